@@ -1,0 +1,47 @@
+#!/usr/bin/env python3
+"""Write the C source that builds data/*/*.json and the list of readers into the programs."""
+
+import json
+import sys
+from pathlib import Path
+
+FOLDERS = ("agents", "baselines", "bench")
+
+
+def c_string(data: bytes) -> str:
+    plain = frozenset(range(0x20, 0x7F)) - frozenset(b'"\\?')
+    lines = (data[at : at + 2000] for at in range(0, len(data), 2000))
+    return "\n".join(
+        '"' + "".join(chr(byte) if byte in plain else f"\\{byte:03o}" for byte in line) + '"'
+        for line in lines
+    )
+
+
+def compact(path: Path) -> bytes:
+    try:
+        return json.dumps(json.loads(path.read_bytes()), separators=(",", ":")).encode()
+    except ValueError as error:
+        sys.exit(f"{path}: {error}")
+
+
+def main(data: Path, output: Path, depfile: Path) -> None:
+    folders = [data / name for name in FOLDERS if (data / name).is_dir()]
+    files = [path for folder in folders for path in sorted(folder.glob("*.json"))]
+    agents = [path.stem for path in files if path.parent.name == "agents"]
+
+    lines = ['#include "agents/dw-registry.h"', '#include "base/dw-bundle.h"']
+    lines += ["const DwBundleEntry dw_bundle_entries[] = {"]
+    lines += [f'{{ "{path.relative_to(data)}", {c_string(compact(path))} }},' for path in files]
+    lines += ["{ NULL, NULL } };"]
+    lines += [f"extern const DwReader dw_{key}_reader;" for key in agents]
+    lines += ["const DwRegistryEntry dw_registry_entries[] = {"]
+    lines += [f'{{ "{key}", &dw_{key}_reader }},' for key in agents]
+    lines += ["{ NULL, NULL } };"]
+    output.write_text("\n".join(lines) + "\n")
+
+    inputs = " ".join(str(path).replace(" ", "\\ ") for path in [data, *folders, *files])
+    depfile.write_text(f"{output}: {inputs}\n")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

@@ -1,0 +1,49 @@
+project(
+  'driftwood',
+  'c',
+  'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=gnu11', 'cpp_std=c++17', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+gnome = import('gnome')
+i18n = import('i18n')
+
+app_id = 'dev.driftwood.Driftwood'
+cc = meson.get_compiler('c')
+
+# The pins turn a call that is too new for Debian 12 into a warning.
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DG_LOG_DOMAIN="Driftwood"',
+  '-DGETTEXT_PACKAGE="driftwood"',
+  '-DDW_APP_ID="@0@"'.format(app_id),
+  '-DDW_VERSION="@0@"'.format(meson.project_version()),
+  '-DDW_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
+  '-DDW_DATADIR="@0@"'.format(get_option('prefix') / get_option('datadir')),
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  language: ['c', 'cpp'],
+)
+add_project_arguments(
+  cc.get_supported_arguments(
+    '-Wduplicated-cond',
+    '-Wformat=2',
+    '-Wlogical-op',
+    '-Wmissing-prototypes',
+    '-Wpointer-arith',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+    '-Wwrite-strings',
+    '-Wno-unused-parameter',
+    '-Wno-missing-field-initializers',
+  ),
+  language: 'c',
+)
+
+subdir('data')
+subdir('src/core')

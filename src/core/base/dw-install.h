@@ -1,0 +1,18 @@
+/* Finds Driftwood's own files from where the running program lies, so that a build folder, an
+ * installed prefix and a moved bundle all work. */
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+/* The absolute path of one of Driftwood's programs, or NULL. */
+char *dw_install_find_program (const char *name);
+
+/* The absolute path of a file or folder below the "share" folder, or NULL. */
+char *dw_install_find_data (const char *name);
+
+/* Sets the locale and the translation domain. Every program calls it first. */
+void dw_install_init_locale (void);
+
+G_END_DECLS

@@ -1,0 +1,26 @@
+/* Building reports and command output as json-glib trees. */
+#pragma once
+
+#include "base/dw-json.h"
+
+#include <json-glib/json-glib.h>
+
+G_BEGIN_DECLS
+
+/* Add an empty container to @parent, which owns it. */
+JsonObject *dw_object_add_object (JsonObject *parent, const char *key);
+JsonArray *dw_object_add_array (JsonObject *parent, const char *key);
+JsonObject *dw_array_add_object (JsonArray *parent);
+
+/* NULL and DW_TIME_UNKNOWN become null. */
+void dw_object_set_strv (JsonObject *self, const char *key, const char *const *strings);
+void dw_object_set_time (JsonObject *self, const char *key, gint64 time);
+
+JsonNode *dw_json_to_node (const DwJson *value);
+
+/* Valid UTF-8 with sorted keys, a two-space indent and a final newline. */
+char *dw_node_to_text (JsonNode *node);
+char *dw_object_to_text (JsonObject *object);
+char *dw_array_to_text (JsonArray *array);
+
+G_END_DECLS

@@ -1,0 +1,163 @@
+/* The only C++ in Driftwood: it copies simdjson's tape into the plain array that C code walks. */
+#include "base/dw-json.h"
+
+#include "base/dw-json-mend.h"
+
+#include <cstring>
+#include <glib/gi18n.h>
+#include <simdjson.h>
+#include <vector>
+
+struct DwJsonParser
+{
+  simdjson::dom::parser parser;
+  std::vector<DwJson> values;
+};
+
+namespace
+{
+
+using Type = simdjson::dom::element_type;
+
+void
+flatten (std::vector<DwJson> &values, simdjson::dom::element element, std::string_view key)
+{
+  const size_t position = values.size ();
+  DwJson value{};
+
+  value.key = key.data ();
+  value.key_length = static_cast<guint32> (key.size ());
+  values.emplace_back ();
+
+  switch (element.type ())
+    {
+    case Type::OBJECT:
+      {
+        const simdjson::dom::object object = element.get_object ().value_unsafe ();
+
+        value.type = DW_JSON_OBJECT;
+        for (const auto member : object)
+          {
+            flatten (values, member.value, member.key);
+            value.length++;
+          }
+        break;
+      }
+    case Type::ARRAY:
+      {
+        const simdjson::dom::array array = element.get_array ().value_unsafe ();
+
+        value.type = DW_JSON_ARRAY;
+        for (const auto child : array)
+          {
+            flatten (values, child, {});
+            value.length++;
+          }
+        break;
+      }
+    case Type::STRING:
+      {
+        const std::string_view text = element.get_string ().value_unsafe ();
+
+        value.type = DW_JSON_STRING;
+        value.string = text.data ();
+        value.length = static_cast<guint32> (text.size ());
+        break;
+      }
+    case Type::INT64:
+      value.type = DW_JSON_INT;
+      value.integer = element.get_int64 ().value_unsafe ();
+      break;
+    case Type::UINT64:
+    case Type::DOUBLE:
+      value.type = DW_JSON_DOUBLE;
+      value.real = element.get_double ().value_unsafe ();
+      break;
+    case Type::BOOL:
+      value.type = DW_JSON_BOOL;
+      value.integer = element.get_bool ().value_unsafe () ? 1 : 0;
+      break;
+    default:
+      value.type = DW_JSON_NULL;
+    }
+
+  value.span = static_cast<guint32> (values.size () - position);
+  values[position] = value;
+}
+
+simdjson::error_code
+parse (DwJsonParser *self, const char *text, size_t length)
+{
+  simdjson::dom::element root;
+  const simdjson::error_code code = self->parser.parse (text, length).get (root);
+
+  self->values.clear ();
+  if (code != simdjson::SUCCESS)
+    return code;
+
+  try
+    {
+      flatten (self->values, root, {});
+    }
+  catch (const std::bad_alloc &)
+    {
+      return simdjson::MEMALLOC;
+    }
+  return simdjson::SUCCESS;
+}
+
+void
+set_error (GError **error, simdjson::error_code code)
+{
+  if (code == simdjson::DEPTH_ERROR)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
+                 _("nested more than %d levels deep"), DW_JSON_MAX_DEPTH);
+  else if (code == simdjson::MEMALLOC || code == simdjson::CAPACITY)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
+                         _("too large for the available memory"));
+  else
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                 _("not valid JSON (%s)"), simdjson::error_message (code));
+}
+
+} // namespace
+
+DwJsonParser *
+dw_json_parser_new (void)
+{
+  return new DwJsonParser ();
+}
+
+void
+dw_json_parser_free (DwJsonParser *self)
+{
+  delete self;
+}
+
+const DwJson *
+dw_json_parser_parse (DwJsonParser *self, const char *text, gssize length, GError **error)
+{
+  size_t size = length < 0 ? strlen (text) : static_cast<size_t> (length);
+
+  if (size >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0)
+    {
+      text += 3;
+      size -= 3;
+    }
+
+  simdjson::error_code code = parse (self, text, size);
+
+  if (code == simdjson::UTF8_ERROR || code == simdjson::STRING_ERROR)
+    {
+      g_autofree char *mended = dw_json_mend (text, size);
+
+      code = parse (self, mended, strlen (mended));
+    }
+
+  if (code != simdjson::SUCCESS)
+    {
+      set_error (error, code);
+      return nullptr;
+    }
+  return self->values.data ();
+}

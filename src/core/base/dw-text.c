@@ -1,0 +1,140 @@
+#include "base/dw-text.h"
+
+#include <string.h>
+
+#define ESCAPE '\033'
+
+void
+dw_text_update (char **field, const char *value)
+{
+  char *copy;
+
+  if (value == NULL || *value == '\0' || g_strcmp0 (*field, value) == 0)
+    return;
+
+  copy = g_strdup (value);
+  g_free (*field);
+  *field = copy;
+}
+
+void
+dw_text_fill (char **field, const char *value)
+{
+  if (*field == NULL)
+    dw_text_update (field, value);
+}
+
+gboolean
+dw_text_is_blank (const char *text)
+{
+  return text == NULL || text[strspn (text, " \t\r\n")] == '\0';
+}
+
+static const char *
+skip_escape_sequence (const char *at)
+{
+  if (at[1] == '[')
+    {
+      for (at += 2; *at >= 0x20 && *at < 0x40;)
+        at++;
+      return *at >= 0x40 && *at < 0x7f ? at + 1 : at;
+    }
+
+  if (at[1] == ']')
+    {
+      at += 2 + strcspn (at + 2, "\a\033\n");
+      return at[0] == ESCAPE && at[1] == '\\' ? at + 2 : at;
+    }
+
+  for (at++; *at >= 0x20 && *at < 0x30;)
+    at++;
+  return *at >= 0x30 && *at < 0x7f ? at + 1 : at;
+}
+
+/* Passes over whatever would steer a terminal, C1 controls included. */
+static const char *
+skip_controls (const char *at)
+{
+  for (;;)
+    {
+      guchar byte = (guchar) *at;
+
+      if (byte == ESCAPE)
+        at = skip_escape_sequence (at);
+      else if (byte == 0xc2 && (guchar) at[1] >= 0x80 && (guchar) at[1] < 0xa0)
+        at += 2;
+      else if (byte == 0x7f || (byte < 0x20 && byte != '\0' && byte != '\n' && byte != '\t'))
+        at++;
+      else
+        return at;
+    }
+}
+
+char *
+dw_text_to_line (const char *text, guint max_chars)
+{
+  GString *line = g_string_sized_new (max_chars);
+  gboolean wants_space = FALSE;
+  guint n_chars = 0;
+
+  for (const char *at = skip_controls (text); *at != '\0'; at = skip_controls (at + 1))
+    {
+      if (g_ascii_isspace (*at))
+        {
+          wants_space = line->len > 0;
+          continue;
+        }
+
+      if (((guchar) *at & 0xc0) != 0x80)
+        n_chars += wants_space ? 2 : 1;
+      if (n_chars > max_chars)
+        {
+          g_string_append (line, "…");
+          break;
+        }
+
+      if (wants_space)
+        g_string_append_c (line, ' ');
+      g_string_append_c (line, *at);
+      wants_space = FALSE;
+    }
+  return g_string_free (line, FALSE);
+}
+
+char *
+dw_text_strip_controls (const char *text)
+{
+  GString *plain = g_string_sized_new (strlen (text));
+
+  for (const char *at = skip_controls (text); *at != '\0'; at = skip_controls (at + 1))
+    g_string_append_c (plain, *at);
+  return g_string_free (plain, FALSE);
+}
+
+static guint64
+mix (guint64 hash)
+{
+  hash *= G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+  hash ^= hash >> 32;
+  hash *= G_GUINT64_CONSTANT (0xd6e8feb86659fd93);
+  return hash ^ (hash >> 29);
+}
+
+guint64
+dw_hash (gconstpointer data, gsize length, guint64 seed)
+{
+  const guchar *bytes = data;
+  guint64 hash = mix (seed + length + 1);
+
+  while (length > 0)
+    {
+      gsize step = MIN (length, sizeof (guint64));
+      guint64 word = 0;
+
+      memcpy (&word, bytes, step);
+      hash = mix (hash ^ word);
+      bytes += step;
+      length -= step;
+    }
+  return hash;
+}

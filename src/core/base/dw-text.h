@@ -1,0 +1,26 @@
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+/* Replaces the string in @field with a copy of @value, unless that is NULL or empty. */
+void dw_text_update (char **field, const char *value);
+
+/* The same, but only if @field has no string yet. */
+void dw_text_fill (char **field, const char *value);
+
+/* TRUE for NULL too. */
+gboolean dw_text_is_blank (const char *text);
+
+/* One line of at most @max_chars characters: white space is collapsed, terminal codes are gone,
+ * and an ellipsis marks a cut. */
+char *dw_text_to_line (const char *text, guint max_chars);
+
+/* @text without escape sequences, and without control characters but for tab and newline. */
+char *dw_text_strip_controls (const char *text);
+
+/* A stable 64-bit hash. It is stored in the index, and is no defence against an adversary. */
+guint64 dw_hash (gconstpointer data, gsize length, guint64 seed);
+
+G_END_DECLS

@@ -1,0 +1,28 @@
+/* Times are milliseconds since the Unix epoch. */
+#pragma once
+
+#include "base/dw-json.h"
+
+G_BEGIN_DECLS
+
+#define DW_TIME_UNKNOWN 0
+#define DW_TIME_DAY (G_GINT64_CONSTANT (24) * 60 * 60 * 1000)
+
+gint64 dw_time_now (void);
+
+/* ISO 8601, with a "T" or a space. Text with no zone is UTC for the first, local for the second. */
+gint64 dw_time_parse (const char *text);
+gint64 dw_time_parse_local (const char *text);
+
+/* What a user types: a local day, an ISO 8601 time, "today", "yesterday", or an age such as "36h",
+ * "7d" or "2w". A day gives its start, or with @end_of_day its last millisecond. */
+gint64 dw_time_parse_bound (const char *text, gboolean end_of_day);
+
+/* ISO 8601 text, or a number of seconds, milliseconds, microseconds or nanoseconds. */
+gint64 dw_json_time (const DwJson *value, const char *path);
+
+/* "2026-12-25T17:21:37.711Z". Both give NULL for an unknown time. */
+char *dw_time_format (gint64 time);
+GDateTime *dw_time_to_local (gint64 time);
+
+G_END_DECLS

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <gio/gio.h>
+
+G_BEGIN_DECLS
+
+/* One frame, with a checksum. Any thread may call these. */
+GBytes *dw_zstd_compress (gconstpointer data, gsize size, int level);
+
+/* Any number of frames. More than @limit bytes of output is G_IO_ERROR_MESSAGE_TOO_LARGE. The data
+ * is followed by a NUL that is not counted. */
+GBytes *dw_zstd_decompress (gconstpointer data, gsize size, gsize limit, GError **error);
+
+/* Reads the frames of @compressed. One that is cut short is G_IO_ERROR_PARTIAL_INPUT. */
+GInputStream *dw_zstd_stream_new (GInputStream *compressed);
+
+G_END_DECLS

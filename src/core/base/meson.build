@@ -1,0 +1,15 @@
+core_sources += files(
+  'dw-bundle.c',
+  'dw-files.c',
+  'dw-glob.c',
+  'dw-install.c',
+  'dw-json-build.c',
+  'dw-json-mend.c',
+  'dw-json-parser.cpp',
+  'dw-json-text.c',
+  'dw-json.c',
+  'dw-sqlite.c',
+  'dw-text.c',
+  'dw-time.c',
+  'dw-zstd.c',
+)

@@ -1,0 +1,21 @@
+core_deps = [
+  dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system'),
+  dependency('json-glib-1.0', include_type: 'system'),
+  dependency('sqlite3', version: '>= 3.40', include_type: 'system'),
+  dependency('libzstd', include_type: 'system'),
+  dependency('simdjson', include_type: 'system'),
+  dependency('intl'),
+  cc.find_library('m', required: false),
+]
+core_sources = [data_bundle]
+
+# A folder includes only those above it.
+subdir('base')
+
+core_include = include_directories('.')
+core = static_library('core', core_sources, dependencies: core_deps)
+core_dep = declare_dependency(
+  link_with: core,
+  include_directories: core_include,
+  dependencies: core_deps,
+)
