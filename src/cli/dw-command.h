@@ -1,0 +1,63 @@
+/* What the commands share. Each is a file named dw-cmd-NAME.c, and a line in dw-commands.h. */
+#pragma once
+
+#include "base/dw-json-build.h"
+#include "index/dw-catalog.h"
+
+#include <glib/gi18n.h>
+
+G_BEGIN_DECLS
+
+enum
+{
+  DW_EXIT_OK = 0,
+  DW_EXIT_FAILURE = 1, /* Also "not found". */
+  DW_EXIT_USAGE = 4,
+};
+
+/* One run of a command. main() owns it, and frees what these functions open. */
+typedef struct
+{
+  const char *name;
+  const char *summary;
+  GStrv arguments; /* After dw_command_parse(), those that are not options. */
+
+  /* The options that every command takes. */
+  gboolean json;
+  gboolean demo;
+  gboolean no_refresh;
+  char *config_path;
+
+  DwContext *context;
+  DwIndex *index;
+  int status; /* The exit code for whichever of these functions failed. */
+} DwCommand;
+
+/* All that can fail say why on standard error and set the status, so a command goes on with
+ * `if (!...) return command->status;`. */
+
+/* Parses the options, and handles --help. @usage names the arguments, of which there must be from
+ * @min to @max; -1 is any number. @entries may be NULL. */
+gboolean dw_command_parse (DwCommand *self, const char *usage, const GOptionEntry *entries, int min,
+                           int max);
+
+DwContext *dw_command_get_context (DwCommand *self);
+
+/* Refreshed first, unless --no-refresh was given. */
+DwIndex *dw_command_get_index (DwCommand *self);
+
+/* An unknown agent is a usage error. */
+const DwAgent *dw_command_find_agent (DwCommand *self, const char *name);
+
+/* Transfers the session that a SESSION argument names. */
+DwSession *dw_command_find_session (DwCommand *self, const char *name);
+
+/* Print "driftwood: MESSAGE" on standard error, set the status, and return it. */
+int dw_command_fail (DwCommand *self, const GError *error);
+int dw_command_fail_usage (DwCommand *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+#define DW_COMMAND(name, function, summary) int function (DwCommand *command);
+#include "dw-commands.h"
+#undef DW_COMMAND
+
+G_END_DECLS

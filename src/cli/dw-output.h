@@ -1,0 +1,42 @@
+/* Standard output, for programs and for people. */
+#pragma once
+
+#include "base/dw-json-build.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  DW_STYLE_PLAIN,
+  DW_STYLE_BOLD,
+  DW_STYLE_DIM,
+  DW_STYLE_GOOD,
+  DW_STYLE_WARNING,
+  DW_STYLE_BAD,
+  DW_STYLE_ACCENT,
+} DwStyle;
+
+void dw_output_object (JsonObject *object);
+void dw_output_array (JsonArray *array);
+
+/* Control characters in the result are dropped. The style shows on a terminal, unless NO_COLOR is
+ * set. */
+void dw_output (DwStyle style, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* Aligned columns. On a terminal the last is cut to fit. */
+typedef struct DwTable DwTable;
+
+/* @alignments has "l" or "r" for each column. */
+DwTable *dw_table_new (const char *alignments);
+void dw_table_free (DwTable *self);
+
+/* Adds the next cell; rows wrap by themselves. */
+void dw_table_add (DwTable *self, DwStyle style, const char *format, ...) G_GNUC_PRINTF (3, 4);
+void dw_table_print (DwTable *self);
+
+/* Rewrites one line on standard error if that is a terminal. NULL clears it. */
+void dw_output_progress (const char *text);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwTable, dw_table_free)
+
+G_END_DECLS

@@ -1,0 +1,28 @@
+/* Finds units by listing folders. Only dw_discover_members() opens a file. */
+#pragma once
+
+#include "agents/dw-unit.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  GPtrArray *units;   /* DwUnit. A container is one unit here, with no member. */
+  GPtrArray *folders; /* Absolute paths of the folders that were listed, for watching. */
+  GPtrArray *errors;  /* Messages about folders that could not be listed. */
+  guint n_sealed;
+} DwDiscovery;
+
+DwDiscovery *dw_discovery_new (void);
+void dw_discovery_free (DwDiscovery *self);
+
+void dw_discover_root (DwDiscovery *self, const DwAgent *agent, const char *root,
+                       const char *machine);
+void dw_discover_home (DwDiscovery *self, const DwAgent *agent, const DwHome *home);
+
+/* A DwUnit for each session in @container. */
+GPtrArray *dw_discover_members (DwUnit *container, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwDiscovery, dw_discovery_free)
+
+G_END_DECLS

@@ -1,0 +1,155 @@
+/* What a reader works with. It pulls records from its unit's sources, and tells the pass what they
+ * mean. Events and usage take the place of the record that was read last, and the time, model and
+ * inheritance that were set last.
+ *
+ * Text may be NULL anywhere, and must be valid UTF-8, as all strings from records are.
+ */
+#pragma once
+
+#include "agents/dw-unit.h"
+#include "base/dw-text.h"
+#include "base/dw-time.h"
+#include "model/dw-event.h"
+#include "model/dw-session.h"
+
+G_BEGIN_DECLS
+
+/* Sources */
+
+typedef struct DwCursor DwCursor;
+
+typedef enum
+{
+  DW_OPEN_DEFAULT = 0,
+  DW_OPEN_QUIET = 1 << 0,     /* Hidden from observers: another session's, or only a wrapper. */
+  DW_OPEN_UNWATCHED = 1 << 1, /* A change to this file alone does not make the unit stale. */
+} DwOpenFlags;
+
+const DwUnit *dw_pass_get_unit (DwPass *self);
+
+/* Each of these gives NULL for a source that is absent or a @file that is NULL, and reports any
+ * other failure itself. A NULL cursor has no records. */
+DwCursor *dw_pass_open (DwPass *self, const DwFile *file, DwOpenFlags flags);
+
+/* A file that discovery did not put in the unit. It is watched and kept with the session. @path is
+ * relative to the root and cannot leave it. */
+DwCursor *dw_pass_open_path (DwPass *self, const char *path, const char *stream, DwFormat format,
+                             DwOpenFlags flags);
+
+/* The rows that the layout's "tables" gives this session, with ?1 bound to the unit's member. A
+ * missing table is damage unless it is "optional". */
+DwCursor *dw_pass_open_table (DwPass *self, const DwFile *file, const char *table,
+                              DwOpenFlags flags);
+
+/* Any query over the layout's tables, with ?1 bound to @argument. Its rows are shaped and named
+ * after @table. */
+DwCursor *dw_pass_open_query (DwPass *self, const DwFile *file, const char *table, const char *sql,
+                              const char *argument, DwOpenFlags flags);
+gboolean dw_pass_has_column (DwPass *self, const DwFile *file, const char *table,
+                             const char *column);
+
+/* The next good record, valid until the next call on this cursor. */
+const DwJson *dw_cursor_next (DwCursor *self);
+const guint8 *dw_cursor_get_column (DwCursor *self, const char *name, gsize *size);
+void dw_cursor_free (DwCursor *self);
+
+/* The first record of a cursor, as a copy. Takes the cursor. */
+DwJson *dw_cursor_take_first (DwCursor *self);
+
+/* A whole file, followed by a NUL that is not counted. */
+GBytes *dw_pass_load (DwPass *self, const char *path, DwOpenFlags flags);
+
+/* Makes a record of what the reader decoded itself. It is valid until the next one. */
+const DwJson *dw_pass_submit (DwPass *self, const char *stream, const char *json, gssize length);
+
+/* Sorted paths below the root; see dw-glob.h. */
+GStrv dw_pass_find (DwPass *self, const char *glob);
+
+/* Counts and names something in the current source that the reader could not decode. */
+void dw_pass_report (DwPass *self, const char *stream, const char *message);
+
+/* Makes an earlier record the current one again, for a reader that sorts or replays. */
+DwPlace dw_pass_get_place (DwPass *self);
+void dw_pass_set_place (DwPass *self, DwPlace place);
+
+/* The session */
+
+/* The reader fills this in. A unit whose session has no id, or no events, is not listed. */
+DwSession *dw_pass_get_session (DwPass *self);
+
+/* Leaves the session out, as for an agent's own warm-up runs. */
+void dw_pass_discard (DwPass *self);
+
+/* In DwReader.list. @revision is any text that changes with the member. */
+void dw_pass_add_member (DwPass *self, const char *member, const char *revision, gint64 changed_at);
+
+/* In a unit of labels: gives a session of any agent a title, an orchestrator or both. */
+void dw_pass_add_label (DwPass *self, const char *agent, const char *id, const char *title,
+                        const char *orchestrator);
+
+/* Events */
+
+/* Set only what the store says of the events that follow: DW_TIME_UNKNOWN and NULL are answers.
+ * A model that is known only for the whole session goes in the session. */
+void dw_pass_set_time (DwPass *self, gint64 time);
+void dw_pass_set_model (DwPass *self, const char *model);
+void dw_pass_set_inherited (DwPass *self, gboolean inherited);
+
+/* Blank text adds nothing and gives DW_EVENT_NONE, except for a compaction. Every function that
+ * takes an event ignores that id. */
+DwEventId dw_pass_add (DwPass *self, DwEventKind kind, const char *text);
+
+/* @data is a string of the current record, in base64 or as a data: URL. It may be NULL, as for an
+ * image that is only named. */
+DwEventId dw_pass_add_image (DwPass *self, const char *media_type, const DwJson *data,
+                             const char *description);
+
+/* The pass derives the summary, and an edit's diff and file, from the arguments. Text that holds a
+ * JSON object is taken as that object. */
+DwEventId dw_pass_add_call (DwPass *self, const char *call_id, const char *name,
+                            const DwJson *input);
+DwEventId dw_pass_add_call_text (DwPass *self, const char *call_id, const char *name,
+                                 const char *input);
+
+/* The latest call with this id, or DW_EVENT_NONE. */
+DwEventId dw_pass_find_call (DwPass *self, const char *call_id);
+void dw_pass_set_result (DwPass *self, DwEventId event, const char *output, gboolean is_error);
+
+/* Replaces one field of an earlier event. */
+void dw_pass_update (DwPass *self, DwEventId event, DwField field, const char *text);
+void dw_pass_add_edited_file (DwPass *self, const char *path);
+
+/* The id that the next event will have. */
+DwEventId dw_pass_get_next_event (DwPass *self);
+
+/* Sets or clears flags on the events from @first up to, but not including, @end. */
+void dw_pass_mark (DwPass *self, DwEventId first, DwEventId end, DwEventFlags flags, gboolean on);
+
+/* Usage */
+
+/* Counts one response, unless it is inherited. Of two with the same @key, the one with more output
+ * counts, or the later if they tie. A NULL key is always a new response. */
+void dw_pass_add_usage (DwPass *self, const char *key, const DwTokens *tokens, double cost);
+
+/* The same, for a key that no other response anywhere has. If copies of the session repeat it, it
+ * counts in only one of them. */
+void dw_pass_add_global_usage (DwPass *self, const char *key, const DwTokens *tokens, double cost);
+
+/* Going on in a growing file
+ *
+ * A reader of appended lines may save a small state at the end of its work. If only the source
+ * that it opened last has grown, the next pass gives that state back, restores the session and the
+ * open calls, and yields only the new records: other sources are empty. */
+
+void dw_pass_save_state (DwPass *self, GVariant *state);
+
+/* NULL when reading from the start. */
+GVariant *dw_pass_get_state (DwPass *self);
+
+/* For a record that the saved state cannot place, such as a rewind. Cursors end, and the unit is
+ * read again from its start. Does nothing when it already is. */
+void dw_pass_restart (DwPass *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwCursor, dw_cursor_free)
+
+G_END_DECLS

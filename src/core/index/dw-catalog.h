@@ -1,0 +1,82 @@
+/* Questions about the sessions in the index. A session that lies in several places is one. */
+#pragma once
+
+#include "agents/dw-pass.h"
+#include "index/dw-index.h"
+
+G_BEGIN_DECLS
+
+/* Zeroed, it lets everything through. It owns nothing. */
+typedef struct
+{
+  const char *agent;   /* A key. */
+  const char *project; /* An absolute path, for that folder and below; or part of a path. */
+  const char *machine; /* "" for this computer. */
+  const char *parent_id;
+  gboolean top_level; /* Leaves out subagents whose parent is listed. */
+  gboolean starred;
+  gint64 since; /* The session was active at some time between these two. */
+  gint64 until;
+  guint offset;
+  guint limit;
+} DwFilter;
+
+/* DwSession, newest first. @filter may be NULL. */
+GPtrArray *dw_index_list (DwIndex *self, const DwFilter *filter, GError **error);
+
+/* G_IO_ERROR_NOT_FOUND if there is none. */
+DwSession *dw_index_get_session (DwIndex *self, const char *agent, const char *id, GError **error);
+
+/* By "agent:id", an id or an unambiguous start of one; else G_IO_ERROR_NOT_FOUND. */
+DwSession *dw_index_resolve (DwIndex *self, const char *name, GError **error);
+
+typedef enum
+{
+  DW_FACET_AGENT,
+  DW_FACET_PROJECT,
+  DW_FACET_MACHINE,
+} DwFacet;
+
+typedef struct
+{
+  char *value;
+  guint n_sessions;
+} DwFacetCount;
+
+/* DwFacetCount, the most recently used first. */
+GPtrArray *dw_index_count (DwIndex *self, DwFacet facet, GError **error);
+
+/* DwProblem: what could not be read in @session, or anywhere if that is NULL. */
+GPtrArray *dw_index_list_problems (DwIndex *self, const DwSession *session, GError **error);
+
+/* The unit that @session was read from, to read it again. */
+DwUnit *dw_index_get_unit (DwIndex *self, const DwSession *session, GError **error);
+
+/* What the index holds on a unit of the agent's own store, whether or not it gave a session. */
+typedef struct
+{
+  gint64 row;
+  const char *root;
+  const char *machine;
+  const char *path; /* Absolute, of the main source. */
+  const DwLayout *layout;
+  const char *session_id; /* NULL if it gave no session. */
+  const char *writer_version;
+  gint64 changed_at; /* The newest source's modification time, or a container member's own. */
+  gboolean has_tokens;
+} DwIndexedUnit;
+
+/* Newest first, until @func returns FALSE. */
+gboolean dw_index_foreach_unit (DwIndex *self, const DwAgent *agent,
+                                gboolean (*func) (const DwIndexedUnit *unit, gpointer data),
+                                gpointer data, GError **error);
+
+/* What dw_fingerprint_save() gave for the unit in @row. */
+GBytes *dw_index_load_fingerprint (DwIndex *self, gint64 row, GError **error);
+
+/* Every response once, with the DwSession.row of the session that owns it. */
+gboolean dw_index_foreach_usage (DwIndex *self,
+                                 void (*func) (gint64 row, const DwUsage *usage, gpointer data),
+                                 gpointer data, GError **error);
+
+G_END_DECLS

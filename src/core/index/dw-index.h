@@ -1,0 +1,24 @@
+/* The index: a disposable SQLite catalog of every session, with its text, shapes and usage.
+ *
+ * A DwIndex is one connection, and everything on it blocks. One thread at a time may use it, with
+ * the transcripts that were opened from it. Any number may be open, in any number of processes.
+ */
+#pragma once
+
+#include "agents/dw-context.h"
+
+G_BEGIN_DECLS
+
+typedef struct DwIndex DwIndex;
+
+/* Makes a new index in place of one that is missing, damaged or from another version. */
+DwIndex *dw_index_open (DwContext *context, GError **error);
+void dw_index_free (DwIndex *self);
+DwContext *dw_index_get_context (DwIndex *self);
+
+/* Grows whenever anyone commits a change, so a caller can tell that its results are old. */
+gint64 dw_index_get_revision (DwIndex *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwIndex, dw_index_free)
+
+G_END_DECLS

@@ -1,0 +1,29 @@
+/* The query language; docs/search.md describes it. */
+#pragma once
+
+#include <gio/gio.h>
+
+G_BEGIN_DECLS
+
+/* Immutable and reference counted: any thread may use one. */
+typedef struct DwQuery DwQuery;
+
+/* No text is a syntax error. */
+DwQuery *dw_query_parse (const char *text);
+
+/* A regular expression, in any case. */
+DwQuery *dw_query_new_regex (const char *pattern, GError **error);
+
+/* The text itself, in any case and anywhere in a word: for finding within a transcript. */
+DwQuery *dw_query_new_literal (const char *text);
+
+DwQuery *dw_query_ref (DwQuery *self);
+void dw_query_unref (DwQuery *self);
+
+/* The first match of any of the query's words at or after byte @from, for highlighting. */
+gboolean dw_query_match (const DwQuery *self, const char *text, gsize length, gsize from,
+                         gsize *start, gsize *end);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwQuery, dw_query_unref)
+
+G_END_DECLS

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "model/dw-usage.h"
+
+G_BEGIN_DECLS
+
+/* Reference counted. Strings are NULL, and times DW_TIME_UNKNOWN, where the store doesn't say. */
+typedef struct
+{
+  /* Set by the reader. */
+  char *id;
+  char *title; /* The agent's own; once read, else the first prompt; once listed, the user's. */
+  char *cwd;
+  char *branch;
+  char *model;
+  char *writer_version;
+  char *parent_id;   /* For subagents only. */
+  char *forked_from; /* For forks only. */
+  gint64 started_at; /* Where the reader leaves these two, the events' times fill them. */
+  gint64 updated_at;
+
+  /* Set by the pass. */
+  const char *agent; /* Interned. */
+  char *machine;
+  char *path; /* Absolute, of the main source. */
+  gboolean has_tokens;
+  DwTokens tokens;
+  double cost; /* Negative if unknown. */
+  guint prompts;
+  guint n_events;
+  guint n_errors;
+  guint n_unreadable; /* Records and sources that could not be read. */
+  GStrv tools;        /* Sorted names of the tools that it called. */
+  GStrv edited_files; /* Sorted. */
+
+  /* Set by the index. */
+  gint64 row;         /* Changes whenever the session is read again from its start. */
+  char *project;      /* The repository that cwd is in, or a worktree of; else cwd. */
+  char *orchestrator; /* The key of the program that ran the agent. */
+  guint n_subagents;
+
+  /* From the user's library. */
+  gboolean starred;
+  GStrv tags;
+  gboolean kept;
+  gboolean missing; /* The agent's own file is gone. */
+} DwSession;
+
+DwSession *dw_session_new (const char *agent);
+DwSession *dw_session_ref (DwSession *self);
+void dw_session_unref (DwSession *self);
+
+/* "agent:id" */
+char *dw_session_dup_name (const DwSession *self);
+
+JsonObject *dw_session_to_json (const DwSession *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwSession, dw_session_unref)
+
+G_END_DECLS

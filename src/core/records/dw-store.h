@@ -1,0 +1,39 @@
+/* The one way to a session's sources, so that a kept copy reads like the agent's own files. */
+#pragma once
+
+#include "base/dw-files.h"
+#include "base/dw-json.h"
+#include "base/dw-sqlite.h"
+
+G_BEGIN_DECLS
+
+typedef struct DwStore DwStore;
+
+/* Paths are relative to the store's root. An absent source is G_IO_ERROR_NOT_FOUND. */
+struct DwStore
+{
+  /* The bytes as the agent wrote them. */
+  GInputStream *(*open) (DwStore *self, const char *path, GError **error);
+  sqlite3 *(*open_database) (DwStore *self, const char *path, GError **error);
+  gboolean (*stamp) (DwStore *self, const char *path, DwStamp *stamp);
+
+  /* The sorted paths of the files that match; see dw-glob.h. */
+  GStrv (*find) (DwStore *self, const char *glob);
+  void (*free) (DwStore *self);
+};
+
+/* The agent's own folder, which is only ever read. */
+DwStore *dw_store_new_for_folder (const char *root);
+void dw_store_free (DwStore *self);
+
+/* The content from @offset on, decompressed if the name ends in ".zst". */
+GInputStream *dw_store_read (DwStore *self, const char *path, gint64 offset, GError **error);
+
+/* A connection that can read only the tables that are members of @tables, and the schema. Agents
+ * keep logins in the same databases as sessions. @tables must outlive it. */
+sqlite3 *dw_store_open_tables (DwStore *self, const char *path, const DwJson *tables,
+                               GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwStore, dw_store_free)
+
+G_END_DECLS

@@ -1,0 +1,53 @@
+/* What the tests share. */
+#pragma once
+
+#include "agents/dw-context.h"
+#include "index/dw-index.h"
+
+G_BEGIN_DECLS
+
+/* In place of g_test_init(). The process keeps nothing of the user's environment but what a
+ * display, a sanitizer or the test runner needs. */
+void dw_test_init (int *argc, char ***argv);
+
+/* Each test runs with a new, empty HOME, and a PATH of only that home's "bin" folder and the
+ * system's. */
+void dw_test_add (const char *path, GTestFunc func);
+void dw_test_add_data (const char *path, gconstpointer data, GTestDataFunc func);
+
+/* An absolute path in the test's home, or in the source tree. Valid until the test ends. */
+const char *dw_test_path (const char *relative);
+const char *dw_test_source_path (const char *relative);
+
+/* Unpacks fixtures/@name, such as "pi/branches", into the home. */
+void dw_test_use_fixture (const char *name);
+
+/* These make folders as needed. A script goes in "bin", with its first line supplied. */
+void dw_test_write (const char *relative, const char *text);
+void dw_test_append (const char *relative, const char *text);
+void dw_test_write_script (const char *name, const char *shell_code);
+
+DwContext *dw_test_new_context (void);
+
+/* Opened and refreshed. */
+DwIndex *dw_test_new_index (void);
+
+typedef struct
+{
+  int status;
+  char *out;
+  char *err;
+  DwJson *json; /* Standard output, if that is JSON. */
+} DwTestRun;
+
+/* Runs the built `driftwood` in the home, with these arguments. */
+DwTestRun *dw_test_run (const char *first, ...) G_GNUC_NULL_TERMINATED;
+void dw_test_run_free (DwTestRun *self);
+
+/* Fails unless @actual has all that the JSON text @expected has. Objects may have more members;
+ * arrays must be equally long. */
+void dw_test_assert_json (const DwJson *actual, const char *expected);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwTestRun, dw_test_run_free)
+
+G_END_DECLS
