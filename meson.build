@@ -47,3 +47,7 @@ add_project_arguments(
 
 subdir('data')
 subdir('src/core')
+subdir('resources')
+subdir('src/ui')
+
+driftwood_window = executable('driftwood-window', 'src/ui/main.c', dependencies: ui_dep, install: true)
