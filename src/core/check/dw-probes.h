@@ -1,0 +1,15 @@
+/* Commands from the user's config that watch what can change apart from sessions. */
+#pragma once
+
+#include "base/dw-json-build.h"
+
+G_BEGIN_DECLS
+
+/* Runs the descriptor's "weekly.probes" in order, and leaves their logs in @folder, which is made
+ * if need be. Gives a report's "weekly.probes"; never NULL. */
+JsonArray *dw_probes_run (const DwJson *descriptor, const char *folder, GCancellable *cancellable);
+
+/* @probes may be NULL. */
+gboolean dw_probes_failed (JsonArray *probes);
+
+G_END_DECLS

@@ -1,0 +1,66 @@
+/* Has the installed build of an agent write one session, and judges that session. */
+#pragma once
+
+#include "agents/dw-context.h"
+#include "base/dw-json-build.h"
+
+G_BEGIN_DECLS
+
+/* These are the exit codes of `driftwood prebump`. Among several agents the highest wins. */
+typedef enum
+{
+  DW_PREBUMP_MATCHED = 0,
+  DW_PREBUMP_MISMATCHED = 2,
+  DW_PREBUMP_DRIVER_FAILED = 3,
+  DW_PREBUMP_REFUSED = 4, /* A fault in the config, or a safety gate. */
+} DwPrebumpStatus;
+
+/* In order. An agent that fails goes straight to the last. */
+typedef enum
+{
+  DW_PREBUMP_STEP_IDENTIFY,
+  DW_PREBUMP_STEP_SANDBOX,
+  DW_PREBUMP_STEP_RUN,
+  DW_PREBUMP_STEP_COMPARE,
+  DW_PREBUMP_STEP_DONE,
+} DwPrebumpStep;
+
+typedef struct
+{
+  /* Names of agents, ending in NULL. NULL means every one that is installed and can be run. */
+  const char *const *agents;
+  gboolean live; /* Uses the user's account, and spends its quota, in place of the stub model. */
+  gboolean keep_sandbox;
+  gboolean allow_real_home;
+  gboolean force_fresh;
+  int timeout_seconds; /* 0 for the agent's own. */
+
+  /* Called on the thread of the run; either may be NULL. A line is plain text with secrets masked.
+   */
+  void (*on_step) (const DwAgent *agent, DwPrebumpStep step, gpointer data);
+  void (*on_log) (const DwAgent *agent, const char *line, gpointer data);
+  gpointer data;
+} DwPrebumpOptions;
+
+typedef struct
+{
+  DwPrebumpStatus status;
+  char *path;         /* Of report.json. Both are NULL if there was no agent to run. */
+  JsonObject *report; /* Each of its "results" has a "message" for people, unless it passed. */
+} DwPrebump;
+
+/* Blocks. An agent's failure is in the report. This fails when cancelled, when an agent is unknown
+ * or has no driver, and when the report cannot be written. */
+DwPrebump *dw_prebump_run (const DwContext *context, const DwPrebumpOptions *options,
+                           GCancellable *cancellable, GError **error);
+void dw_prebump_free (DwPrebump *self);
+
+/* Whether the agent has a driver for the stub model, or with @live for a real account. */
+gboolean dw_prebump_can_run (const DwAgent *agent, gboolean live);
+
+/* Translated, such as "Running the agent". */
+const char *dw_prebump_step_get_label (DwPrebumpStep step);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwPrebump, dw_prebump_free)
+
+G_END_DECLS
