@@ -11,6 +11,7 @@ core_sources = [data_bundle]
 
 # A folder includes only those above it.
 subdir('base')
+subdir('fingerprint')
 
 core_include = include_directories('.')
 core = static_library('core', core_sources, dependencies: core_deps)

@@ -1,0 +1,41 @@
+/* What Driftwood knows of an agent's format: the built-in data/baselines/KEY.json, with the changes
+ * that the user accepted laid over it. */
+#pragma once
+
+#include "fingerprint/dw-shapes.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  DwShapes *shapes;
+  JsonArray *evidence; /* Objects with "kind", "builds" and perhaps "note". */
+  GPtrArray *sources;  /* The names of the files that it came from. */
+  gint64 made_at;      /* The start of the day on which the built-in one was made, or 0. */
+  gboolean is_usable;  /* It rests on more than constructed samples. */
+  gboolean has_accepted;
+} DwBaseline;
+
+/* An empty baseline. */
+DwBaseline *dw_baseline_new (void);
+void dw_baseline_free (DwBaseline *self);
+
+/* An agent that has none gets an empty one, so this fails only for a damaged file of accepted
+ * changes. @data_folder is the config's, or NULL for the built-in baseline alone. */
+DwBaseline *dw_baseline_load (const char *agent, const char *data_folder, GError **error);
+
+/* Where the user's accepted changes are. */
+char *dw_baseline_dup_user_path (const char *agent, const char *data_folder);
+
+/* Lays a file over it. One that does not exist adds nothing. */
+gboolean dw_baseline_add_file (DwBaseline *self, const char *path, GError **error);
+
+/* @kind is "recorded", "public_sample", "documented", "constructed" or "accepted". */
+void dw_baseline_add_evidence (DwBaseline *self, const char *kind, const char *const *builds,
+                               const char *note);
+
+char *dw_baseline_to_text (const DwBaseline *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwBaseline, dw_baseline_free)
+
+G_END_DECLS

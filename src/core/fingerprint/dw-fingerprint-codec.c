@@ -1,0 +1,271 @@
+/* A saved fingerprint is one zstd frame of variable-length numbers and strings. */
+#include "fingerprint/dw-fingerprint-private.h"
+
+#include "base/dw-zstd.h"
+#include "fingerprint/dw-rules.h"
+
+#define FORMAT 1
+#define MAX_SAVED_SIZE ((gsize) 256 * 1024 * 1024)
+
+/* Each level of a record takes at most a key, an element and a split. */
+#define MAX_NODE_DEPTH (3 * DW_MAX_BUCKET_DEPTH + 8)
+
+typedef struct
+{
+  const guint8 *at;
+  const guint8 *end;
+  gboolean failed;
+} Input;
+
+static void
+put_number (GString *out, guint64 number)
+{
+  for (; number >= 0x80; number >>= 7)
+    g_string_append_c (out, (char) (number | 0x80));
+  g_string_append_c (out, (char) number);
+}
+
+static void
+put_text (GString *out, const char *text)
+{
+  g_string_append_len (out, text, (gssize) strlen (text) + 1);
+}
+
+static guint64
+get_number (Input *in)
+{
+  guint64 number = 0;
+
+  for (guint shift = 0; shift < 64 && in->at < in->end; shift += 7)
+    {
+      number |= (guint64) (*in->at & 0x7f) << shift;
+      if (*in->at++ < 0x80)
+        return number;
+    }
+  in->failed = TRUE;
+  return 0;
+}
+
+/* A number below @limit. */
+static guint32
+get_index (Input *in, guint64 limit)
+{
+  guint64 number = get_number (in);
+
+  in->failed |= number >= limit;
+  return in->failed ? 0 : (guint32) number;
+}
+
+static guint32
+get_count (Input *in)
+{
+  return get_index (in, (guint64) G_MAXUINT32 + 1);
+}
+
+static const char *
+get_text (Input *in)
+{
+  const guint8 *start = in->at;
+  const guint8 *nul = memchr (start, '\0', (gsize) (in->end - start));
+
+  in->failed |= nul == NULL;
+  if (nul == NULL)
+    return "";
+  in->at = nul + 1;
+  return (const char *) start;
+}
+
+static void
+save_places (DwFingerprint *self, GString *out)
+{
+  put_number (out, self->texts->len - 1);
+  for (guint i = 1; i < self->texts->len; i++)
+    put_text (out, self->texts->pdata[i]);
+
+  put_number (out, self->sightings->len - 1);
+  for (guint i = 1; i < self->sightings->len; i++)
+    {
+      const DwSighting *sighting = &g_array_index (self->sightings, DwSighting, i);
+
+      put_number (out, sighting->path);
+      put_number (out, sighting->stream);
+      put_number (out, sighting->line);
+      put_number (out, (guint64) sighting->time);
+    }
+}
+
+static void
+load_places (DwFingerprint *self, Input *in)
+{
+  for (guint32 n = get_count (in); n > 0 && !in->failed; n--)
+    g_ptr_array_add (self->texts, g_strdup (get_text (in)));
+
+  for (guint32 n = get_count (in); n > 0 && !in->failed; n--)
+    {
+      DwSighting sighting;
+
+      sighting.path = get_index (in, self->texts->len);
+      sighting.stream = get_index (in, self->texts->len);
+      sighting.line = get_count (in);
+      sighting.time = (gint64) get_number (in);
+      g_array_append_val (self->sightings, sighting);
+    }
+}
+
+static void
+save_damage (DwFingerprint *self, GString *out)
+{
+  put_number (out, self->tallies->len);
+  for (guint i = 0; i < self->tallies->len; i++)
+    {
+      const DwTally *tally = &g_array_index (self->tallies, DwTally, i);
+
+      put_text (out, tally->stream);
+      put_text (out, tally->path->str);
+      put_number (out, tally->n_objects);
+      put_number (out, tally->n_others);
+      put_number (out, tally->n_bad);
+      put_number (out, tally->n_bad_at_end);
+      put_number (out, tally->first_bad);
+      put_number (out, tally->message);
+    }
+
+  put_number (out, self->faults->len);
+  for (guint i = 0; i < self->faults->len; i++)
+    {
+      const DwFault *fault = &g_array_index (self->faults, DwFault, i);
+
+      put_number (out, fault->sighting);
+      put_number (out, fault->count);
+      put_number (out, fault->message);
+    }
+}
+
+static void
+load_damage (DwFingerprint *self, Input *in)
+{
+  for (guint32 n = get_count (in); n > 0 && !in->failed; n--)
+    {
+      DwTally *tally = dw_fingerprint_get_tally (self, get_text (in));
+
+      g_string_assign (tally->path, get_text (in));
+      tally->n_objects = get_count (in);
+      tally->n_others = get_count (in);
+      tally->n_bad = get_count (in);
+      tally->n_bad_at_end = get_count (in);
+      tally->first_bad = get_index (in, self->sightings->len);
+      tally->message = get_index (in, self->texts->len);
+    }
+
+  for (guint32 n = get_count (in); n > 0 && !in->failed; n--)
+    {
+      DwFault fault;
+
+      fault.sighting = get_index (in, self->sightings->len);
+      fault.count = get_count (in);
+      fault.message = get_index (in, self->texts->len);
+      g_array_append_val (self->faults, fault);
+    }
+}
+
+static void
+save_nodes (DwFingerprint *self, GString *out)
+{
+  put_number (out, self->trie.n_nodes - 1);
+  for (guint32 i = 1; i < self->trie.n_nodes; i++)
+    {
+      const DwNode *node = &self->trie.nodes[i];
+
+      put_number (out, i - 1 - node->parent);
+      put_number (out, node->tag);
+      put_text (out, dw_trie_get_name (&self->trie, i));
+      put_number (out, node->count);
+      put_number (out, node->sighting);
+      put_number (out, node->build ^ node[-1].build);
+    }
+}
+
+static gboolean
+can_follow (guint tag, guint parent_tag)
+{
+  if (tag == DW_TAG_REQUIRED || parent_tag == DW_TAG_VALUE)
+    return tag == DW_TAG_REQUIRED && parent_tag == DW_TAG_VALUE;
+  if (tag == DW_TAG_VALUE)
+    return parent_tag < DW_TAG_ELEMENT;
+  if (tag == DW_TAG_SPLIT || tag >= DW_TAG_ELEMENT)
+    return parent_tag < DW_TAG_RECORD && !dw_tag_is_record (tag) && tag != DW_TAG_ELEMENT + 7;
+  return tag <= DW_JSON_OBJECT && parent_tag != DW_TAG_REQUIRED;
+}
+
+static void
+load_nodes (DwFingerprint *self, Input *in)
+{
+  guint32 n_nodes = get_index (in, DW_FINGERPRINT_MAX_NODES) + 1;
+  g_autofree guint8 *depths = g_new0 (guint8, n_nodes);
+
+  for (guint32 i = 1; i < n_nodes && !in->failed; i++)
+    {
+      guint32 parent = i - 1 - get_index (in, i);
+      guint tag = get_index (in, DW_TAG_REQUIRED + 1);
+      const char *name = get_text (in);
+      DwNode *node;
+
+      depths[i] = depths[parent] + 1;
+      in->failed |= depths[i] > MAX_NODE_DEPTH;
+      in->failed |= parent == DW_NODE_ROOT ? !dw_tag_is_record (tag)
+                                           : !can_follow (tag, self->trie.nodes[parent].tag);
+      in->failed |= dw_trie_ensure (&self->trie, parent, tag, name, strlen (name)) != i;
+      if (in->failed)
+        return;
+
+      node = &self->trie.nodes[i];
+      node->count = get_count (in);
+      node->sighting = get_index (in, self->sightings->len);
+      node->build = get_number (in) ^ node[-1].build;
+      if (node->build == 0)
+        g_array_append_val (self->undated, i);
+    }
+}
+
+GBytes *
+dw_fingerprint_save (DwFingerprint *self)
+{
+  g_autoptr (GString) out = g_string_new (NULL);
+
+  put_number (out, FORMAT);
+  put_number (out, self->newest_build);
+  put_number (out, self->n_records);
+  put_number (out, self->n_bad);
+  save_places (self, out);
+  save_damage (self, out);
+  save_nodes (self, out);
+  return dw_zstd_compress (out->str, out->len, 1);
+}
+
+DwFingerprint *
+dw_fingerprint_load (const DwJson *rules, GBytes *saved)
+{
+  g_autoptr (DwFingerprint) self = NULL;
+  g_autoptr (GBytes) plain = NULL;
+  Input in = { 0 };
+
+  if (saved != NULL)
+    plain = dw_zstd_decompress (g_bytes_get_data (saved, NULL), g_bytes_get_size (saved),
+                                MAX_SAVED_SIZE, NULL);
+  if (plain == NULL || g_bytes_get_size (plain) == 0)
+    return NULL;
+
+  in.at = g_bytes_get_data (plain, NULL);
+  in.end = in.at + g_bytes_get_size (plain);
+  if (get_number (&in) != FORMAT)
+    return NULL;
+
+  self = dw_fingerprint_new (rules);
+  self->newest_build = get_number (&in);
+  self->n_records = get_number (&in);
+  self->n_bad = get_number (&in);
+  load_places (self, &in);
+  load_damage (self, &in);
+  load_nodes (self, &in);
+  return !in.failed && in.at == in.end ? g_steal_pointer (&self) : NULL;
+}

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "fingerprint/dw-fingerprint.h"
+#include "fingerprint/dw-trie.h"
+
+G_BEGIN_DECLS
+
+/* Real sessions need about a thousand. One that has more has drifted beyond doubt. */
+#define DW_FINGERPRINT_MAX_NODES 16000
+
+/* The record in which something occurred first. */
+typedef struct
+{
+  guint32 path; /* These two are positions in the fingerprint's texts. */
+  guint32 stream;
+  guint32 line;
+  gint64 time;
+} DwSighting;
+
+/* How much of a stream's latest file could be read. */
+typedef struct
+{
+  const char *stream; /* Interned. */
+  const DwJson *rule; /* NULL if its records are not watched. */
+  GString *path;
+  guint32 n_objects;
+  guint32 n_others; /* JSON, but no object. */
+  guint32 n_bad;
+  guint32 n_bad_at_end;
+  guint32 first_bad; /* A sighting, or 0. */
+  guint32 message;
+} DwTally;
+
+/* A source that no longer reads as this format. */
+typedef struct
+{
+  guint32 sighting;
+  guint32 count;
+  guint32 message;
+} DwFault;
+
+/* DwNode.build is the oldest build that wrote the node, or 0 while no record has named one since.
+ */
+struct DwFingerprint
+{
+  const DwJson *rules;
+  DwTrie trie;
+  GPtrArray *texts;  /* The first is empty. */
+  GArray *sightings; /* The first is unused. */
+  GArray *tallies;
+  GArray *faults;
+  guint64 newest_build;
+  guint64 n_records; /* Bad ones too. */
+  guint64 n_bad;
+
+  /* Only for observing. */
+  const char *version_path;
+  gboolean header_only;
+  GArray *undated; /* Nodes that wait for the next record that names a build. */
+  GString *bucket;
+  const DwRecord *record;
+  guint64 build;
+  guint32 sighting;
+};
+
+DwTally *dw_fingerprint_get_tally (DwFingerprint *self, const char *stream);
+
+/* Whether a file has so many bad records that its encoding has changed. */
+gboolean dw_tally_get_fault (const DwTally *self, DwFault *fault);
+
+G_END_DECLS

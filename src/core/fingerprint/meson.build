@@ -1,0 +1,6 @@
+core_sources += files(
+  'dw-fingerprint-codec.c',
+  'dw-fingerprint.c',
+  'dw-rules.c',
+  'dw-trie.c',
+)
