@@ -47,7 +47,9 @@ add_project_arguments(
 
 subdir('data')
 subdir('src/core')
+subdir('src/net')
 subdir('resources')
 subdir('src/ui')
 
+driftwood_net = executable('driftwood-net', net_sources, dependencies: [core_dep, soup_dep], install: true)
 driftwood_window = executable('driftwood-window', 'src/ui/main.c', dependencies: ui_dep, install: true)

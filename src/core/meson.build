@@ -12,6 +12,7 @@ core_sources = [data_bundle]
 # A folder includes only those above it.
 subdir('base')
 subdir('fingerprint')
+subdir('check')
 
 core_include = include_directories('.')
 core = static_library('core', core_sources, dependencies: core_deps)

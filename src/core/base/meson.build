@@ -8,6 +8,8 @@ core_sources += files(
   'dw-json-parser.cpp',
   'dw-json-text.c',
   'dw-json.c',
+  'dw-process.c',
+  'dw-program.c',
   'dw-sqlite.c',
   'dw-text.c',
   'dw-time.c',

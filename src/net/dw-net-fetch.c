@@ -1,0 +1,225 @@
+#include "dw-net.h"
+
+#include "base/dw-json.h"
+#include "check/dw-fetch.h"
+
+#include <gio/gunixinputstream.h>
+#include <libsoup/soup.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct
+{
+  SoupMessage *message;
+  GCancellable *timeout;
+  GInputStream *stream;
+  GString *body;
+  GError *error;
+  gboolean is_done;
+} Fetch;
+
+/* Tools disagree on the case of these names. */
+static const char *
+get_setting (const char *name)
+{
+  g_autofree char *upper = g_ascii_strup (name, -1);
+  const char *value = g_getenv (name) != NULL ? g_getenv (name) : g_getenv (upper);
+
+  return value != NULL && *value != '\0' ? value : NULL;
+}
+
+/* The usual variables win over the desktop's settings, as they do for the agents' own tools. */
+static GProxyResolver *
+new_proxy_resolver (void)
+{
+  static const char *const schemes[] = { "http", "https" };
+  g_autofree char *exceptions = g_strdup (get_setting ("no_proxy"));
+  g_auto (GStrv) hosts =
+      g_regex_split_simple ("[,\\s]+", exceptions != NULL ? exceptions : "", 0, 0);
+  g_autoptr (GProxyResolver) resolver = g_simple_proxy_resolver_new (NULL, hosts);
+  gboolean is_set = FALSE;
+
+  if (g_strv_contains ((const char *const *) hosts, "*"))
+    return g_steal_pointer (&resolver);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (schemes); i++)
+    {
+      g_autofree char *name = g_strconcat (schemes[i], "_proxy", NULL);
+      const char *proxy =
+          get_setting (name) != NULL ? get_setting (name) : get_setting ("all_proxy");
+      g_autofree char *url = NULL;
+
+      if (proxy == NULL)
+        continue;
+
+      url = g_strconcat (strstr (proxy, "://") != NULL ? "" : "http://", proxy, NULL);
+      g_simple_proxy_resolver_set_uri_proxy (G_SIMPLE_PROXY_RESOLVER (resolver), schemes[i], url);
+      is_set = TRUE;
+    }
+  return is_set ? g_steal_pointer (&resolver) : g_object_ref (g_proxy_resolver_get_default ());
+}
+
+static void
+restarted_cb (SoupMessage *message, gpointer data)
+{
+  GUri *first = data;
+  GUri *next = soup_message_get_uri (message);
+
+  if (g_strcmp0 (g_uri_get_scheme (first), g_uri_get_scheme (next)) != 0 ||
+      g_strcmp0 (g_uri_get_host (first), g_uri_get_host (next)) != 0 ||
+      g_uri_get_port (first) != g_uri_get_port (next))
+    soup_message_headers_remove (soup_message_get_request_headers (message), "Authorization");
+}
+
+static void
+authorize (SoupMessage *message, const char *token)
+{
+  g_autofree char *value = g_strconcat ("Bearer ", token, NULL);
+
+  soup_message_headers_replace (soup_message_get_request_headers (message), "Authorization",
+                                g_strdelimit (g_strchomp (value), "\r\n", ' '));
+  g_object_set_data_full (G_OBJECT (message), "first-uri",
+                          g_uri_ref (soup_message_get_uri (message)), (GDestroyNotify) g_uri_unref);
+  g_signal_connect (message, "restarted", G_CALLBACK (restarted_cb),
+                    soup_message_get_uri (message));
+}
+
+static void read_more (Fetch *self);
+
+static void
+read_cb (GObject *stream, GAsyncResult *result, gpointer data)
+{
+  Fetch *self = data;
+  g_autoptr (GBytes) bytes = g_input_stream_read_bytes_finish (self->stream, result, &self->error);
+  gsize size = bytes != NULL ? g_bytes_get_size (bytes) : 0;
+
+  if (self->body->len + size > DW_FETCH_SIZE_LIMIT)
+    g_set_error (&self->error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
+                 "the answer is larger than %" G_GSIZE_FORMAT " bytes", DW_FETCH_SIZE_LIMIT);
+
+  self->is_done = size == 0 || self->error != NULL;
+  if (!self->is_done)
+    {
+      g_string_append_len (self->body, g_bytes_get_data (bytes, NULL), (gssize) size);
+      read_more (self);
+    }
+}
+
+static void
+read_more (Fetch *self)
+{
+  g_input_stream_read_bytes_async (self->stream, 65536, G_PRIORITY_DEFAULT, self->timeout, read_cb,
+                                   self);
+}
+
+static void
+sent_cb (GObject *session, GAsyncResult *result, gpointer data)
+{
+  Fetch *self = data;
+
+  self->stream = soup_session_send_finish (SOUP_SESSION (session), result, &self->error);
+  self->is_done = self->stream == NULL;
+  if (!self->is_done)
+    read_more (self);
+}
+
+static gboolean
+timeout_cb (gpointer cancellable)
+{
+  g_cancellable_cancel (cancellable);
+  return G_SOURCE_CONTINUE;
+}
+
+static DwFetchStatus
+report_error (const GError *error)
+{
+  gboolean timed_out = g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+
+  g_printerr ("%s\n", timed_out ? "timed out" : error->message);
+
+  /* With these a server did answer, and badly. */
+  if (error->domain == SOUP_SESSION_ERROR ||
+      g_error_matches (error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE) ||
+      g_error_matches (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA))
+    return DW_FETCH_FAILED;
+  return DW_FETCH_UNREACHABLE;
+}
+
+static DwFetchStatus
+report_status (const Fetch *self)
+{
+  guint status = soup_message_get_status (self->message);
+  const char *phrase = soup_message_get_reason_phrase (self->message);
+  SoupMessageHeaders *headers = soup_message_get_response_headers (self->message);
+  g_autofree char *said = g_strconcat (phrase != NULL ? phrase : "", " ", self->body->str, NULL);
+  gboolean is_limited =
+      status == 429 ||
+      g_strcmp0 (soup_message_headers_get_one (headers, "X-RateLimit-Remaining"), "0") == 0 ||
+      g_regex_match_simple ("rate limit|too many requests", said, G_REGEX_CASELESS | G_REGEX_RAW,
+                            0);
+
+  g_printerr ("HTTP error %u%s\n", status, is_limited ? ": rate limit" : "");
+  return is_limited ? DW_FETCH_UNREACHABLE : DW_FETCH_FAILED;
+}
+
+static DwFetchStatus
+finish (const Fetch *self)
+{
+  if (self->error != NULL)
+    return report_error (self->error);
+  if (!SOUP_STATUS_IS_SUCCESSFUL (soup_message_get_status (self->message)))
+    return report_status (self);
+  if (fwrite (self->body->str, 1, self->body->len, stdout) != self->body->len)
+    return DW_FETCH_FAILED;
+  return DW_FETCH_OK;
+}
+
+static DwFetchStatus
+send_message (SoupMessage *message, double timeout_seconds)
+{
+  g_autoptr (GProxyResolver) resolver = new_proxy_resolver ();
+  g_autoptr (SoupSession) session = soup_session_new_with_options (
+      "user-agent", "Driftwood/" DW_VERSION, "proxy-resolver", resolver, "timeout", 0, NULL);
+  g_autoptr (GCancellable) timeout = g_cancellable_new ();
+  g_autoptr (GString) body = g_string_new (NULL);
+  guint timer = g_timeout_add ((guint) (MIN (timeout_seconds, 1e6) * 1000), timeout_cb, timeout);
+  Fetch fetch = { .message = message, .timeout = timeout, .body = body };
+  DwFetchStatus status;
+
+  soup_session_send_async (session, message, G_PRIORITY_DEFAULT, timeout, sent_cb, &fetch);
+  while (!fetch.is_done)
+    g_main_context_iteration (NULL, TRUE);
+
+  status = finish (&fetch);
+  g_source_remove (timer);
+  g_clear_error (&fetch.error);
+
+  /* Closing the stream first would read the rest of an endless answer. */
+  soup_session_abort (session);
+  g_clear_object (&fetch.stream);
+  return status;
+}
+
+int
+dw_net_fetch (void)
+{
+  g_autoptr (GInputStream) input = g_unix_input_stream_new (STDIN_FILENO, FALSE);
+  g_autoptr (GDataInputStream) lines = g_data_input_stream_new (input);
+  g_autofree char *line = g_data_input_stream_read_line (lines, NULL, NULL, NULL);
+  g_autoptr (DwJson) request = line != NULL ? dw_json_parse (line, -1, NULL) : NULL;
+  const char *url = dw_json_string (request, "url");
+  g_autoptr (SoupMessage) message = NULL;
+
+  if (url != NULL && g_regex_match_simple ("^https?://", url, G_REGEX_CASELESS, 0))
+    message = soup_message_new (SOUP_METHOD_GET, url);
+  if (message == NULL)
+    {
+      g_printerr ("not a valid http or https address\n");
+      return DW_FETCH_FAILED;
+    }
+
+  if (dw_json_string (request, "token") != NULL)
+    authorize (message, dw_json_string (request, "token"));
+  return send_message (message, dw_json_double (request, "timeout_seconds"));
+}

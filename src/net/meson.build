@@ -1,0 +1,6 @@
+# Loading libsoup takes as long as a search, so only this helper program links it.
+soup_dep = dependency('libsoup-3.0', version: '>= 3.2', include_type: 'system')
+net_sources = files(
+  'dw-net-fetch.c',
+  'main.c',
+)
