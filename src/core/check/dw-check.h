@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/dw-json-build.h"
+#include "fingerprint/dw-finding.h"
 #include "index/dw-index.h"
 
 G_BEGIN_DECLS
@@ -83,8 +84,5 @@ gboolean dw_result_is_stale (JsonObject *result);
  * "file", "line", "session_id" and "first_seen_*", and may have "key", "expected" and "observed".
  */
 JsonArray *dw_result_ref_findings (JsonObject *result);
-
-/* One translated phrase, such as "New field “wick” in event_msg". Not markup. */
-char *dw_finding_describe (JsonObject *finding);
 
 G_END_DECLS

@@ -1,7 +1,9 @@
 core_sources += files(
   'dw-fetch.c',
+  'dw-freshness.c',
   'dw-installed.c',
   'dw-probes.c',
+  'dw-reports.c',
   'dw-sources.c',
   'dw-survey.c',
   'dw-upstream.c',

@@ -88,11 +88,7 @@ resolve_key (DwFingerprint *self, guint32 index)
 static void
 resolve_value (DwFingerprint *self, guint32 index)
 {
-  guint32 key = self->trie.nodes[index].parent;
-
-  dw_trie_name_bucket (&self->trie, self->trie.nodes[key].parent, self->bucket);
-  g_string_append_printf (self->bucket, "[%s=%s]", dw_trie_get_name (&self->trie, key),
-                          dw_trie_get_name (&self->trie, index));
+  dw_trie_name_kind (&self->trie, index, self->bucket);
   self->trie.nodes[index].rule =
       dw_json_member (dw_json_member (self->rules, "required"), self->bucket->str);
 }

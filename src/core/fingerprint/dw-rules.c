@@ -122,6 +122,11 @@ find_kind (const DwJson *stream, const DwJson *record)
 
   if (kind == NULL)
     return NULL;
+
+  /* Kinds such as "session/update" are not paths. */
+  if (kind->length <= DW_MAX_NAME_LENGTH && g_ascii_isalpha (kind->string[0]) &&
+      kind->string[strspn (kind->string, G_CSET_a_2_z G_CSET_A_2_Z "_/")] == '\0')
+    return kind->string;
   return dw_rules_is_data (kind->string, kind->length) ? DW_DATA_NAME : kind->string;
 }
 

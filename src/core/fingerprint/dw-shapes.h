@@ -14,7 +14,7 @@ typedef enum
 
   /* Faults, which no baseline holds. */
   DW_FACT_MISSING,     /* A required key. The detail is the condition that requires it, if any. */
-  DW_FACT_UNPARSEABLE, /* The bucket is the stream, the key the file and the detail the cause. */
+  DW_FACT_UNPARSEABLE, /* The bucket is the stream. */
 } DwFactKind;
 
 /* Strings belong to the set, and are NULL where they do not apply or are not known. */
@@ -38,6 +38,7 @@ struct DwFact
   const char *session_id; /* These are of the first occurrence. */
   const char *file;
   const char *stream;
+  const char *cause; /* Why it is unparseable. */
   guint line;
   gint64 time;
   guint64 first_build; /* See dw_build_parse(). */

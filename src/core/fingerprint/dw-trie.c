@@ -114,3 +114,13 @@ dw_trie_name_bucket (const DwTrie *self, guint32 node, GString *bucket)
       g_string_append (bucket, dw_trie_get_name (self, node));
     }
 }
+
+void
+dw_trie_name_kind (const DwTrie *self, guint32 node, GString *kind)
+{
+  guint32 key = self->nodes[node].parent;
+
+  dw_trie_name_bucket (self, self->nodes[key].parent, kind);
+  g_string_append_printf (kind, "[%s=%s]", dw_trie_get_name (self, key),
+                          dw_trie_get_name (self, node));
+}

@@ -60,6 +60,9 @@ guint32 dw_trie_ensure (DwTrie *self, guint32 parent, guint tag, const char *nam
 /* Writes the bucket in which the children of @node are keys. */
 void dw_trie_name_bucket (const DwTrie *self, guint32 node, GString *bucket);
 
+/* Writes "bucket[key=value]" for a node that is a value. */
+void dw_trie_name_kind (const DwTrie *self, guint32 node, GString *kind);
+
 static inline const char *
 dw_trie_get_name (const DwTrie *self, guint32 node)
 {
