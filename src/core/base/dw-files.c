@@ -1,12 +1,14 @@
 #include "base/dw-files.h"
 
+#include "base/dw-file-stream.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <gio/gunixinputstream.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,6 +19,13 @@
 
 /* The end of the year 2200, well inside what 64 bits of nanoseconds hold. */
 #define LAST_SECOND G_GINT64_CONSTANT (7289654399)
+
+#define LOCK_RETRY_US 10000
+
+struct DwFileLock
+{
+  int fd;
+};
 
 typedef struct Ancestor
 {
@@ -70,6 +79,16 @@ gboolean
 dw_stamp_equal (const DwStamp *a, const DwStamp *b)
 {
   return memcmp (a, b, sizeof *a) == 0;
+}
+
+gboolean
+dw_files_are_same (const char *a, const char *b)
+{
+  struct stat first;
+  struct stat second;
+
+  return stat (a, &first) == 0 && stat (b, &second) == 0 && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
 }
 
 static const char *
@@ -184,7 +203,7 @@ dw_files_open (const char *path, GError **error)
                    _("%s: not a regular file"), name);
       return NULL;
     }
-  return g_unix_input_stream_new (fd, TRUE);
+  return dw_file_stream_new (fd);
 }
 
 gboolean
@@ -229,4 +248,37 @@ dw_files_remove_tree (const char *path, GError **error)
         }
     }
   return g_remove (path) == 0 || dw_files_fail (error, path);
+}
+
+DwFileLock *
+dw_file_lock_take (const char *path, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autoptr (DwFileLock) self = NULL;
+
+  if (!dw_files_make_private_folder (folder, error))
+    return NULL;
+
+  self = g_new (DwFileLock, 1);
+  self->fd = open (path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  while (self->fd < 0 || flock (self->fd, LOCK_EX | LOCK_NB) != 0)
+    {
+      if (self->fd < 0 || errno != EWOULDBLOCK)
+        {
+          dw_files_fail (error, path);
+          return NULL;
+        }
+      if (g_cancellable_set_error_if_cancelled (cancellable, error))
+        return NULL;
+      g_usleep (LOCK_RETRY_US);
+    }
+  return g_steal_pointer (&self);
+}
+
+void
+dw_file_lock_free (DwFileLock *self)
+{
+  if (self->fd >= 0)
+    close (self->fd);
+  g_free (self);
 }

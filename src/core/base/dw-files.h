@@ -22,6 +22,9 @@ dw_stamp_get_time (const DwStamp *self)
   return self->mtime_ns / 1000000;
 }
 
+/* Whether two paths lead to one file or folder. */
+gboolean dw_files_are_same (const char *a, const char *b);
+
 /* Paths are relative to the root of the walk. */
 typedef struct
 {
@@ -44,6 +47,15 @@ gboolean dw_files_write_private (const char *path, const char *data, gssize leng
 
 /* Removes a file or a folder with all in it. Links are removed, not followed. */
 gboolean dw_files_remove_tree (const char *path, GError **error);
+
+/* Holds an exclusive lock on @path, made if need be, until it is freed or the process ends. Waits
+ * for whichever thread or process has it. */
+typedef struct DwFileLock DwFileLock;
+
+DwFileLock *dw_file_lock_take (const char *path, GCancellable *cancellable, GError **error);
+void dw_file_lock_free (DwFileLock *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwFileLock, dw_file_lock_free)
 
 /* Sets @error from errno as "@path: cause", and returns FALSE. */
 gboolean dw_files_fail (GError **error, const char *path);

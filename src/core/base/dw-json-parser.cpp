@@ -17,6 +17,8 @@ struct DwJsonParser
 namespace
 {
 
+static_assert (DW_JSON_PADDING >= simdjson::SIMDJSON_PADDING);
+
 using Type = simdjson::dom::element_type;
 
 void
@@ -86,10 +88,10 @@ flatten (std::vector<DwJson> &values, simdjson::dom::element element, std::strin
 }
 
 simdjson::error_code
-parse (DwJsonParser *self, const char *text, size_t length)
+parse (DwJsonParser *self, const char *text, size_t length, bool is_padded)
 {
   simdjson::dom::element root;
-  const simdjson::error_code code = self->parser.parse (text, length).get (root);
+  const simdjson::error_code code = self->parser.parse (text, length, !is_padded).get (root);
 
   self->values.clear ();
   if (code != simdjson::SUCCESS)
@@ -120,6 +122,32 @@ set_error (GError **error, simdjson::error_code code)
                  _("not valid JSON (%s)"), simdjson::error_message (code));
 }
 
+const DwJson *
+parse_or_mend (DwJsonParser *self, const char *text, size_t size, bool is_padded, GError **error)
+{
+  if (size >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0)
+    {
+      text += 3;
+      size -= 3;
+    }
+
+  simdjson::error_code code = parse (self, text, size, is_padded);
+
+  if (code == simdjson::UTF8_ERROR || code == simdjson::STRING_ERROR)
+    {
+      g_autofree char *mended = dw_json_mend (text, size);
+
+      code = parse (self, mended, strlen (mended), false);
+    }
+
+  if (code != simdjson::SUCCESS)
+    {
+      set_error (error, code);
+      return nullptr;
+    }
+  return self->values.data ();
+}
+
 } // namespace
 
 DwJsonParser *
@@ -137,27 +165,12 @@ dw_json_parser_free (DwJsonParser *self)
 const DwJson *
 dw_json_parser_parse (DwJsonParser *self, const char *text, gssize length, GError **error)
 {
-  size_t size = length < 0 ? strlen (text) : static_cast<size_t> (length);
+  return parse_or_mend (self, text, length < 0 ? strlen (text) : static_cast<size_t> (length),
+                        false, error);
+}
 
-  if (size >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0)
-    {
-      text += 3;
-      size -= 3;
-    }
-
-  simdjson::error_code code = parse (self, text, size);
-
-  if (code == simdjson::UTF8_ERROR || code == simdjson::STRING_ERROR)
-    {
-      g_autofree char *mended = dw_json_mend (text, size);
-
-      code = parse (self, mended, strlen (mended));
-    }
-
-  if (code != simdjson::SUCCESS)
-    {
-      set_error (error, code);
-      return nullptr;
-    }
-  return self->values.data ();
+const DwJson *
+dw_json_parser_parse_padded (DwJsonParser *self, const char *text, gsize length, GError **error)
+{
+  return parse_or_mend (self, text, length, true, error);
 }

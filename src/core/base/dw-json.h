@@ -10,6 +10,7 @@
 G_BEGIN_DECLS
 
 #define DW_JSON_MAX_DEPTH 1024
+#define DW_JSON_PADDING 64
 
 typedef enum
 {
@@ -53,6 +54,10 @@ void dw_json_parser_free (DwJsonParser *self);
  * -1. The result does not point into @text. */
 const DwJson *dw_json_parser_parse (DwJsonParser *self, const char *text, gssize length,
                                     GError **error);
+
+/* The same without a copy, for text that is followed by DW_JSON_PADDING readable bytes. */
+const DwJson *dw_json_parser_parse_padded (DwJsonParser *self, const char *text, gsize length,
+                                           GError **error);
 
 /* Copies a value with all that it holds into one block, to be freed with g_free(). */
 DwJson *dw_json_copy (const DwJson *value);

@@ -1,5 +1,6 @@
 #include "base/dw-text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define ESCAPE '\033'
@@ -109,6 +110,22 @@ dw_text_strip_controls (const char *text)
   for (const char *at = skip_controls (text); *at != '\0'; at = skip_controls (at + 1))
     g_string_append_c (plain, *at);
   return g_string_free (plain, FALSE);
+}
+
+int
+dw_text_compare_pointers (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(const char *const *) a, *(const char *const *) b);
+}
+
+GStrv
+dw_text_dup_sorted_keys (GHashTable *table)
+{
+  guint length;
+  g_autofree gpointer *keys = g_hash_table_get_keys_as_array (table, &length);
+
+  qsort (keys, length, sizeof *keys, dw_text_compare_pointers);
+  return g_strdupv ((GStrv) keys);
 }
 
 static guint64

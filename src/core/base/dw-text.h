@@ -20,6 +20,12 @@ char *dw_text_to_line (const char *text, guint max_chars);
 /* @text without escape sequences, and without control characters but for tab and newline. */
 char *dw_text_strip_controls (const char *text);
 
+/* Orders a GPtrArray of strings, or a GStrv, by bytes. */
+int dw_text_compare_pointers (gconstpointer a, gconstpointer b);
+
+/* The keys of a table of strings, sorted. */
+GStrv dw_text_dup_sorted_keys (GHashTable *table);
+
 /* A stable 64-bit hash. It is stored in the index, and is no defence against an adversary. */
 guint64 dw_hash (gconstpointer data, gsize length, guint64 seed);
 

@@ -1,5 +1,6 @@
 core_sources += files(
   'dw-bundle.c',
+  'dw-file-stream.c',
   'dw-files.c',
   'dw-glob.c',
   'dw-install.c',

@@ -10,6 +10,7 @@ typedef struct
   char *path;
   char *machine;     /* NULL for this computer. */
   GStrv environment; /* The variables that may move a store; empty for another machine. */
+  gboolean is_own;   /* Only the user's own home has the "extra_roots" of the config. */
 } DwHome;
 
 DwHome *dw_home_new (const char *path, const char *machine, const char *const *environment);
@@ -17,6 +18,9 @@ DwHome *dw_home_new (const char *path, const char *machine, const char *const *e
 /* The user's own, with this process's environment. */
 DwHome *dw_home_new_local (void);
 void dw_home_free (DwHome *self);
+
+/* One of the XDG base folders: the absolute path in @variable, else @fallback below the home. */
+char *dw_home_dup_base_folder (const DwHome *self, const char *variable, const char *fallback);
 
 /* Expands a leading "~", "$NAME" and "${NAME}". NULL if a variable is unset or empty. */
 char *dw_home_expand (const DwHome *self, const char *pattern);

@@ -67,7 +67,7 @@ typedef struct
   DwEventFlags flags;
   gint64 time;
   DwPlace place;
-  guint32 image_value;       /* Which JSON value of the record has an image's data, or 0. */
+  guint32 image_value;       /* Tells which string of the record is an image's data, or 0. */
   char *fields[DW_N_FIELDS]; /* Valid UTF-8, or NULL. */
 } DwEvent;
 
@@ -76,6 +76,9 @@ const char *dw_event_kind_get_name (DwEventKind kind);
 
 /* Whether a transcript shows the event without being asked for everything. */
 gboolean dw_event_is_shown (DwEventKind kind, DwEventFlags flags);
+
+/* The DwEvent.image_value of a string. Never 0. */
+guint32 dw_event_hash_image (const DwJson *data);
 
 JsonObject *dw_event_to_json (const DwEvent *self);
 

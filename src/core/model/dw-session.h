@@ -4,6 +4,8 @@
 
 G_BEGIN_DECLS
 
+#define DW_TITLE_MAX_CHARS 200
+
 /* Reference counted. Strings are NULL, and times DW_TIME_UNKNOWN, where the store doesn't say. */
 typedef struct
 {
@@ -49,6 +51,9 @@ typedef struct
 DwSession *dw_session_new (const char *agent);
 DwSession *dw_session_ref (DwSession *self);
 void dw_session_unref (DwSession *self);
+
+/* Adds a response to the totals, or with a @sign of -1 takes it away. */
+void dw_session_count_usage (DwSession *self, const DwUsage *usage, int sign);
 
 /* "agent:id" */
 char *dw_session_dup_name (const DwSession *self);

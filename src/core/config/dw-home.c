@@ -1,0 +1,87 @@
+#include "config/dw-home.h"
+
+#include <string.h>
+
+DwHome *
+dw_home_new (const char *path, const char *machine, const char *const *environment)
+{
+  DwHome *self = g_new0 (DwHome, 1);
+
+  self->path = g_strdup (path);
+  self->machine = g_strdup (machine);
+  self->environment = environment != NULL ? g_strdupv ((GStrv) environment) : g_new0 (char *, 1);
+  return self;
+}
+
+DwHome *
+dw_home_new_local (void)
+{
+  g_auto (GStrv) environment = g_get_environ ();
+  const char *path = g_environ_getenv (environment, "HOME");
+  DwHome *self = dw_home_new (path != NULL && g_path_is_absolute (path) ? path : g_get_home_dir (),
+                              NULL, (const char *const *) environment);
+
+  self->is_own = TRUE;
+  return self;
+}
+
+void
+dw_home_free (DwHome *self)
+{
+  g_free (self->path);
+  g_free (self->machine);
+  g_strfreev (self->environment);
+  g_free (self);
+}
+
+/* Reads the name after a "$", and moves @at past it. */
+static char *
+take_name (const char **at)
+{
+  gboolean braced = **at == '{';
+  const char *name = *at + braced;
+  gsize length = strspn (name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_");
+
+  *at = name + length + (braced && name[length] == '}');
+  return g_strndup (name, length);
+}
+
+char *
+dw_home_expand (const DwHome *self, const char *pattern)
+{
+  g_autoptr (GString) path = g_string_new (NULL);
+
+  while (*pattern != '\0')
+    {
+      g_autofree char *name = NULL;
+      const char *value;
+
+      if (*pattern++ != '$')
+        {
+          g_string_append_c (path, pattern[-1]);
+          continue;
+        }
+
+      name = take_name (&pattern);
+      value = g_str_equal (name, "HOME") ? self->path : g_environ_getenv (self->environment, name);
+      if (*name == '\0')
+        value = "$";
+      if (value == NULL || *value == '\0')
+        return NULL;
+      g_string_append (path, value);
+    }
+
+  if (path->str[0] == '~' && (path->str[1] == '/' || path->str[1] == '\0'))
+    g_string_prepend (g_string_erase (path, 0, 1), self->path);
+  return g_string_free (g_steal_pointer (&path), FALSE);
+}
+
+char *
+dw_home_dup_base_folder (const DwHome *self, const char *variable, const char *fallback)
+{
+  const char *folder = g_environ_getenv (self->environment, variable);
+
+  if (folder != NULL && g_path_is_absolute (folder))
+    return g_strdup (folder);
+  return g_build_filename (self->path, fallback, NULL);
+}

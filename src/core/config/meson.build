@@ -1,0 +1,4 @@
+core_sources += files(
+  'dw-config.c',
+  'dw-home.c',
+)

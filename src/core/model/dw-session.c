@@ -1,0 +1,109 @@
+#include "model/dw-session.h"
+
+#include <math.h>
+
+DwSession *
+dw_session_new (const char *agent)
+{
+  DwSession *self = g_atomic_rc_box_new0 (DwSession);
+
+  self->agent = g_intern_string (agent);
+  self->cost = DW_COST_UNKNOWN;
+  return self;
+}
+
+DwSession *
+dw_session_ref (DwSession *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  DwSession *self = data;
+
+  g_free (self->id);
+  g_free (self->title);
+  g_free (self->cwd);
+  g_free (self->branch);
+  g_free (self->model);
+  g_free (self->writer_version);
+  g_free (self->parent_id);
+  g_free (self->forked_from);
+  g_free (self->machine);
+  g_free (self->path);
+  g_strfreev (self->tools);
+  g_strfreev (self->edited_files);
+  g_free (self->project);
+  g_free (self->orchestrator);
+  g_strfreev (self->tags);
+}
+
+void
+dw_session_unref (DwSession *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+void
+dw_session_count_usage (DwSession *self, const DwUsage *usage, int sign)
+{
+  self->has_tokens |= dw_tokens_get_total (&usage->tokens) > 0;
+  dw_tokens_add (&self->tokens, &usage->tokens, sign);
+  if (usage->cost >= 0)
+    self->cost = MAX (MAX (self->cost, 0) + sign * usage->cost, 0);
+}
+
+char *
+dw_session_dup_name (const DwSession *self)
+{
+  return g_strconcat (self->agent, ":", self->id, NULL);
+}
+
+static void
+set_list (JsonObject *object, const char *key, GStrv strings)
+{
+  static const char *const none[] = { NULL };
+
+  dw_object_set_strv (object, key, strings != NULL ? (const char *const *) strings : none);
+}
+
+JsonObject *
+dw_session_to_json (const DwSession *self)
+{
+  JsonObject *object = json_object_new ();
+
+  json_object_set_string_member (object, "agent", self->agent);
+  json_object_set_string_member (object, "id", self->id);
+  json_object_set_string_member (object, "title", self->title);
+  json_object_set_string_member (object, "cwd", self->cwd);
+  json_object_set_string_member (object, "project", self->project);
+  json_object_set_string_member (object, "branch", self->branch);
+  json_object_set_string_member (object, "model", self->model);
+  json_object_set_string_member (object, "writer_version", self->writer_version);
+  json_object_set_string_member (object, "machine", self->machine);
+  json_object_set_string_member (object, "path", self->path);
+  json_object_set_string_member (object, "parent_id", self->parent_id);
+  json_object_set_string_member (object, "forked_from", self->forked_from);
+  json_object_set_string_member (object, "orchestrator", self->orchestrator);
+  dw_object_set_time (object, "started_at", self->started_at);
+  dw_object_set_time (object, "updated_at", self->updated_at);
+  json_object_set_object_member (object, "tokens",
+                                 self->has_tokens ? dw_tokens_to_json (&self->tokens) : NULL);
+
+  /* Rounding makes the sum the same in whatever order it was added up. */
+  if (self->cost >= 0)
+    json_object_set_double_member (object, "cost_usd", round (self->cost * 1e9) / 1e9);
+  else
+    json_object_set_null_member (object, "cost_usd");
+
+  json_object_set_int_member (object, "prompts", self->prompts);
+  json_object_set_int_member (object, "unreadable_records", self->n_unreadable);
+  set_list (object, "edited_files", self->edited_files);
+  set_list (object, "tags", self->tags);
+  json_object_set_boolean_member (object, "starred", self->starred);
+  json_object_set_boolean_member (object, "kept", self->kept);
+  json_object_set_boolean_member (object, "missing", self->missing);
+  return object;
+}

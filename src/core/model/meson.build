@@ -1,0 +1,5 @@
+core_sources += files(
+  'dw-event.c',
+  'dw-session.c',
+  'dw-usage.c',
+)
