@@ -47,9 +47,16 @@ add_project_arguments(
 
 subdir('data')
 subdir('src/core')
+subdir('src/cli')
 subdir('src/net')
 subdir('resources')
 subdir('src/ui')
 
+# The programs lie side by side here as they do when installed, and find each other that way.
+driftwood = executable('driftwood', cli_sources, dependencies: core_dep, install: true)
 driftwood_net = executable('driftwood-net', net_sources, dependencies: [core_dep, soup_dep], install: true)
 driftwood_window = executable('driftwood-window', 'src/ui/main.c', dependencies: ui_dep, install: true)
+programs = [driftwood, driftwood_net]
+
+subdir('fixtures')
+subdir('tests')

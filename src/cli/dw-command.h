@@ -20,7 +20,7 @@ typedef struct
 {
   const char *name;
   const char *summary;
-  GStrv arguments; /* After dw_command_parse(), those that are not options. */
+  GStrv arguments; /* As typed; after dw_command_parse(), those that are not options. */
 
   /* The options that every command takes. */
   gboolean json;
@@ -32,6 +32,8 @@ typedef struct
   DwIndex *index;
   int status; /* The exit code for whichever of these functions failed. */
 } DwCommand;
+
+void dw_command_clear (DwCommand *self);
 
 /* All that can fail say why on standard error and set the status, so a command goes on with
  * `if (!...) return command->status;`. */

@@ -11,7 +11,11 @@ core_sources = [data_bundle]
 
 # A folder includes only those above it.
 subdir('base')
+subdir('config')
+subdir('model')
+subdir('records')
 subdir('fingerprint')
+subdir('agents')
 subdir('check')
 
 core_include = include_directories('.')

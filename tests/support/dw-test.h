@@ -15,6 +15,9 @@ void dw_test_init (int *argc, char ***argv);
 void dw_test_add (const char *path, GTestFunc func);
 void dw_test_add_data (const char *path, gconstpointer data, GTestDataFunc func);
 
+/* Adds "@prefix/AGENT/CASE" for each fixture, with "AGENT/CASE" as its data. */
+void dw_test_add_for_each_fixture (const char *prefix, GTestDataFunc func);
+
 /* An absolute path in the test's home, or in the source tree. Valid until the test ends. */
 const char *dw_test_path (const char *relative);
 const char *dw_test_source_path (const char *relative);

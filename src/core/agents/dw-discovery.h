@@ -20,6 +20,9 @@ void dw_discover_root (DwDiscovery *self, const DwAgent *agent, const char *root
                        const char *machine);
 void dw_discover_home (DwDiscovery *self, const DwAgent *agent, const DwHome *home);
 
+/* For an agent that writes into the folders it works in: looks at @folder, and not below it. */
+void dw_discover_project (DwDiscovery *self, const DwAgent *agent, const char *folder);
+
 /* A DwUnit for each session in @container. */
 GPtrArray *dw_discover_members (DwUnit *container, GError **error);
 

@@ -37,6 +37,10 @@ void dw_unit_unref (DwUnit *self);
 
 /* FALSE if the file is absent or fits no layout. */
 gboolean dw_unit_add_file (DwUnit *self, const char *path);
+gboolean dw_unit_add_matched_file (DwUnit *self, const char *path, const DwLayout *layout);
+
+/* The present stamp of any path below the root. FALSE if it is absent. */
+gboolean dw_unit_stamp (const DwUnit *self, const char *path, DwFormat format, DwStamp *stamp);
 
 /* The first file, whose layout gives the unit its role and priority. */
 const DwFile *dw_unit_get_main (const DwUnit *self);

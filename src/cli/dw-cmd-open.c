@@ -1,0 +1,28 @@
+#include "base/dw-files.h"
+#include "base/dw-install.h"
+#include "dw-command.h"
+
+#include <unistd.h>
+
+int
+dw_cmd_open (DwCommand *command)
+{
+  g_autofree char *program = dw_install_find_program ("driftwood-window");
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_autoptr (GError) error = NULL;
+  g_auto (GStrv) argv = NULL;
+
+  if (!dw_command_parse (command, _("[SESSION]"), NULL, 0, 1) || !dw_command_get_context (command))
+    return command->status;
+
+  g_strv_builder_add (words, program != NULL ? program : "driftwood-window");
+  if (command->demo)
+    g_strv_builder_add (words, "--demo");
+  if (command->config_path != NULL)
+    g_strv_builder_add_many (words, "--config", command->context->config->path, NULL);
+
+  argv = g_strv_builder_end (words);
+  execvp (argv[0], argv);
+  dw_files_fail (&error, argv[0]);
+  return dw_command_fail (command, error);
+}

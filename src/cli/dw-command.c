@@ -1,0 +1,136 @@
+#include "dw-command.h"
+
+#include "base/dw-text.h"
+#include "dw-output.h"
+
+#include <stdarg.h>
+
+void
+dw_command_clear (DwCommand *self)
+{
+  g_clear_pointer (&self->context, dw_context_unref);
+  g_clear_pointer (&self->arguments, g_strfreev);
+  g_clear_pointer (&self->config_path, g_free);
+}
+
+static void
+print_error (const char *message)
+{
+  g_autofree char *valid = g_utf8_make_valid (message, -1);
+  g_autofree char *harmless = dw_text_strip_controls (valid);
+
+  dw_output_progress (NULL);
+  g_printerr ("driftwood: %s\n", harmless);
+}
+
+int
+dw_command_fail (DwCommand *self, const GError *error)
+{
+  print_error (error->message);
+  self->status = DW_EXIT_FAILURE;
+  return self->status;
+}
+
+int
+dw_command_fail_usage (DwCommand *self, const char *format, ...)
+{
+  g_autofree char *help = g_strjoin (" ", "driftwood", self->name, NULL);
+  g_autofree char *message = NULL;
+  va_list values;
+
+  va_start (values, format);
+  message = g_strdup_vprintf (format, values);
+  va_end (values);
+
+  print_error (message);
+  g_printerr (_("See “%s --help”.\n"), help);
+  self->status = DW_EXIT_USAGE;
+  return self->status;
+}
+
+/* GOptionContext leaves the "--" in when a dash follows it. */
+static void
+keep_arguments (DwCommand *self, GStrv rest)
+{
+  g_autoptr (GStrvBuilder) arguments = g_strv_builder_new ();
+  gboolean is_literal = FALSE;
+
+  for (; *rest != NULL; rest++)
+    {
+      if (!is_literal && g_str_equal (*rest, "--"))
+        is_literal = TRUE;
+      else
+        g_strv_builder_add (arguments, *rest);
+    }
+
+  g_strfreev (self->arguments);
+  self->arguments = g_strv_builder_end (arguments);
+}
+
+gboolean
+dw_command_parse (DwCommand *self, const char *usage, const GOptionEntry *entries, int min, int max)
+{
+  const GOptionEntry common[] = {
+    { "json", 0, 0, G_OPTION_ARG_NONE, &self->json, N_("Print JSON") },
+      { "demo", 0, 0, G_OPTION_ARG_NONE, &self->demo, N_("Use the bundled history") },
+        { "no-refresh", 0, 0, G_OPTION_ARG_NONE, &self->no_refresh, N_("Use the index as it is") },
+          { "config", 0, 0, G_OPTION_ARG_FILENAME, &self->config_path,
+            N_("Read settings from FILE"), N_("FILE") }, { NULL },
+          };
+  g_autofree char *program = g_strjoin (" ", "driftwood", self->name, NULL);
+  g_autoptr (GOptionContext) options = g_option_context_new (usage);
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_autoptr (GError) error = NULL;
+  g_auto (GStrv) argv = NULL;
+  int count;
+
+  g_set_prgname (program);
+  g_option_context_set_summary (options, self->summary != NULL ? _(self->summary) : NULL);
+  if (entries != NULL)
+    g_option_context_add_main_entries (options, entries, GETTEXT_PACKAGE);
+  g_option_context_add_main_entries (options, common, GETTEXT_PACKAGE);
+
+  g_strv_builder_add (words, program);
+  g_strv_builder_addv (words, (const char **) self->arguments);
+  argv = g_strv_builder_end (words);
+  if (!g_option_context_parse_strv (options, &argv, &error))
+    {
+      dw_command_fail_usage (self, "%s", error->message);
+      return FALSE;
+    }
+
+  keep_arguments (self, argv + 1);
+  count = (int) g_strv_length (self->arguments);
+  if (count < min)
+    dw_command_fail_usage (self, _("Too few arguments; expected %s"), usage);
+  else if (max >= 0 && count > max)
+    dw_command_fail_usage (self, _("Unexpected argument “%s”"), self->arguments[max]);
+  return self->status == DW_EXIT_OK;
+}
+
+DwContext *
+dw_command_get_context (DwCommand *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (self->context == NULL)
+    self->context = dw_context_new (self->config_path, self->demo, &error);
+
+  if (self->context == NULL)
+    {
+      print_error (error->message);
+      self->status = DW_EXIT_USAGE;
+    }
+  return self->context;
+}
+
+const DwAgent *
+dw_command_find_agent (DwCommand *self, const char *name)
+{
+  DwContext *context = dw_command_get_context (self);
+  const DwAgent *agent = context != NULL ? dw_context_find_agent (context, name) : NULL;
+
+  if (context != NULL && agent == NULL)
+    dw_command_fail_usage (self, _("There is no agent “%s”; “driftwood agents” lists them"), name);
+  return agent;
+}

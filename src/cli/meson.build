@@ -1,0 +1,6 @@
+cli_sources = files(
+  'dw-cmd-open.c',
+  'dw-command.c',
+  'dw-output.c',
+  'main.c',
+)

@@ -1,0 +1,160 @@
+#include "agents/dw-agent.h"
+
+#include "base/dw-files.h"
+#include "base/dw-glob.h"
+#include "base/dw-text.h"
+
+#include <string.h>
+
+/* The position of @name in @names; the first is the default. */
+static int
+choose (const char *name, const char *const *names)
+{
+  for (int i = 0; names[i] != NULL; i++)
+    if (g_strcmp0 (names[i], name) == 0)
+      return i;
+  return 0;
+}
+
+static DwLayout
+read_layout (const DwJson *json)
+{
+  static const char *const roles[] = { "session", "sidecar", "container", "labels",
+                                       "sealed",  "ignored", NULL };
+  static const char *const formats[] = { "lines", "document", "sqlite", "bytes", NULL };
+  const char *name = dw_json_string (json, "name");
+
+  return (DwLayout){
+    .name = g_intern_string (name != NULL ? name : "session"),
+    .glob = dw_json_string (json, "glob"),
+    .role = (DwRole) choose (dw_json_string (json, "role"), roles),
+    .format = (DwFormat) choose (dw_json_string (json, "format"), formats),
+    .priority = (int) dw_json_int (json, "priority"),
+    .json = json,
+  };
+}
+
+DwAgent *
+dw_agent_new (const char *key, DwJson *descriptor, const DwReader *reader)
+{
+  DwAgent *self = g_new0 (DwAgent, 1);
+  const DwJson *layouts = dw_json_get (descriptor, "layouts");
+  const char *name = dw_json_string (descriptor, "name");
+
+  self->key = g_intern_string (key);
+  self->name = name != NULL ? name : self->key;
+  self->descriptor = descriptor;
+  self->reader = reader;
+  self->enabled =
+      dw_json_get (descriptor, "enabled") == NULL || dw_json_bool (descriptor, "enabled");
+
+  self->layouts = g_new0 (DwLayout, layouts != NULL ? layouts->length : 0);
+  DW_JSON_FOREACH (layout, layouts)
+    if (dw_json_string (layout, "glob") != NULL)
+      self->layouts[self->n_layouts++] = read_layout (layout);
+  return self;
+}
+
+void
+dw_agent_free (DwAgent *self)
+{
+  g_free (self->layouts);
+  g_free (self->descriptor);
+  g_free (self);
+}
+
+/* Adds the paths that @pattern's stars stand for. What a variable or the home holds is literal. */
+static void
+add_matches (GPtrArray *paths, const char *folder, const char *pattern)
+{
+  gsize length = strcspn (pattern, "/");
+  g_autofree char *glob = g_strndup (pattern, length);
+  const char *rest = pattern + length + (pattern[length] == '/');
+  g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
+
+  if (strchr (pattern, '*') == NULL)
+    {
+      g_ptr_array_add (paths, g_build_filename (folder, pattern, NULL));
+      return;
+    }
+
+  if (strchr (glob, '*') == NULL)
+    g_ptr_array_add (names, g_strdup (glob));
+  else
+    {
+      g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
+      const char *name;
+
+      while (listing != NULL && (name = g_dir_read_name (listing)) != NULL)
+        if (dw_glob_match (glob, name, NULL))
+          g_ptr_array_add (names, g_strdup (name));
+      g_ptr_array_sort (names, dw_text_compare_pointers);
+    }
+
+  for (guint i = 0; i < names->len; i++)
+    {
+      g_autofree char *path = g_build_filename (folder, names->pdata[i], NULL);
+
+      add_matches (paths, path, rest);
+    }
+}
+
+static void
+add_candidates (GPtrArray *paths, const DwHome *home, const DwJson *patterns)
+{
+  DW_JSON_FOREACH (json, patterns)
+    {
+      const char *pattern = dw_json_string (json, NULL);
+      gsize literal = pattern != NULL ? strcspn (pattern, "*") : 0;
+      g_autofree char *head = NULL;
+      g_autofree char *folder = NULL;
+
+      while (literal > 0 && pattern[literal] != '\0' && pattern[literal - 1] != '/')
+        literal--;
+      if (literal == 0)
+        continue;
+
+      head = g_strndup (pattern, literal);
+      folder = dw_home_expand (home, head);
+      if (folder != NULL)
+        add_matches (paths, folder, pattern + literal);
+    }
+}
+
+static gboolean
+is_same_folder (gconstpointer a, gconstpointer b)
+{
+  return g_str_equal (a, b) || dw_files_are_same (a, b);
+}
+
+GStrv
+dw_agent_dup_roots (const DwAgent *self, const DwHome *home, gboolean existing_only)
+{
+  g_autoptr (GPtrArray) candidates = g_ptr_array_new_with_free_func (g_free);
+  GPtrArray *roots = g_ptr_array_new ();
+
+  add_candidates (candidates, home, dw_json_get (self->descriptor, "roots"));
+  if (home->is_own)
+    add_candidates (candidates, home, dw_json_get (self->descriptor, "extra_roots"));
+
+  for (guint i = 0; i < candidates->len; i++)
+    {
+      g_autofree char *root = g_canonicalize_filename (candidates->pdata[i], home->path);
+
+      if ((!existing_only || g_file_test (root, G_FILE_TEST_IS_DIR)) &&
+          !g_ptr_array_find_with_equal_func (roots, root, is_same_folder, NULL))
+        g_ptr_array_add (roots, g_steal_pointer (&root));
+    }
+
+  g_ptr_array_add (roots, NULL);
+  return (GStrv) g_ptr_array_free (roots, FALSE);
+}
+
+const DwLayout *
+dw_agent_match_layout (const DwAgent *self, const char *path, char **key)
+{
+  for (guint i = 0; i < self->n_layouts; i++)
+    if (dw_glob_match (self->layouts[i].glob, path, key))
+      return &self->layouts[i];
+  return NULL;
+}

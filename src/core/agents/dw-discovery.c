@@ -1,0 +1,222 @@
+#include "agents/dw-discovery.h"
+
+#include "agents/dw-pass-private.h"
+#include "base/dw-glob.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+typedef struct
+{
+  DwDiscovery *discovery;
+  const DwAgent *agent;
+  const char *root;
+  const char *machine;
+  const DwJson *skipped_folders;
+  GHashTable *units; /* By key. */
+} Scan;
+
+DwDiscovery *
+dw_discovery_new (void)
+{
+  DwDiscovery *self = g_new0 (DwDiscovery, 1);
+
+  self->units = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_unit_unref);
+  self->folders = g_ptr_array_new_with_free_func (g_free);
+  self->errors = g_ptr_array_new_with_free_func (g_free);
+  return self;
+}
+
+void
+dw_discovery_free (DwDiscovery *self)
+{
+  g_ptr_array_unref (self->units);
+  g_ptr_array_unref (self->folders);
+  g_ptr_array_unref (self->errors);
+  g_free (self);
+}
+
+static gboolean
+enter_cb (const char *folder, gpointer data)
+{
+  Scan *scan = data;
+  const char *slash = strrchr (folder, '/');
+
+  if (dw_json_contains (scan->skipped_folders, NULL, slash != NULL ? slash + 1 : folder))
+    return FALSE;
+
+  for (guint i = 0; i < scan->agent->n_layouts; i++)
+    {
+      const DwLayout *layout = &scan->agent->layouts[i];
+
+      if (layout->role != DW_ROLE_IGNORED && dw_glob_enters (layout->glob, folder))
+        {
+          g_ptr_array_add (scan->discovery->folders, g_strconcat (scan->root, "/", folder, NULL));
+          return TRUE;
+        }
+    }
+  return FALSE;
+}
+
+static void
+visit_cb (const char *path, gpointer data)
+{
+  Scan *scan = data;
+  g_autofree char *key = NULL;
+  const DwLayout *layout = dw_agent_match_layout (scan->agent, path, &key);
+  DwUnit *unit;
+
+  if (layout != NULL && layout->role == DW_ROLE_SEALED)
+    scan->discovery->n_sealed++;
+  if (layout == NULL || layout->role == DW_ROLE_SEALED || layout->role == DW_ROLE_IGNORED)
+    return;
+
+  unit = g_hash_table_lookup (scan->units, key);
+  if (unit == NULL)
+    {
+      unit = dw_unit_new (scan->agent, scan->root, scan->machine, key, NULL);
+      g_hash_table_insert (scan->units, unit->key, unit);
+    }
+  dw_unit_add_matched_file (unit, path, layout);
+}
+
+static void
+fail_cb (const char *folder, const GError *error, gpointer data)
+{
+  g_ptr_array_add (((Scan *) data)->discovery->errors, g_strdup (error->message));
+}
+
+static Scan
+begin_scan (DwDiscovery *self, const DwAgent *agent, const char *root, const char *machine)
+{
+  return (Scan){
+    .discovery = self,
+    .agent = agent,
+    .root = root,
+    .machine = machine,
+    .skipped_folders = dw_json_get (agent->descriptor, "skip_folders"),
+    .units = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) dw_unit_unref),
+  };
+}
+
+static void
+end_scan (Scan *scan)
+{
+  GHashTableIter iter;
+  gpointer unit;
+
+  g_hash_table_iter_init (&iter, scan->units);
+  while (g_hash_table_iter_next (&iter, NULL, &unit))
+    {
+      const DwFile *main = dw_unit_get_main (unit);
+
+      if (main != NULL && main->layout->role != DW_ROLE_SIDECAR)
+        g_ptr_array_add (scan->discovery->units, dw_unit_ref (unit));
+    }
+  g_hash_table_unref (scan->units);
+}
+
+void
+dw_discover_root (DwDiscovery *self, const DwAgent *agent, const char *root, const char *machine)
+{
+  static const DwWalker walker = { enter_cb, visit_cb, fail_cb };
+  Scan scan = begin_scan (self, agent, root, machine);
+
+  g_ptr_array_add (self->folders, g_strdup (root));
+  dw_files_walk (root, &walker, &scan);
+  end_scan (&scan);
+}
+
+void
+dw_discover_project (DwDiscovery *self, const DwAgent *agent, const char *folder)
+{
+  Scan scan = begin_scan (self, agent, folder, NULL);
+
+  for (guint i = 0; i < agent->n_layouts; i++)
+    if (strpbrk (agent->layouts[i].glob, "/*?{") == NULL)
+      visit_cb (agent->layouts[i].glob, &scan);
+  end_scan (&scan);
+}
+
+void
+dw_discover_home (DwDiscovery *self, const DwAgent *agent, const DwHome *home)
+{
+  g_auto (GStrv) roots = dw_agent_dup_roots (agent, home, TRUE);
+
+  for (GStrv root = roots; *root != NULL; root++)
+    dw_discover_root (self, agent, *root, home->machine);
+}
+
+static gint64
+column_time (sqlite3_stmt *statement, int column)
+{
+  const char *text = dw_sqlite_text (statement, column);
+  DwJson value = { .type = DW_JSON_STRING, .span = 1, .string = text };
+
+  if (text == NULL)
+    return DW_TIME_UNKNOWN;
+
+  value.length = (guint32) strlen (text);
+  return dw_json_time (&value, NULL);
+}
+
+/* The first query that fits the schema. If none does, the first one's error says why. */
+static sqlite3_stmt *
+prepare_members (sqlite3 *db, const DwJson *queries, GError **error)
+{
+  g_autoptr (GError) first_error = NULL;
+
+  if (queries->type == DW_JSON_STRING)
+    return dw_sqlite_prepare (db, queries->string, error);
+
+  DW_JSON_FOREACH (query, queries)
+    {
+      sqlite3_stmt *statement = dw_sqlite_prepare (db, dw_json_string (query, NULL),
+                                                   first_error == NULL ? &first_error : NULL);
+
+      if (statement != NULL)
+        return statement;
+    }
+  g_propagate_error (error, g_steal_pointer (&first_error));
+  return NULL;
+}
+
+static GPtrArray *
+query_members (DwUnit *container, const DwJson *queries, GError **error)
+{
+  const DwFile *file = dw_unit_get_main (container);
+  g_autoptr (GPtrArray) members = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_unit_unref);
+  g_autoptr (sqlite3) db = dw_store_open_tables (container->store, file->path,
+                                                 dw_json_get (file->layout->json, "tables"), error);
+  g_autoptr (sqlite3_stmt) rows = db != NULL ? prepare_members (db, queries, error) : NULL;
+  GError *failure = NULL;
+
+  if (rows == NULL)
+    return NULL;
+
+  while (dw_sqlite_next (rows, &failure))
+    if (dw_sqlite_text (rows, 0) != NULL)
+      g_ptr_array_add (members,
+                       dw_unit_new_member (container, dw_sqlite_text (rows, 0),
+                                           dw_sqlite_text (rows, 1), column_time (rows, 2)));
+
+  if (failure == NULL)
+    return g_steal_pointer (&members);
+  g_propagate_error (error, failure);
+  return NULL;
+}
+
+GPtrArray *
+dw_discover_members (DwUnit *container, GError **error)
+{
+  const DwFile *file = dw_unit_get_main (container);
+  const DwJson *queries = dw_json_get (file->layout->json, "members");
+
+  /* An agent makes the file a moment before it makes the tables. */
+  if (file->stamp.size == 0)
+    return g_ptr_array_new ();
+
+  if (queries != NULL && queries->length > 0)
+    return query_members (container, queries, error);
+  return dw_pass_list (container, error);
+}

@@ -1,0 +1,22 @@
+/* The entries of Pi's session log, which other agents embed. */
+#pragma once
+
+#include "agents/dw-reader.h"
+
+G_BEGIN_DECLS
+
+typedef struct DwPiEntries DwPiEntries;
+
+/* Goes on from the pass's saved state, if it has one. */
+DwPiEntries *dw_pi_entries_new (DwPass *pass);
+void dw_pi_entries_free (DwPiEntries *self);
+
+/* Reads the header or an entry. */
+void dw_pi_entries_add (DwPiEntries *self, const DwJson *entry);
+
+/* Marks abandoned branches, and saves the state. */
+void dw_pi_entries_finish (DwPiEntries *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwPiEntries, dw_pi_entries_free)
+
+G_END_DECLS

@@ -1,0 +1,4 @@
+core_sources += files(
+  'dw-pi-entries.c',
+  'dw-pi.c',
+)

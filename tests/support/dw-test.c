@@ -1,0 +1,187 @@
+#include "support/dw-test.h"
+
+#include "agents/dw-fixture.h"
+#include "records/dw-store.h"
+
+#include <glib/gstdio.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct
+{
+  GTestFunc func;
+  GTestDataFunc data_func;
+  gconstpointer data;
+} Case;
+
+static char *home;
+static GPtrArray *paths;
+
+static gboolean
+is_kept (const char *name)
+{
+  static const char *const prefixes[] = { "ADW_",        "ASAN_",        "DISPLAY", "DW_TEST_",
+                                          "FONTCONFIG_", "GDK_",         "GIO_",    "GSETTINGS_",
+                                          "GSK_",        "GTK_",         "G_",      "LD_",
+                                          "LSAN_",       "MESON_",       "TSAN_",   "UBSAN_",
+                                          "XAUTHORITY",  "XDG_DATA_DIRS" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
+    if (g_str_has_prefix (name, prefixes[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static void
+reset_environment (void)
+{
+  g_auto (GStrv) names = g_listenv ();
+
+  for (GStrv name = names; *name != NULL; name++)
+    if (!is_kept (*name))
+      g_unsetenv (*name);
+
+  g_setenv ("HOME", "/nonexistent", TRUE);
+  g_setenv ("PATH", "/usr/bin:/bin", TRUE);
+  g_setenv ("LANG", "C.UTF-8", TRUE);
+  g_setenv ("TZ", "UTC", TRUE);
+}
+
+void
+dw_test_init (int *argc, char ***argv)
+{
+  reset_environment ();
+  (void) setlocale (LC_ALL, "");
+  g_test_init (argc, argv, NULL);
+}
+
+static void
+run_case (gconstpointer data)
+{
+  const Case *test = data;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *made = g_dir_make_tmp ("driftwood-test-XXXXXX", &error);
+  g_autofree char *search_path = NULL;
+
+  g_assert_no_error (error);
+  home = realpath (made, NULL);
+  paths = g_ptr_array_new_with_free_func (g_free);
+  search_path = g_strconcat (dw_test_path ("bin"), ":/usr/bin:/bin", NULL);
+  g_setenv ("HOME", home, TRUE);
+  g_setenv ("PATH", search_path, TRUE);
+  g_setenv ("DRIFTWOOD_MARKER_DIR", dw_test_path (".markers/sessions"), TRUE);
+
+  if (test->func != NULL)
+    test->func ();
+  else
+    test->data_func (test->data);
+
+  reset_environment ();
+  dw_files_remove_tree (home, NULL);
+  g_clear_pointer (&paths, g_ptr_array_unref);
+  g_clear_pointer (&home, free);
+}
+
+void
+dw_test_add (const char *path, GTestFunc func)
+{
+  g_test_add_data_func_full (path, g_memdup2 (&(Case){ func }, sizeof (Case)), run_case, g_free);
+}
+
+void
+dw_test_add_data (const char *path, gconstpointer data, GTestDataFunc func)
+{
+  g_test_add_data_func_full (path, g_memdup2 (&(Case){ NULL, func, data }, sizeof (Case)), run_case,
+                             g_free);
+}
+
+void
+dw_test_add_for_each_fixture (const char *prefix, GTestDataFunc func)
+{
+  g_autoptr (DwStore) store = dw_store_new_for_folder (DW_SOURCE_ROOT "/fixtures");
+  g_auto (GStrv) found = store->find (store, "*/*/expected.json");
+
+  for (GStrv path = found; *path != NULL; path++)
+    {
+      g_autofree char *name = g_path_get_dirname (*path);
+      g_autofree char *test_path = g_build_path ("/", prefix, name, NULL);
+
+      dw_test_add_data (test_path, g_intern_string (name), func);
+    }
+}
+
+static const char *
+keep_path (const char *folder, const char *relative)
+{
+  char *path = g_build_filename (folder, relative, NULL);
+
+  g_ptr_array_add (paths, path);
+  return path;
+}
+
+const char *
+dw_test_path (const char *relative)
+{
+  return keep_path (home, relative);
+}
+
+const char *
+dw_test_source_path (const char *relative)
+{
+  return keep_path (DW_SOURCE_ROOT, relative);
+}
+
+void
+dw_test_use_fixture (const char *name)
+{
+  g_autoptr (GError) error = NULL;
+
+  dw_fixture_unpack (keep_path (dw_test_source_path ("fixtures"), name), home, &error);
+  g_assert_no_error (error);
+}
+
+static void
+put_text (const char *relative, const char *mode, const char *text)
+{
+  g_autofree char *folder = g_path_get_dirname (dw_test_path (relative));
+  FILE *file;
+
+  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
+  file = g_fopen (dw_test_path (relative), mode);
+  g_assert_nonnull (file);
+  g_assert_cmpint (fputs (text, file), >=, 0);
+  g_assert_cmpint (fclose (file), ==, 0);
+}
+
+void
+dw_test_write (const char *relative, const char *text)
+{
+  put_text (relative, "w", text);
+}
+
+void
+dw_test_append (const char *relative, const char *text)
+{
+  put_text (relative, "a", text);
+}
+
+void
+dw_test_write_script (const char *name, const char *shell_code)
+{
+  g_autofree char *relative = g_build_filename ("bin", name, NULL);
+  g_autofree char *script = g_strconcat ("#!/bin/sh\n", shell_code, "\n", NULL);
+
+  dw_test_write (relative, script);
+  g_assert_cmpint (g_chmod (dw_test_path (relative), 0700), ==, 0);
+}
+
+DwContext *
+dw_test_new_context (void)
+{
+  g_autoptr (GError) error = NULL;
+  DwContext *context = dw_context_new (NULL, FALSE, &error);
+
+  g_assert_no_error (error);
+  return context;
+}
