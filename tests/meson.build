@@ -14,6 +14,7 @@ test_dep = declare_dependency(
 
 test_names = [
   'fixtures',
+  'watcher',
 ]
 
 foreach name : test_names
@@ -24,5 +25,19 @@ foreach name : test_names
     env: ['G_DEBUG=fatal-warnings', 'G_SLICE=always-malloc', 'GIO_USE_VFS=local'],
     protocol: 'tap',
     timeout: 300,
+  )
+endforeach
+
+# The window's tests are built here too, where they find the programs one folder up.
+subdir('ui')
+foreach name : ui_test_names
+  test(
+    'ui-' + name,
+    executable('test-ui-' + name, 'ui/test-@0@.c'.format(name), dependencies: ui_test_dep),
+    depends: [programs, driftwood_window],
+    env: ['G_DEBUG=fatal-warnings', 'G_SLICE=always-malloc'],
+    protocol: 'tap',
+    suite: 'ui',
+    timeout: 600,
   )
 endforeach

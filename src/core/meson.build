@@ -17,6 +17,7 @@ subdir('records')
 subdir('fingerprint')
 subdir('agents')
 subdir('check')
+core_sources += files('index/dw-watcher.c')
 
 core_include = include_directories('.')
 core = static_library('core', core_sources, dependencies: core_deps)

@@ -22,6 +22,10 @@ void dw_dialog_save_file (GtkWidget *parent, const char *title, const char *sugg
 void dw_dialog_choose_folder (GtkWidget *parent, const char *title, DwChosenFunc func,
                               gpointer data, GDestroyNotify free_data);
 
+/* Shows @content below a header bar, in a window that Escape closes. Returns that window. */
+GtkWindow *dw_dialog_show_page (GtkWidget *parent, const char *title, GtkWidget *content, int width,
+                                int height);
+
 void dw_dialog_show_about (GtkWidget *parent);
 
 G_END_DECLS

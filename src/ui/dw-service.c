@@ -12,11 +12,12 @@ struct _DwService
   GObject parent_instance;
   DwContext *context;
   Lane lanes[DW_LANE_OWN + 1];
-  guint n_jobs;
+  GQueue calls;
 };
 
 typedef struct
 {
+  GList link;
   DwService *service;
   DwContext *context;
   const DwJob *job;
@@ -54,7 +55,7 @@ finish_call_cb (gpointer data)
   if (call->data != NULL && job->free_data != NULL)
     job->free_data (call->data);
 
-  call->service->n_jobs--;
+  g_queue_unlink (&call->service->calls, &call->link);
   g_clear_weak_pointer (&call->owner);
   g_clear_error (&call->error);
   g_clear_object (&call->cancellable);
@@ -163,8 +164,7 @@ dw_service_set_context (DwService *self, DwContext *context)
   g_autoptr (DwContext) previous = self->context;
 
   self->context = dw_context_ref (context);
-  if (previous != context)
-    g_signal_emit (self, signals[CONTEXT_CHANGED], 0);
+  g_signal_emit (self, signals[CONTEXT_CHANGED], 0);
 }
 
 void
@@ -181,14 +181,26 @@ dw_service_run (DwService *self, const DwJob *job, gpointer owner, gpointer data
   g_set_weak_pointer (&call->owner, owner);
   g_set_object (&call->cancellable, cancellable);
 
-  self->n_jobs++;
+  call->link.data = call;
+  g_queue_push_tail_link (&self->calls, &call->link);
   g_thread_pool_push (self->lanes[job->lane].pool, call, NULL);
 }
 
 gboolean
 dw_service_is_busy (DwService *self)
 {
-  return self->n_jobs > 0;
+  return self->calls.length > 0;
+}
+
+void
+dw_service_finish (DwService *self)
+{
+  while (dw_service_is_busy (self))
+    {
+      for (GList *link = self->calls.head; link != NULL; link = link->next)
+        g_cancellable_cancel (((Call *) link->data)->cancellable);
+      g_main_context_iteration (NULL, TRUE);
+    }
 }
 
 void

@@ -58,6 +58,9 @@ void dw_service_run (DwService *self, const DwJob *job, gpointer owner, gpointer
 /* Whether any job is queued or running. */
 gboolean dw_service_is_busy (DwService *self);
 
+/* Cancels every job that can be cancelled, and runs the main loop until none is left. */
+void dw_service_finish (DwService *self);
+
 /* Emits "changed". Call it after a job that changed the library. */
 void dw_service_emit_changed (DwService *self);
 

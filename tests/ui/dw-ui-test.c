@@ -1,12 +1,33 @@
 /* The display, the main loop and screenshots. */
 #include "dw-ui-test.h"
 
+#include "base/dw-files.h"
+
 #include <stdlib.h>
 
 #define EXIT_SKIPPED 77
 #define TIME_LIMIT (60 * G_TIME_SPAN_SECOND)
 
 static char *screenshot_folder;
+static char *toolkit_home;
+
+static void
+remove_toolkit_home (void)
+{
+  dw_files_remove_tree (toolkit_home, NULL);
+}
+
+/* GLib looks up the user's folders once, before any test has its home. */
+static void
+give_toolkit_a_home (void)
+{
+  toolkit_home = g_dir_make_tmp ("driftwood-toolkit-XXXXXX", NULL);
+  g_assert_nonnull (toolkit_home);
+  g_assert_no_errno (atexit (remove_toolkit_home));
+  g_setenv ("HOME", toolkit_home, TRUE);
+  g_assert_true (g_str_has_prefix (g_get_user_config_dir (), toolkit_home));
+  g_assert_true (g_str_has_prefix (g_get_user_data_dir (), toolkit_home));
+}
 
 /* The server ends by itself once this process, its only client, is gone. */
 static char *
@@ -46,8 +67,9 @@ dw_ui_test_init (int *argc, char ***argv)
   };
   g_autofree char *display = NULL;
 
-  screenshot_folder = g_strdup (g_getenv ("DW_SCREENSHOTS"));
+  screenshot_folder = g_strdup (g_getenv ("DW_TEST_SCREENSHOTS"));
   dw_test_init (argc, argv);
+  give_toolkit_a_home ();
   for (guint i = 0; i < G_N_ELEMENTS (settings); i++)
     g_setenv (settings[i][0], settings[i][1], TRUE);
   display = start_display ();

@@ -1,12 +1,12 @@
 /* Drives real widgets on a display of the test's own.
  *
- * With DW_SCREENSHOTS set to a folder, dw_ui_test_screenshot() saves there, and so does a wait that
- * times out.
+ * With DW_TEST_SCREENSHOTS set to a folder, dw_ui_test_screenshot() saves there, and so does a wait
+ * that times out.
  */
 #pragma once
 
-#include "dw-test.h"
 #include "dw-ui.h"
+#include "support/dw-test.h"
 
 G_BEGIN_DECLS
 

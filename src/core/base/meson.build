@@ -9,6 +9,7 @@ core_sources += files(
   'dw-json-parser.cpp',
   'dw-json-text.c',
   'dw-json.c',
+  'dw-notify.c',
   'dw-process.c',
   'dw-program.c',
   'dw-sqlite.c',
