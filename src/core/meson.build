@@ -3,6 +3,7 @@ core_deps = [
   dependency('json-glib-1.0', include_type: 'system'),
   dependency('sqlite3', version: '>= 3.40', include_type: 'system'),
   dependency('libzstd', include_type: 'system'),
+  dependency('yaml-0.1', include_type: 'system'),
   dependency('simdjson', include_type: 'system'),
   dependency('intl'),
   cc.find_library('m', required: false),

@@ -34,6 +34,21 @@ read_layout (const DwJson *json)
   };
 }
 
+static void
+add_layout (DwAgent *self, const DwJson *json)
+{
+  const char *variable = dw_json_string (json, "also_named_by");
+  const char *path = variable != NULL ? g_getenv (variable) : NULL;
+  g_autofree char *name = dw_text_is_blank (path) ? NULL : g_path_get_basename (path);
+
+  self->layouts[self->n_layouts++] = read_layout (json);
+  if (name != NULL)
+    {
+      self->layouts[self->n_layouts] = read_layout (json);
+      self->layouts[self->n_layouts++].glob = g_intern_string (name);
+    }
+}
+
 DwAgent *
 dw_agent_new (const char *key, DwJson *descriptor, const DwReader *reader)
 {
@@ -48,10 +63,10 @@ dw_agent_new (const char *key, DwJson *descriptor, const DwReader *reader)
   self->enabled =
       dw_json_get (descriptor, "enabled") == NULL || dw_json_bool (descriptor, "enabled");
 
-  self->layouts = g_new0 (DwLayout, layouts != NULL ? layouts->length : 0);
+  self->layouts = g_new0 (DwLayout, layouts != NULL ? (gsize) 2 * layouts->length : 0);
   DW_JSON_FOREACH (layout, layouts)
     if (dw_json_string (layout, "glob") != NULL)
-      self->layouts[self->n_layouts++] = read_layout (layout);
+      add_layout (self, layout);
   return self;
 }
 

@@ -183,7 +183,7 @@ dw_pass_open (DwPass *self, const DwFile *file, DwOpenFlags flags)
 }
 
 static sqlite3 *
-get_database (DwPass *self, const DwFile *file)
+get_database (DwPass *self, const DwFile *file, DwOpenFlags flags)
 {
   g_autoptr (GError) error = NULL;
   gpointer db;
@@ -193,7 +193,7 @@ get_database (DwPass *self, const DwFile *file)
   if (g_hash_table_lookup_extended (self->databases, file->path, NULL, &db))
     return db;
 
-  dw_pass_use_source (self, file->path, DW_FORMAT_SQLITE, DW_OPEN_DEFAULT);
+  dw_pass_use_source (self, file->path, DW_FORMAT_SQLITE, flags);
   db = dw_store_open_tables (self->unit->store, file->path,
                              dw_json_get (file->layout->json, "tables"), &error);
   if (db == NULL)
@@ -208,7 +208,7 @@ dw_pass_has_column (DwPass *self, const DwFile *file, const char *table, const c
 {
   static const char sql[] = "SELECT 1 FROM pragma_table_info (?1) WHERE ?2 IS NULL OR name = ?2";
   g_autoptr (GError) error = NULL;
-  sqlite3 *db = get_database (self, file);
+  sqlite3 *db = get_database (self, file, DW_OPEN_QUIET | DW_OPEN_UNWATCHED);
   g_autoptr (sqlite3_stmt) statement = db != NULL ? dw_sqlite_prepare (db, sql, &error) : NULL;
   gboolean found = FALSE;
 
@@ -233,7 +233,7 @@ dw_pass_open_query (DwPass *self, const DwFile *file, const char *table, const c
                     const char *argument, DwOpenFlags flags)
 {
   g_autoptr (GError) error = NULL;
-  sqlite3 *db = get_database (self, file);
+  sqlite3 *db = get_database (self, file, flags);
   sqlite3_stmt *statement = db != NULL ? dw_sqlite_prepare (db, sql, &error) : NULL;
 
   if (statement == NULL)

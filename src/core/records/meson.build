@@ -5,4 +5,5 @@ core_sources += files(
   'dw-records.c',
   'dw-rows.c',
   'dw-store.c',
+  'dw-yaml.c',
 )
