@@ -1,0 +1,59 @@
+/* Claude Code: a file of lines for each session or subagent, in which records name their parent. */
+#pragma once
+
+#include "agents/readers/dw-blocks.h"
+#include "agents/readers/dw-chat.h"
+#include "agents/readers/dw-injected.h"
+
+G_BEGIN_DECLS
+
+/* All that a later pass needs to go on. It is stored as bytes, so it holds no pointer. */
+typedef struct
+{
+  guint64 leaf;         /* A hash of the id of the chain's last record, or 0. */
+  gint64 newest;        /* The latest time of any message. */
+  gint64 opened_at;     /* When a prompt was queued, if that came before the chain. */
+  DwEventId command;    /* Waits for its output. */
+  DwEventId compaction; /* Waits for its summary. */
+  guint8 title_rank;
+  guint8 is_linked;  /* Some record has named a parent. */
+  guint8 is_copying; /* The last reply was another session's. */
+  guint8 has_prompt;
+} DwClaudeState;
+
+typedef struct
+{
+  DwPass *pass;
+  DwSession *session;
+  const char *path;
+  gboolean is_subagent;
+  gboolean is_going_on;
+  gint64 newest_before; /* DwClaudeState.newest, as the earlier pass left it. */
+  DwClaudeState state;
+  GHashTable *seen;     /* Hashes of the messages so far. */
+  GHashTable *turns;    /* From the hash of a prompt's parent to the turn's first event. */
+  GHashTable *unlinked; /* From the id of a call to its event, until its subagent is known. */
+  gboolean is_waiting;  /* This turn has started a subagent. */
+  GString *scratch;
+} DwClaude;
+
+/* dw-claude-chain.c: the order and the origin of records. */
+
+gboolean dw_claude_is_repeat (DwClaude *self, const DwJson *record, gint64 time);
+void dw_claude_trace_origin (DwClaude *self, const DwJson *record, gboolean is_reply, gint64 time);
+void dw_claude_begin_turn (DwClaude *self, const DwJson *record, DwEventId first);
+void dw_claude_extend_chain (DwClaude *self, const DwJson *record);
+
+/* dw-claude-prompts.c: what stands in the person's place. */
+
+/* TRUE if @content was a prompt or a command. @about has the keys that say where it came from. */
+gboolean dw_claude_read_input (DwClaude *self, const DwJson *content, const DwJson *about);
+
+/* dw-claude-tools.c */
+
+void dw_claude_note_call (DwClaude *self, const DwJson *block, DwEventId call);
+void dw_claude_read_result (DwClaude *self, const DwJson *block, const DwJson *detail);
+void dw_claude_link_subagent (DwClaude *self, const char *call_id, const char *agent_id);
+void dw_claude_link_from_sidecars (DwClaude *self);
+
+G_END_DECLS

@@ -1,0 +1,33 @@
+/* Gemini CLI: a log of changes to a list of messages, or before April 2026 the list itself. */
+#pragma once
+
+#include "agents/dw-reader.h"
+
+G_BEGIN_DECLS
+
+/* What has been made of a message so far. Later lines repeat it with more in it. */
+typedef struct
+{
+  GArray *events; /* DwEventId, of all that it has added. */
+  GArray *calls;  /* DwEventId, in the order of its "toolCalls". */
+  guint n_thoughts;
+  DwEventId text; /* Where a change to its content goes. */
+  gboolean is_reply;
+} DwGeminiMessage;
+
+typedef struct
+{
+  DwPass *pass;
+  GHashTable *by_id;       /* Owns every DwGeminiMessage. */
+  GPtrArray *standing;     /* Those that are not rewound, in the list's order. */
+  GHashTable *answered;    /* The events of the calls that have had a result. */
+  gboolean expects_thanks; /* The program answers its own summary. */
+} DwGemini;
+
+void dw_gemini_message_free (DwGeminiMessage *self);
+void dw_gemini_read_message (DwGemini *self, const DwJson *record);
+
+/* Applies one update of a "$patch". */
+void dw_gemini_read_update (DwGemini *self, const DwJson *update);
+
+G_END_DECLS
