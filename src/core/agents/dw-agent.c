@@ -142,15 +142,10 @@ is_same_folder (gconstpointer a, gconstpointer b)
   return g_str_equal (a, b) || dw_files_are_same (a, b);
 }
 
-GStrv
-dw_agent_dup_roots (const DwAgent *self, const DwHome *home, gboolean existing_only)
+static GStrv
+dup_distinct (GPtrArray *candidates, const DwHome *home, gboolean existing_only)
 {
-  g_autoptr (GPtrArray) candidates = g_ptr_array_new_with_free_func (g_free);
   GPtrArray *roots = g_ptr_array_new ();
-
-  add_candidates (candidates, home, dw_json_get (self->descriptor, "roots"));
-  if (home->is_own)
-    add_candidates (candidates, home, dw_json_get (self->descriptor, "extra_roots"));
 
   for (guint i = 0; i < candidates->len; i++)
     {
@@ -163,6 +158,26 @@ dw_agent_dup_roots (const DwAgent *self, const DwHome *home, gboolean existing_o
 
   g_ptr_array_add (roots, NULL);
   return (GStrv) g_ptr_array_free (roots, FALSE);
+}
+
+GStrv
+dw_agent_dup_roots (const DwAgent *self, const DwHome *home, gboolean existing_only)
+{
+  g_autoptr (GPtrArray) candidates = g_ptr_array_new_with_free_func (g_free);
+
+  add_candidates (candidates, home, dw_json_get (self->descriptor, "roots"));
+  if (home->is_own)
+    add_candidates (candidates, home, dw_json_get (self->descriptor, "extra_roots"));
+  return dup_distinct (candidates, home, existing_only);
+}
+
+GStrv
+dw_agent_dup_own_folders (const DwAgent *self, const DwHome *home)
+{
+  g_autoptr (GPtrArray) candidates = g_ptr_array_new_with_free_func (g_free);
+
+  add_candidates (candidates, home, dw_json_get (self->descriptor, "own_folders"));
+  return dup_distinct (candidates, home, TRUE);
 }
 
 const DwLayout *

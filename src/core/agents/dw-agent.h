@@ -65,6 +65,9 @@ void dw_agent_free (DwAgent *self);
  * where Driftwood would look. */
 GStrv dw_agent_dup_roots (const DwAgent *self, const DwHome *home, gboolean existing_only);
 
+/* Those of the descriptor's "own_folders" that exist: where a store that moved may lie. */
+GStrv dw_agent_dup_own_folders (const DwAgent *self, const DwHome *home);
+
 /* The layout for a path below a root, or NULL. @key may be NULL. */
 const DwLayout *dw_agent_match_layout (const DwAgent *self, const char *path, char **key);
 
