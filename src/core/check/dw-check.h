@@ -80,6 +80,14 @@ gboolean dw_result_needs_attention (JsonObject *result);
 gboolean dw_result_needs_prebump (JsonObject *result);
 gboolean dw_result_is_stale (JsonObject *result);
 
+/* These hold whichever verdict won. */
+gboolean dw_result_has_drift (JsonObject *result);
+gboolean dw_result_has_breaking_findings (JsonObject *result);
+gboolean dw_result_has_failed_contract (JsonObject *result);
+
+/* The verdict is one of the "blocked" ones. */
+gboolean dw_result_is_blocked (JsonObject *result);
+
 /* Never NULL; transfers a reference. Each has "kind", "bucket", "impact", "count", "sessions",
  * "file", "line", "session_id" and "first_seen_*", and may have "key", "expected" and "observed".
  */

@@ -120,3 +120,55 @@ dw_reports_list (const char *report_root, const char *suffix)
   g_ptr_array_add (paths, NULL);
   return (GStrv) g_ptr_array_free (paths, FALSE);
 }
+
+static void
+free_saved (gpointer data)
+{
+  DwSavedReport *self = data;
+
+  g_free (self->path);
+  g_free (self->json);
+  g_free (self);
+}
+
+static int
+compare_saved (gconstpointer left, gconstpointer right)
+{
+  const DwSavedReport *a = *(const DwSavedReport *const *) left;
+  const DwSavedReport *b = *(const DwSavedReport *const *) right;
+
+  return (a->time < b->time) - (a->time > b->time);
+}
+
+GPtrArray *
+dw_saved_reports_load (const char *report_root, const char *suffix, guint limit)
+{
+  g_auto (GStrv) paths = dw_reports_list (report_root, suffix);
+  GPtrArray *reports = g_ptr_array_new_with_free_func (free_saved);
+
+  for (GStrv path = paths; *path != NULL && reports->len < limit; path++)
+    {
+      g_autoptr (DwJson) json = dw_json_load (*path, NULL);
+      DwSavedReport *saved;
+
+      if (!dw_json_is (dw_json_member (json, "results"), DW_JSON_OBJECT))
+        continue;
+
+      saved = g_new (DwSavedReport, 1);
+      saved->path = g_strdup (*path);
+      saved->time = dw_json_time (json, "timestamp_utc");
+      saved->json = g_steal_pointer (&json);
+      g_ptr_array_add (reports, saved);
+    }
+
+  g_ptr_array_sort (reports, compare_saved);
+  return reports;
+}
+
+const DwJson *
+dw_saved_report_get_result (const DwSavedReport *self, const char *agent)
+{
+  const DwJson *result = dw_json_member (dw_json_member (self->json, "results"), agent);
+
+  return dw_json_is (result, DW_JSON_OBJECT) ? result : NULL;
+}

@@ -29,4 +29,17 @@ void dw_report_discard (JsonObject *report);
 /* The paths of the reports in folders with @suffix, the newest name first. */
 GStrv dw_reports_list (const char *report_root, const char *suffix);
 
+typedef struct
+{
+  char *path;
+  gint64 time;
+  DwJson *json;
+} DwSavedReport;
+
+/* Up to @limit DwSavedReport that can be read, newest first by their own time. */
+GPtrArray *dw_saved_reports_load (const char *report_root, const char *suffix, guint limit);
+
+/* An agent's member of the report's "results", or NULL. */
+const DwJson *dw_saved_report_get_result (const DwSavedReport *self, const char *agent);
+
 G_END_DECLS

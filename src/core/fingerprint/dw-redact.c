@@ -179,8 +179,8 @@ has_token (const char *text, const DwBaseline *baseline)
   return FALSE;
 }
 
-const char *
-dw_redact_find_private (const char *text, const DwBaseline *baseline)
+static const char *
+find_pattern (const char *text)
 {
   static const struct
   {
@@ -200,7 +200,27 @@ dw_redact_find_private (const char *text, const DwBaseline *baseline)
     if (g_regex_match_simple (patterns[i].pattern, valid, 0, 0))
       return _(patterns[i].name);
 
-  if (home != NULL && strlen (home) > 1 && strstr (text, home) != NULL)
-    return _("a home folder");
+  return home != NULL && strlen (home) > 1 && strstr (text, home) != NULL ? _("a home folder")
+                                                                          : NULL;
+}
+
+gboolean
+dw_redact_is_private_name (const char *name)
+{
+  g_auto (GStrv) parts = g_strsplit_set (name, ".:", -1);
+
+  for (GStrv part = parts; *part != NULL; part++)
+    if (strpbrk (*part, G_CSET_DIGITS) != NULL && has_token (*part, NULL))
+      return TRUE;
+  return find_pattern (name) != NULL;
+}
+
+const char *
+dw_redact_find_private (const char *text, const DwBaseline *baseline)
+{
+  const char *found = find_pattern (text);
+
+  if (found != NULL)
+    return found;
   return has_token (text, baseline) ? _("a long run of characters that could be a secret") : NULL;
 }

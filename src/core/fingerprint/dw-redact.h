@@ -15,4 +15,8 @@ char *dw_redact_record (const DwJson *rules, const DwRecord *record);
  * first hit, such as "an email address", or NULL. */
 const char *dw_redact_find_private (const char *text, const DwBaseline *baseline);
 
+/* The same for a name that is to enter a baseline, where a long run without digits is just a name.
+ */
+gboolean dw_redact_is_private_name (const char *name);
+
 G_END_DECLS

@@ -1,0 +1,28 @@
+/* Reading a report's tree. An earlier version, or another program, may have written it, so these
+ * follow a dotted path and answer NULL, 0 or FALSE for whatever is not there. */
+#pragma once
+
+#include "base/dw-json-build.h"
+
+G_BEGIN_DECLS
+
+JsonObject *dw_view_object (JsonObject *object, const char *path);
+JsonArray *dw_view_array (JsonObject *object, const char *path);
+const char *dw_view_string (JsonObject *object, const char *path);
+gboolean dw_view_bool (JsonObject *object, const char *path);
+double dw_view_number (JsonObject *object, const char *path);
+gboolean dw_view_equals (JsonObject *object, const char *path, const char *string);
+
+/* Whether the array at @path holds @string. */
+gboolean dw_view_contains (JsonObject *object, const char *path, const char *string);
+
+/* @array may be NULL. */
+guint dw_view_length (JsonArray *array);
+
+/* A new tree for @value if that is an object, else NULL. */
+JsonObject *dw_view_copy_object (const DwJson *value);
+
+/* Sets a member to a further reference to @value, or to null. */
+void dw_object_share (JsonObject *object, const char *key, JsonObject *value);
+
+G_END_DECLS
