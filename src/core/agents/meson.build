@@ -11,6 +11,7 @@ core_sources += files(
   'dw-pass-sources.c',
   'dw-pass-usage.c',
   'dw-pass.c',
+  'dw-resume.c',
   'dw-tree.c',
   'dw-unit.c',
 )

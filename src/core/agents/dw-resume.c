@@ -1,0 +1,246 @@
+#include "agents/dw-resume.h"
+
+#include "base/dw-glob.h"
+#include "base/dw-process.h"
+#include "base/dw-program.h"
+#include "base/dw-shell.h"
+#include "base/dw-terminal.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+
+G_DEFINE_QUARK (dw_resume_error, dw_resume_error)
+
+/* A layout's own command, else the agent's. */
+static GStrv
+dup_template (const DwAgent *agent, const char *path)
+{
+  for (guint i = 0; path != NULL && i < agent->n_layouts; i++)
+    {
+      const DwLayout *layout = &agent->layouts[i];
+      g_autofree char *pattern = NULL;
+
+      if (dw_json_member (layout->json, "resume") == NULL)
+        continue;
+      pattern = dw_glob_to_regex (layout->glob);
+      if (g_regex_match_simple (pattern, path, G_REGEX_RAW, 0))
+        return dw_json_dup_strv (layout->json, "resume");
+    }
+  return dw_json_dup_strv (agent->descriptor, "resume");
+}
+
+/* One scan, so that a value which looks like a placeholder stays as it is. NULL if a value is
+ * missing, or would turn the word into an option. */
+static char *
+fill_word (const char *word, const DwSession *session)
+{
+  g_autoptr (GString) out = g_string_new (NULL);
+
+  while (*word != '\0')
+    {
+      gboolean is_id = g_str_has_prefix (word, "{id}");
+      const char *value = is_id ? session->id : session->path;
+
+      if (!is_id && !g_str_has_prefix (word, "{path}"))
+        {
+          g_string_append_c (out, *word++);
+          continue;
+        }
+      if (value == NULL || value[0] == '\0' || value[0] == '-' || !dw_shell_is_printable (value))
+        return NULL;
+      g_string_append (out, value);
+      word = strchr (word, '}') + 1;
+    }
+  return g_string_free (g_steal_pointer (&out), FALSE);
+}
+
+static GStrv
+build_argv (const DwAgent *agent, const DwSession *session, GError **error)
+{
+  g_auto (GStrv) argv = dup_template (agent, session->path);
+
+  if (argv[0] == NULL)
+    {
+      g_set_error (error, DW_RESUME_ERROR, DW_RESUME_ERROR_UNSUPPORTED,
+                   _ ("%s has no known command that resumes this session."), agent->name);
+      return NULL;
+    }
+  if (session->parent_id != NULL)
+    {
+      g_set_error (error, DW_RESUME_ERROR, DW_RESUME_ERROR_SUBAGENT,
+                   _ ("This is a subagent. Resume the session that started it, %s:%s."), agent->key,
+                   session->parent_id);
+      return NULL;
+    }
+
+  for (GStrv word = argv + 1; *word != NULL; word++)
+    {
+      char *filled = fill_word (*word, session);
+
+      if (filled == NULL)
+        {
+          g_set_error (error, DW_RESUME_ERROR, DW_RESUME_ERROR_UNSAFE,
+                       _ ("The session’s id or path starts with “-” or has control characters, so "
+                          "it is not passed to %s."),
+                       agent->name);
+          return NULL;
+        }
+      g_free (*word);
+      *word = filled;
+    }
+  return g_steal_pointer (&argv);
+}
+
+DwResume *
+dw_resume_new (DwContext *context, DwSession *session, const char *folder, GError **error)
+{
+  const DwAgent *agent = dw_context_find_agent (context, session->agent);
+  g_autoptr (DwResume) self = NULL;
+
+  g_return_val_if_fail (agent != NULL, NULL);
+
+  self = g_new0 (DwResume, 1);
+  self->context = dw_context_ref (context);
+  self->session = dw_session_ref (session);
+  self->argv = build_argv (agent, session, error);
+  if (self->argv == NULL)
+    return NULL;
+
+  if (folder != NULL)
+    self->folder = g_canonicalize_filename (folder, NULL);
+  else if (session->cwd != NULL && g_path_is_absolute (session->cwd))
+    self->folder = g_strdup (session->cwd);
+
+  if (self->folder != NULL && !dw_shell_is_printable (self->folder))
+    {
+      g_set_error_literal (error, DW_RESUME_ERROR, DW_RESUME_ERROR_UNSAFE,
+                           _ ("The folder’s name has control characters. Choose another folder."));
+      return NULL;
+    }
+  return g_steal_pointer (&self);
+}
+
+void
+dw_resume_free (DwResume *self)
+{
+  dw_context_unref (self->context);
+  dw_session_unref (self->session);
+  g_free (self->folder);
+  g_strfreev (self->argv);
+  g_free (self);
+}
+
+char *
+dw_resume_to_line (const DwResume *self)
+{
+  g_autofree char *command = dw_shell_join ((const char *const *) self->argv);
+  g_autofree char *folder = self->folder != NULL ? dw_shell_quote (self->folder) : NULL;
+
+  return folder != NULL ? g_strdup_printf ("cd %s && %s", folder, command)
+                        : g_steal_pointer (&command);
+}
+
+static gboolean
+folder_exists (const char *folder)
+{
+  const char *const argv[] = { "test", "-d", folder, NULL };
+  g_autoptr (DwProcessResult) on_host = NULL;
+
+  if (!dw_process_in_flatpak ())
+    return g_file_test (folder, G_FILE_TEST_IS_DIR);
+
+  on_host = dw_process_run (&(DwProcessOptions){ .argv = argv, .timeout_ms = 5000 }, NULL);
+  return on_host->exit_code == 0;
+}
+
+static DwProgram *
+check_and_find (const DwResume *self, GError **error)
+{
+  DwProgram *program = NULL;
+
+  if (self->context->config->is_demo)
+    g_set_error_literal (
+        error, DW_RESUME_ERROR, DW_RESUME_ERROR_ELSEWHERE,
+        _ ("The demo’s sessions are not in any agent’s history, so they cannot be resumed."));
+  else if (self->session->machine != NULL)
+    g_set_error (error, DW_RESUME_ERROR, DW_RESUME_ERROR_ELSEWHERE,
+                 _ ("This session is on %s. Run its command there."), self->session->machine);
+  else if (self->session->missing)
+    g_set_error_literal (error, DW_RESUME_ERROR, DW_RESUME_ERROR_MISSING,
+                         _ ("The agent no longer has this session. Restore the kept copy first."));
+  else if (self->folder != NULL && !folder_exists (self->folder))
+    g_set_error (error, DW_RESUME_ERROR, DW_RESUME_ERROR_NO_FOLDER,
+                 _ ("The folder %s does not exist."), self->folder);
+  else if ((program = dw_program_find (self->argv[0])) == NULL)
+    g_set_error (error, DW_RESUME_ERROR, DW_RESUME_ERROR_NO_PROGRAM,
+                 _ ("The program “%s” is not installed, or is not on the PATH."), self->argv[0]);
+  return program;
+}
+
+gboolean
+dw_resume_check (const DwResume *self, GError **error)
+{
+  g_autoptr (DwProgram) program = check_and_find (self, error);
+
+  return program != NULL;
+}
+
+/* The line, for a shell that may lack the user's PATH. The program was found before the change of
+ * folder, so nothing in the session's folder can stand in for it. */
+static char *
+dup_script (const DwResume *self, const DwProgram *program)
+{
+  g_autofree char *folder = dw_shell_quote (self->folder != NULL ? self->folder : ".");
+  g_autofree char *search_path = dw_shell_quote (program->search_path);
+  g_autofree char *path = dw_shell_quote (program->path);
+  g_autofree char *arguments = dw_shell_join ((const char *const *) self->argv + 1);
+
+  return g_strdup_printf ("cd %s && PATH=%s${PATH:+:$PATH} %s %s", folder, search_path, path,
+                          arguments);
+}
+
+gboolean
+dw_resume_open_terminal (const DwResume *self, GError **error)
+{
+  const DwConfig *config = self->context->config;
+  g_autoptr (DwProgram) program = check_and_find (self, error);
+  g_autofree char *script = program != NULL ? dup_script (self, program) : NULL;
+  g_autofree char *scripts = g_build_filename (config->cache_folder, "resume", NULL);
+
+  return script != NULL &&
+         dw_terminal_open (dw_json_string (config->settings, "terminal"), script, scripts, error);
+}
+
+void
+dw_resume_exec (const DwResume *self, GError **error)
+{
+  g_autoptr (DwProgram) program = check_and_find (self, error);
+  g_auto (GStrv) environment = g_get_environ ();
+
+  if (program == NULL)
+    return;
+
+  if (dw_process_in_flatpak ())
+    {
+      g_autofree char *script = dup_script (self, program);
+
+      execlp ("flatpak-spawn", "flatpak-spawn", "--host", "/bin/sh", "-c", script, NULL);
+      dw_files_fail (error, "flatpak-spawn");
+      return;
+    }
+
+  if (self->folder != NULL)
+    {
+      if (g_chdir (self->folder) != 0)
+        {
+          dw_files_fail (error, self->folder);
+          return;
+        }
+      environment = g_environ_setenv (environment, "PWD", self->folder, TRUE);
+    }
+  environment = g_environ_setenv (environment, "PATH", program->search_path, TRUE);
+  execve (program->path, self->argv, environment);
+  dw_files_fail (error, program->path);
+}
