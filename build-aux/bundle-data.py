@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-FOLDERS = ("agents", "baselines", "bench")
+FOLDERS = ("agents", "baselines", "bench", "markers")
 
 
 def c_string(data: bytes) -> str:

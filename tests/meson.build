@@ -14,6 +14,8 @@ test_dep = declare_dependency(
 
 test_names = [
   'fixtures',
+  'markers',
+  'resume',
   'watcher',
 ]
 

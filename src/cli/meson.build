@@ -1,4 +1,7 @@
 cli_sources = files(
+  'dw-cmd-current.c',
+  'dw-cmd-hooks.c',
+  'dw-cmd-mark.c',
   'dw-cmd-open.c',
   'dw-command.c',
   'dw-output.c',

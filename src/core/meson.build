@@ -17,6 +17,7 @@ subdir('model')
 subdir('records')
 subdir('fingerprint')
 subdir('agents')
+subdir('markers')
 subdir('check')
 core_sources += files('index/dw-watcher.c')
 
