@@ -26,7 +26,6 @@ core_sources += files(
   'copilot/dw-copilot-events.c',
   'copilot/dw-copilot-usage.c',
   'copilot/dw-copilot.c',
-  'dw-chat.c',
   'dw-continue.c',
   'dw-goose.c',
   'hermes/dw-hermes-messages.c',
