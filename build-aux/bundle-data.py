@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-FOLDERS = ("agents", "baselines", "bench", "markers")
+FOLDERS = ("agents", "baselines", "bench", "markers", "prebump")
 
 
 def c_string(data: bytes) -> str:

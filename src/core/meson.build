@@ -19,6 +19,7 @@ subdir('fingerprint')
 subdir('agents')
 subdir('markers')
 subdir('check')
+subdir('prebump')
 core_sources += files('index/dw-watcher.c')
 
 core_include = include_directories('.')

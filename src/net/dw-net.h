@@ -8,4 +8,8 @@ G_BEGIN_DECLS
 /* Reads a request from standard input, and prints the answer's body; see check/dw-fetch.h. */
 int dw_net_fetch (void);
 
+/* Serves the stub model on loopback while @command runs, and exits as that does. */
+int dw_net_stub (const char *port, const char *marker, const char *script_path,
+                 const char *log_path, const char *const *command);
+
 G_END_DECLS

@@ -5,6 +5,8 @@ main (int argc, char **argv)
 {
   if (argc == 2 && g_str_equal (argv[1], "fetch"))
     return dw_net_fetch ();
+  if (argc > 6 && g_str_equal (argv[1], "stub"))
+    return dw_net_stub (argv[2], argv[3], argv[4], argv[5], (const char *const *) argv + 6);
 
   g_printerr ("driftwood-net makes requests and serves the stub model for driftwood, which starts "
               "it when needed.\n");

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define HOST_TIMEOUT_MS 60000
 
@@ -284,4 +285,45 @@ dw_program_hash (const DwProgram *self, GCancellable *cancellable)
 
   lines = ask_host ("sha256sum < \"$1\"", self->real_path, NULL, cancellable);
   return lines != NULL && lines[0] != NULL ? g_strndup (lines[0], 64) : NULL;
+}
+
+static gboolean
+is_named_by (const DwProgram *self, const char *word)
+{
+  g_autofree char *own_name = g_path_get_basename (self->path);
+  g_autofree char *name = g_path_get_basename (word);
+
+  return g_str_equal (name, own_name) || g_str_equal (word, self->real_path);
+}
+
+/* A script is the first path after its interpreter and that one's options. */
+static gboolean
+is_run_by (const DwProgram *self, char *command_line)
+{
+  g_auto (GStrv) words = g_strsplit (g_strstrip (command_line), " ", -1);
+  GStrv script = words + 1;
+
+  if (words[0] == NULL)
+    return FALSE;
+
+  while (*script != NULL && **script == '-')
+    script++;
+  return is_named_by (self, words[0]) ||
+         (*script != NULL && strchr (*script, '/') != NULL && is_named_by (self, *script));
+}
+
+/* ps answers alike on Linux, on macOS and on Flatpak's host. */
+gboolean
+dw_program_is_running (const DwProgram *self)
+{
+  g_autofree char *user = g_strdup_printf ("%u", (guint) getuid ());
+  const char *argv[] = { "ps", "-ww", "-U", user, "-o", "args=", NULL };
+  DwProcessOptions options = { .argv = argv, .timeout_ms = HOST_TIMEOUT_MS };
+  g_autoptr (DwProcessResult) result = dw_process_run (&options, NULL);
+  g_auto (GStrv) lines = g_strsplit (result->out, "\n", -1);
+
+  for (GStrv line = lines; *line != NULL; line++)
+    if (is_run_by (self, *line))
+      return TRUE;
+  return FALSE;
 }

@@ -1,0 +1,216 @@
+#include "prebump/dw-sandbox.h"
+
+#include "base/dw-files.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define LOCK_NAME "running"
+
+static const char *const always_inherited[] = {
+  "LANG",
+  "LANGUAGE",
+  "LC_ALL",
+  "LC_CTYPE",
+  "LC_MESSAGES",
+  "TZ",
+  "TERM",
+  "SHELL",
+  "USER",
+  "LOGNAME",
+  "SSL_CERT_DIR",
+  "SSL_CERT_FILE",
+  "CURL_CA_BUNDLE",
+  "NODE_EXTRA_CA_CERTS",
+  "REQUESTS_CA_BUNDLE",
+  "LD_LIBRARY_PATH",
+  NULL,
+};
+
+static const char *const proxy_variables[] = {
+  "HTTP_PROXY",  "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy",
+  "https_proxy", "all_proxy",   "no_proxy",  NULL,
+};
+
+/* A login in the desktop's keyring is reached through the last two. */
+static const char *const real_home_variables[] = {
+  "HOME",
+  "XDG_CONFIG_HOME",
+  "XDG_DATA_HOME",
+  "XDG_STATE_HOME",
+  "XDG_CACHE_HOME",
+  "XDG_RUNTIME_DIR",
+  "DBUS_SESSION_BUS_ADDRESS",
+  NULL,
+};
+
+static const struct
+{
+  const char *variable;
+  const char *folder;
+} pinned[] = {
+  { "HOME", NULL },
+  { "XDG_CONFIG_HOME", ".config" },
+  { "XDG_DATA_HOME", ".local/share" },
+  { "XDG_STATE_HOME", ".local/state" },
+  { "XDG_CACHE_HOME", ".cache" },
+};
+
+const char *
+dw_path_get_below (const char *path, const char *folder)
+{
+  gsize length = strlen (folder);
+
+  return g_str_has_prefix (path, folder) && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+gboolean
+dw_sandbox_write (const DwSandbox *self, const char *path, const char *data, gssize length,
+                  GError **error)
+{
+  g_autofree char *absolute = g_canonicalize_filename (path, self->home);
+  g_autofree char *folder = g_path_get_dirname (absolute);
+
+  if (dw_path_get_below (absolute, self->home) == NULL)
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_FILENAME, "%s: outside the sandbox", path);
+      return FALSE;
+    }
+  return dw_files_make_private_folder (folder, error) &&
+         g_file_set_contents_full (absolute, data, length, G_FILE_SET_CONTENTS_NONE, 0600, error);
+}
+
+static gboolean
+write_in_project (const DwSandbox *self, const char *name, const char *text, GError **error)
+{
+  g_autofree char *path = g_build_filename (self->project, name, NULL);
+
+  return dw_sandbox_write (self, path, text != NULL ? text : "", -1, error);
+}
+
+/* The sandbox lies in the user's home. Agents look upwards for instructions and settings until
+ * they reach a repository's root, so the project is one. */
+static gboolean
+make_project (const DwSandbox *self, const DwJson *files, GError **error)
+{
+  DW_JSON_FOREACH (file, files)
+    if (!write_in_project (self, file->key, dw_json_string (file, NULL), error))
+      return FALSE;
+
+  return write_in_project (self, ".git/HEAD", "ref: refs/heads/main\n", error) &&
+         write_in_project (self, ".git/objects/info/packs", NULL, error) &&
+         write_in_project (self, ".git/refs/.keep", NULL, error);
+}
+
+static int
+take_lock (const char *folder, int flags)
+{
+  g_autofree char *path = g_build_filename (folder, LOCK_NAME, NULL);
+  int fd = open (path, O_RDWR | O_CLOEXEC | flags, 0600);
+
+  if (fd >= 0 && flock (fd, LOCK_EX | LOCK_NB) != 0)
+    {
+      close (fd);
+      return -1;
+    }
+  return fd;
+}
+
+static void
+release_lock (const char *folder, int fd)
+{
+  g_autofree char *path = g_build_filename (folder, LOCK_NAME, NULL);
+
+  g_unlink (path);
+  close (fd);
+}
+
+DwSandbox *
+dw_sandbox_new (const char *folder, const DwJson *files, GError **error)
+{
+  g_autoptr (DwSandbox) self = g_new0 (DwSandbox, 1);
+
+  self->folder = g_canonicalize_filename (folder, NULL);
+  self->home = g_build_filename (self->folder, DW_SANDBOX_NAME, NULL);
+  self->project = g_build_filename (self->home, "tide-table", NULL);
+  self->temporary = g_build_filename (self->home, ".tmp", NULL);
+  self->lock = -1;
+
+  if (!dw_files_make_private_folder (self->temporary, error) || !make_project (self, files, error))
+    return NULL;
+
+  self->lock = take_lock (self->folder, O_CREAT);
+  return g_steal_pointer (&self);
+}
+
+void
+dw_sandbox_free (DwSandbox *self)
+{
+  if (self->lock >= 0)
+    release_lock (self->folder, self->lock);
+  g_free (self->folder);
+  g_free (self->home);
+  g_free (self->project);
+  g_free (self->temporary);
+  g_free (self);
+}
+
+gboolean
+dw_sandbox_remove (DwSandbox *self, GError **error)
+{
+  return dw_files_remove_tree (self->home, error);
+}
+
+void
+dw_sandbox_remove_orphan (const char *folder)
+{
+  g_autofree char *home = g_build_filename (folder, DW_SANDBOX_NAME, NULL);
+  int lock = take_lock (folder, 0);
+
+  if (lock >= 0 && dw_files_remove_tree (home, NULL))
+    release_lock (folder, lock);
+  else if (lock >= 0)
+    close (lock);
+}
+
+GStrv
+dw_environment_inherit (GStrv environment, const char *name)
+{
+  const char *value = g_getenv (name);
+
+  if (value == NULL || *value == '\0')
+    return environment;
+  return g_environ_setenv (environment, name, value, TRUE);
+}
+
+static GStrv
+inherit_all (GStrv environment, const char *const *names)
+{
+  for (; *names != NULL; names++)
+    environment = dw_environment_inherit (environment, *names);
+  return environment;
+}
+
+GStrv
+dw_sandbox_dup_environment (const DwSandbox *self, gboolean is_online, gboolean real_home)
+{
+  GStrv environment = inherit_all (g_new0 (char *, 1), always_inherited);
+
+  environment = g_environ_setenv (environment, "PWD", self->project, TRUE);
+  environment = g_environ_setenv (environment, "TMPDIR", self->temporary, TRUE);
+  if (is_online)
+    environment = inherit_all (environment, proxy_variables);
+  if (real_home)
+    return inherit_all (environment, real_home_variables);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (pinned); i++)
+    {
+      g_autofree char *path = g_build_filename (self->home, pinned[i].folder, NULL);
+
+      environment = g_environ_setenv (environment, pinned[i].variable, path, TRUE);
+    }
+  return environment;
+}
