@@ -1,7 +1,9 @@
 test_support = static_library(
   'test-support',
   'support/dw-test-json.c',
+  'support/dw-test-quoted.c',
   'support/dw-test-run.c',
+  'support/dw-test-server.c',
   'support/dw-test.c',
   c_args: '-DDW_SOURCE_ROOT="@0@"'.format(meson.project_source_root()),
   dependencies: core_dep,
@@ -14,8 +16,11 @@ test_dep = declare_dependency(
 
 test_names = [
   'fixtures',
+  'installed',
   'markers',
+  'process',
   'resume',
+  'upstream',
   'watcher',
 ]
 

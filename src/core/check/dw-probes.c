@@ -128,7 +128,7 @@ run_probe (JsonObject *json, const DwJson *probe, const char *folder, GCancellab
   };
 
   json_object_set_string_member (json, "label", dw_text_is_blank (label) ? "probe" : label);
-  if (argv[0] == NULL || g_strv_length (argv) != command->length)
+  if (argv[0] == NULL || command->type != DW_JSON_ARRAY || g_strv_length (argv) != command->length)
     {
       json_object_set_boolean_member (json, "ok", FALSE);
       json_object_set_string_member (json, "error", "invalid_probe_argv");
