@@ -78,6 +78,13 @@ dw_diff_is_unknown (const DwBaseline *baseline, const DwFact *fact)
   return known_key != NULL && is_new_type (known_key, fact->detail);
 }
 
+static gboolean
+is_open (const Diff *diff, const DwFact *fact)
+{
+  return fact->kind < DW_FACT_MISSING &&
+         dw_rules_find (diff->rules, "open", fact->bucket, NULL) != NULL;
+}
+
 static Novelty
 get_novelty (const Diff *diff, const DwFact *fact)
 {
@@ -88,6 +95,8 @@ get_novelty (const Diff *diff, const DwFact *fact)
   if (fact->kind == DW_FACT_VALUE &&
       dw_rules_classify_values (diff->rules, fact->bucket, fact->key, FALSE) == DW_VALUES_VERSION)
     return NEW;
+  if (is_open (diff, fact))
+    return KNOWN;
   return can_be_old && fact->old_build < diff->old_below ? OLD_NEWS : NEW;
 }
 
@@ -111,6 +120,15 @@ is_implied (const Diff *diff, const DwFact *fact, Novelty novelty)
   return holder != NULL &&
          (get_novelty (diff, holder) >= novelty || has_new_type (diff, holder, "object") ||
           has_new_type (diff, holder, "array") || has_new_type (diff, holder, "object[]"));
+}
+
+gboolean
+dw_diff_is_finding (const DwJson *rules, const DwShapes *sample, const DwBaseline *baseline,
+                    const DwFact *fact)
+{
+  const Diff diff = { rules, sample, baseline, 0 };
+
+  return get_novelty (&diff, fact) == NEW && !is_implied (&diff, fact, NEW);
 }
 
 static int
@@ -208,7 +226,8 @@ add_missing (const Diff *diff, JsonObject *object)
       DwFact *fact = diff->baseline->shapes->facts->pdata[i];
       gboolean is_seen;
 
-      if (fact->kind > DW_FACT_KEY || (fact->owner != NULL ? fact->owner : fact)->is_rare)
+      if (fact->kind > DW_FACT_KEY || (fact->owner != NULL ? fact->owner : fact)->is_rare ||
+          is_open (diff, fact))
         continue;
 
       is_seen = dw_shapes_find_fact (diff->sample, fact) != NULL;

@@ -20,4 +20,8 @@ gboolean dw_diff_is_breaking (JsonObject *diff);
 /* Whether @baseline lacks @fact, in a way that counts. */
 gboolean dw_diff_is_unknown (const DwBaseline *baseline, const DwFact *fact);
 
+/* Whether @fact of @sample is a finding by itself, and not just a part of something new. */
+gboolean dw_diff_is_finding (const DwJson *rules, const DwShapes *sample,
+                             const DwBaseline *baseline, const DwFact *fact);
+
 G_END_DECLS
