@@ -97,7 +97,9 @@ get_novelty (const Diff *diff, const DwFact *fact)
     return NEW;
   if (is_open (diff, fact))
     return KNOWN;
-  return can_be_old && fact->old_build < diff->old_below ? OLD_NEWS : NEW;
+  if (!can_be_old || fact->old_build >= diff->old_below)
+    return NEW;
+  return dw_rules_find (diff->rules, "migrated", fact->bucket, NULL) != NULL ? NEW : OLD_NEWS;
 }
 
 static gboolean
