@@ -180,18 +180,23 @@ read_header (DwPiEntries *self, const DwJson *header)
     session->forked_from = id_from_path (source);
 }
 
-static void
-place_entry (DwPiEntries *self, const DwJson *entry)
+const char *
+dw_pi_entries_get_last_id (DwPiEntries *self)
+{
+  return self->last_id;
+}
+
+void
+dw_pi_entries_place (DwPiEntries *self, const DwJson *entry, const char *parent_id)
 {
   const DwSession *session = dw_pass_get_session (self->pass);
   const char *id = dw_json_string (entry, "id");
-  const char *parent_id = dw_json_string (entry, "parentId");
   gint64 time = dw_json_time (entry, "timestamp");
 
   if (g_strcmp0 (parent_id, self->last_id) != 0)
     dw_pass_restart (self->pass);
-  dw_text_update (&self->last_id, id);
   dw_tree_add (self->tree, id, parent_id);
+  dw_text_update (&self->last_id, id);
 
   dw_pass_set_time (self->pass, time);
   dw_pass_set_inherited (self->pass, session->forked_from != NULL && time != DW_TIME_UNKNOWN &&
@@ -199,7 +204,7 @@ place_entry (DwPiEntries *self, const DwJson *entry)
 }
 
 void
-dw_pi_entries_add (DwPiEntries *self, const DwJson *entry)
+dw_pi_entries_decode (DwPiEntries *self, const DwJson *entry)
 {
   const char *type = dw_json_string (entry, "type");
 
@@ -212,7 +217,6 @@ dw_pi_entries_add (DwPiEntries *self, const DwJson *entry)
       return;
     }
 
-  place_entry (self, entry);
   if (g_str_equal (type, "message"))
     read_message (self, dw_json_get (entry, "message"));
   else if (g_str_equal (type, "model_change"))
@@ -232,14 +236,26 @@ dw_pi_entries_add (DwPiEntries *self, const DwJson *entry)
 }
 
 void
+dw_pi_entries_add (DwPiEntries *self, const DwJson *entry)
+{
+  const char *type = dw_json_string (entry, "type");
+
+  if (type != NULL && !g_str_equal (type, "session"))
+    dw_pi_entries_place (self, entry, dw_json_string (entry, "parentId"));
+  dw_pi_entries_decode (self, entry);
+}
+
+void
 dw_pi_entries_finish (DwPiEntries *self)
 {
   DwSession *session = dw_pass_get_session (self->pass);
 
-  /* With its header lost, the file's name still has the id. */
-  if (session->id == NULL && dw_pass_get_unit (self->pass)->member == NULL)
-    session->id = id_from_path (dw_unit_get_main (dw_pass_get_unit (self->pass))->path);
-
   dw_tree_settle (self->tree, NULL);
+  if (dw_pass_get_unit (self->pass)->member != NULL)
+    return;
+
+  /* With its header lost, the file's name still has the id. */
+  if (session->id == NULL)
+    session->id = id_from_path (dw_unit_get_main (dw_pass_get_unit (self->pass))->path);
   dw_pass_save_state (self->pass, g_variant_new ("ms", self->last_id));
 }

@@ -14,7 +14,14 @@ void dw_pi_entries_free (DwPiEntries *self);
 /* Reads the header or an entry. */
 void dw_pi_entries_add (DwPiEntries *self, const DwJson *entry);
 
-/* Marks abandoned branches, and saves the state. */
+/* The two halves of that, for an agent whose tree or messages have rules of their own. */
+void dw_pi_entries_place (DwPiEntries *self, const DwJson *entry, const char *parent_id);
+void dw_pi_entries_decode (DwPiEntries *self, const DwJson *entry);
+
+/* Of the entry that was placed last, or NULL. */
+const char *dw_pi_entries_get_last_id (DwPiEntries *self);
+
+/* Marks abandoned branches, and saves the state of a file. */
 void dw_pi_entries_finish (DwPiEntries *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwPiEntries, dw_pi_entries_free)
