@@ -215,6 +215,19 @@ read_path (DwSession *session, const char *path, const DwJson *meta)
 }
 
 static void
+link_subagents (DwPass *pass, const char *folder)
+{
+  g_autoptr (GHashTable) agents = dw_subagents_find (pass, folder);
+  GHashTableIter iter;
+  gpointer call_id;
+  gpointer agent_id;
+
+  g_hash_table_iter_init (&iter, agents);
+  while (g_hash_table_iter_next (&iter, &call_id, &agent_id))
+    dw_pass_update (pass, dw_pass_find_call (pass, call_id), DW_FIELD_SUBAGENT, agent_id);
+}
+
+static void
 read_unit (DwPass *pass)
 {
   const DwUnit *unit = dw_pass_get_unit (pass);
@@ -237,7 +250,7 @@ read_unit (DwPass *pass)
     read_record (&self, record);
 
   dw_tree_settle (tree, NULL);
-  dw_subagents_link (pass, subagents);
+  link_subagents (pass, subagents);
   g_free (self.last_uuid);
 }
 

@@ -5,9 +5,10 @@
 #define PREFIX "/agent-"
 #define SUFFIX ".meta.json"
 
-void
-dw_subagents_link (DwPass *pass, const char *folder)
+GHashTable *
+dw_subagents_find (DwPass *pass, const char *folder)
 {
+  GHashTable *agents = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autofree char *glob = g_strconcat (folder, PREFIX "*" SUFFIX, NULL);
   g_auto (GStrv) paths = dw_pass_find (pass, glob);
 
@@ -16,9 +17,11 @@ dw_subagents_link (DwPass *pass, const char *folder)
       g_autoptr (DwJson) meta = dw_cursor_take_first (dw_pass_open_path (
           pass, *path, "meta", DW_FORMAT_DOCUMENT, DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
       const char *name = strrchr (*path, '/') + strlen (PREFIX);
-      g_autofree char *id = g_utf8_make_valid (name, (gssize) (strlen (name) - strlen (SUFFIX)));
+      const char *call_id = dw_json_string (meta, "toolUseId");
 
-      dw_pass_update (pass, dw_pass_find_call (pass, dw_json_string (meta, "toolUseId")),
-                      DW_FIELD_SUBAGENT, id);
+      if (call_id != NULL)
+        g_hash_table_insert (agents, g_strdup (call_id),
+                             g_utf8_make_valid (name, (gssize) (strlen (name) - strlen (SUFFIX))));
     }
+  return agents;
 }

@@ -5,7 +5,7 @@
 
 G_BEGIN_DECLS
 
-/* Gives each call that a sidecar in @folder names its subagent. */
-void dw_subagents_link (DwPass *pass, const char *folder);
+/* The ids of the subagents in @folder, by the id of the call that started each. */
+GHashTable *dw_subagents_find (DwPass *pass, const char *folder);
 
 G_END_DECLS

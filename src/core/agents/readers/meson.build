@@ -1,6 +1,7 @@
 core_sources += files(
   'claude/dw-claude-chain.c',
   'claude/dw-claude-prompts.c',
+  'claude/dw-claude-state.c',
   'claude/dw-claude-tools.c',
   'claude/dw-claude.c',
   'codex/dw-codex-files.c',

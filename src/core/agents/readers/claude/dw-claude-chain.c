@@ -9,20 +9,13 @@ hash_string (const DwJson *value, guint64 seed)
   return dw_json_is (value, DW_JSON_STRING) ? dw_hash (value->string, value->length, seed) : 0;
 }
 
-/* Resuming can append earlier messages once more. A repeat keeps its time, so only a message that
- * is no newer than the checkpoint needs the earlier part of the file. */
+/* Resuming can append earlier messages once more, with their ids and times. */
 gboolean
 dw_claude_is_repeat (DwClaude *self, const DwJson *record, gint64 time)
 {
   guint64 key = hash_string (dw_json_member (record, "uuid"), (guint64) time);
 
-  if (key == 0)
-    return FALSE;
-  if (self->is_going_on && time <= self->newest_before)
-    dw_pass_restart (self->pass);
-
-  self->state.newest = MAX (self->state.newest, time);
-  return !g_hash_table_add (self->seen, GSIZE_TO_POINTER (key));
+  return key != 0 && !g_hash_table_add (self->seen, GSIZE_TO_POINTER (key));
 }
 
 /* A copy is always the start of a file, so one copied reply settles all that came before it. */
@@ -69,11 +62,8 @@ dw_claude_begin_turn (DwClaude *self, const DwJson *record, DwEventId first)
   guint64 parent = dw_json_is (link, DW_JSON_NULL) ? NO_PARENT : hash_string (link, 0);
   gpointer earlier = NULL;
 
-  self->is_waiting = FALSE;
   if (parent == 0 || (parent == NO_PARENT && self->is_subagent))
     return;
-  if (self->is_going_on && parent != self->state.leaf)
-    dw_pass_restart (self->pass);
 
   if (self->state.is_linked &&
       g_hash_table_lookup_extended (self->turns, GSIZE_TO_POINTER (parent), NULL, &earlier))
@@ -84,7 +74,7 @@ dw_claude_begin_turn (DwClaude *self, const DwJson *record, DwEventId first)
 void
 dw_claude_extend_chain (DwClaude *self, const DwJson *record)
 {
-  self->state.leaf = hash_string (dw_json_member (record, "uuid"), 0);
+  self->state.has_chain = TRUE;
   if (!self->state.is_linked)
     self->state.is_linked = dw_json_string (record, "parentUuid") != NULL;
 }

@@ -7,17 +7,16 @@
 
 G_BEGIN_DECLS
 
-/* All that a later pass needs to go on. It is stored as bytes, so it holds no pointer. */
+/* With the tables below, all that a later pass needs. It is stored as bytes, so has no pointer. */
 typedef struct
 {
-  guint64 leaf;         /* A hash of the id of the chain's last record, or 0. */
-  gint64 newest;        /* The latest time of any message. */
   gint64 opened_at;     /* When a prompt was queued, if that came before the chain. */
   DwEventId command;    /* Waits for its output. */
   DwEventId compaction; /* Waits for its summary. */
   guint8 title_rank;
   guint8 is_linked;  /* Some record has named a parent. */
   guint8 is_copying; /* The last reply was another session's. */
+  guint8 has_chain;
   guint8 has_prompt;
 } DwClaudeState;
 
@@ -27,13 +26,10 @@ typedef struct
   DwSession *session;
   const char *path;
   gboolean is_subagent;
-  gboolean is_going_on;
-  gint64 newest_before; /* DwClaudeState.newest, as the earlier pass left it. */
   DwClaudeState state;
   GHashTable *seen;     /* Hashes of the messages so far. */
   GHashTable *turns;    /* From the hash of a prompt's parent to the turn's first event. */
   GHashTable *unlinked; /* From the id of a call to its event, until its subagent is known. */
-  gboolean is_waiting;  /* This turn has started a subagent. */
   GString *scratch;
 } DwClaude;
 
@@ -43,6 +39,11 @@ gboolean dw_claude_is_repeat (DwClaude *self, const DwJson *record, gint64 time)
 void dw_claude_trace_origin (DwClaude *self, const DwJson *record, gboolean is_reply, gint64 time);
 void dw_claude_begin_turn (DwClaude *self, const DwJson *record, DwEventId first);
 void dw_claude_extend_chain (DwClaude *self, const DwJson *record);
+
+/* dw-claude-state.c */
+
+void dw_claude_save_state (DwClaude *self);
+void dw_claude_restore_state (DwClaude *self);
 
 /* dw-claude-prompts.c: what stands in the person's place. */
 

@@ -83,7 +83,6 @@ dw_claude_note_call (DwClaude *self, const DwJson *block, DwEventId call)
     return;
 
   g_hash_table_insert (self->unlinked, g_strdup (id), GUINT_TO_POINTER (call));
-  self->is_waiting = TRUE;
 }
 
 void
@@ -124,11 +123,17 @@ dw_claude_link_from_sidecars (DwClaude *self)
   const char *subagents = strstr (self->path, "/subagents/");
   const char *end = subagents != NULL ? subagents : strrchr (self->path, '.');
   g_autofree char *folder = NULL;
+  g_autoptr (GHashTable) agents = NULL;
+  GHashTableIter iter;
+  gpointer call_id;
+  gpointer agent_id;
 
   if (g_hash_table_size (self->unlinked) == 0)
     return;
 
-  dw_pass_restart (self->pass);
   folder = g_strdup_printf ("%.*s/subagents", (int) (end - self->path), self->path);
-  dw_subagents_link (self->pass, folder);
+  agents = dw_subagents_find (self->pass, folder);
+  g_hash_table_iter_init (&iter, agents);
+  while (g_hash_table_iter_next (&iter, &call_id, &agent_id))
+    dw_claude_link_subagent (self, call_id, agent_id);
 }

@@ -203,7 +203,7 @@ read_bookkeeping (DwClaude *self, const DwJson *record, const char *type)
     offer_title (self, TITLE_SUMMARY, dw_json_string (record, "summary"));
   else if (g_str_equal (type, "relocated"))
     dw_text_update (&self->session->cwd, dw_json_string (record, "relocatedCwd"));
-  else if (g_str_equal (type, "queue-operation") && self->state.leaf == 0 &&
+  else if (g_str_equal (type, "queue-operation") && !self->state.has_chain &&
            self->state.opened_at == DW_TIME_UNKNOWN)
     self->state.opened_at = dw_json_time (record, "timestamp");
   else if (g_str_equal (type, "progress"))
@@ -282,21 +282,6 @@ read_sidecar (DwClaude *self, const char *layout, const char *key)
 }
 
 static void
-restore_state (DwClaude *self)
-{
-  GVariant *saved = dw_pass_get_state (self->pass);
-
-  self->state.command = DW_EVENT_NONE;
-  self->state.compaction = DW_EVENT_NONE;
-  self->is_going_on = saved != NULL && g_variant_get_size (saved) == sizeof self->state;
-  if (self->is_going_on)
-    g_variant_store (saved, &self->state);
-  else
-    dw_pass_restart (self->pass);
-  self->newest_before = self->state.newest;
-}
-
-static void
 read_session (DwPass *pass, const DwFile *file)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
@@ -315,7 +300,7 @@ read_session (DwPass *pass, const DwFile *file)
     .scratch = scratch,
   };
 
-  restore_state (&self);
+  dw_claude_restore_state (&self);
   read_path (&self);
   read_sidecar (&self, "title", "customTitle");
   read_sidecar (&self, "meta", "description");
@@ -324,11 +309,7 @@ read_session (DwPass *pass, const DwFile *file)
   while ((record = dw_cursor_next (cursor)) != NULL)
     read_record (&self, record);
   dw_claude_link_from_sidecars (&self);
-
-  /* The state has no room for calls that may yet name their subagent. */
-  if (!self.is_waiting || g_hash_table_size (unlinked) == 0)
-    dw_pass_save_state (
-        pass, g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, &self.state, sizeof self.state, 1));
+  dw_claude_save_state (&self);
 }
 
 /* The desktop app keeps a title for each session that it ran. */

@@ -201,6 +201,7 @@ dw_codex_release_held (DwCodex *self)
 {
   DwPlace place;
 
+  self->state.was_reply_held = FALSE;
   if (self->held.text == NULL)
     return;
 
@@ -224,6 +225,8 @@ dw_codex_read_compaction (DwCodex *self, const DwJson *payload)
   const char *message = dw_json_string (payload, "message");
   g_autofree char *summary = NULL;
 
+  if (self->state.was_reply_held)
+    dw_pass_restart (self->pass);
   if (self->held.text != NULL &&
       (self->held.is_summary || (message != NULL && g_str_has_suffix (message, self->held.text))))
     summary = g_steal_pointer (&self->held.text);

@@ -34,6 +34,7 @@ typedef struct
   guint8 has_copy; /* The file starts with another thread's lines. */
   guint8 is_copying;
   guint8 is_reply_announced;
+  guint8 was_reply_held; /* The earlier pass ended on a held reply, and let it go. */
   guint8 has_usage_records;
   guint8 turn_has_usage_record;
   guint8 turn_has_output;

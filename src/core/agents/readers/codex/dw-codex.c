@@ -258,9 +258,8 @@ read_thread (DwPass *pass)
   for (guint i = 0; i < rollouts->len; i++)
     read_rollout (&self, &g_array_index (rollouts, DwCodexRollout, i), i + 1 == rollouts->len);
 
-  /* What a held reply is depends on a line that has not been written yet. */
-  if (self.held.text == NULL)
-    save_state (&self);
+  self.state.was_reply_held |= self.held.text != NULL;
+  save_state (&self);
   dw_codex_release_held (&self);
 }
 
