@@ -1,9 +1,12 @@
 #include "agents/readers/dw-parts.h"
 
 #include "agents/readers/dw-chat.h"
+#include "agents/readers/dw-injected.h"
 #include "base/dw-json-text.h"
 
 #include <string.h>
+
+#define MAX_NOTICE_BYTES 1024
 
 char *
 dw_parts_dup_text (const DwJson *parts)
@@ -28,6 +31,24 @@ dw_parts_dup_text (const DwJson *parts)
   return g_string_free (text, FALSE);
 }
 
+char *
+dw_parts_dup_typed (DwPass *pass, const DwJson *parts, const char *const *tags)
+{
+  static const char *const attached[] = { "--- Content from referenced files ---", NULL };
+  GString *typed = g_string_new (NULL);
+
+  dw_injected_sift (pass, dw_json_string (parts, NULL), tags, typed);
+  DW_JSON_FOREACH (part, parts)
+    {
+      const char *text = dw_json_string (part, part->type == DW_JSON_STRING ? NULL : "text");
+
+      if (dw_chat_starts_with (text, attached))
+        break;
+      dw_injected_sift (pass, text, tags, typed);
+    }
+  return g_string_free (typed, FALSE);
+}
+
 static void
 add_image (DwPass *pass, const DwJson *part)
 {
@@ -39,13 +60,19 @@ add_image (DwPass *pass, const DwJson *part)
 }
 
 void
+dw_parts_add_result_images (DwPass *pass, const DwJson *response)
+{
+  DW_JSON_FOREACH (part, dw_json_member (response, "parts"))
+    add_image (pass, part);
+}
+
+void
 dw_parts_add_images (DwPass *pass, const DwJson *parts)
 {
   DW_JSON_FOREACH (part, parts)
     {
       add_image (pass, part);
-      DW_JSON_FOREACH (inner, dw_json_get (part, "functionResponse.parts"))
-        add_image (pass, inner);
+      dw_parts_add_result_images (pass, dw_json_member (part, "functionResponse"));
     }
 }
 
@@ -96,16 +123,49 @@ unwrap_shell_output (GString *text)
   return has_failed;
 }
 
+gboolean
+dw_parts_is_abridged (const DwJson *response)
+{
+  static const char *const notices[] = {
+    "Output too large.",
+    "Tool output was too large",
+    "<tool_output_masked>",
+    NULL,
+  };
+
+  return dw_chat_starts_with (
+      dw_chat_pick_string (response, "response.output", "response.error", NULL), notices);
+}
+
+/* The notice has an absolute path, which no longer holds once a home is copied. */
+static char *
+dup_saved_output (DwPass *pass, const char *notice)
+{
+  g_autofree char *opening = g_strndup (notice, MAX_NOTICE_BYTES);
+  const char *absolute = strstr (opening, ": /");
+  const char *below = absolute != NULL
+                          ? g_strrstr_len (absolute, (gssize) strcspn (absolute, "\n"), "/tmp/")
+                          : NULL;
+  g_autofree char *path = below != NULL ? g_strndup (below + 1, strcspn (below + 1, "\n")) : NULL;
+  g_autoptr (GBytes) bytes = NULL;
+
+  if (path != NULL && (g_str_has_suffix (path, ".output") || g_str_has_suffix (path, ".txt")))
+    bytes = dw_pass_load (pass, path, DW_OPEN_QUIET);
+  if (bytes == NULL || g_bytes_get_size (bytes) == 0)
+    return NULL;
+  return g_utf8_make_valid (g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes));
+}
+
 static GString *
-dup_output (const DwJson *answer)
+dup_output (const DwJson *answer, const char *saved)
 {
   const DwJson *value = dw_chat_pick (answer, "output", "error", NULL);
-  const char *text = dw_json_string (value, NULL);
+  const char *text = saved != NULL ? saved : dw_json_string (value, NULL);
   g_autofree char *inner = NULL;
 
   if (text == NULL && dw_json_first (answer) != NULL)
     inner = dw_json_to_text (value != NULL ? value : answer);
-  else if (text != NULL && g_str_has_prefix (text, "<untrusted_context>"))
+  else if (text != NULL && g_str_has_suffix (text, "</untrusted_context>"))
     inner = dw_chat_dup_between (text, "<untrusted_context>\n", "\n</untrusted_context>");
   return g_string_new (inner != NULL ? inner : text);
 }
@@ -131,12 +191,20 @@ dw_parts_set_result (DwPass *pass, DwEventId call, const DwJson *response, const
                      gboolean is_error)
 {
   const DwJson *answer = dw_json_member (response, "response");
-  g_autoptr (GString) output = dup_output (answer);
+  gboolean is_shell = dw_json_equals (response, "name", "run_shell_command");
+  gboolean is_abridged = dw_parts_is_abridged (response);
+  g_autofree char *saved =
+      is_abridged ? dup_saved_output (pass, dw_chat_pick_string (answer, "output", "error", NULL))
+                  : NULL;
+  g_autoptr (GString) output = dup_output (answer, saved);
 
-  if (output->len == 0 && dw_json_is (display, DW_JSON_STRING))
-    g_string_assign (output, display->string);
-  if (dw_json_equals (response, "name", "run_shell_command"))
+  if (is_shell)
     is_error |= unwrap_shell_output (output);
+
+  /* What a command showed on the screen is not cut short. */
+  if (dw_json_is (display, DW_JSON_STRING) &&
+      (output->len == 0 || (is_shell && is_abridged && saved == NULL)))
+    g_string_assign (output, display->string);
 
   dw_pass_set_result (pass, call, output->str,
                       is_error || dw_chat_pick (answer, "error", NULL) != NULL);

@@ -2,7 +2,6 @@
 #include "agents/dw-tree.h"
 #include "agents/readers/dw-blocks.h"
 #include "agents/readers/dw-chat.h"
-#include "agents/readers/dw-injected.h"
 #include "agents/readers/dw-parts.h"
 #include "agents/readers/dw-subagents.h"
 
@@ -31,7 +30,7 @@ read_user (Qwen *self, const DwJson *record)
   const DwJson *parts = dw_json_get (record, "message.parts");
   const char *subtype = dw_json_string (record, "subtype");
   const char *shown = dw_json_string (record, "systemPayload.displayText");
-  g_autoptr (GString) text = g_string_new (NULL);
+  g_autofree char *typed = dw_parts_dup_typed (self->pass, parts, wrappers);
   DwEventKind kind = DW_EVENT_USER;
 
   if (g_strcmp0 (subtype, "notification") == 0 || g_strcmp0 (subtype, "cron") == 0)
@@ -40,9 +39,7 @@ read_user (Qwen *self, const DwJson *record)
            dw_json_equals (record, "provenance", "system"))
     kind = DW_EVENT_CONTEXT;
 
-  DW_JSON_FOREACH (part, parts)
-    dw_injected_sift (self->pass, dw_json_string (part, "text"), wrappers, text);
-  dw_pass_add (self->pass, kind, dw_text_is_blank (shown) ? text->str : shown);
+  dw_pass_add (self->pass, kind, dw_text_is_blank (shown) ? typed : shown);
   dw_parts_add_images (self->pass, parts);
 }
 

@@ -14,8 +14,10 @@ dw_subagents_find (DwPass *pass, const char *folder)
 
   for (char **path = paths; *path != NULL; path++)
     {
-      g_autoptr (DwJson) meta = dw_cursor_take_first (dw_pass_open_path (
-          pass, *path, "meta", DW_FORMAT_DOCUMENT, DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
+      /* A sidecar can be older than its call's line, so a pass that goes on loads each again. */
+      g_autoptr (GBytes) text = dw_pass_load (pass, *path, DW_OPEN_QUIET | DW_OPEN_UNWATCHED);
+      g_autoptr (DwJson) meta =
+          text != NULL ? dw_json_parse (g_bytes_get_data (text, NULL), -1, NULL) : NULL;
       const char *name = strrchr (*path, '/') + strlen (PREFIX);
       const char *call_id = dw_json_string (meta, "toolUseId");
 

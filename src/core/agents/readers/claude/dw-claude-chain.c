@@ -23,6 +23,8 @@ static void
 inherit_so_far (DwClaude *self)
 {
   dw_pass_mark (self->pass, 0, dw_pass_get_next_event (self->pass), DW_EVENT_INHERITED, TRUE);
+  self->session->started_at = DW_TIME_UNKNOWN;
+  self->state.has_copy = TRUE;
 }
 
 static const char *
@@ -61,6 +63,11 @@ dw_claude_begin_turn (DwClaude *self, const DwJson *record, DwEventId first)
   const DwJson *link = dw_json_member (record, "parentUuid");
   guint64 parent = dw_json_is (link, DW_JSON_NULL) ? NO_PARENT : hash_string (link, 0);
   gpointer earlier = NULL;
+
+  /* A fork starts with its own first prompt. */
+  if (self->state.has_copy && !self->state.is_copying &&
+      self->session->started_at == DW_TIME_UNKNOWN)
+    self->session->started_at = dw_json_time (record, "timestamp");
 
   if (parent == 0 || (parent == NO_PARENT && self->is_subagent))
     return;

@@ -16,6 +16,7 @@ typedef struct
   guint8 title_rank;
   guint8 is_linked;  /* Some record has named a parent. */
   guint8 is_copying; /* The last reply was another session's. */
+  guint8 has_copy;
   guint8 has_chain;
   guint8 has_prompt;
 } DwClaudeState;

@@ -76,7 +76,7 @@ read_fallback (DwClaude *self, const DwJson *block)
   if (model == NULL)
     return;
 
-  notice = g_strdup_printf (_("The model was changed to %s."), model);
+  notice = g_strdup_printf (_ ("The model was changed to %s."), model);
   dw_pass_add (self->pass, DW_EVENT_NOTICE, notice);
 }
 

@@ -116,6 +116,7 @@ void dw_codex_read_service_call (DwCodex *self, const DwJson *item);
 void dw_codex_read_execution (DwCodex *self, const DwJson *event);
 void dw_codex_read_changes (DwCodex *self, const DwJson *event);
 void dw_codex_read_outcome (DwCodex *self, const DwJson *event);
+void dw_codex_read_image_view (DwCodex *self, const DwJson *event);
 void dw_codex_read_spawn (DwCodex *self, const DwJson *event);
 
 /* dw-codex-output.c */

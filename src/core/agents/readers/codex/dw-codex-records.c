@@ -105,15 +105,17 @@ read_turn_context (DwCodex *self, const DwJson *payload)
   dw_text_fill (&self->session->cwd, dw_json_string (payload, "cwd"));
 }
 
-/* The end of a turn repeats its error. */
+/* The end of a turn repeats its error, which may be the service's whole answer. */
 static void
 read_error (DwCodex *self, const DwJson *error)
 {
   const char *message = dw_json_string (error, "message");
   guint64 hash = message != NULL ? dw_hash (message, strlen (message), 0) : 0;
+  g_autoptr (DwJson) body = dw_chat_parse_embedded (message);
+  const char *cause = dw_chat_pick_string (body, "error.message", "detail", NULL);
 
   if (hash != self->state.error_hash)
-    dw_chat_add_error (self->pass, message);
+    dw_chat_add_error (self->pass, cause != NULL ? cause : message);
   self->state.error_hash = hash;
 }
 
@@ -129,7 +131,7 @@ static void
 read_abort (DwCodex *self, const DwJson *event)
 {
   read_turn_end (self, event);
-  dw_pass_add (self->pass, DW_EVENT_NOTICE, _("The turn was interrupted."));
+  dw_pass_add (self->pass, DW_EVENT_NOTICE, _ ("The turn was interrupted."));
 }
 
 /* Events and items */
@@ -157,15 +159,11 @@ static void
 read_completed_item (DwCodex *self, const DwJson *event)
 {
   static const Handler items[] = {
-    { "AgentMessage", read_announcement },
-    { "CollabAgentToolCall", dw_codex_read_spawn },
-    { "CommandExecution", dw_codex_read_execution },
-    { "DynamicToolCall", dw_codex_read_outcome },
-    { "FileChange", dw_codex_read_changes },
-    { "McpToolCall", dw_codex_read_outcome },
-    { "SubAgentActivity", dw_codex_read_spawn },
-    { "UserMessage", dw_codex_read_prompt_event },
-    { NULL },
+    { "AgentMessage", read_announcement },           { "CollabAgentToolCall", dw_codex_read_spawn },
+    { "CommandExecution", dw_codex_read_execution }, { "DynamicToolCall", dw_codex_read_outcome },
+    { "FileChange", dw_codex_read_changes },         { "ImageView", dw_codex_read_image_view },
+    { "McpToolCall", dw_codex_read_outcome },        { "SubAgentActivity", dw_codex_read_spawn },
+    { "UserMessage", dw_codex_read_prompt_event },   { NULL },
   };
 
   dispatch (self, items, dw_json_member (event, "item"));

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define MAX_SUMMARY_CHARS 160
+
 /* Scripts */
 
 DwCodexScript *
@@ -110,6 +112,35 @@ dw_codex_close_scripts (DwCodex *self)
 
 /* Items */
 
+static void
+set_summary (DwCodex *self, DwEventId call, const char *text)
+{
+  g_autofree char *line = text != NULL ? dw_text_to_line (text, MAX_SUMMARY_CHARS) : NULL;
+
+  dw_pass_update (self->pass, call, DW_FIELD_TEXT, line);
+}
+
+/* Before 0.177 no event names a script's command, which is mostly written as a literal. */
+static void
+guess_command (DwCodex *self, DwEventId call, const char *source)
+{
+  const char *key = strstr (source, "cmd");
+  const char *colon = key != NULL ? key + strspn (key, "cmd\"") : "";
+  const char *start = *colon == ':' ? colon + 1 + strspn (colon + 1, " ") : "";
+  const char *end = start;
+  g_autoptr (DwJson) command = NULL;
+
+  if (*start != '"')
+    return;
+
+  do
+    end += end[0] == '\\' && end[1] != '\0' ? 2 : 1;
+  while (*end != '"' && *end != '\0');
+
+  command = *end == '"' ? dw_json_parse (start, end + 1 - start, NULL) : NULL;
+  set_summary (self, call, dw_json_string (command, NULL));
+}
+
 void
 dw_codex_read_call (DwCodex *self, const DwJson *item)
 {
@@ -121,6 +152,8 @@ dw_codex_read_call (DwCodex *self, const DwJson *item)
   /* "wait" takes up a script that outlasted its call. */
   if ((source != NULL && g_strcmp0 (name, "exec") == 0) || g_strcmp0 (name, "wait") == 0)
     dw_codex_open_script (self, call, source != NULL ? source : "");
+  if (source != NULL && g_str_has_prefix (source + strcspn (source, "."), ".exec_command"))
+    guess_command (self, call, source);
 }
 
 /* These have their name in their type. A search of the web leaves no output. */
@@ -249,7 +282,7 @@ dw_codex_read_execution (DwCodex *self, const DwJson *event)
     {
       g_string_append_printf (script->commands, "%s%s", script->commands->len > 0 ? "; " : "",
                               command);
-      dw_pass_update (self->pass, script->call, DW_FIELD_TEXT, script->commands->str);
+      set_summary (self, script->call, script->commands->str);
     }
 }
 
@@ -298,13 +331,26 @@ dw_codex_read_changes (DwCodex *self, const DwJson *event)
     append_change (self, diff, change);
   dw_pass_update (self->pass, call, DW_FIELD_DIFF, diff->str);
   if (script != NULL && script->commands->len == 0)
-    dw_pass_update (self->pass, call, DW_FIELD_TEXT, first->key);
+    set_summary (self, call, first->key);
+}
+
+void
+dw_codex_read_image_view (DwCodex *self, const DwJson *event)
+{
+  const char *uri = dw_json_string (event, "path");
+  DwEventId call;
+  DwCodexScript *script = note_outcome (self, event, "view_image", &call);
+
+  if (script != NULL && uri != NULL && script->commands->len == 0)
+    set_summary (self, script->call,
+                 uri + (g_str_has_prefix (uri, "file://") ? strlen ("file://") : 0));
 }
 
 void
 dw_codex_read_spawn (DwCodex *self, const DwJson *event)
 {
   const DwJson *thread = dw_json_member (event, "new_thread_id");
+  const char *path = dw_json_string (event, "agent_path");
   DwCodexScript *script;
   DwEventId call;
 
@@ -316,6 +362,11 @@ dw_codex_read_spawn (DwCodex *self, const DwJson *event)
     return;
 
   script = note_outcome (self, event, "spawn_agent", &call);
-  dw_pass_update (self->pass, script != NULL ? script->call : call, DW_FIELD_SUBAGENT,
-                  thread->string);
+  if (script != NULL)
+    call = script->call;
+  dw_pass_update (self->pass, call, DW_FIELD_SUBAGENT, thread->string);
+
+  /* The call's own arguments may be encrypted. */
+  if (path != NULL && strrchr (path, '/') != NULL)
+    set_summary (self, call, strrchr (path, '/') + 1);
 }

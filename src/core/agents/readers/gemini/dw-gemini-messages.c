@@ -39,24 +39,6 @@ is_command (const char *text)
   return text[0] == '?' || (text[0] == '/' && text[1 + strcspn (text + 1, "/ \n")] != '/');
 }
 
-static char *
-dup_typed (DwPass *pass, const DwJson *content)
-{
-  static const char *const attached[] = { "--- Content from referenced files ---", NULL };
-  GString *typed = g_string_new (NULL);
-
-  dw_injected_sift (pass, dw_json_string (content, NULL), wrappers, typed);
-  DW_JSON_FOREACH (part, content)
-    {
-      const char *text = dw_json_string (part, part->type == DW_JSON_STRING ? NULL : "text");
-
-      if (dw_chat_starts_with (text, attached))
-        break;
-      dw_injected_sift (pass, text, wrappers, typed);
-    }
-  return g_string_free (typed, FALSE);
-}
-
 static void
 read_user (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
 {
@@ -70,7 +52,7 @@ read_user (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
     if (dw_json_member (part, "functionResponse") != NULL)
       return;
 
-  text = dup_typed (self->pass, shown != NULL ? shown : content);
+  text = dw_parts_dup_typed (self->pass, shown != NULL ? shown : content, wrappers);
   self->expects_thanks = g_str_has_prefix (text + strspn (text, " \n"), "<state_snapshot>");
   if (self->expects_thanks)
     dw_pass_add (self->pass, DW_EVENT_COMPACTION, text);
@@ -109,27 +91,52 @@ read_thoughts (DwGemini *self, DwGeminiMessage *message, const DwJson *thoughts)
   message->n_thoughts = MAX (message->n_thoughts, position);
 }
 
-/* A failed command still has the status "success". */
+/* On resuming, each of several parallel calls is given the results of them all. */
+static const DwJson *
+find_response (const DwJson *call, gboolean *is_alone)
+{
+  const DwJson *result = dw_json_member (call, "result");
+  const char *id = dw_json_string (call, "id");
+  const DwJson *found = dw_json_member (result, "functionResponse");
+  guint n_responses = 0;
+
+  DW_JSON_FOREACH (part, result)
+    {
+      const DwJson *response = dw_json_member (part, "functionResponse");
+
+      n_responses += response != NULL;
+      if (found == NULL || (id != NULL && dw_json_equals (response, "id", id)))
+        found = response;
+    }
+  *is_alone = n_responses < 2;
+  return found;
+}
+
+/* A failed command still has the status "success". An update has no status, and may only mask an
+ * old output to save room for the model. */
 static void
 read_result (DwGemini *self, DwEventId event, const DwJson *call)
 {
-  const DwJson *result = dw_json_member (call, "result");
-  const DwJson *response = dw_json_member (result, "functionResponse");
-  gboolean has_failed =
-      dw_json_equals (call, "status", "error") || dw_json_equals (call, "status", "cancelled");
-
-  DW_JSON_FOREACH (part, result)
-    if (response == NULL)
-      response = dw_json_member (part, "functionResponse");
+  gboolean is_alone = FALSE;
+  const DwJson *response = find_response (call, &is_alone);
+  gpointer had_failed = NULL;
+  gboolean is_answered =
+      g_hash_table_lookup_extended (self->answered, GUINT_TO_POINTER (event), NULL, &had_failed);
+  gboolean has_failed = had_failed != NULL || dw_json_equals (call, "status", "error") ||
+                        dw_json_equals (call, "status", "cancelled");
 
   dw_pass_update (self->pass, event, DW_FIELD_SUBAGENT, dw_json_string (call, "agentId"));
-  if (event == DW_EVENT_NONE || (response == NULL && !has_failed))
+  if (event == DW_EVENT_NONE || (response == NULL && !has_failed) ||
+      (is_answered && (response == NULL || dw_parts_is_abridged (response))))
     return;
 
   dw_parts_set_result (self->pass, event, response, dw_json_member (call, "resultDisplay"),
                        has_failed);
-  if (g_hash_table_add (self->answered, GUINT_TO_POINTER (event)))
-    dw_parts_add_images (self->pass, result);
+  g_hash_table_insert (self->answered, GUINT_TO_POINTER (event), GINT_TO_POINTER (has_failed));
+  if (!is_answered && is_alone)
+    dw_parts_add_images (self->pass, dw_json_member (call, "result"));
+  else if (!is_answered)
+    dw_parts_add_result_images (self->pass, response);
 }
 
 static void
@@ -171,8 +178,8 @@ count_usage (DwGemini *self, const DwJson *record)
 static void
 replace_content (DwGemini *self, DwGeminiMessage *message, const DwJson *content)
 {
-  g_autofree char *text =
-      message->is_reply ? dw_parts_dup_text (content) : dup_typed (NULL, content);
+  g_autofree char *text = message->is_reply ? dw_parts_dup_text (content)
+                                            : dw_parts_dup_typed (NULL, content, wrappers);
 
   if (message->text != DW_EVENT_NONE && !dw_text_is_blank (text))
     dw_pass_update (self->pass, message->text, DW_FIELD_TEXT, text);

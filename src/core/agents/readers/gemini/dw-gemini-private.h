@@ -20,7 +20,7 @@ typedef struct
   DwPass *pass;
   GHashTable *by_id;       /* Owns every DwGeminiMessage. */
   GPtrArray *standing;     /* Those that are not rewound, in the list's order. */
-  GHashTable *answered;    /* The events of the calls that have had a result. */
+  GHashTable *answered;    /* For the event of each call with a result, whether it failed. */
   gboolean expects_thanks; /* The program answers its own summary. */
 } DwGemini;
 
