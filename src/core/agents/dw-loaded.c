@@ -107,7 +107,8 @@ apply_labels (GPtrArray *all, const DwReading *reading)
         const DwLabel *label = reading->labels->pdata[i];
         DwSession *session = ((DwLoaded *) all->pdata[j])->reading->session;
 
-        if (g_str_equal (label->agent, session->agent) && g_strcmp0 (label->id, session->id) == 0)
+        if ((label->agent == NULL || g_str_equal (label->agent, session->agent)) &&
+            g_strcmp0 (label->id, session->id) == 0)
           {
             dw_text_update (&session->title, label->title);
             dw_text_update (&session->orchestrator, label->orchestrator);

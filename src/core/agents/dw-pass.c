@@ -240,7 +240,7 @@ dw_pass_add_label (DwPass *self, const char *agent, const char *id, const char *
 {
   DwLabel *label;
 
-  if (agent == NULL || id == NULL)
+  if (id == NULL)
     return;
 
   label = g_new0 (DwLabel, 1);

@@ -16,6 +16,7 @@ core_sources += files(
   'devin/dw-devin-messages.c',
   'devin/dw-devin.c',
   'dw-chat.c',
+  'dw-conductor.c',
   'dw-droid.c',
   'dw-injected.c',
   'dw-parts.c',
