@@ -69,6 +69,10 @@ read_command (DwClaude *self, const char *text)
 
   self->state.command = dw_pass_add (self->pass, DW_EVENT_COMMAND, command->str);
   read_output (self, text);
+
+  /* A command such as /init can be all that the person typed. */
+  if (!self->state.has_prompt && self->state.title_rank == 0)
+    dw_text_update (&self->session->title, command->str);
 }
 
 static void
@@ -142,6 +146,8 @@ dw_claude_read_input (DwClaude *self, const DwJson *content, const DwJson *about
           g_str_equal (self->scratch->str, "Warmup"))
         dw_pass_discard (self->pass);
 
+      if (self->state.title_rank == 0)
+        g_clear_pointer (&self->session->title, g_free);
       self->state.has_prompt = TRUE;
       self->state.command = DW_EVENT_NONE;
       is_input = TRUE;

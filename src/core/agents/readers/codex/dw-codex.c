@@ -28,11 +28,15 @@ follow_copy (DwCodex *self, const DwJson *envelope)
   gint64 thread_time = get_uuid_time (self->session->id);
   gint64 turn_time = get_uuid_time (dw_json_string (payload, "turn_id"));
   gint64 started_at = dw_json_time (payload, "started_at");
+  gboolean has_ordinal = state->own_ordinal > 0 && ordinal != NULL;
 
-  if (state->own_ordinal > 0 && ordinal != NULL)
-    state->is_copying = dw_json_int (ordinal, NULL) < state->own_ordinal;
+  /* Migrating an old file sets its first own ordinal past the end, so turns can overrule that. */
+  if (has_ordinal && dw_json_int (ordinal, NULL) >= state->own_ordinal)
+    state->is_copying = FALSE;
   else if (turn_time != DW_TIME_UNKNOWN && thread_time != DW_TIME_UNKNOWN)
     state->is_copying = turn_time < thread_time;
+  else if (has_ordinal)
+    state->is_copying = TRUE;
   else if (started_at != DW_TIME_UNKNOWN && dw_json_equals (payload, "type", "task_started"))
     state->is_copying = started_at / 1000 < state->created_at / 1000;
   else if (self->time > MAX (state->previous_time, state->created_at) + COPY_PAUSE_MS)
