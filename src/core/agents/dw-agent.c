@@ -180,6 +180,24 @@ dw_agent_dup_own_folders (const DwAgent *self, const DwHome *home)
   return dup_distinct (candidates, home, TRUE);
 }
 
+GStrv
+dw_agent_dup_likely_projects (const DwAgent *self, const DwHome *home)
+{
+  g_autoptr (GPtrArray) candidates = g_ptr_array_new_with_free_func (g_free);
+
+  add_candidates (candidates, home, dw_json_get (self->descriptor, "likely_projects"));
+
+  /* Not dup_distinct(): there may be thousands, and it compares each with every other. */
+  for (guint i = 0; i < candidates->len; i++)
+    {
+      g_autofree char *candidate = candidates->pdata[i];
+
+      candidates->pdata[i] = g_canonicalize_filename (candidate, home->path);
+    }
+  g_ptr_array_add (candidates, NULL);
+  return (GStrv) g_ptr_array_free (g_steal_pointer (&candidates), FALSE);
+}
+
 const DwLayout *
 dw_agent_match_layout (const DwAgent *self, const char *path, char **key)
 {

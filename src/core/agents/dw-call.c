@@ -16,8 +16,9 @@ static const char *const action_keys[] = { "command", "cmd",   "commands", "comm
 static const char *const purpose_keys[] = { "description", "title", "skill", "prompt", NULL };
 static const char *const old_keys[] = { "oldstring",     "oldtext",         "oldstr",
                                         "targetcontent", "originalcontent", NULL };
-static const char *const new_keys[] = { "newstring",          "newtext",    "newstr",
-                                        "replacementcontent", "newcontent", NULL };
+static const char *const new_keys[] = {
+  "newstring", "newtext", "newstr", "replacementcontent", "newcontent", "modifiedcontent", NULL
+};
 static const char *const content_keys[] = { "content",     "contents",  "filetext",
                                             "codecontent", "newsource", NULL };
 

@@ -127,24 +127,57 @@ dw_discover_root (DwDiscovery *self, const DwAgent *agent, const char *root, con
   end_scan (&scan);
 }
 
+/* There are many ways to one project: a root above it, a session's folder, a link. */
+static gboolean
+has_file (const DwDiscovery *self, const DwAgent *agent, const char *path)
+{
+  for (guint i = 0; i < self->units->len; i++)
+    {
+      const DwUnit *unit = self->units->pdata[i];
+      g_autofree char *known = NULL;
+
+      if (unit->agent != agent)
+        continue;
+      known = g_build_filename (unit->root, dw_unit_get_main (unit)->path, NULL);
+      if (dw_files_are_same (known, path))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static void
+scan_project (DwDiscovery *self, const DwAgent *agent, const char *folder, const char *machine)
+{
+  Scan scan = begin_scan (self, agent, folder, machine);
+
+  for (guint i = 0; i < agent->n_layouts; i++)
+    {
+      const char *name = agent->layouts[i].glob;
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+
+      if (strpbrk (name, "/*?{") == NULL && g_file_test (path, G_FILE_TEST_IS_REGULAR) &&
+          !has_file (self, agent, path))
+        visit_cb (name, &scan);
+    }
+  end_scan (&scan);
+}
+
 void
 dw_discover_project (DwDiscovery *self, const DwAgent *agent, const char *folder)
 {
-  Scan scan = begin_scan (self, agent, folder, NULL);
-
-  for (guint i = 0; i < agent->n_layouts; i++)
-    if (strpbrk (agent->layouts[i].glob, "/*?{") == NULL)
-      visit_cb (agent->layouts[i].glob, &scan);
-  end_scan (&scan);
+  scan_project (self, agent, folder, NULL);
 }
 
 void
 dw_discover_home (DwDiscovery *self, const DwAgent *agent, const DwHome *home)
 {
   g_auto (GStrv) roots = dw_agent_dup_roots (agent, home, TRUE);
+  g_auto (GStrv) projects = dw_agent_dup_likely_projects (agent, home);
 
   for (GStrv root = roots; *root != NULL; root++)
     dw_discover_root (self, agent, *root, home->machine);
+  for (GStrv project = projects; *project != NULL; project++)
+    scan_project (self, agent, *project, home->machine);
 }
 
 static gint64

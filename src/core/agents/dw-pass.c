@@ -235,6 +235,28 @@ dw_pass_add_member (DwPass *self, const char *member, const char *revision, gint
 }
 
 void
+dw_pass_add_member_content (DwPass *self, const char *member, const char *content, gsize size,
+                            gint64 changed_at)
+{
+  g_autofree char *revision = g_strdup_printf ("%" G_GUINT64_FORMAT, dw_hash (content, size, 0));
+  DwUnit *unit = dw_unit_new_member (self->unit, member, revision, changed_at);
+
+  unit->content = g_string_free_to_bytes (g_string_new_len (content, (gssize) size));
+  g_ptr_array_add (self->members, unit);
+}
+
+GBytes *
+dw_pass_get_member_content (DwPass *self)
+{
+  const DwFile *file = dw_unit_get_main (self->unit);
+
+  if (self->unit->content != NULL)
+    self->place.source =
+        dw_pass_use_source (self, file->path, file->layout->format, DW_OPEN_DEFAULT);
+  return self->unit->content;
+}
+
+void
 dw_pass_add_label (DwPass *self, const char *agent, const char *id, const char *title,
                    const char *orchestrator)
 {

@@ -83,6 +83,15 @@ void dw_pass_discard (DwPass *self);
 /* In DwReader.list. @revision is any text that changes with the member. */
 void dw_pass_add_member (DwPass *self, const char *member, const char *revision, gint64 changed_at);
 
+/* The same for a container that can only be read whole, which then need not be read again for each
+ * session. The revision is a hash of @content. */
+void dw_pass_add_member_content (DwPass *self, const char *member, const char *content, gsize size,
+                                 gint64 changed_at);
+
+/* That content, followed by a NUL that is not counted. NULL if the unit did not come straight from
+ * a listing, as for a kept copy: the reader must then find the member itself. */
+GBytes *dw_pass_get_member_content (DwPass *self);
+
 /* In a unit of labels: gives a session of any agent a title, an orchestrator or both. */
 void dw_pass_add_label (DwPass *self, const char *agent, const char *id, const char *title,
                         const char *orchestrator);

@@ -56,6 +56,7 @@ clear (gpointer data)
   g_ptr_array_unref (self->files);
   g_free (self->member);
   g_free (self->revision);
+  g_clear_pointer (&self->content, g_bytes_unref);
   dw_store_free (self->store);
 }
 

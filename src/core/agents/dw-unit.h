@@ -23,6 +23,7 @@ typedef struct
   GPtrArray *files; /* DwFile, by layout and then by path; sidecars come last. */
   char *member;     /* Which session of a container, else NULL. */
   char *revision;   /* Changes whenever that member does. */
+  GBytes *content;  /* That member's part of the container, if listing it cut that out. */
   gint64 changed_at;
   DwStore *store;
 } DwUnit;
