@@ -15,6 +15,7 @@ test_dep = declare_dependency(
 )
 
 test_names = [
+  'decoders',
   'fixtures',
   'installed',
   'growing',
