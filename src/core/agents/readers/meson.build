@@ -47,3 +47,9 @@ core_sources += files(
   'opencode/dw-opencode-messages.c',
   'opencode/dw-opencode.c',
 )
+
+core_sources += files(
+  'dw-decode.c',
+  'dw-extract.c',
+  'dw-amp.c',
+)
