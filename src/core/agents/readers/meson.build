@@ -52,4 +52,5 @@ core_sources += files(
   'dw-decode.c',
   'dw-extract.c',
   'dw-amp.c',
+  'dw-windsurf.c',
 )
