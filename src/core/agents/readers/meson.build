@@ -53,4 +53,7 @@ core_sources += files(
   'dw-extract.c',
   'dw-amp.c',
   'dw-windsurf.c',
+  'grok/dw-grok-history.c',
+  'grok/dw-grok-updates.c',
+  'grok/dw-grok.c',
 )
