@@ -56,4 +56,8 @@ core_sources += files(
   'grok/dw-grok-history.c',
   'grok/dw-grok-updates.c',
   'grok/dw-grok.c',
+  'antigravity/dw-antigravity-database.c',
+  'antigravity/dw-antigravity-schema.c',
+  'antigravity/dw-antigravity-transcript.c',
+  'antigravity/dw-antigravity.c',
 )
