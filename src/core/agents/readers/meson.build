@@ -60,4 +60,12 @@ core_sources += files(
   'antigravity/dw-antigravity-schema.c',
   'antigravity/dw-antigravity-transcript.c',
   'antigravity/dw-antigravity.c',
+  'cursor/dw-cursor-blobs.c',
+  'cursor/dw-cursor-ide.c',
+  'cursor/dw-cursor-schema.c',
+  'cursor/dw-cursor-store.c',
+  'cursor/dw-cursor-transcript.c',
+  'cursor/dw-cursor-turns.c',
+  'cursor/dw-cursor-workspaces.c',
+  'cursor/dw-cursor.c',
 )
