@@ -68,4 +68,9 @@ core_sources += files(
   'cursor/dw-cursor-turns.c',
   'cursor/dw-cursor-workspaces.c',
   'cursor/dw-cursor.c',
+  'kiro/dw-kiro-classic.c',
+  'kiro/dw-kiro-cli.c',
+  'kiro/dw-kiro-ide.c',
+  'kiro/dw-kiro-workspace.c',
+  'kiro/dw-kiro.c',
 )
