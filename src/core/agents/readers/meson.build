@@ -73,4 +73,5 @@ core_sources += files(
   'kiro/dw-kiro-ide.c',
   'kiro/dw-kiro-workspace.c',
   'kiro/dw-kiro.c',
+  'dw-cody.c',
 )
