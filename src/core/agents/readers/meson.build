@@ -74,4 +74,5 @@ core_sources += files(
   'kiro/dw-kiro-workspace.c',
   'kiro/dw-kiro.c',
   'dw-cody.c',
+  'dw-codepuppy.c',
 )
