@@ -75,4 +75,7 @@ core_sources += files(
   'kiro/dw-kiro.c',
   'dw-cody.c',
   'dw-codepuppy.c',
+  'aider/dw-aider-markdown.c',
+  'aider/dw-aider-records.c',
+  'aider/dw-aider.c',
 )
