@@ -16,6 +16,7 @@ test_dep = declare_dependency(
 
 test_names = [
   'decoders',
+  'discovery',
   'fixtures',
   'installed',
   'growing',
