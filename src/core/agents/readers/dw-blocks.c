@@ -32,7 +32,7 @@ add_media (DwPass *pass, const DwJson *block)
   if (!dw_json_equals (block, "type", "document") || !dw_json_is (name, DW_JSON_STRING))
     return DW_EVENT_NONE;
 
-  notice = g_strdup_printf (_("Attached document: %s"), name->string);
+  notice = g_strdup_printf (_ ("Attached document: %s"), name->string);
   return dw_pass_add (pass, DW_EVENT_NOTICE, notice);
 }
 
@@ -115,9 +115,9 @@ DwTokens
 dw_blocks_get_tokens (const DwJson *usage)
 {
   return (DwTokens){
-    .input = dw_json_int (usage, "input_tokens"),
-    .output = dw_json_int (usage, "output_tokens"),
-    .cache_read = dw_json_int (usage, "cache_read_input_tokens"),
-    .cache_write = dw_json_int (usage, "cache_creation_input_tokens"),
+    .input = dw_chat_get_count (usage, "input_tokens", NULL),
+    .output = dw_chat_get_count (usage, "output_tokens", NULL),
+    .cache_read = dw_chat_get_count (usage, "cache_read_input_tokens", NULL),
+    .cache_write = dw_chat_get_count (usage, "cache_creation_input_tokens", NULL),
   };
 }

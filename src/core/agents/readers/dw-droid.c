@@ -150,10 +150,10 @@ read_settings (DwPass *pass)
   g_autoptr (DwJson) settings = dw_cursor_take_first (dw_pass_open (pass, file, DW_OPEN_DEFAULT));
   DwSession *session = dw_pass_get_session (pass);
   DwTokens tokens = {
-    .input = dw_json_int (settings, "tokenUsage.inputTokens"),
-    .output = dw_json_int (settings, "tokenUsage.outputTokens"),
-    .cache_read = dw_json_int (settings, "tokenUsage.cacheReadTokens"),
-    .cache_write = dw_json_int (settings, "tokenUsage.cacheCreationTokens"),
+    .input = dw_chat_get_count (settings, "tokenUsage.inputTokens", NULL),
+    .output = dw_chat_get_count (settings, "tokenUsage.outputTokens", NULL),
+    .cache_read = dw_chat_get_count (settings, "tokenUsage.cacheReadTokens", NULL),
+    .cache_write = dw_chat_get_count (settings, "tokenUsage.cacheCreationTokens", NULL),
   };
 
   dw_text_fill (&session->model, dw_json_string (settings, "model"));

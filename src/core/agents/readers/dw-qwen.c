@@ -48,11 +48,11 @@ static void
 count_usage (Qwen *self, const DwJson *record)
 {
   const DwJson *usage = dw_json_member (record, "usageMetadata");
-  gint64 total = dw_json_int (usage, "totalTokenCount");
+  gint64 total = dw_chat_get_count (usage, "totalTokenCount", NULL);
   DwTokens tokens = {
-    .input = MAX (dw_json_int (usage, "promptTokenCount"), 0),
-    .output = dw_json_int (usage, "candidatesTokenCount"),
-    .cache_read = dw_json_int (usage, "cachedContentTokenCount"),
+    .input = dw_chat_get_count (usage, "promptTokenCount", NULL),
+    .output = dw_chat_get_count (usage, "candidatesTokenCount", NULL),
+    .cache_read = dw_chat_get_count (usage, "cachedContentTokenCount", NULL),
   };
 
   if (total > tokens.input)

@@ -29,10 +29,10 @@ static DwTokens
 get_tokens (const DwJson *usage)
 {
   DwTokens tokens = {
-    .input = dw_json_int (usage, "input_tokens"),
-    .output = dw_json_int (usage, "output_tokens"),
-    .cache_read = dw_json_int (usage, "cached_input_tokens"),
-    .cache_write = dw_json_int (usage, "cache_write_input_tokens"),
+    .input = dw_chat_get_count (usage, "input_tokens", NULL),
+    .output = dw_chat_get_count (usage, "output_tokens", NULL),
+    .cache_read = dw_chat_get_count (usage, "cached_input_tokens", NULL),
+    .cache_write = dw_chat_get_count (usage, "cache_write_input_tokens", NULL),
   };
 
   dw_chat_subtract_cache (&tokens);

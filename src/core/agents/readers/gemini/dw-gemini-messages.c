@@ -163,12 +163,12 @@ count_usage (DwGemini *self, const DwJson *record)
 {
   const DwJson *usage = dw_json_member (record, "tokens");
   DwTokens tokens = {
-    .input = dw_json_int (usage, "input"),
-    .output = dw_json_int (usage, "output"),
-    .cache_read = dw_json_int (usage, "cached"),
+    .input = dw_chat_get_count (usage, "input", NULL),
+    .output = dw_chat_get_count (usage, "output", NULL),
+    .cache_read = dw_chat_get_count (usage, "cached", NULL),
   };
 
-  dw_tokens_add (&tokens, &(DwTokens){ .output = dw_json_int (usage, "thoughts") }, 1);
+  tokens.output += dw_chat_get_count (usage, "thoughts", NULL);
   dw_chat_subtract_cache (&tokens);
   if (dw_tokens_get_total (&tokens) > 0)
     dw_pass_add_usage (self->pass, dw_json_string (record, "id"), &tokens, DW_COST_UNKNOWN);
