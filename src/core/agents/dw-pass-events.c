@@ -139,6 +139,22 @@ dw_pass_add_image (DwPass *self, const char *media_type, const DwJson *data,
   return event;
 }
 
+DwEventId
+dw_pass_add_image_at (DwPass *self, const char *media_type, DwPlace place, guint32 value,
+                      const char *description)
+{
+  DwPlace current = self->place;
+  DwEventId event;
+
+  self->place = place;
+  event = append (self, DW_EVENT_IMAGE, value);
+  self->place = current;
+
+  dw_pass_update (self, event, DW_FIELD_NAME, media_type);
+  dw_pass_update (self, event, DW_FIELD_TEXT, description);
+  return event;
+}
+
 static DwEventId
 add_call (DwPass *self, const char *call_id, const char *name, DwCall *call)
 {

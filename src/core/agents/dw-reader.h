@@ -113,6 +113,10 @@ DwEventId dw_pass_add (DwPass *self, DwEventKind kind, const char *text);
 DwEventId dw_pass_add_image (DwPass *self, const char *media_type, const DwJson *data,
                              const char *description);
 
+/* An image whose data is in an earlier record. @value is dw_event_hash_image() of that data. */
+DwEventId dw_pass_add_image_at (DwPass *self, const char *media_type, DwPlace place, guint32 value,
+                                const char *description);
+
 /* The pass derives the summary, and an edit's diff and file, from the arguments. Text that holds a
  * JSON object is taken as that object. */
 DwEventId dw_pass_add_call (DwPass *self, const char *call_id, const char *name,

@@ -146,6 +146,43 @@ add_item (History *self, const DwJson *item)
   self->previous = item;
 }
 
+static void
+add_counts (DwTokens *tokens, const DwJson *usage, int sign)
+{
+  DwTokens counts = {
+    .input = dw_chat_get_count (usage, "prompt_tokens", "promptTokens", NULL),
+    .output = dw_chat_get_count (usage, "completion_tokens", "completionTokens", NULL),
+  };
+
+  dw_tokens_add (tokens, &counts, sign);
+}
+
+/* A fork does not name its source, but its total starts at zero: the responses that the total
+ * leaves out were copied. Gives the first item of its own, or NULL if it is no fork. */
+static const DwJson *
+find_fork_start (const DwJson *document)
+{
+  const DwJson *history = dw_json_member (document, "history");
+  const DwJson *total = dw_json_member (document, "usage");
+  DwTokens excess = { 0 };
+  gboolean is_past_copies = FALSE;
+
+  DW_JSON_FOREACH (item, history)
+    add_counts (&excess, dw_json_get (item, "message.usage"), 1);
+  add_counts (&excess, total, -1);
+  if (total == NULL || excess.input <= 0)
+    return NULL;
+
+  DW_JSON_FOREACH (item, history)
+    {
+      if (is_past_copies && dw_json_equals (item, "message.role", "user"))
+        return item;
+      add_counts (&excess, dw_json_get (item, "message.usage"), -1);
+      is_past_copies = excess.input == 0 && excess.output == 0;
+    }
+  return NULL;
+}
+
 /* The index has the only time that is stored: milliseconds, in a string. */
 static gint64
 find_start (DwPass *pass, const char *id)
@@ -187,14 +224,20 @@ read_session (DwPass *pass)
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
   g_autoptr (DwCursor) cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
   const DwJson *document = dw_cursor_next (cursor);
+  const DwJson *fork_start = find_fork_start (document);
   History self = { .pass = pass, .session = dw_pass_get_session (pass) };
 
   describe (self.session, document);
   if (self.session->id == NULL)
     return;
 
+  dw_pass_set_inherited (pass, fork_start != NULL);
   DW_JSON_FOREACH (item, dw_json_member (document, "history"))
-    add_item (&self, item);
+    {
+      if (item == fork_start)
+        dw_pass_set_inherited (pass, FALSE);
+      add_item (&self, item);
+    }
 
   /* The document's own total leaves the cache out. */
   if (!self.has_usage)

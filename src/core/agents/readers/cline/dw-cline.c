@@ -85,8 +85,12 @@ add_text (DwPass *pass, const DwJson *message, const char *text)
     dw_pass_add (pass, DW_EVENT_COMPACTION, text);
   else if (dw_json_equals (message, "metadata.displayRole", "system"))
     dw_pass_add (pass, DW_EVENT_CONTEXT, text);
+  else if (dw_json_equals (message, "metadata.displayRole", "error"))
+    dw_chat_add_error (pass, text);
   else if (dw_json_equals (message, "role", "user"))
     add_user_text (pass, text);
+  else if (dw_json_bool (message, "metadata.displayOnly"))
+    dw_pass_add (pass, DW_EVENT_NOTICE, text);
   else
     dw_pass_add (pass, DW_EVENT_ASSISTANT, text);
 }
@@ -116,11 +120,12 @@ append_outcome (GString *output, const DwJson *item)
 
 /* Whether JSON that came as text is Cline's own wrapping, and not what a tool printed. */
 static gboolean
-is_outcome (const DwJson *value)
+is_outcome (const DwJson *value, gboolean is_error)
 {
   const DwJson *item = dw_json_is (value, DW_JSON_ARRAY) ? dw_json_first (value) : value;
 
-  return dw_chat_pick (item, "success", "finishReason", NULL) != NULL;
+  return dw_chat_pick (item, "success", "finishReason", NULL) != NULL ||
+         (is_error && dw_json_string (item, "error") != NULL);
 }
 
 static void
@@ -128,9 +133,9 @@ add_result (DwPass *pass, const DwJson *block)
 {
   const DwJson *stored = dw_json_member (block, "content");
   g_autoptr (DwJson) embedded = dw_chat_parse_embedded (dw_json_string (stored, NULL));
-  const DwJson *content = is_outcome (embedded) ? embedded : stored;
-  g_autoptr (GString) output = g_string_new (NULL);
   gboolean is_error = dw_json_bool (block, "is_error");
+  const DwJson *content = is_outcome (embedded, is_error) ? embedded : stored;
+  g_autoptr (GString) output = g_string_new (NULL);
 
   if (dw_json_is (content, DW_JSON_ARRAY))
     {

@@ -6,20 +6,66 @@
 
 #define EXIT_TRAILER "with exit code "
 
+typedef struct
+{
+  DwPlace place;
+  guint32 value;
+} Asset;
+
 static guint64
 hash_text (const char *text)
 {
   return text != NULL ? dw_hash (text, strlen (text), 0) : 0;
 }
 
-static void
-add_asset (DwCopilotEvents *self, const DwJson *data)
+void
+dw_copilot_events_init (DwCopilotEvents *self, DwPass *pass, gboolean is_subagent)
 {
-  const char *media_type = dw_json_string (data, "mimeType");
+  *self = (DwCopilotEvents){
+    .pass = pass,
+    .is_subagent = is_subagent,
+    .assets = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
+    .command = DW_EVENT_NONE,
+  };
+}
+
+void
+dw_copilot_events_clear (DwCopilotEvents *self)
+{
+  g_clear_pointer (&self->assets, g_hash_table_unref);
+}
+
+void
+dw_copilot_events_note_asset (DwCopilotEvents *self, const DwJson *data)
+{
+  const char *id = dw_json_string (data, "assetId");
   const DwJson *bytes = dw_json_member (data, "data");
 
-  if (bytes != NULL && media_type != NULL && g_str_has_prefix (media_type, "image/"))
-    dw_pass_add_image (self->pass, media_type, bytes, dw_json_string (data, "displayName"));
+  if (id != NULL && dw_json_is (bytes, DW_JSON_STRING))
+    {
+      Asset asset = { dw_pass_get_place (self->pass), dw_event_hash_image (bytes) };
+
+      g_hash_table_replace (self->assets, g_strdup (id), g_memdup2 (&asset, sizeof asset));
+    }
+}
+
+/* @file has the data itself, or names an asset. FALSE if it is no image. */
+static gboolean
+add_image (DwCopilotEvents *self, const DwJson *file)
+{
+  const char *media_type = dw_json_string (file, "mimeType");
+  const char *name = dw_json_string (file, "displayName");
+  const char *id = dw_json_string (file, "assetId");
+  const Asset *asset = id != NULL ? g_hash_table_lookup (self->assets, id) : NULL;
+
+  if (media_type == NULL || !g_str_has_prefix (media_type, "image/"))
+    return FALSE;
+
+  if (asset != NULL)
+    dw_pass_add_image_at (self->pass, media_type, asset->place, asset->value, name);
+  else
+    dw_pass_add_image (self->pass, media_type, dw_json_member (file, "data"), name);
+  return TRUE;
 }
 
 static gboolean
@@ -41,10 +87,8 @@ add_prompt (DwCopilotEvents *self, const DwJson *data)
   dw_pass_add (self->pass, is_typed (self, data) ? DW_EVENT_USER : DW_EVENT_CONTEXT,
                dw_json_string (data, "content"));
   DW_JSON_FOREACH (attachment, dw_json_member (data, "attachments"))
-    {
-      add_asset (self, attachment);
+    if (!add_image (self, attachment))
       dw_pass_add (self->pass, DW_EVENT_CONTEXT, dw_json_string (attachment, "path"));
-    }
   self->reasoning_hash = 0;
 }
 
@@ -140,7 +184,7 @@ complete_call (DwCopilotEvents *self, const DwJson *data)
   DW_JSON_FOREACH (edit, dw_json_member (data, "fileEdits"))
     dw_pass_add_edited_file (self->pass, dw_json_string (edit, "path"));
   DW_JSON_FOREACH (binary, dw_json_get (data, "result.binaryResultsForLlm"))
-    add_asset (self, binary);
+    add_image (self, binary);
 }
 
 static void
@@ -170,6 +214,18 @@ add_abort (DwCopilotEvents *self, const DwJson *data)
 }
 
 static void
+add_clear (DwCopilotEvents *self, const DwJson *data)
+{
+  dw_pass_add (self->pass, DW_EVENT_NOTICE, "Context cleared");
+}
+
+static void
+add_warning (DwCopilotEvents *self, const DwJson *data)
+{
+  dw_pass_add (self->pass, DW_EVENT_NOTICE, dw_json_string (data, "message"));
+}
+
+static void
 add_injected (DwCopilotEvents *self, const DwJson *data)
 {
   dw_pass_add (self->pass, DW_EVENT_CONTEXT, dw_json_string (data, "content"));
@@ -190,7 +246,8 @@ dw_copilot_events_add (DwCopilotEvents *self, const DwJson *event)
     { "tool.execution_complete", complete_call },
     { "tool.user_requested", add_command },
     { "user.message", add_prompt },
-    { "session.binary_asset", add_asset },
+    { "session.context_cleared", add_clear },
+    { "session.warning", add_warning },
     { "session.compaction_complete", add_compaction },
     { "session.error", add_error },
     { "subagent.failed", add_error },

@@ -153,10 +153,11 @@ read_events (Reading *self)
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (self->pass));
   g_autoptr (DwCursor) cursor =
       dw_pass_open (self->pass, file, self->subagent != NULL ? DW_OPEN_QUIET : DW_OPEN_DEFAULT);
-  DwCopilotEvents events = { .pass = self->pass, .is_subagent = self->subagent != NULL };
+  DwCopilotEvents events;
   DwCopilotUsage *usage = dw_copilot_usage_new (self->pass, self->subagent);
   const DwJson *event = NULL;
 
+  dw_copilot_events_init (&events, self->pass, self->subagent != NULL);
   while ((event = dw_cursor_next (cursor)) != NULL)
     {
       const char *type = dw_json_string (event, "type");
@@ -167,6 +168,8 @@ read_events (Reading *self)
         continue;
 
       dw_copilot_usage_add_event (usage, event, is_own);
+      if (g_str_equal (type, "session.binary_asset"))
+        dw_copilot_events_note_asset (&events, dw_json_member (event, "data"));
       if (owner == NULL && (is_own || self->tasks != NULL))
         note_session_event (self, type, dw_json_member (event, "data"));
       if (!is_own)
@@ -185,6 +188,7 @@ read_events (Reading *self)
       dw_copilot_events_add (&events, event);
     }
   dw_copilot_usage_finish (usage);
+  dw_copilot_events_clear (&events);
 }
 
 static void
