@@ -17,6 +17,7 @@ test_dep = declare_dependency(
 test_names = [
   'decoders',
   'discovery',
+  'fingerprint',
   'fixtures',
   'installed',
   'growing',
