@@ -21,6 +21,15 @@ static_assert (DW_JSON_PADDING >= simdjson::SIMDJSON_PADDING);
 
 using Type = simdjson::dom::element_type;
 
+/* C code would lose all that follows a NUL, as in the output of "find -print0". The text is the
+ * parser's own copy. */
+void
+blank_nuls (std::string_view text)
+{
+  for (size_t at = text.find ('\0'); at != std::string_view::npos; at = text.find ('\0', at))
+    const_cast<char &> (text[at]) = '\t';
+}
+
 void
 flatten (std::vector<DwJson> &values, simdjson::dom::element element, std::string_view key)
 {
@@ -61,6 +70,7 @@ flatten (std::vector<DwJson> &values, simdjson::dom::element element, std::strin
       {
         const std::string_view text = element.get_string ().value_unsafe ();
 
+        blank_nuls (text);
         value.type = DW_JSON_STRING;
         value.string = text.data ();
         value.length = static_cast<guint32> (text.size ());
@@ -113,13 +123,13 @@ set_error (GError **error, simdjson::error_code code)
 {
   if (code == simdjson::DEPTH_ERROR)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
-                 _("nested more than %d levels deep"), DW_JSON_MAX_DEPTH);
+                 _ ("nested more than %d levels deep"), DW_JSON_MAX_DEPTH);
   else if (code == simdjson::MEMALLOC || code == simdjson::CAPACITY)
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
-                         _("too large for the available memory"));
+                         _ ("too large for the available memory"));
   else
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                 _("not valid JSON (%s)"), simdjson::error_message (code));
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _ ("not valid JSON (%s)"),
+                 simdjson::error_message (code));
 }
 
 const DwJson *

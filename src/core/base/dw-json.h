@@ -50,8 +50,8 @@ typedef struct DwJsonParser DwJsonParser;
 DwJsonParser *dw_json_parser_new (void);
 void dw_json_parser_free (DwJsonParser *self);
 
-/* Skips a byte order mark, and mends lone surrogates and invalid UTF-8 to U+FFFD. @length may be
- * -1. The result does not point into @text. */
+/* Skips a byte order mark, and mends lone surrogates and invalid UTF-8 to U+FFFD. A NUL in a
+ * string becomes a tab. @length may be -1. The result does not point into @text. */
 const DwJson *dw_json_parser_parse (DwJsonParser *self, const char *text, gssize length,
                                     GError **error);
 
