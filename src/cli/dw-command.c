@@ -8,6 +8,7 @@
 void
 dw_command_clear (DwCommand *self)
 {
+  g_clear_pointer (&self->index, dw_index_free);
   g_clear_pointer (&self->context, dw_context_unref);
   g_clear_pointer (&self->arguments, g_strfreev);
   g_clear_pointer (&self->config_path, g_free);
@@ -23,11 +24,19 @@ print_error (const char *message)
   g_printerr ("driftwood: %s\n", harmless);
 }
 
+gboolean
+dw_command_should_repeat (DwCommand *self)
+{
+  return self->status == DW_EXIT_FAILURE && !self->is_repeat && self->index != NULL &&
+         dw_index_is_damaged (self->index);
+}
+
 int
 dw_command_fail (DwCommand *self, const GError *error)
 {
-  print_error (error->message);
   self->status = DW_EXIT_FAILURE;
+  if (!dw_command_should_repeat (self))
+    print_error (error->message);
   return self->status;
 }
 
@@ -43,7 +52,7 @@ dw_command_fail_usage (DwCommand *self, const char *format, ...)
   va_end (values);
 
   print_error (message);
-  g_printerr (_("See “%s --help”.\n"), help);
+  g_printerr (_ ("See “%s --help”.\n"), help);
   self->status = DW_EXIT_USAGE;
   return self->status;
 }
@@ -67,16 +76,42 @@ keep_arguments (DwCommand *self, GStrv rest)
   self->arguments = g_strv_builder_end (arguments);
 }
 
+/* GOptionContext would take "-word" for short options, so it goes last, after a "--". */
+static void
+add_words (DwCommand *self, GStrvBuilder *words)
+{
+  g_autoptr (GPtrArray) dashed = g_ptr_array_new ();
+  GStrv word = self->arguments;
+
+  for (; *word != NULL && !g_str_equal (*word, "--"); word++)
+    {
+      if (self->takes_dashes && (*word)[0] == '-' && (*word)[1] != '-' &&
+          !g_str_equal (*word, "-h") &&
+          (word == self->arguments || !g_str_equal (word[-1], "--limit")))
+        g_ptr_array_add (dashed, *word);
+      else
+        g_strv_builder_add (words, *word);
+    }
+
+  if (*word != NULL || dashed->len > 0)
+    g_strv_builder_add (words, "--");
+  for (guint i = 0; i < dashed->len; i++)
+    g_strv_builder_add (words, dashed->pdata[i]);
+  if (*word != NULL)
+    g_strv_builder_addv (words, (const char **) word + 1);
+}
+
 gboolean
 dw_command_parse (DwCommand *self, const char *usage, const GOptionEntry *entries, int min, int max)
 {
   const GOptionEntry common[] = {
-    { "json", 0, 0, G_OPTION_ARG_NONE, &self->json, N_("Print JSON") },
-      { "demo", 0, 0, G_OPTION_ARG_NONE, &self->demo, N_("Use the bundled history") },
-        { "no-refresh", 0, 0, G_OPTION_ARG_NONE, &self->no_refresh, N_("Use the index as it is") },
-          { "config", 0, 0, G_OPTION_ARG_FILENAME, &self->config_path,
-            N_("Read settings from FILE"), N_("FILE") }, { NULL },
-          };
+    { "json", 0, 0, G_OPTION_ARG_NONE, &self->json, N_ ("Print JSON") },
+    { "demo", 0, 0, G_OPTION_ARG_NONE, &self->demo, N_ ("Use the bundled history") },
+    { "no-refresh", 0, 0, G_OPTION_ARG_NONE, &self->no_refresh, N_ ("Use the index as it is") },
+    { "config", 0, 0, G_OPTION_ARG_FILENAME, &self->config_path, N_ ("Read settings from FILE"),
+      N_ ("FILE") },
+    { NULL },
+  };
   g_autofree char *program = g_strjoin (" ", "driftwood", self->name, NULL);
   g_autoptr (GOptionContext) options = g_option_context_new (usage);
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
@@ -85,13 +120,13 @@ dw_command_parse (DwCommand *self, const char *usage, const GOptionEntry *entrie
   int count;
 
   g_set_prgname (program);
-  g_option_context_set_summary (options, self->summary != NULL ? _(self->summary) : NULL);
+  g_option_context_set_summary (options, self->summary != NULL ? _ (self->summary) : NULL);
   if (entries != NULL)
     g_option_context_add_main_entries (options, entries, GETTEXT_PACKAGE);
   g_option_context_add_main_entries (options, common, GETTEXT_PACKAGE);
 
   g_strv_builder_add (words, program);
-  g_strv_builder_addv (words, (const char **) self->arguments);
+  add_words (self, words);
   argv = g_strv_builder_end (words);
   if (!g_option_context_parse_strv (options, &argv, &error))
     {
@@ -102,9 +137,9 @@ dw_command_parse (DwCommand *self, const char *usage, const GOptionEntry *entrie
   keep_arguments (self, argv + 1);
   count = (int) g_strv_length (self->arguments);
   if (count < min)
-    dw_command_fail_usage (self, _("Too few arguments; expected %s"), usage);
+    dw_command_fail_usage (self, _ ("Too few arguments; expected %s"), usage);
   else if (max >= 0 && count > max)
-    dw_command_fail_usage (self, _("Unexpected argument “%s”"), self->arguments[max]);
+    dw_command_fail_usage (self, _ ("Unexpected argument “%s”"), self->arguments[max]);
   return self->status == DW_EXIT_OK;
 }
 
@@ -131,6 +166,74 @@ dw_command_find_agent (DwCommand *self, const char *name)
   const DwAgent *agent = context != NULL ? dw_context_find_agent (context, name) : NULL;
 
   if (context != NULL && agent == NULL)
-    dw_command_fail_usage (self, _("There is no agent “%s”; “driftwood agents” lists them"), name);
+    dw_command_fail_usage (self, _ ("There is no agent “%s”; “driftwood agents” lists them"), name);
   return agent;
+}
+
+static gboolean
+open_index (DwCommand *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (self->index == NULL && dw_command_get_context (self) != NULL)
+    self->index = dw_index_open (self->context, &error);
+  if (error != NULL)
+    dw_command_fail (self, error);
+  return self->index != NULL;
+}
+
+static void
+progress_cb (guint done, guint total, gpointer data)
+{
+  g_autofree char *text = g_strdup_printf (_ ("Indexing: %u of %u"), done, total);
+
+  dw_output_progress (text);
+}
+
+DwRefresh *
+dw_command_refresh (DwCommand *self, gboolean rebuild)
+{
+  DwRefreshOptions options = { .rebuild = rebuild, .progress = progress_cb };
+  g_autoptr (GError) error = NULL;
+  DwRefresh *refresh;
+
+  if (!open_index (self))
+    return NULL;
+
+  refresh = dw_index_refresh (self->index, &options, NULL, &error);
+  dw_output_progress (NULL);
+  if (refresh == NULL)
+    dw_command_fail (self, error);
+  return refresh;
+}
+
+DwIndex *
+dw_command_get_index (DwCommand *self)
+{
+  g_autoptr (DwRefresh) refresh = NULL;
+
+  if (self->index != NULL)
+    return self->index;
+  if (!open_index (self))
+    return NULL;
+
+  /* An index that had to be thrown away is not "as it is". */
+  if (self->no_refresh && !dw_index_was_replaced (self->index))
+    return self->index;
+
+  refresh = dw_command_refresh (self, FALSE);
+  return refresh != NULL ? self->index : NULL;
+}
+
+DwSession *
+dw_command_find_session (DwCommand *self, const char *name)
+{
+  g_autoptr (GError) error = NULL;
+  DwSession *session = NULL;
+
+  if (dw_command_get_index (self) != NULL)
+    session = dw_index_resolve (self->index, name, &error);
+  if (error != NULL)
+    dw_command_fail (self, error);
+  return session;
 }

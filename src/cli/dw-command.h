@@ -3,6 +3,7 @@
 
 #include "base/dw-json-build.h"
 #include "index/dw-catalog.h"
+#include "index/dw-refresh.h"
 
 #include <glib/gi18n.h>
 
@@ -28,6 +29,9 @@ typedef struct
   gboolean no_refresh;
   char *config_path;
 
+  gboolean takes_dashes; /* Set it before parsing to have "-word" be an argument. */
+  gboolean is_repeat;    /* The first run met a damaged index. */
+
   DwContext *context;
   DwIndex *index;
   int status; /* The exit code for whichever of these functions failed. */
@@ -47,6 +51,13 @@ DwContext *dw_command_get_context (DwCommand *self);
 
 /* Refreshed first, unless --no-refresh was given. */
 DwIndex *dw_command_get_index (DwCommand *self);
+
+/* Opens the index if need be, and refreshes it whatever the options say. */
+DwRefresh *dw_command_refresh (DwCommand *self, gboolean rebuild);
+
+/* Whether the command failed only for damage to the index, so that running it again will mend it.
+ */
+gboolean dw_command_should_repeat (DwCommand *self);
 
 /* An unknown agent is a usage error. */
 const DwAgent *dw_command_find_agent (DwCommand *self, const char *name);

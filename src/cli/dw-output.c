@@ -18,6 +18,8 @@ struct DwTable
   GArray *styles;
 };
 
+static guint element_depth = 1;
+
 static void
 put (const char *text)
 {
@@ -38,6 +40,38 @@ dw_output_array (JsonArray *array)
   g_autofree char *text = dw_array_to_text (array);
 
   put (text);
+}
+
+void
+dw_output_element (JsonObject *element, guint position)
+{
+  g_autofree char *text = dw_object_to_nested_text (element, element_depth);
+
+  put (position > 0 ? "," : "[");
+  put (text);
+  json_object_unref (element);
+}
+
+void
+dw_output_end_elements (guint count)
+{
+  put (count > 0 ? "\n]\n" : "[]\n");
+}
+
+void
+dw_output_begin_member (JsonObject *object, const char *key)
+{
+  g_autofree char *text = dw_object_to_text (object);
+
+  printf ("%.*s,\n  \"%s\": ", (int) (strlen (text) - strlen ("\n}\n")), text, key);
+  element_depth++;
+}
+
+void
+dw_output_end_member (guint count)
+{
+  put (count > 0 ? "\n  ]\n}\n" : "[]\n}\n");
+  element_depth--;
 }
 
 static gboolean

@@ -19,6 +19,14 @@ typedef enum
 void dw_output_object (JsonObject *object);
 void dw_output_array (JsonArray *array);
 
+/* For an array that may be too large to hold. Takes each element. */
+void dw_output_element (JsonObject *element, guint position);
+void dw_output_end_elements (guint count);
+
+/* For such an array as one more member of @object, which must have others. */
+void dw_output_begin_member (JsonObject *object, const char *key);
+void dw_output_end_member (guint count);
+
 /* Control characters in the result are dropped. The style shows on a terminal, unless NO_COLOR is
  * set. */
 void dw_output (DwStyle style, const char *format, ...) G_GNUC_PRINTF (2, 3);

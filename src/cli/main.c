@@ -25,18 +25,17 @@ print_help (DwCommand *command)
 {
   g_autoptr (DwTable) table = dw_table_new ("ll");
 
-  dw_output (DW_STYLE_PLAIN, "%s\n\n%s\n\n",
-             _("Usage: driftwood [COMMAND] [OPTION…]"),
-                _("Browse the history of your coding agents. With no command, opens the window."));
+  dw_output (DW_STYLE_PLAIN, "%s\n\n%s\n\n", _ ("Usage: driftwood [COMMAND] [OPTION…]"),
+             _ ("Browse the history of your coding agents. With no command, opens the window."));
   for (gsize i = 0; i < G_N_ELEMENTS (entries); i++)
     {
       dw_table_add (table, DW_STYLE_BOLD, "  %s", entries[i].name);
-      dw_table_add (table, DW_STYLE_PLAIN, "%s", _(entries[i].summary));
+      dw_table_add (table, DW_STYLE_PLAIN, "%s", _ (entries[i].summary));
     }
   dw_table_print (table);
   dw_output (DW_STYLE_PLAIN, "\n%s\n%s\n",
-             _("Add --demo to use a bundled history in place of your own."),
-                _("“driftwood COMMAND --help” describes a command."));
+             _ ("Add --demo to use a bundled history in place of your own."),
+             _ ("“driftwood COMMAND --help” describes a command."));
   return DW_EXIT_OK;
 }
 
@@ -52,7 +51,7 @@ refuse_unknown (DwCommand *command)
 {
   const char *name = g_steal_pointer (&command->name);
 
-  return dw_command_fail_usage (command, _("There is no command “%s”"), name);
+  return dw_command_fail_usage (command, _ ("There is no command “%s”"), name);
 }
 
 /* The options that every command takes may come before its name. */
@@ -82,30 +81,41 @@ find_entry (char **argv, const char *name)
   return (Entry){ NULL, g_strv_contains (words, "--version") ? print_version : dw_cmd_open };
 }
 
-int
-main (int argc, char **argv)
+/* FALSE if the command has to be run again. */
+static gboolean
+run (char **argv, gboolean is_repeat, int *status)
 {
   int position = find_name (argv);
   Entry entry = find_entry (argv, argv[position]);
   g_autoptr (GStrvBuilder) arguments = g_strv_builder_new ();
-  DwCommand command = { .name = entry.name, .summary = entry.summary };
-  int status;
+  DwCommand command = { .name = entry.name, .summary = entry.summary, .is_repeat = is_repeat };
+  gboolean is_done;
 
-  dw_install_init_locale ();
-  g_set_prgname ("driftwood");
-
-  for (int i = 1; i < argc; i++)
+  for (int i = 1; argv[i] != NULL; i++)
     if (i != position)
       g_strv_builder_add (arguments, argv[i]);
   command.arguments = g_strv_builder_end (arguments);
 
-  status = entry.run (&command);
+  *status = entry.run (&command);
+  is_done = !dw_command_should_repeat (&command);
+  dw_command_clear (&command);
+  return is_done;
+}
+
+int
+main (int argc, char **argv)
+{
+  int status;
+
+  dw_install_init_locale ();
+  g_set_prgname ("driftwood");
+  if (!run (argv, FALSE, &status))
+    run (argv, TRUE, &status);
+
   if ((fflush (stdout) != 0 || ferror (stdout)) && status == DW_EXIT_OK)
     {
-      g_printerr (_("driftwood: Cannot write the output: %s\n"), g_strerror (errno));
+      g_printerr (_ ("driftwood: Cannot write the output: %s\n"), g_strerror (errno));
       status = DW_EXIT_FAILURE;
     }
-
-  dw_command_clear (&command);
   return status;
 }

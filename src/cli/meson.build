@@ -1,4 +1,11 @@
 cli_sources = files(
+  'dw-cmd-agents.c',
+  'dw-cmd-index.c',
+  'dw-cmd-list.c',
+  'dw-cmd-search.c',
+  'dw-cmd-show.c',
+  'dw-filter-options.c',
+  'dw-session-text.c',
   'dw-cmd-current.c',
   'dw-cmd-hooks.c',
   'dw-cmd-mark.c',

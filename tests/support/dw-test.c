@@ -1,6 +1,7 @@
 #include "support/dw-test.h"
 
 #include "agents/dw-fixture.h"
+#include "index/dw-refresh.h"
 #include "records/dw-store.h"
 
 #include <glib/gstdio.h>
@@ -184,4 +185,18 @@ dw_test_new_context (void)
 
   g_assert_no_error (error);
   return context;
+}
+
+DwIndex *
+dw_test_new_index (void)
+{
+  g_autoptr (DwContext) context = dw_test_new_context ();
+  g_autoptr (GError) error = NULL;
+  DwIndex *index = dw_index_open (context, &error);
+  g_autoptr (DwRefresh) refresh = NULL;
+
+  g_assert_no_error (error);
+  refresh = dw_index_refresh (index, NULL, NULL, &error);
+  g_assert_no_error (error);
+  return index;
 }

@@ -269,7 +269,8 @@ note_progress (DwCursor *self)
 {
   DwProgress *progress = &g_array_index (self->pass->progress, DwProgress, self->source);
 
-  self->pass->growing_source = self->source;
+  if ((self->flags & DW_OPEN_QUIET) == 0)
+    self->pass->growing_source = self->source;
   if (self->records->offset > progress->offset)
     {
       progress->offset = self->records->offset;

@@ -70,6 +70,10 @@ DwReading *dw_pass_run (DwUnit *unit, const DwPassOptions *options, GCancellable
 void dw_reading_free (DwReading *self);
 void dw_problem_free (DwProblem *self);
 
+/* "PATH:LINE: cause" */
+char *dw_problem_dup_text (const DwProblem *self);
+JsonObject *dw_problem_to_json (const DwProblem *self);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwReading, dw_reading_free)
 
 G_END_DECLS

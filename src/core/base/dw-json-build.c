@@ -168,6 +168,16 @@ dw_node_to_text (JsonNode *node)
 }
 
 char *
+dw_object_to_nested_text (JsonObject *object, guint depth)
+{
+  g_autoptr (GString) out = g_string_new (NULL);
+
+  append_line (out, depth);
+  append_object (out, object, depth);
+  return g_utf8_make_valid (out->str, (gssize) out->len);
+}
+
+char *
 dw_object_to_text (JsonObject *object)
 {
   g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), object);

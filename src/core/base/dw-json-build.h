@@ -23,4 +23,7 @@ char *dw_node_to_text (JsonNode *node);
 char *dw_object_to_text (JsonObject *object);
 char *dw_array_to_text (JsonArray *array);
 
+/* For an object @depth levels down in other text: it begins with a newline, and ends with none. */
+char *dw_object_to_nested_text (JsonObject *object, guint depth);
+
 G_END_DECLS

@@ -88,12 +88,9 @@ bind_bytes (sqlite3_stmt *statement, int position, GBytes *bytes)
 }
 
 void
-dw_sqlite_bind (sqlite3_stmt *statement, const char *types, ...)
+dw_sqlite_bind_valist (sqlite3_stmt *statement, const char *types, va_list values)
 {
-  va_list values;
-
   sqlite3_reset (statement);
-  va_start (values, types);
   for (int position = 1; *types != '\0'; types++, position++)
     {
       if (*types == 'i')
@@ -107,6 +104,15 @@ dw_sqlite_bind (sqlite3_stmt *statement, const char *types, ...)
       else
         bind_bytes (statement, position, va_arg (values, GBytes *));
     }
+}
+
+void
+dw_sqlite_bind (sqlite3_stmt *statement, const char *types, ...)
+{
+  va_list values;
+
+  va_start (values, types);
+  dw_sqlite_bind_valist (statement, types, values);
   va_end (values);
 }
 

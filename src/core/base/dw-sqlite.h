@@ -21,6 +21,7 @@ sqlite3_stmt *dw_sqlite_prepare (sqlite3 *db, const char *sql, GError **error);
 /* Resets @statement and binds one value for each letter of @types: "i" int, "l" gint64,
  * "d" double, "s" string, "b" GBytes. NULL binds NULL. Values must outlive the next reset. */
 void dw_sqlite_bind (sqlite3_stmt *statement, const char *types, ...);
+void dw_sqlite_bind_valist (sqlite3_stmt *statement, const char *types, va_list values);
 
 /* TRUE if there is a row. Otherwise the statement is reset, and @error is set if it failed. */
 gboolean dw_sqlite_next (sqlite3_stmt *statement, GError **error);

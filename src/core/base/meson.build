@@ -11,6 +11,7 @@ core_sources += files(
   'dw-json.c',
   'dw-pid.c',
   'dw-notify.c',
+  'dw-pack.c',
   'dw-process.c',
   'dw-program.c',
   'dw-shell.c',

@@ -19,6 +19,12 @@ DwContext *dw_index_get_context (DwIndex *self);
 /* Grows whenever anyone commits a change, so a caller can tell that its results are old. */
 gint64 dw_index_get_revision (DwIndex *self);
 
+/* Whether a query has met damage. The next refresh then rebuilds the index. */
+gboolean dw_index_is_damaged (DwIndex *self);
+
+/* Whether opening it threw away an index that was damaged or from another version. */
+gboolean dw_index_was_replaced (DwIndex *self);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwIndex, dw_index_free)
 
 G_END_DECLS

@@ -17,6 +17,10 @@ DwTranscript *dw_transcript_open (DwIndex *index, const char *agent, const char 
                                   GError **error);
 void dw_transcript_free (DwTranscript *self);
 
+/* For reading all of it: checks its text for damage, and holds the index still, for this
+ * connection, until the transcript is freed. The connection must not refresh meanwhile. */
+gboolean dw_transcript_pin (DwTranscript *self, GError **error);
+
 DwSession *dw_transcript_get_session (DwTranscript *self);
 
 /* A DwEventMark for each event. The array never changes, so any thread may hold a reference. */

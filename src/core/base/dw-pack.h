@@ -1,0 +1,36 @@
+/* Numbers and strings packed into few bytes, for the index's blobs. */
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+void dw_pack_number (GString *packed, guint64 number);
+
+/* Small for numbers near zero, of either sign. */
+void dw_pack_signed (GString *packed, gint64 number);
+void dw_pack_string (GString *packed, const char *string);
+
+/* Stores @number as its distance from @previous, which it then replaces. */
+void dw_pack_step (GString *packed, gint64 *previous, gint64 number);
+
+/* Safe on any bytes: past the end, numbers are 0 and strings are empty. */
+typedef struct
+{
+  const guint8 *at;
+  const guint8 *end;
+} DwUnpacker;
+
+DwUnpacker dw_unpacker_init (gconstpointer data, gsize size);
+guint64 dw_unpack_number (DwUnpacker *self);
+gint64 dw_unpack_signed (DwUnpacker *self);
+const char *dw_unpack_string (DwUnpacker *self);
+gint64 dw_unpack_step (DwUnpacker *self, gint64 *previous);
+
+static inline gboolean
+dw_unpacker_has_more (const DwUnpacker *self)
+{
+  return self->at < self->end;
+}
+
+G_END_DECLS

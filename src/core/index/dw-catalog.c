@@ -1,0 +1,166 @@
+#include "index/dw-filter.h"
+#include "index/dw-session-row.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+#define MAX_CANDIDATES 5
+
+static GPtrArray *
+collect_sessions (DwIndex *self, sqlite3_stmt *rows)
+{
+  GPtrArray *sessions = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_session_unref);
+
+  while (dw_database_next (self, rows))
+    g_ptr_array_add (sessions, dw_session_from_row (rows));
+  return sessions;
+}
+
+static GPtrArray *
+end_with (DwIndex *self, GPtrArray *results, GError **error)
+{
+  if (!dw_database_end (self, error))
+    g_clear_pointer (&results, g_ptr_array_unref);
+  return results;
+}
+
+GPtrArray *
+dw_index_list (DwIndex *self, const DwFilter *filter, GError **error)
+{
+  dw_database_begin (self);
+  return end_with (self,
+                   collect_sessions (self, dw_filter_query (self, DW_SESSION_SELECT, filter, TRUE)),
+                   error);
+}
+
+static GPtrArray *
+find_sessions (DwIndex *self, const char *agent, const char *id, gboolean by_start, GError **error)
+{
+  g_autofree char *last = g_strconcat (id, by_start ? "\xff" : "", NULL);
+  sqlite3_stmt *rows;
+
+  dw_database_begin (self);
+  rows =
+      dw_database_query (self,
+                         DW_SESSION_SELECT " WHERE id BETWEEN ? AND ? AND is_listed"
+                                           " AND agent = coalesce (?, agent) ORDER BY id LIMIT ?",
+                         "sssi", id, last, agent, MAX_CANDIDATES);
+  return end_with (self, collect_sessions (self, rows), error);
+}
+
+static DwSession *
+take_only (GPtrArray *sessions, const char *name, GError **error)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  if (sessions->len == 1)
+    return dw_session_ref (sessions->pdata[0]);
+
+  for (guint i = 0; i < sessions->len; i++)
+    {
+      const DwSession *session = sessions->pdata[i];
+
+      g_string_append_printf (names, "\n  %s:%s", session->agent, session->id);
+    }
+
+  if (sessions->len == 0)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("There is no session “%s”"), name);
+  else
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                 _ ("“%s” could be more than one session:%s"), name, names->str);
+  return NULL;
+}
+
+DwSession *
+dw_index_get_session (DwIndex *self, const char *agent, const char *id, GError **error)
+{
+  g_autoptr (GPtrArray) sessions = find_sessions (self, agent, id, FALSE, error);
+  g_autofree char *name = g_strconcat (agent, ":", id, NULL);
+
+  return sessions != NULL ? take_only (sessions, name, error) : NULL;
+}
+
+/* An id may itself have a colon, and may be the start of another. */
+DwSession *
+dw_index_resolve (DwIndex *self, const char *name, GError **error)
+{
+  const char *colon = strchr (name, ':');
+  g_autofree char *prefix = colon != NULL ? g_strndup (name, (gsize) (colon - name)) : NULL;
+  const DwAgent *agent = dw_context_find_agent (self->context, prefix);
+
+  for (int attempt = 0;; attempt++)
+    {
+      gboolean has_agent = agent != NULL && attempt % 2 == 0;
+      const char *id = has_agent ? colon + 1 : name;
+      g_autoptr (GPtrArray) sessions = find_sessions (self, has_agent ? agent->key : NULL, id,
+                                                      attempt >= 2 && *id != '\0', error);
+
+      if (sessions == NULL)
+        return NULL;
+      if (sessions->len > 0 || attempt == 3)
+        return take_only (sessions, name, error);
+    }
+}
+
+static void
+facet_count_free (gpointer data)
+{
+  g_free (((DwFacetCount *) data)->value);
+  g_free (data);
+}
+
+GPtrArray *
+dw_index_count (DwIndex *self, DwFacet facet, GError **error)
+{
+  static const char *const values[] = { "agent", "project", "coalesce (machine, '')" };
+  GPtrArray *counts = g_ptr_array_new_with_free_func (facet_count_free);
+  g_autofree char *sql =
+      g_strdup_printf ("SELECT %s AS value, count (*) FROM sessions NOT INDEXED WHERE is_listed AND"
+                       " value IS NOT NULL GROUP BY value ORDER BY max (updated_at) DESC, value",
+                       values[facet]);
+  sqlite3_stmt *rows;
+
+  dw_database_begin (self);
+  rows = dw_database_query (self, sql, "");
+  while (dw_database_next (self, rows))
+    {
+      DwFacetCount count = { g_strdup (dw_sqlite_text (rows, 0)),
+                             (guint) sqlite3_column_int (rows, 1) };
+
+      g_ptr_array_add (counts, g_memdup2 (&count, sizeof count));
+    }
+  return end_with (self, counts, error);
+}
+
+/* One with no path of its own has a message of the form "PATH: cause". */
+static DwProblem *
+problem_from_row (sqlite3_stmt *row)
+{
+  DwProblem *problem = g_new0 (DwProblem, 1);
+  const char *path = dw_sqlite_text (row, 0);
+  const char *message = dw_sqlite_text (row, 2);
+  const char *cause = path == NULL && message != NULL ? strstr (message, ": ") : NULL;
+
+  problem->path = cause != NULL ? g_strndup (message, (gsize) (cause - message))
+                                : g_strdup (path != NULL ? path : "");
+  problem->line = (guint) sqlite3_column_int (row, 1);
+  problem->message = g_strdup (cause != NULL ? cause + strlen (": ") : message);
+  return problem;
+}
+
+GPtrArray *
+dw_index_list_problems (DwIndex *self, const DwSession *session, GError **error)
+{
+  GPtrArray *problems = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_problem_free);
+  sqlite3_stmt *rows;
+
+  dw_database_begin (self);
+  rows = dw_database_query (self,
+                            "SELECT path, line, message FROM problems WHERE row BETWEEN ? AND ?"
+                            " ORDER BY path, line, message",
+                            "ll", session != NULL ? session->row : (gint64) 0,
+                            session != NULL ? session->row : G_MAXINT64);
+  while (dw_database_next (self, rows))
+    g_ptr_array_add (problems, problem_from_row (rows));
+  return end_with (self, problems, error);
+}

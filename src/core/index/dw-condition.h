@@ -1,0 +1,31 @@
+/* The filters in a query, such as "agent:codex". */
+#pragma once
+
+#include "agents/dw-context.h"
+#include "markers/dw-live.h"
+
+G_BEGIN_DECLS
+
+typedef struct DwCondition DwCondition;
+
+/* NULL if @key names no filter, or @value makes no sense for it. */
+DwCondition *dw_condition_new (const char *key, const char *value, gboolean is_negated);
+void dw_condition_free (DwCondition *self);
+
+/* What conditions are judged with. Start it with only the context. */
+typedef struct
+{
+  const DwContext *context;
+  DwLiveSnapshot *live; /* Taken when it is first needed. */
+} DwCircumstances;
+
+void dw_circumstances_clear (DwCircumstances *self);
+
+/* All must hold; but a session has only one agent, project, branch, model and machine, so of
+ * several on one of those, any will do. */
+gboolean dw_conditions_hold (GPtrArray *conditions, const DwSession *session,
+                             DwCircumstances *circumstances);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (DwCircumstances, dw_circumstances_clear)
+
+G_END_DECLS

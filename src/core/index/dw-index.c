@@ -1,0 +1,214 @@
+#include "index/dw-database.h"
+
+#include <glib/gstdio.h>
+
+#define BUSY_MS 10000
+
+extern const char dw_index_digest[];
+
+/* A "row" names one reading of a unit from its start, in every table. Neither rows nor the ids of
+ * chunks are ever used again. docs/architecture.md explains the tables. */
+static const char schema[] =
+    "CREATE TABLE state (digest, revision, last_row, last_chunk, is_settled);"
+
+    "CREATE TABLE units (row INTEGER PRIMARY KEY, identity, container, stamp, from_project,"
+    "  agent, root, machine, key, member, revision, changed_at, session_id, writer_version,"
+    "  has_tokens, was_read, watched, files);"
+    "CREATE TABLE readings (row INTEGER PRIMARY KEY, n_chunks, n_first_chunks, sources, outline,"
+    "  fingerprint, checkpoint);"
+    "CREATE TABLE unfinished (row INTEGER PRIMARY KEY, first_chunk);"
+    "CREATE TABLE problems (row, path, line, message);"
+    "CREATE INDEX problems_by_row ON problems (row);"
+
+    "CREATE TABLE sessions (row INTEGER PRIMARY KEY, agent, id, is_listed, is_stand_in, priority,"
+    "  updated_at, started_at, title, label, name, parent_id, own_parent_id, forked_from, cwd,"
+    "  project, branch, model, writer_version, machine, path, orchestrator, own_orchestrator,"
+    "  has_tokens, input,"
+    "  output, cache_read, cache_write, cost, prompts, n_events, n_errors, n_unreadable,"
+    "  starred DEFAULT 0, kept DEFAULT 0, missing DEFAULT 0, tags, tools, edited_files);"
+    "CREATE INDEX sessions_by_id ON sessions (id, agent);"
+    "CREATE INDEX sessions_by_time ON sessions (updated_at DESC, agent, id) WHERE is_listed;"
+    "CREATE INDEX sessions_by_parent ON sessions (parent_id) WHERE parent_id IS NOT NULL;"
+    "CREATE INDEX sessions_by_folder ON sessions (cwd, project, agent) WHERE machine IS NULL;"
+    "CREATE TABLE labels (row, source, agent, id, title, orchestrator, parent_id);"
+    "CREATE INDEX labels_by_row ON labels (row);"
+    "CREATE INDEX labels_by_id ON labels (id);"
+
+    "CREATE TABLE pages (row, number, events, UNIQUE (row, number));"
+    "CREATE TABLE chunks (id INTEGER PRIMARY KEY, row, number, tier, UNIQUE (row, number));"
+    "CREATE TABLE texts (id INTEGER PRIMARY KEY, text);"
+    "CREATE VIRTUAL TABLE terms USING fts5 (list, content = '', detail = none, columnsize = 0,"
+    "  tokenize = ascii);"
+    "INSERT INTO terms (terms, rank) VALUES ('hashsize', 8388608), ('automerge', 8);"
+
+    "CREATE TABLE usage (row, number, is_settled, keys, responses, UNIQUE (row, number));"
+    "CREATE INDEX usage_unsettled ON usage (row) WHERE NOT is_settled;"
+    "CREATE TABLE disowned (row INTEGER PRIMARY KEY, keys);"
+    "CREATE TRIGGER claim_again AFTER UPDATE OF is_listed ON sessions"
+    "  WHEN new.is_listed AND NOT old.is_listed"
+    "  BEGIN UPDATE usage SET is_settled = 0 WHERE row = new.row; END;";
+
+char *
+dw_index_dup_path (DwIndex *self, const char *suffix)
+{
+  return g_strconcat (self->context->config->cache_folder, "/index", suffix, NULL);
+}
+
+DwFileLock *
+dw_index_lock (DwIndex *self, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *path = dw_index_dup_path (self, ".lock");
+
+  return dw_file_lock_take (path, cancellable, error);
+}
+
+gboolean
+dw_index_is_damaged (DwIndex *self)
+{
+  g_autofree char *mark = dw_index_dup_path (self, ".damaged");
+
+  return g_file_test (mark, G_FILE_TEST_EXISTS);
+}
+
+gboolean
+dw_index_is_usable (DwIndex *self)
+{
+  g_autoptr (sqlite3_stmt) state = dw_sqlite_prepare (self->db, "SELECT digest FROM state", NULL);
+
+  return state != NULL && dw_sqlite_next (state, NULL) &&
+         g_strcmp0 (dw_sqlite_text (state, 0), dw_index_digest) == 0 && !dw_index_is_damaged (self);
+}
+
+static void
+finalize_statement (gpointer statement)
+{
+  sqlite3_finalize (statement);
+}
+
+/* These fail on a damaged file, and are then tried again once it is reset. */
+static void
+configure (DwIndex *self)
+{
+  dw_sqlite_exec (self->db, "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304",
+                  NULL);
+}
+
+static gboolean
+open_file (DwIndex *self, GError **error)
+{
+  g_autofree char *path = dw_index_dup_path (self, ".sqlite");
+  sqlite3 *db;
+
+  if (!dw_files_make_private_folder (self->context->config->cache_folder, error))
+    return FALSE;
+
+  db = dw_sqlite_open (path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, BUSY_MS, error);
+  if (db == NULL)
+    return FALSE;
+
+  g_hash_table_remove_all (self->statements);
+  sqlite3_close_v2 (self->db);
+  self->db = db;
+  configure (self);
+  return TRUE;
+}
+
+gboolean
+dw_index_follow_file (DwIndex *self, GError **error)
+{
+  int has_moved = 0;
+
+  sqlite3_file_control (self->db, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+  return !has_moved || open_file (self, error);
+}
+
+/* Unlike deleting the file, this is safe while others have it open. */
+static gboolean
+erase (DwIndex *self, GError **error)
+{
+  gboolean is_erased;
+
+  g_hash_table_remove_all (self->statements);
+  sqlite3_db_config (self->db, SQLITE_DBCONFIG_RESET_DATABASE, 1, NULL);
+  is_erased = dw_sqlite_exec (self->db, "VACUUM", error);
+  sqlite3_db_config (self->db, SQLITE_DBCONFIG_RESET_DATABASE, 0, NULL);
+  return is_erased;
+}
+
+gboolean
+dw_index_reset (DwIndex *self, GError **error)
+{
+  g_autofree char *mark = dw_index_dup_path (self, ".damaged");
+  gint64 now = g_get_real_time ();
+
+  dw_sqlite_exec (self->db, "PRAGMA page_size = 16384", NULL);
+  if (!erase (self, error) || !dw_sqlite_exec (self->db, "PRAGMA journal_mode = WAL", error))
+    return FALSE;
+
+  configure (self);
+  dw_database_begin (self);
+  dw_sqlite_exec (self->db, schema, &self->failure);
+
+  /* Counting from the clock keeps rows and revisions apart from those of an earlier index. */
+  dw_database_run (self, "INSERT INTO state VALUES (?, ?, ?, 0, 1)", "sll", dw_index_digest, now,
+                   now);
+  if (!dw_database_end (self, error))
+    return FALSE;
+
+  g_remove (mark);
+  return TRUE;
+}
+
+DwIndex *
+dw_index_open (DwContext *context, GError **error)
+{
+  g_autoptr (DwIndex) self = g_new0 (DwIndex, 1);
+  g_autoptr (DwFileLock) lock = NULL;
+  DwStamp stamp;
+
+  self->context = dw_context_ref (context);
+  self->statements = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, finalize_statement);
+  if (!open_file (self, error))
+    return NULL;
+  if (dw_index_is_usable (self))
+    return g_steal_pointer (&self);
+
+  self->was_replaced =
+      dw_stamp_take (&stamp, sqlite3_db_filename (self->db, "main")) && stamp.size > 0;
+  lock = dw_index_lock (self, NULL, error);
+  if (lock == NULL || (!dw_index_is_usable (self) && !dw_index_reset (self, error)))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+void
+dw_index_free (DwIndex *self)
+{
+  g_hash_table_unref (self->statements);
+  sqlite3_close_v2 (self->db);
+  dw_context_unref (self->context);
+  g_free (self);
+}
+
+gboolean
+dw_index_was_replaced (DwIndex *self)
+{
+  return self->was_replaced;
+}
+
+DwContext *
+dw_index_get_context (DwIndex *self)
+{
+  return self->context;
+}
+
+gint64
+dw_index_get_revision (DwIndex *self)
+{
+  gint64 revision;
+
+  dw_database_begin (self);
+  revision = dw_database_get_number (self, "SELECT revision FROM state", "");
+  dw_database_end (self, NULL);
+  return revision;
+}

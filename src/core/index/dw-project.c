@@ -1,0 +1,73 @@
+#include "index/dw-project.h"
+
+#include <string.h>
+
+/* A worktree's ".git" is a file that says "gitdir: REPOSITORY/.git/worktrees/NAME". */
+static char *
+follow_worktree (const char *folder, const char *link)
+{
+  g_autofree char *text = NULL;
+  g_autofree char *target = NULL;
+  const char *end;
+
+  if (!g_file_get_contents (link, &text, NULL, NULL) || !g_str_has_prefix (text, "gitdir:"))
+    return g_strdup (folder);
+
+  target = g_canonicalize_filename (g_strstrip (text + strlen ("gitdir:")), folder);
+  end = strstr (target, "/.git/worktrees/");
+  if (end == NULL)
+    end = g_strrstr (target, "/worktrees/");
+  return end != NULL ? g_strndup (target, (gsize) (end - target)) : g_strdup (folder);
+}
+
+static char *
+find_repository (const char *cwd)
+{
+  g_autofree char *folder = g_strdup (cwd);
+
+  /* A home folder that is a repository of dotfiles is not the project of all that is in it. */
+  while (*folder != '\0' && !g_str_equal (folder, g_get_home_dir ()))
+    {
+      g_autofree char *git = g_build_filename (folder, ".git", NULL);
+
+      if (g_file_test (git, G_FILE_TEST_IS_DIR))
+        return g_steal_pointer (&folder);
+      if (g_file_test (git, G_FILE_TEST_IS_REGULAR))
+        return follow_worktree (folder, git);
+      *strrchr (folder, '/') = '\0';
+    }
+  return NULL;
+}
+
+/* Worktrees are soon deleted, but many lie in "REPOSITORY/.TOOL/worktrees/NAME" or
+ * "REPOSITORY/.worktrees/NAME". */
+static char *
+guess_repository (const char *cwd)
+{
+  for (const char *dot = strstr (cwd, "/."); dot != NULL; dot = strstr (dot + 1, "/."))
+    {
+      const char *next = strchr (dot + 1, '/');
+      g_autofree char *above = g_strndup (cwd, (gsize) (dot - cwd));
+      gboolean is_home = g_regex_match_simple ("^(/root|/(home|Users)/[^/]+)?$", above, 0, 0) ||
+                         g_str_equal (above, g_get_home_dir ());
+
+      if (next != NULL && !is_home &&
+          (g_str_has_prefix (dot, "/.worktrees/") || g_str_has_prefix (next, "/worktrees/")))
+        return g_steal_pointer (&above);
+    }
+  return NULL;
+}
+
+char *
+dw_project_find (const char *cwd, gboolean is_local)
+{
+  char *project;
+
+  if (cwd == NULL)
+    return NULL;
+
+  project = is_local && *cwd == '/' ? find_repository (cwd) : NULL;
+  if (project == NULL)
+    project = guess_repository (cwd);
+  return project != NULL ? project : g_strdup (cwd);
+}

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "agents/dw-pass.h"
+#include "index/dw-page.h"
+#include "index/dw-transcript.h"
+
+G_BEGIN_DECLS
+
+struct DwTranscript
+{
+  DwIndex *index;
+  DwSession *session;
+  GArray *outline;
+  char *root;
+  GArray *sources; /* DwSource, with only their paths and formats. */
+  gboolean is_pinned;
+  DwPager pager;
+  GQueue chunks; /* The DwChunk that were used last come first. */
+};
+
+/* For a page or chunk that is not there: the session was read anew, or else the index is damaged.
+ */
+void dw_transcript_fail_missing (DwTranscript *self);
+
+G_END_DECLS
