@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#define NAME_SHAPE "20240821-160718"
 #define THINKING_TAG "thinking-content-7bbeb8e1441453ad999a0bbba8a46d4b>"
 
 typedef struct
@@ -78,10 +79,10 @@ static void
 read_usage (Reader *self, const DwJson *record)
 {
   DwTokens tokens = {
-    .input = dw_json_int (record, "sent"),
-    .output = dw_json_int (record, "received"),
-    .cache_read = dw_json_int (record, "cache_hit"),
-    .cache_write = dw_json_int (record, "cache_write"),
+    .input = dw_chat_get_count (record, "sent", NULL),
+    .output = dw_chat_get_count (record, "received", NULL),
+    .cache_read = dw_chat_get_count (record, "cache_hit", NULL),
+    .cache_write = dw_chat_get_count (record, "cache_write", NULL),
   };
 
   dw_chat_subtract_cache (&tokens);
@@ -198,7 +199,7 @@ name_run (GHashTable *uses, const DwAiderRun *run)
 static gint64
 get_start (const char *name)
 {
-  g_autofree char *text = g_strdelimit (g_strndup (name, strlen ("20240821-160718")), "-", 'T');
+  g_autofree char *text = g_strdelimit (g_strndup (name, strlen (NAME_SHAPE)), "-", 'T');
   g_autoptr (GTimeZone) zone = g_time_zone_new_local ();
   g_autoptr (GDateTime) start = g_date_time_new_from_iso8601 (text, zone);
 
@@ -213,9 +214,11 @@ read_member (DwPass *pass, const char *text, gsize length)
   g_autofree char *path = g_canonicalize_filename (dw_unit_get_main (unit)->path, unit->root);
   g_autofree char *folder = g_path_get_dirname (path);
   g_autofree char *run = dw_decode_text (text, length);
+  int stem = (int) strnlen (unit->member, strlen (NAME_SHAPE));
 
-  session->id =
-      g_strdup_printf ("%s-%08x", unit->member, (guint32) dw_hash (path, strlen (path), 0));
+  /* The number comes last, so that the runs of one second sort in their order. */
+  session->id = g_strdup_printf ("%.*s-%08x%s", stem, unit->member,
+                                 (guint32) dw_hash (path, strlen (path), 0), unit->member + stem);
   session->cwd = g_utf8_make_valid (folder, -1);
   session->started_at = session->updated_at = get_start (unit->member);
   read_run (pass, run, session->started_at != DW_TIME_UNKNOWN);
