@@ -55,6 +55,7 @@ core_sources += files(
   'dw-windsurf.c',
   'grok/dw-grok-history.c',
   'grok/dw-grok-updates.c',
+  'grok/dw-grok-usage.c',
   'grok/dw-grok.c',
   'antigravity/dw-antigravity-database.c',
   'antigravity/dw-antigravity-schema.c',

@@ -1,11 +1,10 @@
 /* updates.jsonl logs Agent Client Protocol notifications, and Grok's own in snake_case. */
 #include "agents/readers/dw-chat.h"
 #include "agents/readers/dw-extract.h"
+#include "agents/readers/grok/dw-grok-usage.h"
 #include "agents/readers/grok/dw-grok.h"
 
 #include <string.h>
-
-#define TICKS_PER_DOLLAR 1e10
 
 typedef struct
 {
@@ -196,43 +195,6 @@ read_finish (Reader *self, const DwJson *update)
 }
 
 static void
-add_usage (Reader *self, const DwJson *usage, const DwJson *ticks)
-{
-  DwTokens tokens = {
-    .input = dw_json_int (usage, "inputTokens"),
-    .output = dw_json_int (usage, "outputTokens"),
-    .cache_read = dw_json_int (usage, "cachedReadTokens"),
-    .cache_write = dw_json_int (usage, "cacheCreationTokens"),
-  };
-
-  dw_chat_subtract_cache (&tokens);
-  if (dw_tokens_get_total (&tokens) > 0)
-    dw_pass_add_usage (self->pass, NULL, &tokens,
-                       ticks != NULL ? dw_json_double (ticks, NULL) / TICKS_PER_DOLLAR
-                                     : DW_COST_UNKNOWN);
-}
-
-static void
-read_usage (Reader *self, const DwJson *usage, const char *model)
-{
-  const DwJson *by_model = dw_json_get (usage, "modelUsage");
-  const DwJson *total = dw_chat_pick (usage, "costUsdTicks", NULL);
-  gboolean is_split = dw_json_is (by_model, DW_JSON_OBJECT) && by_model->length > 0;
-
-  DW_JSON_FOREACH (share, by_model)
-    is_split &= total == NULL || dw_chat_pick (share, "costUsdTicks", NULL) != NULL;
-
-  if (!is_split)
-    add_usage (self, usage, total);
-  DW_JSON_FOREACH (share, is_split ? by_model : NULL)
-    {
-      dw_pass_set_model (self->pass, share->key);
-      add_usage (self, share, dw_chat_pick (share, "costUsdTicks", NULL));
-    }
-  dw_pass_set_model (self->pass, model);
-}
-
-static void
 read_rewind (Reader *self, const DwJson *target)
 {
   gint64 position = dw_json_is_number (target) ? dw_json_int (target, NULL) : -1;
@@ -256,7 +218,7 @@ read_compaction (Reader *self, const char *summary)
 }
 
 static void
-read_update (Reader *self, const DwJson *update, const char *model)
+read_update (Reader *self, const DwJson *update)
 {
   const DwJson *type = dw_json_get (update, "sessionUpdate");
 
@@ -264,8 +226,6 @@ read_update (Reader *self, const DwJson *update, const char *model)
     read_call (self, update);
   else if (dw_json_equals (type, NULL, "tool_call_update"))
     read_call_update (self, update);
-  else if (dw_json_equals (type, NULL, "turn_completed"))
-    read_usage (self, dw_json_get (update, "usage"), model);
   else if (dw_json_equals (type, NULL, "rewind_marker"))
     read_rewind (self, dw_json_get (update, "target_prompt_index"));
   else if (dw_json_equals (type, NULL, "compaction_checkpoint") ||
@@ -277,20 +237,28 @@ read_update (Reader *self, const DwJson *update, const char *model)
     read_finish (self, update);
 }
 
+/* Old lines are the parameters alone. Copying a line renews only its outer time. */
+const DwJson *
+dw_grok_get_update (const DwJson *line, gint64 *time)
+{
+  *time = dw_json_time (dw_chat_pick (line, "params._meta.agentTimestampMs",
+                                      "_meta.agentTimestampMs", "timestamp", NULL),
+                        NULL);
+  return dw_chat_pick (line, "params.update", "update", NULL);
+}
+
 static void
 read_lines (Reader *self, DwCursor *cursor, gint64 forked_at)
 {
   DwSession *session = dw_pass_get_session (self->pass);
+  g_autoptr (DwGrokUsage) usage = dw_grok_usage_new (self->pass);
   g_autofree char *model = NULL;
   const DwJson *line;
 
   while ((line = dw_cursor_next (cursor)) != NULL)
     {
-      /* Old lines are the parameters alone. Copying a line renews only its outer time. */
-      const DwJson *update = dw_chat_pick (line, "params.update", "update", NULL);
-      gint64 time = dw_json_time (dw_chat_pick (line, "params._meta.agentTimestampMs",
-                                                "_meta.agentTimestampMs", "timestamp", NULL),
-                                  NULL);
+      gint64 time;
+      const DwJson *update = dw_grok_get_update (line, &time);
       DwEventKind kind = DW_EVENT_NOTICE;
       gboolean is_chunk = get_chunk_kind (update, &kind);
 
@@ -310,7 +278,8 @@ read_lines (Reader *self, DwCursor *cursor, gint64 forked_at)
       if (is_chunk)
         read_chunk (self, dw_json_get (update, "content"), kind);
       else
-        read_update (self, update, model);
+        read_update (self, update);
+      dw_grok_usage_read (usage, update, time);
     }
   flush_text (self);
 }
