@@ -74,7 +74,7 @@ test_variables (void)
   } cases[] = {
     { "amp/thread", ".local/share", "XDG_DATA_HOME", 1 },
     { "antigravity/database", ".gemini", "GEMINI_HOME", 1 },
-    { "cody/history", ".local/share", "XDG_DATA_HOME", 4 },
+    { "cody/history", ".local/share", "XDG_DATA_HOME", 5 },
     { "cursor/transcripts", ".cursor", "CURSOR_DATA_DIR", 4 },
     { "grok/family", ".grok", "GROK_HOME", 3 },
     { "kiro/cli", ".kiro", "KIRO_HOME", 4 },

@@ -86,17 +86,16 @@ read_usage (DwPass *pass, const DwJson *usage)
 {
   const char *model = dw_json_string (usage, "model");
   DwTokens tokens = {
-    .input = dw_json_int (usage, "inputTokens"),
-    .output = dw_json_int (usage, "outputTokens"),
-    .cache_read = dw_json_int (usage, "cacheReadInputTokens"),
-    .cache_write = dw_json_int (usage, "cacheCreationInputTokens"),
+    .input = dw_chat_get_count (usage, "inputTokens", NULL),
+    .output = dw_chat_get_count (usage, "outputTokens", NULL),
+    .cache_read = dw_chat_get_count (usage, "cacheReadInputTokens", NULL),
+    .cache_write = dw_chat_get_count (usage, "cacheCreationInputTokens", NULL),
   };
 
   /* OpenAI bills no cache writes: Amp puts the uncached input in their place. */
   if (model != NULL && g_str_has_prefix (model, "gpt-"))
     {
-      tokens.input =
-          CLAMP (tokens.input, 0, G_MAXINT32) + CLAMP (tokens.cache_write, 0, G_MAXINT32);
+      tokens.input += tokens.cache_write;
       tokens.cache_write = 0;
     }
   dw_chat_add_usage (pass, &tokens, NULL);

@@ -66,20 +66,26 @@ read_image_url (DwPass *pass, const char *media_type, const char *url)
 }
 
 static void
+read_attachment (DwPass *pass, const DwJson *item)
+{
+  const char *media_type = dw_json_string (item, "media_type");
+
+  if (dw_json_equals (item, "kind", "image-url"))
+    read_image_url (pass, media_type, dw_json_string (item, "url"));
+  else if (media_type != NULL && g_str_has_prefix (media_type, "image/"))
+    dw_decode_add_image (pass, media_type, dw_json_string (item, "data"), NULL);
+}
+
+static void
 read_prompt (DwPass *pass, const DwJson *content, const char *instructions)
 {
-  g_autofree char *text = dw_chat_dup_text (content);
+  g_autoptr (GString) text = g_string_new (dw_json_string (content, NULL));
 
-  dw_pass_add (pass, DW_EVENT_USER, skip_instructions (pass, text, instructions));
   DW_JSON_FOREACH (item, content)
-    {
-      const char *media_type = dw_json_string (item, "media_type");
-
-      if (dw_json_equals (item, "kind", "image-url"))
-        read_image_url (pass, media_type, dw_json_string (item, "url"));
-      else if (media_type != NULL && g_str_has_prefix (media_type, "image/"))
-        dw_decode_add_image (pass, media_type, dw_json_string (item, "data"), NULL);
-    }
+    dw_extract_join (text, dw_json_string (item, item->type == DW_JSON_STRING ? NULL : "content"));
+  dw_pass_add (pass, DW_EVENT_USER, skip_instructions (pass, text->str, instructions));
+  DW_JSON_FOREACH (item, content)
+    read_attachment (pass, item);
 }
 
 static void
@@ -87,6 +93,7 @@ read_result (DwPass *pass, const DwJson *part, gboolean is_retry)
 {
   const DwJson *content = dw_json_get (part, "content");
   const char *name = dw_json_string (part, "tool_name");
+  const char *outcome = dw_json_string (part, "outcome");
   DwEventId call = dw_pass_find_call (pass, dw_json_string (part, "tool_call_id"));
   g_autofree char *output = dw_extract_output (content);
 
@@ -100,7 +107,8 @@ read_result (DwPass *pass, const DwJson *part, gboolean is_retry)
   if (call == DW_EVENT_NONE)
     call = dw_pass_add_call (pass, NULL, name, NULL);
   dw_pass_set_result (pass, call, output,
-                      is_retry || dw_extract_has_failed (content) ||
+                      is_retry || (outcome != NULL && !g_str_equal (outcome, "success")) ||
+                          dw_extract_has_failed (content) ||
                           !dw_text_is_blank (dw_json_string (content, "error")));
   if (name != NULL && g_str_has_prefix (name, "invoke_agent"))
     dw_pass_update (pass, call, DW_FIELD_SUBAGENT, dw_json_string (content, "session_id"));
@@ -111,6 +119,10 @@ read_part (DwPass *pass, const DwJson *part, const DwJson *message)
 {
   const char *kind = dw_json_string (part, "part_kind");
   const DwJson *time = dw_chat_pick (part, "timestamp", NULL);
+
+  /* The provider's own tools are called and answered like the others. */
+  if (kind != NULL && g_str_has_prefix (kind, "builtin-"))
+    kind += strlen ("builtin-");
 
   dw_decode_submit (pass, "part", part, NULL);
   dw_pass_set_time (pass,
@@ -124,6 +136,10 @@ read_part (DwPass *pass, const DwJson *part, const DwJson *message)
     dw_pass_add (pass, DW_EVENT_REASONING, dw_json_string (part, "content"));
   else if (g_strcmp0 (kind, "system-prompt") == 0)
     dw_pass_add (pass, DW_EVENT_CONTEXT, dw_json_string (part, "content"));
+  else if (g_strcmp0 (kind, "compaction") == 0)
+    dw_pass_add (pass, DW_EVENT_COMPACTION, dw_json_string (part, "content"));
+  else if (g_strcmp0 (kind, "file") == 0)
+    read_attachment (pass, dw_json_get (part, "content"));
   else if (g_strcmp0 (kind, "tool-call") == 0)
     dw_pass_add_call (pass, dw_json_string (part, "tool_call_id"),
                       dw_json_string (part, "tool_name"), dw_chat_pick (part, "args", NULL));
@@ -137,25 +153,23 @@ read_usage (DwPass *pass, const DwJson *message)
 {
   const char *id = dw_json_string (message, "provider_response_id");
   const char *time = dw_json_string (message, "timestamp");
+  const char *cost = dw_json_string (message, "usage.cost"); /* A decimal, as text. */
   g_autofree char *key = NULL;
   DwTokens tokens = {
-    .input = dw_json_int (message, "usage.input_tokens"),
-    .output = dw_json_int (message, "usage.output_tokens"),
-    .cache_read = dw_json_int (message, "usage.cache_read_tokens"),
-    .cache_write = dw_json_int (message, "usage.cache_write_tokens"),
+    .input = dw_chat_get_count (message, "usage.input_tokens", NULL),
+    .output = dw_chat_get_count (message, "usage.output_tokens", NULL),
+    .cache_read = dw_chat_get_count (message, "usage.cache_read_tokens", NULL),
+    .cache_write = dw_chat_get_count (message, "usage.cache_write_tokens", NULL),
   };
 
   dw_chat_subtract_cache (&tokens);
-  if (id == NULL || time == NULL)
-    {
-      dw_chat_add_usage (pass, &tokens, NULL);
-      return;
-    }
 
   /* Local servers number their responses from a small range. */
-  key = g_strdup_printf ("%s %" G_GINT64_FORMAT, id, dw_time_parse (time));
+  if (id != NULL && time != NULL)
+    key = g_strdup_printf ("%s %" G_GINT64_FORMAT, id, dw_time_parse (time));
   if (dw_tokens_get_total (&tokens) > 0)
-    dw_pass_add_global_usage (pass, key, &tokens, DW_COST_UNKNOWN);
+    dw_pass_add_global_usage (pass, key, &tokens,
+                              cost != NULL ? g_ascii_strtod (cost, NULL) : DW_COST_UNKNOWN);
 }
 
 static void

@@ -194,6 +194,7 @@ read_chat (DwPass *pass, const DwJson *record)
 
   session->id = g_strdup (dw_pass_get_unit (pass)->member);
   session->started_at = session->updated_at = parse_id (session->id);
+  dw_text_update (&session->model, dw_json_string (record, "chatModel")); /* Of early builds. */
   dw_text_update (&session->title, dw_json_string (record, "chatTitle"));
 
   DW_JSON_FOREACH (interaction, dw_json_get (record, "interactions"))

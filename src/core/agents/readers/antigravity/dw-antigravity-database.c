@@ -92,10 +92,10 @@ static void
 add_usage (DwPass *pass, const DwJson *holder)
 {
   DwTokens tokens = {
-    .input = dw_json_int (holder, "usage.input"),
-    .output = dw_json_int (holder, "usage.output"),
-    .cache_read = dw_json_int (holder, "usage.cache_read"),
-    .cache_write = dw_json_int (holder, "usage.cache_write"),
+    .input = dw_chat_get_count (holder, "usage.input", NULL),
+    .output = dw_chat_get_count (holder, "usage.output", NULL),
+    .cache_read = dw_chat_get_count (holder, "usage.cache_read", NULL),
+    .cache_write = dw_chat_get_count (holder, "usage.cache_write", NULL),
   };
 
   dw_chat_add_usage (pass, &tokens, NULL);

@@ -93,8 +93,8 @@ read_bubble (DwPass *pass, const DwJson *bubble, const DwJson *header)
   gint64 type = dw_json_int (dw_json_get (bubble, "type") != NULL ? bubble : header, "type");
   DwEventKind kind = DW_EVENT_CONTEXT;
   DwTokens tokens = {
-    .input = dw_json_int (bubble, "tokenCount.inputTokens"),
-    .output = dw_json_int (bubble, "tokenCount.outputTokens"),
+    .input = dw_chat_get_count (bubble, "tokenCount.inputTokens", NULL),
+    .output = dw_chat_get_count (bubble, "tokenCount.outputTokens", NULL),
   };
 
   if (type == BUBBLE_USER && !dw_json_bool (bubble, "isSimulatedMsg"))
