@@ -45,6 +45,11 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzzing')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+  add_project_link_arguments('-fsanitize=fuzzer-no-link', language: ['c', 'cpp'])
+endif
+
 subdir('data')
 subdir('src/core')
 subdir('src/cli')
@@ -59,4 +64,5 @@ driftwood_window = executable('driftwood-window', 'src/ui/main.c', dependencies:
 programs = [driftwood, driftwood_net]
 
 subdir('fixtures')
+subdir('fuzz')
 subdir('tests')

@@ -11,10 +11,11 @@ test_support = static_library(
 test_dep = declare_dependency(
   link_with: test_support,
   include_directories: include_directories('.'),
-  dependencies: core_dep,
+  dependencies: [core_dep, fuzz_dep],
 )
 
 test_names = [
+  'damage',
   'decoders',
   'discovery',
   'fingerprint',

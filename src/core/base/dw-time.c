@@ -14,9 +14,13 @@ dw_time_now (void)
 static gint64
 from_date_time (GDateTime *time)
 {
+  gint64 ms;
+
   if (time == NULL)
     return DW_TIME_UNKNOWN;
-  return MAX (g_date_time_to_unix (time) * 1000 + g_date_time_get_microsecond (time) / 1000, 0);
+
+  ms = g_date_time_to_unix (time) * 1000 + g_date_time_get_microsecond (time) / 1000;
+  return ms > 0 && ms <= LAST_TIME ? ms : DW_TIME_UNKNOWN;
 }
 
 static gint64
