@@ -10,3 +10,5 @@ data_bundle = custom_target(
     '@DEPFILE@',
   ],
 )
+
+install_data('report.schema.json', install_dir: get_option('datadir') / 'driftwood')
