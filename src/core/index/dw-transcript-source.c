@@ -118,3 +118,45 @@ dw_transcript_load_image (DwTranscript *self, const DwEvent *event, GError **err
                        _ ("The session names this image, but does not hold it"));
   return NULL;
 }
+
+typedef struct
+{
+  const char *path;
+  guint line;
+  GCancellable *done;
+  char *found;
+} LineHunt;
+
+static void
+line_cb (gpointer data, const DwRecord *record)
+{
+  LineHunt *hunt = data;
+
+  if (hunt->found != NULL || record->text == NULL || record->place.line != hunt->line ||
+      g_strcmp0 (record->path, hunt->path) != 0)
+    return;
+  hunt->found = g_utf8_make_valid (record->text, (gssize) record->length);
+  g_cancellable_cancel (hunt->done);
+}
+
+static void
+bad_line_cb (gpointer data, const DwRecord *record, const GError *error)
+{
+  line_cb (data, record);
+}
+
+char *
+dw_transcript_load_line (DwTranscript *self, const char *path, guint line, GError **error)
+{
+  g_autoptr (DwUnit) unit = dw_index_get_unit (self->index, self->session, error);
+  g_autoptr (GCancellable) done = g_cancellable_new ();
+  LineHunt hunt = { path, line, done };
+  DwObserver observer = { .record = line_cb, .bad_record = bad_line_cb, .data = &hunt };
+  DwPassOptions options = { .observers = &observer, .n_observers = 1 };
+  g_autoptr (DwReading) reading = unit != NULL ? dw_pass_run (unit, &options, done, NULL) : NULL;
+
+  if (unit != NULL && hunt.found == NULL)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("%s: the record is no longer there"),
+                 path);
+  return hunt.found;
+}

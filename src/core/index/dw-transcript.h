@@ -48,6 +48,9 @@ GArray *dw_transcript_find (DwTranscript *self, const DwQuery *query, guint limi
 char *dw_transcript_load_record (DwTranscript *self, const DwEvent *event, GError **error);
 GBytes *dw_transcript_load_image (DwTranscript *self, const DwEvent *event, GError **error);
 
+/* The record at @line of @path, even if it is damaged or gave no event. It reads up to there. */
+char *dw_transcript_load_line (DwTranscript *self, const char *path, guint line, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwTranscript, dw_transcript_free)
 
 G_END_DECLS
