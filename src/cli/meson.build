@@ -4,6 +4,7 @@ cli_sources = files(
   'dw-cmd-baseline.c',
   'dw-cmd-check.c',
   'dw-cmd-current.c',
+  'dw-cmd-export.c',
   'dw-cmd-hooks.c',
   'dw-cmd-index.c',
   'dw-cmd-list.c',

@@ -22,6 +22,7 @@ subdir('library')
 subdir('index')
 subdir('check')
 subdir('prebump')
+subdir('export')
 
 core_include = include_directories('.')
 core = static_library('core', core_sources, dependencies: core_deps)

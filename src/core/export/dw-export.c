@@ -1,0 +1,330 @@
+#include "export/dw-export.h"
+
+#include "base/dw-files.h"
+#include "base/dw-text.h"
+#include "base/dw-time.h"
+#include "export/dw-export-writer.h"
+#include "export/dw-readable.h"
+#include "index/dw-transcript.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+
+#define FLUSH_SIZE ((gsize) 64 * 1024)
+#define MAX_NAME_LENGTH 60
+
+static const DwExportWriter *const writers[DW_N_EXPORT_FORMATS] = {
+  [DW_EXPORT_MARKDOWN] = &dw_markdown_writer,
+  [DW_EXPORT_HTML] = &dw_html_writer,
+  [DW_EXPORT_JSON] = &dw_json_writer,
+};
+
+typedef struct
+{
+  const DwExportWriter *writer;
+  DwTranscript *transcript;
+  DwRedactor *redactor; /* NULL unless redacting. */
+  const char *agent_name;
+  GOutputStream *stream;
+  GString *out;
+  guint n_written;
+  gboolean was_yours;
+  DwEventKind last_kind;
+} Export;
+
+const char *
+dw_export_format_get_name (DwExportFormat format)
+{
+  return writers[format]->name;
+}
+
+gboolean
+dw_export_format_parse (const char *name, DwExportFormat *format)
+{
+  for (guint i = 0; i < DW_N_EXPORT_FORMATS; i++)
+    if (g_ascii_strcasecmp (name, writers[i]->name) == 0)
+      {
+        *format = i;
+        return TRUE;
+      }
+  return FALSE;
+}
+
+char *
+dw_export_suggest_name (const DwSession *session, const DwExportOptions *options)
+{
+  g_autoptr (DwRedactor) redactor = dw_redactor_new ();
+  g_autofree char *title = NULL;
+  GString *name = g_string_new (NULL);
+
+  /* A name is seen in more places than the file is, so it never has a secret. */
+  dw_redactor_add_home_of (redactor, session->cwd);
+  title = dw_redactor_apply_to_excerpt (redactor, session->title != NULL ? session->title : "");
+
+  for (const char *at = title; *at != '\0' && name->len < MAX_NAME_LENGTH;
+       at = g_utf8_next_char (at))
+    {
+      gunichar character = g_utf8_get_char (at);
+
+      if (g_unichar_isalnum (character))
+        g_string_append_unichar (name, g_unichar_tolower (character));
+      else if (name->len > 0 && !g_str_has_suffix (name->str, "-"))
+        g_string_append_c (name, '-');
+    }
+  if (g_str_has_suffix (name->str, "-"))
+    g_string_truncate (name, name->len - 1);
+  g_string_append_printf (name, "%s.%s", name->len == 0 ? session->agent : "",
+                          dw_export_format_get_name (options->format));
+  return g_string_free (name, FALSE);
+}
+
+static char *
+format_time (gint64 time)
+{
+  g_autoptr (GDateTime) local = dw_time_to_local (time);
+
+  return local != NULL ? g_date_time_format (local, "%F %R %Z") : NULL;
+}
+
+/* A session's strings lie in its object, or in arrays of it. */
+static void
+redact_node (DwRedactor *redactor, JsonNode *node)
+{
+  if (JSON_NODE_HOLDS_VALUE (node) && json_node_get_value_type (node) == G_TYPE_STRING)
+    {
+      g_autofree char *masked =
+          dw_redactor_apply_to_excerpt (redactor, json_node_get_string (node));
+
+      json_node_set_string (node, masked);
+    }
+}
+
+static void
+redact_member_cb (JsonObject *object, const char *key, JsonNode *node, gpointer redactor)
+{
+  JsonArray *array = JSON_NODE_HOLDS_ARRAY (node) ? json_node_get_array (node) : NULL;
+
+  redact_node (redactor, node);
+  for (guint i = 0; array != NULL && i < json_array_get_length (array); i++)
+    redact_node (redactor, json_array_get_element (array, i));
+}
+
+static void
+add_fact (GPtrArray *facts, const char *name, const char *value)
+{
+  if (value == NULL)
+    return;
+  g_ptr_array_add (facts, g_strdup (name));
+  g_ptr_array_add (facts, dw_text_to_line (value, 1000));
+}
+
+static const char *
+get_string (JsonObject *object, const char *key)
+{
+  JsonNode *node = json_object_get_member (object, key);
+
+  return node != NULL && JSON_NODE_HOLDS_VALUE (node) ? json_node_get_string (node) : NULL;
+}
+
+static void
+write_head (Export *self)
+{
+  const DwSession *session = dw_transcript_get_session (self->transcript);
+  g_autoptr (JsonObject) json = dw_session_to_json (session);
+  g_autoptr (GPtrArray) facts = g_ptr_array_new_with_free_func (g_free);
+  g_autofree char *started = format_time (session->started_at);
+  g_autofree char *unreadable =
+      session->n_unreadable > 0 ? g_strdup_printf ("%u", session->n_unreadable) : NULL;
+  g_autofree char *title = NULL;
+
+  if (self->redactor != NULL)
+    json_object_foreach_member (json, redact_member_cb, self->redactor);
+  title = dw_text_to_line (get_string (json, session->title != NULL ? "title" : "id"), 1000);
+
+  add_fact (facts, _ ("Agent"), self->agent_name);
+  add_fact (facts, _ ("Model"), get_string (json, "model"));
+  add_fact (facts, _ ("Folder"), get_string (json, "cwd"));
+  add_fact (facts, _ ("Branch"), get_string (json, "branch"));
+  add_fact (facts, _ ("Started"), started);
+  add_fact (facts, _ ("Session"), get_string (json, "id"));
+  add_fact (facts, _ ("Unreadable records"), unreadable);
+  self->writer->begin (self->out, &(DwExportHead){ json, title, facts });
+}
+
+static void
+redact_event (DwRedactor *redactor, DwEvent *event)
+{
+  for (guint field = 0; field < DW_N_FIELDS; field++)
+    {
+      g_autofree char *text = event->fields[field];
+
+      if (text != NULL && field == DW_FIELD_TEXT && event->kind == DW_EVENT_TOOL)
+        event->fields[field] = dw_redactor_apply_to_excerpt (redactor, text);
+      else if (text != NULL)
+        event->fields[field] = dw_redactor_apply (redactor, text);
+    }
+}
+
+/* An image that is gone, or was only named, leaves its description. */
+static GBytes *
+load_image (Export *self, const DwEvent *event)
+{
+  g_autoptr (GBytes) image = NULL;
+
+  if (event->kind == DW_EVENT_IMAGE && self->writer->has_images)
+    image = dw_transcript_load_image (self->transcript, event, NULL);
+  return image != NULL && dw_image_sniff_type (image) != NULL ? g_steal_pointer (&image) : NULL;
+}
+
+static void
+write_event (Export *self, const DwEvent *event)
+{
+  g_autoptr (GBytes) image = load_image (self, event);
+  g_autofree char *time = NULL;
+  DwExportItem item = { .event = event, .image = image, .is_first = self->n_written == 0 };
+
+  item.is_yours = dw_outline_is_yours (dw_transcript_get_outline (self->transcript), event->id);
+  if (dw_event_kind_is_spoken (event->kind))
+    {
+      if (!dw_event_kind_is_spoken (self->last_kind) || item.is_yours != self->was_yours)
+        {
+          item.speaker =
+              item.is_yours ? dw_session_get_prompter (dw_transcript_get_session (self->transcript))
+                            : self->agent_name;
+          item.time = time = format_time (event->time);
+        }
+      self->was_yours = item.is_yours;
+    }
+  if (dw_event_kind_is_spoken (event->kind) || event->kind == DW_EVENT_COMPACTION)
+    self->last_kind = event->kind;
+
+  self->writer->add (self->out, &item);
+  self->n_written++;
+}
+
+static gboolean
+flush (Export *self, GCancellable *cancellable, GError **error)
+{
+  gboolean is_written =
+      self->stream == NULL || g_output_stream_write_all (self->stream, self->out->str,
+                                                         self->out->len, NULL, cancellable, error);
+
+  g_string_truncate (self->out, 0);
+  return is_written;
+}
+
+static gboolean
+export_event (Export *self, DwEventId id, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (DwEvent) event = NULL;
+
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
+  event = dw_transcript_load_event (self->transcript, id, DW_FIELDS_ALL, error);
+  if (event == NULL)
+    return FALSE;
+
+  /* A colour code in the middle of a key would hide it from the redactor. */
+  if (self->writer->is_for_people || self->redactor != NULL)
+    dw_event_make_readable (event);
+  if (self->redactor != NULL)
+    redact_event (self->redactor, event);
+  if (self->stream != NULL)
+    write_event (self, event);
+  return self->out->len < FLUSH_SIZE || flush (self, cancellable, error);
+}
+
+static DwRedactor *
+new_redactor (const DwContext *context, const DwSession *session)
+{
+  DwRedactor *redactor = dw_redactor_new ();
+
+  for (guint i = 0; i < context->homes->len; i++)
+    dw_redactor_add_home (redactor, ((DwHome *) context->homes->pdata[i])->path);
+  dw_redactor_add_home (redactor, g_get_home_dir ());
+  dw_redactor_add_home_of (redactor, session->cwd);
+  return redactor;
+}
+
+gboolean
+dw_export (DwIndex *index, const DwSession *session, const DwExportOptions *options,
+           GOutputStream *stream, DwRedactions *redactions, GCancellable *cancellable,
+           GError **error)
+{
+  const DwContext *context = dw_index_get_context (index);
+  const DwAgent *agent = dw_context_find_agent (context, session->agent);
+  g_autoptr (DwTranscript) transcript =
+      dw_transcript_open (index, session->agent, session->id, error);
+  g_autoptr (DwRedactor) redactor = options->redact ? new_redactor (context, session) : NULL;
+  g_autoptr (GString) out = g_string_new (NULL);
+  Export self = {
+    .writer = writers[options->format],
+    .transcript = transcript,
+    .redactor = redactor,
+    .agent_name = agent != NULL ? agent->name : session->agent,
+    .stream = stream,
+    .out = out,
+    .last_kind = DW_EVENT_COMPACTION,
+  };
+  GArray *outline;
+
+  if (transcript == NULL || !dw_transcript_pin (transcript, error))
+    return FALSE;
+
+  write_head (&self);
+  outline = dw_transcript_get_outline (transcript);
+  for (DwEventId id = 0; id < outline->len; id++)
+    {
+      DwEventMark mark = g_array_index (outline, DwEventMark, id);
+
+      if ((options->all || dw_event_is_shown (mark.kind, mark.flags)) &&
+          !export_event (&self, id, cancellable, error))
+        return FALSE;
+    }
+  g_string_append (out, self.writer->end);
+
+  if (redactions != NULL)
+    *redactions = redactor != NULL ? dw_redactor_get_count (redactor) : (DwRedactions){ 0 };
+  return flush (&self, cancellable, error);
+}
+
+/* Closing with a cancelled cancellable is how GIO gives up a replacement. */
+static void
+abandon (GOutputStream *stream)
+{
+  g_autoptr (GCancellable) cancelled = g_cancellable_new ();
+
+  g_cancellable_cancel (cancelled);
+  g_output_stream_close (stream, cancelled, NULL);
+}
+
+gboolean
+dw_export_to_file (DwIndex *index, const DwSession *session, const DwExportOptions *options,
+                   const char *path, DwRedactions *redactions, GCancellable *cancellable,
+                   GError **error)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GOutputStream) stream = NULL;
+  gboolean existed = g_file_test (path, G_FILE_TEST_EXISTS);
+
+  if (session->path != NULL && dw_files_are_same (session->path, path))
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_READ_ONLY,
+                   _ ("%s: This is the agent’s own file for the session"), path);
+      return FALSE;
+    }
+
+  stream = (GOutputStream *) g_file_replace (file, NULL, FALSE, G_FILE_CREATE_PRIVATE, cancellable,
+                                             error);
+  if (stream == NULL)
+    return FALSE;
+  if (dw_export (index, session, options, stream, redactions, cancellable, error) &&
+      g_output_stream_close (stream, cancellable, error))
+    return TRUE;
+
+  abandon (stream);
+  if (!existed)
+    g_unlink (path);
+  g_prefix_error (error, "%s: ", path);
+  return FALSE;
+}

@@ -1,0 +1,37 @@
+/* Masks keys, tokens, passwords and home folders in text. It goes by patterns, so it can miss. */
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+typedef struct DwRedactor DwRedactor;
+
+typedef struct
+{
+  guint n_secrets; /* Different ones, however often each occurs. */
+  guint n_paths;   /* Places that named a home folder. */
+} DwRedactions;
+
+DwRedactor *dw_redactor_new (void);
+void dw_redactor_free (DwRedactor *self);
+
+void dw_redactor_add_home (DwRedactor *self, const char *home);
+
+/* Adds the home that @path lies in, if it is in a usual place. @path may be NULL. */
+void dw_redactor_add_home_of (DwRedactor *self, const char *path);
+
+char *dw_redactor_apply (DwRedactor *self, const char *text);
+
+/* For text that dw_text_to_line() may have cut. Half a secret fits no pattern, so the word at the
+ * cut is dropped. */
+char *dw_redactor_apply_to_excerpt (DwRedactor *self, const char *text);
+
+DwRedactions dw_redactor_get_count (DwRedactor *self);
+
+/* "2 secrets and 1 home path", translated. */
+char *dw_redactions_describe (DwRedactions count);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwRedactor, dw_redactor_free)
+
+G_END_DECLS

@@ -1,0 +1,11 @@
+core_deps += dependency('libcmark-gfm', include_type: 'system')
+core_sources += files(
+  'dw-diff.c',
+  'dw-export-html.c',
+  'dw-export-json.c',
+  'dw-export-markdown.c',
+  'dw-export.c',
+  'dw-markdown.c',
+  'dw-readable.c',
+  'dw-redactor.c',
+)
