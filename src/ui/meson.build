@@ -19,6 +19,7 @@ ui_sources = files(
 )
 
 # A folder for each pane.
+subdir('transcript')
 
 ui_include = include_directories('.')
 ui = static_library(

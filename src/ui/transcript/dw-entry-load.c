@@ -1,0 +1,268 @@
+/* The rows that each kind of event has. */
+#include "transcript/dw-entry-load.h"
+
+#include "base/dw-text.h"
+#include "export/dw-diff.h"
+#include "export/dw-markdown.h"
+#include "export/dw-readable.h"
+#include "transcript/dw-prose.h"
+
+#include <glib/gi18n.h>
+
+#define SUMMARY_CHARS 200
+#define MAX_NAMED_CALLS 64
+
+/* Text is cut only if that hides a good deal: twice these. */
+#define PREVIEW_LINES 24
+#define PREVIEW_BYTES 2400
+#define PROMPT_PREVIEW_SCALE 2
+#define DIFF_PREVIEW_SCALE 4
+
+#define FIELD(field) (1U << (field))
+
+static gsize
+measure_start (const char *text, gsize length, guint max_lines, gsize max_bytes)
+{
+  gsize at = 0;
+
+  for (guint n_lines = 0; at < MIN (length, max_bytes) && n_lines < max_lines; at++)
+    n_lines += text[at] == '\n';
+  while (((guchar) text[at] & 0xc0) == 0x80)
+    at--;
+  return at;
+}
+
+static char *
+describe_whole (const char *text, gsize length)
+{
+  g_autofree char *size = g_format_size (length);
+  guint n_lines = 1;
+
+  for (const char *at = strchr (text, '\n'); at != NULL; at = strchr (at + 1, '\n'))
+    n_lines++;
+  if (n_lines <= PREVIEW_LINES)
+    return g_strdup_printf (_ ("Show All %s"), size);
+  return g_strdup_printf (ngettext ("Show All %'u Line", "Show All %'u Lines", n_lines), n_lines);
+}
+
+static void
+label_diff_rows (DwEntry *self, guint first, const char *diff)
+{
+  g_autofree char *kinds = dw_diff_classify (diff);
+  const char *kind = kinds;
+
+  for (guint i = first; i < self->rows->len; i++)
+    {
+      DwRow *row = self->rows->pdata[i];
+      gsize n_breaks = 0;
+
+      for (const char *at = row->text; *at != '\0'; at++)
+        n_breaks += *at == '\n';
+      row->label = g_strndup (kind, n_breaks + 1);
+      kind += n_breaks + (diff[row->offset + strlen (row->text)] == '\n');
+    }
+}
+
+/* Adds a field as it is, or the start of it with a button for the rest. */
+static void
+add_preview (DwEntry *self, DwRowType type, DwField field, guint scale)
+{
+  const char *text = self->event->fields[field];
+  gsize length = text != NULL ? strlen (text) : 0;
+  gboolean is_whole = self->spec.look & DW_LOOK_WHOLE;
+  guint first = self->rows->len;
+  guint lines = scale * PREVIEW_LINES;
+  gsize bytes = (gsize) scale * PREVIEW_BYTES;
+  gboolean is_long;
+
+  if (text == NULL)
+    return;
+
+  is_long = measure_start (text, length, 2 * lines, 2 * bytes) < length;
+  dw_entry_add_block (self, type, field, text,
+                      is_long && !is_whole ? measure_start (text, length, lines, bytes) : length);
+  if (type == DW_ROW_DIFF)
+    label_diff_rows (self, first, text);
+  if (is_long)
+    dw_entry_add_row (self, DW_ROW_MORE, DW_FIELD_NONE,
+                      is_whole ? g_strdup (_ ("Show Less")) : describe_whole (text, length));
+}
+
+static void
+add_note (DwEntry *self, const char *text)
+{
+  dw_entry_add_row (self, DW_ROW_NOTE, DW_FIELD_NONE, g_strdup (text));
+}
+
+static void
+add_message (DwEntry *self)
+{
+  const char *text = self->event->fields[DW_FIELD_TEXT];
+  DwEventKind kind = self->event->kind;
+
+  if (text == NULL)
+    return;
+  if (kind == DW_EVENT_CONTEXT || kind == DW_EVENT_NOTICE ||
+      strlen (text) > DW_MARKDOWN_MAX_LENGTH ||
+      (kind == DW_EVENT_USER && !dw_markdown_is_intended (text)))
+    add_preview (self, DW_ROW_PROSE, DW_FIELD_TEXT, PROMPT_PREVIEW_SCALE);
+  else
+    dw_entry_add_markdown (self, text);
+}
+
+static DwRow *
+add_fold (DwEntry *self, DwField field, gboolean has_summary)
+{
+  const char *text = has_summary ? self->event->fields[DW_FIELD_TEXT] : NULL;
+  DwRow *row = dw_entry_add_row (self, DW_ROW_FOLD, field,
+                                 text != NULL ? dw_text_to_line (text, SUMMARY_CHARS) : NULL);
+
+  self->has_fold = TRUE;
+  row->label = dw_text_to_line (dw_event_get_label (self->event), SUMMARY_CHARS);
+  return row;
+}
+
+static void
+add_call (DwEntry *self)
+{
+  char **fields = self->event->fields;
+  gboolean is_tool = self->event->kind == DW_EVENT_TOOL;
+  gboolean is_unfolded = self->spec.look & DW_LOOK_UNFOLDED;
+  gboolean repeats_text = is_unfolded && fields[DW_FIELD_INPUT] == NULL;
+
+  if (fields[DW_FIELD_DIFF] != NULL)
+    dw_diff_count (fields[DW_FIELD_DIFF], &self->n_added, &self->n_removed);
+  add_fold (self, repeats_text ? DW_FIELD_NONE : DW_FIELD_TEXT, TRUE);
+  if (!is_unfolded)
+    return;
+
+  if (fields[DW_FIELD_DIFF] == NULL || (self->spec.look & DW_LOOK_WITH_INPUT))
+    add_preview (self, DW_ROW_CODE, repeats_text ? DW_FIELD_TEXT : DW_FIELD_INPUT, 1);
+  add_preview (self, DW_ROW_DIFF, DW_FIELD_DIFF, DIFF_PREVIEW_SCALE);
+  add_preview (self, DW_ROW_CODE, DW_FIELD_OUTPUT, 1);
+
+  if (is_tool && fields[DW_FIELD_OUTPUT] == NULL)
+    add_note (self, self->event->flags & DW_EVENT_ANSWERED
+                        ? _ ("No output")
+                        : _ ("The session holds no result for this call"));
+}
+
+static void
+add_aside (DwEntry *self)
+{
+  gboolean is_unfolded = self->spec.look & DW_LOOK_UNFOLDED;
+  DwRow *row = add_fold (self, DW_FIELD_NONE, !is_unfolded);
+
+  /* Reasoning often starts with a heading in bold. */
+  if (self->event->kind == DW_EVENT_REASONING)
+    {
+      g_auto (GStrv) parts = g_strsplit (row->text, "**", -1);
+
+      g_free (row->text);
+      row->text = g_strjoinv ("", parts);
+    }
+  if (is_unfolded)
+    add_message (self);
+}
+
+static void
+add_body (DwEntry *self)
+{
+  guint n_rows = self->rows->len;
+
+  switch (self->event->kind)
+    {
+    case DW_EVENT_TOOL:
+    case DW_EVENT_COMMAND:
+      add_call (self);
+      break;
+    case DW_EVENT_REASONING:
+    case DW_EVENT_CONTEXT:
+    case DW_EVENT_COMPACTION:
+      add_aside (self);
+      break;
+    case DW_EVENT_IMAGE:
+      dw_entry_add_row (self, DW_ROW_IMAGE, DW_FIELD_NONE, NULL);
+      add_preview (self, DW_ROW_PROSE, DW_FIELD_TEXT, 1);
+      break;
+    default:
+      add_message (self);
+    }
+
+  /* Markdown can be all definitions, which show as nothing. */
+  if (self->rows->len == n_rows)
+    add_preview (self, DW_ROW_PROSE, DW_FIELD_TEXT, 1);
+  if (self->rows->len == n_rows)
+    add_note (self, _ ("No text"));
+}
+
+/* The tools that a run starts with, each once. */
+static char *
+name_tools (DwTranscript *transcript, const DwEntrySpec *run)
+{
+  GArray *outline = dw_transcript_get_outline (transcript);
+  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  g_autofree char *joined = NULL;
+  DwEventId end = MIN (MIN (run->run_end, outline->len), run->event + MAX_NAMED_CALLS);
+
+  for (DwEventId id = run->event; id < end; id++)
+    {
+      DwEventMark mark = g_array_index (outline, DwEventMark, id);
+      g_autoptr (DwEvent) call = NULL;
+
+      if (mark.kind == DW_EVENT_TOOL && !((mark.flags ^ run->flags) & DW_EVENT_ABANDONED))
+        call = dw_transcript_load_event (transcript, id, FIELD (DW_FIELD_NAME), NULL);
+      if (call != NULL &&
+          !g_ptr_array_find_with_equal_func (names, dw_event_get_label (call), g_str_equal, NULL))
+        g_ptr_array_add (names, g_strdup (dw_event_get_label (call)));
+    }
+  if (end < run->run_end)
+    g_ptr_array_add (names, g_strdup ("…"));
+  joined = names->len > 0 ? g_strjoinv (", ", (char **) names->pdata) : g_strdup ("");
+  return dw_text_to_line (joined, SUMMARY_CHARS);
+}
+
+static void
+add_run (DwEntry *self, DwTranscript *transcript)
+{
+  guint n_calls = self->spec.n_calls;
+  DwRow *row =
+      dw_entry_add_row (self, DW_ROW_RUN, DW_FIELD_NONE, name_tools (transcript, &self->spec));
+
+  row->label = g_strdup_printf (ngettext ("%u tool call", "%u tool calls", n_calls), n_calls);
+}
+
+DwEntry *
+dw_entry_load (DwTranscript *transcript, const DwEntrySpec *spec)
+{
+  guint unseen =
+      spec->look & DW_LOOK_UNFOLDED ? 0 : FIELD (DW_FIELD_INPUT) | FIELD (DW_FIELD_OUTPUT);
+  g_autoptr (GError) error = NULL;
+  DwEvent *event =
+      dw_transcript_load_event (transcript, spec->event, DW_FIELDS_ALL & ~unseen, &error);
+  DwEntry *self;
+
+  /* The session was read again, and the model will soon hear of it. */
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG))
+    return NULL;
+
+  if (event == NULL)
+    {
+      event = g_new0 (DwEvent, 1);
+      *event = (DwEvent){ .id = spec->event, .kind = DW_EVENT_NOTICE, .flags = DW_EVENT_ERROR };
+      event->fields[DW_FIELD_TEXT] =
+          g_strdup_printf (_ ("Driftwood could not load this event: %s"), error->message);
+    }
+  dw_event_make_readable (event);
+  self = dw_entry_new (spec, event);
+
+  if (spec->look & DW_LOOK_STARTS_FORK)
+    dw_entry_add_row (self, DW_ROW_DIVIDER, DW_FIELD_NONE, g_strdup (_ ("Forked here")));
+  if (spec->look & DW_LOOK_STARTS_TURN)
+    dw_entry_add_row (self, DW_ROW_TURN, DW_FIELD_NONE, NULL);
+  if (spec->look & DW_LOOK_STARTS_RUN)
+    add_run (self, transcript);
+  if (!(spec->look & DW_LOOK_STARTS_RUN) || (spec->look & DW_LOOK_RUN_OPEN))
+    add_body (self);
+  return self;
+}

@@ -1,0 +1,128 @@
+/* An entry is an event cut into rows. Rows are plain data, made on a worker, and each is small
+ * enough to lay out at once, however long its event is. */
+#pragma once
+
+#include "index/dw-query.h"
+#include "transcript/dw-plan.h"
+
+#include <gdk/gdk.h>
+
+G_BEGIN_DECLS
+
+#define DW_ROW_MAX_BYTES 2048
+#define DW_ROW_MAX_LINES 30
+
+/* The field of a row that shows none. */
+#define DW_FIELD_NONE DW_N_FIELDS
+
+typedef struct DwEntry DwEntry;
+
+typedef enum
+{
+  DW_ROW_TURN,    /* Who speaks. */
+  DW_ROW_DIVIDER, /* Where a fork begins. */
+  DW_ROW_RUN,     /* Stands for a run of calls. */
+  DW_ROW_FOLD,    /* The line of a call, of reasoning or of a compaction. */
+  DW_ROW_PROSE,
+  DW_ROW_RULE,
+  DW_ROW_TABLE,
+  DW_ROW_CODE,
+  DW_ROW_DIFF,
+  DW_ROW_MORE, /* Between a preview and the whole text. */
+  DW_ROW_NOTE, /* Driftwood's own words. */
+  DW_ROW_IMAGE,
+} DwRowType;
+
+typedef struct
+{
+  const char *title;
+  guint n_chars;    /* Of the longest cell. */
+  guint word_chars; /* Of the longest word. */
+  float xalign;
+} DwColumn;
+
+typedef struct
+{
+  guint start; /* Bytes into a row's text. */
+  guint end;
+  guint16 red;
+  guint16 green;
+  guint16 blue;
+} DwColour;
+
+typedef struct
+{
+  DwEntry *entry;
+  guint index;
+  DwRowType type;
+  DwField field;
+  char *text;   /* As it is shown. A table's cells are joined by tabs. */
+  char *markup; /* Pango markup for the same text, or NULL. */
+  char *label;  /* A list marker, a language, a diff's DwDiffLine kinds, a name or an error. */
+  guint8 indent;
+  guint8 is_quoted;
+  guint8 heading;  /* Its level, or 0. */
+  guint8 is_first; /* Of the rows of one block. */
+  guint8 is_last;
+
+  const char *block; /* All the code, of which this row starts at @offset. */
+  gsize offset;
+
+  const DwColumn *columns;
+  GStrv cells; /* Markup. */
+
+  /* The rest belongs to the main thread. */
+  float height; /* A guess until the row has been laid out. */
+  GdkTexture *texture;
+  GArray *colours; /* DwColour. */
+  gboolean colours_are_dark;
+} DwRow;
+
+/* Reference counted. */
+struct DwEntry
+{
+  DwEntrySpec spec;
+  DwEvent *event;
+  guint64 digest; /* Equal for two entries that look the same. */
+  gsize size;
+  gboolean has_fold;
+  guint n_added;
+  guint n_removed;
+  GPtrArray *rows; /* DwRow; never empty. */
+  GPtrArray *pool; /* Memory that rows share. */
+  guint revision;  /* The model's, when it last found the entry to be right. */
+};
+
+/* Takes @event. */
+DwEntry *dw_entry_new (const DwEntrySpec *spec, DwEvent *event);
+DwEntry *dw_entry_ref (DwEntry *self);
+void dw_entry_unref (DwEntry *self);
+
+/* Takes @text, which may be NULL. */
+DwRow *dw_entry_add_row (DwEntry *self, DwRowType type, DwField field, char *text);
+
+/* Adds the first @length bytes of @block, which must live as long as the entry, as rows. */
+void dw_entry_add_block (DwEntry *self, DwRowType type, DwField field, const char *block,
+                         gsize length);
+
+/* Gives the entry @memory to free, and returns it. */
+gpointer dw_entry_keep (DwEntry *self, gpointer memory);
+
+/* How many of @length bytes fit in one row: it cuts after a line, else a word, else a character. */
+gsize dw_row_fit (const char *text, gsize length);
+
+/* A point in a transcript. */
+typedef struct
+{
+  DwEventId event;
+  guint row;
+  int match;       /* Which of the row's matches, or -1. */
+  double fraction; /* How far down the row it is, roughly. */
+} DwSpot;
+
+/* The query's @nth match in @field, or the nearest thing to it: Markdown hides some text. */
+DwSpot dw_entry_locate (const DwEntry *self, const DwQuery *query, DwField field, guint nth);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwEntry, dw_entry_unref)
+
+G_END_DECLS

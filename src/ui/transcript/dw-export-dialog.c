@@ -1,0 +1,180 @@
+/* Asks how to export a session, says what masking would find, and writes the file. */
+#include "dw-dialogs.h"
+#include "dw-ui.h"
+#include "export/dw-export.h"
+#include "transcript/dw-session-actions.h"
+
+#include <glib/gi18n.h>
+
+typedef struct
+{
+  DwService *service;
+  DwSession *session;
+  DwExportOptions options;
+  char *path;
+  DwRedactions redactions;
+} Export;
+
+#define DW_TYPE_EXPORT_FORM (dw_export_form_get_type ())
+G_DECLARE_FINAL_TYPE (DwExportForm, dw_export_form, DW, EXPORT_FORM, AdwBin)
+
+struct _DwExportForm
+{
+  AdwBin parent_instance;
+  DwService *service;
+  DwSession *session;
+  GCancellable *counting;
+
+  AdwComboRow *format;
+  AdwActionRow *redact_row;
+  GtkSwitch *redact;
+  GtkSwitch *all;
+};
+
+G_DEFINE_FINAL_TYPE (DwExportForm, dw_export_form, ADW_TYPE_BIN)
+
+static Export *
+export_new (DwExportForm *form)
+{
+  Export *export = g_rc_box_new0 (Export);
+
+  export->service = g_object_ref (form->service);
+  export->session = dw_session_ref (form->session);
+  export->options.format = adw_combo_row_get_selected (form->format);
+  export->options.redact = gtk_switch_get_active (form->redact);
+  export->options.all = gtk_switch_get_active (form->all);
+  return export;
+}
+
+static void
+export_clear (gpointer data)
+{
+  Export *export = data;
+
+  g_object_unref (export->service);
+  dw_session_unref (export->session);
+  g_free (export->path);
+}
+
+static void
+export_unref (gpointer export)
+{
+  g_rc_box_release_full (export, export_clear);
+}
+
+static gpointer
+export_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+{
+  Export *export = data;
+
+  if (export->path != NULL)
+    dw_export_to_file (index, export->session, &export->options, export->path, &export->redactions,
+                       cancellable, error);
+  else
+    dw_export (index, export->session, &export->options, NULL, &export->redactions, cancellable,
+               error);
+  return NULL;
+}
+
+static void
+counted_cb (gpointer owner, gpointer result, const GError *error, gpointer data)
+{
+  g_autofree char *found = dw_redactions_describe (((Export *) data)->redactions);
+  g_autofree char *text =
+      error != NULL ? g_strdup (error->message) : g_strdup_printf (_ ("Found %s"), found);
+  g_autofree char *markup = dw_ui_to_markup (text);
+
+  adw_action_row_set_subtitle (DW_EXPORT_FORM (owner)->redact_row, markup);
+}
+
+static const DwJob count_job = { DW_LANE_OWN, export_worker, counted_cb, export_unref };
+
+static void
+count_cb (DwExportForm *self)
+{
+  Export *export = export_new (self);
+
+  export->options.redact = TRUE;
+  adw_action_row_set_subtitle (self->redact_row, _ ("Looking…"));
+  dw_service_run (self->service, &count_job, self, export, dw_cancellable_renew (&self->counting));
+}
+
+static void
+written_cb (gpointer parent, gpointer result, const GError *error, gpointer data)
+{
+  g_autofree char *name = g_filename_display_basename (((Export *) data)->path);
+  g_autofree char *text = g_strdup_printf (_ ("Exported to %s"), name);
+
+  if (error != NULL)
+    dw_dialog_show_error (parent, _ ("Cannot Export the Session"), error->message);
+  else
+    dw_ui_toast (parent, text);
+}
+
+static const DwJob write_job = { DW_LANE_OWN, export_worker, written_cb, export_unref };
+
+static void
+chosen_cb (GtkWidget *parent, const char *path, gpointer data)
+{
+  Export *export = data;
+
+  export->path = g_strdup (path);
+  dw_service_run (export->service, &write_job, parent, g_rc_box_acquire (export), NULL);
+}
+
+static void
+confirmed_cb (GtkWidget *parent, gpointer form)
+{
+  Export *export = export_new (form);
+  g_autofree char *name = dw_export_suggest_name (export->session, &export->options);
+
+  dw_dialog_save_file (parent, _ ("Export Session"), name, chosen_cb, export, export_unref);
+}
+
+static void
+dw_export_form_dispose (GObject *object)
+{
+  DwExportForm *self = DW_EXPORT_FORM (object);
+
+  g_cancellable_cancel (self->counting);
+  g_clear_object (&self->counting);
+  g_clear_object (&self->service);
+  g_clear_pointer (&self->session, dw_session_unref);
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_EXPORT_FORM);
+  G_OBJECT_CLASS (dw_export_form_parent_class)->dispose (object);
+}
+
+static void
+dw_export_form_class_init (DwExportFormClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = dw_export_form_dispose;
+  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("export-form.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwExportForm, format);
+  gtk_widget_class_bind_template_child (widget_class, DwExportForm, redact_row);
+  gtk_widget_class_bind_template_child (widget_class, DwExportForm, redact);
+  gtk_widget_class_bind_template_child (widget_class, DwExportForm, all);
+  gtk_widget_class_bind_template_callback (widget_class, count_cb);
+}
+
+static void
+dw_export_form_init (DwExportForm *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+void
+dw_action_export (GtkWidget *parent, DwService *service, DwSession *session)
+{
+  DwExportForm *form = g_object_ref_sink (g_object_new (DW_TYPE_EXPORT_FORM, NULL));
+  GtkWidget *dialog = dw_dialog_confirm (
+      parent, _ ("Export Session"),
+      _ ("Masking goes by patterns and skips images, so read the file before you share it."),
+      _ ("_Export…"), ADW_RESPONSE_SUGGESTED, confirmed_cb, form, g_object_unref);
+
+  form->service = g_object_ref (service);
+  form->session = dw_session_ref (session);
+  adw_message_dialog_set_extra_child (ADW_MESSAGE_DIALOG (dialog), GTK_WIDGET (form));
+  count_cb (form);
+}

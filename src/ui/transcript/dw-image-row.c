@@ -1,0 +1,170 @@
+/* An image: small in its row, and large in a window of its own. */
+#include "dw-dialogs.h"
+#include "export/dw-readable.h"
+#include "transcript/dw-event-ref.h"
+#include "transcript/dw-row-widget-private.h"
+
+#include <glib/gi18n.h>
+
+#define ROW_HEIGHT 180
+#define LARGE_SIDE 4096
+
+/* Twice what is shown, for a screen of high density. */
+#define SMALL_WIDTH 1200
+#define SMALL_HEIGHT (2 * ROW_HEIGHT)
+
+/* A few kilobytes of PNG can claim gigabytes of pixels. */
+#define MAX_PIXELS (64.0 * 1024 * 1024)
+
+static void
+size_prepared_cb (GdkPixbufLoader *loader, int width, int height, const GdkRectangle *limit)
+{
+  double scale = MIN ((double) limit->width / width, (double) limit->height / height);
+
+  if ((double) width * height > MAX_PIXELS)
+    gdk_pixbuf_loader_set_size (loader, 0, 0);
+  else if (scale < 1)
+    gdk_pixbuf_loader_set_size (loader, MAX ((int) (width * scale), 1),
+                                MAX ((int) (height * scale), 1));
+}
+
+static GdkTexture *
+decode (GBytes *bytes, GdkRectangle *limit, GError **error)
+{
+  const char *type = dw_image_sniff_type (bytes);
+  g_autoptr (GdkPixbufLoader) loader = NULL;
+
+  if (type == NULL)
+    {
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                           _ ("It is not a PNG, JPEG, GIF or WebP image."));
+      return NULL;
+    }
+
+  loader = gdk_pixbuf_loader_new_with_mime_type (type, error);
+  if (loader == NULL)
+    return NULL;
+  g_signal_connect (loader, "size-prepared", G_CALLBACK (size_prepared_cb), limit);
+  if (!gdk_pixbuf_loader_write_bytes (loader, bytes, error) ||
+      !gdk_pixbuf_loader_close (loader, error))
+    return NULL;
+  if (gdk_pixbuf_loader_get_pixbuf (loader) != NULL)
+    return gdk_texture_new_for_pixbuf (gdk_pixbuf_loader_get_pixbuf (loader));
+
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                       _ ("It is damaged or too large."));
+  return NULL;
+}
+
+static GdkTexture *
+load (DwIndex *index, const DwEventRef *ref, int width, int height, GError **error)
+{
+  g_autoptr (DwEventRef) open = dw_event_ref_open (ref, index, error);
+  g_autoptr (GBytes) bytes =
+      open != NULL ? dw_transcript_load_image (open->transcript, open->event, error) : NULL;
+
+  return bytes != NULL ? decode (bytes, &(GdkRectangle){ 0, 0, width, height }, error) : NULL;
+}
+
+static gpointer
+large_worker (DwIndex *index, gpointer ref, GCancellable *cancellable, GError **error)
+{
+  return load (index, ref, LARGE_SIDE, LARGE_SIDE, error);
+}
+
+static GtkWidget *
+new_picture (GdkTexture *texture)
+{
+  return g_object_new (GTK_TYPE_PICTURE, "paintable", texture, "content-fit",
+                       GTK_CONTENT_FIT_SCALE_DOWN, "alternative-text", _ ("Image"), NULL);
+}
+
+static void
+large_cb (gpointer list, gpointer texture, const GError *error, gpointer ref)
+{
+  if (texture == NULL)
+    dw_dialog_show_error (list, _ ("Cannot Show the Image"), error->message);
+  else
+    dw_dialog_show_page (list, _ ("Image"), new_picture (texture),
+                         CLAMP (gdk_texture_get_width (texture), 360, 1200),
+                         CLAMP (gdk_texture_get_height (texture) + 48, 300, 800));
+}
+
+static const DwJob large_job = { DW_LANE_OWN, large_worker, large_cb, dw_event_ref_free,
+                                 g_object_unref };
+
+static void
+run (DwRowWidget *self, const DwJob *job, gpointer owner, GCancellable *cancellable)
+{
+  dw_service_run (
+      dw_row_model_get_service (self->model), job, owner,
+      dw_event_ref_new (dw_row_model_get_session (self->model), self->row->entry->spec.event),
+      cancellable);
+}
+
+static void
+clicked_cb (DwRowWidget *self)
+{
+  run (self, &large_job, gtk_widget_get_parent (GTK_WIDGET (self)), NULL);
+}
+
+/* An overlay's child does not count in its size, so the row's height is not the image's to pick. */
+static GtkWidget *
+new_thumbnail (DwRowWidget *self)
+{
+  GdkTexture *texture = self->row->texture;
+  int height = CLAMP (gdk_texture_get_height (texture), 32, ROW_HEIGHT);
+  int width = gdk_texture_get_width (texture) * height / gdk_texture_get_height (texture);
+  GtkWidget *frame = gtk_overlay_new ();
+
+  gtk_widget_set_size_request (frame, CLAMP (width, 32, self->is_narrow ? 260 : 400), height);
+  gtk_overlay_add_overlay (GTK_OVERLAY (frame), new_picture (texture));
+  self->button =
+      g_object_new (GTK_TYPE_BUTTON, "child", frame, "halign", GTK_ALIGN_START, "tooltip-text",
+                    _ ("Open Image"), "overflow", GTK_OVERFLOW_HIDDEN, NULL);
+  gtk_widget_add_css_class (self->button, "thumbnail");
+  dw_ui_set_name (self->button, _ ("Open Image"));
+  dw_ui_connect (self->button, "clicked", clicked_cb, self);
+  return self->button;
+}
+
+static GtkWidget *
+new_content (DwRowWidget *self)
+{
+  if (self->row->texture != NULL)
+    return new_thumbnail (self);
+  if (self->row->label != NULL)
+    return dw_ui_new_paragraph (self->row->label, "dim-label");
+  return g_object_new (ADW_TYPE_BIN, "height-request", ROW_HEIGHT, NULL);
+}
+
+static gpointer
+small_worker (DwIndex *index, gpointer ref, GCancellable *cancellable, GError **error)
+{
+  return load (index, ref, SMALL_WIDTH, SMALL_HEIGHT, error);
+}
+
+static void
+small_cb (gpointer owner, gpointer texture, const GError *error, gpointer ref)
+{
+  DwRowWidget *self = owner;
+  AdwBin *inner = ADW_BIN (adw_bin_get_child (ADW_BIN (self->body)));
+
+  if (g_set_object (&self->row->texture, texture))
+    self->row->entry->size +=
+        (gsize) 4 * gdk_texture_get_width (texture) * gdk_texture_get_height (texture);
+  if (error != NULL && self->row->label == NULL)
+    self->row->label = g_strdup_printf (_ ("This image cannot be shown: %s"), error->message);
+  adw_bin_set_child (inner, new_content (self));
+}
+
+static const DwJob small_job = { DW_LANE_SUMMARY, small_worker, small_cb, dw_event_ref_free,
+                                 g_object_unref };
+
+GtkWidget *
+dw_row_build_image (DwRowWidget *self)
+{
+  if (self->row->texture == NULL && self->row->label == NULL)
+    run (self, &small_job, self, dw_cancellable_renew (&self->cancellable));
+  return new_content (self);
+}

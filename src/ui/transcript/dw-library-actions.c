@@ -1,0 +1,218 @@
+/* A session's star, name, tags and kept copy. */
+#include "dw-dialogs.h"
+#include "dw-ui.h"
+#include "index/dw-keeping.h"
+#include "transcript/dw-session-actions.h"
+
+#include <glib/gi18n.h>
+
+typedef struct Change Change;
+
+typedef struct
+{
+  gboolean (*apply) (DwIndex *index, const Change *change, GError **error);
+  const char *failure; /* Neither is translated yet. */
+  const char *success; /* NULL where the result is plain to see. */
+} ChangeKind;
+
+struct Change
+{
+  const ChangeKind *kind;
+  DwService *service;
+  DwSession *session;
+  GtkEditable *entry; /* Of the dialog that asks for @text. */
+  char *text;
+};
+
+static Change *
+change_new (const ChangeKind *kind, DwService *service, DwSession *session)
+{
+  Change *change = g_rc_box_new0 (Change);
+
+  change->kind = kind;
+  change->service = g_object_ref (service);
+  change->session = dw_session_ref (session);
+  return change;
+}
+
+static void
+change_clear (gpointer data)
+{
+  Change *change = data;
+
+  g_object_unref (change->service);
+  dw_session_unref (change->session);
+  g_clear_object (&change->entry);
+  g_free (change->text);
+}
+
+static void
+change_unref (gpointer change)
+{
+  g_rc_box_release_full (change, change_clear);
+}
+
+static gpointer
+change_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+{
+  ((Change *) data)->kind->apply (index, data, error);
+  return NULL;
+}
+
+static void
+changed_cb (gpointer parent, gpointer result, const GError *error, gpointer data)
+{
+  Change *change = data;
+
+  if (error != NULL)
+    dw_dialog_show_error (parent, _ (change->kind->failure), error->message);
+  else if (change->kind->success != NULL)
+    dw_ui_toast (parent, _ (change->kind->success));
+  dw_service_emit_changed (change->service);
+}
+
+static const DwJob change_job = { DW_LANE_OWN, change_worker, changed_cb, change_unref };
+
+static void
+run (GtkWidget *parent, Change *change)
+{
+  dw_service_run (change->service, &change_job, parent, change, NULL);
+}
+
+static void
+confirmed_cb (GtkWidget *parent, gpointer data)
+{
+  Change *change = data;
+
+  if (change->entry != NULL)
+    change->text = g_strdup (gtk_editable_get_text (change->entry));
+  run (parent, g_rc_box_acquire (change));
+}
+
+static void
+ask (GtkWidget *parent, Change *change, const char *heading, const char *body, const char *name,
+     const char *text)
+{
+  GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "text", text != NULL ? text : "",
+                                   "activates-default", TRUE, NULL);
+  GtkWidget *dialog = dw_dialog_confirm (parent, heading, body, _ ("_Save"), ADW_RESPONSE_SUGGESTED,
+                                         confirmed_cb, change, change_unref);
+
+  change->entry = GTK_EDITABLE (g_object_ref_sink (entry));
+  dw_ui_set_name (entry, name);
+  adw_message_dialog_set_extra_child (ADW_MESSAGE_DIALOG (dialog), entry);
+  gtk_widget_grab_focus (entry);
+}
+
+static gboolean
+apply_star (DwIndex *index, const Change *change, GError **error)
+{
+  return dw_index_star (index, change->session, !change->session->starred, NULL, error);
+}
+
+void
+dw_action_star (GtkWidget *parent, DwService *service, DwSession *session)
+{
+  static const ChangeKind kind = { apply_star, N_ ("Cannot Change the Star") };
+
+  run (parent, change_new (&kind, service, session));
+}
+
+/* Saving the agent's title unchanged must not pin it as the user's own. */
+static gboolean
+apply_name (DwIndex *index, const Change *change, GError **error)
+{
+  return g_strcmp0 (change->text, change->session->title) == 0 ||
+         dw_index_rename (index, change->session, change->text, error);
+}
+
+void
+dw_action_rename (GtkWidget *parent, DwService *service, DwSession *session)
+{
+  static const ChangeKind kind = { apply_name, N_ ("Cannot Rename the Session") };
+
+  ask (parent, change_new (&kind, service, session), _ ("Rename Session"),
+       _ ("The name is Driftwood’s own. Leave it empty for the agent’s title."), _ ("Name"),
+       session->title);
+}
+
+static gboolean
+apply_tags (DwIndex *index, const Change *change, GError **error)
+{
+  g_auto (GStrv) tags = g_strsplit (change->text, ",", -1);
+
+  for (char **tag = tags; *tag != NULL; tag++)
+    g_strstrip (*tag);
+  for (char **old = change->session->tags; old != NULL && *old != NULL; old++)
+    if (!g_strv_contains ((const char *const *) tags, *old) &&
+        !dw_index_tag (index, change->session, *old, FALSE, error))
+      return FALSE;
+  for (char **tag = tags; *tag != NULL; tag++)
+    if (**tag != '\0' && !dw_index_tag (index, change->session, *tag, TRUE, error))
+      return FALSE;
+  return TRUE;
+}
+
+void
+dw_action_edit_tags (GtkWidget *parent, DwService *service, DwSession *session)
+{
+  static const ChangeKind kind = { apply_tags, N_ ("Cannot Change the Tags") };
+  g_autofree char *tags = session->tags != NULL ? g_strjoinv (", ", session->tags) : NULL;
+
+  ask (parent, change_new (&kind, service, session), _ ("Edit Tags"),
+       _ ("Put commas between tags. Search for one with tag:NAME."), _ ("Tags"), tags);
+}
+
+static gboolean
+apply_keep (DwIndex *index, const Change *change, GError **error)
+{
+  return dw_index_keep (index, change->session, NULL, NULL, NULL, error);
+}
+
+void
+dw_action_keep (GtkWidget *parent, DwService *service, DwSession *session)
+{
+  static const ChangeKind kind = { apply_keep, N_ ("Cannot Keep a Copy"), N_ ("A copy is kept") };
+
+  run (parent, change_new (&kind, service, session));
+}
+
+static gboolean
+apply_restore (DwIndex *index, const Change *change, GError **error)
+{
+  g_auto (GStrv) paths = dw_index_restore (index, change->session, NULL, error);
+  g_autoptr (DwRefresh) refresh =
+      paths != NULL ? dw_index_refresh (index, NULL, NULL, error) : NULL;
+
+  return refresh != NULL;
+}
+
+void
+dw_action_restore (GtkWidget *parent, DwService *service, DwSession *session)
+{
+  static const ChangeKind kind = { apply_restore, N_ ("Cannot Restore the Session"),
+                                   N_ ("Session restored") };
+
+  run (parent, change_new (&kind, service, session));
+}
+
+static gboolean
+apply_forget (DwIndex *index, const Change *change, GError **error)
+{
+  return dw_index_forget (index, change->session, error);
+}
+
+void
+dw_action_forget (GtkWidget *parent, DwService *service, DwSession *session)
+{
+  static const ChangeKind kind = { apply_forget, N_ ("Cannot Forget the Session"),
+                                   N_ ("Session forgotten") };
+
+  dw_dialog_confirm (parent, _ ("Forget This Session?"),
+                     session->missing
+                         ? _ ("The agent no longer has it, so this erases the only copy for good.")
+                         : _ ("This erases its kept copy, star, name and tags. The agent’s own "
+                              "history is not touched."),
+                     _ ("_Forget"), ADW_RESPONSE_DESTRUCTIVE, confirmed_cb,
+                     change_new (&kind, service, session), change_unref);
+}

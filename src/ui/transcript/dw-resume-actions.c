@@ -1,0 +1,184 @@
+/* Resuming a session, and what to offer when that cannot be done. */
+#include "agents/dw-resume.h"
+#include "dw-dialogs.h"
+#include "dw-ui.h"
+#include "transcript/dw-session-actions.h"
+
+#include <glib/gi18n.h>
+
+typedef struct
+{
+  DwService *service;
+  DwSession *session;
+  gboolean only_copies;
+  DwResume *resume; /* NULL until there is a command. */
+} Attempt;
+
+static void start (GtkWidget *parent, DwService *service, DwSession *session, gboolean only_copies,
+                   const char *folder);
+
+static Attempt *
+attempt_new (DwService *service, DwSession *session, gboolean only_copies)
+{
+  Attempt *attempt = g_rc_box_new0 (Attempt);
+
+  attempt->service = g_object_ref (service);
+  attempt->session = dw_session_ref (session);
+  attempt->only_copies = only_copies;
+  return attempt;
+}
+
+static void
+attempt_clear (gpointer data)
+{
+  Attempt *attempt = data;
+
+  g_object_unref (attempt->service);
+  dw_session_unref (attempt->session);
+  g_clear_pointer (&attempt->resume, dw_resume_free);
+}
+
+static void
+attempt_unref (gpointer attempt)
+{
+  g_rc_box_release_full (attempt, attempt_clear);
+}
+
+static void
+folder_chosen_cb (GtkWidget *parent, const char *path, gpointer data)
+{
+  Attempt *attempt = data;
+
+  start (parent, attempt->service, attempt->session, attempt->only_copies, path);
+}
+
+static void
+choose_folder_cb (GtkWidget *parent, gpointer attempt)
+{
+  dw_dialog_choose_folder (parent, _ ("Resume in Folder"), folder_chosen_cb,
+                           g_rc_box_acquire (attempt), attempt_unref);
+}
+
+static void
+copy_cb (GtkWidget *parent, gpointer data)
+{
+  g_autofree char *line = dw_resume_to_line (((Attempt *) data)->resume);
+
+  dw_ui_copy (parent, line, _ ("Command copied"));
+}
+
+static void
+restore_cb (GtkWidget *parent, gpointer data)
+{
+  Attempt *attempt = data;
+
+  dw_action_restore (parent, attempt->service, attempt->session);
+}
+
+static void
+open_parent_cb (GtkWidget *parent, gpointer data)
+{
+  gtk_widget_activate_action (parent, "session.open", "s", ((Attempt *) data)->session->parent_id);
+}
+
+static void
+offer (GtkWidget *parent, Attempt *attempt, const char *heading, const GError *error,
+       const char *action, DwConfirmFunc func)
+{
+  g_autofree char *body = g_utf8_make_valid (error->message, -1);
+
+  dw_dialog_confirm (parent, heading, body, action, ADW_RESPONSE_SUGGESTED, func,
+                     g_rc_box_acquire (attempt), attempt_unref);
+}
+
+static void
+explain (GtkWidget *parent, Attempt *attempt, const GError *error)
+{
+  const char *heading = _ ("Cannot Resume the Session");
+
+  if (g_error_matches (error, DW_RESUME_ERROR, DW_RESUME_ERROR_NO_FOLDER))
+    offer (parent, attempt, _ ("Folder Not Found"), error, _ ("Choose Another _Folder…"),
+           choose_folder_cb);
+  else if (g_error_matches (error, DW_RESUME_ERROR, DW_RESUME_ERROR_MISSING))
+    offer (parent, attempt, heading, error, _ ("_Restore"), restore_cb);
+  else if (g_error_matches (error, DW_RESUME_ERROR, DW_RESUME_ERROR_SUBAGENT))
+    offer (parent, attempt, heading, error, _ ("_Open That Session"), open_parent_cb);
+  else if (attempt->resume != NULL)
+    offer (parent, attempt, heading, error, _ ("Copy Co_mmand"), copy_cb);
+  else
+    dw_dialog_show_error (parent, heading, error->message);
+}
+
+static gpointer
+resume_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+{
+  Attempt *attempt = data;
+
+  if (attempt->only_copies)
+    dw_resume_check (attempt->resume, error);
+  else
+    dw_resume_open_terminal (attempt->resume, error);
+  return NULL;
+}
+
+static void
+resumed_cb (gpointer parent, gpointer result, const GError *error, gpointer data)
+{
+  Attempt *attempt = data;
+  g_autofree char *warning = NULL;
+
+  if (error == NULL)
+    dw_ui_toast (parent, attempt->only_copies ? _ ("Command copied") : _ ("Opened in a terminal"));
+  else if (!attempt->only_copies ||
+           g_error_matches (error, DW_RESUME_ERROR, DW_RESUME_ERROR_NO_FOLDER))
+    explain (parent, attempt, error);
+  else
+    dw_ui_toast (parent, warning = g_strdup_printf (_ ("Command copied. %s"), error->message));
+}
+
+static const DwJob resume_job = { DW_LANE_OWN, resume_worker, resumed_cb, attempt_unref };
+
+static void
+start (GtkWidget *parent, DwService *service, DwSession *session, gboolean only_copies,
+       const char *folder)
+{
+  Attempt *attempt = attempt_new (service, session, only_copies);
+  g_autoptr (GError) error = NULL;
+
+  attempt->resume = dw_resume_new (dw_service_get_context (service), session, folder, &error);
+  if (attempt->resume == NULL)
+    {
+      explain (parent, attempt, error);
+      attempt_unref (attempt);
+      return;
+    }
+
+  if (only_copies)
+    {
+      g_autofree char *line = dw_resume_to_line (attempt->resume);
+
+      gdk_clipboard_set_text (gtk_widget_get_clipboard (parent), line);
+    }
+  dw_service_run (service, &resume_job, parent, attempt, NULL);
+}
+
+void
+dw_action_resume (GtkWidget *parent, DwService *service, DwSession *session)
+{
+  start (parent, service, session, FALSE, NULL);
+}
+
+void
+dw_action_resume_elsewhere (GtkWidget *parent, DwService *service, DwSession *session)
+{
+  Attempt *attempt = attempt_new (service, session, FALSE);
+
+  choose_folder_cb (parent, attempt);
+  attempt_unref (attempt);
+}
+
+void
+dw_action_copy_command (GtkWidget *parent, DwService *service, DwSession *session)
+{
+  start (parent, service, session, TRUE, NULL);
+}

@@ -1,0 +1,731 @@
+#include "transcript/dw-row-list.h"
+
+#include "dw-ui.h"
+#include "transcript/dw-row-widget.h"
+
+#include <math.h>
+
+#define MAX_ROW_WIDTH 860
+#define NARROW_WIDTH 520
+#define PADDING 12
+#define SCROLL_STEP 48
+
+/* A row with its widget. Positions count in the adjustment's units, whose origin is arbitrary. */
+typedef struct
+{
+  DwRow *row;
+  GtkWidget *widget;
+  double y;
+  int height;
+} Slot;
+
+struct _DwRowList
+{
+  GtkWidget parent_instance;
+  GtkAdjustment *adjustments[2];
+  GtkScrollablePolicy policies[2];
+  DwRowModel *model;
+  GArray *slots; /* In order, with no row left out between them. */
+  guint tick_id;
+
+  DwSpot anchor; /* This point lies at @anchor_y, and every row is placed from there. */
+  double anchor_y;
+  gboolean is_following;
+  gboolean is_moving; /* The slots are still those of the place before. */
+  gboolean is_configuring;
+
+  DwQuery *query;
+  DwSpot revealed;
+  gboolean is_narrow;
+  gboolean is_far_from_end;
+};
+
+enum
+{
+  PROP_HADJUSTMENT = 1,
+  PROP_VADJUSTMENT,
+  PROP_HSCROLL_POLICY,
+  PROP_VSCROLL_POLICY,
+};
+
+static guint adapted_signal;
+
+G_DEFINE_FINAL_TYPE_WITH_CODE (DwRowList, dw_row_list, GTK_TYPE_WIDGET,
+                               G_IMPLEMENT_INTERFACE (GTK_TYPE_SCROLLABLE, NULL))
+
+#define SLOT(self, i) (&g_array_index ((self)->slots, Slot, i))
+#define LAST_SLOT(self) SLOT (self, (self)->slots->len - 1)
+#define ADJUSTMENT(self) ((self)->adjustments[GTK_ORIENTATION_VERTICAL])
+
+static double
+get_top (DwRowList *self)
+{
+  return gtk_adjustment_get_value (ADJUSTMENT (self));
+}
+
+static int
+get_page (DwRowList *self)
+{
+  return gtk_widget_get_height (GTK_WIDGET (self));
+}
+
+static DwEventId
+get_event (const Slot *slot)
+{
+  return slot->row->entry->spec.event;
+}
+
+static double
+get_end (const Slot *slot)
+{
+  return slot->y + slot->height;
+}
+
+static int
+get_row_width (DwRowList *self, GtkWidget *widget)
+{
+  int room = gtk_widget_get_width (GTK_WIDGET (self)) - PADDING * (self->is_narrow ? 1 : 3);
+  int minimum;
+
+  gtk_widget_measure (widget, GTK_ORIENTATION_HORIZONTAL, -1, &minimum, NULL, NULL, NULL);
+  return MAX (minimum, MIN (room, MAX_ROW_WIDTH));
+}
+
+static void
+measure_slot (DwRowList *self, Slot *slot)
+{
+  gtk_widget_measure (slot->widget, GTK_ORIENTATION_VERTICAL, get_row_width (self, slot->widget),
+                      NULL, &slot->height, NULL, NULL);
+  dw_row_model_set_height (self->model, slot->row, slot->height);
+}
+
+static void
+mark_slot (DwRowList *self, const Slot *slot)
+{
+  gboolean is_revealed = get_event (slot) == self->revealed.event;
+
+  dw_row_widget_mark (slot->widget, self->query,
+                      is_revealed && slot->row->index == self->revealed.row ? self->revealed.match
+                                                                            : -1);
+  dw_ui_set_css_class (slot->widget, "revealed", is_revealed && self->revealed.match < 0);
+}
+
+static void
+mark_slots (DwRowList *self)
+{
+  for (guint i = 0; i < self->slots->len; i++)
+    mark_slot (self, SLOT (self, i));
+}
+
+/* Takes the row's slot out of @spare, or makes one. */
+static Slot
+take_slot (DwRowList *self, DwRow *row, GArray *spare)
+{
+  Slot slot = { row };
+
+  for (guint i = 0; i < spare->len && slot.widget == NULL; i++)
+    if (g_array_index (spare, Slot, i).row == row)
+      {
+        slot = g_array_index (spare, Slot, i);
+        g_array_remove_index_fast (spare, i);
+      }
+  if (slot.widget == NULL)
+    {
+      slot.widget = dw_row_widget_new (self->model, row, self->is_narrow);
+      gtk_widget_set_parent (slot.widget, GTK_WIDGET (self));
+      mark_slot (self, &slot);
+    }
+  measure_slot (self, &slot);
+  return slot;
+}
+
+/* The focus goes to the row that took this one's place, as when a call unfolds. */
+static void
+drop_slot (DwRowList *self, const Slot *slot)
+{
+  GtkRoot *root = gtk_widget_get_root (GTK_WIDGET (self));
+  GtkWidget *focus = root != NULL ? gtk_root_get_focus (root) : NULL;
+
+  if (focus != NULL && gtk_widget_is_ancestor (focus, slot->widget))
+    {
+      gtk_widget_grab_focus (GTK_WIDGET (self));
+      for (guint i = 0; i < self->slots->len; i++)
+        if (get_event (SLOT (self, i)) == get_event (slot) &&
+            SLOT (self, i)->row->index == slot->row->index &&
+            SLOT (self, i)->row->type == slot->row->type)
+          dw_row_widget_focus (SLOT (self, i)->widget);
+    }
+  gtk_widget_unparent (slot->widget);
+}
+
+static GArray *
+steal_slots (DwRowList *self)
+{
+  GArray *slots = self->slots;
+
+  self->slots = g_array_new (FALSE, FALSE, sizeof (Slot));
+  return slots;
+}
+
+static void
+drop_slots (DwRowList *self, GArray *slots)
+{
+  for (guint i = 0; i < slots->len; i++)
+    drop_slot (self, &g_array_index (slots, Slot, i));
+  g_array_unref (slots);
+}
+
+/* NULL at the end, or where the next event is not loaded. */
+static DwRow *
+get_neighbour (DwRowList *self, const DwRow *row, int direction)
+{
+  DwEntry *entry = row->entry;
+
+  if (row->index + direction < entry->rows->len)
+    return entry->rows->pdata[row->index + direction];
+
+  entry = dw_row_model_get_entry (self->model, dw_plan_step (dw_row_model_get_plan (self->model),
+                                                             entry->spec.event, direction));
+  return entry != NULL ? entry->rows->pdata[direction > 0 ? 0 : entry->rows->len - 1] : NULL;
+}
+
+static void
+extend_down (DwRowList *self, double limit, GArray *spare)
+{
+  DwRow *row;
+
+  while (get_end (LAST_SLOT (self)) < limit &&
+         (row = get_neighbour (self, LAST_SLOT (self)->row, 1)) != NULL)
+    {
+      Slot slot = take_slot (self, row, spare);
+
+      slot.y = get_end (LAST_SLOT (self));
+      gtk_widget_insert_after (slot.widget, GTK_WIDGET (self), LAST_SLOT (self)->widget);
+      g_array_append_val (self->slots, slot);
+    }
+}
+
+static void
+extend_up (DwRowList *self, double limit, GArray *spare)
+{
+  DwRow *row;
+
+  while (SLOT (self, 0)->y > limit && (row = get_neighbour (self, SLOT (self, 0)->row, -1)) != NULL)
+    {
+      Slot slot = take_slot (self, row, spare);
+
+      slot.y = SLOT (self, 0)->y - slot.height;
+      gtk_widget_insert_before (slot.widget, GTK_WIDGET (self), SLOT (self, 0)->widget);
+      g_array_prepend_val (self->slots, slot);
+    }
+}
+
+/* The anchor's row, after moving the anchor off an event that is no longer shown. */
+static DwRow *
+resolve_anchor (DwRowList *self)
+{
+  const DwPlan *plan = dw_row_model_get_plan (self->model);
+  DwEntry *entry;
+
+  if (self->is_following)
+    self->anchor = (DwSpot){ dw_plan_step (plan, DW_EVENT_NONE, -1), G_MAXUINT, -1, 1 };
+  else if (!(dw_plan_get_look (plan, self->anchor.event) & DW_LOOK_VISIBLE))
+    {
+      DwEventId next = dw_plan_step (plan, self->anchor.event, 1);
+
+      self->anchor = (DwSpot){ next != DW_EVENT_NONE ? next : dw_plan_step (plan, next, -1) };
+      self->anchor_y = get_top (self) + PADDING;
+    }
+
+  entry = dw_row_model_get_entry (self->model, self->anchor.event);
+  if (entry == NULL)
+    return NULL;
+  self->anchor.row = MIN (self->anchor.row, entry->rows->len - 1);
+  return entry->rows->pdata[self->anchor.row];
+}
+
+static void
+anchor_at_top (DwRowList *self)
+{
+  guint i = 0;
+
+  while (i + 1 < self->slots->len && get_end (SLOT (self, i)) <= get_top (self))
+    i++;
+  self->anchor = (DwSpot){ get_event (SLOT (self, i)), SLOT (self, i)->row->index };
+  self->anchor_y = SLOT (self, i)->y;
+}
+
+/* Decides which rows have widgets. It changes the widget tree, so it runs before layout. */
+static void
+fill (DwRowList *self)
+{
+  double top = get_top (self);
+  double bottom = top + get_page (self);
+  double margin = get_page (self) / 3.0;
+  DwRow *row = resolve_anchor (self);
+  GArray *spare;
+  Slot slot;
+
+  self->is_moving = row == NULL && self->anchor.event != DW_EVENT_NONE;
+  if (self->is_moving)
+    {
+      dw_row_model_want (self->model, self->anchor.event, self->anchor.event);
+      return;
+    }
+
+  spare = steal_slots (self);
+  if (row != NULL)
+    {
+      slot = take_slot (self, row, spare);
+      slot.y = (self->is_following ? bottom - PADDING : self->anchor_y) -
+               round (self->anchor.fraction * slot.height);
+      g_array_append_val (self->slots, slot);
+
+      /* Where the rows run out on one side, layout will pull in more from the other. */
+      extend_down (self, bottom + margin, spare);
+      extend_up (self, top - margin - MAX (bottom - get_end (LAST_SLOT (self)), 0), spare);
+      extend_down (self, bottom + margin + MAX (SLOT (self, 0)->y - top, 0), spare);
+      dw_row_model_want (self->model, get_event (SLOT (self, 0)), get_event (LAST_SLOT (self)));
+    }
+  drop_slots (self, spare);
+  gtk_widget_queue_allocate (GTK_WIDGET (self));
+}
+
+static gboolean
+needs_adapting (DwRowList *self, gboolean *is_narrow, gboolean *is_far_from_end)
+{
+  *is_narrow = gtk_widget_get_width (GTK_WIDGET (self)) < NARROW_WIDTH;
+  *is_far_from_end =
+      gtk_adjustment_get_upper (ADJUSTMENT (self)) - get_top (self) > 2.0 * get_page (self);
+  return *is_narrow != self->is_narrow || *is_far_from_end != self->is_far_from_end;
+}
+
+static gboolean
+tick_cb (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+{
+  DwRowList *self = DW_ROW_LIST (widget);
+  gboolean is_narrow;
+  gboolean is_far_from_end;
+
+  self->tick_id = 0;
+  if (self->model == NULL || get_page (self) == 0 || dw_row_model_is_revealing (self->model))
+    return G_SOURCE_REMOVE;
+
+  if (needs_adapting (self, &is_narrow, &is_far_from_end))
+    {
+      if (is_narrow != self->is_narrow)
+        drop_slots (self, steal_slots (self));
+      self->is_narrow = is_narrow;
+      self->is_far_from_end = is_far_from_end;
+      g_signal_emit (self, adapted_signal, 0);
+    }
+  fill (self);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+queue_fill (DwRowList *self)
+{
+  if (self->tick_id == 0)
+    self->tick_id = gtk_widget_add_tick_callback (GTK_WIDGET (self), tick_cb, NULL, NULL);
+}
+
+static void
+rebuild_cb (DwRowList *self)
+{
+  drop_slots (self, steal_slots (self));
+  queue_fill (self);
+}
+
+static void
+shift (DwRowList *self, double distance)
+{
+  for (guint i = 0; i < self->slots->len; i++)
+    SLOT (self, i)->y += distance;
+}
+
+/* Stacks the rows around the anchor, with the heights that they have now. */
+static void
+stack_slots (DwRowList *self)
+{
+  double distance = 0;
+
+  for (guint i = 0; i < self->slots->len; i++)
+    {
+      Slot *slot = SLOT (self, i);
+
+      measure_slot (self, slot);
+      if (i > 0)
+        slot->y = get_end (slot - 1);
+      if (get_event (slot) == self->anchor.event && slot->row->index == self->anchor.row)
+        distance = self->anchor_y - round (self->anchor.fraction * slot->height) - slot->y;
+    }
+  if (self->is_following)
+    distance = get_top (self) + get_page (self) - PADDING - get_end (LAST_SLOT (self));
+  shift (self, distance);
+}
+
+static void
+set_range (DwRowList *self, double lower, double upper)
+{
+  int page = get_page (self);
+
+  self->is_configuring = TRUE;
+  gtk_adjustment_configure (ADJUSTMENT (self), get_top (self), lower,
+                            MAX (upper, get_top (self) + page), SCROLL_STEP, page * 0.9, page);
+  self->is_configuring = FALSE;
+}
+
+/* The scroll position never changes here, so a drag or a flick in progress is not disturbed. */
+static void
+lay_out (DwRowList *self)
+{
+  double top = get_top (self);
+  double lower;
+  double upper;
+  double distance;
+
+  stack_slots (self);
+  lower =
+      SLOT (self, 0)->y - dw_row_model_measure_before (self->model, SLOT (self, 0)->row) - PADDING;
+  upper = get_end (LAST_SLOT (self)) +
+          dw_row_model_measure_after (self->model, LAST_SLOT (self)->row) + PADDING;
+
+  distance = MIN (MAX (top + get_page (self) - upper, 0), top - lower);
+  shift (self, distance);
+  set_range (self, MIN (lower + distance, top), upper + distance);
+  anchor_at_top (self);
+}
+
+static gboolean
+covers_screen (DwRowList *self)
+{
+  const DwPlan *plan = dw_row_model_get_plan (self->model);
+
+  if (self->slots->len == 0)
+    return dw_plan_step (plan, DW_EVENT_NONE, 1) == DW_EVENT_NONE;
+  return (SLOT (self, 0)->y <= get_top (self) ||
+          (SLOT (self, 0)->row->index == 0 &&
+           dw_plan_step (plan, get_event (SLOT (self, 0)), -1) == DW_EVENT_NONE)) &&
+         (get_end (LAST_SLOT (self)) >= get_top (self) + get_page (self) ||
+          (get_neighbour (self, LAST_SLOT (self)->row, 1) == NULL &&
+           dw_plan_step (plan, get_event (LAST_SLOT (self)), 1) == DW_EVENT_NONE));
+}
+
+static void
+dw_row_list_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  DwRowList *self = DW_ROW_LIST (widget);
+  gboolean is_narrow;
+  gboolean is_far_from_end;
+
+  if (self->slots->len == 0)
+    set_range (self, get_top (self), get_top (self));
+  else if (!self->is_moving)
+    lay_out (self);
+
+  for (guint i = 0; i < self->slots->len; i++)
+    {
+      Slot *slot = SLOT (self, i);
+      GtkAllocation box = { .width = get_row_width (self, slot->widget) };
+
+      measure_slot (self, slot);
+      box.x = MAX (width - box.width, 0) / 2;
+      box.y = (int) CLAMP (round (slot->y - get_top (self)), -1e6, 1e6);
+      box.height = slot->height;
+      gtk_widget_size_allocate (slot->widget, &box, -1);
+    }
+
+  if (self->model != NULL &&
+      (needs_adapting (self, &is_narrow, &is_far_from_end) || !covers_screen (self)))
+    queue_fill (self);
+}
+
+static void
+move_to (DwRowList *self, DwSpot spot, double y)
+{
+  self->anchor = spot;
+  self->anchor_y = y;
+  self->is_following = FALSE;
+  self->is_moving = TRUE;
+  queue_fill (self);
+}
+
+static gboolean
+is_at_end (DwRowList *self)
+{
+  return get_top (self) + get_page (self) >= gtk_adjustment_get_upper (ADJUSTMENT (self)) - 1;
+}
+
+static void
+scrolled_cb (DwRowList *self)
+{
+  double top = get_top (self);
+  double offset = top - gtk_adjustment_get_lower (ADJUSTMENT (self));
+  int page = get_page (self);
+
+  if (self->is_configuring || self->slots->len == 0)
+    return;
+
+  if (top < SLOT (self, 0)->y - page || top > get_end (LAST_SLOT (self)) || self->is_moving)
+    move_to (self, dw_row_model_locate (self->model, offset - PADDING),
+             offset < PADDING ? top + PADDING : top);
+  self->is_following = is_at_end (self) && offset > 0;
+  gtk_widget_queue_allocate (GTK_WIDGET (self));
+  queue_fill (self);
+}
+
+static void
+opened_cb (DwRowList *self, gboolean has_grown)
+{
+  if (has_grown && !self->is_moving && self->slots->len > 0 && is_at_end (self))
+    self->is_following = TRUE;
+}
+
+static void
+revealed_cb (DwRowList *self, const DwSpot *spot)
+{
+  double page = get_page (self);
+  double y = spot->match < 0 ? PADDING : round (page / 3);
+
+  /* A match that is already in plain view stays where it is. */
+  for (guint i = 0; i < self->slots->len && spot->match >= 0 && !self->is_moving; i++)
+    {
+      const Slot *slot = SLOT (self, i);
+      double present = slot->y + round (spot->fraction * slot->height) - get_top (self);
+
+      if (slot->row->entry == dw_row_model_get_entry (self->model, spot->event) &&
+          slot->row->index == spot->row && present > page * 0.1 && present < page * 0.8)
+        y = present;
+    }
+
+  self->revealed = *spot;
+  move_to (self, *spot, get_top (self) + y);
+  mark_slots (self);
+}
+
+static void
+scroll_by (DwRowList *self, double distance)
+{
+  gtk_adjustment_set_value (ADJUSTMENT (self), get_top (self) + distance);
+}
+
+static gboolean
+key_pressed_cb (DwRowList *self, guint key, guint code, GdkModifierType state)
+{
+  double page = gtk_adjustment_get_page_increment (ADJUSTMENT (self));
+  gboolean is_plain = (state & (GDK_CONTROL_MASK | GDK_ALT_MASK | GDK_META_MASK)) == 0;
+
+  if (key == GDK_KEY_Home || key == GDK_KEY_KP_Home)
+    dw_row_list_go_to_start (self);
+  else if (key == GDK_KEY_End || key == GDK_KEY_KP_End)
+    dw_row_list_go_to_end (self);
+  else if (is_plain && (key == GDK_KEY_Up || key == GDK_KEY_Down))
+    scroll_by (self, key == GDK_KEY_Up ? -SCROLL_STEP : SCROLL_STEP);
+  else if (is_plain && (key == GDK_KEY_Page_Up || key == GDK_KEY_Page_Down))
+    scroll_by (self, key == GDK_KEY_Page_Up ? -page : page);
+  else if (is_plain && key == GDK_KEY_space)
+    scroll_by (self, state & GDK_SHIFT_MASK ? -page : page);
+  else
+    return GDK_EVENT_PROPAGATE;
+  return GDK_EVENT_STOP;
+}
+
+static void
+clicked_cb (DwRowList *self)
+{
+  if (gtk_widget_get_focus_child (GTK_WIDGET (self)) == NULL)
+    gtk_widget_grab_focus (GTK_WIDGET (self));
+}
+
+/* Tab brings the row that it reaches onto the screen, which makes widgets for the rows after it. */
+static gboolean
+dw_row_list_focus (GtkWidget *widget, GtkDirectionType direction)
+{
+  DwRowList *self = DW_ROW_LIST (widget);
+  gboolean is_inside = GTK_WIDGET_CLASS (dw_row_list_parent_class)->focus (widget, direction);
+
+  for (guint i = 0; is_inside && i < self->slots->len; i++)
+    if (SLOT (self, i)->widget == gtk_widget_get_focus_child (widget))
+      gtk_adjustment_clamp_page (ADJUSTMENT (self), SLOT (self, i)->y - PADDING,
+                                 get_end (SLOT (self, i)) + PADDING);
+  return is_inside;
+}
+
+static void
+set_adjustment (DwRowList *self, GtkOrientation orientation, GtkAdjustment *adjustment)
+{
+  GtkAdjustment **own = &self->adjustments[orientation];
+
+  if (*own != NULL)
+    g_signal_handlers_disconnect_by_func (*own, scrolled_cb, self);
+  g_clear_object (own);
+  *own =
+      g_object_ref_sink (adjustment != NULL ? adjustment : gtk_adjustment_new (0, 0, 0, 0, 0, 0));
+  if (orientation == GTK_ORIENTATION_VERTICAL)
+    g_signal_connect_object (*own, "value-changed", G_CALLBACK (scrolled_cb), self,
+                             G_CONNECT_SWAPPED);
+}
+
+static void
+dw_row_list_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  if (id <= PROP_VADJUSTMENT)
+    set_adjustment (DW_ROW_LIST (object), id - PROP_HADJUSTMENT, g_value_get_object (value));
+  else
+    DW_ROW_LIST (object)->policies[id - PROP_HSCROLL_POLICY] = g_value_get_enum (value);
+}
+
+static void
+dw_row_list_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  if (id <= PROP_VADJUSTMENT)
+    g_value_set_object (value, DW_ROW_LIST (object)->adjustments[id - PROP_HADJUSTMENT]);
+  else
+    g_value_set_enum (value, DW_ROW_LIST (object)->policies[id - PROP_HSCROLL_POLICY]);
+}
+
+static void
+dw_row_list_dispose (GObject *object)
+{
+  dw_row_list_set_model (DW_ROW_LIST (object), NULL);
+  G_OBJECT_CLASS (dw_row_list_parent_class)->dispose (object);
+}
+
+static void
+dw_row_list_finalize (GObject *object)
+{
+  DwRowList *self = DW_ROW_LIST (object);
+
+  g_clear_object (&self->adjustments[GTK_ORIENTATION_HORIZONTAL]);
+  g_clear_object (&self->adjustments[GTK_ORIENTATION_VERTICAL]);
+  g_clear_pointer (&self->query, dw_query_unref);
+  g_array_unref (self->slots);
+  G_OBJECT_CLASS (dw_row_list_parent_class)->finalize (object);
+}
+
+static void
+dw_row_list_class_init (DwRowListClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->set_property = dw_row_list_set_property;
+  object_class->get_property = dw_row_list_get_property;
+  object_class->dispose = dw_row_list_dispose;
+  object_class->finalize = dw_row_list_finalize;
+  widget_class->size_allocate = dw_row_list_size_allocate;
+  widget_class->focus = dw_row_list_focus;
+
+  g_object_class_override_property (object_class, PROP_HADJUSTMENT, "hadjustment");
+  g_object_class_override_property (object_class, PROP_VADJUSTMENT, "vadjustment");
+  g_object_class_override_property (object_class, PROP_HSCROLL_POLICY, "hscroll-policy");
+  g_object_class_override_property (object_class, PROP_VSCROLL_POLICY, "vscroll-policy");
+  adapted_signal = g_signal_new ("adapted", DW_TYPE_ROW_LIST, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 0);
+  gtk_widget_class_set_css_name (widget_class, "transcript");
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_DOCUMENT);
+}
+
+static void
+dw_row_list_init (DwRowList *self)
+{
+  GtkEventController *keys = gtk_event_controller_key_new ();
+  GtkGesture *click = gtk_gesture_click_new ();
+
+  self->slots = g_array_new (FALSE, FALSE, sizeof (Slot));
+  gtk_widget_set_overflow (GTK_WIDGET (self), GTK_OVERFLOW_HIDDEN);
+  gtk_widget_set_focusable (GTK_WIDGET (self), TRUE);
+
+  g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (key_pressed_cb), self);
+  g_signal_connect_swapped (click, "pressed", G_CALLBACK (clicked_cb), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), keys);
+  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (click));
+  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
+                           G_CALLBACK (rebuild_cb), self, G_CONNECT_SWAPPED);
+}
+
+void
+dw_row_list_set_model (DwRowList *self, DwRowModel *model)
+{
+  drop_slots (self, steal_slots (self));
+  if (self->model != NULL)
+    g_signal_handlers_disconnect_by_data (self->model, self);
+  g_set_object (&self->model, model);
+  self->revealed.event = DW_EVENT_NONE;
+  if (model == NULL)
+    return;
+
+  g_signal_connect_swapped (model, "opened", G_CALLBACK (opened_cb), self);
+  g_signal_connect_swapped (model, "planned", G_CALLBACK (queue_fill), self);
+  g_signal_connect_swapped (model, "loaded", G_CALLBACK (queue_fill), self);
+  g_signal_connect_swapped (model, "revealed", G_CALLBACK (revealed_cb), self);
+  dw_row_list_go_to_start (self);
+}
+
+void
+dw_row_list_go_to_start (DwRowList *self)
+{
+  move_to (self, (DwSpot){ 0 }, get_top (self) + PADDING);
+}
+
+void
+dw_row_list_go_to_end (DwRowList *self)
+{
+  self->is_following = self->is_moving = TRUE;
+  queue_fill (self);
+}
+
+void
+dw_row_list_hold (DwRowList *self)
+{
+  self->is_following = FALSE;
+}
+
+void
+dw_row_list_set_query (DwRowList *self, DwQuery *query)
+{
+  g_autoptr (DwQuery) previous = self->query;
+
+  self->query = query != NULL ? dw_query_ref (query) : NULL;
+  if (query != previous && self->revealed.match >= 0)
+    self->revealed.event = DW_EVENT_NONE;
+  mark_slots (self);
+}
+
+DwEventId
+dw_row_list_get_current (DwRowList *self)
+{
+  for (guint i = 0; i < self->slots->len && !self->is_moving; i++)
+    if (get_event (SLOT (self, i)) == self->revealed.event &&
+        get_end (SLOT (self, i)) > get_top (self) &&
+        SLOT (self, i)->y < get_top (self) + get_page (self))
+      return self->revealed.event;
+  return self->anchor.event;
+}
+
+gboolean
+dw_row_list_is_narrow (DwRowList *self)
+{
+  return self->is_narrow;
+}
+
+gboolean
+dw_row_list_is_far_from_end (DwRowList *self)
+{
+  return self->is_far_from_end;
+}
+
+gboolean
+dw_row_list_is_settled (DwRowList *self)
+{
+  if (self->model == NULL)
+    return TRUE;
+  if (self->is_moving || dw_row_model_is_revealing (self->model) || !covers_screen (self))
+    return FALSE;
+
+  for (guint i = 0; i < self->slots->len; i++)
+    if (!dw_row_model_is_current (self->model, SLOT (self, i)->row->entry))
+      return FALSE;
+  return TRUE;
+}

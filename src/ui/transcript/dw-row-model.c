@@ -1,0 +1,585 @@
+#include "transcript/dw-row-model.h"
+
+#include "transcript/dw-entry-load.h"
+
+/* Enough folded lines to fill a tall window on either side of a jump. */
+#define N_AHEAD 48
+#define MAX_ENTRIES 512
+#define MAX_BYTES ((gsize) 16 * 1024 * 1024)
+
+#define GUESSED_FOLD_HEIGHT 28.0F
+#define GUESSED_MESSAGE_HEIGHT 110.0F
+
+/* Only the transcript lane touches @transcript. Its jobs run in order, and the last frees this. */
+typedef struct
+{
+  char *agent;
+  char *id;
+  DwTranscript *transcript;
+} Source;
+
+typedef struct
+{
+  DwEventId event;
+  DwQuery *query;
+  DwField field;
+  guint nth;
+} Reveal;
+
+struct _DwRowModel
+{
+  GObject parent_instance;
+  DwService *service;
+  Source *source;
+  GCancellable *cancellable;
+  DwSession *session;
+  DwPlan *plan;
+  GHashTable *entries; /* DwEntry by event. */
+  GArray *heights;     /* A float for each event; 0 until it has been loaded. */
+  guint revision;
+
+  DwEventId first_wanted;
+  DwEventId last_wanted;
+  Reveal reveal;
+  guint reveal_serial;
+  DwEventId unfolded; /* What the last match unfolded, which the next one folds again. */
+  DwLook unfolded_choices;
+  gboolean is_opening;
+  gboolean must_reopen;
+  gboolean is_loading;
+  gboolean is_stale; /* The source can load nothing until it has been opened again. */
+};
+
+typedef struct
+{
+  Source *source;
+  DwSession *session;
+  GArray *outline;
+} Opening;
+
+typedef struct
+{
+  Source *source;
+  guint revision;
+  GArray *specs;
+  GPtrArray *entries;
+  Reveal reveal;
+  guint reveal_serial;
+  DwEntry *revealed; /* Set beforehand if it is already loaded. */
+  DwSpot spot;
+} Batch;
+
+enum
+{
+  OPENED,
+  FAILED,
+  PLANNED,
+  LOADED,
+  REVEALED,
+  N_SIGNALS,
+};
+
+static guint signals[N_SIGNALS];
+
+G_DEFINE_FINAL_TYPE (DwRowModel, dw_row_model, G_TYPE_OBJECT)
+
+static void load_more (DwRowModel *self);
+static void open_source (DwRowModel *self);
+
+#define HEIGHT(self, event) g_array_index ((self)->heights, float, event)
+
+static void
+reveal_clear (Reveal *reveal)
+{
+  g_clear_pointer (&reveal->query, dw_query_unref);
+  reveal->event = DW_EVENT_NONE;
+}
+
+static void
+batch_free (gpointer data)
+{
+  g_autofree Batch *batch = data;
+
+  g_array_unref (batch->specs);
+  g_ptr_array_unref (batch->entries);
+  g_clear_pointer (&batch->revealed, dw_entry_unref);
+  reveal_clear (&batch->reveal);
+}
+
+static gpointer
+load_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+{
+  Batch *batch = data;
+
+  for (guint i = 0; i < batch->specs->len && !g_cancellable_is_cancelled (cancellable); i++)
+    {
+      DwEntry *entry =
+          dw_entry_load (batch->source->transcript, &g_array_index (batch->specs, DwEntrySpec, i));
+
+      if (entry == NULL)
+        break;
+      g_ptr_array_add (batch->entries, entry);
+      if (entry->spec.event == batch->reveal.event && batch->revealed == NULL)
+        batch->revealed = dw_entry_ref (entry);
+    }
+
+  if (batch->revealed != NULL)
+    batch->spot = dw_entry_locate (batch->revealed, batch->reveal.query, batch->reveal.field,
+                                   batch->reveal.nth);
+  return NULL;
+}
+
+/* An entry that has not changed keeps its rows, and so its widgets and their selection. */
+static void
+store_entry (DwRowModel *self, DwEntry *entry, guint revision)
+{
+  DwEventId event = entry->spec.event;
+  DwEntry *old = dw_row_model_get_entry (self, event);
+
+  if (old != NULL && old->digest == entry->digest)
+    old->revision = revision;
+  else if (event < self->heights->len)
+    {
+      entry->revision = revision;
+      g_hash_table_insert (self->entries, GUINT_TO_POINTER (event), dw_entry_ref (entry));
+      HEIGHT (self, event) = 0;
+      for (guint i = 0; i < entry->rows->len; i++)
+        HEIGHT (self, event) += ((DwRow *) entry->rows->pdata[i])->height;
+    }
+}
+
+static void
+loaded_cb (gpointer owner, gpointer result, const GError *error, gpointer data)
+{
+  DwRowModel *self = owner;
+  Batch *batch = data;
+
+  self->is_loading = FALSE;
+  for (guint i = 0; i < batch->entries->len; i++)
+    store_entry (self, batch->entries->pdata[i], batch->revision);
+
+  if (batch->entries->len < batch->specs->len && batch->revision == self->revision)
+    {
+      self->is_stale = TRUE;
+      open_source (self);
+    }
+  if (batch->revealed != NULL && batch->reveal_serial == self->reveal_serial)
+    {
+      reveal_clear (&self->reveal);
+      g_signal_emit (self, signals[REVEALED], 0, &batch->spot);
+    }
+  g_signal_emit (self, signals[LOADED], 0);
+  load_more (self);
+}
+
+static const DwJob load_job = { DW_LANE_TRANSCRIPT, load_worker, loaded_cb, batch_free };
+
+static DwEventId
+reach (DwRowModel *self, DwEventId event, int direction)
+{
+  for (int i = 0; i < N_AHEAD; i++)
+    {
+      DwEventId next = dw_plan_step (self->plan, event, direction);
+
+      if (next == DW_EVENT_NONE)
+        break;
+      event = next;
+    }
+  return event;
+}
+
+static void
+drop_outside (DwRowModel *self, DwEventId first, DwEventId last)
+{
+  GHashTableIter iter;
+  DwEntry *entry;
+  gsize size = 0;
+
+  g_hash_table_iter_init (&iter, self->entries);
+  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &entry))
+    size += entry->size;
+  if (size < MAX_BYTES && g_hash_table_size (self->entries) < MAX_ENTRIES)
+    return;
+
+  g_hash_table_iter_init (&iter, self->entries);
+  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &entry))
+    if (entry->spec.event < first || entry->spec.event > last)
+      g_hash_table_iter_remove (&iter);
+}
+
+static GArray *
+list_missing (DwRowModel *self, DwEventId first, DwEventId last)
+{
+  GArray *specs = g_array_new (FALSE, FALSE, sizeof (DwEntrySpec));
+
+  for (DwEventId event = dw_plan_step (self->plan, first - 1, 1); event <= last;
+       event = dw_plan_step (self->plan, event, 1))
+    if (!dw_row_model_is_current (self, dw_row_model_get_entry (self, event)))
+      {
+        DwEntrySpec spec = dw_plan_get_spec (self->plan, event);
+
+        g_array_append_val (specs, spec);
+      }
+  return specs;
+}
+
+static void
+load_more (DwRowModel *self)
+{
+  gboolean is_revealing;
+  g_autoptr (GArray) specs = NULL;
+  DwEventId first;
+  DwEventId last;
+  DwEntry *entry;
+  Batch *batch;
+
+  if (!(dw_plan_get_look (self->plan, self->reveal.event) & DW_LOOK_VISIBLE))
+    reveal_clear (&self->reveal);
+  is_revealing = dw_row_model_is_revealing (self);
+  if (self->is_loading || self->is_stale || (!is_revealing && self->last_wanted == DW_EVENT_NONE))
+    return;
+
+  first = reach (self, is_revealing ? self->reveal.event : self->first_wanted, -1);
+  last = reach (self, is_revealing ? self->reveal.event : self->last_wanted, 1);
+  specs = list_missing (self, first, last);
+  if (specs->len == 0 && !is_revealing)
+    return;
+  if (!is_revealing)
+    drop_outside (self, first, last);
+
+  batch = g_new0 (Batch, 1);
+  batch->source = self->source;
+  batch->revision = self->revision;
+  batch->specs = g_steal_pointer (&specs);
+  batch->entries = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_entry_unref);
+  batch->reveal = self->reveal;
+  batch->reveal_serial = self->reveal_serial;
+  if (self->reveal.query != NULL)
+    dw_query_ref (self->reveal.query);
+  entry = dw_row_model_get_entry (self, self->reveal.event);
+  if (dw_row_model_is_current (self, entry))
+    batch->revealed = dw_entry_ref (entry);
+
+  self->is_loading = TRUE;
+  dw_service_run (self->service, &load_job, self, batch, self->cancellable);
+}
+
+static void
+opening_free (gpointer data)
+{
+  g_autofree Opening *opening = data;
+
+  g_clear_pointer (&opening->session, dw_session_unref);
+  g_clear_pointer (&opening->outline, g_array_unref);
+}
+
+static gpointer
+open_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+{
+  Opening *opening = data;
+  Source *source = opening->source;
+  DwTranscript *transcript = dw_transcript_open (index, source->agent, source->id, error);
+
+  if (transcript != NULL)
+    {
+      g_clear_pointer (&source->transcript, dw_transcript_free);
+      source->transcript = transcript;
+      opening->session = dw_session_ref (dw_transcript_get_session (transcript));
+      opening->outline = g_array_ref (dw_transcript_get_outline (transcript));
+    }
+  return NULL;
+}
+
+static void
+adopt (DwRowModel *self, const Opening *opening)
+{
+  gboolean has_grown = self->session != NULL && opening->outline->len > self->plan->outline->len;
+
+  g_clear_pointer (&self->session, dw_session_unref);
+  self->session = dw_session_ref (opening->session);
+  self->revision++;
+  self->is_stale = FALSE;
+  g_array_set_size (self->heights, opening->outline->len);
+  dw_plan_set_outline (self->plan, opening->outline);
+  dw_plan_update (self->plan);
+  g_signal_emit (self, signals[OPENED], 0, has_grown);
+  g_signal_emit (self, signals[PLANNED], 0);
+  load_more (self);
+}
+
+static void
+opened_cb (gpointer owner, gpointer result, const GError *error, gpointer data)
+{
+  DwRowModel *self = owner;
+
+  self->is_opening = FALSE;
+  if (error != NULL)
+    g_signal_emit (self, signals[FAILED], 0, error);
+  else
+    adopt (self, data);
+  if (self->must_reopen)
+    open_source (self);
+}
+
+static const DwJob open_job = { DW_LANE_TRANSCRIPT, open_worker, opened_cb, opening_free };
+
+static void
+open_source (DwRowModel *self)
+{
+  Opening *opening;
+
+  self->must_reopen = self->is_opening;
+  if (self->is_opening)
+    return;
+
+  opening = g_new0 (Opening, 1);
+  opening->source = self->source;
+  self->is_opening = TRUE;
+  dw_service_run (self->service, &open_job, self, opening, self->cancellable);
+}
+
+static gpointer
+close_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+{
+  Source *source = data;
+
+  g_clear_pointer (&source->transcript, dw_transcript_free);
+  return NULL;
+}
+
+static void
+source_free (gpointer data)
+{
+  g_autofree Source *source = data;
+
+  g_free (source->agent);
+  g_free (source->id);
+}
+
+static const DwJob close_job = { DW_LANE_TRANSCRIPT, close_worker, NULL, source_free };
+
+static void
+dw_row_model_finalize (GObject *object)
+{
+  DwRowModel *self = DW_ROW_MODEL (object);
+
+  g_cancellable_cancel (self->cancellable);
+  dw_service_run (self->service, &close_job, NULL, self->source, NULL);
+
+  reveal_clear (&self->reveal);
+  g_clear_pointer (&self->session, dw_session_unref);
+  g_hash_table_unref (self->entries);
+  g_array_unref (self->heights);
+  dw_plan_free (self->plan);
+  g_object_unref (self->cancellable);
+  g_object_unref (self->service);
+  G_OBJECT_CLASS (dw_row_model_parent_class)->finalize (object);
+}
+
+static guint
+add_signal (const char *name, GType parameter)
+{
+  return g_signal_new (name, DW_TYPE_ROW_MODEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                       parameter != G_TYPE_NONE, parameter);
+}
+
+static void
+dw_row_model_class_init (DwRowModelClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = dw_row_model_finalize;
+
+  signals[OPENED] = add_signal ("opened", G_TYPE_BOOLEAN);
+  signals[FAILED] = add_signal ("failed", G_TYPE_ERROR);
+  signals[PLANNED] = add_signal ("planned", G_TYPE_NONE);
+  signals[LOADED] = add_signal ("loaded", G_TYPE_NONE);
+  signals[REVEALED] = add_signal ("revealed", G_TYPE_POINTER);
+}
+
+static void
+dw_row_model_init (DwRowModel *self)
+{
+  self->cancellable = g_cancellable_new ();
+  self->plan = dw_plan_new ();
+  self->entries = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) dw_entry_unref);
+  self->heights = g_array_new (FALSE, TRUE, sizeof (float));
+  self->last_wanted = self->reveal.event = DW_EVENT_NONE;
+}
+
+DwRowModel *
+dw_row_model_new (DwService *service, const char *agent, const char *id)
+{
+  DwRowModel *self = g_object_new (DW_TYPE_ROW_MODEL, NULL);
+
+  self->service = g_object_ref (service);
+  self->source = g_new0 (Source, 1);
+  self->source->agent = g_strdup (agent);
+  self->source->id = g_strdup (id);
+  g_signal_connect_object (service, "changed", G_CALLBACK (open_source), self, G_CONNECT_SWAPPED);
+  open_source (self);
+  return self;
+}
+
+DwService *
+dw_row_model_get_service (DwRowModel *self)
+{
+  return self->service;
+}
+
+DwSession *
+dw_row_model_get_session (DwRowModel *self)
+{
+  return self->session;
+}
+
+const char *
+dw_row_model_get_agent_name (DwRowModel *self)
+{
+  const DwAgent *agent =
+      dw_context_find_agent (dw_service_get_context (self->service), self->source->agent);
+
+  return agent != NULL ? agent->name : self->source->agent;
+}
+
+DwPlan *
+dw_row_model_get_plan (DwRowModel *self)
+{
+  return self->plan;
+}
+
+void
+dw_row_model_replan (DwRowModel *self)
+{
+  dw_plan_update (self->plan);
+  g_signal_emit (self, signals[PLANNED], 0);
+}
+
+static void
+unfold_for_match (DwRowModel *self, DwEventId event, DwField field)
+{
+  DwLook choices =
+      DW_LOOK_UNFOLDED | DW_LOOK_WHOLE | (field == DW_FIELD_INPUT ? DW_LOOK_WITH_INPUT : 0);
+
+  dw_plan_choose (self->plan, self->unfolded, self->unfolded_choices, FALSE);
+  self->unfolded = event;
+  self->unfolded_choices = choices & ~dw_plan_get_look (self->plan, event);
+  dw_plan_choose (self->plan, event, choices, TRUE);
+}
+
+void
+dw_row_model_reveal (DwRowModel *self, DwEventId event, DwQuery *query, DwField field, guint nth)
+{
+  if (event >= self->plan->outline->len)
+    return;
+
+  reveal_clear (&self->reveal);
+  self->reveal = (Reveal){ event, query != NULL ? dw_query_ref (query) : NULL, field, nth };
+  self->reveal_serial++;
+
+  if (query != NULL)
+    unfold_for_match (self, event, field);
+  dw_plan_uncover (self->plan, event);
+  g_signal_emit (self, signals[PLANNED], 0);
+  load_more (self);
+}
+
+void
+dw_row_model_want (DwRowModel *self, DwEventId first, DwEventId last)
+{
+  self->first_wanted = first;
+  self->last_wanted = last;
+  load_more (self);
+}
+
+DwEntry *
+dw_row_model_get_entry (DwRowModel *self, DwEventId event)
+{
+  return g_hash_table_lookup (self->entries, GUINT_TO_POINTER (event));
+}
+
+gboolean
+dw_row_model_is_current (DwRowModel *self, const DwEntry *entry)
+{
+  DwEntrySpec spec;
+
+  if (entry == NULL || entry->revision != self->revision ||
+      entry->spec.event >= self->plan->outline->len)
+    return FALSE;
+  spec = dw_plan_get_spec (self->plan, entry->spec.event);
+  return memcmp (&spec, &entry->spec, sizeof spec) == 0;
+}
+
+gboolean
+dw_row_model_is_revealing (DwRowModel *self)
+{
+  return self->reveal.event != DW_EVENT_NONE;
+}
+
+void
+dw_row_model_set_height (DwRowModel *self, DwRow *row, int height)
+{
+  DwEventId event = row->entry->spec.event;
+
+  if (event < self->heights->len && dw_row_model_get_entry (self, event) == row->entry)
+    HEIGHT (self, event) += (float) height - row->height;
+  row->height = (float) height;
+}
+
+static double
+measure_event (DwRowModel *self, DwEventId event)
+{
+  DwEventKind kind = g_array_index (self->plan->outline, DwEventMark, event).kind;
+
+  if (!(dw_plan_get_look (self->plan, event) & DW_LOOK_VISIBLE))
+    return 0;
+  if (HEIGHT (self, event) > 0)
+    return HEIGHT (self, event);
+  return kind == DW_EVENT_USER || kind == DW_EVENT_ASSISTANT ? GUESSED_MESSAGE_HEIGHT
+                                                             : GUESSED_FOLD_HEIGHT;
+}
+
+static double
+measure_span (DwRowModel *self, DwEventId first, DwEventId end, const DwEntry *entry,
+              guint first_row, guint end_row)
+{
+  double height = 0;
+
+  for (DwEventId event = first; event < MIN (end, self->heights->len); event++)
+    height += measure_event (self, event);
+  for (guint i = first_row; i < end_row; i++)
+    height += ((DwRow *) entry->rows->pdata[i])->height;
+  return height;
+}
+
+double
+dw_row_model_measure_before (DwRowModel *self, const DwRow *row)
+{
+  return measure_span (self, 0, row->entry->spec.event, row->entry, 0, row->index);
+}
+
+double
+dw_row_model_measure_after (DwRowModel *self, const DwRow *row)
+{
+  return measure_span (self, row->entry->spec.event + 1, DW_EVENT_NONE, row->entry, row->index + 1,
+                       row->entry->rows->len);
+}
+
+DwSpot
+dw_row_model_locate (DwRowModel *self, double offset)
+{
+  DwSpot spot = { .match = -1 };
+  DwEntry *entry;
+
+  while (spot.event + 1 < self->heights->len && offset >= measure_event (self, spot.event))
+    offset -= measure_event (self, spot.event++);
+
+  entry = dw_row_model_get_entry (self, spot.event);
+  for (guint i = 0; entry != NULL && i < entry->rows->len && offset > 0; i++)
+    {
+      double height = MAX (((DwRow *) entry->rows->pdata[i])->height, 1);
+
+      spot.row = i;
+      spot.fraction = MIN (offset / height, 1);
+      offset -= height;
+    }
+  return spot;
+}

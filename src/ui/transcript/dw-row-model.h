@@ -1,0 +1,55 @@
+/* One session's rows. It knows how every event looks and about how tall it is, but holds only the
+ * entries around those on the screen, which it loads on the service's transcript lane.
+ *
+ * Signals:
+ *   "opened" (gboolean has_grown)  the session was opened, or opened again after the index changed.
+ *   "failed" (GError *)            it could not be opened.
+ *   "planned"                      other events are shown, or they look different.
+ *   "loaded"                       entries have arrived.
+ *   "revealed" (const DwSpot *)    the answer to dw_row_model_reveal().
+ */
+#pragma once
+
+#include "dw-service.h"
+#include "model/dw-session.h"
+#include "transcript/dw-entry.h"
+
+G_BEGIN_DECLS
+
+#define DW_TYPE_ROW_MODEL (dw_row_model_get_type ())
+G_DECLARE_FINAL_TYPE (DwRowModel, dw_row_model, DW, ROW_MODEL, GObject)
+
+DwRowModel *dw_row_model_new (DwService *service, const char *agent, const char *id);
+
+DwService *dw_row_model_get_service (DwRowModel *self);
+
+/* NULL until "opened". */
+DwSession *dw_row_model_get_session (DwRowModel *self);
+const char *dw_row_model_get_agent_name (DwRowModel *self);
+
+/* After changing the plan, call dw_row_model_replan(). */
+DwPlan *dw_row_model_get_plan (DwRowModel *self);
+void dw_row_model_replan (DwRowModel *self);
+
+/* Unfolds whatever hides the @nth match of @query in an event's @field, and finds its row. With no
+ * @query, it finds the event itself. */
+void dw_row_model_reveal (DwRowModel *self, DwEventId event, DwQuery *query, DwField field,
+                          guint nth);
+
+/* Loads the events from @first to @last and some on either side, and may drop all others. */
+void dw_row_model_want (DwRowModel *self, DwEventId first, DwEventId last);
+
+/* NULL if it is not loaded. An outdated entry stays until the new one is there. */
+DwEntry *dw_row_model_get_entry (DwRowModel *self, DwEventId event);
+gboolean dw_row_model_is_current (DwRowModel *self, const DwEntry *entry);
+gboolean dw_row_model_is_revealing (DwRowModel *self);
+
+/* Heights in pixels, which are guesses for rows that have not been laid out. */
+void dw_row_model_set_height (DwRowModel *self, DwRow *row, int height);
+double dw_row_model_measure_before (DwRowModel *self, const DwRow *row);
+double dw_row_model_measure_after (DwRowModel *self, const DwRow *row);
+
+/* What lies at @offset from the top. In an event that is not loaded, that is its first row. */
+DwSpot dw_row_model_locate (DwRowModel *self, double offset);
+
+G_END_DECLS
