@@ -26,6 +26,7 @@ typedef struct
   GBytes *content;  /* That member's part of the container, if listing it cut that out. */
   gint64 changed_at;
   DwStore *store;
+  gint64 kept_version; /* Which kept copy the store is; 0 for the agent's own folder. */
 } DwUnit;
 
 /* Takes @store; NULL means the agent's own folder. */

@@ -1,6 +1,6 @@
 /* What the index holds on units, as opposed to sessions. */
 #include "index/dw-catalog.h"
-#include "index/dw-database.h"
+#include "index/dw-shelf.h"
 
 #include <glib/gi18n.h>
 
@@ -35,7 +35,8 @@ dw_index_get_unit (DwIndex *self, const DwSession *session, GError **error)
   dw_database_begin (self);
   found = dw_database_query (
       self,
-      "SELECT agent, root, machine, key, files, member, revision, changed_at FROM units WHERE row ="
+      "SELECT agent, root, machine, key, files, member, revision, changed_at FROM units"
+      " WHERE kept_version = 0 AND row ="
       " (SELECT row FROM sessions WHERE id = ? AND agent = ? ORDER BY row != ?, NOT is_listed)",
       "ssl", session->id, session->agent, session->row);
   if (dw_database_next (self, found))
@@ -43,6 +44,8 @@ dw_index_get_unit (DwIndex *self, const DwSession *session, GError **error)
   if (!dw_database_end (self, error))
     return NULL;
 
+  if (unit == NULL)
+    unit = dw_shelf_find_unit (self, session);
   if (unit == NULL)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("%s: the session’s file is gone"),
                  session->path);
@@ -61,7 +64,8 @@ dw_index_foreach_unit (DwIndex *self, const DwAgent *agent,
   rows = dw_database_query (
       self,
       "SELECT row, root, machine, files, session_id, writer_version, changed_at, has_tokens"
-      " FROM units WHERE agent = ? AND was_read ORDER BY changed_at DESC, root, key, member",
+      " FROM units WHERE agent = ? AND was_read AND kept_version = 0"
+      " ORDER BY changed_at DESC, root, key, member",
       "s", agent->key);
   while (goes_on && dw_database_next (self, rows))
     {

@@ -13,7 +13,8 @@ static const char schema[] =
 
     "CREATE TABLE units (row INTEGER PRIMARY KEY, identity, container, stamp, from_project,"
     "  agent, root, machine, key, member, revision, changed_at, session_id, writer_version,"
-    "  has_tokens, was_read, watched, files);"
+    "  has_tokens, was_read, watched, files, kept_version);"
+    "CREATE INDEX units_kept ON units (kept_version) WHERE kept_version > 0;"
     "CREATE TABLE readings (row INTEGER PRIMARY KEY, n_chunks, n_first_chunks, sources, outline,"
     "  fingerprint, checkpoint);"
     "CREATE TABLE unfinished (row INTEGER PRIMARY KEY, first_chunk);"
@@ -30,6 +31,8 @@ static const char schema[] =
     "CREATE INDEX sessions_by_time ON sessions (updated_at DESC, agent, id) WHERE is_listed;"
     "CREATE INDEX sessions_by_parent ON sessions (parent_id) WHERE parent_id IS NOT NULL;"
     "CREATE INDEX sessions_by_folder ON sessions (cwd, project, agent) WHERE machine IS NULL;"
+    "CREATE TABLE shelf (agent, id, starred, kept, name, label, tags, PRIMARY KEY (id, agent))"
+    "  WITHOUT ROWID;"
     "CREATE TABLE labels (row, source, agent, id, title, orchestrator, parent_id);"
     "CREATE INDEX labels_by_row ON labels (row);"
     "CREATE INDEX labels_by_id ON labels (id);"

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "index/dw-refresh.h"
-#include "model/dw-session.h"
+#include "library/dw-copies.h"
 
 G_BEGIN_DECLS
 
@@ -30,6 +30,9 @@ GStrv dw_index_list_tags (DwIndex *self, GError **error);
  * brings the copies up to date. One failure does not stop the rest. @progress may be NULL. */
 gboolean dw_index_keep (DwIndex *self, const DwSession *session, DwProgressFunc progress,
                         gpointer data, GCancellable *cancellable, GError **error);
+
+/* The DwVersion of the session's copy, oldest first; empty if it has none. */
+GPtrArray *dw_index_list_versions (DwIndex *self, const DwSession *session, GError **error);
 
 typedef struct
 {

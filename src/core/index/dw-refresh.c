@@ -1,7 +1,9 @@
 #include "index/dw-refresh.h"
 
 #include "index/dw-crew.h"
+#include "index/dw-keeper.h"
 #include "index/dw-scan.h"
+#include "index/dw-shelf.h"
 #include "index/dw-writer.h"
 
 /* More workers than this only wait for the writer. */
@@ -30,6 +32,7 @@ void
 dw_refresh_free (DwRefresh *self)
 {
   g_clear_pointer (&self->folders, g_ptr_array_unref);
+  g_clear_error (&self->library_error);
   g_free (self);
 }
 
@@ -166,12 +169,15 @@ static DwRefresh *
 refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellable, GError **error)
 {
   g_autoptr (DwRefresh) result = g_new0 (DwRefresh, 1);
+  g_autoptr (DwShelf) shelf = dw_shelf_load (self->context, &result->library_error);
   DwWriter *writer = dw_writer_new (self);
   g_autoptr (DwScan) scan = dw_scan_new (self);
   Run run = {
     self, options, cancellable, writer, scan, result, .commit_interval = FIRST_COMMIT_US
   };
 
+  if (shelf != NULL)
+    dw_shelf_lay_over (shelf, self);
   dw_scan_homes (scan);
   run.next_commit = g_get_monotonic_time () + FIRST_COMMIT_US;
   carry_out_scan (&run);
@@ -179,8 +185,14 @@ refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellab
     {
       dw_scan_projects (scan);
       carry_out_scan (&run);
-      dw_writer_set_folder_problems (writer, scan->errors);
     }
+  if (!has_stopped (&run) && shelf != NULL)
+    {
+      result->n_removed += dw_shelf_plan (shelf, self, writer, scan);
+      carry_out_scan (&run);
+    }
+  if (!has_stopped (&run))
+    dw_writer_set_folder_problems (writer, scan->errors);
 
   if (!dw_writer_finish (writer, error) ||
       g_cancellable_set_error_if_cancelled (cancellable, error))
@@ -191,17 +203,13 @@ refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellab
   return g_steal_pointer (&result);
 }
 
-DwRefresh *
-dw_index_refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellable,
+static DwRefresh *
+lock_and_refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellable,
                   GError **error)
 {
-  static const DwRefreshOptions defaults = { 0 };
   g_autoptr (DwFileLock) lock = dw_index_lock (self, cancellable, error);
   g_autoptr (GError) failure = NULL;
   DwRefresh *result;
-
-  if (options == NULL)
-    options = &defaults;
 
   if (lock == NULL || !dw_index_follow_file (self, error))
     return NULL;
@@ -215,4 +223,20 @@ dw_index_refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *
   if (result == NULL)
     g_propagate_error (error, g_steal_pointer (&failure));
   return result;
+}
+
+DwRefresh *
+dw_index_refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellable,
+                  GError **error)
+{
+  static const DwRefreshOptions defaults = { 0 };
+  const DwRefreshOptions *chosen = options != NULL ? options : &defaults;
+  g_autoptr (DwRefresh) result = lock_and_refresh (self, chosen, cancellable, error);
+  DwKeepOptions keep = { DW_KEEP_WANTED, NULL, chosen->progress, chosen->data };
+
+  if (result != NULL && result->library_error == NULL)
+    dw_keeper_run (self, &keep, cancellable, &result->library_error);
+  if (result == NULL || g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
+  return g_steal_pointer (&result);
 }

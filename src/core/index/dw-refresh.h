@@ -19,8 +19,9 @@ typedef struct
 {
   guint n_read; /* Units that were new or had changed. */
   guint n_removed;
-  guint n_postponed;  /* In a database that stayed locked; the next refresh tries again. */
-  GPtrArray *folders; /* Absolute paths of the folders where sessions may appear or change. */
+  guint n_postponed;     /* In a database that stayed locked; the next refresh tries again. */
+  GPtrArray *folders;    /* Absolute paths of the folders where sessions may appear or change. */
+  GError *library_error; /* Why the library could not be read, or a copy not made; else NULL. */
 } DwRefresh;
 
 /* Waits while another thread or process is refreshing. @options may be NULL. */

@@ -41,8 +41,11 @@ get_known (DwScan *self, gint64 identity)
 static void
 load_known (DwScan *self)
 {
-  sqlite3_stmt *units = dw_database_query (
-      self->index, "SELECT identity, row, container, stamp, from_project, watched FROM units", "");
+  sqlite3_stmt *units =
+      dw_database_query (self->index,
+                         "SELECT identity, row, container, stamp, from_project, watched FROM units"
+                         " WHERE kept_version = 0",
+                         "");
 
   while (dw_database_next (self->index, units))
     {

@@ -88,12 +88,12 @@ dw_session_store_row (DwIndex *index, gint64 row, const DwUnit *unit, const DwSe
   g_autoptr (GBytes) tools = dw_session_pack_list ((const char *const *) session->tools);
   g_autoptr (GBytes) files = dw_session_pack_list ((const char *const *) session->edited_files);
 
-  dw_database_run (index,
-                   "INSERT OR IGNORE INTO sessions (row, agent, is_listed, is_stand_in, priority,"
-                   " has_tokens, cost) VALUES (?, ?, 0, ?, ?, 0, ?)",
-                   "lsiid", row, session->agent,
-                   dw_json_bool (unit->agent->descriptor, "orchestrator"),
-                   dw_unit_get_main (unit)->layout->priority, DW_COST_UNKNOWN);
+  dw_database_run (
+      index,
+      "INSERT OR IGNORE INTO sessions (row, agent, is_listed, is_stand_in, priority,"
+      " has_tokens, cost, missing) VALUES (?, ?, 0, ?, ?, 0, ?, ?)",
+      "lsiidi", row, session->agent, dw_json_bool (unit->agent->descriptor, "orchestrator"),
+      dw_unit_get_main (unit)->layout->priority, DW_COST_UNKNOWN, unit->kept_version != 0);
   dw_database_run (index,
                    "UPDATE sessions SET id = ?, title = ?, own_parent_id = ?, forked_from = ?,"
                    " cwd = ?, project = ?, branch = ?, model = ?, writer_version = ?, machine = ?,"
@@ -108,6 +108,7 @@ dw_session_store_row (DwIndex *index, gint64 row, const DwUnit *unit, const DwSe
                    tools, files, row);
 }
 
+#define SHELF_OF_S "FROM shelf WHERE shelf.id = s.id AND shelf.agent = s.agent"
 #define LABELS_OF_S "FROM labels AS l WHERE l.id = s.id AND coalesce (l.agent, s.agent) = s.agent"
 
 /* An orchestrator's own record of a session stands in only while no agent has one. Nothing here
@@ -122,8 +123,11 @@ dw_session_relist (DwIndex *index, const char *id)
       "   ORDER BY missing, priority DESC, n_events DESC, updated_at DESC, machine, path LIMIT 1)"
       "  AND NOT (is_stand_in AND EXISTS (SELECT 1 FROM sessions AS o WHERE o.id = s.id"
       "   AND NOT o.is_stand_in)),"
-      " label = (SELECT l.title " LABELS_OF_S " AND l.title IS NOT NULL"
+      " (starred, kept, name, tags) = (SELECT total (starred) > 0, total (kept) > 0, name,"
+      "  tags " SHELF_OF_S "),"
+      " label = coalesce ((SELECT l.title " LABELS_OF_S " AND l.title IS NOT NULL"
       "   ORDER BY l.orchestrator IS NULL, l.source, l.rowid DESC),"
+      "  (SELECT label " SHELF_OF_S " AND s.missing)),"
       " orchestrator = coalesce ((SELECT min (l.orchestrator) " LABELS_OF_S "), own_orchestrator),"
       " parent_id = coalesce (own_parent_id, (SELECT l.parent_id " LABELS_OF_S
       "   AND l.parent_id != s.id AND s.forked_from IS NULL ORDER BY (SELECT started_at"

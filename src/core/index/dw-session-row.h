@@ -26,7 +26,7 @@ DwSession *dw_session_load_row (DwIndex *index, gint64 row);
 void dw_session_store_row (DwIndex *index, gint64 row, const DwUnit *unit,
                            const DwSession *session);
 
-/* Lists the best of the rows that have this id, and applies the labels that name it. */
+/* Lists the best of the rows that have this id, and applies its labels and its shelf entry. */
 void dw_session_relist (DwIndex *index, const char *id);
 
 /* The form of the columns "tags", "tools" and "edited_files". NULL for none. */

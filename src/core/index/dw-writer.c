@@ -225,12 +225,12 @@ store_unit (DwIndex *index, const DwJob *job)
   g_autoptr (GBytes) sources = reading != NULL ? pack_sources (reading->sources) : NULL;
 
   dw_database_run (
-      index, "REPLACE INTO units VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
-      "llllisssssslssiibb", job->row, job->identity, job->container, job->stamp, job->from_project,
+      index, "REPLACE INTO units VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+      "llllisssssslssiibbl", job->row, job->identity, job->container, job->stamp, job->from_project,
       unit->agent->key, unit->root, unit->machine, unit->key, unit->member, unit->revision,
       unit->changed_at, session != NULL && reading->is_listed ? session->id : NULL,
       session != NULL ? session->writer_version : NULL, session != NULL && session->has_tokens,
-      job->fingerprint != NULL, watched, files);
+      job->fingerprint != NULL, watched, files, unit->kept_version);
 
   if (job->fingerprint != NULL)
     dw_database_run (index,

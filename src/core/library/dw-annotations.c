@@ -51,7 +51,7 @@ add_row (GPtrArray *all, sqlite3_stmt *row)
       self = g_new0 (DwAnnotation, 1);
       self->agent = g_strdup (dw_sqlite_text (row, 0));
       self->id = g_strdup (dw_sqlite_text (row, 1));
-      self->tags = g_ptr_array_new_with_free_func (g_free);
+      self->tags = g_ptr_array_new_null_terminated (1, g_free, TRUE);
       g_ptr_array_add (all, self);
     }
 
@@ -84,12 +84,20 @@ dw_annotations_list (const DwConfig *config, GError **error)
   return NULL;
 }
 
+static char *
+fold (const char *tag)
+{
+  g_autofree char *folded = g_utf8_casefold (tag, -1);
+
+  return g_utf8_normalize (folded, -1, G_NORMALIZE_DEFAULT_COMPOSE);
+}
+
 /* ?1 and ?2 name the session; ?3 is @text, and ?4 its folded form. */
 static gboolean
 run (sqlite3 *db, const char *sql, const DwSession *session, const char *text, GError **error)
 {
   g_autoptr (sqlite3_stmt) statement = dw_sqlite_prepare (db, sql, error);
-  g_autofree char *folded = text != NULL ? dw_tag_fold (text) : NULL;
+  g_autofree char *folded = text != NULL ? fold (text) : NULL;
 
   if (statement == NULL)
     return FALSE;
@@ -174,10 +182,22 @@ dw_annotations_forget (const DwConfig *config, GPtrArray *sessions, GError **err
   return dw_library_file_finish (db, succeeded, error);
 }
 
-char *
-dw_tag_fold (const char *tag)
+GStrv
+dw_annotations_list_tags (const DwConfig *config, GError **error)
 {
-  g_autofree char *folded = g_utf8_casefold (tag, -1);
+  static const char sql[] = "SELECT tag FROM tags GROUP BY folded ORDER BY folded";
+  g_autoptr (GStrvBuilder) tags = g_strv_builder_new ();
+  g_autoptr (sqlite3) db = open_database (config, FALSE, error);
+  g_autoptr (sqlite3_stmt) rows = db != NULL ? dw_sqlite_prepare (db, sql, error) : NULL;
+  GError *failure = NULL;
 
-  return g_utf8_normalize (folded, -1, G_NORMALIZE_DEFAULT_COMPOSE);
+  if (rows == NULL)
+    return NULL;
+  while (dw_sqlite_next (rows, &failure))
+    g_strv_builder_add (tags, dw_sqlite_text (rows, 0));
+  if (failure == NULL)
+    return g_strv_builder_end (tags);
+
+  g_propagate_error (error, failure);
+  return NULL;
 }

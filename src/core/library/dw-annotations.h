@@ -12,7 +12,7 @@ typedef struct
   char *id;
   gboolean starred;
   char *name;      /* NULL if the user gave none. */
-  GPtrArray *tags; /* Sorted. */
+  GPtrArray *tags; /* Sorted, with a NULL after the last. */
 } DwAnnotation;
 
 char *dw_annotations_dup_path (const DwConfig *config);
@@ -34,7 +34,7 @@ gboolean dw_annotations_tag (const DwConfig *config, const DwSession *session, c
 /* @sessions holds DwSession. */
 gboolean dw_annotations_forget (const DwConfig *config, GPtrArray *sessions, GError **error);
 
-/* The form in which tags are compared. */
-char *dw_tag_fold (const char *tag);
+/* Every tag in use, sorted. */
+GStrv dw_annotations_list_tags (const DwConfig *config, GError **error);
 
 G_END_DECLS

@@ -12,7 +12,7 @@
  * deletes it. A frame goes with its last piece, and the foreign key lets it go no sooner. */
 static const char *const migrations[] = {
   "CREATE TABLE versions (row INTEGER PRIMARY KEY AUTOINCREMENT, agent TEXT NOT NULL,"
-  "  id TEXT NOT NULL, title TEXT, root TEXT NOT NULL, machine TEXT, key TEXT NOT NULL,"
+  "  id TEXT NOT NULL, label TEXT, root TEXT NOT NULL, machine TEXT, key TEXT NOT NULL,"
   "  member TEXT, changed_at INTEGER, kept_at INTEGER, signature INTEGER, events INTEGER,"
   "  unreadable INTEGER, size INTEGER, is_checked INTEGER);"
   "CREATE INDEX versions_by_session ON versions (agent, id);"
@@ -34,7 +34,7 @@ static const char *const migrations[] = {
 };
 
 #define SELECT_VERSIONS                                                                            \
-  "SELECT row, agent, id, title, root, machine, key, member, changed_at, kept_at, signature,"      \
+  "SELECT row, agent, id, label, root, machine, key, member, changed_at, kept_at, signature,"      \
   " events, unreadable, size, is_checked FROM versions WHERE events IS NOT NULL"
 
 char *
@@ -67,18 +67,32 @@ open_batch (DwCopies *self, GError **error)
   return dw_sqlite_exec (self->db, "BEGIN IMMEDIATE", error);
 }
 
-DwCopies *
-dw_copies_open_to_write (DwContext *context, GCancellable *cancellable, GError **error)
+static DwCopies *
+open_locked (DwContext *context, gboolean create, GCancellable *cancellable, GError **error)
 {
   g_autofree char *path = g_build_filename (context->config->data_folder, "copies.lock", NULL);
   g_autoptr (DwFileLock) lock = dw_file_lock_take (path, cancellable, error);
-  g_autoptr (DwCopies) self = lock != NULL ? open_copies (context, TRUE, error) : NULL;
+  DwCopies *self = lock != NULL ? open_copies (context, create, error) : NULL;
+
+  if (self != NULL)
+    self->lock = g_steal_pointer (&lock);
+  return self;
+}
+
+DwCopies *
+dw_copies_open_to_restore (DwContext *context, GError **error)
+{
+  return open_locked (context, FALSE, NULL, error);
+}
+
+DwCopies *
+dw_copies_open_to_write (DwContext *context, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (DwCopies) self = open_locked (context, TRUE, cancellable, error);
 
   if (self == NULL || !open_batch (self, error) ||
       !dw_sqlite_exec (self->db, "DELETE FROM versions WHERE events IS NULL", error))
     return NULL;
-
-  self->lock = g_steal_pointer (&lock);
   return g_steal_pointer (&self);
 }
 
@@ -147,7 +161,7 @@ version_free (gpointer data)
   DwVersion *self = data;
 
   g_free (self->id);
-  g_free (self->title);
+  g_free (self->label);
   g_free (self->root);
   g_free (self->machine);
   g_free (self->key);
@@ -165,7 +179,7 @@ read_version (sqlite3_stmt *row, const char *home)
     .row = sqlite3_column_int64 (row, 0),
     .agent = g_intern_string (dw_sqlite_text (row, 1)),
     .id = g_strdup (dw_sqlite_text (row, 2)),
-    .title = g_strdup (dw_sqlite_text (row, 3)),
+    .label = g_strdup (dw_sqlite_text (row, 3)),
     .root = root[0] == '~' ? g_strconcat (home, root + 1, NULL) : g_strdup (root),
     .machine = g_strdup (dw_sqlite_text (row, 5)),
     .key = g_strdup (dw_sqlite_text (row, 6)),
@@ -319,7 +333,7 @@ new_unit (DwCopies *self, const DwAgent *agent, const DwVersion *version, GHashT
       dw_unit_add_file (unit, ((DwKeptFile *) file)->path);
 
   unit->member = g_strdup (version->member);
-  unit->revision = g_strdup_printf ("%" G_GINT64_FORMAT, version->row);
+  unit->kept_version = version->row;
   unit->changed_at = version->changed_at;
   return unit;
 }

@@ -19,7 +19,7 @@ typedef struct
   gint64 row;        /* Never used twice. */
   const char *agent; /* Interned. */
   char *id;
-  char *title;
+  char *label;
   char *root; /* These four are the unit's. */
   char *machine;
   char *key;
@@ -37,6 +37,9 @@ char *dw_copies_dup_path (const DwConfig *config);
 
 /* Creates no file. */
 DwCopies *dw_copies_open (DwContext *context, GError **error);
+
+/* Waits for any writer and holds others off, but changes nothing. */
+DwCopies *dw_copies_open_to_restore (DwContext *context, GError **error);
 
 /* Waits for any other writer. Changes are stored in batches, and last by dw_copies_commit(). */
 DwCopies *dw_copies_open_to_write (DwContext *context, GCancellable *cancellable, GError **error);
@@ -69,6 +72,8 @@ typedef struct
 
   /* Of a large file that has grown, only the ends are compared with the copy. This compares all. */
   gboolean is_thorough;
+
+  const char *label; /* A title that the agent holds outside the session's own files, or NULL. */
 } DwKeepRequest;
 
 /* Makes the copy, or brings it up to date. */

@@ -23,7 +23,7 @@ static gboolean
 add_version (DwKeptDraft *self, GError **error)
 {
   static const char sql[] =
-      "INSERT INTO versions (agent, id, title, root, machine, key, member,"
+      "INSERT INTO versions (agent, id, label, root, machine, key, member,"
       " changed_at, kept_at, signature) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
   const DwSession *session = self->request->session;
   const DwUnit *unit = self->request->unit;
@@ -33,7 +33,7 @@ add_version (DwKeptDraft *self, GError **error)
   if (insert == NULL)
     return FALSE;
 
-  dw_sqlite_bind (insert, "ssssssslll", session->agent, session->id, session->title, root,
+  dw_sqlite_bind (insert, "ssssssslll", session->agent, session->id, self->request->label, root,
                   unit->machine, unit->key, unit->member, unit->changed_at, dw_time_now (),
                   self->request->signature);
   if (!dw_sqlite_run (insert, error))
