@@ -22,6 +22,7 @@ test_names = [
   'fixtures',
   'installed',
   'growing',
+  'library',
   'markers',
   'process',
   'resume',

@@ -204,6 +204,8 @@ dw_command_refresh (DwCommand *self, gboolean rebuild)
   dw_output_progress (NULL);
   if (refresh == NULL)
     dw_command_fail (self, error);
+  else if (refresh->library_error != NULL)
+    print_error (refresh->library_error->message);
   return refresh;
 }
 

@@ -1,0 +1,79 @@
+#include "agents/dw-resume.h"
+#include "dw-command.h"
+#include "dw-output.h"
+
+#include <stdio.h>
+
+static void
+print_resume (DwCommand *command, const DwResume *resume)
+{
+  g_autofree char *line = dw_resume_to_line (resume);
+  g_autoptr (JsonObject) object = json_object_new ();
+  g_autoptr (GError) obstacle = NULL;
+
+  /* The line may be meant for another machine, so an obstacle here is no failure. */
+  if (!dw_resume_check (resume, &obstacle) && !command->json)
+    g_printerr ("driftwood: %s\n", obstacle->message);
+
+  if (!command->json)
+    {
+      /* Not through dw_output(): the line must stay exactly as it was quoted. */
+      puts (line);
+      return;
+    }
+
+  json_object_set_string_member (object, "command", line);
+  dw_object_set_strv (object, "argv", (const char *const *) resume->argv);
+  json_object_set_string_member (object, "cwd", resume->folder);
+  json_object_set_string_member (object, "obstacle", obstacle != NULL ? obstacle->message : NULL);
+  dw_output_object (object);
+}
+
+static int
+fail (DwCommand *command, const GError *error)
+{
+  dw_command_fail (command, error);
+  if (g_error_matches (error, DW_RESUME_ERROR, DW_RESUME_ERROR_NO_FOLDER))
+    g_printerr ("%s\n", _ ("Name another folder with --cwd."));
+  return command->status;
+}
+
+int
+dw_cmd_resume (DwCommand *command)
+{
+  gboolean print = FALSE;
+  gboolean terminal = FALSE;
+  g_autofree char *folder = NULL;
+  const GOptionEntry entries[] = {
+    { "print", 0, 0, G_OPTION_ARG_NONE, &print, N_ ("Print the command as one shell line") },
+    { "terminal", 0, 0, G_OPTION_ARG_NONE, &terminal, N_ ("Run it in a new terminal window") },
+    { "cwd", 0, 0, G_OPTION_ARG_FILENAME, &folder, N_ ("Run it in this folder"), N_ ("FOLDER") },
+    { NULL },
+  };
+  g_autoptr (DwSession) session = NULL;
+  g_autoptr (DwResume) resume = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (!dw_command_parse (command, "SESSION", entries, 1, 1))
+    return command->status;
+  if (terminal && (print || command->json))
+    return dw_command_fail_usage (command, _ ("--terminal cannot go with --print or --json."));
+  session = dw_command_find_session (command, command->arguments[0]);
+  if (session == NULL)
+    return command->status;
+
+  resume = dw_resume_new (command->context, session, folder, &error);
+  if (resume == NULL)
+    return fail (command, error);
+
+  if (print || command->json)
+    print_resume (command, resume);
+  else if (terminal)
+    dw_resume_open_terminal (resume, &error);
+  else
+    {
+      g_clear_pointer (&command->index, dw_index_free);
+      dw_resume_exec (resume, &error);
+    }
+  return error != NULL ? fail (command, error) : DW_EXIT_OK;
+}
