@@ -2,6 +2,7 @@
 
 #include "agents/dw-pass-private.h"
 #include "base/dw-glob.h"
+#include "base/dw-text.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -214,6 +215,30 @@ prepare_members (sqlite3 *db, const DwJson *queries, GError **error)
   return NULL;
 }
 
+/* A migration changes every member, and the revision of none. */
+static guint64
+hash_schema (sqlite3 *db, const DwJson *tables)
+{
+  g_autoptr (sqlite3_stmt) rows = dw_sqlite_prepare (
+      db, "SELECT name, sql FROM sqlite_master WHERE sql IS NOT NULL ORDER BY name", NULL);
+  guint64 hash = 0;
+
+  while (rows != NULL && dw_sqlite_next (rows, NULL))
+    if (dw_json_member (tables, dw_sqlite_text (rows, 0)) != NULL)
+      hash = dw_hash (dw_sqlite_text (rows, 1), strlen (dw_sqlite_text (rows, 1)), hash);
+  return hash;
+}
+
+static DwUnit *
+make_member (DwUnit *container, sqlite3_stmt *row, guint64 schema)
+{
+  const char *own = dw_sqlite_text (row, 1);
+  g_autofree char *revision =
+      own != NULL ? g_strdup_printf ("%s %" G_GINT64_MODIFIER "x", own, schema) : NULL;
+
+  return dw_unit_new_member (container, dw_sqlite_text (row, 0), revision, column_time (row, 2));
+}
+
 static GPtrArray *
 query_members (DwUnit *container, const DwJson *queries, GError **error)
 {
@@ -223,15 +248,15 @@ query_members (DwUnit *container, const DwJson *queries, GError **error)
                                                  dw_json_get (file->layout->json, "tables"), error);
   g_autoptr (sqlite3_stmt) rows = db != NULL ? prepare_members (db, queries, error) : NULL;
   GError *failure = NULL;
+  guint64 schema;
 
   if (rows == NULL)
     return NULL;
 
+  schema = hash_schema (db, dw_json_get (file->layout->json, "tables"));
   while (dw_sqlite_next (rows, &failure))
     if (dw_sqlite_text (rows, 0) != NULL)
-      g_ptr_array_add (members,
-                       dw_unit_new_member (container, dw_sqlite_text (rows, 0),
-                                           dw_sqlite_text (rows, 1), column_time (rows, 2)));
+      g_ptr_array_add (members, make_member (container, rows, schema));
 
   if (failure == NULL)
     return g_steal_pointer (&members);

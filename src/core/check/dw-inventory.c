@@ -100,6 +100,25 @@ add_indexed_cb (const DwIndexedUnit *unit, gpointer data)
   return TRUE;
 }
 
+/* Roots that overlap lead to one session twice. */
+static void
+drop_repeats (DwInventory *self)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = self->entries->len; i > 0; i--)
+    {
+      DwEntry *entry = self->entries->pdata[i - 1];
+      const DwEntry *twin =
+          entry->session_id != NULL ? g_hash_table_lookup (seen, entry->session_id) : NULL;
+
+      if (twin != NULL && dw_files_are_same (twin->path, entry->path))
+        g_ptr_array_remove_index_fast (self->entries, i - 1);
+      else if (entry->session_id != NULL)
+        g_hash_table_insert (seen, entry->session_id, entry);
+    }
+}
+
 DwInventory *
 dw_inventory_new_empty (const DwAgent *agent, const DwHome *home)
 {
@@ -126,6 +145,7 @@ dw_inventory_new (DwIndex *index, const DwAgent *agent, GCancellable *cancellabl
   if (!dw_index_foreach_unit (index, agent, add_indexed_cb, self, error))
     return NULL;
 
+  drop_repeats (self);
   dw_inventory_apply_overrides (self);
   g_ptr_array_sort (self->entries, compare_entries);
   return g_steal_pointer (&self);

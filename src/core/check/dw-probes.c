@@ -146,12 +146,14 @@ run_probe (JsonObject *json, const DwJson *probe, const char *folder, GCancellab
 }
 
 JsonArray *
-dw_probes_run (const DwJson *descriptor, const char *folder, GCancellable *cancellable)
+dw_probes_run (const DwJson *descriptor, const char *folder, gboolean can_ask_vendor,
+               GCancellable *cancellable)
 {
   JsonArray *results = json_array_new ();
 
   DW_JSON_FOREACH (probe, dw_json_get (descriptor, "weekly.probes"))
-    run_probe (dw_array_add_object (results), probe, folder, cancellable);
+    if (can_ask_vendor || !dw_json_bool (probe, "asks_vendor"))
+      run_probe (dw_array_add_object (results), probe, folder, cancellable);
   return results;
 }
 

@@ -6,8 +6,10 @@
 G_BEGIN_DECLS
 
 /* Runs the descriptor's "weekly.probes" in order, and leaves their logs in @folder, which is made
- * if need be. Gives a report's "weekly.probes"; never NULL. */
-JsonArray *dw_probes_run (const DwJson *descriptor, const char *folder, GCancellable *cancellable);
+ * if need be. Gives a report's "weekly.probes"; never NULL. One with "asks_vendor" has the agent's
+ * own program use the network, and is left out unless @can_ask_vendor. */
+JsonArray *dw_probes_run (const DwJson *descriptor, const char *folder, gboolean can_ask_vendor,
+                          GCancellable *cancellable);
 
 /* @probes may be NULL. */
 gboolean dw_probes_failed (JsonArray *probes);

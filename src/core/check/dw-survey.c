@@ -49,8 +49,11 @@ ask_world_cb (gpointer item, gpointer data)
     {
       g_autofree char *folder =
           g_build_filename (run->options->report_folder, self->agent->key, NULL);
+      gboolean is_online =
+          !run->options->skip_update && !run->options->offline && !self->upstream->is_degraded;
 
-      self->probes = dw_probes_run (descriptor, folder, run->cancellable);
+      self->probes = dw_probes_run (
+          descriptor, folder, is_online && self->installed->program != NULL, run->cancellable);
     }
 }
 
