@@ -4,6 +4,7 @@ test_support = static_library(
   'support/dw-test-quoted.c',
   'support/dw-test-run.c',
   'support/dw-test-server.c',
+  'support/dw-test-session.c',
   'support/dw-test.c',
   c_args: '-DDW_SOURCE_ROOT="@0@"'.format(meson.project_source_root()),
   dependencies: core_dep,
@@ -15,17 +16,20 @@ test_dep = declare_dependency(
 )
 
 test_names = [
+  'check',
   'damage',
   'decoders',
   'discovery',
+  'drift',
   'fingerprint',
   'fixtures',
-  'installed',
   'growing',
   'library',
+  'installed',
   'markers',
   'process',
   'resume',
+  'steward',
   'upstream',
   'watcher',
 ]
