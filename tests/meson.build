@@ -26,6 +26,7 @@ test_names = [
   'growing',
   'library',
   'installed',
+  'orchestrator',
   'markers',
   'process',
   'resume',

@@ -5,6 +5,7 @@
 
 struct DwCrew
 {
+  const DwContext *context;
   GThreadPool *pool;
   GCancellable *cancellable;
   GAsyncQueue *deliveries;
@@ -67,16 +68,17 @@ work_cb (gpointer job, gpointer data)
   DwCrew *self = data;
   Errand errand = { self, delivery_new (job) };
 
-  dw_job_run (job, draft_cb, &errand, self->cancellable);
+  dw_job_run (job, self->context, draft_cb, &errand, self->cancellable);
   errand.delivery->is_last = TRUE;
   deliver (self, errand.delivery);
 }
 
 DwCrew *
-dw_crew_new (guint n_workers)
+dw_crew_new (const DwContext *context, guint n_workers)
 {
   DwCrew *self = g_new0 (DwCrew, 1);
 
+  self->context = context;
   self->cancellable = g_cancellable_new ();
   self->deliveries = g_async_queue_new ();
   g_mutex_init (&self->mutex);

@@ -14,7 +14,7 @@ typedef struct
   gboolean is_last; /* The job has its outcome, and no worker has it any longer. */
 } DwDelivery;
 
-DwCrew *dw_crew_new (guint n_workers);
+DwCrew *dw_crew_new (const DwContext *context, guint n_workers);
 
 /* Only once every job's last delivery has been taken. */
 void dw_crew_free (DwCrew *self);

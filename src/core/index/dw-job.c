@@ -148,7 +148,6 @@ keep_outcome (DwJob *self, GArray *entries)
       dw_zstd_compress (reading->outline->data, reading->outline->len * sizeof (DwEventMark), 1);
   if (reading->checkpoint != NULL && reading->is_listed && is_worth_going_on (self->unit))
     self->checkpoint = compress (reading->checkpoint);
-  reading->session->project = dw_project_find (reading->session->cwd, self->unit->machine == NULL);
 }
 
 static const DwJson *
@@ -180,7 +179,8 @@ read_unit (Run *run, DwFingerprint *fingerprint, GCancellable *cancellable)
 }
 
 void
-dw_job_run (DwJob *self, DwDraftFunc func, gpointer data, GCancellable *cancellable)
+dw_job_run (DwJob *self, const DwContext *context, DwDraftFunc func, gpointer data,
+            GCancellable *cancellable)
 {
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (DwPageEntry));
   g_autoptr (DwFingerprint) fingerprint =
@@ -203,6 +203,8 @@ dw_job_run (DwJob *self, DwDraftFunc func, gpointer data, GCancellable *cancella
 
   keep_fingerprint (self, fingerprint);
   keep_outcome (self, entries);
+  self->reading->session->project =
+      dw_project_find (context, self->reading->session->cwd, self->unit->machine == NULL);
 }
 
 void

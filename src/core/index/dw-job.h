@@ -1,6 +1,7 @@
 /* Reading one unit for the index. A worker runs the job, and the writer stores what it yields. */
 #pragma once
 
+#include "agents/dw-context.h"
 #include "agents/dw-pass.h"
 #include "index/dw-page.h"
 
@@ -49,7 +50,8 @@ void dw_job_clear (DwJob *self);
 typedef void (*DwDraftFunc) (DwDraft *draft, gpointer data);
 
 /* Touches no database. */
-void dw_job_run (DwJob *self, DwDraftFunc func, gpointer data, GCancellable *cancellable);
+void dw_job_run (DwJob *self, const DwContext *context, DwDraftFunc func, gpointer data,
+                 GCancellable *cancellable);
 
 /* Gives a container whose sessions cannot be listed the outcome that says so. */
 void dw_job_fail_source (DwJob *self, const GError *cause);

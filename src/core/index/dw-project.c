@@ -58,8 +58,26 @@ guess_repository (const char *cwd)
   return NULL;
 }
 
+/* A program that runs agents may keep worktrees in a place of its own. */
+static char *
+match_known_worktrees (const DwContext *context, const char *cwd)
+{
+  for (guint i = 0; i < context->agents->len; i++)
+    DW_JSON_FOREACH (pattern,
+                     dw_json_get (((DwAgent *) context->agents->pdata[i])->descriptor, "worktrees"))
+      {
+        g_autoptr (GRegex) regex =
+            pattern->type == DW_JSON_STRING ? g_regex_new (pattern->string, 0, 0, NULL) : NULL;
+        g_autoptr (GMatchInfo) match = NULL;
+
+        if (regex != NULL && g_regex_match (regex, cwd, 0, &match))
+          return g_match_info_fetch (match, 1);
+      }
+  return NULL;
+}
+
 char *
-dw_project_find (const char *cwd, gboolean is_local)
+dw_project_find (const DwContext *context, const char *cwd, gboolean is_local)
 {
   char *project;
 
@@ -67,6 +85,8 @@ dw_project_find (const char *cwd, gboolean is_local)
     return NULL;
 
   project = is_local && *cwd == '/' ? find_repository (cwd) : NULL;
+  if (project == NULL)
+    project = match_known_worktrees (context, cwd);
   if (project == NULL)
     project = guess_repository (cwd);
   return project != NULL ? project : g_strdup (cwd);

@@ -108,8 +108,8 @@ compare_newest_first (gconstpointer a, gconstpointer b)
 static void
 run_jobs (Run *run, GPtrArray *jobs)
 {
-  g_autoptr (DwCrew) crew =
-      dw_crew_new (MIN (MIN (g_get_num_processors (), MAX_WORKERS), jobs->len));
+  g_autoptr (DwCrew) crew = dw_crew_new (
+      run->index->context, MIN (MIN (g_get_num_processors (), MAX_WORKERS), jobs->len));
   guint n_started = 0;
   guint n_running = 0;
 
