@@ -1,5 +1,6 @@
 test_support = static_library(
   'test-support',
+  'support/dw-test-history.c',
   'support/dw-test-json.c',
   'support/dw-test-quoted.c',
   'support/dw-test-run.c',
@@ -18,7 +19,13 @@ test_dep = declare_dependency(
 test_names = [
   'check',
   'damage',
+  'base',
+  'commands',
   'decoders',
+  'index',
+  'index-faults',
+  'records',
+  'search',
   'discovery',
   'drift',
   'fingerprint',

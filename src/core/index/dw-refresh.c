@@ -45,7 +45,7 @@ has_stopped (const Run *run)
 static void
 commit_if_due (Run *run)
 {
-  if (g_get_monotonic_time () < run->next_commit)
+  if (!run->options->is_eager && g_get_monotonic_time () < run->next_commit)
     return;
 
   dw_writer_commit (run->writer);

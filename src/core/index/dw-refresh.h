@@ -13,6 +13,7 @@ typedef struct
   gboolean rebuild;
   DwProgressFunc progress; /* May be NULL. */
   gpointer data;
+  gboolean is_eager; /* Commits after every step, however slow that is. */
 } DwRefreshOptions;
 
 typedef struct

@@ -29,13 +29,12 @@ enum
   BYTE_SMALL = 1, /* A lower-case letter or a digit. */
   BYTE_CAPITAL = 2,
   BYTE_WIDE = 4,
+  BYTE_ESCAPE = 8,
 };
 
 static const guint8 byte_classes[256] = {
-  ['0' ... '9'] = BYTE_SMALL,
-  ['a' ... 'z'] = BYTE_SMALL,
-  ['A' ... 'Z'] = BYTE_CAPITAL,
-  [0x80 ... 0xff] = BYTE_WIDE,
+  ['0' ... '9'] = BYTE_SMALL,  ['a' ... 'z'] = BYTE_SMALL, ['A' ... 'Z'] = BYTE_CAPITAL,
+  [0x80 ... 0xff] = BYTE_WIDE, ['\033'] = BYTE_ESCAPE,     ['\\'] = BYTE_ESCAPE,
 };
 
 static inline Term *
@@ -205,6 +204,15 @@ add_word (TermSet *self, const char *word, const char *end)
   return at;
 }
 
+static void
+add_after_escape (TermSet *self, const char *at, const char *end)
+{
+  const char *word = dw_words_skip_escape (at, end);
+
+  if (word != NULL && dw_char_is_spaced (class_at (word, end)))
+    add (self, fold_term (word, find_word_end (word, end)));
+}
+
 GString *
 dw_terms_list (const char *text, gsize length)
 {
@@ -219,6 +227,8 @@ dw_terms_list (const char *text, gsize length)
 
       if (class == 0)
         at++;
+      else if (class == BYTE_ESCAPE)
+        add_after_escape (&set, at++, end);
       else if (class == BYTE_WIDE || end - at <= TERM_SIZE)
         at = add_any (&set, at, end);
       else

@@ -57,6 +57,38 @@ class_at (const char *at)
   return dw_char_classify (g_utf8_get_char (at));
 }
 
+static gboolean
+is_parameter (char byte)
+{
+  return g_ascii_isdigit (byte) || byte == ';' || byte == '?';
+}
+
+const char *
+dw_words_skip_escape (const char *at, const char *end)
+{
+  if (end - at > 2 && at[0] == '\\' && (at[1] == 'n' || at[1] == 't' || at[1] == 'r'))
+    return at + 2;
+  if (end - at <= 2 || at[0] != '\033' || at[1] != '[')
+    return NULL;
+
+  for (at += 2; at < end && is_parameter (*at);)
+    at++;
+  return end - at > 1 && g_ascii_isalpha (*at) ? at + 1 : NULL;
+}
+
+static gboolean
+follows_escape (const char *text, const char *at, const char *end)
+{
+  const char *start = at - 1;
+
+  if (start > text && dw_words_skip_escape (start - 1, end) == at)
+    return TRUE;
+
+  while (start > text && is_parameter (start[-1]))
+    start--;
+  return start - text >= 2 && dw_words_skip_escape (start - 2, end) == at;
+}
+
 gboolean
 dw_words_can_begin (const char *text, const char *at, const char *end)
 {
@@ -65,5 +97,6 @@ dw_words_can_begin (const char *text, const char *at, const char *end)
   DwCharClass before = at > text ? class_at (g_utf8_prev_char (at)) : DW_CHAR_OTHER;
 
   return !dw_char_is_spaced (class) || !dw_char_is_spaced (before) ||
-         dw_char_begins_part (before, class, next < end ? class_at (next) : DW_CHAR_OTHER);
+         dw_char_begins_part (before, class, next < end ? class_at (next) : DW_CHAR_OTHER) ||
+         follows_escape (text, at, end);
 }

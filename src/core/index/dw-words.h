@@ -31,6 +31,10 @@ dw_char_begins_part (DwCharClass before, DwCharClass class, DwCharClass after)
   return class == DW_CHAR_UPPER && (before != DW_CHAR_UPPER || after == DW_CHAR_LOWER);
 }
 
+/* The end of a terminal code, or of a "\n" or "\t" in quoted text, that begins at @at; else NULL.
+ * These end in a letter, and yet a word begins after them. */
+const char *dw_words_skip_escape (const char *at, const char *end);
+
 /* Whether a match may begin at @at, which is a character of the UTF-8 from @text up to @end. */
 gboolean dw_words_can_begin (const char *text, const char *at, const char *end);
 
