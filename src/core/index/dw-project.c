@@ -26,7 +26,7 @@ find_repository (const char *cwd)
   g_autofree char *folder = g_strdup (cwd);
 
   /* A home folder that is a repository of dotfiles is not the project of all that is in it. */
-  while (*folder != '\0' && !g_str_equal (folder, g_get_home_dir ()))
+  while (*folder != '\0' && g_strcmp0 (folder, g_getenv ("HOME")) != 0)
     {
       g_autofree char *git = g_build_filename (folder, ".git", NULL);
 
@@ -49,7 +49,7 @@ guess_repository (const char *cwd)
       const char *next = strchr (dot + 1, '/');
       g_autofree char *above = g_strndup (cwd, (gsize) (dot - cwd));
       gboolean is_home = g_regex_match_simple ("^(/root|/(home|Users)/[^/]+)?$", above, 0, 0) ||
-                         g_str_equal (above, g_get_home_dir ());
+                         g_strcmp0 (above, g_getenv ("HOME")) == 0;
 
       if (next != NULL && !is_home &&
           (g_str_has_prefix (dot, "/.worktrees/") || g_str_has_prefix (next, "/worktrees/")))
