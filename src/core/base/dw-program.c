@@ -288,17 +288,19 @@ dw_program_hash (const DwProgram *self, GCancellable *cancellable)
 }
 
 static gboolean
-is_named_by (const DwProgram *self, const char *word)
+is_named_by (const DwProgram *self, const char *const *others, const char *word)
 {
   g_autofree char *own_name = g_path_get_basename (self->path);
   g_autofree char *name = g_path_get_basename (word);
+  g_autofree char *lower = g_ascii_strdown (name, -1);
 
-  return g_str_equal (name, own_name) || g_str_equal (word, self->real_path);
+  return g_str_equal (name, own_name) || g_str_equal (word, self->real_path) ||
+         g_strv_contains (others, lower);
 }
 
 /* A script is the first path after its interpreter and that one's options. */
 static gboolean
-is_run_by (const DwProgram *self, char *command_line)
+is_run_by (const DwProgram *self, const char *const *others, char *command_line)
 {
   g_auto (GStrv) words = g_strsplit (g_strstrip (command_line), " ", -1);
   GStrv script = words + 1;
@@ -308,13 +310,13 @@ is_run_by (const DwProgram *self, char *command_line)
 
   while (*script != NULL && **script == '-')
     script++;
-  return is_named_by (self, words[0]) ||
-         (*script != NULL && strchr (*script, '/') != NULL && is_named_by (self, *script));
+  return is_named_by (self, others, words[0]) ||
+         (*script != NULL && strchr (*script, '/') != NULL && is_named_by (self, others, *script));
 }
 
 /* ps answers alike on Linux, on macOS and on Flatpak's host. */
 gboolean
-dw_program_is_running (const DwProgram *self)
+dw_program_is_running (const DwProgram *self, const char *const *others)
 {
   g_autofree char *user = g_strdup_printf ("%u", (guint) getuid ());
   const char *argv[] = { "ps", "-ww", "-U", user, "-o", "args=", NULL };
@@ -323,7 +325,7 @@ dw_program_is_running (const DwProgram *self)
   g_auto (GStrv) lines = g_strsplit (result->out, "\n", -1);
 
   for (GStrv line = lines; *line != NULL; line++)
-    if (is_run_by (self, *line))
+    if (is_run_by (self, others, *line))
       return TRUE;
   return FALSE;
 }

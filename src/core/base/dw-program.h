@@ -24,8 +24,9 @@ gboolean dw_program_exists (const char *name);
 /* Reads the whole file. Lower-case hexadecimal SHA-256, or NULL. */
 char *dw_program_hash (const DwProgram *self, GCancellable *cancellable);
 
-/* Whether the user is running it, or another program of its name. Blocks. */
-gboolean dw_program_is_running (const DwProgram *self);
+/* Whether the user is running it, another program of its name, or one of @others, which are
+ * names in lower case. Blocks. */
+gboolean dw_program_is_running (const DwProgram *self, const char *const *others);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwProgram, dw_program_free)
 

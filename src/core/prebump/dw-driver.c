@@ -208,8 +208,11 @@ prepare_live (Plan *self, GCancellable *cancellable, GError **error)
     if (strstr (*entry, "://") != NULL)
       dw_secrets_add_value (self->run->secrets, strchr (*entry, '=') + 1);
 
-  return key != NULL || self->options->real_home ||
-         dw_secrets_lend_files (self->run->secrets, self->settings, self->sandbox,
+  if (self->options->real_home)
+    return TRUE;
+  if (key != NULL)
+    return write_files (self, dw_json_get (self->recipe, "key_files"), error);
+  return dw_secrets_lend_files (self->run->secrets, self->settings, self->sandbox,
                                 self->run->warnings, error);
 }
 

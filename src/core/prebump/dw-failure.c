@@ -66,6 +66,6 @@ gboolean
 dw_failure_is_about_auth (const char *output)
 {
   return g_regex_match_simple ("not logged in|no authentication|authentication_failed|/login\\b|"
-                               "auth login|unauthorized|invalid api key",
+                               "auth login|unauthorized|invalid api key|auth method",
                                output, G_REGEX_CASELESS, 0);
 }

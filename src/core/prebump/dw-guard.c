@@ -12,6 +12,7 @@
 struct DwGuard
 {
   const DwProgram *program;
+  GStrv sharers; /* Other programs that write to the same folders. */
   char *report_root;
   GPtrArray *places;  /* Absolute paths of folders and files. */
   GHashTable *before; /* From path to DwStamp. */
@@ -90,6 +91,12 @@ add_places (DwGuard *self, const DwHome *home, const char *const *patterns)
     }
 }
 
+static gboolean
+is_in_use (const DwGuard *self)
+{
+  return dw_program_is_running (self->program, (const char *const *) self->sharers);
+}
+
 DwGuard *
 dw_guard_new (const DwAgent *agent, const DwProgram *program, const char *report_root)
 {
@@ -100,12 +107,13 @@ dw_guard_new (const DwAgent *agent, const DwProgram *program, const char *report
   g_auto (GStrv) roots = dw_agent_dup_roots (agent, home, FALSE);
 
   self->program = program;
+  self->sharers = dw_json_dup_strv (agent->descriptor, "prebump.shared_with");
   self->report_root = g_canonicalize_filename (report_root, NULL);
   self->places = g_ptr_array_new_with_free_func (g_free);
   add_places (self, home, (const char *const *) guarded);
   add_places (self, home, (const char *const *) own_folders);
   add_places (self, home, (const char *const *) roots);
-  self->was_in_use = dw_program_is_running (program);
+  self->was_in_use = is_in_use (self);
   self->before = take_census (self);
   return self;
 }
@@ -113,6 +121,7 @@ dw_guard_new (const DwAgent *agent, const DwProgram *program, const char *report
 void
 dw_guard_free (DwGuard *self)
 {
+  g_strfreev (self->sharers);
   g_free (self->report_root);
   g_ptr_array_unref (self->places);
   g_hash_table_unref (self->before);
@@ -171,15 +180,15 @@ dw_guard_check (DwGuard *self, const DwDriverRun *run, const char *session_id, G
   g_autoptr (GHashTable) after = take_census (self);
   g_autoptr (GHashTable) changed = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GList) paths = NULL;
-  gboolean is_in_use;
+  gboolean is_shared;
 
   add_differences (changed, after, self->before);
   add_differences (changed, self->before, after);
   paths = g_list_sort (g_hash_table_get_keys (changed), (GCompareFunc) strcmp);
-  is_in_use = paths != NULL && (self->was_in_use || dw_program_is_running (self->program));
+  is_shared = paths != NULL && (self->was_in_use || is_in_use (self));
 
   for (const GList *path = paths; path != NULL; path = path->next)
-    if (!is_in_use || mentions (path->data, signs))
+    if (!is_shared || mentions (path->data, signs))
       return dw_failure_set (error, DW_FAILURE_BREACH, "sandbox_breach: %s changed during the run",
                              (const char *) path->data);
   return TRUE;

@@ -2,16 +2,15 @@
 
 #include "agents/dw-discovery.h"
 #include "base/dw-glob.h"
-#include "base/dw-sqlite.h"
 #include "base/dw-time.h"
 #include "prebump/dw-failure.h"
+#include "prebump/dw-specimen.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* File times are coarser than the clock. */
 #define CLOCK_SLACK_MS 2000
-#define BUSY_MS 5000
 #define MAX_STRAY_SIZE ((gint64) 16 * 1024 * 1024)
 
 typedef struct
@@ -349,60 +348,6 @@ dw_harvest_check_contract (const DwHarvest *self, const DwDriverRun *run, GError
   return TRUE;
 }
 
-/* This takes in the write-ahead log, whose checksums would not survive masking. */
-static gboolean
-copy_database (const char *from, const char *to)
-{
-  g_autoptr (sqlite3) db = dw_sqlite_open (from, SQLITE_OPEN_READONLY, BUSY_MS, NULL);
-  g_autoptr (sqlite3_stmt) vacuum =
-      db != NULL ? dw_sqlite_prepare (db, "VACUUM INTO ?1", NULL) : NULL;
-
-  if (vacuum == NULL || !dw_files_write_private (to, "", 0, NULL))
-    return FALSE;
-
-  dw_sqlite_bind (vacuum, "s", to);
-  return dw_sqlite_run (vacuum, NULL);
-}
-
-static gboolean
-copy_source (const DwUnit *unit, const char *path, DwFormat format, const char *root,
-             GError **error)
-{
-  g_autofree char *from = g_build_filename (unit->root, path, NULL);
-  g_autofree char *to = g_build_filename (root, path, NULL);
-  g_autofree char *data = NULL;
-  gsize size;
-
-  if (!g_file_test (from, G_FILE_TEST_IS_REGULAR) || g_file_test (to, G_FILE_TEST_EXISTS) ||
-      (format == DW_FORMAT_SQLITE && copy_database (from, to)))
-    return TRUE;
-  return g_file_get_contents (from, &data, &size, error) &&
-         dw_files_write_private (to, data, (gssize) size, error);
-}
-
-static gboolean
-copy_sources (const DwHarvest *self, const char *root, GError **error)
-{
-  const GPtrArray *sources = self->loaded != NULL ? self->loaded->reading->sources : NULL;
-
-  for (guint i = 0; i < self->unit->files->len; i++)
-    {
-      const DwFile *file = self->unit->files->pdata[i];
-
-      if (!copy_source (self->unit, file->path, file->layout->format, root, error))
-        return FALSE;
-    }
-
-  for (guint i = 0; sources != NULL && i < sources->len; i++)
-    {
-      const DwSource *source = sources->pdata[i];
-
-      if (!copy_source (self->unit, source->path, source->format, root, error))
-        return FALSE;
-    }
-  return TRUE;
-}
-
 DwHarvest *
 dw_harvest_keep (const DwHarvest *self, const DwDriverRun *run, const char *folder,
                  GCancellable *cancellable, GError **error)
@@ -411,7 +356,8 @@ dw_harvest_keep (const DwHarvest *self, const DwDriverRun *run, const char *fold
       g_build_filename (folder, dw_path_get_below (self->unit->root, run->home->path), NULL);
   g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
   g_autoptr (GPtrArray) found = NULL;
-  gboolean is_copied = copy_sources (self, root, error);
+  gboolean is_copied = dw_specimen_write (
+      self->unit, self->loaded != NULL ? self->loaded->reading->sources : NULL, root, error);
 
   dw_secrets_mask_files (run->secrets, folder);
   if (!is_copied)

@@ -7,6 +7,7 @@ core_sources += files(
   'dw-readback.c',
   'dw-sandbox.c',
   'dw-secrets.c',
+  'dw-specimen.c',
   'dw-stub.c',
   'dw-template.c',
   'dw-trial.c',
