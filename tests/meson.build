@@ -1,3 +1,4 @@
+source_root_arg = '-DDW_SOURCE_ROOT="@0@"'.format(meson.project_source_root())
 test_support = static_library(
   'test-support',
   'support/dw-test-history.c',
@@ -7,10 +8,11 @@ test_support = static_library(
   'support/dw-test-server.c',
   'support/dw-test-session.c',
   'support/dw-test.c',
-  c_args: '-DDW_SOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+  c_args: source_root_arg,
   dependencies: core_dep,
 )
 test_dep = declare_dependency(
+  compile_args: source_root_arg,
   link_with: test_support,
   include_directories: include_directories('.'),
   dependencies: [core_dep, fuzz_dep],
@@ -35,10 +37,13 @@ test_names = [
   'installed',
   'orchestrator',
   'markers',
+  'prebump',
   'process',
   'resume',
   'steward',
+  'stub',
   'upstream',
+  'verdict',
   'watcher',
 ]
 
