@@ -2,6 +2,7 @@ source_root_arg = '-DDW_SOURCE_ROOT="@0@"'.format(meson.project_source_root())
 test_support = static_library(
   'test-support',
   'support/dw-test-history.c',
+  'support/dw-test-chat.c',
   'support/dw-test-json.c',
   'support/dw-test-quoted.c',
   'support/dw-test-run.c',
@@ -31,6 +32,7 @@ test_names = [
   'discovery',
   'drift',
   'fingerprint',
+  'export',
   'fixtures',
   'growing',
   'library',

@@ -21,7 +21,12 @@ append_literal (GString *out, const char *text)
     {
       gboolean is_in_word = at > line && g_ascii_isalnum (at[-1]) && g_ascii_isalnum (at[1]);
 
-      if (strchr ("\\`*[]<>&", *at) != NULL || (*at == '_' && !is_in_word))
+      if (*at == '<')
+        {
+          g_string_append (out, "&lt;");
+          continue;
+        }
+      if (strchr ("\\`*[]>&", *at) != NULL || (*at == '_' && !is_in_word))
         g_string_append_c (out, '\\');
       g_string_append_c (out, *at);
     }
@@ -77,38 +82,64 @@ leaves_fence_open (const char *text, cmark_node *document)
   return cmark_node_get_type (cmark_node_last_child (probe)) == CMARK_NODE_CODE_BLOCK;
 }
 
-/* A link definition would apply to the whole file. */
-static gboolean
-may_define_link (const char *text)
+static gsize
+measure_rendered (cmark_node *document)
 {
-  return g_regex_match_simple ("^[ >*+.)0-9-]*\\[[^\\]]+\\]:", text,
-                               G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+  char *html = cmark_render_html (document, CMARK_OPT_DEFAULT, NULL);
+  gsize length = strlen (html);
+
+  free (html);
+  return length;
 }
 
-/* A message is copied as it was written, unless it has to be written anew to be harmless. */
+/* A link definition would apply to the whole file. It leaves nothing in the tree, but shows as text
+ * once its colon is gone. */
+static gboolean
+defines_link (const char *text, cmark_node *document)
+{
+  g_autoptr (GString) spoiled = g_string_new (text);
+  g_autoptr (cmark_node) probe = NULL;
+
+  if (g_string_replace (spoiled, "]:", "].", 0) == 0)
+    return FALSE;
+  probe = dw_markdown_parse (spoiled->str, NULL);
+  return measure_rendered (probe) != measure_rendered (document);
+}
+
+/* Indented code at the start would become part of a list that the message before it ends with. */
+static gboolean
+is_harmless (const char *text)
+{
+  gboolean was_active;
+  g_autoptr (cmark_node) document = dw_markdown_parse (text, &was_active);
+
+  return !was_active && !g_ascii_isspace (*text) && !defines_link (text, document) &&
+         !leaves_fence_open (text, document);
+}
+
+static char *
+rewrite (const char *text)
+{
+  g_autoptr (cmark_node) document = dw_markdown_parse (text, NULL);
+  char *rendered = cmark_render_commonmark (document, CMARK_OPT_DEFAULT, 0);
+  char *rewritten = g_strchomp (g_strdup (rendered));
+
+  free (rendered);
+  return rewritten;
+}
+
+/* A message is copied as it was written, or else written anew, or else fenced. Writing it anew is
+ * not always enough: a bare address swallows the backslash of an escape that follows it. */
 static void
 append_message (GString *out, const char *text)
 {
-  g_autoptr (cmark_node) document = NULL;
-  gboolean was_active;
+  gboolean is_markdown = text != NULL && strlen (text) <= DW_MARKDOWN_MAX_LENGTH;
+  g_autofree char *rewritten = is_markdown && !is_harmless (text) ? rewrite (text) : NULL;
 
-  if (text == NULL || strlen (text) > DW_MARKDOWN_MAX_LENGTH)
-    {
-      append_block (out, "", text);
-      return;
-    }
-
-  document = dw_markdown_parse (text, &was_active);
-  if (was_active || may_define_link (text) || leaves_fence_open (text, document))
-    {
-      char *rewritten = cmark_render_commonmark (document, CMARK_OPT_DEFAULT, 0);
-
-      g_string_append (out, g_strchomp (rewritten));
-      free (rewritten);
-    }
+  if (!is_markdown || (rewritten != NULL && !is_harmless (rewritten)))
+    append_block (out, "", text);
   else
-    g_string_append (out, text);
-  g_string_append (out, "\n\n");
+    g_string_append (g_string_append (out, rewritten != NULL ? rewritten : text), "\n\n");
 }
 
 static void
@@ -159,17 +190,20 @@ static void
 append_aside (GString *out, const DwEvent *event)
 {
   g_autoptr (GString) aside = g_string_new (NULL);
+  const char *quote;
 
   append_label (aside, event);
   g_string_append (aside, "\n\n");
   append_message (aside, event->fields[DW_FIELD_TEXT]);
 
-  g_string_append (out, "> ");
+  /* Four columns of quotation leave each tab as wide as it was. */
+  quote = strchr (aside->str, '\t') != NULL ? "> > " : "> ";
+  g_string_append (out, quote);
   for (const char *at = g_strchomp (aside->str); *at != '\0'; at++)
     {
       g_string_append_c (out, *at);
       if (*at == '\n')
-        g_string_append (out, at[1] == '\n' ? ">" : "> ");
+        g_string_append (out, at[1] == '\n' && quote[2] == '\0' ? ">" : quote);
     }
   g_string_append (out, "\n\n");
 }
