@@ -129,19 +129,36 @@ get_css_class (DwDiffLine kind)
   return kind == DW_DIFF_ADDED ? "added" : kind == DW_DIFF_REMOVED ? "removed" : "kept";
 }
 
+/* How many of the first lines only name the file that the call's own line names. */
+static guint
+count_needless_lines (const DwRow *row)
+{
+  const char *path = row->entry->event->fields[DW_FIELD_TEXT];
+  g_auto (GStrv) lines = g_strsplit (row->text, "\n", 4);
+
+  if (!row->is_first || path == NULL || g_strv_length (lines) < 4 ||
+      !g_str_has_prefix (lines[1], "+++ ") || !g_str_has_suffix (lines[1], path) ||
+      !g_str_has_suffix (lines[0], path) || row->label[0] != DW_DIFF_HEADER)
+    return 0;
+  return g_str_equal (lines[2], "@@") ? 3 : 2;
+}
+
 /* Lines of one kind share a label, whose background spans the block. */
 GtkWidget *
 dw_row_build_diff (DwRowWidget *self)
 {
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
   const char *text = self->row->text;
+  guint n_needless = count_needless_lines (self->row);
   gsize start = 0;
   gsize end = 0;
 
   for (const char *kind = self->row->label; *kind != '\0'; kind++, end++)
     {
       end += strcspn (text + end, "\n");
-      if (kind[1] != kind[0])
+      if (kind < self->row->label + n_needless)
+        start = end + 1;
+      else if (kind[1] != kind[0])
         {
           GtkWidget *label = new_code (self, start, end - start);
 

@@ -107,7 +107,7 @@ add_message (DwEntry *self)
       (kind == DW_EVENT_USER && !dw_markdown_is_intended (text)))
     add_preview (self, DW_ROW_PROSE, DW_FIELD_TEXT, PROMPT_PREVIEW_SCALE);
   else
-    dw_entry_add_markdown (self, text);
+    dw_entry_add_markdown (self, DW_FIELD_TEXT);
 }
 
 static DwRow *
@@ -122,8 +122,28 @@ add_fold (DwEntry *self, DwField field, gboolean has_summary)
   return row;
 }
 
+/* A subagent answers in Markdown, unless its agent wraps that in JSON or tags. */
+static gboolean
+is_report (const DwEvent *event)
+{
+  const char *output = event->fields[DW_FIELD_OUTPUT];
+
+  return event->fields[DW_FIELD_SUBAGENT] != NULL && output != NULL &&
+         strchr ("{[<", *output) == NULL && strlen (output) <= DW_MARKDOWN_MAX_LENGTH;
+}
+
 static void
-add_call (DwEntry *self)
+drop_folder (char *summary, const char *folder)
+{
+  gsize length = folder != NULL ? strlen (folder) : 0;
+
+  if (length > 1 && strncmp (summary, folder, length) == 0 && summary[length] == '/' &&
+      summary[length + 1] != '\0')
+    memmove (summary, summary + length + 1, strlen (summary + length));
+}
+
+static void
+add_call (DwEntry *self, const char *folder)
 {
   char **fields = self->event->fields;
   gboolean is_tool = self->event->kind == DW_EVENT_TOOL;
@@ -132,14 +152,17 @@ add_call (DwEntry *self)
 
   if (fields[DW_FIELD_DIFF] != NULL)
     dw_diff_count (fields[DW_FIELD_DIFF], &self->n_added, &self->n_removed);
-  add_fold (self, repeats_text ? DW_FIELD_NONE : DW_FIELD_TEXT, TRUE);
+  drop_folder (add_fold (self, repeats_text ? DW_FIELD_NONE : DW_FIELD_TEXT, TRUE)->text, folder);
   if (!is_unfolded)
     return;
 
   if (fields[DW_FIELD_DIFF] == NULL || (self->spec.look & DW_LOOK_WITH_INPUT))
     add_preview (self, DW_ROW_CODE, repeats_text ? DW_FIELD_TEXT : DW_FIELD_INPUT, 1);
   add_preview (self, DW_ROW_DIFF, DW_FIELD_DIFF, DIFF_PREVIEW_SCALE);
-  add_preview (self, DW_ROW_CODE, DW_FIELD_OUTPUT, 1);
+  if (is_report (self->event))
+    dw_entry_add_markdown (self, DW_FIELD_OUTPUT);
+  else
+    add_preview (self, DW_ROW_CODE, DW_FIELD_OUTPUT, 1);
 
   if (is_tool && fields[DW_FIELD_OUTPUT] == NULL)
     add_note (self, self->event->flags & DW_EVENT_ANSWERED
@@ -166,7 +189,7 @@ add_aside (DwEntry *self)
 }
 
 static void
-add_body (DwEntry *self)
+add_body (DwEntry *self, const char *folder)
 {
   guint n_rows = self->rows->len;
 
@@ -174,7 +197,7 @@ add_body (DwEntry *self)
     {
     case DW_EVENT_TOOL:
     case DW_EVENT_COMMAND:
-      add_call (self);
+      add_call (self, folder);
       break;
     case DW_EVENT_REASONING:
     case DW_EVENT_CONTEXT:
@@ -263,6 +286,6 @@ dw_entry_load (DwTranscript *transcript, const DwEntrySpec *spec)
   if (spec->look & DW_LOOK_STARTS_RUN)
     add_run (self, transcript);
   if (!(spec->look & DW_LOOK_STARTS_RUN) || (spec->look & DW_LOOK_RUN_OPEN))
-    add_body (self);
+    add_body (self, dw_transcript_get_session (transcript)->cwd);
   return self;
 }

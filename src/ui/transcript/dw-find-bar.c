@@ -9,7 +9,7 @@
 
 struct _DwFindBar
 {
-  AdwBin parent_instance;
+  GtkBox parent_instance;
   DwRowList *list;
   DwRowModel *model;
   GCancellable *cancellable;
@@ -23,7 +23,6 @@ struct _DwFindBar
   gboolean is_finding;
   gboolean is_outdated;
 
-  GtkRevealer *revealer;
   GtkSearchEntry *entry;
   GtkLabel *counter;
 };
@@ -34,7 +33,7 @@ typedef struct
   DwQuery *query;
 } Search;
 
-G_DEFINE_FINAL_TYPE (DwFindBar, dw_find_bar, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE (DwFindBar, dw_find_bar, GTK_TYPE_BOX)
 
 static void find (DwFindBar *self);
 
@@ -220,7 +219,7 @@ text_changed_cb (DwFindBar *self)
   gboolean had_match = self->shown->len > 0;
   g_autoptr (DwQuery) query = NULL;
 
-  if (!gtk_revealer_get_reveal_child (self->revealer) || g_strcmp0 (text, self->text) == 0)
+  if (!gtk_widget_get_visible (GTK_WIDGET (self)) || g_strcmp0 (text, self->text) == 0)
     return;
 
   query = *text != '\0' ? dw_query_new_literal (text) : NULL;
@@ -233,7 +232,7 @@ text_changed_cb (DwFindBar *self)
 static void
 close_bar (DwFindBar *self)
 {
-  gtk_revealer_set_reveal_child (self->revealer, FALSE);
+  gtk_widget_set_visible (GTK_WIDGET (self), FALSE);
   set_query (self, NULL, NULL);
 }
 
@@ -290,13 +289,13 @@ dw_find_bar_class_init (DwFindBarClass *klass)
   G_OBJECT_CLASS (klass)->dispose = dw_find_bar_dispose;
   G_OBJECT_CLASS (klass)->finalize = dw_find_bar_finalize;
   gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("find-bar.ui"));
-  gtk_widget_class_bind_template_child (widget_class, DwFindBar, revealer);
   gtk_widget_class_bind_template_child (widget_class, DwFindBar, entry);
   gtk_widget_class_bind_template_child (widget_class, DwFindBar, counter);
   gtk_widget_class_bind_template_callback (widget_class, text_changed_cb);
   gtk_widget_class_bind_template_callback (widget_class, stop_cb);
   gtk_widget_class_bind_template_callback (widget_class, next_cb);
   gtk_widget_class_bind_template_callback (widget_class, previous_cb);
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_SEARCH);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Return, GDK_SHIFT_MASK,
                                        "session.previous", NULL);
 }
@@ -325,7 +324,7 @@ dw_find_bar_set_model (DwFindBar *self, DwRowList *list, DwRowModel *model)
 void
 dw_find_bar_open (DwFindBar *self)
 {
-  gtk_revealer_set_reveal_child (self->revealer, TRUE);
+  gtk_widget_set_visible (GTK_WIDGET (self), TRUE);
   gtk_widget_grab_focus (GTK_WIDGET (self->entry));
   gtk_editable_select_region (GTK_EDITABLE (self->entry), 0, -1);
   text_changed_cb (self);
@@ -339,7 +338,7 @@ dw_find_bar_show_hit (DwFindBar *self, DwQuery *query, const char *text, DwEvent
   self->current = (DwMatch){ event, field };
   set_query (self, query, text);
   gtk_editable_set_text (GTK_EDITABLE (self->entry), text);
-  gtk_revealer_set_reveal_child (self->revealer, TRUE);
+  gtk_widget_set_visible (GTK_WIDGET (self), TRUE);
   dw_row_model_reveal (self->model, event, query, field, 0);
 }
 

@@ -8,7 +8,7 @@
 G_BEGIN_DECLS
 
 #define DW_TYPE_FIND_BAR (dw_find_bar_get_type ())
-G_DECLARE_FINAL_TYPE (DwFindBar, dw_find_bar, DW, FIND_BAR, AdwBin)
+G_DECLARE_FINAL_TYPE (DwFindBar, dw_find_bar, DW, FIND_BAR, GtkBox)
 
 /* Closes the bar. @list shows @model, which may be NULL, and must outlive the bar's use of it. */
 void dw_find_bar_set_model (DwFindBar *self, DwRowList *list, DwRowModel *model);

@@ -6,11 +6,14 @@
 
 #include <glib/gi18n.h>
 
-#define ROW_HEIGHT 180
+#define ROW_WIDTH 390
+#define NARROW_ROW_WIDTH 270
+#define ROW_HEIGHT 200
+#define LEAST_SIDE 32
 #define LARGE_SIDE 4096
 
 /* Twice what is shown, for a screen of high density. */
-#define SMALL_WIDTH 1200
+#define SMALL_WIDTH (2 * ROW_WIDTH)
 #define SMALL_HEIGHT (2 * ROW_HEIGHT)
 
 /* A few kilobytes of PNG can claim gigabytes of pixels. */
@@ -113,11 +116,14 @@ static GtkWidget *
 new_thumbnail (DwRowWidget *self)
 {
   GdkTexture *texture = self->row->texture;
-  int height = CLAMP (gdk_texture_get_height (texture), 32, ROW_HEIGHT);
-  int width = gdk_texture_get_width (texture) * height / gdk_texture_get_height (texture);
+  double width = gdk_texture_get_width (texture);
+  double height = gdk_texture_get_height (texture);
+  double room = self->is_narrow ? NARROW_ROW_WIDTH : ROW_WIDTH;
+  double scale = MIN (MIN (room / width, ROW_HEIGHT / height), 1);
   GtkWidget *frame = gtk_overlay_new ();
 
-  gtk_widget_set_size_request (frame, CLAMP (width, 32, self->is_narrow ? 260 : 400), height);
+  gtk_widget_set_size_request (frame, MAX ((int) (width * scale), LEAST_SIDE),
+                               MAX ((int) (height * scale), LEAST_SIDE));
   gtk_overlay_add_overlay (GTK_OVERLAY (frame), new_picture (texture));
   self->button =
       g_object_new (GTK_TYPE_BUTTON, "child", frame, "halign", GTK_ALIGN_START, "tooltip-text",

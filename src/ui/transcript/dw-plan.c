@@ -255,6 +255,9 @@ dw_plan_count (const DwPlan *self, guint chips[DW_N_CHIPS], guint *n_hidden)
       gboolean hidden = is_hidden (self, event);
       DwChips own = hidden && !self->shows_hidden ? 0 : get_chips (self, event);
 
+      /* An image counts with its prompt. */
+      if (MARK (self, event).kind == DW_EVENT_IMAGE)
+        own = 0;
       *n_hidden += hidden;
       for (guint chip = 0; chip < DW_N_CHIPS; chip++)
         chips[chip] += (own >> chip) & 1;

@@ -83,7 +83,7 @@ new_list_marker (const char *text)
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 1.0, NULL);
   PangoAttrList *list = pango_attr_list_new ();
 
-  pango_attr_list_insert (list, pango_attr_line_height_new (DW_PROSE_LINE_HEIGHT));
+  pango_attr_list_insert (list, pango_attr_line_height_new (DW_LINE_HEIGHT));
   gtk_label_set_attributes (GTK_LABEL (label), list);
   pango_attr_list_unref (list);
   return label;

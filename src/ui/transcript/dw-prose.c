@@ -8,6 +8,7 @@
 typedef struct
 {
   DwEntry *entry;
+  DwField field;
   GString *text; /* Of the row or the cell that is being written. */
   GString *markup;
   guint n_lines;
@@ -52,7 +53,7 @@ end_row (Writer *self, gboolean is_cut)
   if (self->text->len == 0 && self->marker == NULL)
     return;
 
-  row = dw_entry_add_row (self->entry, DW_ROW_PROSE, DW_FIELD_TEXT, g_strdup (self->text->str));
+  row = dw_entry_add_row (self->entry, DW_ROW_PROSE, self->field, g_strdup (self->text->str));
   row->markup = g_strdup (self->markup->str);
   row->label = g_steal_pointer (&self->marker);
   row->heading = self->heading;
@@ -153,7 +154,7 @@ add_code (Writer *self, cmark_node *node)
   char *code = dw_entry_keep (self->entry, g_strchomp (g_strdup (cmark_node_get_literal (node))));
   guint first = self->entry->rows->len;
 
-  dw_entry_add_block (self->entry, DW_ROW_CODE, DW_FIELD_TEXT, code, strlen (code));
+  dw_entry_add_block (self->entry, DW_ROW_CODE, self->field, code, strlen (code));
   for (guint i = first; i < self->entry->rows->len; i++)
     {
       DwRow *row = self->entry->rows->pdata[i];
@@ -236,7 +237,7 @@ static void
 end_table_row (Writer *self, cmark_node *node)
 {
   DwRow *row =
-      dw_entry_add_row (self->entry, DW_ROW_TABLE, DW_FIELD_TEXT, g_strdup (self->cells_text->str));
+      dw_entry_add_row (self->entry, DW_ROW_TABLE, self->field, g_strdup (self->cells_text->str));
 
   g_ptr_array_add (self->cells, NULL);
   row->cells = (GStrv) g_ptr_array_steal (self->cells, NULL);
@@ -341,9 +342,9 @@ visit (Writer *self, cmark_node *node, gboolean is_entering)
 }
 
 void
-dw_entry_add_markdown (DwEntry *self, const char *text)
+dw_entry_add_markdown (DwEntry *self, DwField field)
 {
-  g_autoptr (cmark_node) document = dw_markdown_parse (text, NULL);
+  g_autoptr (cmark_node) document = dw_markdown_parse (self->event->fields[field], NULL);
   g_autoptr (cmark_iter) iter = cmark_iter_new (document);
   g_autoptr (GString) plain = g_string_new (NULL);
   g_autoptr (GString) markup = g_string_new (NULL);
@@ -352,6 +353,7 @@ dw_entry_add_markdown (DwEntry *self, const char *text)
   g_autoptr (GPtrArray) cells = g_ptr_array_new_with_free_func (g_free);
   Writer writer = {
     .entry = self,
+    .field = field,
     .text = plain,
     .markup = markup,
     .numbers = numbers,

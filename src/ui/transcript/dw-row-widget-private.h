@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-#define DW_PROSE_LINE_HEIGHT 1.12
+#define DW_LINE_HEIGHT 1.12
 
 struct _DwRowWidget
 {

@@ -80,8 +80,8 @@ dw_row_widget_repaint (DwRowWidget *self)
 
       /* A hyphen that Pango adds to a broken path or name would read as part of it. */
       pango_attr_list_insert (list, pango_attr_insert_hyphens_new (FALSE));
-      if (self->row->type == DW_ROW_PROSE && self->row->heading == 0)
-        pango_attr_list_insert (list, pango_attr_line_height_new (DW_PROSE_LINE_HEIGHT));
+      if (self->row->type != DW_ROW_FOLD && self->row->heading == 0)
+        pango_attr_list_insert (list, pango_attr_line_height_new (DW_LINE_HEIGHT));
       insert_colours (self, list, piece);
       if (self->query != NULL && self->row->field != DW_FIELD_NONE)
         insert_marks (self, list, piece);

@@ -256,6 +256,7 @@ dw_session_view_dispose (GObject *object)
 
   if (self->model != NULL)
     set_model (self, NULL);
+  adw_bin_set_child (ADW_BIN (self), NULL);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_SESSION_VIEW);
   g_clear_object (&self->service);
   G_OBJECT_CLASS (dw_session_view_parent_class)->dispose (object);

@@ -148,8 +148,9 @@ dw_row_build_table (DwRowWidget *self)
       GtkWidget *cell = dw_row_widget_new_text (self, offset, 0, row->cells[i]);
 
       offset += strlen (gtk_label_get_text (GTK_LABEL (cell))) + 1;
-      if (!is_stacked)
-        gtk_label_set_xalign (GTK_LABEL (cell), row->columns[i].xalign);
+      if (!is_stacked && row->columns[i].xalign > 0)
+        g_object_set (cell, "xalign", row->columns[i].xalign, "justify",
+                      row->columns[i].xalign < 1 ? GTK_JUSTIFY_CENTER : GTK_JUSTIFY_RIGHT, NULL);
       gtk_box_append (GTK_BOX (cells),
                       is_stacked ? put_under_title (row->columns[i].title, cell) : cell);
     }
