@@ -5,6 +5,8 @@
 #include "agents/readers/cursor/dw-cursor-schema.h"
 #include "agents/readers/dw-decode.h"
 #include "dw-soundness.h"
+#include "index/dw-refresh.h"
+#include "index/dw-search.h"
 #include "records/dw-pickle.h"
 
 #include <string.h>
@@ -15,6 +17,7 @@ struct DwSpecimens
   char *fixtures;
   char *scratch;
   GHashTable *by_name;
+  DwIndex *demo; /* Made when it is first needed. */
 };
 
 DwSpecimens *
@@ -34,6 +37,7 @@ void
 dw_specimens_free (DwSpecimens *self)
 {
   g_hash_table_unref (self->by_name);
+  g_clear_pointer (&self->demo, dw_index_free);
   dw_context_unref (self->context);
   g_free (self->fixtures);
   g_free (self->scratch);
@@ -51,6 +55,25 @@ dw_specimens_get (DwSpecimens *self, const char *name)
     g_hash_table_insert (self->by_name, g_strdup (name),
                          dw_specimen_new (self->context, self->fixtures, name, home));
   return g_hash_table_lookup (self->by_name, name);
+}
+
+static DwIndex *
+get_demo (DwSpecimens *self)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (DwContext) context = NULL;
+  g_autoptr (DwRefresh) refresh = NULL;
+
+  if (self->demo != NULL)
+    return self->demo;
+
+  context = dw_context_new (NULL, TRUE, &error);
+  g_assert_no_error (error);
+  self->demo = dw_index_open (context, &error);
+  g_assert_no_error (error);
+  refresh = dw_index_refresh (self->demo, NULL, NULL, &error);
+  g_assert_no_error (error);
+  return self->demo;
 }
 
 static void
@@ -108,7 +131,8 @@ check_run (const DwAiderRun *run)
   g_autoptr (GArray) blocks = dw_aider_split_blocks (text);
   g_autofree char *banner = dw_aider_describe_banner ((DwAiderBlock *) blocks->data, blocks->len);
 
-  assert_json (banner);
+  if (banner != NULL)
+    assert_json (banner);
   for (guint i = 0; i < blocks->len; i++)
     {
       g_autofree char *record = dw_aider_describe (&g_array_index (blocks, DwAiderBlock, i));
@@ -124,6 +148,43 @@ run_aider (DwSpecimens *specimens, const guint8 *data, gsize size)
 
   for (guint i = 0; i < runs->len; i++)
     check_run (&g_array_index (runs, DwAiderRun, i));
+  return TRUE;
+}
+
+static void
+check_hit (const DwHit *hit)
+{
+  g_assert_cmpuint (hit->start, <=, hit->end);
+  g_assert_cmpuint (hit->end, <=, strlen (hit->snippet));
+  g_assert_true (g_utf8_validate_len (hit->snippet, hit->start, NULL));
+  g_assert_true (g_utf8_validate_len (hit->snippet, hit->end, NULL));
+  g_assert_true (g_utf8_validate (hit->snippet, -1, NULL));
+}
+
+/* No text is a syntax error, and text that is looked for literally finds itself. */
+static gboolean
+run_query (DwSpecimens *specimens, const guint8 *data, gsize size)
+{
+  g_autofree char *text = g_strndup ((const char *) data, size);
+  g_autoptr (DwQuery) query = dw_query_parse (text);
+  g_autoptr (DwQuery) literal = dw_query_new_literal (text);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GPtrArray) results =
+      dw_index_search (get_demo (specimens), query, &(DwFilter){ 0 }, NULL, &error);
+  gsize start;
+  gsize end;
+
+  g_assert_no_error (error);
+  for (guint i = 0; i < results->len; i++)
+    {
+      const DwResult *result = results->pdata[i];
+
+      for (guint j = 0; j < result->hits->len; j++)
+        check_hit (result->hits->pdata[j]);
+    }
+
+  if (g_utf8_validate (text, -1, NULL) && !dw_text_is_blank (text))
+    g_assert_true (dw_query_match (literal, text, strlen (text), 0, &start, &end));
   return TRUE;
 }
 
@@ -156,6 +217,7 @@ const DwTarget dw_targets[] = {
   { "aider", run_aider, "\\.aider\\.chat" },
   { "pickle", run_pickle, "\\.pkl$" },
   { "protobuf", run_protobuf, ":(blobs:data|steps:step_payload):" },
+  { "query", run_query },
   { "readers", run_readers, "(?<!\\.db|\\.sqlite|\\.sqlite3|\\.vscdb)$", TRUE },
   { NULL },
 };

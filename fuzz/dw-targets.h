@@ -21,7 +21,7 @@ typedef struct
   /* Aborts on a fault. FALSE if the input is not of this target's form. */
   gboolean (*run) (DwSpecimens *specimens, const guint8 *data, gsize size);
 
-  const char *seeds;   /* A regular expression for the names of the pieces to start from. */
+  const char *seeds; /* A regular expression for the names of the pieces to start from, or NULL. */
   gboolean has_header; /* The first line is "AGENT/CASE PIECE", and the rest replaces that piece. */
 } DwTarget;
 

@@ -35,13 +35,14 @@ write_seeds (const char *fixture, const char *corpus)
     }
 }
 
-/* Fixtures are unpacked in the home, which the script makes for this run. */
+/* The script gives each run a home of its own, so the cache starts empty. */
 int
 LLVMFuzzerInitialize (int *argc, char ***argv)
 {
   g_autoptr (DwStore) store = dw_store_new_for_folder (DW_FIXTURES);
   g_auto (GStrv) found = store->find (store, "*/*/expected.json");
   g_autoptr (DwContext) context = dw_context_new (NULL, FALSE, NULL);
+  g_autofree char *scratch = g_build_filename (g_get_user_cache_dir (), "driftwood-fuzz", NULL);
   const char *corpus = g_getenv ("DW_FUZZ_CORPUS");
 
   for (target = dw_targets; g_strcmp0 (target->name, g_getenv ("DW_FUZZ_TARGET")) != 0; target++)
@@ -51,8 +52,8 @@ LLVMFuzzerInitialize (int *argc, char ***argv)
     g_error ("Run this through build-aux/fuzz, with the name of a target");
 
   g_log_set_always_fatal (G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
-  specimens = dw_specimens_new (context, DW_FIXTURES, g_get_home_dir ());
-  for (GStrv path = found; *path != NULL; path++)
+  specimens = dw_specimens_new (context, DW_FIXTURES, scratch);
+  for (GStrv path = found; *path != NULL && target->seeds != NULL; path++)
     {
       g_autofree char *fixture = g_path_get_dirname (*path);
 

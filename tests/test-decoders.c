@@ -84,6 +84,7 @@ static void
 test_protobuf_unknown (void)
 {
   assert_protobuf (BYTES ("\x62\x01x\x62\x00\x6d\0\0\0\0"), "{\"12:bytes\":2,\"13:fixed32\":1}");
+  assert_protobuf (BYTES ("\x38\x03"), "{\"map\":{}}");
   assert_protobuf (BYTES ("\x18\x01"), "{\"3:varint\":1}");
   assert_protobuf (BYTES ("\x2a\x01\x08\x08\x05"), "{\"int\":5,\"5:bytes\":1}");
   assert_protobuf (BYTES ("\x2a\x04\x18\x01\x20\x01"), "{\"inner\":{\"4:varint\":1}}");

@@ -92,13 +92,15 @@ static GArray *
 split_message (const Field *message, guint depth)
 {
   g_autoptr (GArray) fields = g_array_new (FALSE, FALSE, sizeof (Field));
-  Input input = { message->data, message->value > 0 ? message->data + message->value : NULL };
+  Input input = { 0 };
   Field field;
 
   if (message->wire != WIRE_BYTES || depth > DW_PROTO_MAX_DEPTH)
     return NULL;
 
-  while (message->value > 0 && input.at < input.end)
+  if (message->value > 0)
+    input = (Input){ message->data, message->data + message->value };
+  while (input.at != input.end)
     {
       if (fields->len == MAX_FIELDS || !read_field (&input, &field))
         return NULL;
