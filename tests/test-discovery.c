@@ -146,7 +146,7 @@ test_revisions (void)
 
   /* The IDE is running, and has written one bubble to its log. */
   dw_test_use_fixture ("cursor/ide");
-  g_assert_cmpuint (count_changes (context, "cursor", known), ==, 5);
+  g_assert_cmpuint (count_changes (context, "cursor", known), ==, 6);
   writer = dw_sqlite_open (dw_test_path (CURSOR_STATE), SQLITE_OPEN_READWRITE, 0, NULL);
   g_assert_true (dw_sqlite_exec (writer,
                                  "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;"

@@ -221,5 +221,5 @@ dw_cursor_read_composer (DwPass *pass, const DwFile *file)
   dw_pass_set_time (pass, DW_TIME_UNKNOWN);
   dw_pass_add (pass, DW_EVENT_CONTEXT, dw_json_string (composer, "latestConversationSummary"));
   session->cwd = dw_cursor_find_workspace (pass, file, composer);
-  dw_text_fill (&session->cwd, dw_json_string (repository, "path"));
+  dw_text_fill (&session->cwd, dw_chat_pick_string (repository, "repoPath", "path", NULL));
 }

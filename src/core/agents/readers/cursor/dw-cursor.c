@@ -35,8 +35,12 @@ static const char *const injected_tags[] = {
   "system_notification",
   "task_notification",
   "agent_notification",
+  "image_files",
   NULL,
 };
+
+/* Cursor wraps these like something typed. */
+static const char *const continuations[] = { "The above subagent result is already visible", NULL };
 
 const DwJson *
 dw_cursor_submit_metadata (DwPass *pass, const char *stream, const DwJson *metadata)
@@ -93,7 +97,12 @@ dw_cursor_take_prompt (DwPass *pass, const char *text)
   char *prompt = dw_chat_dup_between (query, QUERY_OPEN, QUERY_CLOSE);
   g_autoptr (GString) context = g_string_new (NULL);
 
-  if (prompt != NULL)
+  if (dw_chat_starts_with (prompt, continuations))
+    {
+      g_string_append (context, text);
+      *prompt = '\0';
+    }
+  else if (prompt != NULL)
     {
       g_string_append_len (context, text, query - text);
       g_string_append (context, query + strlen (QUERY_OPEN QUERY_CLOSE) + strlen (prompt));
