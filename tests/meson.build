@@ -44,6 +44,7 @@ test_names = [
   'resume',
   'steward',
   'stub',
+  'thin-baselines',
   'upstream',
   'verdict',
   'watcher',

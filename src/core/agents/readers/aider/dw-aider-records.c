@@ -43,15 +43,21 @@ find_model (const char *text)
 char *
 dw_aider_describe_banner (const DwAiderBlock *blocks, guint length)
 {
-  GString *out = g_string_new ("{\"type\":\"banner\"");
   const char *version = NULL;
   const char *model = NULL;
+  gboolean names_repository = FALSE;
+  GString *out;
 
   for (guint i = 0; i < length; i++)
     {
       version = version != NULL ? version : skip_prefix (blocks[i].text, "Aider v");
       model = model != NULL ? model : find_model (blocks[i].text);
+      names_repository |= g_str_has_prefix (blocks[i].text, "Git repo: ");
     }
+  if (model == NULL && !names_repository)
+    return NULL;
+
+  out = g_string_new ("{\"type\":\"banner\"");
   append_word (out, "version", version);
   append_word (out, "model", model);
   return g_string_free (g_string_append_c (out, '}'), FALSE);

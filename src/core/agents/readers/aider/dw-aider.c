@@ -137,7 +137,7 @@ read_record (Reader *self, const DwJson *record)
 
 /* Gives the number of blocks that it has. With two processes in one project, a reply can follow. */
 static guint
-read_banner (Reader *self, const GArray *blocks, gboolean has_header)
+read_banner (Reader *self, const GArray *blocks)
 {
   g_autofree char *text = NULL;
   const DwJson *banner;
@@ -147,11 +147,7 @@ read_banner (Reader *self, const GArray *blocks, gboolean has_header)
          g_array_index (blocks, DwAiderBlock, length).kind == DW_AIDER_OUTPUT)
     length++;
 
-  /* A run that ends before any input may not have come as far as naming its model. */
-  if (length == 0 || length == blocks->len || !has_header)
-    return length;
-
-  text = dw_aider_describe_banner (&g_array_index (blocks, DwAiderBlock, 0), length);
+  text = dw_aider_describe_banner ((const DwAiderBlock *) blocks->data, length);
   banner = dw_pass_submit (self->pass, "line", text, -1);
   read_model (self, banner);
   dw_text_update (&dw_pass_get_session (self->pass)->writer_version,
@@ -160,14 +156,14 @@ read_banner (Reader *self, const GArray *blocks, gboolean has_header)
 }
 
 static void
-read_run (DwPass *pass, const char *text, gboolean has_header)
+read_run (DwPass *pass, const char *text)
 {
   g_autoptr (GArray) blocks = dw_aider_split_blocks (text);
   g_autoptr (GString) output = g_string_new (NULL);
   g_autoptr (GHashTable) edited = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   Reader self = { .pass = pass, .command = DW_EVENT_NONE, .output = output, .edited = edited };
 
-  for (guint i = read_banner (&self, blocks, has_header); i < blocks->len; i++)
+  for (guint i = read_banner (&self, blocks); i < blocks->len; i++)
     {
       g_autofree char *record = dw_aider_describe (&g_array_index (blocks, DwAiderBlock, i));
 
@@ -221,7 +217,7 @@ read_member (DwPass *pass, const char *text, gsize length)
                                  (guint32) dw_hash (path, strlen (path), 0), unit->member + stem);
   session->cwd = g_utf8_make_valid (folder, -1);
   session->started_at = session->updated_at = get_start (unit->member);
-  read_run (pass, run, session->started_at != DW_TIME_UNKNOWN);
+  read_run (pass, run);
 }
 
 static void

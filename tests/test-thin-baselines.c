@@ -1,0 +1,69 @@
+/* Baselines that rest on few captures accept what readers know, and still catch a real change. */
+#include "support/dw-test.h"
+
+#include <string.h>
+
+typedef struct
+{
+  const char *fixture;
+  const char *file;
+  const char *addition;
+  const char *finding; /* A part of what is said about it. */
+} Case;
+
+static const Case cases[] = {
+  { "aider/runs", "work/tidetable/.aider.chat.history.md",
+    "\n# aider chat started at 2026-05-05 10:00:00\n\n> Aider v9.0.0  \n> Using gpt  \n"
+    "> Git repo: none  \n\n#### Hello  \n",
+    "“model”" },
+  { "amp/variants", ".local/share/amp/threads/T-new.json",
+    "{\"id\":\"T-new\",\"created\":1,\"messages\":[{\"role\":\"user\",\"content\":[{\"type\":"
+    "\"voice\"}]}]}",
+    "voice" },
+  { "antigravity/transcript",
+    ".gemini/antigravity-cli/brain/new/.system_generated/logs/transcript.jsonl",
+    "{\"step_index\":0,\"type\":\"USER_INPUT\",\"created_at\":\"2026-06-21T00:00:00Z\"}\n",
+    "“content”" },
+  { "codepuppy/newer-parts", ".code_puppy/autosaves/new.json",
+    "{\"format\":2,\"messages\":[{\"kind\":\"request\",\"parts\":[{\"part_kind\":\"video\"}]}]}",
+    "video" },
+  { "cursor/store", ".cursor/projects/p/agent-transcripts/new.jsonl",
+    "{\"role\":\"user\",\"message\":{\"parts\":[]}}\n", "“content”" },
+  { "grok/family", ".grok/sessions/g/new/updates.jsonl",
+    "{\"params\":{\"update\":{\"sessionUpdate\":\"tool_call\",\"id\":\"a\"}}}\n", "“toolCallId”" },
+  { "kiro/classic", ".kiro/sessions/cli/new.jsonl",
+    "{\"version\":\"v2\",\"kind\":\"Prompt\",\"data\":{\"content\":[]}}\n", "v2" },
+};
+
+static void
+test_case (gconstpointer data)
+{
+  const Case *change = data;
+  g_autofree char *key = g_path_get_dirname (change->fixture);
+  g_autoptr (DwTestRun) before = NULL;
+  g_autoptr (DwTestRun) after = NULL;
+
+  dw_test_use_fixture (change->fixture);
+  before = dw_test_run ("baseline", "--agent", key, NULL);
+  g_test_message ("%s%s", before->out, before->err);
+  g_assert_cmpint (before->status, ==, 0);
+
+  dw_test_append (change->file, change->addition);
+  after = dw_test_run ("baseline", "--agent", key, NULL);
+  g_test_message ("%s%s", after->out, after->err);
+  g_assert_cmpint (after->status, ==, 1);
+  g_assert_nonnull (strstr (after->out, change->finding));
+}
+
+int
+main (int argc, char **argv)
+{
+  dw_test_init (&argc, &argv);
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *path = g_strconcat ("/thin-baselines/", cases[i].fixture, NULL);
+
+      dw_test_add_data (path, &cases[i], test_case);
+    }
+  return g_test_run ();
+}
