@@ -33,6 +33,7 @@ test_names = [
   'drift',
   'fingerprint',
   'export',
+  'copies',
   'fixtures',
   'growing',
   'library',

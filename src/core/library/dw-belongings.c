@@ -80,6 +80,27 @@ add_folder (Listing *self, const char *folder)
   self->folder = NULL;
 }
 
+/* Files such as ID.settings.json beside ID.jsonl. */
+static void
+add_namesakes (Listing *self, const char *main_path, const char *id)
+{
+  const char *slash = strrchr (main_path, '/');
+  g_autofree char *folder = g_strndup (main_path, slash != NULL ? (gsize) (slash - main_path) : 0);
+  g_autofree char *absolute = g_build_filename (self->unit->root, folder, NULL);
+  g_autofree char *start = g_strconcat (id, ".", NULL);
+  g_autoptr (GDir) listing = NULL;
+  const char *name;
+
+  if (g_str_has_prefix (slash != NULL ? slash + 1 : main_path, start))
+    listing = g_dir_open (absolute, 0, NULL);
+
+  self->folder = folder;
+  while (listing != NULL && (name = g_dir_read_name (listing)) != NULL)
+    if (g_str_has_prefix (name, start))
+      visit_cb (name, self);
+  self->folder = NULL;
+}
+
 /* A session's own folder is named after it, and lies beside its main file or around it. */
 static void
 add_own_folder (Listing *self, const char *main_path, const char *id)
@@ -87,9 +108,6 @@ add_own_folder (Listing *self, const char *main_path, const char *id)
   g_autofree char *path = g_strdup (main_path);
   const char *slash = strrchr (path, '/');
   char *end = strchr (slash != NULL ? slash : path, '.');
-
-  if (strlen (id) < MIN_TELLING_ID)
-    return;
 
   for (end = end != NULL ? end : strrchr (path, '/'); end != NULL; end = strrchr (path, '/'))
     {
@@ -122,6 +140,10 @@ dw_belongings_list (const DwUnit *unit, const char *id, GPtrArray *sources)
       add (&self, source->path, DW_PART_READ, source->format);
     }
 
-  add_own_folder (&self, dw_unit_get_main (unit)->path, id);
+  if (strlen (id) >= MIN_TELLING_ID)
+    {
+      add_namesakes (&self, dw_unit_get_main (unit)->path, id);
+      add_own_folder (&self, dw_unit_get_main (unit)->path, id);
+    }
   return self.found;
 }

@@ -11,7 +11,7 @@ typedef enum
   DW_PART_MAIN = 0,    /* The transcript, or a piece of it. */
   DW_PART_SIDECAR = 1, /* The unit's other files. */
   DW_PART_READ = 2,    /* What else the reader opened; other sessions may share it. */
-  DW_PART_EXTRA = 3,   /* Unread files in the session's own folder, such as long tool output. */
+  DW_PART_EXTRA = 3,   /* Unread files that are named after the session, or in its folder. */
 } DwPart;
 
 typedef struct
