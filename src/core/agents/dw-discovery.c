@@ -267,6 +267,12 @@ query_members (DwUnit *container, const DwJson *queries, GError **error)
 GPtrArray *
 dw_discover_members (DwUnit *container, GError **error)
 {
+  return dw_discover_members_again (container, NULL, error);
+}
+
+GPtrArray *
+dw_discover_members_again (DwUnit *container, GHashTable *revisions, GError **error)
+{
   const DwFile *file = dw_unit_get_main (container);
   const DwJson *queries = dw_json_get (file->layout->json, "members");
 
@@ -276,5 +282,5 @@ dw_discover_members (DwUnit *container, GError **error)
 
   if (queries != NULL && queries->length > 0)
     return query_members (container, queries, error);
-  return dw_pass_list (container, error);
+  return dw_pass_list (container, revisions, error);
 }

@@ -26,6 +26,9 @@ void dw_discover_project (DwDiscovery *self, const DwAgent *agent, const char *f
 /* A DwUnit for each session in @container. */
 GPtrArray *dw_discover_members (DwUnit *container, GError **error);
 
+/* The same, for a caller that has the revisions of an earlier listing, by member. */
+GPtrArray *dw_discover_members_again (DwUnit *container, GHashTable *revisions, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwDiscovery, dw_discovery_free)
 
 G_END_DECLS

@@ -30,6 +30,7 @@ struct DwPass
   GError *failure; /* Once set, cursors end and the pass fails. */
   gboolean is_discarded;
   GPtrArray *members;
+  GHashTable *earlier_revisions; /* Not owned; may be NULL. */
 
   GArray *progress;
   GHashTable *source_positions; /* By path. */
@@ -60,7 +61,7 @@ struct DwPass
 };
 
 /* Runs DwReader.list. */
-GPtrArray *dw_pass_list (DwUnit *container, GError **error);
+GPtrArray *dw_pass_list (DwUnit *container, GHashTable *earlier_revisions, GError **error);
 
 /* The position of @path among the reading's sources, where it is added if it is new. */
 guint32 dw_pass_use_source (DwPass *self, const char *path, DwFormat format, DwOpenFlags flags);

@@ -208,11 +208,12 @@ dw_pass_run (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellab
 }
 
 GPtrArray *
-dw_pass_list (DwUnit *container, GError **error)
+dw_pass_list (DwUnit *container, GHashTable *earlier_revisions, GError **error)
 {
   g_autoptr (DwPass) self = pass_new (container, NULL);
   GPtrArray *problems = self->reading->problems;
 
+  self->earlier_revisions = earlier_revisions;
   if (container->agent->reader->list != NULL)
     container->agent->reader->list (self);
 
@@ -275,6 +276,13 @@ dw_pass_get_member_content (DwPass *self)
     self->place.source =
         dw_pass_use_source (self, file->path, file->layout->format, DW_OPEN_DEFAULT);
   return self->unit->content;
+}
+
+const char *
+dw_pass_get_earlier_revision (DwPass *self, const char *member)
+{
+  return self->earlier_revisions != NULL ? g_hash_table_lookup (self->earlier_revisions, member)
+                                         : NULL;
 }
 
 void

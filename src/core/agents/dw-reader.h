@@ -92,6 +92,9 @@ void dw_pass_add_member_content (DwPass *self, const char *member, const char *c
  * a listing, as for a kept copy: the reader must then find the member itself. */
 GBytes *dw_pass_get_member_content (DwPass *self);
 
+/* In DwReader.list: the revision with which the index holds @member, or NULL. */
+const char *dw_pass_get_earlier_revision (DwPass *self, const char *member);
+
 /* In a unit of labels: gives a session of any agent a title, an orchestrator or both. */
 void dw_pass_add_label (DwPass *self, const char *agent, const char *id, const char *title,
                         const char *orchestrator);

@@ -140,6 +140,26 @@ keep_members (const Known *container)
     member->is_seen = TRUE;
 }
 
+static GPtrArray *
+list_members (DwScan *self, DwUnit *unit, const Known *container, GError **error)
+{
+  g_autoptr (GHashTable) revisions =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  const Known *member = unit->agent->reader->list != NULL ? container->first_member : NULL;
+
+  for (; member != NULL; member = member->next_member)
+    {
+      sqlite3_stmt *found = dw_database_query (
+          self->index, "SELECT member, revision FROM units WHERE row = ? AND member IS NOT NULL",
+          "l", member->row);
+
+      while (dw_database_next (self->index, found))
+        g_hash_table_replace (revisions, g_strdup (dw_sqlite_text (found, 0)),
+                              g_strdup (dw_sqlite_text (found, 1)));
+    }
+  return dw_discover_members_again (unit, revisions, error);
+}
+
 static void
 consider_container (DwScan *self, DwUnit *unit, Known *known, guint64 rules)
 {
@@ -156,7 +176,7 @@ consider_container (DwScan *self, DwUnit *unit, Known *known, guint64 rules)
       return;
     }
 
-  members = dw_discover_members (unit, &error);
+  members = list_members (self, unit, known, &error);
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BUSY))
     {
       keep_members (known);

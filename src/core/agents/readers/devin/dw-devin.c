@@ -46,20 +46,39 @@ find_subagents (DwPass *pass, const char *session, gint64 tip)
   return tips;
 }
 
-static void
-list_subagents (DwPass *pass, const char *session, gint64 tip, gint64 changed_at)
+/* A session's revision is that of its row, and then a line for each subagent. Finding those takes a
+ * walk of the whole chain, which is so left out while the row stays the same. */
+static char *
+dup_revision (DwPass *pass, const char *session, const DwJson *row)
 {
-  g_autoptr (GHashTable) tips = find_subagents (pass, session, tip);
-  g_auto (GStrv) agents = dw_text_dup_sorted_keys (tips);
+  g_autoptr (GString) revision = g_string_new (dw_json_string (row, "revision"));
+  const char *earlier = dw_pass_get_earlier_revision (pass, session);
+  g_autoptr (GHashTable) tips = NULL;
+  g_auto (GStrv) agents = NULL;
 
+  g_string_append_c (revision, '\n');
+  if (earlier != NULL && g_str_has_prefix (earlier, revision->str))
+    return g_strdup (earlier);
+
+  tips =
+      find_subagents (pass, session, dw_devin_get_node_id (dw_json_member (row, "main_chain_id")));
+  agents = dw_text_dup_sorted_keys (tips);
   for (GStrv agent = agents; *agent != NULL; agent++)
-    {
-      g_autofree char *member =
-          g_strdup_printf ("%s/%s/%" G_GINT64_FORMAT, session, *agent,
-                           *(const gint64 *) g_hash_table_lookup (tips, *agent));
+    g_string_append_printf (revision, "%s/%s/%" G_GINT64_FORMAT "\n", session, *agent,
+                            *(const gint64 *) g_hash_table_lookup (tips, *agent));
+  return g_string_free (g_steal_pointer (&revision), FALSE);
+}
 
-      dw_pass_add_member (pass, member, "", changed_at);
-    }
+static void
+list_session (DwPass *pass, const char *session, const DwJson *row)
+{
+  g_autofree char *revision = dup_revision (pass, session, row);
+  g_auto (GStrv) lines = g_strsplit (revision, "\n", -1);
+  gint64 changed_at = dw_json_time (row, "last_activity_at");
+
+  dw_pass_add_member (pass, session, revision, changed_at);
+  for (GStrv subagent = lines + 1; *subagent != NULL && **subagent != '\0'; subagent++)
+    dw_pass_add_member (pass, *subagent, "", changed_at);
 }
 
 /* Each save writes all of a session's nodes again, so only its own row tells of a change. */
@@ -79,17 +98,8 @@ list_members (DwPass *pass)
   const DwJson *row = NULL;
 
   while ((row = dw_cursor_next (rows)) != NULL)
-    {
-      const char *id = dw_json_string (row, "id");
-      gint64 changed_at = dw_json_time (row, "last_activity_at");
-
-      if (id == NULL)
-        continue;
-
-      dw_pass_add_member (pass, id, dw_json_string (row, "revision"), changed_at);
-      list_subagents (pass, id, dw_devin_get_node_id (dw_json_member (row, "main_chain_id")),
-                      changed_at);
-    }
+    if (dw_json_string (row, "id") != NULL)
+      list_session (pass, dw_json_string (row, "id"), row);
 }
 
 static void
