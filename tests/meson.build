@@ -24,6 +24,7 @@ test_names = [
   'damage',
   'base',
   'commands',
+  'databases',
   'decoders',
   'index',
   'index-faults',

@@ -41,9 +41,10 @@ fill_word (const char *word, const DwSession *session)
   while (*word != '\0')
     {
       gboolean is_id = g_str_has_prefix (word, "{id}");
-      const char *value = is_id ? session->id : session->path;
+      gboolean is_key = g_str_has_prefix (word, "{key}");
+      const char *value = is_id ? session->id : is_key ? session->resume_key : session->path;
 
-      if (!is_id && !g_str_has_prefix (word, "{path}"))
+      if (!is_id && !is_key && !g_str_has_prefix (word, "{path}"))
         {
           g_string_append_c (out, *word++);
           continue;
@@ -61,7 +62,8 @@ build_argv (const DwAgent *agent, const DwSession *session, GError **error)
 {
   g_auto (GStrv) argv = dup_template (agent, session->path);
 
-  if (argv[0] == NULL)
+  if (argv[0] == NULL ||
+      (session->resume_key == NULL && g_strv_contains ((const char *const *) argv, "{key}")))
     {
       g_set_error (error, DW_RESUME_ERROR, DW_RESUME_ERROR_UNSUPPORTED,
                    _ ("%s has no known command that resumes this session."), agent->name);

@@ -24,7 +24,7 @@ static const char schema[] =
     "CREATE TABLE sessions (row INTEGER PRIMARY KEY, agent, id, is_listed, is_stand_in, priority,"
     "  updated_at, started_at, title, label, name, parent_id, own_parent_id, forked_from, cwd,"
     "  project, branch, model, writer_version, machine, path, orchestrator, own_orchestrator,"
-    "  has_tokens, input,"
+    "  resume_key, has_tokens, input,"
     "  output, cache_read, cache_write, cost, prompts, n_events, n_errors, n_unreadable,"
     "  starred DEFAULT 0, kept DEFAULT 0, missing DEFAULT 0, tags, tools, edited_files);"
     "CREATE INDEX sessions_by_id ON sessions (id, agent);"

@@ -42,9 +42,9 @@ dw_session_from_row (sqlite3_stmt *row)
 {
   DwSession *self = dw_session_new (dw_sqlite_text (row, 1));
   char **texts[] = {
-    &self->id,          &self->title,          &self->cwd,     &self->project, &self->branch,
-    &self->model,       &self->writer_version, &self->machine, &self->path,    &self->parent_id,
-    &self->forked_from, &self->orchestrator
+    &self->id,          &self->title,          &self->cwd,       &self->project, &self->branch,
+    &self->model,       &self->writer_version, &self->machine,   &self->path,    &self->parent_id,
+    &self->forked_from, &self->orchestrator,   &self->resume_key
   };
   int column = 2;
 
@@ -98,14 +98,14 @@ dw_session_store_row (DwIndex *index, gint64 row, const DwUnit *unit, const DwSe
                    "UPDATE sessions SET id = ?, title = ?, own_parent_id = ?, forked_from = ?,"
                    " cwd = ?, project = ?, branch = ?, model = ?, writer_version = ?, machine = ?,"
                    " path = ?, own_orchestrator = ?, started_at = ?, updated_at = ?, prompts = ?,"
-                   " n_events = ?, n_errors = ?, n_unreadable = ?, tools = ?, edited_files = ?"
-                   " WHERE row = ?",
-                   "sssssssssssslliiiibbl", session->id, session->title, session->parent_id,
+                   " n_events = ?, n_errors = ?, n_unreadable = ?, tools = ?, edited_files = ?,"
+                   " resume_key = ? WHERE row = ?",
+                   "sssssssssssslliiiibbsl", session->id, session->title, session->parent_id,
                    session->forked_from, session->cwd, session->project, session->branch,
                    session->model, session->writer_version, session->machine, session->path,
                    session->orchestrator, session->started_at, session->updated_at,
                    session->prompts, session->n_events, session->n_errors, session->n_unreadable,
-                   tools, files, row);
+                   tools, files, session->resume_key, row);
 }
 
 #define SHELF_OF_S "FROM shelf WHERE shelf.id = s.id AND shelf.agent = s.agent"

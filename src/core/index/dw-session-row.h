@@ -12,7 +12,8 @@ G_BEGIN_DECLS
 /* Gives rows for dw_session_from_row(). The table is "s". */
 #define DW_SESSION_SELECT                                                                          \
   "SELECT row, agent, id, " DW_SESSION_TITLE ", cwd, project, branch, model, writer_version,"      \
-  " machine, path, parent_id, forked_from, orchestrator, started_at, updated_at, has_tokens,"      \
+  " machine, path, parent_id, forked_from, orchestrator, resume_key,"                              \
+  " started_at, updated_at, has_tokens,"                                                           \
   " input, output, cache_read, cache_write, cost, prompts, n_events, n_errors, n_unreadable,"      \
   " starred, kept, missing, tags, tools, edited_files, (SELECT count (*) FROM sessions AS c"       \
   " WHERE c.parent_id = s.id AND c.agent = s.agent AND c.is_listed) FROM sessions AS s"

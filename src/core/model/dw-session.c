@@ -31,6 +31,7 @@ clear (gpointer data)
   g_free (self->writer_version);
   g_free (self->parent_id);
   g_free (self->forked_from);
+  g_free (self->resume_key);
   g_free (self->machine);
   g_free (self->path);
   g_strfreev (self->tools);

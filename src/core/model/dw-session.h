@@ -18,6 +18,7 @@ typedef struct
   char *writer_version;
   char *parent_id;   /* For subagents only. */
   char *forked_from; /* For forks only. */
+  char *resume_key;  /* Where the agent resumes by something other than the id. */
   gint64 started_at; /* Where the reader leaves these two, the events' times fill them. */
   gint64 updated_at;
 

@@ -114,9 +114,6 @@ describe (DwSession *session, const DwJson *header)
   dw_text_update (&session->model, dw_json_string (header, "model_config.model_name"));
   session->started_at = dw_json_time (header, "created_at");
   session->updated_at = dw_json_time (header, "updated_at");
-
-  if (dw_json_equals (header, "session_type", "sub_agent"))
-    dw_text_update (&session->parent_id, dw_json_string (header, "parent_session_id"));
 }
 
 static gint64
@@ -160,6 +157,13 @@ read_ledger (DwPass *pass, const DwFile *file)
   return has_rows;
 }
 
+/* Ids count from 1 each day, so two machines have the same ones. */
+static char *
+dup_id (DwPass *pass, const char *id)
+{
+  return id != NULL ? g_strjoin ("@", id, dw_pass_get_unit (pass)->machine, NULL) : NULL;
+}
+
 static void
 read_session (DwPass *pass)
 {
@@ -178,7 +182,9 @@ read_session (DwPass *pass)
     }
   else
     messages = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
-  session->id = g_utf8_make_valid (unit->member != NULL ? unit->member : unit->key, -1);
+  session->id = dup_id (pass, unit->member != NULL ? unit->member : unit->key);
+  if (dw_json_equals (header, "session_type", "sub_agent"))
+    session->parent_id = dup_id (pass, dw_json_string (header, "parent_session_id"));
 
   while ((message = dw_cursor_next (messages)) != NULL)
     if (dw_json_member (message, "role") != NULL)

@@ -73,6 +73,10 @@ describe (Store *self)
   dw_text_fill (&session->title, dw_json_string (node, "display_name"));
   dw_text_fill (&session->title, dw_json_string (window, "display_name"));
 
+  /* A key leads to its latest window only. */
+  if (dw_json_equals (node, "current_session_id", session->id))
+    dw_text_update (&session->resume_key, key);
+
   if (previous == NULL)
     dw_text_update (&session->forked_from, dw_json_string (node, "fork_source_session_id"));
   else if (reason != NULL && g_strv_contains (copying, reason))
