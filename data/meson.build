@@ -12,3 +12,8 @@ data_bundle = custom_target(
 )
 
 install_data('report.schema.json', install_dir: get_option('datadir') / 'driftwood')
+gnome.compile_schemas(build_by_default: true, depend_files: app_id + '.gschema.xml')
+install_data(app_id + '.gschema.xml', install_dir: get_option('datadir') / 'glib-2.0' / 'schemas')
+install_subdir('icons', install_dir: get_option('datadir') / 'icons' / 'hicolor', strip_directory: true)
+install_data(app_id + '.desktop', install_dir: get_option('datadir') / 'applications')
+gnome.post_install(glib_compile_schemas: true)

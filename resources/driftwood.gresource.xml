@@ -3,6 +3,19 @@
   <!-- Every style sheet here is loaded. -->
   <gresource prefix="/dev/driftwood/Driftwood">
     <file>window.css</file>
+    <file preprocess="xml-stripblanks">agent-card.ui</file>
+    <file preprocess="xml-stripblanks">filter-button.ui</file>
+    <file preprocess="xml-stripblanks">general-page.ui</file>
+    <file preprocess="xml-stripblanks">index-status.ui</file>
+    <file preprocess="xml-stripblanks">keep-offer.ui</file>
+    <file preprocess="xml-stripblanks">menu-bar.ui</file>
+    <file preprocess="xml-stripblanks">session-list.ui</file>
+    <file preprocess="xml-stripblanks">session-row.ui</file>
+    <file preprocess="xml-stripblanks">sidebar.ui</file>
+    <file preprocess="xml-stripblanks">validation.ui</file>
+    <file preprocess="xml-stripblanks">welcome.ui</file>
+    <file preprocess="xml-stripblanks">window.ui</file>
+    <file>icons/scalable/apps/dev.driftwood.Driftwood.svg</file>
   </gresource>
 
   <!-- The transcript. -->

@@ -13,13 +13,29 @@ foreach library, version : {'GDK': '4_8', 'ADW': '1_2', 'GTK_SOURCE': '5_6'}
 endforeach
 
 ui_sources = files(
+  'dw-agent-colours.c',
+  'dw-application.c',
+  'dw-badges.c',
   'dw-dialogs.c',
+  'dw-menu-bar.c',
+  'dw-refresher.c',
+  'dw-search-tips.c',
   'dw-service.c',
+  'dw-shortcuts.c',
   'dw-ui.c',
+  'dw-welcome.c',
+  'dw-window-actions.c',
+  'dw-window-layout.c',
+  'dw-window-state.c',
+  'dw-window.c',
+  'dw-wording.c',
 )
 
 # A folder for each pane.
 subdir('transcript')
+subdir('list')
+subdir('preferences')
+subdir('sidebar')
 
 ui_include = include_directories('.')
 ui = static_library(

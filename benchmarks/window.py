@@ -1,0 +1,159 @@
+#!/usr/bin/env python3
+"""Measure the window's start, its stalls while indexing, and what it costs while idle.
+
+It needs Linux and Xvfb, and uses homes of its own. Build the probe first:
+
+    ninja -C BUILD window-probe
+    benchmarks/window.py BUILD
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+
+# The text cursor blinks for ten seconds, and GLib retires spare threads after fifteen.
+CALMING_SECONDS = 20
+
+
+def write_history(home: Path, count: int) -> None:
+    """Small sessions of Pi, twenty minutes apart and in forty projects."""
+    for number in range(count):
+        moment = datetime.now(timezone.utc) - timedelta(minutes=20 * (number + 1))
+        stamp = {"timestamp": moment.isoformat()}
+        project = f"project-{number % 40}"
+        records: list[dict[str, object]] = [
+            {"type": "session", "version": 3, "id": f"s{number}", "cwd": f"/work/{project}"}
+        ]
+        for turn in range(6):
+            text = f"Step {turn} of task {number}: measure the tide at station {number * 7 + turn}."
+            role = "assistant" if turn % 2 else "user"
+            message = {"role": role, "content": [{"type": "text", "text": text}]}
+            parent = f"m{turn - 1}" if turn else None
+            records.append(
+                {"type": "message", "id": f"m{turn}", "parentId": parent, "message": message}
+            )
+        path = home / ".pi/agent/sessions" / project / f"s{number}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(json.dumps(record | stamp) + "\n" for record in records))
+        os.utime(path, (moment.timestamp(), moment.timestamp()))
+
+
+@contextmanager
+def running(argv: list[str], environment: dict[str, str]) -> Iterator[subprocess.Popen[str]]:
+    with subprocess.Popen(argv, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def read_line(process: subprocess.Popen[str]) -> list[str]:
+    words = process.stdout.readline().split() if process.stdout else []
+    if not words:
+        raise SystemExit(f"{process.args!r} ended early")
+    return words
+
+
+class Bench:
+    def __init__(self, probe: Path, display: str, scratch: Path) -> None:
+        self.argv = [str(probe)]
+        self.scratch = scratch
+        self.display = display
+
+    def environment(self, home: Path, cache: str) -> dict[str, str]:
+        return {
+            "HOME": str(home),
+            "PATH": "/nonexistent",
+            "LANG": "C.UTF-8",
+            "DISPLAY": self.display,
+            "GSK_RENDERER": "cairo",
+            "GDK_DEBUG": "gl-disable",
+            "GTK_A11Y": "none",
+            "DBUS_SESSION_BUS_ADDRESS": "disabled:",
+            "DRIFTWOOD_MARKER_DIR": str(self.scratch / "markers/sessions"),
+            "XDG_CACHE_HOME": str(self.scratch / cache),
+            "XDG_DATA_HOME": str(self.scratch / "data"),
+            "XDG_STATE_HOME": str(self.scratch / "state"),
+        }
+
+    def start(self, home: Path, cache: str) -> float:
+        began = time.monotonic()
+        with running(self.argv, self.environment(home, cache)) as window:
+            return int(read_line(window)[1]) / 1e6 - began
+
+    def index(self, home: Path, cache: str) -> None:
+        began = time.monotonic()
+        with running(self.argv, self.environment(home, cache)) as window:
+            shown = int(read_line(window)[1]) / 1e6 - began
+            settled, stall, cpu_stall = (int(word) / 1e6 for word in read_line(window)[1:])
+        print(f"  first rows after {shown:.2f} s, all indexed after {settled - began:.1f} s")
+        print(f"  longest stall {stall * 1000:.0f} ms; in CPU time, {cpu_stall * 1000:.0f} ms")
+
+    def idle(self, home: Path, cache: str, seconds: int) -> None:
+        with running(self.argv, self.environment(home, cache)) as window:
+            read_line(window)
+            read_line(window)
+            time.sleep(CALMING_SECONDS)
+            before = read_threads(window.pid)
+            time.sleep(seconds)
+            after = read_threads(window.pid)
+        busy, wakes = (
+            sum(now[column] - before.get(thread, (0, 0))[column] for thread, now in after.items())
+            for column in (0, 1)
+        )
+        print(f"Idle for {seconds} s: {busy / 1e7 / seconds:.3f}% of a core, {wakes} wake-ups")
+
+
+def read_threads(pid: int) -> dict[str, tuple[int, int]]:
+    """For each thread, its nanoseconds on a core and how often it got one."""
+    tasks = Path(f"/proc/{pid}/task").iterdir()
+    fields = {task.name: (task / "schedstat").read_text().split() for task in tasks}
+    return {name: (int(words[0]), int(words[2])) for name, words in fields.items()}
+
+
+def measure(bench: Bench, arguments: argparse.Namespace) -> None:
+    empty, full = bench.scratch / "empty", bench.scratch / "full"
+    empty.mkdir()
+    write_history(full, arguments.sessions)
+    bench.start(empty, "empty-cache")
+
+    print(f"First start with {arguments.sessions:,} sessions:")
+    bench.index(full, "full-cache")
+    if arguments.home:
+        print(f"First start on {arguments.home}:")
+        bench.index(arguments.home.resolve(), "other-cache")
+
+    pairs = [
+        (bench.start(empty, "empty-cache"), bench.start(full, "full-cache"))
+        for _ in range(arguments.runs)
+    ]
+    none, many = (statistics.median(times) for times in zip(*pairs))
+    print(f"Start to first rows: {many:.3f} s; with no history {none:.3f} s; {many / none:.2f} x")
+    bench.idle(full, "full-cache", arguments.idle)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("build", type=Path, help="a build folder that has window-probe")
+    parser.add_argument("--sessions", type=int, default=25_000)
+    parser.add_argument("--runs", type=int, default=9, help="starts to take the median of")
+    parser.add_argument("--idle", type=int, default=30, metavar="SECONDS")
+    parser.add_argument("--home", type=Path, help="also index this history; it is only read")
+    arguments = parser.parse_args()
+
+    server = "Xvfb -displayfd 1 -screen 0 1600x1000x24 -nolisten tcp -noreset".split()
+    with tempfile.TemporaryDirectory() as scratch, running(server, dict(os.environ)) as xvfb:
+        probe = arguments.build.resolve() / "window-probe"
+        measure(Bench(probe, ":" + read_line(xvfb)[0], Path(scratch)), arguments)
+
+
+if __name__ == "__main__":
+    main()

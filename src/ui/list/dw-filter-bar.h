@@ -1,0 +1,20 @@
+/* The filters above the session list. "changed" is emitted when the user changes one. */
+#pragma once
+
+#include "dw-service.h"
+#include "list/dw-listing.h"
+
+#include <adwaita.h>
+
+G_BEGIN_DECLS
+
+#define DW_TYPE_FILTER_BAR (dw_filter_bar_get_type ())
+G_DECLARE_FINAL_TYPE (DwFilterBar, dw_filter_bar, DW, FILTER_BAR, GtkBox)
+
+GtkWidget *dw_filter_bar_new (DwService *service);
+
+/* Points the filters of @criteria at the bar's own strings. */
+void dw_filter_bar_peek (DwFilterBar *self, DwCriteria *criteria);
+void dw_filter_bar_reset (DwFilterBar *self);
+
+G_END_DECLS

@@ -1,0 +1,108 @@
+#include "list/dw-index-status.h"
+
+#include "dw-ui.h"
+
+#include <glib/gi18n.h>
+
+/* A quick search never flashes a message. */
+#define PATIENCE_MS 400
+
+struct _DwIndexStatus
+{
+  AdwBin parent_instance;
+  DwRefresher *refresher;
+  DwSessionModel *model;
+  guint patience_source;
+
+  GtkRevealer *revealer;
+  GtkLabel *label;
+  GtkProgressBar *bar;
+  GtkWidget *retry_button;
+};
+
+G_DEFINE_FINAL_TYPE (DwIndexStatus, dw_index_status, ADW_TYPE_BIN)
+
+static void
+update (DwIndexStatus *self)
+{
+  const DwRefreshStatus *status = dw_refresher_get_status (self->refresher);
+  gboolean is_indexing = status->total > 1 && status->error == NULL;
+  g_autofree char *text = NULL;
+
+  if (status->error != NULL)
+    text = g_strdup_printf (_ ("The list may be out of date. %s"), status->error);
+  else if (is_indexing)
+    text = g_strdup_printf (_ ("Indexing %'u of %'u"), status->done, status->total);
+  else if (dw_session_model_is_outdated (self->model) && self->patience_source == 0)
+    text = g_strdup (_ ("Searching…"));
+
+  gtk_revealer_set_reveal_child (self->revealer, text != NULL);
+  if (text == NULL)
+    return;
+  gtk_label_set_text (self->label, text);
+  gtk_widget_set_visible (self->retry_button, status->error != NULL);
+  gtk_widget_set_visible (GTK_WIDGET (self->bar), is_indexing);
+  if (is_indexing)
+    gtk_progress_bar_set_fraction (self->bar, (double) status->done / status->total);
+}
+
+static void
+patience_over_cb (gpointer data)
+{
+  DwIndexStatus *self = data;
+
+  self->patience_source = 0;
+  update (self);
+}
+
+static void
+outdated_cb (DwIndexStatus *self)
+{
+  g_clear_handle_id (&self->patience_source, g_source_remove);
+  self->patience_source = g_timeout_add_once (PATIENCE_MS, patience_over_cb, self);
+}
+
+static void
+dw_index_status_dispose (GObject *object)
+{
+  DwIndexStatus *self = DW_INDEX_STATUS (object);
+
+  g_clear_handle_id (&self->patience_source, g_source_remove);
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_INDEX_STATUS);
+  g_clear_object (&self->refresher);
+  g_clear_object (&self->model);
+  G_OBJECT_CLASS (dw_index_status_parent_class)->dispose (object);
+}
+
+static void
+dw_index_status_class_init (DwIndexStatusClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = dw_index_status_dispose;
+  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("index-status.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwIndexStatus, revealer);
+  gtk_widget_class_bind_template_child (widget_class, DwIndexStatus, label);
+  gtk_widget_class_bind_template_child (widget_class, DwIndexStatus, bar);
+  gtk_widget_class_bind_template_child (widget_class, DwIndexStatus, retry_button);
+}
+
+static void
+dw_index_status_init (DwIndexStatus *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+GtkWidget *
+dw_index_status_new (DwRefresher *refresher, DwSessionModel *model)
+{
+  DwIndexStatus *self = g_object_new (DW_TYPE_INDEX_STATUS, NULL);
+
+  self->refresher = g_object_ref (refresher);
+  self->model = g_object_ref (model);
+  dw_ui_connect (refresher, "progress", update, self);
+  dw_ui_connect (model, "outdated", outdated_cb, self);
+  dw_ui_connect (model, "updated", update, self);
+  outdated_cb (self);
+  return GTK_WIDGET (self);
+}

@@ -1,0 +1,136 @@
+#include "list/dw-keep-offer.h"
+
+#include "dw-ui.h"
+#include "index/dw-catalog.h"
+#include "preferences/dw-config-edit.h"
+
+#include <glib/gi18n.h>
+
+#define ANSWERED "keep-offer-answered"
+
+struct _DwKeepOffer
+{
+  AdwBin parent_instance;
+  DwService *service;
+  GSettings *state;
+  GCancellable *cancellable;
+
+  GtkRevealer *revealer;
+  GtkLabel *label;
+};
+
+G_DEFINE_FINAL_TYPE (DwKeepOffer, dw_keep_offer, ADW_TYPE_BIN)
+
+static gboolean
+is_open_question (DwKeepOffer *self)
+{
+  const DwConfig *config = dw_service_get_context (self->service)->config;
+
+  return self->state != NULL && !g_settings_get_boolean (self->state, ANSWERED) &&
+         !config->is_demo && !dw_json_bool (config->settings, "keep_all");
+}
+
+/* The name of an agent that has sessions here and deletes old ones. */
+static gpointer
+look_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+{
+  GPtrArray *agents = dw_index_get_context (index)->agents;
+
+  for (guint i = 0; i < agents->len; i++)
+    {
+      const DwAgent *agent = agents->pdata[i];
+      g_autoptr (GPtrArray) sessions = NULL;
+
+      if (!dw_json_bool (agent->descriptor, "deletes_history"))
+        continue;
+      sessions = dw_index_list (index, &(DwFilter){ .agent = agent->key, .limit = 1 }, error);
+      if (sessions == NULL)
+        return NULL;
+      if (sessions->len > 0)
+        return g_strdup (agent->name);
+    }
+  return NULL;
+}
+
+static void
+look_done (gpointer owner, gpointer name, const GError *error, gpointer data)
+{
+  DwKeepOffer *self = owner;
+  g_autofree char *text = NULL;
+
+  if (name == NULL || !is_open_question (self))
+    return;
+  text = g_strdup_printf (_ ("%s deletes old sessions by itself. Driftwood can keep a compressed "
+                             "copy of every session on this computer."),
+                          (const char *) name);
+  gtk_label_set_text (self->label, text);
+  gtk_revealer_set_reveal_child (self->revealer, TRUE);
+}
+
+static void
+update (DwKeepOffer *self)
+{
+  static const DwJob job = { DW_LANE_SUMMARY, look_run, look_done, NULL, g_free };
+
+  if (!is_open_question (self))
+    gtk_revealer_set_reveal_child (self->revealer, FALSE);
+  else if (!gtk_revealer_get_reveal_child (self->revealer))
+    dw_service_run (self->service, &job, self, NULL, dw_cancellable_renew (&self->cancellable));
+}
+
+static void
+close_offer (DwKeepOffer *self)
+{
+  g_settings_set_boolean (self->state, ANSWERED, TRUE);
+  update (self);
+}
+
+static void
+keep_clicked_cb (DwKeepOffer *self)
+{
+  dw_config_edit_switch (GTK_WIDGET (self), self->service, NULL, "keep_all", TRUE);
+  close_offer (self);
+}
+
+static void
+dw_keep_offer_dispose (GObject *object)
+{
+  DwKeepOffer *self = DW_KEEP_OFFER (object);
+
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_KEEP_OFFER);
+  g_clear_object (&self->cancellable);
+  g_clear_object (&self->service);
+  g_clear_object (&self->state);
+  G_OBJECT_CLASS (dw_keep_offer_parent_class)->dispose (object);
+}
+
+static void
+dw_keep_offer_class_init (DwKeepOfferClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = dw_keep_offer_dispose;
+  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("keep-offer.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwKeepOffer, revealer);
+  gtk_widget_class_bind_template_child (widget_class, DwKeepOffer, label);
+  gtk_widget_class_bind_template_callback (widget_class, close_offer);
+  gtk_widget_class_bind_template_callback (widget_class, keep_clicked_cb);
+}
+
+static void
+dw_keep_offer_init (DwKeepOffer *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+GtkWidget *
+dw_keep_offer_new (DwService *service, GSettings *state)
+{
+  DwKeepOffer *self = g_object_new (DW_TYPE_KEEP_OFFER, NULL);
+
+  self->service = g_object_ref (service);
+  g_set_object (&self->state, state);
+  dw_ui_connect (service, "changed", update, self);
+  dw_ui_connect (service, "context-changed", update, self);
+  return GTK_WIDGET (self);
+}

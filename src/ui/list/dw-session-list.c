@@ -1,0 +1,430 @@
+#include "list/dw-session-list.h"
+
+#include "base/dw-text.h"
+#include "dw-ui.h"
+#include "list/dw-filter-bar.h"
+#include "list/dw-index-status.h"
+#include "list/dw-session-menu.h"
+#include "list/dw-session-row.h"
+
+#include <glib/gi18n.h>
+
+struct _DwSessionList
+{
+  GtkBox parent_instance;
+  DwService *service;
+  DwBadges *badges;
+  DwSessionModel *model;
+  GtkSingleSelection *selection;
+  DwFilterBar *filters;
+
+  char *selected_key;   /* It outlasts its row, which a search or an update may take away. */
+  gboolean is_shown;    /* "selected" was emitted for it under the present criteria. */
+  gboolean is_updating; /* The selection is being changed, but not by the user. */
+  gboolean was_at_top;
+  gboolean had_focus;
+  gboolean wants_first;
+
+  GtkStack *stack;
+  GtkAdjustment *adjustment;
+  GtkWidget *view;
+  AdwStatusPage *nothing;
+  GtkWidget *reset_button;
+  GtkPopoverMenu *menu;
+};
+
+enum
+{
+  SELECTED,
+  ENTERED,
+  N_SIGNALS,
+};
+
+static guint signals[N_SIGNALS];
+
+G_DEFINE_FINAL_TYPE (DwSessionList, dw_session_list, GTK_TYPE_BOX)
+
+static guint
+count_items (DwSessionList *self)
+{
+  return g_list_model_get_n_items (G_LIST_MODEL (self->selection));
+}
+
+static guint
+find_position (DwSessionList *self, const char *key)
+{
+  for (guint i = 0; key != NULL && i < count_items (self); i++)
+    {
+      g_autoptr (DwSessionItem) item = g_list_model_get_item (G_LIST_MODEL (self->selection), i);
+
+      if (g_str_equal (item->key, key))
+        return i;
+    }
+  return GTK_INVALID_LIST_POSITION;
+}
+
+static void
+scroll_to (DwSessionList *self, guint position)
+{
+  if (position < count_items (self))
+    gtk_widget_activate_action (self->view, "list.scroll-to-item", "u", position);
+}
+
+/* A list view always has a row for its selected item. */
+static GtkWidget *
+find_selected_row (DwSessionList *self)
+{
+  GtkWidget *row = gtk_widget_get_first_child (self->view);
+
+  while (row != NULL && (gtk_widget_get_state_flags (row) & GTK_STATE_FLAG_SELECTED) == 0)
+    row = gtk_widget_get_next_sibling (row);
+  return row;
+}
+
+static gboolean
+focus_selected (DwSessionList *self)
+{
+  GtkWidget *row = find_selected_row (self);
+
+  return row != NULL && gtk_widget_grab_focus (row);
+}
+
+static void
+show_selected (DwSessionList *self)
+{
+  DwSessionItem *item = gtk_single_selection_get_selected_item (self->selection);
+
+  if (self->is_updating || item == NULL ||
+      (self->is_shown && g_strcmp0 (item->key, self->selected_key) == 0))
+    return;
+  dw_text_update (&self->selected_key, item->key);
+  self->is_shown = TRUE;
+  g_signal_emit (self, signals[SELECTED], 0, item);
+}
+
+static void
+select_position (DwSessionList *self, guint position)
+{
+  gtk_single_selection_set_selected (self->selection, position);
+  show_selected (self);
+}
+
+static void
+restore_selection (DwSessionList *self)
+{
+  self->is_updating = TRUE;
+  gtk_single_selection_set_selected (self->selection, find_position (self, self->selected_key));
+  self->is_updating = FALSE;
+}
+
+static void
+activate_cb (DwSessionList *self, guint position)
+{
+  select_position (self, position);
+  g_signal_emit (self, signals[ENTERED], 0, TRUE);
+}
+
+static void
+show_page (DwSessionList *self)
+{
+  const DwCriteria *criteria = dw_session_model_get_criteria (self->model);
+  const GError *error = dw_session_model_get_error (self->model);
+  gboolean has_filters = dw_criteria_has_filters (criteria);
+  gboolean has_text = !dw_text_is_blank (criteria->text);
+  const char *title = has_text ? _ ("No Results") : _ ("No Matching Sessions");
+  const char *description = has_filters ? _ ("The filters may be hiding what you are looking for.")
+                                        : _ ("Prompts, replies and tool output were all searched.");
+  gboolean is_empty = count_items (self) == 0 && (has_filters || has_text);
+
+  if (error != NULL)
+    {
+      title = g_error_matches (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT)
+                  ? _ ("Incomplete Expression")
+                  : _ ("Cannot List Sessions");
+      description = error->message;
+    }
+  dw_ui_set_status (self->nothing, title, description);
+  gtk_widget_set_visible (self->reset_button, has_filters && error == NULL);
+  gtk_stack_set_visible_child_name (self->stack, is_empty || error != NULL ? "nothing" : "list");
+}
+
+static void
+load_if_near_end (DwSessionList *self)
+{
+  double page = gtk_adjustment_get_page_size (self->adjustment);
+  double end = gtk_adjustment_get_value (self->adjustment) + page;
+
+  if (page > 0 && gtk_adjustment_get_upper (self->adjustment) - end < page / 2)
+    dw_session_model_load_more (self->model);
+}
+
+static void
+updating_cb (DwSessionList *self)
+{
+  self->is_updating = TRUE;
+  self->was_at_top = gtk_adjustment_get_value (self->adjustment) < 1;
+  self->had_focus = gtk_widget_get_focus_child (self->view) != NULL;
+}
+
+static void
+updated_cb (DwSessionList *self, gboolean is_new)
+{
+  restore_selection (self);
+  show_page (self);
+  if (is_new)
+    self->is_shown = FALSE;
+
+  /* The view holds on to the row that was first, which would hide a newer one above it. */
+  if (is_new || self->was_at_top)
+    scroll_to (self, 0);
+  if (self->had_focus && self->was_at_top &&
+      gtk_single_selection_get_selected (self->selection) == 0)
+    focus_selected (self);
+  if (self->wants_first)
+    dw_session_list_go_to_first (self);
+}
+
+static void
+filters_changed_cb (DwSessionList *self)
+{
+  DwCriteria criteria = *dw_session_model_get_criteria (self->model);
+
+  dw_filter_bar_peek (self->filters, &criteria);
+  dw_session_model_set_criteria (self->model, &criteria);
+}
+
+void
+dw_session_list_search (DwSessionList *self, const char *text, gboolean is_regex)
+{
+  DwCriteria criteria = *dw_session_model_get_criteria (self->model);
+
+  if (*text == '\0')
+    text = NULL;
+  if (g_strcmp0 (text, criteria.text) == 0 && (text == NULL || is_regex == criteria.is_regex))
+    return;
+  criteria.text = (char *) text;
+  criteria.is_regex = is_regex;
+  self->wants_first = FALSE;
+  dw_session_model_set_criteria (self->model, &criteria);
+}
+
+void
+dw_session_list_connect_entry (DwSessionList *self, GtkSearchEntry *entry)
+{
+  gtk_search_entry_set_key_capture_widget (entry, self->view);
+}
+
+void
+dw_session_list_mark (DwSessionList *self, const char *agent, const char *id)
+{
+  g_autofree char *previous = self->selected_key;
+
+  self->selected_key = g_strconcat (agent, ":", id, NULL);
+  self->is_shown = TRUE;
+  restore_selection (self);
+  scroll_to (self, gtk_single_selection_get_selected (self->selection));
+}
+
+void
+dw_session_list_step (DwSessionList *self, int offset)
+{
+  guint position = gtk_single_selection_get_selected (self->selection);
+
+  position = position == GTK_INVALID_LIST_POSITION ? 0 : position + offset;
+  if (position >= count_items (self))
+    return;
+  select_position (self, position);
+  scroll_to (self, position);
+  if (gtk_widget_get_focus_child (self->view) != NULL)
+    focus_selected (self);
+}
+
+void
+dw_session_list_go_to_first (DwSessionList *self)
+{
+  self->wants_first = dw_session_model_is_outdated (self->model);
+  if (self->wants_first || count_items (self) == 0)
+    return;
+  select_position (self, 0);
+  scroll_to (self, 0);
+  focus_selected (self);
+}
+
+DwSessionModel *
+dw_session_list_get_model (DwSessionList *self)
+{
+  return self->model;
+}
+
+static void
+open_action (GtkWidget *widget, const char *name, GVariant *key)
+{
+  DwSessionList *self = DW_SESSION_LIST (widget);
+
+  select_position (self, find_position (self, g_variant_get_string (key, NULL)));
+  g_signal_emit (self, signals[ENTERED], 0, FALSE);
+}
+
+static void
+show_menu (DwSessionList *self)
+{
+  DwSessionItem *item = gtk_single_selection_get_selected_item (self->selection);
+  GtkWidget *row = find_selected_row (self);
+
+  if (item != NULL && row != NULL)
+    dw_session_menu_show (self->menu, row, item->fields.session);
+}
+
+static void
+menu_action (GtkWidget *widget, const char *name, GVariant *key)
+{
+  DwSessionList *self = DW_SESSION_LIST (widget);
+
+  select_position (self, find_position (self, g_variant_get_string (key, NULL)));
+  show_menu (self);
+}
+
+static void
+fold_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  const char *key;
+  gboolean is_unfolded;
+
+  g_variant_get (parameter, "(&sb)", &key, &is_unfolded);
+  dw_session_model_set_unfolded (DW_SESSION_LIST (widget)->model, key, is_unfolded);
+}
+
+static void
+reset_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  dw_filter_bar_reset (DW_SESSION_LIST (widget)->filters);
+}
+
+static gboolean
+key_pressed_cb (DwSessionList *self, guint key, guint code, GdkModifierType state)
+{
+  gboolean is_rtl = gtk_widget_get_direction (self->view) == GTK_TEXT_DIR_RTL;
+
+  if ((state & (GDK_CONTROL_MASK | GDK_ALT_MASK | GDK_META_MASK)) != 0)
+    return GDK_EVENT_PROPAGATE;
+
+  if (key == GDK_KEY_Menu || (key == GDK_KEY_F10 && (state & GDK_SHIFT_MASK) != 0))
+    {
+      show_menu (self);
+      return GDK_EVENT_STOP;
+    }
+
+  /* Tab would otherwise visit every session before it left the list. */
+  if (key == GDK_KEY_Tab)
+    return gtk_widget_activate_action (self->view, "win.next-pane", NULL);
+  if (key == GDK_KEY_ISO_Left_Tab)
+    return gtk_widget_child_focus (GTK_WIDGET (self->filters), GTK_DIR_TAB_BACKWARD);
+
+  if ((key != GDK_KEY_Left && key != GDK_KEY_Right) || self->selected_key == NULL)
+    return GDK_EVENT_PROPAGATE;
+  dw_session_model_set_unfolded (self->model, self->selected_key, (key == GDK_KEY_Right) != is_rtl);
+  return GDK_EVENT_STOP;
+}
+
+static void
+setup_cb (DwSessionList *self, GtkListItem *list_item)
+{
+  gtk_list_item_set_child (list_item, dw_session_row_new (self->service, self->badges));
+}
+
+static void
+bind_cb (DwSessionList *self, GtkListItem *list_item)
+{
+  dw_session_row_set_item (DW_SESSION_ROW (gtk_list_item_get_child (list_item)),
+                           gtk_list_item_get_item (list_item));
+}
+
+static void
+unbind_cb (DwSessionList *self, GtkListItem *list_item)
+{
+  dw_session_row_set_item (DW_SESSION_ROW (gtk_list_item_get_child (list_item)), NULL);
+}
+
+static gboolean
+dw_session_list_grab_focus (GtkWidget *widget)
+{
+  return focus_selected (DW_SESSION_LIST (widget)) ||
+         gtk_widget_child_focus (DW_SESSION_LIST (widget)->view, GTK_DIR_TAB_FORWARD) ||
+         gtk_widget_child_focus (widget, GTK_DIR_TAB_FORWARD);
+}
+
+static void
+dw_session_list_dispose (GObject *object)
+{
+  DwSessionList *self = DW_SESSION_LIST (object);
+
+  if (self->adjustment != NULL)
+    g_signal_handlers_disconnect_by_data (self->adjustment, self);
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_SESSION_LIST);
+  g_clear_object (&self->selection);
+  g_clear_object (&self->model);
+  g_clear_object (&self->badges);
+  g_clear_object (&self->service);
+  g_clear_pointer (&self->selected_key, g_free);
+  G_OBJECT_CLASS (dw_session_list_parent_class)->dispose (object);
+}
+
+static void
+dw_session_list_class_init (DwSessionListClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = dw_session_list_dispose;
+  widget_class->grab_focus = dw_session_list_grab_focus;
+  signals[SELECTED] = g_signal_new ("selected", DW_TYPE_SESSION_LIST, G_SIGNAL_RUN_LAST, 0, NULL,
+                                    NULL, NULL, G_TYPE_NONE, 1, DW_TYPE_SESSION_ITEM);
+  signals[ENTERED] = g_signal_new ("entered", DW_TYPE_SESSION_LIST, G_SIGNAL_RUN_LAST, 0, NULL,
+                                   NULL, NULL, G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
+
+  gtk_widget_class_install_action (widget_class, "sessions.open", "s", open_action);
+  gtk_widget_class_install_action (widget_class, "sessions.menu", "s", menu_action);
+  gtk_widget_class_install_action (widget_class, "sessions.fold", "(sb)", fold_action);
+  gtk_widget_class_install_action (widget_class, "sessions.reset-filters", NULL, reset_action);
+
+  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("session-list.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwSessionList, stack);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionList, adjustment);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionList, view);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionList, nothing);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionList, reset_button);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionList, menu);
+  gtk_widget_class_bind_template_callback (widget_class, activate_cb);
+  gtk_widget_class_bind_template_callback (widget_class, key_pressed_cb);
+  gtk_widget_class_bind_template_callback (widget_class, load_if_near_end);
+  gtk_widget_class_bind_template_callback (widget_class, setup_cb);
+  gtk_widget_class_bind_template_callback (widget_class, bind_cb);
+  gtk_widget_class_bind_template_callback (widget_class, unbind_cb);
+}
+
+static void
+dw_session_list_init (DwSessionList *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+GtkWidget *
+dw_session_list_new (DwService *service, DwRefresher *refresher, DwBadges *badges)
+{
+  DwSessionList *self = g_object_new (DW_TYPE_SESSION_LIST, NULL);
+
+  self->service = g_object_ref (service);
+  self->badges = g_object_ref (badges);
+  self->model = dw_session_model_new (service);
+  self->selection = g_object_new (GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "can-unselect",
+                                  TRUE, "model", dw_session_model_get_items (self->model), NULL);
+  self->filters = DW_FILTER_BAR (dw_filter_bar_new (service));
+  gtk_list_view_set_model (GTK_LIST_VIEW (self->view), GTK_SELECTION_MODEL (self->selection));
+  gtk_box_prepend (GTK_BOX (self), GTK_WIDGET (self->filters));
+  gtk_box_append (GTK_BOX (self), dw_index_status_new (refresher, self->model));
+
+  dw_ui_connect (self->model, "updating", updating_cb, self);
+  dw_ui_connect (self->model, "updated", updated_cb, self);
+  dw_ui_connect (self->selection, "notify::selected-item", show_selected, self);
+  dw_ui_connect (self->filters, "changed", filters_changed_cb, self);
+  return GTK_WIDGET (self);
+}

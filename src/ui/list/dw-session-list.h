@@ -1,0 +1,37 @@
+/* The first pane: filters, the sessions and the progress of indexing.
+ *
+ * Signals:
+ *   "selected" (DwSessionItem *)  that session should be shown, at its hit if it has one.
+ *   "entered" (gboolean by_key)   the user clicked the selected session or pressed Enter on it.
+ */
+#pragma once
+
+#include "dw-badges.h"
+#include "dw-refresher.h"
+#include "list/dw-session-model.h"
+
+#include <adwaita.h>
+
+G_BEGIN_DECLS
+
+#define DW_TYPE_SESSION_LIST (dw_session_list_get_type ())
+G_DECLARE_FINAL_TYPE (DwSessionList, dw_session_list, DW, SESSION_LIST, GtkBox)
+
+GtkWidget *dw_session_list_new (DwService *service, DwRefresher *refresher, DwBadges *badges);
+DwSessionModel *dw_session_list_get_model (DwSessionList *self);
+
+void dw_session_list_search (DwSessionList *self, const char *text, gboolean is_regex);
+
+/* Typing in the list goes to @entry. */
+void dw_session_list_connect_entry (DwSessionList *self, GtkSearchEntry *entry);
+
+/* Marks a session that was opened some other way, now or once it is listed. Emits nothing. */
+void dw_session_list_mark (DwSessionList *self, const char *agent, const char *id);
+
+/* Selects the session @offset rows on from the selected one, or the first if there is none. */
+void dw_session_list_step (DwSessionList *self, int offset);
+
+/* Selects and focuses the first session, as soon as the items fit the criteria. */
+void dw_session_list_go_to_first (DwSessionList *self);
+
+G_END_DECLS

@@ -1,0 +1,170 @@
+#include "preferences/dw-add-folder.h"
+
+#include "base/dw-text.h"
+#include "dw-dialogs.h"
+#include "dw-ui.h"
+#include "dw-wording.h"
+#include "preferences/dw-config-edit.h"
+
+#include <glib/gi18n.h>
+
+/* Reference counted, as it passes from one question to the next. */
+typedef struct
+{
+  DwService *service;
+  const char *agent; /* Interned, if it is known. */
+  gboolean is_home;
+  char *path;
+  GtkWidget *answer; /* In the dialog that is asking. */
+} Adding;
+
+static void
+adding_clear (gpointer data)
+{
+  Adding *adding = data;
+
+  g_object_unref (adding->service);
+  g_free (adding->path);
+  g_clear_object (&adding->answer);
+}
+
+static void
+adding_release (gpointer adding)
+{
+  g_rc_box_release_full (adding, adding_clear);
+}
+
+static void
+ask (GtkWidget *parent, Adding *adding, const char *heading, GtkWidget *answer, DwConfirmFunc func)
+{
+  g_autofree char *path = dw_wording_path (adding->path);
+  GtkWidget *dialog = dw_dialog_confirm (parent, heading, path, _ ("_Add"), ADW_RESPONSE_SUGGESTED,
+                                         func, g_rc_box_acquire (adding), adding_release);
+
+  adding->answer = g_object_ref_sink (answer);
+  adw_message_dialog_set_extra_child (ADW_MESSAGE_DIALOG (dialog), answer);
+  gtk_widget_grab_focus (answer);
+}
+
+static void
+machine_named_cb (GtkWidget *parent, gpointer data)
+{
+  Adding *adding = data;
+  g_autofree char *typed = g_strdup (gtk_editable_get_text (GTK_EDITABLE (adding->answer)));
+  g_autofree char *fallback = dw_wording_project (adding->path);
+
+  dw_config_edit_add_home (parent, adding->service, adding->path,
+                           dw_text_is_blank (typed) ? fallback : g_strstrip (typed));
+}
+
+static void
+ask_machine (GtkWidget *parent, Adding *adding)
+{
+  g_autofree char *name = dw_wording_project (adding->path);
+  GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "text", name, "activates-default", TRUE, NULL);
+
+  dw_ui_set_name (entry, _ ("Machine Name"));
+  ask (parent, adding, _ ("Name This Machine"), entry, machine_named_cb);
+}
+
+static void
+agent_named_cb (GtkWidget *parent, gpointer data)
+{
+  Adding *adding = data;
+  const DwAgent *agent =
+      dw_service_get_context (adding->service)
+          ->agents->pdata[gtk_drop_down_get_selected (GTK_DROP_DOWN (adding->answer))];
+
+  dw_config_edit_add_root (parent, adding->service, agent->key, adding->path);
+}
+
+static void
+ask_agent (GtkWidget *parent, Adding *adding)
+{
+  GPtrArray *agents = dw_service_get_context (adding->service)->agents;
+  GtkStringList *names = gtk_string_list_new (NULL);
+  GtkWidget *drop_down;
+
+  for (guint i = 0; i < agents->len; i++)
+    gtk_string_list_append (names, ((const DwAgent *) agents->pdata[i])->name);
+  drop_down = gtk_drop_down_new (G_LIST_MODEL (names), NULL);
+  dw_ui_set_name (drop_down, _ ("Agent"));
+  ask (parent, adding, _ ("Which Agent Wrote These Sessions?"), drop_down, agent_named_cb);
+}
+
+static gpointer
+inspect_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+{
+  Adding *adding = data;
+  GPtrArray *agents = dw_index_get_context (index)->agents;
+  g_autoptr (DwHome) home = dw_home_new (adding->path, "", (const char *[]){ NULL });
+  g_autofree char *inside = g_strconcat (adding->path, "/", NULL);
+
+  for (guint i = 0; i < agents->len; i++)
+    {
+      g_auto (GStrv) roots = dw_agent_dup_roots (agents->pdata[i], home, TRUE);
+
+      for (char **root = roots; *root != NULL; root++)
+        adding->is_home |= g_str_has_prefix (*root, inside);
+    }
+  return NULL;
+}
+
+static void
+inspect_done (gpointer parent, gpointer result, const GError *error, gpointer data)
+{
+  Adding *adding = data;
+
+  if (adding->is_home)
+    ask_machine (parent, adding);
+  else
+    ask_agent (parent, adding);
+}
+
+static void
+chosen_cb (GtkWidget *parent, const char *path, gpointer data)
+{
+  static const DwJob job = { DW_LANE_LIST, inspect_run, inspect_done, adding_release };
+  Adding *adding = data;
+
+  adding->path = g_strdup (path);
+  if (!g_utf8_validate (path, -1, NULL))
+    dw_dialog_show_error (parent, _ ("Cannot Add This Folder"),
+                          _ ("Its path is not valid UTF-8, so the config file cannot hold it."));
+  else if (adding->agent != NULL)
+    dw_config_edit_add_root (parent, adding->service, adding->agent, path);
+  else if (adding->is_home)
+    ask_machine (parent, adding);
+  else
+    dw_service_run (adding->service, &job, parent, g_rc_box_acquire (adding), NULL);
+}
+
+static void
+choose (GtkWidget *parent, DwService *service, const char *title, const char *agent,
+        gboolean is_home)
+{
+  Adding *adding = g_rc_box_new0 (Adding);
+
+  adding->service = g_object_ref (service);
+  adding->agent = g_intern_string (agent);
+  adding->is_home = is_home;
+  dw_dialog_choose_folder (parent, title, chosen_cb, adding, adding_release);
+}
+
+void
+dw_add_home_folder (GtkWidget *parent, DwService *service)
+{
+  choose (parent, service, _ ("Select Another Machine’s Home Folder"), NULL, TRUE);
+}
+
+void
+dw_add_agent_folder (GtkWidget *parent, DwService *service, const char *agent)
+{
+  choose (parent, service, _ ("Select a Folder With Sessions"), agent, FALSE);
+}
+
+void
+dw_add_any_folder (GtkWidget *parent, DwService *service)
+{
+  dw_add_agent_folder (parent, service, NULL);
+}

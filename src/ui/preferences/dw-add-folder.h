@@ -1,0 +1,18 @@
+/* Asks for a folder, and adds it to the config. */
+#pragma once
+
+#include "dw-service.h"
+
+#include <gtk/gtk.h>
+
+G_BEGIN_DECLS
+
+/* Another machine's home folder, and a name for that machine. */
+void dw_add_home_folder (GtkWidget *parent, DwService *service);
+
+void dw_add_agent_folder (GtkWidget *parent, DwService *service, const char *agent);
+
+/* One that holds an agent's usual store is taken for a home. Otherwise it asks whose it is. */
+void dw_add_any_folder (GtkWidget *parent, DwService *service);
+
+G_END_DECLS

@@ -1,0 +1,172 @@
+/* Kept copies, other machines, the terminal and the network. */
+#include "preferences/dw-general-page.h"
+
+#include "dw-ui.h"
+#include "dw-wording.h"
+#include "index/dw-keeping.h"
+#include "preferences/dw-add-folder.h"
+#include "preferences/dw-config-edit.h"
+#include "preferences/dw-preferences.h"
+
+#include <glib/gi18n.h>
+
+struct _DwGeneralPage
+{
+  AdwPreferencesPage parent_instance;
+  DwService *service;
+  GCancellable *cancellable;
+  gboolean is_loading;
+
+  GtkSwitch *keep_all;
+  AdwActionRow *space;
+  GtkListBox *homes;
+  GtkEditable *terminal;
+  GtkSwitch *offline;
+};
+
+G_DEFINE_FINAL_TYPE (DwGeneralPage, dw_general_page, ADW_TYPE_PREFERENCES_PAGE)
+
+static gpointer
+measure_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+{
+  DwKeptSpace space;
+  g_autofree char *stored = NULL;
+  g_autofree char *original = NULL;
+
+  if (!dw_index_measure_kept (index, &space, error))
+    return NULL;
+  if (space.n_sessions == 0)
+    return g_strdup (_ ("Nothing is kept yet"));
+
+  stored = g_format_size (space.stored_size);
+  original = g_format_size (space.original_size);
+  return g_strdup_printf (ngettext ("%s for %'u session, from %s of history",
+                                    "%s for %'u sessions, from %s of history", space.n_sessions),
+                          stored, space.n_sessions, original);
+}
+
+static void
+measure_done (gpointer owner, gpointer text, const GError *error, gpointer data)
+{
+  g_autofree char *markup = dw_ui_to_markup (error != NULL ? error->message : text);
+
+  adw_action_row_set_subtitle (DW_GENERAL_PAGE (owner)->space, markup);
+}
+
+static void
+measure (DwGeneralPage *self)
+{
+  static const DwJob job = { DW_LANE_SUMMARY, measure_run, measure_done, NULL, g_free };
+
+  dw_service_run (self->service, &job, self, NULL, dw_cancellable_renew (&self->cancellable));
+}
+
+static const DwJson *
+get_settings (DwGeneralPage *self)
+{
+  return dw_service_get_context (self->service)->config->settings;
+}
+
+static void
+load (DwGeneralPage *self)
+{
+  const DwJson *settings = get_settings (self);
+
+  self->is_loading = TRUE;
+  gtk_switch_set_active (self->keep_all, dw_json_bool (settings, "keep_all"));
+  gtk_switch_set_active (self->offline, dw_json_bool (settings, "offline"));
+  self->is_loading = FALSE;
+
+  dw_ui_clear_list (self->homes);
+  DW_JSON_FOREACH (home, dw_json_member (settings, "homes"))
+    {
+      const char *path = dw_json_string (home, "path");
+      const char *machine = dw_json_string (home, "machine");
+      g_autofree char *label = path != NULL ? dw_wording_path (path) : NULL;
+
+      if (path != NULL)
+        gtk_list_box_append (self->homes, dw_preferences_new_removable_row (
+                                              machine != NULL ? machine : label, label,
+                                              "general.remove-home", g_variant_new_string (path)));
+    }
+}
+
+static void
+switched_cb (DwGeneralPage *self, GParamSpec *pspec, GtkSwitch *toggle)
+{
+  if (!self->is_loading)
+    dw_config_edit_switch (GTK_WIDGET (self), self->service, NULL,
+                           toggle == self->offline ? "offline" : "keep_all",
+                           gtk_switch_get_active (toggle));
+}
+
+static void
+terminal_applied_cb (DwGeneralPage *self)
+{
+  dw_config_edit_text (GTK_WIDGET (self), self->service, "terminal",
+                       gtk_editable_get_text (self->terminal));
+}
+
+static void
+add_home_cb (DwGeneralPage *self)
+{
+  dw_add_home_folder (GTK_WIDGET (self), self->service);
+}
+
+static void
+remove_home_action (GtkWidget *widget, const char *name, GVariant *path)
+{
+  dw_config_edit_remove_home (widget, DW_GENERAL_PAGE (widget)->service,
+                              g_variant_get_string (path, NULL));
+}
+
+static void
+dw_general_page_dispose (GObject *object)
+{
+  DwGeneralPage *self = DW_GENERAL_PAGE (object);
+
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_GENERAL_PAGE);
+  g_clear_object (&self->cancellable);
+  g_clear_object (&self->service);
+  G_OBJECT_CLASS (dw_general_page_parent_class)->dispose (object);
+}
+
+static void
+dw_general_page_class_init (DwGeneralPageClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = dw_general_page_dispose;
+  gtk_widget_class_install_action (widget_class, "general.remove-home", "s", remove_home_action);
+  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("general-page.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, keep_all);
+  gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, space);
+  gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, homes);
+  gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, terminal);
+  gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, offline);
+  gtk_widget_class_bind_template_callback (widget_class, add_home_cb);
+  gtk_widget_class_bind_template_callback (widget_class, switched_cb);
+  gtk_widget_class_bind_template_callback (widget_class, terminal_applied_cb);
+}
+
+static void
+dw_general_page_init (DwGeneralPage *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+GtkWidget *
+dw_general_page_new (DwService *service)
+{
+  DwGeneralPage *self = g_object_new (DW_TYPE_GENERAL_PAGE, NULL);
+  const char *terminal;
+
+  self->service = g_object_ref (service);
+  terminal = dw_json_string (get_settings (self), "terminal");
+  gtk_editable_set_text (self->terminal, terminal != NULL ? terminal : "");
+  load (self);
+  measure (self);
+  dw_ui_connect (service, "context-changed", load, self);
+  dw_ui_connect (service, "changed", measure, self);
+  return GTK_WIDGET (self);
+}

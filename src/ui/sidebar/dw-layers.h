@@ -1,0 +1,13 @@
+/* What was measured of one agent, each layer apart, with its blockers and next action. */
+#pragma once
+
+#include "check/dw-check.h"
+
+#include <gtk/gtk.h>
+
+G_BEGIN_DECLS
+
+GtkWidget *dw_layers_new (void);
+void dw_layers_set_result (GtkWidget *layers, JsonObject *result);
+
+G_END_DECLS

@@ -1,0 +1,134 @@
+#include "sidebar/dw-standing.h"
+
+#include "check/dw-report-view.h"
+#include "check/dw-version.h"
+
+#include <glib/gi18n.h>
+
+static void
+say (DwStanding *self, const char *headline, const char *summary)
+{
+  self->headline = headline;
+  self->summary = g_strdup (summary);
+}
+
+static gboolean
+has_blocker (JsonObject *result, const char *code)
+{
+  return dw_view_contains (result, "compatibility.blockers", code);
+}
+
+static const char *
+find_first_version (JsonArray *findings)
+{
+  const char *first = NULL;
+
+  for (guint i = 0; i < json_array_get_length (findings); i++)
+    {
+      const char *version =
+          dw_finding_get (json_array_get_object_element (findings, i), "first_seen_version");
+
+      if (first == NULL || dw_version_is_newer (first, version))
+        first = version;
+    }
+  return first;
+}
+
+static void
+describe_drift (DwStanding *self, JsonObject *result)
+{
+  g_autoptr (JsonArray) findings = dw_result_ref_findings (result);
+  guint count = json_array_get_length (findings);
+  const char *version = find_first_version (findings);
+  g_autofree char *changes =
+      version != NULL
+          ? g_strdup_printf (ngettext ("%u change since %s.", "%u changes since %s.", count), count,
+                             version)
+          : g_strdup_printf (ngettext ("%u change.", "%u changes.", count), count);
+
+  self->names_drift = TRUE;
+  self->headline = _ ("Format drift");
+  self->summary =
+      g_strjoin (" ", changes,
+                 dw_result_has_breaking_findings (result) ? _ ("Parts of sessions may be missing.")
+                                                          : _ ("Sessions are still readable."),
+                 NULL);
+}
+
+static void
+describe_breaking (DwStanding *self, JsonObject *result)
+{
+  if (dw_view_equals (result, "weekly.discovery_path_contract.error", "store_moved"))
+    say (self, _ ("Store moved"), _ ("New sessions lie where Driftwood does not read them."));
+  else if (dw_result_has_failed_contract (result))
+    say (self, _ ("Layout changed"),
+         _ ("A session is out of place, or lacks a file that it needs."));
+  else
+    describe_drift (self, result);
+}
+
+static const char *
+explain_unknown (JsonObject *result)
+{
+  const char *reason = dw_view_string (result, "evidence.sample_freshness.stale_reason");
+
+  if (dw_view_string (result, "evidence.sample_freshness.sample_mtime_utc") == NULL)
+    return _ ("There is no session to compare.");
+  if (has_blocker (result, "schema_baseline_not_checked"))
+    return _ ("Driftwood has no baseline to compare sessions with.");
+  if (g_strcmp0 (reason, "sample_older_than_cli") == 0)
+    return _ ("The installed build has not written a session yet.");
+  if (dw_result_is_stale (result))
+    return _ ("Sessions match, but none is recent.");
+  if (has_blocker (result, "sample_coverage_too_thin"))
+    return _ ("Sessions match, but show too little of the format.");
+  if (g_strcmp0 (reason, "cli_binary_unresolved") == 0)
+    return _ ("Sessions match, but the agent’s program was not found.");
+  return _ ("Sessions match, but a newer release is untested.");
+}
+
+static void
+describe_good (DwStanding *self, JsonObject *result)
+{
+  if (dw_view_equals (result, "compatibility.verdict", "supports_latest"))
+    say (self, _ ("Up to date"), _ ("The latest release was validated."));
+  else if (dw_view_string (result, "compatibility.latest_available_version") == NULL)
+    say (self, _ ("Readable"), _ ("Recent sessions match. The latest release is unknown."));
+  else
+    say (self, _ ("Readable"), _ ("Recent sessions match. The latest release is not validated."));
+}
+
+void
+dw_standing_init (DwStanding *self, JsonObject *result)
+{
+  static const DwStanding looks[] = {
+    [DW_HEALTH_BREAKING] = { "dialog-error-symbolic", "error" },
+    [DW_HEALTH_BROKEN] = { "dialog-warning-symbolic", "error" },
+    [DW_HEALTH_ADDITIVE] = { "dialog-warning-symbolic", "warning" },
+    [DW_HEALTH_UNKNOWN] = { "dialog-question-symbolic", "dim-label" },
+    [DW_HEALTH_GOOD] = { "object-select-symbolic", "success" },
+    [DW_HEALTH_ABSENT] = { "dialog-question-symbolic", "dim-label" },
+  };
+  DwHealth health = dw_result_get_health (result);
+
+  *self = looks[health];
+  if (health == DW_HEALTH_BREAKING)
+    describe_breaking (self, result);
+  else if (health == DW_HEALTH_BROKEN)
+    say (self, _ ("Check failed"),
+         has_blocker (result, "latest_source_failed")
+             ? _ ("The source of the latest version gave a bad answer.")
+             : _ ("A usage probe failed."));
+  else if (health == DW_HEALTH_ADDITIVE)
+    describe_drift (self, result);
+  else if (health == DW_HEALTH_GOOD)
+    describe_good (self, result);
+  else
+    say (self, _ ("Unknown"), explain_unknown (result));
+}
+
+void
+dw_standing_clear (DwStanding *self)
+{
+  g_clear_pointer (&self->summary, g_free);
+}

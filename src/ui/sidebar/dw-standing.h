@@ -1,0 +1,22 @@
+/* One agent's result in a few plain words. */
+#pragma once
+
+#include "check/dw-check.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  const char *icon_name;
+  const char *css_class;
+  const char *headline; /* Translated, like the next. */
+  char *summary;
+  gboolean names_drift; /* The headline says so, which makes the flag needless. */
+} DwStanding;
+
+void dw_standing_init (DwStanding *self, JsonObject *result);
+void dw_standing_clear (DwStanding *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (DwStanding, dw_standing_clear)
+
+G_END_DECLS

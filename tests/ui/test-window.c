@@ -1,0 +1,281 @@
+/* The window's frame: panes, first start, preferences, dialogs and screen-reader names. */
+#include "base/dw-time.h"
+#include "dw-window-test.h"
+
+#define WIDE 1320
+#define MEDIUM 800
+#define NARROW 360
+
+static void
+add_session (void)
+{
+  dw_window_test_add_session (".", "one", "buoy", DW_TIME_DAY, "Calibrate the tide gauge");
+}
+
+/* "L", "S" and "C" stand for the list, the session and compatibility. */
+static void
+assert_panes (DwWindow *window, const char *expected)
+{
+  GtkWidget *content = adw_application_window_get_content (ADW_APPLICATION_WINDOW (window));
+  g_autofree char *shown = NULL;
+  int needed;
+
+  dw_window_test_settle ();
+  shown = g_strconcat (dw_window_test_get_list () ? "L" : "", dw_window_test_get_view () ? "S" : "",
+                       dw_window_test_get_sidebar () ? "C" : "", NULL);
+  g_assert_cmpstr (shown, ==, expected);
+
+  gtk_widget_measure (gtk_widget_get_first_child (content), GTK_ORIENTATION_HORIZONTAL, -1, &needed,
+                      NULL, NULL, NULL);
+  g_assert_cmpint (needed, <=, gtk_widget_get_width (content));
+}
+
+static void
+test_panes_adapt (void)
+{
+  DwWindow *window;
+
+  add_session ();
+  window = dw_window_test_open (WIDE);
+  assert_panes (window, "LSC");
+  dw_window_test_resize (MEDIUM);
+  assert_panes (window, "LS");
+  dw_ui_test_click (window, "Compatibility Sidebar");
+  assert_panes (window, "SC");
+
+  dw_window_test_resize (NARROW);
+  assert_panes (window, "L");
+  dw_ui_test_click (window, "Calibrate the tide gauge");
+  assert_panes (window, "S");
+  dw_window_test_press ("F9");
+  assert_panes (window, "C");
+  dw_ui_test_click (window, "Back");
+  assert_panes (window, "S");
+  dw_ui_test_click (window, "Back");
+  assert_panes (window, "L");
+  dw_window_test_close ();
+}
+
+static void
+test_remembers_its_state (void)
+{
+  DwWindow *window;
+
+  add_session ();
+  dw_window_test_open (1200);
+  dw_window_test_press ("F9");
+  dw_window_test_close ();
+
+  window = dw_window_test_open (0);
+  g_assert_cmpint (gdk_surface_get_width (gtk_native_get_surface (GTK_NATIVE (window))), ==, 1200);
+  assert_panes (window, "LS");
+  dw_window_test_close ();
+}
+
+static void
+test_first_start (void)
+{
+  DwWindow *window;
+
+  dw_window_test_add_session ("backup", "far", "buoy", DW_TIME_DAY, "From afar");
+  window = dw_window_test_open (WIDE);
+  dw_ui_test_wait_for (window, "No Sessions Yet");
+  dw_ui_test_wait_for (window, "Open the Demo History");
+  dw_ui_test_screenshot (window, "first-start");
+  dw_ui_test_click (window, "Where Driftwood Looked");
+  dw_ui_test_wait_for_text (window, "~/.pi/agent/sessions");
+
+  dw_ui_test_click (window, "Add Folder…");
+  dw_ui_test_choose_file (dw_test_path ("backup"));
+  dw_ui_test_type (NULL, "Machine Name", "laptop");
+  dw_ui_test_click (NULL, "Add");
+  dw_window_test_expect_list ("far");
+  dw_ui_test_wait_for (window, "Pi · buoy · laptop");
+  dw_window_test_close ();
+}
+
+static void
+test_index_failure (void)
+{
+  add_session ();
+  dw_test_write (".cache", "A file in place of the folder");
+  dw_window_test_open (WIDE);
+  dw_ui_test_wait_for (NULL, "Cannot Index Your Sessions");
+  dw_ui_test_wait_for_text (NULL, ".cache");
+
+  g_assert_no_errno (remove (dw_test_path (".cache")));
+  dw_ui_test_click (NULL, "Try Again");
+  dw_window_test_expect_list ("one");
+  dw_window_test_expect_session ("one");
+  dw_window_test_close ();
+}
+
+static void
+test_opens_by_name (void)
+{
+  DwWindow *window;
+
+  add_session ();
+  dw_window_test_add_session (".", "older", "buoy", 9 * DW_TIME_DAY, "Order a new battery");
+  window = dw_window_test_open (NARROW);
+  dw_window_open_session (window, "pi:older");
+  dw_window_test_expect_session ("older");
+  dw_window_open_session (window, "pi:nowhere");
+  dw_ui_test_wait_for_text (window, "nowhere");
+  dw_window_test_close ();
+}
+
+static GtkWidget *
+open_dialog (const char *keys, const char *title)
+{
+  dw_window_test_press (keys);
+  dw_window_test_settle ();
+  return GTK_WIDGET (gtk_widget_get_root (dw_ui_test_wait_for (NULL, title)));
+}
+
+static void
+test_preferences (void)
+{
+  GtkWidget *dialog;
+
+  add_session ();
+  dw_window_test_add_session ("spare", "two", "buoy", 2 * DW_TIME_DAY, "Elsewhere");
+  dw_test_write (DW_TEST_CONFIG, "{\"note\": \"mine\"}");
+  dw_window_test_open (WIDE);
+  dialog = open_dialog (DW_PRIMARY "comma", "Offline Mode");
+  dw_ui_test_screenshot (dialog, "preferences");
+
+  dw_ui_test_click (dialog, "Offline Mode");
+  dw_window_test_expect_setting ("offline", "true");
+  dw_ui_test_type (dialog, "Terminal", "foot");
+  g_signal_emit_by_name (dw_ui_test_find_type (dialog, ADW_TYPE_ENTRY_ROW), "apply");
+  dw_window_test_expect_setting ("terminal", "\"foot\"");
+
+  dw_ui_test_click (dialog, "Add a Machine");
+  dw_ui_test_choose_file (dw_test_path ("spare"));
+  dw_ui_test_click (NULL, "Add");
+  dw_window_test_expect_list ("one two");
+  dw_ui_test_click (dialog, "Stop Reading spare");
+  dw_window_test_expect_list ("one");
+
+  dw_ui_test_click (dialog, "Agents");
+  dw_ui_test_screenshot (dialog, "agents");
+  dw_ui_test_click (dialog, "Read Pi");
+  dw_window_test_expect_setting ("agents.pi.enabled", "false");
+  dw_window_test_expect_list ("");
+  dw_ui_test_click (dialog, "Read Pi");
+  dw_window_test_expect_list ("one");
+
+  gtk_widget_activate_action (dw_ui_test_find (dialog, "Read Pi"), "agents.add-folder", "s", "pi");
+  dw_ui_test_choose_file (dw_test_path ("spare/.pi/agent/sessions"));
+  dw_window_test_expect_list ("one two");
+  dw_window_test_expect_setting ("note", "\"mine\"");
+  dw_window_test_close ();
+}
+
+static void
+test_keep_offer_accepted (void)
+{
+  GtkWidget *dialog;
+
+  add_session ();
+  dw_window_test_open (WIDE);
+  g_assert_null (dw_ui_test_find_text (NULL, "deletes old sessions"));
+  dw_test_use_fixture ("claude/demo");
+  dw_ui_test_wait_for_text (NULL, "Claude Code deletes old sessions");
+  dw_ui_test_click (NULL, "Keep All");
+  dw_window_test_expect_setting ("keep_all", "true");
+
+  dialog = open_dialog (DW_PRIMARY "comma", "Space Used");
+  dw_ui_test_wait_for_text (dialog, "of history");
+  dw_window_test_close ();
+}
+
+static void
+test_keep_offer_is_made_once (void)
+{
+  dw_test_use_fixture ("claude/demo");
+  dw_window_test_open (WIDE);
+  dw_ui_test_click (NULL, "No Thanks");
+  dw_window_test_close ();
+
+  dw_window_test_open (WIDE);
+  g_assert_null (dw_ui_test_find (NULL, "No Thanks"));
+  g_assert_false (g_file_test (dw_test_path (DW_TEST_CONFIG), G_FILE_TEST_EXISTS));
+  dw_window_test_close ();
+}
+
+static void
+test_help (void)
+{
+  static const char *const pages[][2] = {
+    { "Keyboard Shortcuts", "Run the format check" },
+    { "Search Tips", "This phrase" },
+    { "About Driftwood", "The Driftwood Authors" },
+  };
+  DwWindow *window = dw_window_test_open (WIDE);
+
+  for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
+    {
+      GtkWidget *text;
+
+      dw_ui_test_click (window, "Main Menu");
+      dw_ui_test_click (window, pages[i][0]);
+      text = dw_ui_test_wait_for (NULL, pages[i][1]);
+      dw_ui_test_screenshot (text, pages[i][0]);
+      gtk_window_destroy (GTK_WINDOW (gtk_widget_get_root (text)));
+    }
+  g_assert_true (gtk_icon_theme_has_icon (
+      gtk_icon_theme_get_for_display (gdk_display_get_default ()), DW_APP_ID));
+  dw_window_test_close ();
+}
+
+static guint
+assert_named (GtkWidget *widget)
+{
+  guint count = 0;
+
+  if (!gtk_widget_get_mapped (widget) || GTK_IS_WINDOW_CONTROLS (widget))
+    return 0;
+  if (GTK_IS_BUTTON (widget) || GTK_IS_MENU_BUTTON (widget) || GTK_IS_SEARCH_ENTRY (widget))
+    {
+      if (!gtk_test_accessible_has_property (GTK_ACCESSIBLE (widget),
+                                             GTK_ACCESSIBLE_PROPERTY_LABEL) &&
+          dw_ui_test_find_type (widget, GTK_TYPE_LABEL) == NULL)
+        g_error ("The button “%s” has no name", gtk_widget_get_tooltip_text (widget));
+      return 1;
+    }
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    count += assert_named (child);
+  return count;
+}
+
+static void
+test_controls_have_names (void)
+{
+  DwWindow *window;
+
+  dw_test_use_fixture ("pi/tools");
+  window = dw_window_test_open (WIDE);
+  dw_ui_test_wait_for_text (dw_window_test_get_view (), "an hour off");
+  g_assert_cmpuint (assert_named (GTK_WIDGET (window)), >, 10);
+  dw_window_test_close ();
+}
+
+int
+main (int argc, char **argv)
+{
+  dw_ui_test_init (&argc, &argv);
+  dw_test_add ("/window/panes-adapt", test_panes_adapt);
+  dw_test_add ("/window/remembers-its-state", test_remembers_its_state);
+  dw_test_add ("/window/first-start", test_first_start);
+  dw_test_add ("/window/index-failure", test_index_failure);
+  dw_test_add ("/window/opens-by-name", test_opens_by_name);
+  dw_test_add ("/window/preferences", test_preferences);
+  dw_test_add ("/window/keep-offer-accepted", test_keep_offer_accepted);
+  dw_test_add ("/window/keep-offer-is-made-once", test_keep_offer_is_made_once);
+  dw_test_add ("/window/help", test_help);
+  dw_test_add ("/window/controls-have-names", test_controls_have_names);
+  return g_test_run ();
+}
