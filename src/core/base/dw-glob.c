@@ -19,8 +19,9 @@ match_folders (const char *glob, const char *path, Match *match)
   while (!match->is_folder && !match_rest (glob, path, match))
     {
       path = strchr (path, '/');
-      if (path++ == NULL)
+      if (path == NULL)
         return FALSE;
+      path++;
     }
   return TRUE;
 }

@@ -62,8 +62,9 @@ match_path (const char *pattern, const char *path)
   while (!match_from (pattern, path))
     {
       path = strchr (path, '.');
-      if (path++ == NULL)
+      if (path == NULL)
         return FALSE;
+      path++;
     }
   return TRUE;
 }
