@@ -84,17 +84,26 @@ run_case (gconstpointer data)
   g_clear_pointer (&home, free);
 }
 
+/* GLib never frees the data of a case that -p leaves out, and LeakSanitizer would report it. */
+static void
+add_case (const char *path, Case test)
+{
+  static GSList *cases;
+
+  cases = g_slist_prepend (cases, g_memdup2 (&test, sizeof test));
+  g_test_add_data_func (path, cases->data, run_case);
+}
+
 void
 dw_test_add (const char *path, GTestFunc func)
 {
-  g_test_add_data_func_full (path, g_memdup2 (&(Case){ func }, sizeof (Case)), run_case, g_free);
+  add_case (path, (Case){ func });
 }
 
 void
 dw_test_add_data (const char *path, gconstpointer data, GTestDataFunc func)
 {
-  g_test_add_data_func_full (path, g_memdup2 (&(Case){ NULL, func, data }, sizeof (Case)), run_case,
-                             g_free);
+  add_case (path, (Case){ NULL, func, data });
 }
 
 void
