@@ -421,7 +421,13 @@ test_live_database (void)
   g_assert_cmpstr (dw_test_search (index, "retitled"), !=, "");
   g_assert_cmpint (sqlite3_wal_checkpoint_v2 (agent, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL),
                    ==, SQLITE_OK);
-  g_assert_cmpuint (dw_test_refresh (index), ==, 0);
+
+  g_assert_true (dw_sqlite_exec (agent,
+                                 "UPDATE part SET data = replace (data, '\"text\":\"',"
+                                 " '\"text\":\"inplace ')",
+                                 NULL));
+  dw_test_refresh (index);
+  g_assert_cmpstr (dw_test_search (index, "inplace"), !=, "");
   dw_test_assert_equals_rebuilt (index);
 }
 

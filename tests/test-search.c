@@ -155,16 +155,16 @@ test_base64_has_no_terms (void)
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
   guint32 noise[5000];
   g_autofree char *base64 = NULL;
-  g_autofree char *text = NULL;
-  g_autoptr (GString) terms = NULL;
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GArray) terms = NULL;
 
   for (gsize i = 0; i < G_N_ELEMENTS (noise); i++)
     noise[i] = g_rand_int (random);
   base64 = g_base64_encode ((guchar *) noise, sizeof noise);
-  text = g_strconcat ("before ", base64, " afterwards, with some more words", NULL);
-  terms = dw_terms_list (text, strlen (text));
-  g_assert_cmpuint (terms->len, <, 600);
-  g_assert_nonnull (strstr (terms->str, "afterwards "));
+  g_string_printf (text, "before %s afterwards", base64);
+  terms = dw_terms_list (text);
+  g_assert_cmpuint (terms->len, <, 60);
+  g_assert_cmpstr (g_array_index (terms, DwTerm, terms->len - 1).bytes, ==, "afterwards");
 }
 
 static char *

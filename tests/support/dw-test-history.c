@@ -3,8 +3,10 @@
 #include "base/dw-json-text.h"
 #include "index/dw-chunk.h"
 #include "index/dw-search.h"
-#include "index/dw-terms.h"
+#include "index/dw-segment.h"
 #include "index/dw-transcript.h"
+
+#include <string.h>
 
 DwTestLog
 dw_test_log_init (const char *id, int day)
@@ -164,40 +166,53 @@ usage_cb (gint64 row, const DwUsage *usage, gpointer sum)
   *(guint64 *) sum += (guint64) (dw_tokens_get_total (&usage->tokens) + usage->time);
 }
 
-static gint64
-count_terms (DwIndex *index, gint64 row, guint32 number)
+static guint64
+hash_chunk_terms (DwIndex *index, gint64 row, guint32 number)
 {
   g_autoptr (DwChunk) chunk = dw_chunk_load (index, row, number);
-  g_autoptr (GString) terms =
-      dw_terms_list (g_bytes_get_data (chunk->content, NULL), chunk->text_length);
-  gint64 count = 0;
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GArray) terms = NULL;
+  guint64 sum = 1;
 
-  for (gsize i = 0; i < terms->len; i++)
-    count += terms->str[i] == ' ';
-  return count;
+  for (guint i = 0; i < chunk->pieces->len; i++)
+    dw_pack_string (text, g_array_index (chunk->pieces, DwPiece, i).text);
+  terms = dw_terms_list (text);
+  for (guint i = 0; i < terms->len; i++)
+    sum += dw_term_hash (g_array_index (terms, DwTerm, i));
+  return sum;
+}
+
+static void
+posting_cb (DwTerm term, gint64 chunk, gpointer sums)
+{
+  g_array_index ((GArray *) sums, guint64, chunk) += dw_term_hash (term);
 }
 
 static void
 assert_terms_agree (DwIndex *index)
 {
-  sqlite3_stmt *chunks;
-  gint64 n_terms = 0;
+  g_autoptr (GArray) sums = g_array_new (FALSE, TRUE, sizeof (guint64));
+  DwTermRange all = { 0 };
+  sqlite3_stmt *rows;
 
-  dw_sqlite_exec (index->db,
-                  "CREATE VIRTUAL TABLE IF NOT EXISTS temp.uses USING fts5vocab (main, terms, row)",
-                  NULL);
   dw_database_begin (index);
-  g_assert_cmpint (dw_database_get_number (index,
-                                           "SELECT count (*) FROM chunks WHERE row NOT IN"
-                                           " (SELECT row FROM sessions)",
-                                           ""),
-                   ==, 0);
-  chunks = dw_database_query (index, "SELECT row, number FROM chunks WHERE tier != ?", "i",
-                              DW_TIER_UNSEARCHED);
-  while (dw_database_next (index, chunks))
-    n_terms += count_terms (index, sqlite3_column_int64 (chunks, 0),
-                            (guint32) sqlite3_column_int (chunks, 1));
-  g_assert_cmpint (dw_database_get_number (index, "SELECT sum (doc) FROM uses", ""), ==, n_terms);
+  g_assert_cmpint (
+      dw_database_get_number (index, "SELECT count (*) FROM texts", ""), ==,
+      dw_database_get_number (index, "SELECT count (*) FROM chunks JOIN sessions USING (row)", ""));
+
+  memset (&all.last, 0xff, sizeof all.last);
+  g_array_set_size (sums,
+                    (guint) dw_database_get_number (index, "SELECT last_chunk + 1 FROM state", ""));
+  for (rows = dw_database_query (index, "SELECT id FROM segments", "");
+       dw_database_next (index, rows);)
+    dw_segment_foreach (index, sqlite3_column_int64 (rows, 0), &all, posting_cb, sums);
+
+  rows = dw_database_query (index, "SELECT id, row, number FROM chunks WHERE tier != ?", "i",
+                            DW_TIER_UNSEARCHED);
+  while (dw_database_next (index, rows))
+    g_assert_cmpuint (g_array_index (sums, guint64, sqlite3_column_int (rows, 0)) + 1, ==,
+                      hash_chunk_terms (index, sqlite3_column_int64 (rows, 1),
+                                        (guint32) sqlite3_column_int (rows, 2)));
   g_assert_true (dw_database_end (index, NULL));
 }
 

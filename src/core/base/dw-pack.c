@@ -3,30 +3,9 @@
 #include <string.h>
 
 void
-dw_pack_number (GString *packed, guint64 number)
-{
-  for (; number >= 0x80; number >>= 7)
-    g_string_append_c (packed, (char) (number | 0x80));
-  g_string_append_c (packed, (char) number);
-}
-
-void
-dw_pack_signed (GString *packed, gint64 number)
-{
-  dw_pack_number (packed, number < 0 ? ~((guint64) number << 1) : (guint64) number << 1);
-}
-
-void
 dw_pack_string (GString *packed, const char *string)
 {
   g_string_append_len (packed, string, (gssize) strlen (string) + 1);
-}
-
-void
-dw_pack_step (GString *packed, gint64 *previous, gint64 number)
-{
-  dw_pack_signed (packed, (gint64) ((guint64) number - (guint64) *previous));
-  *previous = number;
 }
 
 DwUnpacker

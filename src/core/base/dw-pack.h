@@ -5,14 +5,30 @@
 
 G_BEGIN_DECLS
 
-void dw_pack_number (GString *packed, guint64 number);
+static inline void
+dw_pack_number (GString *packed, guint64 number)
+{
+  for (; number >= 0x80; number >>= 7)
+    g_string_append_c (packed, (char) (number | 0x80));
+  g_string_append_c (packed, (char) number);
+}
 
 /* Small for numbers near zero, of either sign. */
-void dw_pack_signed (GString *packed, gint64 number);
-void dw_pack_string (GString *packed, const char *string);
+static inline void
+dw_pack_signed (GString *packed, gint64 number)
+{
+  dw_pack_number (packed, number < 0 ? ~((guint64) number << 1) : (guint64) number << 1);
+}
 
 /* Stores @number as its distance from @previous, which it then replaces. */
-void dw_pack_step (GString *packed, gint64 *previous, gint64 number);
+static inline void
+dw_pack_step (GString *packed, gint64 *previous, gint64 number)
+{
+  dw_pack_signed (packed, (gint64) ((guint64) number - (guint64) *previous));
+  *previous = number;
+}
+
+void dw_pack_string (GString *packed, const char *string);
 
 /* Safe on any bytes: past the end, numbers are 0 and strings are empty. */
 typedef struct

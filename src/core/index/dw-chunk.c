@@ -45,7 +45,7 @@ dw_draft_free (DwDraft *self)
 {
   clear_string (&self->text);
   clear_string (&self->directory);
-  clear_string (&self->terms);
+  g_clear_pointer (&self->terms, g_array_unref);
   g_clear_pointer (&self->compressed, g_bytes_unref);
   g_free (self);
 }
@@ -74,7 +74,7 @@ dw_draft_finish (DwDraft *self)
   guint32 text_length = (guint32) self->text->len;
 
   if (self->tier != DW_TIER_UNSEARCHED)
-    self->terms = dw_terms_list (self->text->str, self->text->len);
+    self->terms = dw_terms_list (self->text);
 
   g_string_append_len (self->text, self->directory->str, (gssize) self->directory->len);
   g_string_append_len (self->text, (const char *) &text_length, sizeof text_length);
@@ -90,7 +90,7 @@ dw_draft_store (DwDraft *self, DwIndex *index, DwPostings *postings, gint64 row,
                    self->tier);
   dw_database_run (index, "INSERT INTO texts VALUES (?, ?)", "lb", id, self->compressed);
   if (self->terms != NULL)
-    dw_postings_add (postings, id, g_steal_pointer (&self->terms));
+    dw_postings_add (postings, id, self->terms);
 }
 
 /* The frame's checksum has vouched for the content. */
@@ -104,7 +104,6 @@ read_directory (DwChunk *self)
 
   size -= sizeof text_length;
   memcpy (&text_length, text + size, sizeof text_length);
-  self->text_length = text_length;
 
   directory = dw_unpacker_init (text + text_length, size - text_length);
   while (dw_unpacker_has_more (&directory))
@@ -149,32 +148,11 @@ dw_chunk_free (DwChunk *self)
   g_free (self);
 }
 
-/* A contentless FTS5 table forgets a row only when it is given the very same terms again. */
-static void
-remove_terms (DwIndex *index, DwPostings *postings, gint64 row, guint32 number, gint64 id)
-{
-  g_autoptr (DwChunk) chunk = dw_chunk_load (index, row, number);
-
-  if (chunk == NULL)
-    dw_database_fail_damaged (index);
-  else
-    dw_postings_remove (
-        postings, id, dw_terms_list (g_bytes_get_data (chunk->content, NULL), chunk->text_length));
-}
-
 void
-dw_chunks_remove (DwIndex *index, DwPostings *postings, gint64 row, guint32 first)
+dw_chunks_remove (DwIndex *index, gint64 row, guint32 first)
 {
-  sqlite3_stmt *chunks = dw_database_query (
-      index, "SELECT id, number, tier FROM chunks WHERE row = ? AND number >= ?", "li", row, first);
-
-  while (dw_database_next (index, chunks))
-    {
-      gint64 id = sqlite3_column_int64 (chunks, 0);
-
-      if (sqlite3_column_int (chunks, 2) != DW_TIER_UNSEARCHED)
-        remove_terms (index, postings, row, (guint32) sqlite3_column_int (chunks, 1), id);
-      dw_database_run (index, "DELETE FROM texts WHERE id = ?", "l", id);
-    }
+  dw_database_run (
+      index, "DELETE FROM texts WHERE id IN (SELECT id FROM chunks WHERE row = ? AND number >= ?)",
+      "li", row, first);
   dw_database_run (index, "DELETE FROM chunks WHERE row = ? AND number >= ?", "li", row, first);
 }

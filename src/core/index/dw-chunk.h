@@ -38,7 +38,7 @@ typedef struct
   GString *text;
   GString *directory;
   GBytes *compressed;
-  GString *terms;
+  GArray *terms;
 } DwDraft;
 
 DwDraft *dw_draft_new (guint32 number, DwTier tier);
@@ -54,16 +54,15 @@ typedef struct
 {
   guint32 number;
   GBytes *content;
-  gsize text_length; /* The pieces lie in a row at the start of the content. */
-  GArray *pieces;    /* DwPiece. */
+  GArray *pieces; /* DwPiece. */
 } DwChunk;
 
 /* NULL if there is no such chunk. */
 DwChunk *dw_chunk_load (DwIndex *index, gint64 row, guint32 number);
 void dw_chunk_free (DwChunk *self);
 
-/* Removes the chunks of @row from @first on, with their terms. */
-void dw_chunks_remove (DwIndex *index, DwPostings *postings, gint64 row, guint32 first);
+/* Removes the chunks of @row from @first on. */
+void dw_chunks_remove (DwIndex *index, gint64 row, guint32 first);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwChunk, dw_chunk_free)
 

@@ -1,4 +1,4 @@
-/* Confirms on one session's text what FTS5 only nominated, and picks the hits to show. */
+/* Confirms on one session's text what its terms only nominated, and picks the hits to show. */
 #pragma once
 
 #include "index/dw-nominees.h"

@@ -40,9 +40,8 @@ static const char schema[] =
     "CREATE TABLE pages (row, number, events, UNIQUE (row, number));"
     "CREATE TABLE chunks (id INTEGER PRIMARY KEY, row, number, tier, UNIQUE (row, number));"
     "CREATE TABLE texts (id INTEGER PRIMARY KEY, text);"
-    "CREATE VIRTUAL TABLE terms USING fts5 (list, content = '', detail = none, columnsize = 0,"
-    "  tokenize = ascii);"
-    "INSERT INTO terms (terms, rank) VALUES ('hashsize', 8388608), ('automerge', 8);"
+    "CREATE TABLE segments (id INTEGER PRIMARY KEY, last_chunk, weight, n_chunks);"
+    "CREATE TABLE postings (segment, term, block, UNIQUE (segment, term));"
 
     "CREATE TABLE usage (row, number, is_settled, keys, responses, UNIQUE (row, number));"
     "CREATE INDEX usage_unsettled ON usage (row) WHERE NOT is_settled;"

@@ -1,7 +1,5 @@
 #include "index/dw-nominees.h"
 
-#include "index/dw-terms.h"
-
 static int
 compare_nominees (gconstpointer a, gconstpointer b)
 {
@@ -15,20 +13,9 @@ compare_nominees (gconstpointer a, gconstpointer b)
   return (first->number > second->number) - (first->number < second->number);
 }
 
-GArray *
-dw_nominees_find (DwIndex *index, const DwNeedle *needle, guint tiers)
+static void
+add_nominees (DwIndex *index, sqlite3_stmt *chunks, guint tiers, GArray *nominees)
 {
-  GArray *nominees = g_array_new (FALSE, FALSE, sizeof (DwNominee));
-  g_autofree char *expression =
-      needle->text != NULL && !needle->is_anywhere ? dw_terms_dup_expression (needle->text) : NULL;
-  sqlite3_stmt *chunks =
-      expression == NULL
-          ? dw_database_query (index, "SELECT row, tier, number FROM chunks", "")
-          : dw_database_query (index,
-                               "SELECT row, tier, number FROM terms CROSS JOIN chunks"
-                               " ON id = terms.rowid WHERE terms MATCH ?",
-                               "s", expression);
-
   while (dw_database_next (index, chunks))
     {
       DwNominee nominee = { sqlite3_column_int64 (chunks, 0),
@@ -38,6 +25,24 @@ dw_nominees_find (DwIndex *index, const DwNeedle *needle, guint tiers)
       if (nominee.tier < DW_N_TIERS && (tiers >> nominee.tier & 1) != 0)
         g_array_append_val (nominees, nominee);
     }
+}
+
+GArray *
+dw_nominees_find (DwIndex *index, const DwNeedle *needle, guint tiers)
+{
+  GArray *nominees = g_array_new (FALSE, FALSE, sizeof (DwNominee));
+  g_autoptr (GArray) ranges =
+      dw_terms_of_needle (needle->text != NULL && !needle->is_anywhere ? needle->text : "");
+  g_autoptr (GArray) ids = ranges->len > 0 ? dw_postings_find (index, ranges) : NULL;
+
+  if (ids == NULL)
+    add_nominees (index, dw_database_query (index, "SELECT row, tier, number FROM chunks", ""),
+                  tiers, nominees);
+  for (guint i = 0; ids != NULL && i < ids->len; i++)
+    add_nominees (index,
+                  dw_database_query (index, "SELECT row, tier, number FROM chunks WHERE id = ?",
+                                     "l", g_array_index (ids, gint64, i)),
+                  tiers, nominees);
 
   g_array_sort (nominees, compare_nominees);
   return nominees;

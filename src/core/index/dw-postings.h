@@ -1,8 +1,9 @@
-/* Changes to the FTS5 table, saved up. FTS5 writes a new segment whenever its row ids go backwards
- * or another statement needs a savepoint, and every segment has to be merged later. */
+/* Which chunks have which terms. Each commit adds a segment, and small ones are merged. A removed
+ * chunk's id stays in its segment until that is next written, and nominates nothing. */
 #pragma once
 
 #include "index/dw-database.h"
+#include "index/dw-terms.h"
 
 G_BEGIN_DECLS
 
@@ -11,11 +12,17 @@ typedef struct DwPostings DwPostings;
 DwPostings *dw_postings_new (DwIndex *index);
 void dw_postings_free (DwPostings *self);
 
-/* Both take @terms. */
-void dw_postings_add (DwPostings *self, gint64 chunk, GString *terms);
-void dw_postings_remove (DwPostings *self, gint64 chunk, GString *terms);
+/* Chunks come in the order of their ids. */
+void dw_postings_add (DwPostings *self, gint64 chunk, GArray *terms);
 
 /* Must come before each commit. */
 void dw_postings_flush (DwPostings *self);
+
+/* Writes anew the segments that have lost most of their chunks, or with @thoroughly all of them. */
+void dw_postings_sweep (DwIndex *index, gboolean thoroughly);
+
+/* The ids, in order, of the chunks that have a term in each DwTermRange, of which there are some.
+ */
+GArray *dw_postings_find (DwIndex *index, GArray *ranges);
 
 G_END_DECLS

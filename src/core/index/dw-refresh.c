@@ -10,7 +10,7 @@
 #define MAX_WORKERS 6
 #define MAX_JOBS_AT_ONCE 256
 
-/* The first sessions show at once. Later commits are rarer, because each makes an FTS5 segment. */
+/* The first sessions show at once. Later commits are rarer, because each makes a segment. */
 #define FIRST_COMMIT_US (G_GINT64_CONSTANT (60) * 1000)
 #define LAST_COMMIT_US (G_GINT64_CONSTANT (900) * 1000)
 

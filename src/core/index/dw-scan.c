@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define SMALL_CONTAINER_SIZE ((gint64) 4 * 1024 * 1024)
+
 typedef struct Known
 {
   gint64 identity;
@@ -161,6 +163,32 @@ list_members (DwScan *self, DwUnit *unit, const Known *container, GError **error
 }
 
 static void
+consider_members (DwScan *self, DwUnit *unit, GPtrArray *members, Known *container, guint64 rules)
+{
+  const DwFile *file = dw_unit_get_main (unit);
+  guint n_jobs = self->jobs->len;
+
+  for (guint i = 0; i < members->len; i++)
+    consider (self, members->pdata[i], get_known (self, dw_unit_get_identity (members->pdata[i])),
+              container->identity, rules);
+
+  /* A row that is edited in place may move no revision. In a small database that is looked for. */
+  if (self->jobs->len > n_jobs || file->layout->format != DW_FORMAT_SQLITE ||
+      file->stamp.size > SMALL_CONTAINER_SIZE)
+    return;
+
+  for (guint i = 0; i < members->len; i++)
+    get_known (self, dw_unit_get_identity (members->pdata[i]))->is_seen = FALSE;
+  for (guint i = 0; i < members->len; i++)
+    {
+      Known *member = get_known (self, dw_unit_get_identity (members->pdata[i]));
+
+      member->stamp = 0;
+      consider (self, members->pdata[i], member, container->identity, rules);
+    }
+}
+
+static void
 consider_container (DwScan *self, DwUnit *unit, Known *known, guint64 rules)
 {
   gint64 stamp = dw_unit_get_stamp (unit, rules);
@@ -187,9 +215,8 @@ consider_container (DwScan *self, DwUnit *unit, Known *known, guint64 rules)
   job = add_job (self, self->containers, unit, known, stamp);
   if (members == NULL)
     dw_job_fail_source (job, error);
-  for (guint i = 0; members != NULL && i < members->len; i++)
-    consider (self, members->pdata[i], get_known (self, dw_unit_get_identity (members->pdata[i])),
-              known->identity, rules);
+  else
+    consider_members (self, unit, members, known, rules);
 }
 
 void

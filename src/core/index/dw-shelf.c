@@ -235,12 +235,12 @@ dw_shelf_plan (DwShelf *self, DwIndex *index, DwWriter *writer, DwScan *scan)
   return obsolete->len;
 }
 
-/* Deleted terms stay in FTS5's older segments, and deleted rows in free pages and in the log. */
+/* Deleted terms stay in their segments, and deleted rows in free pages and in the log. */
 static gboolean
 erase_remains (DwIndex *index, GError **error)
 {
   dw_database_begin (index);
-  dw_database_run (index, "INSERT INTO terms (terms) VALUES ('optimize')", "");
+  dw_postings_sweep (index, TRUE);
   return dw_database_end (index, error) &&
          dw_sqlite_exec (index->db, "VACUUM; PRAGMA wal_checkpoint (TRUNCATE)", error);
 }

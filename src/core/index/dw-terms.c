@@ -1,120 +1,67 @@
+/* Every searchable byte passes through here, so ASCII is classed a block at a time, into one bit a
+ * byte, and only the places where a term begins are visited. */
 #include "index/dw-terms.h"
 
 #include "index/dw-words.h"
 
 #include <string.h>
 
-#define TERM_SIZE 16
-
-/* A word this long is looked at for being the start of so much base64, which has no terms. */
-#define SUSPECT_WORD 40
+#define BLOCK_SIZE 64
 #define MIN_BASE64 256
 
-typedef union
-{
-  char bytes[TERM_SIZE]; /* Padded with NULs. */
-  guint64 halves[2];
-} Term;
+typedef guint8 Vector __attribute__ ((vector_size (DW_TERM_SIZE)));
 
 typedef struct
 {
-  Term *slots;
-  gsize n_slots;
-  gsize n_terms;
-  GString *list;
-} TermSet;
+  const char *text;
+  const char *end;
+  DwTerm *slots;
+  guint32 n_slots;
+  GArray *terms;
+} Lister;
 
-enum
+typedef struct
 {
-  BYTE_SMALL = 1, /* A lower-case letter or a digit. */
-  BYTE_CAPITAL = 2,
-  BYTE_WIDE = 4,
-  BYTE_ESCAPE = 8,
-};
+  guint64 word; /* Letters and digits. */
+  guint64 capital;
+  guint64 odd; /* Beyond ASCII, or the start of an escape. */
+} Classes;
 
-static const guint8 byte_classes[256] = {
-  ['0' ... '9'] = BYTE_SMALL,  ['a' ... 'z'] = BYTE_SMALL, ['A' ... 'Z'] = BYTE_CAPITAL,
-  [0x80 ... 0xff] = BYTE_WIDE, ['\033'] = BYTE_ESCAPE,     ['\\'] = BYTE_ESCAPE,
-};
-
-static inline Term *
-find_slot (const TermSet *self, Term term)
+static inline DwTerm *
+find_slot (const Lister *self, DwTerm term)
 {
-  guint64 hash = (term.halves[0] ^ (term.halves[1] * 0xc2b2ae3d27d4eb4f)) * 0x9e3779b97f4a7c15;
-
-  for (gsize position = hash >> 36;; position++)
+  for (guint32 position = dw_term_hash (term);; position++)
     {
-      Term *slot = &self->slots[position & (self->n_slots - 1)];
+      DwTerm *slot = &self->slots[position & (self->n_slots - 1)];
 
-      if ((slot->halves[0] == term.halves[0] && slot->halves[1] == term.halves[1]) ||
-          slot->halves[0] == 0)
+      if (dw_term_equal (*slot, term) || slot->halves[0] == 0)
         return slot;
     }
 }
 
 static void
-grow (TermSet *self)
-{
-  g_autofree Term *slots = self->slots;
-
-  self->n_slots *= 2;
-  self->slots = g_new0 (Term, self->n_slots);
-  for (gsize i = 0; i < self->n_slots / 2; i++)
-    if (slots[i].halves[0] != 0)
-      *find_slot (self, slots[i]) = slots[i];
-}
-
-static void
-insert (TermSet *self, Term *slot, Term term)
+insert (Lister *self, DwTerm *slot, DwTerm term)
 {
   *slot = term;
-  g_string_append_len (self->list, term.bytes, (gssize) strnlen (term.bytes, TERM_SIZE));
-  g_string_append_c (self->list, ' ');
-  if (++self->n_terms * 2 > self->n_slots)
-    grow (self);
+  g_array_append_val (self->terms, term);
+  if (self->terms->len * 3 < self->n_slots)
+    return;
+
+  g_free (self->slots);
+  self->n_slots *= 2;
+  self->slots = g_new0 (DwTerm, self->n_slots);
+  for (guint i = 0; i < self->terms->len; i++)
+    *find_slot (self, g_array_index (self->terms, DwTerm, i)) =
+        g_array_index (self->terms, DwTerm, i);
 }
 
 static inline void
-add (TermSet *self, Term term)
+add (Lister *self, DwTerm term)
 {
-  Term *slot = find_slot (self, term);
+  DwTerm *slot = find_slot (self, term);
 
   if (slot->halves[0] == 0)
     insert (self, slot, term);
-}
-
-/* As many whole characters as fit. */
-static Term
-fold_term (const char *at, const char *end)
-{
-  Term term = { 0 };
-
-  for (gsize length = 0; at < end; at = g_utf8_next_char (at))
-    {
-      char folded[6];
-      gsize size = (gsize) g_unichar_to_utf8 (dw_char_fold (g_utf8_get_char (at)), folded);
-
-      if (length + size > TERM_SIZE)
-        break;
-      memcpy (term.bytes + length, folded, size);
-      length += size;
-    }
-  return term;
-}
-
-/* The same for ASCII letters and digits, where TERM_SIZE bytes can be read. */
-static inline Term
-fold_ascii_term (const char *at, gsize length)
-{
-  static const guint8 masks[2 * TERM_SIZE] = { [0 ... TERM_SIZE - 1] = 0xff };
-  Term term;
-  Term mask;
-
-  memcpy (&term, at, TERM_SIZE);
-  memcpy (&mask, masks + TERM_SIZE - MIN (length, TERM_SIZE), TERM_SIZE);
-  for (int i = 0; i < 2; i++)
-    term.halves[i] = (term.halves[i] | 0x2020202020202020) & mask.halves[i];
-  return term;
 }
 
 static DwCharClass
@@ -123,139 +70,199 @@ class_at (const char *at, const char *end)
   return at < end ? dw_char_classify (g_utf8_get_char (at)) : DW_CHAR_OTHER;
 }
 
-/* The end of the word at @at; for a script with no spaces, of the pair there. */
+/* As many whole characters as fit of the word at @at, or of the pair in a script with no spaces.
+ * Gives where the term ends in the text. */
 static const char *
-find_word_end (const char *at, const char *end)
+read_term (const char *at, const char *end, DwTerm *term)
 {
-  if (class_at (at, end) == DW_CHAR_UNSPACED)
+  gboolean is_pair = class_at (at, end) == DW_CHAR_UNSPACED;
+  gsize length = 0;
+
+  *term = (DwTerm){ 0 };
+  for (int count = 0; is_pair ? count < 2 && class_at (at, end) == DW_CHAR_UNSPACED
+                              : dw_char_is_spaced (class_at (at, end));
+       count++)
     {
+      char folded[6];
+      gsize size = (gsize) g_unichar_to_utf8 (dw_char_fold (g_utf8_get_char (at)), folded);
+
+      if (length + size > DW_TERM_SIZE)
+        break;
+      memcpy (term->bytes + length, folded, size);
+      length += size;
       at = g_utf8_next_char (at);
-      return class_at (at, end) == DW_CHAR_UNSPACED ? g_utf8_next_char (at) : at;
     }
-
-  while (dw_char_is_spaced (class_at (at, end)))
-    at = g_utf8_next_char (at);
-  return at;
-}
-
-/* Takes any character or word, and gives the place to go on from. */
-static const char *
-add_any (TermSet *self, const char *word, const char *end)
-{
-  const char *word_end = find_word_end (word, end);
-
-  if (word_end > word)
-    add (self, fold_term (word, word_end));
-  if (!dw_char_is_spaced (class_at (word, end)))
-    return g_utf8_next_char (word);
-
-  for (const char *at = g_utf8_next_char (word); at < word_end; at = g_utf8_next_char (at))
-    if (dw_words_can_begin (word, at, word_end))
-      add (self, fold_term (at, word_end));
-  return word_end;
-}
-
-static inline DwCharClass
-ascii_class (char byte)
-{
-  return byte >= 'a' ? DW_CHAR_LOWER : (byte >= 'A' ? DW_CHAR_UPPER : DW_CHAR_DIGIT);
-}
-
-static void
-add_ascii_parts (TermSet *self, const char *word, const char *end)
-{
-  for (const char *at = word + 1; at < end; at++)
-    if (dw_char_begins_part (ascii_class (at[-1]), ascii_class (*at),
-                             at + 1 < end ? ascii_class (at[1]) : DW_CHAR_OTHER))
-      add (self, fold_ascii_term (at, (gsize) (end - at)));
-}
-
-static const char *
-find_base64_end (const char *at, const char *end)
-{
-  while (at < end && (g_ascii_isalnum (*at) || *at == '+' || *at == '/'))
-    at++;
-  return at;
-}
-
-static const char *
-add_word (TermSet *self, const char *word, const char *end)
-{
-  const char *last = end - TERM_SIZE;
-  const char *at = word + 1;
-  guint8 classes = 0;
-  guint8 class = 0;
-
-  while (at < last && ((class = byte_classes[(guint8) *at]) & (BYTE_SMALL | BYTE_CAPITAL)) != 0)
-    {
-      classes |= class;
-      at++;
-    }
-  if (at >= last || class == BYTE_WIDE)
-    return add_any (self, word, end);
-
-  add (self, fold_ascii_term (word, (gsize) (at - word)));
-  if (at - word >= SUSPECT_WORD && classes == (BYTE_SMALL | BYTE_CAPITAL) &&
-      find_base64_end (at, MIN (end, word + MIN_BASE64)) - word == MIN_BASE64)
-    return find_base64_end (at, end);
-
-  if ((classes & BYTE_CAPITAL) != 0)
-    add_ascii_parts (self, word, at);
   return at;
 }
 
 static void
-add_after_escape (TermSet *self, const char *at, const char *end)
+add_any (Lister *self, const char *at)
 {
-  const char *word = dw_words_skip_escape (at, end);
+  DwTerm term;
 
-  if (word != NULL && dw_char_is_spaced (class_at (word, end)))
-    add (self, fold_term (word, find_word_end (word, end)));
+  if (at != NULL && read_term (at, self->end, &term) > at)
+    add (self, term);
 }
 
-GString *
-dw_terms_list (const char *text, gsize length)
+static inline Vector
+load (const char *at)
 {
-  TermSet set = { .n_slots = (gsize) 1 << g_bit_storage (MIN (length / 16 + 16, 4096)) };
-  const char *end = text + length;
+  Vector bytes;
 
-  set.slots = g_new0 (Term, set.n_slots);
-  set.list = g_string_sized_new (set.n_slots * 2);
-  for (const char *at = text; at < end;)
+  memcpy (&bytes, at, sizeof bytes);
+  return bytes;
+}
+
+static inline Vector
+find_word_bytes (Vector bytes)
+{
+  return (Vector) ((Vector) ((bytes | 0x20) - 'a') < 26) | (Vector) ((Vector) (bytes - '0') < 10);
+}
+
+/* A bit for each byte that is set, the first byte's lowest. */
+static inline guint64
+gather (Vector bytes)
+{
+  DwTerm set;
+
+  memcpy (&set, &bytes, sizeof set);
+  return (GUINT64_FROM_LE (set.halves[0]) & 0x8040201008040201) * 0x0101010101010101 >> 56 |
+         (GUINT64_FROM_LE (set.halves[1]) & 0x8040201008040201) * 0x0101010101010101 >> 56 << 8;
+}
+
+static inline void
+add_ascii (Lister *self, const char *at)
+{
+  static const Vector positions = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
+  Vector bytes = load (at);
+  guint8 length = (guint8) __builtin_ctzll (~gather (find_word_bytes (bytes)));
+  Vector folded = (bytes | 0x20) & (Vector) (positions < length);
+  DwTerm term;
+
+  memcpy (&term, &folded, sizeof term);
+  if (G_LIKELY ((guchar) at[length] < 0x80))
+    add (self, term);
+  else
+    add_any (self, at);
+}
+
+static inline Classes
+classify (const char *block)
+{
+  Classes classes = { 0 };
+
+  for (int i = 0; i < BLOCK_SIZE; i += DW_TERM_SIZE)
     {
-      guint8 class = byte_classes[(guint8) *at];
+      Vector bytes = load (block + i);
 
-      if (class == 0)
-        at++;
-      else if (class == BYTE_ESCAPE)
-        add_after_escape (&set, at++, end);
-      else if (class == BYTE_WIDE || end - at <= TERM_SIZE)
-        at = add_any (&set, at, end);
-      else
-        at = add_word (&set, at, end);
+      classes.word |= gather (find_word_bytes (bytes)) << i;
+      classes.capital |= gather ((Vector) ((Vector) (bytes - 'A') < 26)) << i;
+      classes.odd |= gather ((Vector) ((bytes >= 0xc0) | (bytes == '\\') | (bytes == '\033'))) << i;
     }
-
-  g_free (set.slots);
-  return set.list;
+  return classes;
 }
 
-char *
-dw_terms_dup_expression (const char *needle)
+/* This is dw_words_can_begin() for ASCII. Where it is unsure it adds a term, which does no harm. */
+static inline guint64
+find_starts (Classes classes, Classes previous)
 {
-  g_autoptr (GString) expression = g_string_new (NULL);
+  guint64 after_word = classes.word << 1 | previous.word >> (BLOCK_SIZE - 1);
+  guint64 after_capital = classes.capital << 1 | previous.capital >> (BLOCK_SIZE - 1);
+  guint64 before_small = ((classes.word & ~classes.capital) | classes.odd) >> 1 |
+                         G_GUINT64_CONSTANT (1) << (BLOCK_SIZE - 1);
+
+  return (classes.word & ~after_word) | (classes.capital & (~after_capital | before_small));
+}
+
+static void
+add_odd (Lister *self, const char *at)
+{
+  if ((guchar) *at < 0x80)
+    add_any (self, dw_words_skip_escape (at, self->end));
+  else if (dw_words_can_begin (self->text, at, self->end))
+    add_any (self, at);
+}
+
+/* The length of a long stretch of base64 at @at, else 0. */
+static gsize
+measure_base64 (const char *at, Classes classes)
+{
+  gsize length = 0;
+
+  if (classes.odd != 0 || __builtin_popcountll (classes.capital) < BLOCK_SIZE / 8 ||
+      __builtin_popcountll (classes.word) < BLOCK_SIZE - 6)
+    return 0;
+
+  while (g_ascii_isalnum (at[length]) || at[length] == '+' || at[length] == '/')
+    length++;
+  return length >= MIN_BASE64 ? length : 0;
+}
+
+static void
+add_blocks (Lister *self)
+{
+  Classes previous = { 0 };
+
+  for (const char *block = self->text; block < self->end;)
+    {
+      Classes classes = classify (block);
+      guint64 starts = find_starts (classes, previous);
+      gsize base64 =
+          (previous.word >> (BLOCK_SIZE - 8)) == 0xff ? measure_base64 (block, classes) : 0;
+
+      for (; starts != 0 && base64 == 0; starts &= starts - 1)
+        add_ascii (self, block + __builtin_ctzll (starts));
+      for (guint64 odd = classes.odd; odd != 0; odd &= odd - 1)
+        add_odd (self, block + __builtin_ctzll (odd));
+
+      block += base64 > 0 ? base64 : BLOCK_SIZE;
+      previous = classes;
+    }
+}
+
+GArray *
+dw_terms_list (GString *text)
+{
+  static const char padding[BLOCK_SIZE + DW_TERM_SIZE] = { 0 };
+  gsize length = text->len;
+  Lister lister = { .n_slots = 1U << g_bit_storage (MIN (length / 8 + 16, 4096)) };
+
+  g_string_append_len (text, padding, sizeof padding);
+  lister.text = text->str;
+  lister.end = text->str + length;
+  lister.slots = g_new0 (DwTerm, lister.n_slots);
+  lister.terms = g_array_sized_new (FALSE, FALSE, sizeof (DwTerm), lister.n_slots / 8);
+  add_blocks (&lister);
+
+  g_free (lister.slots);
+  g_string_truncate (text, length);
+  return lister.terms;
+}
+
+GArray *
+dw_terms_of_needle (const char *needle)
+{
+  GArray *ranges = g_array_new (FALSE, FALSE, sizeof (DwTermRange));
   const char *end = needle + strlen (needle);
 
   for (const char *at = needle; at < end;)
     {
-      const char *word_end = find_word_end (at, end);
-      gboolean is_spaced = dw_char_is_spaced (class_at (at, end));
-      Term term = fold_term (at, word_end);
+      DwTermRange range;
+      const char *term_end = read_term (at, end, &range.first);
+      gsize length = strnlen (range.first.bytes, DW_TERM_SIZE);
 
       /* The last word may go on in the text. One letter would then nominate nearly every chunk. */
-      if (word_end > at && (word_end < end || word_end - at > 1))
-        g_string_append_printf (expression, "\"%.*s\"%s ", TERM_SIZE, term.bytes,
-                                word_end == end ? "*" : "");
-      at = is_spaced || word_end == end ? word_end : g_utf8_next_char (at);
+      range.last = range.first;
+      if (term_end == end)
+        memset (range.last.bytes + length, 0xff, DW_TERM_SIZE - length);
+      if (length > (term_end == end ? 1U : 0U))
+        g_array_append_val (ranges, range);
+
+      if (term_end == end || !dw_char_is_spaced (class_at (at, end)))
+        at = term_end == end ? end : g_utf8_next_char (at);
+      else
+        while (dw_char_is_spaced (class_at (at, end)))
+          at = g_utf8_next_char (at);
     }
-  return expression->len > 0 ? g_strdup (expression->str) : NULL;
+  return ranges;
 }

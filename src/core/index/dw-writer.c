@@ -25,7 +25,7 @@ drop_unfinished (DwWriter *self, gint64 row)
   gint64 first = dw_database_get_number (
       self->index, "SELECT first_chunk FROM unfinished WHERE row = ?", "l", row);
 
-  dw_chunks_remove (self->index, self->postings, row, (guint32) first);
+  dw_chunks_remove (self->index, row, (guint32) first);
   dw_database_run (self->index, "DELETE FROM unfinished WHERE row = ?", "l", row);
 }
 
@@ -92,6 +92,7 @@ dw_writer_finish (DwWriter *self, GError **error)
     {
       relist_touched (self);
       dw_ledger_settle (index);
+      dw_postings_sweep (index, FALSE);
       dw_database_run (index, "UPDATE state SET is_settled = 1", "");
       self->is_settled = TRUE;
     }
@@ -179,7 +180,7 @@ dw_writer_remove (DwWriter *self, gint64 row)
   while (dw_database_next (self->index, ids))
     touch (self, dw_sqlite_text (ids, 0));
 
-  dw_chunks_remove (self->index, self->postings, row, 0);
+  dw_chunks_remove (self->index, row, 0);
   for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
     {
       g_autofree char *sql = g_strdup_printf ("DELETE FROM %s WHERE row = ?", tables[i]);

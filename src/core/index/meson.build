@@ -27,6 +27,8 @@ core_sources += files(
   'dw-session-row.c',
   'dw-shelf.c',
   'dw-staleness.c',
+  'dw-segment.c',
+  'dw-term-table.c',
   'dw-terms.c',
   'dw-transcript-find.c',
   'dw-transcript-source.c',
