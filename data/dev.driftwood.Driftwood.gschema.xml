@@ -3,7 +3,7 @@
 <schemalist gettext-domain="driftwood">
   <schema id="dev.driftwood.Driftwood" path="/dev/driftwood/Driftwood/">
     <key name="width" type="i">
-      <range min="360" max="32767"/>
+      <range min="350" max="32767"/>
       <default>1320</default>
       <summary>Width of the window</summary>
     </key>

@@ -143,10 +143,14 @@ refresh_done (gpointer owner, gpointer result, const GError *error, gpointer dat
   self->revision = run->revision;
   g_clear_handle_id (&self->progress_source, g_source_remove);
   g_free (self->status.error);
+  g_free (self->status.library_error);
   self->status = (DwRefreshStatus){
     .has_finished = TRUE,
     .error = error != NULL ? g_utf8_make_valid (error->message, -1) : NULL,
   };
+
+  if (refresh != NULL && refresh->library_error != NULL)
+    self->status.library_error = g_utf8_make_valid (refresh->library_error->message, -1);
 
   /* An agent that writes without a break must not keep a core busy. */
   self->pause_source =
@@ -219,6 +223,7 @@ dw_refresher_dispose (GObject *object)
   g_clear_object (&self->watcher);
   g_clear_object (&self->service);
   g_clear_pointer (&self->status.error, g_free);
+  g_clear_pointer (&self->status.library_error, g_free);
   G_OBJECT_CLASS (dw_refresher_parent_class)->dispose (object);
 }
 

@@ -13,7 +13,8 @@ typedef struct
   gboolean has_finished; /* Once, since the start or since the config changed. */
   guint done;            /* Both are 0 unless a refresh is taking a while. */
   guint total;
-  char *error; /* Why the last refresh failed. */
+  char *error;         /* Why the last refresh failed. */
+  char *library_error; /* Why it could not read the library, or keep a copy. */
 } DwRefreshStatus;
 
 #define DW_TYPE_REFRESHER (dw_refresher_get_type ())

@@ -102,6 +102,7 @@ dw_welcome_update (DwWelcome *self, const char *failure)
 static void
 dw_welcome_dispose (GObject *object)
 {
+  adw_bin_set_child (ADW_BIN (object), NULL);
   gtk_widget_dispose_template (GTK_WIDGET (object), DW_TYPE_WELCOME);
   g_clear_object (&DW_WELCOME (object)->service);
   G_OBJECT_CLASS (dw_welcome_parent_class)->dispose (object);

@@ -1,7 +1,7 @@
 /* Which panes show at which width, and remembering their sizes. */
 #include "dw-window-private.h"
 
-#define MIN_WIDTH 360
+#define MIN_WIDTH 350 /* With the frame that a window has where nothing composites, 360. */
 #define TWO_PANES_WIDTH 700
 #define THREE_PANES_WIDTH 1080
 #define MIN_SIDEBAR_WIDTH 290

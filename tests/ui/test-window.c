@@ -237,7 +237,8 @@ assert_named (GtkWidget *widget)
 
   if (!gtk_widget_get_mapped (widget) || GTK_IS_WINDOW_CONTROLS (widget))
     return 0;
-  if (GTK_IS_BUTTON (widget) || GTK_IS_MENU_BUTTON (widget) || GTK_IS_SEARCH_ENTRY (widget))
+  if (GTK_IS_BUTTON (widget) || ADW_IS_SPLIT_BUTTON (widget) || GTK_IS_MENU_BUTTON (widget) ||
+      GTK_IS_SEARCH_ENTRY (widget))
     {
       if (!gtk_test_accessible_has_property (GTK_ACCESSIBLE (widget),
                                              GTK_ACCESSIBLE_PROPERTY_LABEL) &&

@@ -92,7 +92,11 @@ emit_changed (DwFilterBar *self)
 static void
 context_changed_cb (DwFilterBar *self)
 {
-  gboolean has_machines = dw_service_get_context (self->service)->homes->len > 1;
+  GPtrArray *homes = dw_service_get_context (self->service)->homes;
+  gboolean has_machines = FALSE;
+
+  for (guint i = 0; i < homes->len; i++)
+    has_machines |= ((const DwHome *) homes->pdata[i])->machine != NULL;
 
   gtk_widget_set_visible (GTK_WIDGET (self->facets[DW_FACET_MACHINE]), has_machines);
   if (!has_machines)

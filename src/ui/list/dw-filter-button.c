@@ -182,6 +182,7 @@ dw_filter_button_dispose (GObject *object)
 {
   DwFilterButton *self = DW_FILTER_BUTTON (object);
 
+  adw_bin_set_child (ADW_BIN (object), NULL);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_FILTER_BUTTON);
   g_clear_pointer (&self->title, g_free);
   g_clear_pointer (&self->value, g_free);

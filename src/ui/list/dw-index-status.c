@@ -35,12 +35,16 @@ update (DwIndexStatus *self)
     text = g_strdup_printf (_ ("Indexing %'u of %'u"), status->done, status->total);
   else if (dw_session_model_is_outdated (self->model) && self->patience_source == 0)
     text = g_strdup (_ ("Searching…"));
+  else if (status->library_error != NULL)
+    text =
+        g_strdup_printf (_ ("Stars and kept copies may be out of date. %s"), status->library_error);
 
   gtk_revealer_set_reveal_child (self->revealer, text != NULL);
   if (text == NULL)
     return;
   gtk_label_set_text (self->label, text);
-  gtk_widget_set_visible (self->retry_button, status->error != NULL);
+  gtk_widget_set_visible (self->retry_button,
+                          status->error != NULL || (status->library_error != NULL && !is_indexing));
   gtk_widget_set_visible (GTK_WIDGET (self->bar), is_indexing);
   if (is_indexing)
     gtk_progress_bar_set_fraction (self->bar, (double) status->done / status->total);
@@ -68,6 +72,7 @@ dw_index_status_dispose (GObject *object)
   DwIndexStatus *self = DW_INDEX_STATUS (object);
 
   g_clear_handle_id (&self->patience_source, g_source_remove);
+  adw_bin_set_child (ADW_BIN (object), NULL);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_INDEX_STATUS);
   g_clear_object (&self->refresher);
   g_clear_object (&self->model);

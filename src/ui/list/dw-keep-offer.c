@@ -97,6 +97,7 @@ dw_keep_offer_dispose (GObject *object)
 {
   DwKeepOffer *self = DW_KEEP_OFFER (object);
 
+  adw_bin_set_child (ADW_BIN (object), NULL);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_KEEP_OFFER);
   g_clear_object (&self->cancellable);
   g_clear_object (&self->service);

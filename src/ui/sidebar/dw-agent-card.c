@@ -61,7 +61,8 @@ update_header (DwAgentCard *self, JsonObject *result)
 
   name = g_strjoin (": ", gtk_label_get_text (self->name), standing.headline, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->header), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  name, GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, standing.summary, -1);
+                                  name, GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                  gtk_label_get_text (self->summary), -1);
 }
 
 static void

@@ -6,6 +6,7 @@
 #include "dw-ui.h"
 #include "dw-wording.h"
 #include "sidebar/dw-agent-card.h"
+#include "sidebar/dw-standing.h"
 
 #include <glib/gi18n.h>
 
@@ -67,15 +68,22 @@ update_status (DwSidebar *self)
                             dw_compat_get_report (self->compat) != NULL && !status->is_checking);
 }
 
-/* An agent that is turned off counts as absent. */
+static gboolean
+is_present (JsonObject *result)
+{
+  return result != NULL && dw_result_get_health (result) != DW_HEALTH_ABSENT;
+}
+
+/* Worst first, but an agent that is only installed comes after those that are in use. */
 static int
 rank (DwSidebar *self, const DwAgent *agent)
 {
   JsonObject *result = dw_compat_get_result (self->compat, agent->key);
+  DwHealth health = result != NULL ? dw_result_get_health (result) : DW_HEALTH_ABSENT;
 
-  if (result == NULL)
-    return 2 * DW_HEALTH_ABSENT + 1;
-  return 2 * (int) dw_result_get_health (result) + !dw_result_needs_attention (result);
+  if (health == DW_HEALTH_UNKNOWN && !dw_standing_has_evidence (result))
+    health = DW_HEALTH_ABSENT;
+  return 2 * (int) health + (health == DW_HEALTH_UNKNOWN && !dw_result_needs_attention (result));
 }
 
 static int
@@ -129,7 +137,7 @@ update_cards (DwSidebar *self)
     {
       const DwAgent *agent = agents->pdata[i];
 
-      if (rank (self, agent) < 2 * DW_HEALTH_ABSENT)
+      if (is_present (dw_compat_get_result (self->compat, agent->key)))
         {
           previous = show_card (self, agent, previous);
           continue;

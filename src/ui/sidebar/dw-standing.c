@@ -72,8 +72,6 @@ explain_unknown (JsonObject *result)
 {
   const char *reason = dw_view_string (result, "evidence.sample_freshness.stale_reason");
 
-  if (dw_view_string (result, "evidence.sample_freshness.sample_mtime_utc") == NULL)
-    return _ ("There is no session to compare.");
   if (has_blocker (result, "schema_baseline_not_checked"))
     return _ ("Driftwood has no baseline to compare sessions with.");
   if (g_strcmp0 (reason, "sample_older_than_cli") == 0)
@@ -96,6 +94,12 @@ describe_good (DwStanding *self, JsonObject *result)
     say (self, _ ("Readable"), _ ("Recent sessions match. The latest release is unknown."));
   else
     say (self, _ ("Readable"), _ ("Recent sessions match. The latest release is not validated."));
+}
+
+gboolean
+dw_standing_has_evidence (JsonObject *result)
+{
+  return dw_view_string (result, "evidence.sample_freshness.sample_mtime_utc") != NULL;
 }
 
 void
@@ -123,6 +127,8 @@ dw_standing_init (DwStanding *self, JsonObject *result)
     describe_drift (self, result);
   else if (health == DW_HEALTH_GOOD)
     describe_good (self, result);
+  else if (!dw_standing_has_evidence (result))
+    say (self, _ ("No sessions"), NULL);
   else
     say (self, _ ("Unknown"), explain_unknown (result));
 }

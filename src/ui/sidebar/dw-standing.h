@@ -10,12 +10,15 @@ typedef struct
   const char *icon_name;
   const char *css_class;
   const char *headline; /* Translated, like the next. */
-  char *summary;
+  char *summary;        /* May be NULL. */
   gboolean names_drift; /* The headline says so, which makes the flag needless. */
 } DwStanding;
 
 void dw_standing_init (DwStanding *self, JsonObject *result);
 void dw_standing_clear (DwStanding *self);
+
+/* Whether the agent has written a session, here or in a validation. */
+gboolean dw_standing_has_evidence (JsonObject *result);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (DwStanding, dw_standing_clear)
 

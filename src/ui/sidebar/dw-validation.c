@@ -71,8 +71,7 @@ update (DwValidation *self)
 {
   JsonObject *result = dw_compat_get_result (self->compat, self->agent);
   gboolean is_running = self->run != NULL;
-  gboolean is_needed = result != NULL && (dw_result_needs_prebump (result) ||
-                                          dw_result_get_health (result) == DW_HEALTH_UNKNOWN);
+  gboolean is_needed = dw_result_needs_prebump (result) || dw_result_is_stale (result);
   gboolean is_offered = !is_running && (self->is_unfolded || is_needed);
   gboolean is_installed =
       dw_view_string (result, "evidence.sample_freshness.cli_binary_path") != NULL;
