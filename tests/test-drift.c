@@ -44,6 +44,8 @@ static const Change changes[] = {
   { "claude", "edited-file", "'tides.csv':{", "'buoys.csv':{'wick':1,", "" },
   { "claude", "new-model", "model-a", "model-b", "" },
   { "claude", "new-tool", "'shell','input':{'command'", "'sonar','input':{'depth'", "" },
+  { "claude", "tool-schema", "{'type':'cost-state'", "{'type':'attachment','attachment':{'type':"
+    "'deferred_tools_record','entries':[{'input_schema':{'depth':{}}}]}}\n{'type':'cost-state'", "" },
   { "claude", "new-tool-result", "{'stdout':'tides.csv'}", "{'pings':[{'role':'echo'}]}", "" },
   { "claude", "path-as-key", "'uuid':'s'", "'uuid':'s','src/tides.c':{'wick':1}", "" },
   { "claude", "null", "'model':'model-a'", "'model':null", "" },

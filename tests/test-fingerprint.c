@@ -428,10 +428,9 @@ test_constructed_is_no_baseline (void)
   g_autoptr (DwBaseline) baseline = dw_baseline_new ();
 
   dw_baseline_add_evidence (baseline, "constructed", NULL, NULL);
-  dw_baseline_add_evidence (baseline, "documented", NULL, NULL);
   dw_baseline_add_evidence (baseline, "accepted", NULL, NULL);
   g_assert_false (baseline->is_usable);
-  dw_baseline_add_evidence (baseline, "recorded", NULL, NULL);
+  dw_baseline_add_evidence (baseline, "documented", NULL, NULL);
   g_assert_true (baseline->is_usable);
 }
 

@@ -186,18 +186,15 @@ add_members (DwInventory *self, DwUnit *container)
     add_unit (self, members->pdata[i]);
 }
 
-void
-dw_inventory_add_root (DwInventory *self, const char *root)
+static void
+add_discovery (DwInventory *self, const DwDiscovery *discovery)
 {
-  g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
-
-  dw_discover_root (discovery, self->agent, root, NULL);
   for (guint i = 0; i < discovery->units->len; i++)
     {
       DwUnit *unit = discovery->units->pdata[i];
       const DwFile *file = dw_unit_get_main (unit);
 
-      if (dw_inventory_excludes (self, root, file->path))
+      if (dw_inventory_excludes (self, unit->root, file->path))
         continue;
       if (file->layout->role == DW_ROLE_CONTAINER)
         add_members (self, unit);
@@ -207,12 +204,21 @@ dw_inventory_add_root (DwInventory *self, const char *root)
 }
 
 void
+dw_inventory_add_root (DwInventory *self, const char *root)
+{
+  g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
+
+  dw_discover_root (discovery, self->agent, root, NULL);
+  add_discovery (self, discovery);
+}
+
+void
 dw_inventory_add_home (DwInventory *self, const DwHome *home)
 {
-  g_auto (GStrv) roots = dw_agent_dup_roots (self->agent, home, TRUE);
+  g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
 
-  for (GStrv root = roots; *root != NULL; root++)
-    dw_inventory_add_root (self, *root);
+  dw_discover_home (discovery, self->agent, home);
+  add_discovery (self, discovery);
   g_ptr_array_sort (self->entries, compare_entries);
 }
 

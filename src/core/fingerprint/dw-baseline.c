@@ -68,7 +68,8 @@ dw_baseline_add_evidence (DwBaseline *self, const char *kind, const char *const 
 
   for (; builds != NULL && *builds != NULL; builds++)
     ensure_string (json_object_get_array_member (entry, "builds"), *builds);
-  self->is_usable |= g_str_equal (kind, "recorded") || g_str_equal (kind, "public_sample");
+  self->is_usable |= g_str_equal (kind, "recorded") || g_str_equal (kind, "public_sample") ||
+                     g_str_equal (kind, "documented");
 }
 
 static void
@@ -121,7 +122,7 @@ dw_baseline_add_file (DwBaseline *self, const char *path, GError **error)
       !dw_json_is (dw_json_member (layer, "buckets"), DW_JSON_OBJECT))
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                   _("%s: not a baseline that this version of Driftwood can read"), path);
+                   _ ("%s: not a baseline that this version of Driftwood can read"), path);
       return FALSE;
     }
 
