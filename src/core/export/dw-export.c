@@ -126,6 +126,18 @@ get_string (JsonObject *object, const char *key)
   return node != NULL && JSON_NODE_HOLDS_VALUE (node) ? json_node_get_string (node) : NULL;
 }
 
+/* What a format leaves out must not count as masked. */
+static void
+redact_head (Export *self, JsonObject *json)
+{
+  static const char *const shown[] = { "title", "model", "cwd", "branch", "id" };
+
+  if (!self->writer->is_for_people)
+    json_object_foreach_member (json, redact_member_cb, self->redactor);
+  for (guint i = 0; i < G_N_ELEMENTS (shown) && self->writer->is_for_people; i++)
+    redact_node (self->redactor, json_object_get_member (json, shown[i]));
+}
+
 static void
 write_head (Export *self)
 {
@@ -138,7 +150,7 @@ write_head (Export *self)
   g_autofree char *title = NULL;
 
   if (self->redactor != NULL)
-    json_object_foreach_member (json, redact_member_cb, self->redactor);
+    redact_head (self, json);
   title = dw_text_to_line (get_string (json, session->title != NULL ? "title" : "id"), 1000);
 
   add_fact (facts, _ ("Agent"), self->agent_name);
@@ -223,6 +235,9 @@ export_event (Export *self, DwEventId id, GCancellable *cancellable, GError **er
   event = dw_transcript_load_event (self->transcript, id, DW_FIELDS_ALL, error);
   if (event == NULL)
     return FALSE;
+
+  if (self->writer->is_for_people && event->fields[DW_FIELD_DIFF] != NULL)
+    g_clear_pointer (&event->fields[DW_FIELD_INPUT], g_free);
 
   /* A colour code in the middle of a key would hide it from the redactor. */
   if (self->writer->is_for_people || self->redactor != NULL)

@@ -138,7 +138,8 @@ count_needless_lines (const DwRow *row)
 
   if (!row->is_first || path == NULL || g_strv_length (lines) < 4 ||
       !g_str_has_prefix (lines[1], "+++ ") || !g_str_has_suffix (lines[1], path) ||
-      !g_str_has_suffix (lines[0], path) || row->label[0] != DW_DIFF_HEADER)
+      !(g_str_has_suffix (lines[0], path) || g_str_equal (lines[0], "--- /dev/null")) ||
+      row->label[0] != DW_DIFF_HEADER)
     return 0;
   return g_str_equal (lines[2], "@@") ? 3 : 2;
 }

@@ -117,7 +117,7 @@ add_fold (DwEntry *self, DwField field, gboolean has_summary)
   DwRow *row = dw_entry_add_row (self, DW_ROW_FOLD, field,
                                  text != NULL ? dw_text_to_line (text, SUMMARY_CHARS) : NULL);
 
-  self->has_fold = TRUE;
+  self->fold = row;
   row->label = dw_text_to_line (dw_event_get_label (self->event), SUMMARY_CHARS);
   return row;
 }
@@ -176,13 +176,14 @@ add_aside (DwEntry *self)
   gboolean is_unfolded = self->spec.look & DW_LOOK_UNFOLDED;
   DwRow *row = add_fold (self, DW_FIELD_NONE, !is_unfolded);
 
-  /* Reasoning often starts with a heading in bold. */
+  /* Reasoning often starts with a heading in bold, which then says enough. */
   if (self->event->kind == DW_EVENT_REASONING)
     {
       g_auto (GStrv) parts = g_strsplit (row->text, "**", -1);
+      gboolean has_heading = g_strv_length (parts) > 2 && *parts[0] == '\0';
 
       g_free (row->text);
-      row->text = g_strjoinv ("", parts);
+      row->text = has_heading ? g_strdup (parts[1]) : g_strjoinv ("", parts);
     }
   if (is_unfolded)
     add_message (self);

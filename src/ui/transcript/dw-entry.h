@@ -85,7 +85,7 @@ struct DwEntry
   DwEvent *event;
   guint64 digest; /* Equal for two entries that look the same. */
   gsize size;
-  gboolean has_fold;
+  DwRow *fold; /* The row that folds the others, or NULL. */
   guint n_added;
   guint n_removed;
   GPtrArray *rows; /* DwRow; never empty. */

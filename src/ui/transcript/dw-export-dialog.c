@@ -92,8 +92,11 @@ static const DwJob count_job = { DW_LANE_OWN, export_worker, counted_cb, export_
 static void
 count_cb (DwExportForm *self)
 {
-  Export *export = export_new (self);
+  Export *export;
 
+  if (self->session == NULL)
+    return;
+  export = export_new (self);
   export->options.redact = TRUE;
   adw_action_row_set_subtitle (self->redact_row, _ ("Looking…"));
   dw_service_run (self->service, &count_job, self, export, dw_cancellable_renew (&self->counting));

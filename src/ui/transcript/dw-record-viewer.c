@@ -173,9 +173,9 @@ new_footer (Request *request)
   g_autofree char *size = g_format_size (strlen (request->record));
   g_autofree char *text =
       request->is_cut
-          ? g_strdup_printf (_ ("Record %u, %s. Long values are cut here, but not in a copy."),
+          ? g_strdup_printf (_ ("Record %u · %s. Long values are cut here, but not in a copy."),
                              request->line, size)
-          : g_strdup_printf (_ ("Record %u, %s"), request->line, size);
+          : g_strdup_printf (_ ("Record %u · %s"), request->line, size);
   GtkWidget *label = dw_ui_new_paragraph (text, "dim-label");
 
   gtk_widget_set_hexpand (label, TRUE);

@@ -26,6 +26,7 @@ struct _DwRowList
   GtkScrollablePolicy policies[2];
   DwRowModel *model;
   GArray *slots; /* In order, with no row left out between them. */
+  Slot heading;  /* The line of the unfolded call at the top, once that has scrolled away. */
   guint tick_id;
 
   DwSpot anchor; /* This point lies at @anchor_y, and every row is placed from there. */
@@ -255,6 +256,55 @@ anchor_at_top (DwRowList *self)
   self->anchor_y = SLOT (self, i)->y;
 }
 
+/* Layout moves the scrollbar. If only the list were allocated, GTK 4.8 could lose track of that,
+ * and of every later request. */
+static void
+queue_layout (DwRowList *self)
+{
+  gtk_widget_queue_resize (GTK_WIDGET (self));
+}
+
+static DwRow *
+find_heading (DwRowList *self)
+{
+  for (guint i = 0; i < self->slots->len; i++)
+    {
+      const DwRow *row = SLOT (self, i)->row;
+      DwRow *fold = row->entry->fold;
+
+      if (get_end (SLOT (self, i)) > get_top (self))
+        return fold != NULL && fold->index < row->index ? fold : NULL;
+    }
+  return NULL;
+}
+
+static void
+set_heading (DwRowList *self, DwRow *row)
+{
+  if (row != self->heading.row)
+    {
+      g_clear_pointer (&self->heading.widget, gtk_widget_unparent);
+      self->heading.row = row;
+    }
+  if (row == NULL)
+    return;
+
+  if (self->heading.widget == NULL)
+    {
+      self->heading.widget = dw_row_widget_new (self->model, row, self->is_narrow);
+      gtk_widget_add_css_class (self->heading.widget, "pinned");
+      gtk_widget_set_can_focus (self->heading.widget, FALSE);
+    }
+  gtk_widget_insert_before (self->heading.widget, GTK_WIDGET (self), NULL);
+}
+
+static void
+drop_all (DwRowList *self)
+{
+  drop_slots (self, steal_slots (self));
+  set_heading (self, NULL);
+}
+
 /* Decides which rows have widgets. It changes the widget tree, so it runs before layout. */
 static void
 fill (DwRowList *self)
@@ -288,7 +338,8 @@ fill (DwRowList *self)
       dw_row_model_want (self->model, get_event (SLOT (self, 0)), get_event (LAST_SLOT (self)));
     }
   drop_slots (self, spare);
-  gtk_widget_queue_allocate (GTK_WIDGET (self));
+  set_heading (self, find_heading (self));
+  queue_layout (self);
 }
 
 static gboolean
@@ -314,7 +365,7 @@ tick_cb (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
   if (needs_adapting (self, &is_narrow, &is_far_from_end))
     {
       if (is_narrow != self->is_narrow)
-        drop_slots (self, steal_slots (self));
+        drop_all (self);
       self->is_narrow = is_narrow;
       self->is_far_from_end = is_far_from_end;
       g_signal_emit (self, adapted_signal, 0);
@@ -333,7 +384,7 @@ queue_fill (DwRowList *self)
 static void
 rebuild_cb (DwRowList *self)
 {
-  drop_slots (self, steal_slots (self));
+  drop_all (self);
   queue_fill (self);
 }
 
@@ -413,6 +464,30 @@ covers_screen (DwRowList *self)
 }
 
 static void
+allocate_slot (DwRowList *self, Slot *slot)
+{
+  GtkAllocation box = { .width = get_row_width (self, slot->widget) };
+
+  measure_slot (self, slot);
+  box.x = MAX (gtk_widget_get_width (GTK_WIDGET (self)) - box.width, 0) / 2;
+  box.y = (int) CLAMP (round (slot->y - get_top (self)), -1e6, 1e6);
+  box.height = slot->height;
+  gtk_widget_size_allocate (slot->widget, &box, -1);
+}
+
+/* The next event pushes it off the screen. */
+static void
+allocate_heading (DwRowList *self)
+{
+  measure_slot (self, &self->heading);
+  self->heading.y = get_top (self);
+  for (guint i = 0; i < self->slots->len; i++)
+    if (get_event (SLOT (self, i)) > get_event (&self->heading))
+      self->heading.y = MIN (self->heading.y, SLOT (self, i)->y - self->heading.height);
+  allocate_slot (self, &self->heading);
+}
+
+static void
 dw_row_list_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   DwRowList *self = DW_ROW_LIST (widget);
@@ -425,19 +500,12 @@ dw_row_list_size_allocate (GtkWidget *widget, int width, int height, int baselin
     lay_out (self);
 
   for (guint i = 0; i < self->slots->len; i++)
-    {
-      Slot *slot = SLOT (self, i);
-      GtkAllocation box = { .width = get_row_width (self, slot->widget) };
+    allocate_slot (self, SLOT (self, i));
+  if (self->heading.widget != NULL)
+    allocate_heading (self);
 
-      measure_slot (self, slot);
-      box.x = MAX (width - box.width, 0) / 2;
-      box.y = (int) CLAMP (round (slot->y - get_top (self)), -1e6, 1e6);
-      box.height = slot->height;
-      gtk_widget_size_allocate (slot->widget, &box, -1);
-    }
-
-  if (self->model != NULL &&
-      (needs_adapting (self, &is_narrow, &is_far_from_end) || !covers_screen (self)))
+  if (self->model != NULL && (needs_adapting (self, &is_narrow, &is_far_from_end) ||
+                              !covers_screen (self) || find_heading (self) != self->heading.row))
     queue_fill (self);
 }
 
@@ -471,7 +539,7 @@ scrolled_cb (DwRowList *self)
     move_to (self, dw_row_model_locate (self->model, offset - PADDING),
              offset < PADDING ? top + PADDING : top);
   self->is_following = is_at_end (self) && offset > 0;
-  gtk_widget_queue_allocate (GTK_WIDGET (self));
+  queue_layout (self);
   queue_fill (self);
 }
 
@@ -648,7 +716,7 @@ dw_row_list_init (DwRowList *self)
 void
 dw_row_list_set_model (DwRowList *self, DwRowModel *model)
 {
-  drop_slots (self, steal_slots (self));
+  drop_all (self);
   if (self->model != NULL)
     g_signal_handlers_disconnect_by_data (self->model, self);
   g_set_object (&self->model, model);

@@ -257,7 +257,7 @@ get_indent (DwRowWidget *self)
     return 0;
   if (row->entry->spec.look & DW_LOOK_IN_RUN)
     indent += step;
-  if (row->entry->has_fold && row->type != DW_ROW_FOLD && !self->is_narrow)
+  if (row->entry->fold != NULL && row->type != DW_ROW_FOLD && !self->is_narrow)
     indent += step;
   return indent;
 }
