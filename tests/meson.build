@@ -76,3 +76,10 @@ foreach name : ui_test_names
     timeout: 600,
   )
 endforeach
+
+executable(
+  'open-session',
+  '../benchmarks/open-session.c',
+  dependencies: ui_test_dep,
+  build_by_default: false,
+)

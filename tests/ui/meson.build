@@ -3,6 +3,7 @@ ui_test_support = static_library(
   'dw-ui-test-widgets.c',
   'dw-ui-test.c',
   'dw-window-test.c',
+  'dw-view-test.c',
   dependencies: [test_dep, ui_dep],
 )
 ui_test_dep = declare_dependency(link_with: ui_test_support, dependencies: [test_dep, ui_dep])
@@ -13,4 +14,6 @@ ui_test_names = [
   'list',
   'sidebar',
   'window',
+  'session-actions',
+  'transcript',
 ]

@@ -1,0 +1,231 @@
+/* The session's header, and what its buttons do. */
+#include "ui/dw-view-test.h"
+
+#include <glib/gstdio.h>
+
+#define WIDTH 900
+#define FERRY "claude:02bcc44c-5aa9-4f8f-88ce-970894005c29"
+
+static DwViewTest *
+open_session (const char *folder)
+{
+  g_autoptr (DwTestChat) session = dw_test_chat_new ("one", dw_test_path (folder));
+
+  dw_test_chat_ask (session, "Tea & <biscuits>");
+  dw_test_chat_reply (session, "Set DB_PASSWORD=opensesame first.");
+  return dw_view_test_new ("pi:one", WIDTH, NULL);
+}
+
+static void
+install_programs (void)
+{
+  dw_test_write_script ("pi", "echo \"$PWD $*\" >~/ran.tmp && mv ~/ran.tmp ~/ran");
+  dw_test_write_script ("terminal", "shift && exec \"$@\" </dev/null");
+  dw_test_write (".config/driftwood/config.json", "{\"terminal\": \"terminal\"}");
+}
+
+static void
+assert_resumed_in (const char *folder)
+{
+  g_autofree char *expected = g_strdup_printf ("%s --session one\n", dw_test_path (folder));
+  g_autofree char *text = NULL;
+
+  dw_ui_test_wait_until (g_file_get_contents (dw_test_path ("ran"), &text, NULL, NULL));
+  g_assert_cmpstr (text, ==, expected);
+}
+
+static void
+assert_copied_for (const char *folder)
+{
+  g_autofree char *expected =
+      g_strdup_printf ("cd '%s' && pi --session one", dw_test_path (folder));
+  g_autofree char *text = dw_ui_test_dup_clipboard ();
+
+  g_assert_cmpstr (text, ==, expected);
+}
+
+static void
+test_resume (void)
+{
+  g_autoptr (DwViewTest) test = NULL;
+
+  install_programs ();
+  dw_test_write ("my shop/file", "");
+  test = open_session ("my shop");
+  dw_view_test_click (test, "Resume");
+  assert_resumed_in ("my shop");
+  dw_view_test_act (test, "session.copy-command");
+  assert_copied_for ("my shop");
+}
+
+static void
+test_folder_is_gone (void)
+{
+  g_autoptr (DwViewTest) test = NULL;
+
+  install_programs ();
+  dw_test_write ("moved/file", "");
+  test = open_session ("gone");
+  dw_view_test_click (test, "Resume");
+  dw_ui_test_screenshot (dw_ui_test_wait_for_text (NULL, "gone does not exist"), "folder-is-gone");
+  dw_view_test_click (test, "Choose Another Folder…");
+  dw_ui_test_choose_file (dw_test_path ("moved"));
+  assert_resumed_in ("moved");
+}
+
+static void
+test_program_is_gone (void)
+{
+  g_autoptr (DwViewTest) test = NULL;
+
+  dw_test_write (".config/driftwood/config.json",
+                 "{\"agents\": {\"pi\": {\"resume\": [\"absent-agent\", \"{id}\"]}}}");
+  dw_test_write ("shop/file", "");
+  test = open_session ("shop");
+  dw_view_test_click (test, "Resume");
+  dw_ui_test_wait_for_text (NULL, "“absent-agent” is not installed");
+  dw_view_test_click (test, "Copy Command");
+  g_assert_nonnull (dw_ui_test_find (test->window, "Command copied"));
+}
+
+static void
+test_export (void)
+{
+  g_autoptr (DwViewTest) test = open_session ("shop");
+  g_autofree char *text = NULL;
+
+  dw_view_test_act (test, "session.export");
+  dw_ui_test_screenshot (dw_ui_test_wait_for_text (NULL, "Found 1 secret and 1 home path"),
+                         "export");
+  adw_combo_row_set_selected (ADW_COMBO_ROW (dw_ui_test_find_type (NULL, ADW_TYPE_COMBO_ROW)), 1);
+  dw_view_test_click (test, "Export…");
+  dw_ui_test_choose_file (dw_test_path ("tea.html"));
+  dw_ui_test_wait_for (test->window, "Exported to tea.html");
+
+  g_assert_true (g_file_get_contents (dw_test_path ("tea.html"), &text, NULL, NULL));
+  g_assert_nonnull (strstr (text, "<p>Set DB_PASSWORD=[REDACTED] first.</p>"));
+}
+
+static void
+note_cb (char **noted, const char *first, const char *second)
+{
+  g_free (*noted);
+  *noted = g_strjoin (":", first, second, NULL);
+}
+
+static void
+note_agent_cb (char **noted, const char *agent)
+{
+  note_cb (noted, agent, NULL);
+}
+
+static void
+test_subagent (void)
+{
+  g_autoptr (DwViewTest) test = NULL;
+  g_autofree char *opened = NULL;
+
+  dw_test_use_fixture ("claude/demo");
+  test = dw_view_test_new (FERRY, WIDTH, NULL);
+  g_signal_connect_swapped (test->view, "open-session", G_CALLBACK (note_cb), &opened);
+  dw_view_test_click (test, "Tools");
+  dw_view_test_click (test, "Open Subagent");
+
+  dw_session_view_show (test->view, "claude", strchr (opened, ':') + 1, NULL);
+  dw_view_test_settle (test);
+  g_assert_nonnull (dw_view_test_see (test, "Task"));
+  g_assert_null (dw_ui_test_find (test->view, "Resume"));
+  dw_view_test_click (test, "Subagent of Another Session");
+  g_assert_cmpstr (opened, ==, FERRY);
+}
+
+static void
+test_details (void)
+{
+  g_autoptr (DwViewTest) test = NULL;
+
+  dw_test_use_fixture ("pi/tools");
+  test = dw_view_test_new ("pi:01a1f000-0000-7000-8000-000000000021", WIDTH, NULL);
+  g_assert_nonnull (dw_ui_test_find_text (test->view, "Pi · tidetable · "));
+  dw_view_test_act (test, "session.details");
+  dw_ui_test_wait_for (test->view, "01a1f000-0000-7000-8000-000000000021");
+  g_assert_nonnull (dw_ui_test_find (test->view, "claude-sonnet-4-6"));
+  g_assert_nonnull (dw_ui_test_find (test->view, "tidetable/stations.py"));
+  g_assert_nonnull (dw_ui_test_find_text (test->view, "2305 input\n417 output"));
+  g_assert_nonnull (dw_ui_test_find_text (test->view, "as the agent recorded it"));
+}
+
+static void
+test_unreadable (void)
+{
+  g_autoptr (DwViewTest) test = open_session ("shop");
+  g_autofree char *agent = NULL;
+
+  g_signal_connect_swapped (test->view, "reveal-agent", G_CALLBACK (note_agent_cb), &agent);
+  g_assert_null (dw_ui_test_find (test->view, "Show Why"));
+  dw_test_append (".pi/agent/sessions/project/one.jsonl", "{broken\n{too\n");
+  dw_view_test_refresh (test);
+  g_assert_nonnull (dw_ui_test_find (test->view, "2 records could not be read"));
+  dw_ui_test_screenshot (test->view, "unreadable");
+  dw_view_test_click (test, "Show Why");
+  g_assert_cmpstr (agent, ==, "pi");
+}
+
+static void
+test_name_and_tags (void)
+{
+  g_autoptr (DwViewTest) test = open_session ("shop");
+
+  dw_view_test_act (test, "session.rename");
+  dw_ui_test_type (NULL, "Name", "Elevenses");
+  dw_view_test_click (test, "Save");
+  g_assert_nonnull (dw_ui_test_find (test->view, "Elevenses"));
+
+  dw_view_test_act (test, "session.tags");
+  dw_ui_test_type (NULL, "Tags", "food, urgent,");
+  dw_view_test_click (test, "Save");
+  dw_view_test_act (test, "session.tags");
+  dw_ui_test_type (NULL, "Tags", "food, tea");
+  dw_view_test_click (test, "Save");
+  g_assert_cmpstrv (dw_session_view_get_session (test->view)->tags,
+                    ((const char *[]){ "food", "tea", NULL }));
+  g_assert_nonnull (dw_ui_test_find_text (test->view, "#food · #tea"));
+}
+
+static void
+test_star_restore_forget (void)
+{
+  g_autoptr (DwViewTest) test = open_session ("shop");
+  const char *path = dw_test_path (".pi/agent/sessions/project/one.jsonl");
+
+  dw_view_test_click (test, "Star and Keep");
+  g_assert_nonnull (dw_ui_test_find (test->view, "Remove Star"));
+
+  g_assert_no_errno (g_remove (path));
+  dw_view_test_refresh (test);
+  g_assert_nonnull (dw_view_test_see (test, "opensesame"));
+  dw_view_test_click (test, "Restore");
+  g_assert_true (g_file_test (path, G_FILE_TEST_EXISTS));
+  g_assert_false (dw_session_view_get_session (test->view)->missing);
+
+  dw_view_test_act (test, "session.forget");
+  dw_view_test_click (test, "Forget");
+  g_assert_false (dw_session_view_get_session (test->view)->kept);
+  g_assert_true (g_file_test (path, G_FILE_TEST_EXISTS));
+}
+
+int
+main (int argc, char **argv)
+{
+  dw_ui_test_init (&argc, &argv);
+  dw_test_add ("/session/resume", test_resume);
+  dw_test_add ("/session/folder-is-gone", test_folder_is_gone);
+  dw_test_add ("/session/program-is-gone", test_program_is_gone);
+  dw_test_add ("/session/export", test_export);
+  dw_test_add ("/session/subagent", test_subagent);
+  dw_test_add ("/session/details", test_details);
+  dw_test_add ("/session/unreadable", test_unreadable);
+  dw_test_add ("/session/name-and-tags", test_name_and_tags);
+  dw_test_add ("/session/star-restore-forget", test_star_restore_forget);
+  return g_test_run ();
+}
