@@ -451,6 +451,23 @@ test_move (gconstpointer data)
   assert_findings (move->agent, "");
 }
 
+/* Claude Code 2.1.358 logs a compaction's model call as a side chain, which is no session. */
+static void
+test_side_files (void)
+{
+  static const char *const paths[] = {
+    ".claude/projects/-work-tides/1/subagents/model-calls/calls.jsonl.record",
+    ".claude/projects/-work-tides/1/tool-results/cat.txt",
+    ".claude/plugins/reader/examples/session.jsonl",
+    ".claude/local/node_modules/reader/session.jsonl",
+  };
+
+  dw_test_session_plant ("claude", 1, DW_TEST_HOUR, NULL, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (paths); i++)
+    dw_test_move (dw_test_session_plant ("claude", 2, 0, NULL, NULL), paths[i]);
+  assert_findings ("claude", "");
+}
+
 static void
 test_unused (gconstpointer agent)
 {
@@ -607,6 +624,7 @@ main (int argc, char **argv)
     add_for_agent (*agent);
 
   dw_test_add ("/drift/claude/reach/last-element", test_reach_to_last_element);
+  dw_test_add ("/drift/claude/harmless/side-files", test_side_files);
   dw_test_add ("/drift/claude/found/place", test_place);
   dw_test_add ("/drift/claude/old-news/newest-in-store", test_old_build_alone);
   dw_test_add ("/drift/opencode/old-news/migrated", test_migrated_column);

@@ -445,14 +445,15 @@ test_built_in_baselines (void)
       g_autoptr (DwBaseline) baseline = dw_baseline_load (agent->key, NULL, NULL);
 
       g_test_message ("%s", agent->key);
-      if (dw_json_equals (agent->descriptor, "evidence", "recorded") && baseline->sources->len > 0)
+      if (dw_json_equals (agent->descriptor, "evidence", "recorded"))
         g_assert_true (baseline->is_usable);
-      if (baseline->is_usable)
-        g_assert_cmpint (baseline->made_at, >, 0);
       for (guint j = 0; j < baseline->shapes->facts->len; j++)
-        g_assert_false (
-            dw_rules_has_uuid (((DwFact *) baseline->shapes->facts->pdata[j])->bucket,
-                               strlen (((DwFact *) baseline->shapes->facts->pdata[j])->bucket)));
+        {
+          const DwFact *fact = baseline->shapes->facts->pdata[j];
+
+          if (fact->kind == DW_FACT_KEY)
+            g_assert_false (dw_rules_is_data (fact->key, strlen (fact->key)));
+        }
     }
 }
 

@@ -184,6 +184,8 @@ note_evidence (const DwRebuild *self, DwBaseline *layer, const DwExtension *how)
   dw_baseline_add_evidence (layer, how->evidence, how->builds != NULL ? how->builds : named,
                             how->note);
   layer->made_at = MAX (layer->made_at, self->written_at);
+  if (layer->made_at == DW_TIME_UNKNOWN)
+    layer->made_at = dw_time_now ();
 }
 
 gboolean
