@@ -133,9 +133,9 @@ prepare (Launch *self, const DwProcessOptions *options, GError **error)
   if (program == NULL && !options->is_own)
     {
       if (dw_program_exists (name))
-        g_set_error (error, G_SPAWN_ERROR, G_SPAWN_ERROR_ACCES, _("%s: not executable"), name);
+        g_set_error (error, G_SPAWN_ERROR, G_SPAWN_ERROR_ACCES, _ ("%s: not executable"), name);
       else
-        g_set_error (error, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT, _("%s: command not found"), name);
+        g_set_error (error, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT, _ ("%s: command not found"), name);
       return FALSE;
     }
 

@@ -17,8 +17,8 @@ dw_net_find_program (GError **error)
 
   if (path == NULL)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                 _("The program %s is missing. It belongs in the same folder as driftwood."),
-                    DW_NET_PROGRAM);
+                 _ ("The program %s is missing. It belongs in the same folder as driftwood."),
+                 DW_NET_PROGRAM);
   return path;
 }
 

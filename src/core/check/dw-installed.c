@@ -6,16 +6,17 @@
 #include "check/dw-version.h"
 
 #define TIMEOUT_MS 10000
+#define PATIENT_TIMEOUT_MS 30000
 #define OUTPUT_LIMIT ((gsize) 16 * 1024)
 
 static void
-run_command (DwInstalled *self, GCancellable *cancellable)
+run_command (DwInstalled *self, gint64 timeout_ms, GCancellable *cancellable)
 {
   DwProcessOptions options = {
     .argv = (const char *const *) self->argv,
     .unset = dw_github_token_variables,
     .output_limit = OUTPUT_LIMIT,
-    .timeout_ms = TIMEOUT_MS,
+    .timeout_ms = timeout_ms,
   };
   g_autoptr (DwProcessResult) result = dw_process_run (&options, cancellable);
   const char *texts[] = { result->out, result->err };
@@ -34,7 +35,7 @@ run_command (DwInstalled *self, GCancellable *cancellable)
 }
 
 static DwInstalled *
-try_command (const DwJson *command, gboolean skip, GCancellable *cancellable)
+try_command (const DwJson *command, gboolean skip, gint64 timeout_ms, GCancellable *cancellable)
 {
   DwInstalled *self = g_new0 (DwInstalled, 1);
 
@@ -46,7 +47,7 @@ try_command (const DwJson *command, gboolean skip, GCancellable *cancellable)
 
   if (self->argv != NULL && !skip)
     {
-      run_command (self, cancellable);
+      run_command (self, timeout_ms, cancellable);
       return self;
     }
 
@@ -62,18 +63,18 @@ is_answer (const DwInstalled *self, gboolean skip)
   return skip ? self->program != NULL : self->version != NULL;
 }
 
-DwInstalled *
-dw_installed_new (const DwJson *descriptor, gboolean skip, GCancellable *cancellable)
+static DwInstalled *
+try_commands (const DwJson *descriptor, gboolean skip, gint64 timeout_ms, GCancellable *cancellable)
 {
-  g_autoptr (DwInstalled) first =
-      try_command (dw_json_get (descriptor, "installed_version_cmd"), skip, cancellable);
+  g_autoptr (DwInstalled) first = try_command (dw_json_get (descriptor, "installed_version_cmd"),
+                                               skip, timeout_ms, cancellable);
 
   if (is_answer (first, skip))
     return g_steal_pointer (&first);
 
   DW_JSON_FOREACH (command, dw_json_get (descriptor, "installed_version_fallback_cmds"))
     {
-      g_autoptr (DwInstalled) next = try_command (command, skip, cancellable);
+      g_autoptr (DwInstalled) next = try_command (command, skip, timeout_ms, cancellable);
 
       if (is_answer (next, skip))
         return g_steal_pointer (&next);
@@ -81,6 +82,18 @@ dw_installed_new (const DwJson *descriptor, gboolean skip, GCancellable *cancell
         first->program = g_steal_pointer (&next->program);
     }
   return g_steal_pointer (&first);
+}
+
+DwInstalled *
+dw_installed_new (const DwJson *descriptor, gboolean skip, GCancellable *cancellable)
+{
+  return try_commands (descriptor, skip, TIMEOUT_MS, cancellable);
+}
+
+DwInstalled *
+dw_installed_new_patiently (const DwJson *descriptor, GCancellable *cancellable)
+{
+  return try_commands (descriptor, FALSE, PATIENT_TIMEOUT_MS, cancellable);
 }
 
 void

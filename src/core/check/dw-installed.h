@@ -20,6 +20,10 @@ typedef struct
 
 /* Blocks while the descriptor's version commands run. With @skip, it only finds the program. */
 DwInstalled *dw_installed_new (const DwJson *descriptor, gboolean skip, GCancellable *cancellable);
+
+/* Waits longer, for a prebump run: without a version that proves nothing, and on a busy machine
+ * some programs take over ten seconds to tell theirs. */
+DwInstalled *dw_installed_new_patiently (const DwJson *descriptor, GCancellable *cancellable);
 void dw_installed_free (DwInstalled *self);
 
 /* A report's "installed". */

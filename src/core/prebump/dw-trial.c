@@ -88,7 +88,7 @@ static gboolean
 identify (Trial *self, GError **error)
 {
   announce (self, DW_PREBUMP_STEP_IDENTIFY);
-  self->installed = dw_installed_new (self->agent->descriptor, FALSE, self->cancellable);
+  self->installed = dw_installed_new_patiently (self->agent->descriptor, self->cancellable);
   if (self->installed->program == NULL)
     {
       g_autofree char *name = g_path_get_basename (
@@ -106,7 +106,7 @@ static void
 identify_again (Trial *self)
 {
   g_autoptr (DwInstalled) now =
-      dw_installed_new (self->agent->descriptor, FALSE, self->cancellable);
+      dw_installed_new_patiently (self->agent->descriptor, self->cancellable);
   g_autofree char *text = self->binary != NULL ? dw_object_to_text (self->binary) : NULL;
   g_autoptr (DwJson) before = text != NULL ? dw_json_parse (text, -1, NULL) : NULL;
 
