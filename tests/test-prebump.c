@@ -1,4 +1,6 @@
 /* `driftwood prebump` with the stub model, against a program that stands in for Pi. */
+#include "base/dw-install.h"
+#include "base/dw-process.h"
 #include "support/dw-test-quoted.h"
 #include "support/dw-test-server.h"
 #include "support/dw-test.h"
@@ -360,6 +362,63 @@ test_proof (void)
   assert_verdict ("supports_latest");
 }
 
+static DwProcessResult *
+record (const DwTestRun *run)
+{
+  g_autofree char *program = dw_install_find_program ("driftwood");
+  g_autofree char *report =
+      g_build_filename (dw_json_string (run->json, "report_dir"), "report.json", NULL);
+  const char *argv[] = {
+    dw_test_source_path ("build-aux/record-fixture.py"), program, report, "--into", "tree", NULL
+  };
+
+  return dw_process_run (&(DwProcessOptions){ argv }, NULL);
+}
+
+static void
+test_record (void)
+{
+  g_autoptr (DwTestRun) run = NULL;
+  g_autoptr (DwProcessResult) result = NULL;
+  g_autoptr (DwJson) baseline = NULL;
+  g_autoptr (DwJson) expected = NULL;
+  g_autofree char *session = NULL;
+
+  install ("pi", "export FAULT=new-key; pi \"$@\"");
+  run = prebump (2, NULL);
+  result = record (run);
+  g_assert_cmpstr (result->err, ==, "");
+
+  baseline = dw_json_load (dw_test_path ("tree/data/baselines/pi.json"), NULL);
+  expected = dw_json_load (dw_test_path ("tree/fixtures/pi/recorded-1.10.0/expected.json"), NULL);
+  dw_test_assert_quoted (baseline, "{'buckets':{'message':{'mood':'string'}},'evidence':[{'kind':'"
+                                   "recorded','builds':['1.10.0']}]}");
+  dw_test_assert_quoted (
+      expected,
+      "{'evidence':'recorded','sessions':[{'cwd':'/home/dev/tide-table','tokens':{'output':537},"
+      "'title':'Check this tide table for gaps and tell me the highest tide.'}]}");
+  g_assert_true (g_file_get_contents (
+      dw_test_path ("tree/fixtures/pi/recorded-1.10.0/home/.pi/agent/sessions/project/fake.jsonl"),
+      &session, NULL, NULL));
+  dw_test_assert_contains (session, "\"mood\":\"[vendor text]\"");
+  dw_test_assert_contains (session, "gauge slot 168 of the week");
+  g_assert_null (strstr (session, g_getenv ("HOME")));
+}
+
+static void
+test_record_misread (void)
+{
+  g_autoptr (DwTestRun) run = NULL;
+  g_autoptr (DwProcessResult) result = NULL;
+
+  install ("pi", "export FAULT=clip; pi \"$@\"");
+  run = prebump (2, NULL);
+  result = record (run);
+  g_assert_cmpint (result->exit_code, ==, 1);
+  dw_test_assert_contains (result->err, "report.json: pi: the reader misreads");
+  g_assert_false (g_file_test (dw_test_path ("tree"), G_FILE_TEST_EXISTS));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -379,6 +438,8 @@ main (int argc, char **argv)
   dw_test_add ("/prebump/usage", test_usage);
   dw_test_add ("/prebump/several-agents", test_several_agents);
   dw_test_add ("/prebump/proof", test_proof);
+  dw_test_add ("/prebump/record/fixture", test_record);
+  dw_test_add ("/prebump/record/misread", test_record_misread);
   for (gsize i = 0; i < G_N_ELEMENTS (faults); i++)
     {
       g_autofree char *path = g_strconcat ("/prebump/fault/", faults[i].name, NULL);

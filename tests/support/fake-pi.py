@@ -94,7 +94,7 @@ def main() -> None:
         link = {"id": f"m{number}", "parentId": f"m{number - 1}" if number else None}
         records.append({"type": "message", **link, "timestamp": now, "message": message})
     if FAULT == "new-key":
-        records[-1]["mood"] = "calm"
+        records[-1]["mood"] = f"You are a calm agent that never leaves {os.getcwd()} for long."
 
     path = FOLDER / ("archive" if FAULT == "moved" else "sessions") / "project" / "fake.jsonl"
     path.parent.mkdir(parents=True)
