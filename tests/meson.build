@@ -42,6 +42,7 @@ test_names = [
   'orchestrator',
   'markers',
   'prebump',
+  'prebump-live',
   'process',
   'resume',
   'steward',

@@ -33,18 +33,24 @@ static const char *const runs[][2] = {
   { "failed:driver_failed", "exit 1" },
 };
 
+typedef struct
+{
+  const char *name; /* NULL for any other sample. */
+  int n_kinds;
+  int n_records;
+} Size;
+
+static const Size sizes[] = {
+  { "thin", 1, 24 },     { "thin_drift", 1, 1 }, { "narrow_25", 1, 25 },
+  { "half_tiny", 3, 3 }, { NULL, 6, 30 },
+};
+
 static DwJson *table;
 
 static void
 write_session (const char *path, const char *sample)
 {
-  const struct
-  {
-    const char *name;
-    int n_kinds, n_records;
-  } sizes[] = {
-    { "thin", 1, 24 }, { "thin_drift", 1, 1 }, { "narrow_25", 1, 25 }, { "half_tiny", 3, 3 }, { NULL, 6, 30 },
-  }, *size = sizes;
+  const Size *size = sizes;
   g_autoptr (GString) text = g_string_new (NULL);
 
   while (size->name != NULL && !g_str_equal (size->name, sample))
