@@ -156,6 +156,31 @@ test_revisions (void)
   g_assert_cmpuint (count_changes (context, "cursor", known), ==, 1);
 }
 
+/* As on a read-only mount. Permissions would not stop root, so a folder is in the file's way. */
+static void
+test_unshared_log (void)
+{
+  g_autoptr (DwContext) context = dw_test_new_context ();
+  g_autoptr (GPtrArray) all = NULL;
+  sqlite3 *writer;
+
+  dw_test_use_fixture ("cursor/ide");
+  writer = dw_sqlite_open (dw_test_path (CURSOR_STATE), SQLITE_OPEN_READWRITE, 0, NULL);
+  sqlite3_db_config (writer, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+  g_assert_true (
+      dw_sqlite_exec (writer,
+                      "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;"
+                      "UPDATE cursorDiskKV SET value = replace (value, 'Test run', 'In the log')",
+                      NULL));
+  sqlite3_close (writer);
+  g_assert_no_errno (g_unlink (dw_test_path (CURSOR_STATE "-shm")));
+  g_assert_no_errno (g_mkdir (dw_test_path (CURSOR_STATE "-shm"), 0700));
+
+  all = load (context, "cursor", NULL);
+  g_assert_cmpstr (((DwLoaded *) all->pdata[0])->reading->session->title, ==, "In the log");
+  g_assert_true (g_file_test (dw_test_path (CURSOR_STATE "-wal"), G_FILE_TEST_IS_REGULAR));
+}
+
 /* A unit that is made from the index or from a kept copy has no content from a listing. */
 static void
 test_member_alone (gconstpointer fixture)
@@ -209,6 +234,7 @@ main (int argc, char **argv)
   dw_test_add ("/discovery/projects", test_projects);
   dw_test_add ("/discovery/variables", test_variables);
   dw_test_add ("/discovery/sealed", test_sealed);
+  dw_test_add ("/members/unshared-log", test_unshared_log);
   dw_test_add ("/members/revisions", test_revisions);
   dw_test_add_data ("/members/alone/aider", "aider/runs", test_member_alone);
   dw_test_add_data ("/members/alone/cody", "cody/history", test_member_alone);

@@ -35,6 +35,41 @@ folder_open (DwStore *store, const char *path, GError **error)
 }
 
 static sqlite3 *
+open_for_reading (const char *name, int flags, GError **error)
+{
+  sqlite3 *db = dw_sqlite_open (name, SQLITE_OPEN_READONLY | flags, 0, error);
+
+  if (db != NULL)
+    sqlite3_db_config (db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+  return db;
+}
+
+/* Readers of a database with a write-ahead log share a file that they may have to make or mend. */
+static gboolean
+needs_to_write (sqlite3 *db)
+{
+  int code = sqlite3_exec (db, "PRAGMA schema_version", NULL, NULL, NULL);
+
+  return code == SQLITE_READONLY || code == SQLITE_CANTOPEN;
+}
+
+/* With no locks, and the log's index in memory: for a folder such as a read-only mount. */
+static sqlite3 *
+open_unshared (const char *path, GError **error)
+{
+  g_autofree char *log = g_strconcat (path, "-wal", NULL);
+  g_autofree char *escaped = g_uri_escape_string (path, "/", FALSE);
+  gboolean has_log = g_file_test (log, G_FILE_TEST_EXISTS);
+  g_autofree char *uri =
+      g_strconcat ("file:", escaped, has_log ? "?vfs=unix-none" : "?immutable=1", NULL);
+  g_autoptr (sqlite3) db = open_for_reading (uri, SQLITE_OPEN_URI, error);
+
+  if (db == NULL || !dw_sqlite_exec (db, "PRAGMA locking_mode = EXCLUSIVE", error))
+    return NULL;
+  return g_steal_pointer (&db);
+}
+
+static sqlite3 *
 folder_open_database (DwStore *store, const char *path, GError **error)
 {
   g_autofree char *full = resolve (store, path);
@@ -43,13 +78,19 @@ folder_open_database (DwStore *store, const char *path, GError **error)
   /* Not dw_files_open(): closing any descriptor would drop the locks of other connections. */
   if (!g_file_test (full, G_FILE_TEST_IS_REGULAR))
     {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("%s: not a regular file"), full);
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("%s: not a regular file"), full);
       return NULL;
     }
 
-  db = dw_sqlite_open (full, SQLITE_OPEN_READONLY, BUSY_MS, error);
+  db = open_for_reading (full, 0, error);
+  if (db != NULL && needs_to_write (db))
+    {
+      sqlite3_close_v2 (db);
+      return open_unshared (full, error);
+    }
+
   if (db != NULL)
-    sqlite3_db_config (db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite3_busy_timeout (db, BUSY_MS);
   return db;
 }
 
