@@ -1,6 +1,7 @@
 /* Changes planted in the stores of four agents: each kind of drift must be named exactly, and no
  * harmless change may raise an alarm. */
 #include "base/dw-time.h"
+#include "base/dw-zstd.h"
 #include "fingerprint/dw-baseline.h"
 #include "support/dw-test-session.h"
 
@@ -469,6 +470,34 @@ test_side_files (void)
 }
 
 static void
+test_moved_document (void)
+{
+  const char *session = "{'id':'ses_9','directory':'/work','title':'Tides','time':{'created':1}}";
+
+  dw_test_session_plant ("opencode", 1, DW_TEST_HOUR, NULL, NULL);
+  dw_test_write_quoted (".local/share/opencode/cache.json",
+                        "{'id':1,'directory':'/','time':1,'a':1,'b':1,'c':1}");
+  assert_findings ("opencode", "");
+  dw_test_write_quoted (".local/share/opencode/threads/9", "\xef\xbb\xbf\r\n%s", session);
+  assert_moved ("opencode", ".local/share/opencode/threads/9");
+}
+
+static void
+test_moved_and_compressed (void)
+{
+  g_autofree char *text = NULL;
+  g_autoptr (GBytes) frame = NULL;
+  const char *path = dw_test_path (dw_test_session_plant ("claude", 1, DW_TEST_HOUR, NULL, NULL));
+
+  g_assert_true (g_file_get_contents (path, &text, NULL, NULL));
+  frame = dw_zstd_compress (text, strlen (text), 1);
+  g_assert_true (g_file_set_contents (dw_test_path (".claude/projects/new.bin"),
+                                      g_bytes_get_data (frame, NULL),
+                                      (gssize) g_bytes_get_size (frame), NULL));
+  assert_moved ("claude", ".claude/projects/new.bin");
+}
+
+static void
 test_unused (gconstpointer agent)
 {
   g_autoptr (DwJson) result = NULL;
@@ -625,6 +654,8 @@ main (int argc, char **argv)
 
   dw_test_add ("/drift/claude/reach/last-element", test_reach_to_last_element);
   dw_test_add ("/drift/claude/harmless/side-files", test_side_files);
+  dw_test_add ("/drift/opencode/moved/document", test_moved_document);
+  dw_test_add ("/drift/claude/moved/compressed", test_moved_and_compressed);
   dw_test_add ("/drift/claude/found/place", test_place);
   dw_test_add ("/drift/claude/old-news/newest-in-store", test_old_build_alone);
   dw_test_add ("/drift/opencode/old-news/migrated", test_migrated_column);

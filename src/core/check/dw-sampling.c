@@ -15,7 +15,6 @@
 typedef struct
 {
   DwSampling *sampling;
-  const DwBaseline *baseline;
   DwSample *probed;
   guint n_proper;
   guint n_walked; /* The entries after these are history. */
@@ -61,8 +60,8 @@ get_origin (const Run *run, const DwEntry *entry)
   DwOrigin origin = dw_entry_get_origin (entry);
 
   /* On a clock that has not reached the baseline's date, every session would predate it. */
-  origin.predates_baseline =
-      entry->changed_at < run->baseline->made_at && run->baseline->made_at <= dw_time_now ();
+  origin.predates_baseline = entry->changed_at < run->sampling->baseline->made_at &&
+                             run->sampling->baseline->made_at <= dw_time_now ();
   return origin;
 }
 
@@ -161,7 +160,8 @@ make_diff (const Run *run)
   for (guint i = 0; i < inventory->entries->len; i++)
     newest =
         MAX (newest, dw_build_parse (((DwEntry *) inventory->entries->pdata[i])->writer_version));
-  return dw_diff_new (inventory->rules, dw_sample_get_shapes (self->sample), run->baseline,
+  return dw_diff_new (inventory->rules, dw_sample_get_shapes (self->sample),
+                      run->sampling->baseline,
                       MAX (verified != 0 ? MIN (verified, newest) : newest, 1));
 }
 
@@ -217,9 +217,10 @@ dw_sampling_new (DwInventory *inventory, const DwBaseline *baseline)
 {
   DwSampling *self = g_new0 (DwSampling, 1);
   g_autoptr (DwSample) probed = dw_sample_new (inventory->rules);
-  Run run = { self, baseline, probed };
+  Run run = { self, probed };
 
   self->inventory = inventory;
+  self->baseline = baseline;
   self->sample = dw_sample_new (inventory->rules);
   self->entries = g_ptr_array_new ();
   self->schema = json_object_new ();

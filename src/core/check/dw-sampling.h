@@ -9,6 +9,7 @@ G_BEGIN_DECLS
 typedef struct
 {
   DwInventory *inventory;
+  const DwBaseline *baseline;
   DwSample *sample;
   GPtrArray *entries;    /* Those of the inventory that were sampled, newest first. */
   const DwEntry *newest; /* The newest that is a proper session, else the newest, else NULL. */

@@ -1,118 +1,24 @@
 #include "check/dw-strays.h"
 
-#include "agents/dw-discovery.h"
 #include "base/dw-glob.h"
 #include "base/dw-text.h"
-#include "base/dw-zstd.h"
-#include "records/dw-records.h"
+#include "check/dw-sniff.h"
 
 #include <string.h>
 
 #define MAX_STRAYS 20
-#define MAX_LINES 400
-#define HEAD_SIZE 4096
-#define SQLITE_MAGIC "SQLite format 3"
-#define ZSTD_MAGIC "\x28\xb5\x2f\xfd"
-#define GZIP_MAGIC "\x1f\x8b"
 
 typedef struct
 {
   const DwSampling *sampling;
   const DwAgent *agent;
-  const DwJson *types;
   const DwJson *names;
-  gboolean has_databases;
   GStrv roots;
   GPtrArray *folders; /* Each is walked by itself. */
   GHashTable *known;  /* The paths of the inventory. */
   const char *folder;
   GPtrArray *strays;
 } Search;
-
-static gboolean
-is_database_layout (const DwLayout *layout)
-{
-  return layout->role == DW_ROLE_CONTAINER && layout->format == DW_FORMAT_SQLITE;
-}
-
-/* A backup is as new as the database that it was made from, and no newer. */
-static gboolean
-holds_newer_sessions (const Search *search, const char *relative)
-{
-  const DwEntry *newest = search->sampling->newest;
-
-  for (guint i = 0; i < search->agent->n_layouts; i++)
-    {
-      g_autoptr (DwUnit) unit = dw_unit_new (search->agent, search->folder, NULL, relative, NULL);
-      g_autoptr (GPtrArray) members = NULL;
-
-      if (is_database_layout (&search->agent->layouts[i]) &&
-          dw_unit_add_matched_file (unit, relative, &search->agent->layouts[i]))
-        members = dw_discover_members (unit, NULL);
-
-      for (guint j = 0; members != NULL && j < members->len; j++)
-        if (newest == NULL || ((DwUnit *) members->pdata[j])->changed_at > newest->changed_at)
-          return TRUE;
-    }
-  return FALSE;
-}
-
-static gboolean
-has_required_type (const Search *search, GInputStream *stream)
-{
-  g_autoptr (DwRecords) records = dw_records_new_lines (stream, 0, 0);
-  DwRecordsStatus status = DW_RECORDS_GOOD;
-
-  for (guint n = 0; n < MAX_LINES && (status == DW_RECORDS_GOOD || status == DW_RECORDS_BAD); n++)
-    {
-      g_autoptr (GError) error = NULL;
-      DwRecord record = { 0 };
-
-      status = records->next (records, &record, &error);
-      if (status == DW_RECORDS_GOOD &&
-          dw_json_contains (search->types, NULL, dw_json_string (record.json, "type")))
-        return TRUE;
-    }
-  return FALSE;
-}
-
-static gboolean
-starts_with (const char *head, gsize size, const char *magic)
-{
-  return size >= strlen (magic) && memcmp (head, magic, strlen (magic)) == 0;
-}
-
-/* A file of any name may be a session, so its first bytes say how to read it. */
-static gboolean
-holds_session (const Search *search, const char *relative, const char *path)
-{
-  g_autoptr (GInputStream) file = dw_files_open (path, NULL);
-  g_autoptr (GInputStream) stream = NULL;
-  char head[HEAD_SIZE];
-  gsize size = 0;
-
-  if (file == NULL || !g_input_stream_read_all (file, head, sizeof head, &size, NULL, NULL))
-    return FALSE;
-  if (starts_with (head, size, SQLITE_MAGIC))
-    return search->has_databases && holds_newer_sessions (search, relative);
-
-  g_object_unref (file);
-  file = dw_json_first (search->types) != NULL ? dw_files_open (path, NULL) : NULL;
-  if (file == NULL)
-    return FALSE;
-
-  if (starts_with (head, size, ZSTD_MAGIC))
-    stream = dw_zstd_stream_new (file);
-  else if (starts_with (head, size, GZIP_MAGIC))
-    {
-      g_autoptr (GZlibDecompressor) gzip = g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP);
-
-      stream = g_converter_input_stream_new (file, G_CONVERTER (gzip));
-    }
-  else if (memchr (head, '\0', size) == NULL && memchr (head, '{', size) != NULL)
-    stream = g_object_ref (file);
-  return stream != NULL && has_required_type (search, stream);
-}
 
 static gboolean
 has_session_name (const Search *search, const char *path)
@@ -155,7 +61,8 @@ visit_cb (const char *relative, gpointer data)
       dw_inventory_excludes (search->sampling->inventory, search->folder, relative))
     return;
 
-  if (has_session_name (search, path) || holds_session (search, relative, path))
+  if (has_session_name (search, path) ||
+      dw_sniff_is_session (search->sampling, search->folder, relative))
     g_ptr_array_add (search->strays, g_steal_pointer (&path));
 }
 
@@ -223,15 +130,11 @@ dw_strays_find (const DwSampling *sampling)
   Search search = {
     .sampling = sampling,
     .agent = agent,
-    .types = dw_json_get (agent->descriptor, "weekly.local_schema.required_types"),
     .names = dw_json_get (agent->descriptor, "weekly.discovery_path_contract.stray_names"),
     .strays = g_ptr_array_new (),
   };
 
-  for (guint i = 0; i < agent->n_layouts; i++)
-    search.has_databases |= is_database_layout (&agent->layouts[i]);
-  if (search.has_databases || dw_json_first (search.types) != NULL ||
-      dw_json_first (search.names) != NULL)
+  if (dw_json_first (search.names) != NULL || dw_sniff_can_tell (agent))
     walk_folders (&search);
 
   g_ptr_array_sort (search.strays, dw_text_compare_pointers);

@@ -16,6 +16,7 @@ core_sources += files(
   'dw-reports.c',
   'dw-result.c',
   'dw-sampling.c',
+  'dw-sniff.c',
   'dw-sources.c',
   'dw-strays.c',
   'dw-survey.c',
