@@ -35,6 +35,7 @@ test_names = [
   'fingerprint',
   'export',
   'copies',
+  'fixture-drift',
   'fixtures',
   'growing',
   'library',

@@ -7,6 +7,9 @@
 /* The synthetic prompt before a shell command that the person ran with "!". */
 #define USER_SHELL_PROMPT "The following tool was executed by the user"
 
+/* Stands in for a call that names no tool, or has bad arguments. It always completes. */
+#define INVALID_TOOL "invalid"
+
 struct DwOpencode
 {
   DwPass *pass;
@@ -103,10 +106,16 @@ dw_opencode_begin_message (DwOpencode *self, const DwJson *message)
     add_usage (self);
 }
 
-/* `opencode run` is the one client that forbids the model to ask questions. */
+/* `opencode run` is the one client that forbids the model to ask questions. A fork loses that
+ * rule. */
 static gboolean
-is_headless (const DwJson *session)
+may_be_headless (const DwJson *session)
 {
+  const char *title = dw_json_string (session, "title");
+
+  if (title != NULL && strstr (title, " (fork #") != NULL)
+    return TRUE;
+
   DW_JSON_FOREACH (rule, dw_json_member (session, "permission"))
     if (dw_json_equals (rule, "permission", "question") && dw_json_equals (rule, "action", "deny"))
       return TRUE;
@@ -136,7 +145,7 @@ dup_unquoted (const char *text)
 static void
 add_prompt (DwOpencode *self, const char *text)
 {
-  g_autofree char *unquoted = is_headless (self->session) ? dup_unquoted (text) : NULL;
+  g_autofree char *unquoted = may_be_headless (self->session) ? dup_unquoted (text) : NULL;
 
   /* 1.1 and 1.2 put a newline before a piped prompt. */
   dw_pass_add (self->pass, DW_EVENT_USER, unquoted != NULL ? unquoted : text + (*text == '\n'));
@@ -216,7 +225,8 @@ add_tool (DwOpencode *self, const DwJson *part)
     dw_pass_set_result (self->pass, event, dw_json_string (state, "error"), TRUE);
   else if (dw_json_equals (state, "status", "completed"))
     dw_pass_set_result (self->pass, event, dw_json_string (state, "output"),
-                        dw_json_int (state, "metadata.exit") != 0);
+                        dw_json_int (state, "metadata.exit") != 0 ||
+                            g_strcmp0 (name, INVALID_TOOL) == 0);
 
   if (g_strcmp0 (name, "task") == 0)
     dw_pass_update (self->pass, event, DW_FIELD_SUBAGENT,

@@ -1,0 +1,112 @@
+/* A fixture that follows its agent's format raises no alarm, until one thing in it changes. */
+#include "support/dw-test-session.h"
+
+typedef struct
+{
+  const char *fixture;
+  const char *name;
+  const char *file;
+  const char *from; /* NULL if @to is SQL. */
+  const char *to;
+  const char *gaps;
+} Change;
+
+#define CLINE_FILE ".cline/data/sessions/100_a/100_a.messages.json"
+#define CONTINUE_FILE ".continue/sessions/cli.json"
+#define COPILOT_FILE ".copilot/session-state/indexed/events.jsonl"
+#define GOOSE_FILE ".local/share/goose/sessions/sessions.db"
+#define HERMES_FILE ".hermes/profiles/work/state.db"
+#define KIMI_FILE ".kimi-code/sessions/wd_tidepool_0123456789ab/session_a/agents/main/wire.jsonl"
+#define OPENCLAW_FILE ".openclaw-work/agents/ops/agent/openclaw-agent.sqlite"
+
+#define GAP(kind, impact) "{\"kind\": \"" kind "\", \"impact\": \"" impact "\"}"
+
+static const Change changes[] = {
+  { "cline/sessions", "new-block", CLINE_FILE, "\"type\": \"thinking\"", "\"type\": \"musing\"",
+    GAP ("unknown_type", "breaking") },
+  { "cline/sessions", "count-as-string", CLINE_FILE, "\"inputTokens\": 100",
+    "\"inputTokens\": \"100\"", GAP ("type_changed", "breaking") },
+  { "cline/sessions", "new-tool-input", CLINE_FILE, "\"commands\"", "\"orders\"", "" },
+  { "continue/sessions", "new-role", CONTINUE_FILE, "\"role\": \"user\"", "\"role\": \"critic\"",
+    GAP ("unknown_type", "breaking") },
+  { "continue/sessions", "provider-usage", CONTINUE_FILE, "cost_cents", "queue_time", "" },
+  { "copilot/generations", "new-record", COPILOT_FILE, "session.shutdown", "session.lantern",
+    GAP ("unknown_type", "additive") },
+  { "copilot/generations", "format-version", COPILOT_FILE, "\"version\":1", "\"version\":2",
+    GAP ("format_version_changed", "additive") },
+  { "copilot/generations", "new-model", COPILOT_FILE, "coder-1", "coder-9", "" },
+  { "goose/sessions", "new-block", GOOSE_FILE, NULL,
+    "INSERT INTO messages (session_id, role, content_json, created_timestamp) VALUES "
+    "('20261201_1', 'assistant', '[{\"type\":\"musing\"}]', 1796119300)",
+    GAP ("unknown_type", "breaking") },
+  { "hermes/generations", "new-column", HERMES_FILE, NULL,
+    "ALTER TABLE sessions ADD COLUMN wick DEFAULT 1", GAP ("unknown_key", "additive") },
+  { "hermes/generations", "new-role", HERMES_FILE, NULL,
+    "INSERT INTO messages (session_id, role, timestamp) VALUES ('early', 'critic', 1796119300)",
+    GAP ("unknown_type", "breaking") },
+  { "kimi/current", "new-part", KIMI_FILE, "\"type\":\"think\"", "\"type\":\"musing\"",
+    GAP ("unknown_type", "breaking") },
+  { "kimi/current", "count-as-string", KIMI_FILE, "\"inputOther\":30", "\"inputOther\":\"30\"",
+    GAP ("type_changed", "breaking") },
+  { "kimi/current", "new-tool-input", KIMI_FILE, "\"command\"", "\"order\"", "" },
+  { "openclaw/generations", "new-encoding", OPENCLAW_FILE, NULL,
+    "INSERT INTO transcript_events SELECT session_id, seq + 3, NULL FROM transcript_events",
+    GAP ("unparseable", "breaking") },
+  { "openclaw/generations", "new-role", OPENCLAW_FILE, NULL,
+    "INSERT INTO transcript_events SELECT session_id, 3, "
+    "replace (event_json, 'assistant', 'critic') FROM transcript_events WHERE seq = 2",
+    GAP ("unknown_value", "breaking") },
+};
+
+static void
+assert_gaps (const char *agent, const char *gaps)
+{
+  g_autoptr (DwTestRun) run = dw_test_run ("baseline", "--json", "--agent", agent, NULL);
+  g_autofree char *expected = g_strdup_printf ("{\"gaps\": [%s]}", gaps);
+
+  g_test_message ("%s%s", run->out, run->err);
+  g_assert_cmpint (dw_json_int (run->json, "sessions"), >, 0);
+  dw_test_assert_json (run->json, expected);
+}
+
+static void
+edit_file (const Change *change)
+{
+  g_autofree char *text = NULL;
+  g_autoptr (GString) edited = NULL;
+
+  g_assert_true (g_file_get_contents (dw_test_path (change->file), &text, NULL, NULL));
+  edited = g_string_new (text);
+  g_assert_cmpuint (g_string_replace (edited, change->from, change->to, 0), >, 0);
+  dw_test_write (change->file, edited->str);
+}
+
+static void
+test_change (gconstpointer data)
+{
+  const Change *change = data;
+  g_autofree char *agent = g_path_get_dirname (change->fixture);
+
+  dw_test_use_fixture (change->fixture);
+  assert_gaps (agent, "");
+
+  if (change->from != NULL)
+    edit_file (change);
+  else
+    dw_test_run_sql (change->file, change->to);
+  assert_gaps (agent, change->gaps);
+}
+
+int
+main (int argc, char **argv)
+{
+  dw_test_init (&argc, &argv);
+  for (gsize i = 0; i < G_N_ELEMENTS (changes); i++)
+    {
+      g_autofree char *path =
+          g_strjoin ("/", "/fixture-drift", changes[i].fixture, changes[i].name, NULL);
+
+      dw_test_add_data (path, &changes[i], test_change);
+    }
+  return g_test_run ();
+}
