@@ -97,8 +97,8 @@ dw_yaml_to_json (GBytes *yaml, GError **error)
       if (!yaml_parser_parse (&parser, &event) || open->len > DW_JSON_MAX_DEPTH)
         {
           g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                       _("Line %u is not valid YAML: %s"), (guint) parser.problem_mark.line + 1,
-                          parser.problem != NULL ? parser.problem : _("It is nested too deeply"));
+                       _ ("Line %u is not valid YAML: %s"), (guint) parser.problem_mark.line + 1,
+                       parser.problem != NULL ? parser.problem : _ ("It is nested too deeply"));
           return NULL;
         }
       if (event.type == YAML_STREAM_END_EVENT)
