@@ -1,5 +1,7 @@
 #include "agents/readers/dw-chat.h"
 
+#include "agents/dw-call.h"
+
 #include <string.h>
 
 #define MAX_COUNT (G_GINT64_CONSTANT (1) << 40)
@@ -198,6 +200,14 @@ dw_chat_get_count (const DwJson *object, ...)
   found = pick (object, paths);
   va_end (paths);
   return CLAMP (dw_json_int (found, NULL), 0, MAX_COUNT);
+}
+
+char *
+dw_chat_dup_fields (const DwJson *object)
+{
+  g_autoptr (DwCall) call = dw_call_new (NULL, object);
+
+  return g_strdup (call->input != NULL ? call->input : "");
 }
 
 DwJson *

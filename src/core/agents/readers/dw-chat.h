@@ -49,6 +49,9 @@ const char *dw_chat_pick_string (const DwJson *object, ...) G_GNUC_NULL_TERMINAT
 /* The same as a count of tokens, bounded so that sums cannot overflow. */
 gint64 dw_chat_get_count (const DwJson *object, ...) G_GNUC_NULL_TERMINATED;
 
+/* An object as "key: value" lines. Unlike JSON text, these have no escapes to hide words. */
+char *dw_chat_dup_fields (const DwJson *object);
+
 /* @text parsed, if it is a JSON object or array. */
 DwJson *dw_chat_parse_embedded (const char *text);
 

@@ -3,7 +3,6 @@
 #include "agents/readers/cline/dw-cline.h"
 
 #include "agents/readers/dw-chat.h"
-#include "base/dw-json-text.h"
 
 #include <string.h>
 
@@ -110,7 +109,7 @@ append_outcome (GString *output, const DwJson *item)
     value = dw_json_member (item, "error");
   if (value == NULL)
     value = item;
-  text = dw_json_is (value, DW_JSON_OBJECT) ? dw_json_to_text (value) : dw_chat_dup_text (value);
+  text = dw_json_is (value, DW_JSON_OBJECT) ? dw_chat_dup_fields (value) : dw_chat_dup_text (value);
 
   if (output->len > 0 && output->str[output->len - 1] != '\n')
     g_string_append_c (output, '\n');

@@ -115,6 +115,8 @@ add_result (DwPass *pass, const DwJson *message, const char *text)
   if (output != NULL)
     joined = *output != '\0' ? g_strjoin ("\n", output, dw_json_string (error, NULL), NULL)
                              : dw_chat_dup_text (error);
+  else if (dw_json_is (result, DW_JSON_OBJECT))
+    joined = dw_chat_dup_fields (result);
 
   dw_pass_set_result (pass, call, joined != NULL ? joined : text,
                       (error != NULL && !dw_json_equals (error, NULL, "")) ||
