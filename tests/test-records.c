@@ -5,6 +5,7 @@
 #include "support/dw-test.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* Each record as "LINE=JSON", or "LINE!" for a bad one. */
 static char *
@@ -93,6 +94,51 @@ test_zstd (void)
 }
 
 static void
+test_zstd_bomb (void)
+{
+  g_autofree char *megabyte = g_malloc0 (1 << 20);
+  g_autoptr (GBytes) frame = dw_zstd_compress (megabyte, 1 << 20, 1);
+  GByteArray *frames = g_byte_array_new ();
+  g_autoptr (GBytes) bomb = NULL;
+
+  for (int i = 0; i < 100000; i++)
+    g_byte_array_append (frames, g_bytes_get_data (frame, NULL), (guint) g_bytes_get_size (frame));
+  bomb = g_byte_array_free_to_bytes (frames);
+  assert_compressed (bomb, g_bytes_get_size (bomb), "failed");
+}
+
+/* The file is sparse, and the line in it is longer than any record may be. */
+static void
+test_overlong_line (void)
+{
+  g_autoptr (GInputStream) stream = NULL;
+  g_autofree char *text = NULL;
+
+  dw_test_write ("log", "[1]\n[");
+  g_assert_cmpint (truncate (dw_test_path ("log"), (off_t) DW_RECORD_MAX_SIZE + 100), ==, 0);
+  dw_test_append ("log", "\n[3]\n");
+  stream = dw_files_open (dw_test_path ("log"), NULL);
+  g_assert_null (dw_records_read_all (stream, NULL));
+  text = describe (dw_records_new_lines (stream, 0, 0));
+  g_assert_cmpstr (text, ==, "1=[1] 2! 3=[3]");
+}
+
+static void
+test_long_strings (void)
+{
+  g_autofree char *image = g_strnfill (1 << 20, 'Q');
+  g_autofree char *text =
+      g_strdup_printf ("{\"a\\\\\":\"\\\"\",\"%s\":[\"%s\",\"\",\"%s\\n\"],\"z\":\"é%s\"}", image,
+                       image, image, image);
+  g_autoptr (DwJson) json = dw_json_parse (text, -1, NULL);
+  g_autofree char *again = dw_json_to_text (json);
+
+  g_assert_true (g_str_equal (again, text));
+  text[strlen (text) - 2] = '\0';
+  g_assert_null (dw_json_parse (text, -1, NULL));
+}
+
+static void
 test_rows (void)
 {
   g_autoptr (DwJson) tables = dw_json_parse ("{\"chat\": {\"json\": [\"data\"]}}", -1, NULL);
@@ -121,6 +167,9 @@ main (int argc, char **argv)
   dw_test_add ("/records/lines", test_lines);
   dw_test_add ("/records/deep-nesting", test_deep_nesting);
   dw_test_add ("/records/zstd", test_zstd);
+  dw_test_add ("/records/zstd-bomb", test_zstd_bomb);
+  dw_test_add ("/records/overlong-line", test_overlong_line);
+  dw_test_add ("/records/long-strings", test_long_strings);
   dw_test_add ("/records/rows", test_rows);
   return g_test_run ();
 }

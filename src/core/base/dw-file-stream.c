@@ -1,8 +1,11 @@
 #include "base/dw-file-stream.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define LOOK_SIZE ((gsize) 256 * 1024)
 
 #define DW_TYPE_FILE_STREAM (dw_file_stream_get_type ())
 G_DECLARE_FINAL_TYPE (DwFileStream, dw_file_stream, DW, FILE_STREAM, GInputStream)
@@ -84,4 +87,28 @@ dw_file_stream_new (int fd)
 
   self->fd = fd;
   return G_INPUT_STREAM (self);
+}
+
+gboolean
+dw_file_stream_exceeds (GInputStream *stream, gsize limit, gboolean in_line)
+{
+  DwFileStream *self = DW_IS_FILE_STREAM (stream) ? DW_FILE_STREAM (stream) : NULL;
+  g_autofree char *buffer = NULL;
+  struct stat status;
+
+  if (self == NULL || fstat (self->fd, &status) != 0 ||
+      status.st_size - self->position <= (off_t) limit)
+    return FALSE;
+
+  buffer = g_malloc (LOOK_SIZE);
+  for (gsize n_seen = 0; in_line && n_seen <= limit;)
+    {
+      gssize n_read = pread (self->fd, buffer, MIN (LOOK_SIZE, limit + 1 - n_seen),
+                             self->position + (off_t) n_seen);
+
+      if (n_read <= 0 || memchr (buffer, '\n', (gsize) n_read) != NULL)
+        return FALSE;
+      n_seen += (gsize) n_read;
+    }
+  return TRUE;
 }

@@ -6,18 +6,30 @@
 #include <cstring>
 #include <glib/gi18n.h>
 #include <simdjson.h>
+#include <string>
 #include <vector>
+
+/* A long string that simdjson never sees, and which of the text's strings it is, keys included. */
+struct DwLiftedString
+{
+  size_t ordinal;
+  std::string text;
+};
 
 struct DwJsonParser
 {
   simdjson::dom::parser parser;
   std::vector<DwJson> values;
+  std::vector<DwLiftedString> lifted;
 };
 
 namespace
 {
 
 static_assert (DW_JSON_PADDING >= simdjson::SIMDJSON_PADDING);
+
+constexpr size_t MIN_SIZE_TO_LIFT = size_t{ 2 } * 1024 * 1024;
+constexpr size_t MIN_LIFTED_LENGTH = 4096;
 
 using Type = simdjson::dom::element_type;
 
@@ -97,19 +109,88 @@ flatten (std::vector<DwJson> &values, simdjson::dom::element element, std::strin
   values[position] = value;
 }
 
+/* Past the closing quote of the string whose content begins at @at. */
+size_t
+find_string_end (std::string_view text, size_t at)
+{
+  while ((at = text.find ('"', at)) != std::string_view::npos)
+    {
+      if ((at - text.find_last_not_of ('\\', at - 1)) % 2 == 1)
+        return at + 1;
+      at++;
+    }
+  return std::string_view::npos;
+}
+
+/* simdjson reserves 14 times a record's size, and what makes records huge is base64. So long values
+ * that need no decoding are set aside, and the rest is parsed with empty strings in their place. */
+std::string
+lift_strings (DwJsonParser *self, std::string_view text)
+{
+  std::string rest;
+  size_t copied = 0;
+  size_t end = 0;
+
+  for (size_t ordinal = 0, open; (open = text.find ('"', end)) != std::string_view::npos; ordinal++)
+    {
+      end = find_string_end (text, open + 1);
+      if (end == std::string_view::npos)
+        break;
+
+      const std::string_view content = text.substr (open + 1, end - open - 2);
+
+      if (content.size () < MIN_LIFTED_LENGTH || end == text.size () ||
+          std::string_view (",]}").find (text[end]) == std::string_view::npos ||
+          content.find ('\\') != std::string_view::npos || !simdjson::validate_utf8 (content))
+        continue;
+
+      self->lifted.push_back ({ ordinal, std::string (content) });
+      rest.append (text.substr (copied, open + 1 - copied));
+      copied = end - 1;
+    }
+  return copied > 0 ? rest.append (text.substr (copied)) : rest;
+}
+
+void
+put_back_strings (DwJsonParser *self)
+{
+  auto next = self->lifted.begin ();
+  size_t ordinal = 0;
+
+  for (auto value = self->values.begin ();
+       value != self->values.end () && next != self->lifted.end (); ++value)
+    {
+      ordinal += value->key != nullptr ? 1 : 0;
+      if (value->type != DW_JSON_STRING || ordinal++ != next->ordinal)
+        continue;
+
+      blank_nuls (next->text);
+      value->string = next->text.c_str ();
+      value->length = static_cast<guint32> (next->text.size ());
+      ++next;
+    }
+}
+
 simdjson::error_code
 parse (DwJsonParser *self, const char *text, size_t length, bool is_padded)
 {
-  simdjson::dom::element root;
-  const simdjson::error_code code = self->parser.parse (text, length, !is_padded).get (root);
-
   self->values.clear ();
-  if (code != simdjson::SUCCESS)
-    return code;
-
+  self->lifted.clear ();
   try
     {
+      const std::string rest =
+          length >= MIN_SIZE_TO_LIFT ? lift_strings (self, { text, length }) : "";
+      simdjson::dom::element root;
+      const simdjson::error_code code =
+          (rest.empty () ? self->parser.parse (text, length, !is_padded)
+                         : self->parser.parse (rest.data (), rest.size (), true))
+              .get (root);
+
+      if (code != simdjson::SUCCESS)
+        return code;
+
       flatten (self->values, root, {});
+      put_back_strings (self);
     }
   catch (const std::bad_alloc &)
     {

@@ -5,6 +5,10 @@
 
 #define STEP ((gsize) 128 * 1024)
 
+/* Transcripts shrink tenfold or so. What has grown this large and this much is a bomb. */
+#define BOMB_SIZE ((guint64) 96 * 1024 * 1024)
+#define BOMB_RATIO 1000
+
 #define DW_TYPE_ZSTD_STREAM (dw_zstd_stream_get_type ())
 G_DECLARE_FINAL_TYPE (DwZstdStream, dw_zstd_stream, DW, ZSTD_STREAM, GFilterInputStream)
 
@@ -15,6 +19,8 @@ struct _DwZstdStream
   ZSTD_inBuffer input;
   gpointer buffer;
   gboolean in_frame;
+  guint64 n_read;
+  guint64 n_given;
 };
 
 G_DEFINE_FINAL_TYPE (DwZstdStream, dw_zstd_stream, G_TYPE_FILTER_INPUT_STREAM)
@@ -37,8 +43,8 @@ static GPrivate decompressor = G_PRIVATE_INIT (free_decompressor);
 static void
 set_damaged (GError **error, size_t code)
 {
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-               _("damaged zstd data (%s)"), ZSTD_getErrorName (code));
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _ ("damaged zstd data (%s)"),
+               ZSTD_getErrorName (code));
 }
 
 static gssize
@@ -48,6 +54,15 @@ dw_zstd_stream_read (GInputStream *stream, void *buffer, gsize count, GCancellab
   DwZstdStream *self = DW_ZSTD_STREAM (stream);
   GInputStream *base = G_FILTER_INPUT_STREAM (stream)->base_stream;
   ZSTD_outBuffer output = { buffer, count, 0 };
+
+  if (self->n_given > BOMB_SIZE &&
+      self->n_given / BOMB_RATIO > self->n_read - (self->input.size - self->input.pos))
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
+                   _ ("the zstd data expands more than %d times over, as no transcript does"),
+                   BOMB_RATIO);
+      return -1;
+    }
 
   while (output.pos == 0)
     {
@@ -60,6 +75,7 @@ dw_zstd_stream_read (GInputStream *stream, void *buffer, gsize count, GCancellab
           if (n_read < 0 || (n_read == 0 && !self->in_frame))
             return n_read;
           self->input = (ZSTD_inBuffer){ self->buffer, (gsize) n_read, 0 };
+          self->n_read += (guint64) n_read;
         }
 
       left = ZSTD_decompressStream (self->context, &output, &self->input);
@@ -73,10 +89,11 @@ dw_zstd_stream_read (GInputStream *stream, void *buffer, gsize count, GCancellab
       if (n_read == 0 && output.pos == 0 && self->in_frame)
         {
           g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT,
-                               _("the zstd data is cut short"));
+                               _ ("the zstd data is cut short"));
           return -1;
         }
     }
+  self->n_given += output.pos;
   return (gssize) output.pos;
 }
 
@@ -176,7 +193,7 @@ decompress_stream (gconstpointer data, gsize size, gsize limit, GError **error)
           g_autofree char *most = g_format_size_full (limit, G_FORMAT_SIZE_IEC_UNITS);
 
           g_set_error (error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
-                       _("the zstd data expands to more than %s"), most);
+                       _ ("the zstd data expands to more than %s"), most);
           return NULL;
         }
       g_string_append_len (content, step, n_read);

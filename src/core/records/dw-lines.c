@@ -1,8 +1,11 @@
 #include "records/dw-records.h"
 
+#include "base/dw-file-stream.h"
+
 #include <string.h>
 
 #define FIRST_CAPACITY ((gsize) 120 * 1024)
+#define TRUSTED_CAPACITY ((gsize) 48 * 1024 * 1024)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 typedef struct
@@ -39,6 +42,12 @@ make_room (Lines *self)
   if (self->end < self->capacity)
     return TRUE;
 
+  /* A line that will be refused should not cost its size in memory first. */
+  if (self->capacity >= TRUSTED_CAPACITY &&
+      dw_file_stream_exceeds (self->stream,
+                              DW_RECORD_MAX_SIZE - MIN (self->end, DW_RECORD_MAX_SIZE), TRUE))
+    return FALSE;
+
   grown = capacity > self->end ? g_try_realloc (self->buffer, capacity + DW_JSON_PADDING) : NULL;
   if (grown == NULL)
     return FALSE;
@@ -71,6 +80,8 @@ fill (Lines *self, GError **error)
 static gboolean
 skip_blanks (Lines *self, GError **error)
 {
+  static const char nuls[512] = { 0 };
+
   for (;;)
     {
       const char *at = self->buffer + self->start;
@@ -82,6 +93,9 @@ skip_blanks (Lines *self, GError **error)
           if (!fill (self, error))
             return FALSE;
         }
+      else if (*at == '\0' && self->end - self->start >= sizeof nuls &&
+               memcmp (at, nuls, sizeof nuls) == 0)
+        consume (self, sizeof nuls);
       else if (*at == '\n' || *at == '\r' || *at == ' ' || *at == '\t' || *at == '\0')
         {
           self->records.newlines += *at == '\n';
