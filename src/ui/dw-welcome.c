@@ -92,8 +92,7 @@ dw_welcome_update (DwWelcome *self, const char *failure)
     dw_ui_set_status (self->page, _ ("Cannot Index Your Sessions"), failure);
   else
     dw_ui_set_status (self->page, _ ("No Sessions Yet"),
-                      _ ("No coding agent has left history in its usual place. New sessions will "
-                         "appear here by themselves."));
+                      _ ("Your coding agents’ sessions will appear here by themselves."));
   adw_status_page_set_icon_name (self->page, failure != NULL ? "dialog-error-symbolic" : DW_APP_ID);
   gtk_widget_set_visible (self->offers, failure == NULL);
   gtk_widget_set_visible (self->retry_button, failure != NULL);

@@ -5,7 +5,6 @@
 #define TWO_PANES_WIDTH 700
 #define THREE_PANES_WIDTH 1080
 #define MIN_SIDEBAR_WIDTH 290
-#define SEARCH_WIDTH 318
 
 GtkWidget *
 dw_window_get_pane (DwWindow *self, DwPane pane)
@@ -51,6 +50,18 @@ release_divider (DwWindow *self)
 }
 
 static void
+place_search (DwWindow *self, gboolean is_below, gboolean is_shown)
+{
+  AdwBin *place = is_below ? self->search_below : self->search_in_header;
+  AdwBin *other = is_below ? self->search_in_header : self->search_below;
+
+  adw_bin_set_child (other, NULL);
+  adw_bin_set_child (place, self->search_box);
+  gtk_widget_hide (GTK_WIDGET (other));
+  gtk_widget_set_visible (GTK_WIDGET (place), is_shown);
+}
+
+static void
 update_header (DwWindow *self, gboolean is_on_sessions, gboolean shows_sidebar)
 {
   g_autoptr (GtkSelectionModel) pages = adw_view_stack_get_pages (self->pages);
@@ -58,22 +69,27 @@ update_header (DwWindow *self, gboolean is_on_sessions, gboolean shows_sidebar)
   gboolean is_narrow = self->n_fitting == 1;
   gboolean has_back =
       is_narrow && is_on_sessions && (shows_sidebar || (self->is_reading && !self->is_empty));
-  gboolean has_search = !self->is_empty && !has_back;
-  gboolean has_text = *gtk_editable_get_text (GTK_EDITABLE (self->search_entry)) != '\0';
   gboolean switches_above = has_pages && self->n_fitting == DW_N_PANES;
 
   gtk_widget_set_visible (self->back_button, has_back);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.back", has_back);
-  gtk_widget_set_visible (self->search_box, has_search);
-  gtk_widget_set_hexpand (self->search_box, is_narrow);
-  gtk_widget_set_size_request (self->search_box, is_narrow ? -1 : SEARCH_WIDTH, -1);
-  gtk_widget_set_visible (GTK_WIDGET (self->regex_button), !is_narrow || has_text);
-  gtk_widget_set_visible (GTK_WIDGET (self->titles), !is_narrow || !has_search);
+  place_search (self, is_narrow, !self->is_empty && !has_back && (is_on_sessions || !is_narrow));
   gtk_widget_set_visible (self->demo_badge,
                           !is_narrow && dw_service_get_context (self->service)->config->is_demo);
   gtk_stack_set_visible_child_name (self->titles, switches_above ? "switcher" : "title");
   adw_view_switcher_bar_set_reveal (self->switcher_bar, has_pages && !switches_above && !has_back);
   gtk_toggle_button_set_active (self->sidebar_button, is_on_sessions && shows_sidebar);
+}
+
+/* GTK 4.8 leaks a pane if two around the focus are hidden in one frame. */
+static void
+show_pane (DwWindow *self, GtkWidget *pane, gboolean is_shown)
+{
+  GtkWidget *focus = gtk_window_get_focus (GTK_WINDOW (self));
+
+  if (!is_shown && focus != NULL && gtk_widget_is_ancestor (focus, pane))
+    gtk_window_set_focus (GTK_WINDOW (self), NULL);
+  gtk_widget_set_visible (pane, is_shown);
 }
 
 void
@@ -89,10 +105,10 @@ dw_window_layout_update (DwWindow *self)
 
   if (sidebar != gtk_widget_get_visible (GTK_WIDGET (self->sidebar)))
     release_divider (self);
-  gtk_widget_set_visible (GTK_WIDGET (self->list), list);
-  gtk_widget_set_visible (GTK_WIDGET (self->inner), middle || sidebar);
-  gtk_widget_set_visible (GTK_WIDGET (self->middle), middle);
-  gtk_widget_set_visible (GTK_WIDGET (self->sidebar), sidebar);
+  show_pane (self, GTK_WIDGET (self->list), list);
+  show_pane (self, GTK_WIDGET (self->inner), middle || sidebar);
+  show_pane (self, GTK_WIDGET (self->middle), middle);
+  show_pane (self, GTK_WIDGET (self->sidebar), sidebar);
   gtk_stack_set_visible_child (self->middle,
                                self->is_empty ? self->welcome : GTK_WIDGET (self->view));
   update_header (self, is_on_sessions, sidebar);

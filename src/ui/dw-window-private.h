@@ -46,6 +46,8 @@ struct _DwWindow
   GtkWidget *frame;
   AdwToastOverlay *toasts;
   GtkWidget *back_button;
+  AdwBin *search_in_header;
+  AdwBin *search_below;
   GtkWidget *search_box;
   GtkWidget *search_entry;
   GtkToggleButton *regex_button;

@@ -271,6 +271,8 @@ dw_window_class_init (DwWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DwWindow, frame);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, toasts);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, back_button);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, search_in_header);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, search_below);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, search_box);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, search_entry);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, regex_button);

@@ -31,7 +31,8 @@ dw_window_test_close (void)
   gtk_window_destroy (GTK_WINDOW (window));
   dw_service_finish (own);
   g_object_unref (own);
-  dw_ui_test_wait_until (window == NULL && service == NULL);
+  dw_ui_test_wait_until (window == NULL);
+  dw_ui_test_wait_until (service == NULL);
 }
 
 void

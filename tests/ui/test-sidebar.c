@@ -1,6 +1,7 @@
 /* The compatibility sidebar, with a script in place of the one agent that is turned on. */
 #include "base/dw-time.h"
 #include "dw-window-test.h"
+#include "support/dw-test-server.h"
 
 #include <glib/gstdio.h>
 #include <utime.h>
@@ -227,6 +228,34 @@ test_export_failure (void)
 }
 
 static void
+test_validation_passes (void)
+{
+  g_autoptr (DwTestServer) server = dw_test_server_new ();
+  g_autoptr (DwContext) context = NULL;
+  g_autofree char *code =
+      g_strdup_printf ("'%s' \"$@\"", dw_test_source_path ("tests/support/fake-pi.py"));
+  g_autofree char *patch =
+      g_strdup_printf ("{\"offline\": false, \"agents\": {\"pi\": {\"upstream\": [{\"url\": \"%s\","
+                       " \"kind\": \"url_regex_semver_max\", \"pattern\": \"[0-9.]+\"}]}}}",
+                       dw_test_server_url (server, "/latest"));
+
+  set_up ();
+  install_agent (code);
+  dw_test_server_answer (server, "/latest", 200, "", "1.10.0");
+  context = dw_test_new_context ();
+  g_assert_true (dw_config_save_patch (context->config, patch, NULL));
+
+  dw_window_test_open (WIDE);
+  run_check ();
+  dw_ui_test_wait_for (NULL, "Needs prebump");
+  dw_ui_test_click (NULL, "Validate");
+  dw_ui_test_click (NULL, "Pi: Up to date");
+  dw_ui_test_wait_for (NULL, "Passed with the stub model");
+  g_assert_null (dw_ui_test_find (NULL, "Needs prebump"));
+  dw_window_test_close ();
+}
+
+static void
 test_validation_fails (void)
 {
   set_up ();
@@ -274,6 +303,7 @@ main (int argc, char **argv)
   dw_test_add ("/sidebar/stale-is-unknown", test_stale_is_unknown);
   dw_test_add ("/sidebar/cancel-check", test_cancel_check);
   dw_test_add ("/sidebar/export-failure", test_export_failure);
+  dw_test_add ("/sidebar/validation-passes", test_validation_passes);
   dw_test_add ("/sidebar/validation-fails", test_validation_fails);
   dw_test_add ("/sidebar/validation-is-cancelled", test_validation_is_cancelled);
   return g_test_run ();

@@ -184,7 +184,7 @@ list_results (DwListing *self, DwIndex *index, const DwFilter *filter, GCancella
       const DwHit *hit = choose_hit (result);
       DwSessionItem *item = add_item (self, result->session);
 
-      item->fields.is_result = TRUE;
+      item->fields.query = dw_query_ref (self->query);
       if (hit != NULL)
         item->fields.hit = copy_hit (hit);
       if (i == 0 && self->has_more)

@@ -11,6 +11,7 @@ dw_session_item_finalize (GObject *object)
 
   g_free (self->key);
   g_free (self->fields.heading);
+  g_clear_pointer (&self->fields.query, dw_query_unref);
   g_free (self->fields.hit.snippet);
   dw_session_unref (self->fields.session);
   G_OBJECT_CLASS (dw_session_item_parent_class)->finalize (object);

@@ -18,8 +18,8 @@ typedef struct
   guint depth;   /* 1 for a subagent below its parent, and so on. */
   gboolean can_unfold;
   gboolean is_unfolded;
-  gboolean is_result;
-  DwHit hit; /* The best one; without any, its snippet is NULL. */
+  DwQuery *query; /* What found it, if it is the result of a search. */
+  DwHit hit;      /* The best one; without any, its snippet is NULL. */
 } DwSessionFields;
 
 struct _DwSessionItem

@@ -75,9 +75,8 @@ update_badge (DwSessionRow *self)
 }
 
 static void
-update_snippet (DwSessionRow *self, const DwHit *hit)
+add_mark (PangoAttrList *attributes, gsize start, gsize end)
 {
-  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
   PangoAttribute *marks[] = {
     pango_attr_weight_new (PANGO_WEIGHT_BOLD),
     pango_attr_background_new (0xf6f6, 0xd3d3, 0x2d2d),
@@ -86,13 +85,31 @@ update_snippet (DwSessionRow *self, const DwHit *hit)
 
   for (guint i = 0; i < G_N_ELEMENTS (marks); i++)
     {
-      marks[i]->start_index = hit->start;
-      marks[i]->end_index = hit->end;
-      pango_attr_list_insert (attributes, marks[i]);
+      marks[i]->start_index = start;
+      marks[i]->end_index = end;
+      pango_attr_list_change (attributes, marks[i]);
     }
-  dw_ui_set_label (self->snippet, hit->snippet);
-  if (hit->snippet != NULL)
-    gtk_label_set_attributes (self->snippet, attributes);
+}
+
+/* A snippet is cut and on one line, so the query need not match in it where @hit says it did. */
+static void
+show_matches (GtkLabel *label, const char *text, const DwQuery *query, const DwHit *hit)
+{
+  g_autoptr (PangoAttrList) attributes = NULL;
+  gsize start;
+  gsize end = 0;
+
+  dw_ui_set_label (label, text);
+  if (text != NULL && query != NULL)
+    {
+      attributes = pango_attr_list_new ();
+      if (hit != NULL)
+        add_mark (attributes, hit->start, hit->end);
+      while (dw_query_match (query, text, strlen (text), end, &start, &end) && end > start)
+        add_mark (attributes, start, end);
+    }
+  if (attributes != gtk_label_get_attributes (label))
+    gtk_label_set_attributes (label, attributes);
 }
 
 static void
@@ -128,7 +145,7 @@ update (DwSessionRow *self)
   const DwSessionFields *fields = &self->item->fields;
   const DwSession *session = fields->session;
   gboolean is_untitled = dw_text_is_blank (session->title);
-  gboolean has_day = fields->is_result || fields->depth > 0;
+  gboolean has_day = fields->query != NULL || fields->depth > 0;
   g_autofree char *title =
       dw_text_to_line (is_untitled ? _ ("Untitled Session") : session->title, MAX_TITLE_CHARS);
   g_autofree char *origin = describe_origin (self);
@@ -138,7 +155,7 @@ update (DwSessionRow *self)
 
   dw_ui_set_label (self->heading, fields->heading);
   gtk_widget_set_margin_start (self->card, INDENT * (int) fields->depth);
-  gtk_label_set_text (self->title, title);
+  show_matches (self->title, title, is_untitled ? NULL : fields->query, NULL);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->title), strlen (title) > 40 ? title : NULL);
   dw_ui_set_css_class (GTK_WIDGET (self->title), "dim-label", is_untitled);
   gtk_widget_set_visible (self->star, session->starred);
@@ -147,7 +164,7 @@ update (DwSessionRow *self)
   gtk_label_set_text (self->time, time);
   update_badge (self);
   update_tags (self, session->tags);
-  update_snippet (self, &fields->hit);
+  show_matches (self->snippet, fields->hit.snippet, fields->query, &fields->hit);
   update_fold (self, fields);
   if (list_item != NULL)
     dw_ui_set_name (list_item, name);

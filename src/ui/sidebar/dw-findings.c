@@ -63,7 +63,13 @@ new_row (DwFindings *self, JsonObject *finding)
   gtk_box_append (GTK_BOX (row), dw_ui_new_paragraph (reach, "detail"));
   if (id != NULL && file != NULL)
     {
-      row = g_object_new (GTK_TYPE_BUTTON, "child", row, "tooltip-text", _ ("Open This Record"),
+      GtkWidget *line = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 4);
+
+      gtk_widget_set_hexpand (row, TRUE);
+      gtk_box_append (GTK_BOX (line), row);
+      gtk_box_append (GTK_BOX (line), g_object_new (GTK_TYPE_IMAGE, "icon-name", "go-next-symbolic",
+                                                    "pixel-size", 12, NULL));
+      row = g_object_new (GTK_TYPE_BUTTON, "child", line, "tooltip-text", _ ("Open This Record"),
                           NULL);
       gtk_actionable_set_action_target (GTK_ACTIONABLE (row), "(ss^ayu)", self->agent, id, file,
                                         (guint) dw_view_number (finding, "line"));

@@ -130,15 +130,16 @@ static void
 say_schema (GString *text, JsonObject *result)
 {
   JsonObject *diff = dw_view_object (result, "evidence.schema_diff");
+  JsonObject *own = dw_view_object (result, "weekly.schema_diff");
 
   add_or (text, dw_view_string (result, "weekly.baseline_error"),
           diff == NULL                   ? _ ("Not compared")
           : dw_result_has_drift (result) ? _ ("Differs from the baseline")
                                          : _ ("Matches the baseline"));
-  if (diff != NULL)
+  if (own != NULL)
     add_line (text, _ ("%.0f of %.0f known shapes seen"),
-              dw_view_number (diff, "observed_baseline_type_count"),
-              dw_view_number (diff, "baseline_type_count"));
+              dw_view_number (own, "observed_baseline_type_count"),
+              dw_view_number (own, "baseline_type_count"));
   if (dw_view_bool (result, "accepted_changes"))
     add_line (text, "%s", _ ("With changes that you accepted"));
 }

@@ -167,6 +167,8 @@ dw_sidebar_reveal_agent (DwSidebar *self, const char *agent)
 
   if (card != NULL)
     dw_agent_card_reveal (card);
+  else if (dw_compat_get_report (self->compat) != NULL)
+    dw_ui_toast (GTK_WIDGET (self), _ ("The format check does not cover this agent"));
 }
 
 static void

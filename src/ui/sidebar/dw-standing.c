@@ -75,7 +75,7 @@ explain_unknown (JsonObject *result)
   if (has_blocker (result, "schema_baseline_not_checked"))
     return _ ("Driftwood has no baseline to compare sessions with.");
   if (g_strcmp0 (reason, "sample_older_than_cli") == 0)
-    return _ ("The installed build has not written a session yet.");
+    return _ ("The sessions are older than the installed build.");
   if (dw_result_is_stale (result))
     return _ ("Sessions match, but none is recent.");
   if (has_blocker (result, "sample_coverage_too_thin"))
@@ -91,9 +91,9 @@ describe_good (DwStanding *self, JsonObject *result)
   if (dw_view_equals (result, "compatibility.verdict", "supports_latest"))
     say (self, _ ("Up to date"), _ ("The latest release was validated."));
   else if (dw_view_string (result, "compatibility.latest_available_version") == NULL)
-    say (self, _ ("Readable"), _ ("Recent sessions match. The latest release is unknown."));
+    say (self, _ ("Readable"), _ ("The latest release is unknown."));
   else
-    say (self, _ ("Readable"), _ ("Recent sessions match. The latest release is not validated."));
+    say (self, _ ("Readable"), _ ("The latest release is not validated."));
 }
 
 gboolean
