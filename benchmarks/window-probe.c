@@ -2,6 +2,7 @@
  * benchmarks/window.py reads these lines; times are microseconds.
  *
  *   shown MONOTONIC_TIME
+ *   newest MONOTONIC_TIME SESSION, whenever another session is painted at the top after that
  *   settled MONOTONIC_TIME LONGEST_STALL LONGEST_STALL_IN_CPU_TIME
  *
  * A stall is the time between two polls of the main loop, once the first rows are there.
@@ -9,7 +10,7 @@
 #include "base/dw-install.h"
 #include "dw-application.h"
 #include "dw-welcome.h"
-#include "dw-window.h"
+#include "dw-window-private.h"
 #include "list/dw-session-row.h"
 
 #include <time.h>
@@ -65,12 +66,26 @@ shows_history (GtkWidget *widget)
 }
 
 static void
+repainted_cb (GdkFrameClock *clock, DwWindow *window)
+{
+  static const char *newest;
+  GListModel *items = dw_session_model_get_items (dw_session_list_get_model (window->list));
+  g_autoptr (DwSessionItem) item = g_list_model_get_item (items, 0);
+
+  if (item == NULL || g_intern_string (item->key) == newest)
+    return;
+  newest = g_intern_string (item->key);
+  g_print ("newest %" G_GINT64_FORMAT " %s\n", g_get_monotonic_time (), newest);
+}
+
+static void
 painted_cb (GdkFrameClock *clock, GtkWidget *window)
 {
   if (!shows_history (window))
     return;
   g_print ("shown %" G_GINT64_FORMAT "\n", g_get_monotonic_time ());
   g_signal_handlers_disconnect_by_func (clock, painted_cb, window);
+  g_signal_connect (clock, "after-paint", G_CALLBACK (repainted_cb), window);
   shown_window = DW_WINDOW (window);
   g_main_context_set_poll_func (NULL, poll_and_measure);
 }

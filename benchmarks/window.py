@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure the window's start, its stalls while indexing, and what it costs while idle.
+"""Measure the window's start, its stalls, how soon it follows a store, and its cost while idle.
 
 It needs Linux and Xvfb, and uses homes of its own. Build the probe first:
 
@@ -23,27 +23,25 @@ from pathlib import Path
 CALMING_SECONDS = 20
 
 
-def write_history(home: Path, count: int) -> None:
-    """Small sessions of Pi, twenty minutes apart and in forty projects."""
-    for number in range(count):
-        moment = datetime.now(timezone.utc) - timedelta(minutes=20 * (number + 1))
-        stamp = {"timestamp": moment.isoformat()}
-        project = f"project-{number % 40}"
-        records: list[dict[str, object]] = [
-            {"type": "session", "version": 3, "id": f"s{number}", "cwd": f"/work/{project}"}
-        ]
-        for turn in range(6):
-            text = f"Step {turn} of task {number}: measure the tide at station {number * 7 + turn}."
-            role = "assistant" if turn % 2 else "user"
-            message = {"role": role, "content": [{"type": "text", "text": text}]}
-            parent = f"m{turn - 1}" if turn else None
-            records.append(
-                {"type": "message", "id": f"m{turn}", "parentId": parent, "message": message}
-            )
-        path = home / ".pi/agent/sessions" / project / f"s{number}.jsonl"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("".join(json.dumps(record | stamp) + "\n" for record in records))
-        os.utime(path, (moment.timestamp(), moment.timestamp()))
+def write_session(home: Path, number: int, age: timedelta) -> None:
+    """A small session of Pi, in one of forty projects."""
+    moment = datetime.now(timezone.utc) - age
+    project = f"project-{number % 40}"
+    records: list[dict[str, object]] = [
+        {"type": "session", "version": 3, "id": f"s{number}", "cwd": f"/work/{project}"}
+    ]
+    for turn in range(6):
+        text = f"Step {turn} of task {number}: measure the tide at station {number * 7 + turn}."
+        role = "assistant" if turn % 2 else "user"
+        message = {"role": role, "content": [{"type": "text", "text": text}]}
+        parent = f"m{turn - 1}" if turn else None
+        records.append({"type": "message", "id": f"m{turn}", "parentId": parent, "message": message})
+
+    stamp = {"timestamp": moment.isoformat()}
+    path = home / ".pi/agent/sessions" / project / f"s{number}.jsonl"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(record | stamp) + "\n" for record in records))
+    os.utime(path, (moment.timestamp(), moment.timestamp()))
 
 
 @contextmanager
@@ -55,11 +53,12 @@ def running(argv: list[str], environment: dict[str, str]) -> Iterator[subprocess
             process.terminate()
 
 
-def read_line(process: subprocess.Popen[str]) -> list[str]:
-    words = process.stdout.readline().split() if process.stdout else []
-    if not words:
-        raise SystemExit(f"{process.args!r} ended early")
-    return words
+def read_line(process: subprocess.Popen[str], part: str = "") -> list[str]:
+    """The words of the next line that has this part."""
+    for line in process.stdout or ():
+        if part in line:
+            return line.split()
+    raise SystemExit(f"{process.args!r} ended early")
 
 
 class Bench:
@@ -93,14 +92,25 @@ class Bench:
         began = time.monotonic()
         with running(self.argv, self.environment(home, cache)) as window:
             shown = int(read_line(window)[1]) / 1e6 - began
-            settled, stall, cpu_stall = (int(word) / 1e6 for word in read_line(window)[1:])
+            words = read_line(window, "settled")
+        settled, stall, cpu_stall = (int(word) / 1e6 for word in words[1:])
         print(f"  first rows after {shown:.2f} s, all indexed after {settled - began:.1f} s")
         print(f"  longest stall {stall * 1000:.0f} ms; in CPU time, {cpu_stall * 1000:.0f} ms")
 
+    def follow(self, home: Path, cache: str, numbers: range) -> None:
+        delays = []
+        with running(self.argv, self.environment(home, cache)) as window:
+            read_line(window, "settled")
+            for number in numbers:
+                time.sleep(2)
+                began = time.monotonic()
+                write_session(home, number, timedelta())
+                delays.append(int(read_line(window, f"pi:s{number}")[1]) / 1e6 - began)
+        print(f"A new session is painted after {statistics.median(delays):.2f} s")
+
     def idle(self, home: Path, cache: str, seconds: int) -> None:
         with running(self.argv, self.environment(home, cache)) as window:
-            read_line(window)
-            read_line(window)
+            read_line(window, "settled")
             time.sleep(CALMING_SECONDS)
             before = read_threads(window.pid)
             time.sleep(seconds)
@@ -122,7 +132,8 @@ def read_threads(pid: int) -> dict[str, tuple[int, int]]:
 def measure(bench: Bench, arguments: argparse.Namespace) -> None:
     empty, full = bench.scratch / "empty", bench.scratch / "full"
     empty.mkdir()
-    write_history(full, arguments.sessions)
+    for number in range(arguments.sessions):
+        write_session(full, number, timedelta(minutes=20 * (number + 1)))
     bench.start(empty, "empty-cache")
 
     print(f"First start with {arguments.sessions:,} sessions:")
@@ -138,13 +149,14 @@ def measure(bench: Bench, arguments: argparse.Namespace) -> None:
     none, many = (statistics.median(times) for times in zip(*pairs))
     print(f"Start to first rows: {many:.3f} s; with no history {none:.3f} s; {many / none:.2f} x")
     bench.idle(full, "full-cache", arguments.idle)
+    bench.follow(full, "full-cache", range(arguments.sessions, arguments.sessions + arguments.runs))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("build", type=Path, help="a build folder that has window-probe")
     parser.add_argument("--sessions", type=int, default=25_000)
-    parser.add_argument("--runs", type=int, default=9, help="starts to take the median of")
+    parser.add_argument("--runs", type=int, default=9, help="runs to take the median of")
     parser.add_argument("--idle", type=int, default=30, metavar="SECONDS")
     parser.add_argument("--home", type=Path, help="also index this history; it is only read")
     arguments = parser.parse_args()

@@ -49,16 +49,32 @@ release_divider (DwWindow *self)
   position_set_cb (self);
 }
 
+/* GTK 4.8 leaks a pane if two around the focus are hidden in one frame. */
+static void
+show_pane (DwWindow *self, GtkWidget *pane, gboolean is_shown)
+{
+  GtkWidget *focus = gtk_window_get_focus (GTK_WINDOW (self));
+
+  if (!is_shown && focus != NULL && gtk_widget_is_ancestor (focus, pane))
+    gtk_window_set_focus (GTK_WINDOW (self), NULL);
+  gtk_widget_set_visible (pane, is_shown);
+}
+
 static void
 place_search (DwWindow *self, gboolean is_below, gboolean is_shown)
 {
   AdwBin *place = is_below ? self->search_below : self->search_in_header;
   AdwBin *other = is_below ? self->search_in_header : self->search_below;
+  GtkWidget *focus = gtk_window_get_focus (GTK_WINDOW (self));
+  gboolean moves_focus = adw_bin_get_child (other) != NULL && focus != NULL &&
+                         gtk_widget_is_ancestor (focus, self->search_box);
 
+  show_pane (self, GTK_WIDGET (other), FALSE);
   adw_bin_set_child (other, NULL);
   adw_bin_set_child (place, self->search_box);
-  gtk_widget_hide (GTK_WIDGET (other));
-  gtk_widget_set_visible (GTK_WIDGET (place), is_shown);
+  show_pane (self, GTK_WIDGET (place), is_shown);
+  if (moves_focus && is_shown)
+    gtk_widget_grab_focus (self->search_entry);
 }
 
 static void
@@ -79,17 +95,6 @@ update_header (DwWindow *self, gboolean is_on_sessions, gboolean shows_sidebar)
   gtk_stack_set_visible_child_name (self->titles, switches_above ? "switcher" : "title");
   adw_view_switcher_bar_set_reveal (self->switcher_bar, has_pages && !switches_above && !has_back);
   gtk_toggle_button_set_active (self->sidebar_button, is_on_sessions && shows_sidebar);
-}
-
-/* GTK 4.8 leaks a pane if two around the focus are hidden in one frame. */
-static void
-show_pane (DwWindow *self, GtkWidget *pane, gboolean is_shown)
-{
-  GtkWidget *focus = gtk_window_get_focus (GTK_WINDOW (self));
-
-  if (!is_shown && focus != NULL && gtk_widget_is_ancestor (focus, pane))
-    gtk_window_set_focus (GTK_WINDOW (self), NULL);
-  gtk_widget_set_visible (pane, is_shown);
 }
 
 void
@@ -153,6 +158,7 @@ refit_cb (gpointer data)
   self->layout_source = 0;
   self->n_fitting = count_fitting (self->width);
   self->opened_sidebar = FALSE;
+  gtk_paned_set_position (self->outer, self->list_width);
   release_divider (self);
   dw_window_layout_update (self);
   return G_SOURCE_REMOVE;
@@ -177,6 +183,10 @@ frame_allocate (GtkWidget *frame, int width, int height, int baseline)
   GtkWidget *child = gtk_widget_get_first_child (frame);
   int min_width;
   int min_height;
+
+  /* The list is squeezed for that frame, which must not be remembered. */
+  if (self->n_fitting > 1 && self->layout_source == 0 && count_fitting (width) != self->n_fitting)
+    self->list_width = gtk_paned_get_position (self->outer);
 
   gtk_widget_measure (child, GTK_ORIENTATION_HORIZONTAL, -1, &min_width, NULL, NULL, NULL);
   min_width = MAX (width, min_width);
@@ -230,6 +240,7 @@ dw_window_layout_init (DwWindow *self)
     restore (self, self->state);
   gtk_window_get_default_size (GTK_WINDOW (self), &self->width, &(int){ 0 });
   self->n_fitting = count_fitting (self->width);
+  self->list_width = gtk_paned_get_position (self->outer);
 
   gtk_widget_set_layout_manager (self->frame,
                                  gtk_custom_layout_new (NULL, frame_measure, frame_allocate));

@@ -35,6 +35,7 @@ struct _DwWindow
   gboolean is_reading;     /* With room for one pane, the session has it and not the list. */
   gboolean wants_sidebar;  /* With room for three. */
   gboolean opened_sidebar; /* With room for fewer, where it takes the place of another. */
+  int list_width;          /* When the number of panes last changed. */
   int sidebar_width;
   guint layout_source;
 

@@ -134,10 +134,13 @@ search_changed_cb (DwWindow *self)
                           gtk_toggle_button_get_active (self->regex_button));
 }
 
+/* What is typed in the list lands here too, and the focus follows it. */
 static void
 search_edited_cb (DwWindow *self)
 {
   dw_window_reveal_pane (self, DW_PANE_LIST);
+  if (gtk_widget_get_focus_child (self->search_entry) == NULL)
+    gtk_widget_grab_focus (self->search_entry);
 }
 
 static void
@@ -145,15 +148,6 @@ search_activated_cb (DwWindow *self)
 {
   search_changed_cb (self);
   dw_session_list_go_to_first (self->list);
-}
-
-static void
-search_started_cb (DwWindow *self)
-{
-  if (gtk_widget_get_focus_child (self->search_entry) != NULL)
-    return;
-  gtk_widget_grab_focus (self->search_entry);
-  gtk_editable_set_position (GTK_EDITABLE (self->search_entry), -1);
 }
 
 static void
@@ -291,7 +285,6 @@ dw_window_class_init (DwWindowClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, search_changed_cb);
   gtk_widget_class_bind_template_callback (widget_class, search_edited_cb);
   gtk_widget_class_bind_template_callback (widget_class, search_key_cb);
-  gtk_widget_class_bind_template_callback (widget_class, search_started_cb);
   gtk_widget_class_bind_template_callback (widget_class, search_stopped_cb);
   gtk_widget_class_bind_template_callback (widget_class, sidebar_clicked_cb);
 }

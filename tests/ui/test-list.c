@@ -67,6 +67,31 @@ test_search_lands_on_the_match (void)
 }
 
 static void
+test_keyboard (void)
+{
+  GtkWindow *window;
+  GtkWidget *entry;
+
+  add_three_sessions ();
+  window = GTK_WINDOW (dw_window_test_open (WIDE));
+  entry = dw_ui_test_find (window, "Search All Sessions");
+  dw_window_test_search ("gaug");
+  g_signal_emit_by_name (entry, "activate");
+  dw_window_test_expect_session ("old");
+  g_assert_true (
+      gtk_widget_is_ancestor (gtk_window_get_focus (window), dw_window_test_get_list ()));
+
+  dw_window_test_press ("F6");
+  g_assert_true (
+      gtk_widget_is_ancestor (gtk_window_get_focus (window), dw_window_test_get_view ()));
+  dw_window_test_search ("gauge");
+  g_assert_true (gtk_widget_is_ancestor (gtk_window_get_focus (window), entry));
+  g_signal_emit_by_name (entry, "stop-search");
+  dw_window_test_expect_list ("new mid old");
+  dw_window_test_close ();
+}
+
+static void
 test_regex (void)
 {
   add_three_sessions ();
@@ -293,6 +318,7 @@ main (int argc, char **argv)
   dw_ui_test_init (&argc, &argv);
   dw_test_add ("/list/opens-on-the-newest", test_opens_on_the_newest);
   dw_test_add ("/list/search-lands-on-the-match", test_search_lands_on_the_match);
+  dw_test_add ("/list/keyboard", test_keyboard);
   dw_test_add ("/list/regex", test_regex);
   dw_test_add ("/list/filters", test_filters);
   dw_test_add ("/list/subagents-fold", test_subagents_fold);

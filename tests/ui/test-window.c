@@ -3,7 +3,7 @@
 #include "dw-window-test.h"
 
 #define WIDE 1320
-#define MEDIUM 800
+#define FRAME 10 /* Around the content, as nothing composites here. */
 #define NARROW 360
 
 static void
@@ -34,11 +34,15 @@ static void
 test_panes_adapt (void)
 {
   DwWindow *window;
+  int list_width;
 
   add_session ();
   window = dw_window_test_open (WIDE);
   assert_panes (window, "LSC");
-  dw_window_test_resize (MEDIUM);
+  list_width = gtk_widget_get_width (dw_window_test_get_list ());
+  dw_window_test_resize (1080 + FRAME);
+  assert_panes (window, "LSC");
+  dw_window_test_resize (700 + FRAME);
   assert_panes (window, "LS");
   dw_ui_test_click (window, "Compatibility Sidebar");
   assert_panes (window, "SC");
@@ -53,6 +57,10 @@ test_panes_adapt (void)
   assert_panes (window, "S");
   dw_ui_test_click (window, "Back");
   assert_panes (window, "L");
+
+  dw_window_test_resize (WIDE);
+  assert_panes (window, "LSC");
+  g_assert_cmpint (gtk_widget_get_width (dw_window_test_get_list ()), ==, list_width);
   dw_window_test_close ();
 }
 
@@ -206,6 +214,17 @@ test_keep_offer_is_made_once (void)
 }
 
 static void
+test_damaged_library (void)
+{
+  add_session ();
+  dw_test_write (".local/share/driftwood/library.db", "This is not a database, nor is it short.");
+  dw_window_test_open (WIDE);
+  dw_window_test_expect_list ("one");
+  dw_ui_test_wait_for_text (dw_window_test_get_list (), "library.db");
+  dw_window_test_close ();
+}
+
+static void
 test_help (void)
 {
   static const char *const pages[][2] = {
@@ -276,6 +295,7 @@ main (int argc, char **argv)
   dw_test_add ("/window/preferences", test_preferences);
   dw_test_add ("/window/keep-offer-accepted", test_keep_offer_accepted);
   dw_test_add ("/window/keep-offer-is-made-once", test_keep_offer_is_made_once);
+  dw_test_add ("/window/damaged-library", test_damaged_library);
   dw_test_add ("/window/help", test_help);
   dw_test_add ("/window/controls-have-names", test_controls_have_names);
   return g_test_run ();

@@ -13,6 +13,7 @@ struct _DwSessionList
 {
   GtkBox parent_instance;
   DwService *service;
+  DwRefresher *refresher;
   DwBadges *badges;
   DwSessionModel *model;
   GtkSingleSelection *selection;
@@ -136,6 +137,8 @@ show_page (DwSessionList *self)
                                         : _ ("Prompts, replies and tool output were all searched.");
   gboolean is_empty = count_items (self) == 0 && (has_filters || has_text);
 
+  if (!dw_refresher_get_status (self->refresher)->has_finished)
+    description = _ ("Indexing is not finished. Results will appear by themselves.");
   if (error != NULL)
     {
       title = g_error_matches (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT)
@@ -364,6 +367,7 @@ dw_session_list_dispose (GObject *object)
   g_clear_object (&self->selection);
   g_clear_object (&self->model);
   g_clear_object (&self->badges);
+  g_clear_object (&self->refresher);
   g_clear_object (&self->service);
   g_clear_pointer (&self->selected_key, g_free);
   G_OBJECT_CLASS (dw_session_list_parent_class)->dispose (object);
@@ -413,6 +417,7 @@ dw_session_list_new (DwService *service, DwRefresher *refresher, DwBadges *badge
   DwSessionList *self = g_object_new (DW_TYPE_SESSION_LIST, NULL);
 
   self->service = g_object_ref (service);
+  self->refresher = g_object_ref (refresher);
   self->badges = g_object_ref (badges);
   self->model = dw_session_model_new (service);
   self->selection = g_object_new (GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "can-unselect",
