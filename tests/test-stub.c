@@ -54,6 +54,29 @@ server_stop (Server *self, const char *expected_log)
 }
 
 static char *
+read_answer (GIOStream *connection, int status)
+{
+  g_autoptr (GDataInputStream) input =
+      g_data_input_stream_new (g_io_stream_get_input_stream (connection));
+  g_autofree char *line = g_data_input_stream_read_line (input, NULL, NULL, NULL);
+  gsize length = 0;
+  char *body;
+
+  g_assert_cmpint (g_ascii_strtoll (line + strlen ("HTTP/1.1 "), NULL, 10), ==, status);
+  while (!g_str_equal (line, "\r"))
+    {
+      if (g_str_has_prefix (line, "Content-Length:"))
+        length = g_ascii_strtoull (strchr (line, ':') + 1, NULL, 10);
+      g_free (line);
+      line = g_data_input_stream_read_line (input, NULL, NULL, NULL);
+    }
+
+  body = g_malloc0 (length + 1);
+  g_assert_true (g_input_stream_read_all (G_INPUT_STREAM (input), body, length, NULL, NULL, NULL));
+  return body;
+}
+
+static char *
 post (const Server *self, const char *path, const char *quoted, int status)
 {
   g_autoptr (GSocketClient) client =
@@ -61,16 +84,12 @@ post (const Server *self, const char *path, const char *quoted, int status)
   g_autoptr (GSocketConnection) connection =
       g_socket_client_connect_to_uri (client, self->stub->url, 0, NULL, NULL);
   g_autofree char *body = g_strdelimit (g_strdup (quoted), "'", '"');
-  g_autofree char *answer = g_malloc0 (65536);
 
   g_assert_true (g_output_stream_printf (
       g_io_stream_get_output_stream (G_IO_STREAM (connection)), NULL, NULL, NULL,
-      "POST %s HTTP/1.0\r\nHost: stub\r\nContent-Length: %zu\r\n\r\n%s", path, strlen (body),
+      "POST %s HTTP/1.1\r\nHost: stub\r\nContent-Length: %zu\r\n\r\n%s", path, strlen (body),
       body));
-  g_assert_true (g_input_stream_read_all (g_io_stream_get_input_stream (G_IO_STREAM (connection)),
-                                          answer, 65535, NULL, NULL, NULL));
-  g_assert_cmpint (g_ascii_strtoll (answer + strlen ("HTTP/1.0 "), NULL, 10), ==, status);
-  return g_strdup (strstr (answer, "\r\n\r\n") + 4);
+  return read_answer (G_IO_STREAM (connection), status);
 }
 
 /* A stream's events as one array, which parses only if each of them does. */
