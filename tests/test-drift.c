@@ -384,6 +384,8 @@ static const Change sql_changes[] = {
     "INSERT INTO session_message VALUES ('ses_1', 'user', '{}');"
     "UPDATE session SET time_updated = time_updated + 1",
     "unknown_type session_message.user breaking" },
+  { "opencode", "edited-in-place", NULL, "UPDATE part SET data = json_set (data, '$.wick', 1) WHERE rowid = 1",
+    "unknown_key part.text wick additive" },
   { "opencode", "other-table", NULL, "CREATE TABLE lantern (wick); INSERT INTO lantern VALUES (1)", "" },
 };
 /* clang-format on */
@@ -480,6 +482,21 @@ test_moved_document (void)
   assert_findings ("opencode", "");
   dw_test_write_quoted (".local/share/opencode/threads/9", "\xef\xbb\xbf\r\n%s", session);
   assert_moved ("opencode", ".local/share/opencode/threads/9");
+}
+
+/* The tree of files that OpenCode wrote before it had a database. */
+static void
+test_moved_tree (void)
+{
+  g_autoptr (DwJson) result = NULL;
+
+  dw_test_write_quoted (".local/share/opencode/storage/session/p/ses_1.json",
+                        "{'id':'ses_1','directory':'/work','time':{'created':1}}");
+  dw_test_write (".local/share/opencode/storage/session_diff/ses_1.json", "[]");
+  result = dw_test_check ("opencode");
+  dw_test_assert_quoted (result, "{'weekly':{'discovery_path_contract':{'ok':true}}}");
+  dw_test_move (".local/share/opencode/storage/session", ".local/share/opencode/storage/thread");
+  assert_moved ("opencode", ".local/share/opencode/storage/thread/p/ses_1.json");
 }
 
 static void
@@ -656,6 +673,7 @@ main (int argc, char **argv)
   dw_test_add ("/drift/claude/harmless/side-files", test_side_files);
   dw_test_add ("/drift/opencode/moved/document", test_moved_document);
   dw_test_add ("/drift/claude/moved/compressed", test_moved_and_compressed);
+  dw_test_add ("/drift/opencode/moved/tree", test_moved_tree);
   dw_test_add ("/drift/claude/found/place", test_place);
   dw_test_add ("/drift/claude/old-news/newest-in-store", test_old_build_alone);
   dw_test_add ("/drift/opencode/old-news/migrated", test_migrated_column);

@@ -1,4 +1,5 @@
 /* `driftwood steward` and `driftwood baseline`: reporting a change, or accepting it. */
+#include "fingerprint/dw-baseline.h"
 #include "support/dw-test-session.h"
 
 #include <string.h>
@@ -138,11 +139,15 @@ static void
 test_private_name (void)
 {
   g_autofree char *accepted = NULL;
+  g_autofree char *issue = NULL;
 
   add_to_usage ("'ann@example.org':1,'wick':1");
   assert_run (steward (NULL), 1, "withheld");
   g_assert_null (read_file (SAMPLE));
-  g_assert_null (read_file ("out/issue.md"));
+  issue = read_file ("out/issue.md");
+  dw_test_assert_contains (issue, "key `wick`");
+  dw_test_assert_contains (issue, "key (withheld");
+  g_assert_null (strstr (issue, "example"));
 
   assert_run (baseline ("--emit"), 1, "ann@example.org");
   accepted = read_file (ACCEPTED);
@@ -272,7 +277,26 @@ test_baseline_usage (void)
   assert_run (dw_test_run ("baseline", NULL), 4, "--agent");
   assert_run (baseline ("--allow-breaking"), 4, "--into");
   assert_run (baseline ("--max-sessions=-1"), 4, "negative");
-  assert_run (dw_test_run ("baseline", "--agent=aider", "--emit", NULL), 4, "no baseline");
+}
+
+static void
+test_no_baseline (void)
+{
+  g_autoptr (DwContext) context = dw_test_new_context ();
+
+  for (guint i = 0; i < context->agents->len; i++)
+    {
+      const DwAgent *agent = context->agents->pdata[i];
+      g_autoptr (DwBaseline) built_in = dw_baseline_load (agent->key, NULL, NULL);
+
+      if (!built_in->is_usable)
+        {
+          assert_run (dw_test_run ("baseline", "--agent", agent->key, "--emit", NULL), 4,
+                      "no baseline");
+          return;
+        }
+    }
+  g_test_skip ("Every agent has a baseline");
 }
 
 int
@@ -291,6 +315,7 @@ main (int argc, char **argv)
   dw_test_add ("/baseline/max-sessions", test_max_sessions);
   dw_test_add ("/baseline/damaged-acceptance", test_damaged_acceptance);
   dw_test_add ("/baseline/extend", test_extend);
+  dw_test_add ("/baseline/none", test_no_baseline);
   dw_test_add ("/baseline/usage", test_baseline_usage);
   return g_test_run ();
 }

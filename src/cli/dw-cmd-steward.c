@@ -3,7 +3,6 @@
 #include "check/dw-check.h"
 #include "check/dw-drift-sample.h"
 #include "check/dw-report-view.h"
-#include "check/dw-reports.h"
 #include "dw-check-summary.h"
 #include "dw-cmd-check.h"
 #include "dw-output.h"
@@ -61,7 +60,7 @@ parse (Steward *self)
   const GOptionEntry entries[] = {
     { "list-agents", 0, 0, G_OPTION_ARG_NONE, &self->list_agents, N_("List the agents") },
     { "out", 0, 0, G_OPTION_ARG_FILENAME, &self->out,
-      N_("Write the report, issue text and sample to FOLDER"), N_("FOLDER") },
+      N_("Write the issue text and the sample to FOLDER"), N_("FOLDER") },
     { "no-sample", 0, 0, G_OPTION_ARG_NONE, &self->no_sample, N_("Write no redacted sample") },
     { "offline", 0, 0, G_OPTION_ARG_NONE, &self->options.offline, N_("Fetch nothing") },
     { "timeout", 0, 0, G_OPTION_ARG_DOUBLE, &self->options.timeout_seconds,
@@ -246,8 +245,6 @@ static gboolean
 run_check (Steward *self, GError **error)
 {
   const char *const agents[] = { self->agent->key, NULL };
-  g_autofree char *copy =
-      self->out != NULL ? g_build_filename (self->out, DW_REPORT_FILE, NULL) : NULL;
   DwCheckOptions options = self->options;
 
   options.agents = agents;
@@ -257,7 +254,7 @@ run_check (Steward *self, GError **error)
 
   self->report = dw_cmd_check_run (self->command, options, error);
   self->result = dw_view_object (dw_view_object (self->report, "results"), self->agent->key);
-  return self->report != NULL && (copy == NULL || dw_report_export (self->report, copy, error));
+  return self->report != NULL;
 }
 
 int

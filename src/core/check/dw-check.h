@@ -58,8 +58,9 @@ gboolean dw_check_undo_accept (DwContext *context, const DwAgent *agent, GError 
 
 /* The rest takes one agent's member of "results", and does not block. */
 
-/* Markdown for an issue: versions and findings, with no path, id or text of a session. If a name in
- * it looks private, this fails with G_IO_ERROR_PERMISSION_DENIED and says why. */
+/* Markdown for an issue: versions and findings, with no path, id or text of a session, and no name
+ * that looks private. If the rest does, this fails with G_IO_ERROR_PERMISSION_DENIED and says why.
+ */
 char *dw_result_dup_bug_report (JsonObject *result, const DwAgent *agent, GError **error);
 
 /* In order, so that sorting by it puts the worst first. */

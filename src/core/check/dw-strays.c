@@ -29,6 +29,14 @@ has_session_name (const Search *search, const char *path)
   return FALSE;
 }
 
+/* NULL unless @path is below @root. */
+static const char *
+get_relative (const char *path, const char *root)
+{
+  return g_str_has_prefix (path, root) && path[strlen (root)] == '/' ? path + strlen (root) + 1
+                                                                     : NULL;
+}
+
 static gboolean
 is_expected (const Search *search, const char *path)
 {
@@ -36,17 +44,33 @@ is_expected (const Search *search, const char *path)
 
   for (GStrv root = search->roots; *root != NULL; root++)
     {
-      gsize length = strlen (*root);
+      const char *relative = get_relative (path, *root);
 
-      if (strncmp (path, *root, length) != 0 || path[length] != '/')
-        continue;
-      if (dw_agent_match_layout (search->agent, path + length + 1, NULL) != NULL)
+      if (relative != NULL && dw_agent_match_layout (search->agent, relative, NULL) != NULL)
         return TRUE;
-      is_in_store = TRUE;
+      is_in_store |= relative != NULL;
     }
 
   /* The config can add places to sample, but it cannot teach the reader a layout. */
   return !is_in_store && g_hash_table_contains (search->known, path);
+}
+
+/* Whether a layout has every file below @folder, which saves listing what may be a great many. */
+static gboolean
+is_all_expected (const Search *search, const char *folder)
+{
+  g_autofree char *any_file = g_strconcat (folder, "/_", NULL);
+
+  for (GStrv root = search->roots; *root != NULL; root++)
+    {
+      const char *relative = get_relative (any_file, *root);
+      const DwLayout *layout =
+          relative != NULL ? dw_agent_match_layout (search->agent, relative, NULL) : NULL;
+
+      if (layout != NULL && g_str_has_suffix (layout->glob, "/**/*"))
+        return TRUE;
+    }
+  return FALSE;
 }
 
 static void
@@ -79,7 +103,8 @@ enter_cb (const char *relative, gpointer data)
          !g_str_has_suffix (path, "/node_modules") && !g_str_has_suffix (path, "/.git") &&
          !dw_inventory_excludes (search->sampling->inventory, search->folder, relative) &&
          !g_ptr_array_find_with_equal_func (search->folders, path, g_str_equal, NULL) &&
-         !g_file_test (path, G_FILE_TEST_IS_SYMLINK) && !g_file_test (checkout, G_FILE_TEST_EXISTS);
+         !is_all_expected (search, path) && !g_file_test (path, G_FILE_TEST_IS_SYMLINK) &&
+         !g_file_test (checkout, G_FILE_TEST_EXISTS);
 }
 
 static gboolean

@@ -1,5 +1,6 @@
 core_sources += files(
   'dw-assessment.c',
+  'dw-bug-report.c',
   'dw-check.c',
   'dw-contract.c',
   'dw-drift-sample.c',
