@@ -1,4 +1,5 @@
 /* The index mends itself after a kill, a full disk or damage, and bears being shared. */
+#include "index/dw-database.h"
 #include "support/dw-test-history.h"
 
 #include <errno.h>
@@ -304,6 +305,28 @@ test_cancelled (void)
   dw_test_assert_equals_rebuilt (index);
 }
 
+static gpointer
+open_thread (gpointer context)
+{
+  return dw_index_open (context, NULL);
+}
+
+static void
+test_opens_during_first_refresh (void)
+{
+  g_autoptr (DwIndex) writer = dw_test_new_index ();
+  g_autoptr (DwFileLock) lock = dw_index_lock (writer, NULL, NULL);
+  g_autoptr (DwIndex) reader = NULL;
+  GThread *thread;
+
+  dw_test_write (".cache/driftwood/index.damaged", "");
+  thread = g_thread_new ("reader", open_thread, dw_index_get_context (writer));
+  g_usleep (50 * G_TIME_SPAN_MILLISECOND);
+  g_assert_true (dw_index_reset (writer, NULL));
+  reader = g_thread_join (thread);
+  g_assert_true (reader != NULL && dw_index_is_usable (reader));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -319,6 +342,7 @@ main (int argc, char **argv)
   dw_test_add ("/index-faults/truncated", test_truncated);
   dw_test_add ("/index-faults/deleted-while-open", test_deleted_while_open);
   dw_test_add ("/index-faults/shared", test_shared);
+  dw_test_add ("/index-faults/opens-during-first-refresh", test_opens_during_first_refresh);
   dw_test_add ("/index-faults/cancelled", test_cancelled);
   return g_test_run ();
 }

@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 
 #define BUSY_MS 10000
+#define RETRY_US 10000
 
 extern const char dw_index_digest[];
 
@@ -161,11 +162,34 @@ dw_index_reset (DwIndex *self, GError **error)
   return TRUE;
 }
 
+/* Whoever has the lock may reset the index and go on to fill it, which readers need not wait for.
+ */
+static gboolean
+make_usable (DwIndex *self, GError **error)
+{
+  g_autoptr (GCancellable) at_once = g_cancellable_new ();
+
+  g_cancellable_cancel (at_once);
+  for (; !dw_index_is_usable (self); g_usleep (RETRY_US))
+    {
+      g_autoptr (GError) cause = NULL;
+      g_autoptr (DwFileLock) lock = dw_index_lock (self, at_once, &cause);
+
+      if (lock != NULL)
+        return dw_index_is_usable (self) || dw_index_reset (self, error);
+      if (!g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        {
+          g_propagate_error (error, g_steal_pointer (&cause));
+          return FALSE;
+        }
+    }
+  return TRUE;
+}
+
 DwIndex *
 dw_index_open (DwContext *context, GError **error)
 {
   g_autoptr (DwIndex) self = g_new0 (DwIndex, 1);
-  g_autoptr (DwFileLock) lock = NULL;
   DwStamp stamp;
 
   self->context = dw_context_ref (context);
@@ -177,10 +201,7 @@ dw_index_open (DwContext *context, GError **error)
 
   self->was_replaced =
       dw_stamp_take (&stamp, sqlite3_db_filename (self->db, "main")) && stamp.size > 0;
-  lock = dw_index_lock (self, NULL, error);
-  if (lock == NULL || (!dw_index_is_usable (self) && !dw_index_reset (self, error)))
-    return NULL;
-  return g_steal_pointer (&self);
+  return make_usable (self, error) ? g_steal_pointer (&self) : NULL;
 }
 
 void
