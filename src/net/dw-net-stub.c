@@ -84,12 +84,29 @@ child_exited_cb (GPid pid, int status, gpointer data)
 }
 
 static gboolean
-listen_on_loopback (SoupServer *server, const char *port_text, GError **error)
+incoming_cb (GSocketService *service, GSocketConnection *connection, GObject *source,
+             gpointer server)
 {
+  g_autoptr (GSocketAddress) local = g_socket_connection_get_local_address (connection, NULL);
+  g_autoptr (GSocketAddress) remote = g_socket_connection_get_remote_address (connection, NULL);
+
+  return local != NULL && remote != NULL &&
+         soup_server_accept_iostream (server, G_IO_STREAM (connection), local, remote, NULL);
+}
+
+/* The listener of libsoup 3.2 leaks each socket that it accepts, so GIO's does that job. */
+static gboolean
+listen_on_loopback (GSocketService *service, const char *port_text, GError **error)
+{
+  g_autoptr (GSocketAddress) address = NULL;
   guint64 port;
 
-  return g_ascii_string_to_unsigned (port_text, 10, 1, G_MAXUINT16, &port, error) &&
-         soup_server_listen_local (server, (guint) port, SOUP_SERVER_LISTEN_IPV4_ONLY, error);
+  if (!g_ascii_string_to_unsigned (port_text, 10, 1, G_MAXUINT16, &port, error))
+    return FALSE;
+
+  address = g_inet_socket_address_new_from_string ("127.0.0.1", (guint) port);
+  return g_socket_listener_add_address (G_SOCKET_LISTENER (service), address, G_SOCKET_TYPE_STREAM,
+                                        G_SOCKET_PROTOCOL_TCP, NULL, NULL, error);
 }
 
 int
@@ -100,14 +117,16 @@ dw_net_stub (const char *port, const char *marker, const char *script_path, cons
   g_autoptr (DwJson) script = dw_json_load (script_path, &error);
   g_autoptr (DwModel) model = dw_model_new (script, marker);
   g_autoptr (SoupServer) server = soup_server_new (NULL, NULL);
+  g_autoptr (GSocketService) service = g_socket_service_new ();
   Stub self = { model, log_path, 0, -1 };
 
   /* The child stays in this process group, and gets every descriptor that this process got. */
   GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
                       G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
 
+  g_signal_connect (service, "incoming", G_CALLBACK (incoming_cb), server);
   soup_server_add_handler (server, NULL, request_cb, &self, NULL);
-  if (script == NULL || !listen_on_loopback (server, port, &error) || !write_log (&self, &error) ||
+  if (script == NULL || !listen_on_loopback (service, port, &error) || !write_log (&self, &error) ||
       !g_spawn_async (NULL, (GStrv) command, NULL, flags, NULL, NULL, &self.child, &error))
     {
       g_printerr ("driftwood: %s\n", error->message);
@@ -118,6 +137,7 @@ dw_net_stub (const char *port, const char *marker, const char *script_path, cons
   while (self.exit_code < 0)
     g_main_context_iteration (NULL, TRUE);
 
+  g_socket_service_stop (service);
   soup_server_disconnect (server);
   return self.exit_code;
 }
