@@ -3,6 +3,7 @@ test_support = static_library(
   'test-support',
   'support/dw-test-history.c',
   'support/dw-test-chat.c',
+  'support/dw-test-faults.c',
   'support/dw-test-json.c',
   'support/dw-test-quoted.c',
   'support/dw-test-run.c',

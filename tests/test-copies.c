@@ -4,9 +4,8 @@
 #include "library/dw-annotations.h"
 #include "library/dw-copies.h"
 #include "library/dw-frames.h"
-#include "support/dw-test.h"
+#include "support/dw-test-faults.h"
 
-#include <errno.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <string.h>
@@ -571,24 +570,6 @@ test_later_or_damaged_library (void)
   g_assert_cmpstr (text, ==, "something that was a database once, and may be mended");
 }
 
-/* Faults: from one of SQLite's changes to the disk on, each either kills the process or fails. */
-
-typedef enum
-{
-  FAULT_KILL,
-  FAULT_FULL_DISK,
-} Fault;
-
-enum
-{
-  EXIT_UNDISTURBED = 0,
-  EXIT_FAILED = 10,
-  EXIT_SUCCEEDED = 11,
-};
-
-static Fault fault;
-static int steps_left;
-
 /* These take the place of the system's. Only a loss of power needs them, and they take the time. */
 int
 fsync (int fd)
@@ -597,103 +578,9 @@ fsync (int fd)
 }
 
 int
-fdatasync (int fd)
+fdatasync (int fildes)
 {
   return 0;
-}
-
-static gboolean
-is_refused (gboolean needs_space)
-{
-  if (steps_left-- > 0)
-    return FALSE;
-  if (fault == FAULT_KILL)
-    kill (getpid (), SIGKILL);
-  errno = ENOSPC;
-  return needs_space;
-}
-
-static ssize_t
-faulty_pwrite (int fd, const void *data, size_t size, off_t offset)
-{
-  return is_refused (TRUE) ? -1 : pwrite (fd, data, size, offset);
-}
-
-static ssize_t
-faulty_write (int fd, const void *data, size_t size)
-{
-  return is_refused (TRUE) ? -1 : write (fd, data, size);
-}
-
-static int
-faulty_ftruncate (int fd, off_t size)
-{
-  return is_refused (FALSE) ? -1 : ftruncate (fd, size);
-}
-
-static int
-faulty_unlink (const char *path)
-{
-  return is_refused (FALSE) ? -1 : unlink (path);
-}
-
-static int
-run_with_fault (gboolean (*work) (GError **error), int step)
-{
-  pid_t child = fork ();
-  int status;
-
-  if (child == 0)
-    {
-      sqlite3_vfs *system = sqlite3_vfs_find (NULL);
-      GError *error = NULL;
-
-      steps_left = step;
-      system->xSetSystemCall (system, "pwrite", (sqlite3_syscall_ptr) faulty_pwrite);
-      system->xSetSystemCall (system, "pwrite64", (sqlite3_syscall_ptr) faulty_pwrite);
-      system->xSetSystemCall (system, "write", (sqlite3_syscall_ptr) faulty_write);
-      system->xSetSystemCall (system, "ftruncate", (sqlite3_syscall_ptr) faulty_ftruncate);
-      system->xSetSystemCall (system, "unlink", (sqlite3_syscall_ptr) faulty_unlink);
-      if (!work (&error))
-        _exit (error != NULL && strstr (error->message, ".db: ") != NULL ? EXIT_FAILED : 1);
-      _exit (steps_left >= 0 ? EXIT_UNDISTURBED : EXIT_SUCCEEDED);
-    }
-
-  g_assert_cmpint (waitpid (child, &status, 0), ==, child);
-  if (WIFSIGNALED (status))
-    {
-      g_assert_cmpint (WTERMSIG (status), ==, SIGKILL);
-      return EXIT_FAILED;
-    }
-  g_assert_cmpint (WEXITSTATUS (status), !=, 1);
-  return WEXITSTATUS (status);
-}
-
-/* Each step starts from the same @file. @check learns whether the work said that it succeeded. */
-static void
-try_every_step (const char *file, gboolean (*work) (GError **error), void (*check) (gboolean done))
-{
-  g_autofree char *before = NULL;
-  gsize size = 0;
-
-  g_file_get_contents (dw_test_path (file), &before, &size, NULL);
-  for (fault = FAULT_KILL; fault <= FAULT_FULL_DISK; fault++)
-    for (int step = 0, outcome = -1; outcome != EXIT_UNDISTURBED; step++)
-      {
-        g_autofree char *journal = g_strconcat (dw_test_path (file), "-journal", NULL);
-
-        g_remove (journal);
-        g_remove (dw_test_path (file));
-        if (before != NULL)
-          g_assert_true (
-              g_file_set_contents_full (dw_test_path (file), before, (gssize) size, 0, 0600, NULL));
-
-        outcome = run_with_fault (work, step);
-        g_assert_true (outcome != EXIT_UNDISTURBED || step > 5);
-        check (outcome != EXIT_FAILED);
-        if (outcome == EXIT_UNDISTURBED)
-          g_test_message ("%d steps", step);
-      }
 }
 
 static const DwLoaded *to_keep;
@@ -730,7 +617,7 @@ try_keep (const char *old, const char *source, const char *expected)
   to_keep = loaded->pdata[0];
   old_text = old;
   new_text = expected;
-  try_every_step (COPIES, keep_work, check_keep);
+  dw_test_try_every_step (COPIES, keep_work, check_keep);
 }
 
 static void
@@ -773,7 +660,7 @@ test_faults_in_forget (void)
   dw_test_write (FOLDER "other.jsonl", other->str);
   keep ("claude");
   old_text = text;
-  try_every_step (COPIES, forget, check_forget);
+  dw_test_try_every_step (COPIES, forget, check_forget);
 }
 
 static gboolean
@@ -802,12 +689,12 @@ test_faults_in_rename (void)
 
   g_assert_true (dw_annotations_star (context->config, session, TRUE, NULL));
   g_assert_true (dw_annotations_rename (context->config, session, "old", NULL));
-  try_every_step (".local/share/driftwood/library.db", rename_work, check_rename);
+  dw_test_try_every_step (".local/share/driftwood/library.db", rename_work, check_rename);
 }
 
 /* A limit on the size of files kills a process that passes it, or else fails its write. */
 static void
-restore_with_limit (rlim_t limit)
+restore_with_limit (rlim_t limit, gboolean kills)
 {
   pid_t child = fork ();
   int status;
@@ -816,11 +703,11 @@ restore_with_limit (rlim_t limit)
     {
       setrlimit (RLIMIT_CORE, &(struct rlimit){ 0, 0 });
       setrlimit (RLIMIT_FSIZE, &(struct rlimit){ limit, limit });
-      (void) signal (SIGXFSZ, fault == FAULT_KILL ? SIG_DFL : SIG_IGN);
-      _exit (restore (NULL, NULL, NULL) < 0 ? EXIT_FAILED : EXIT_SUCCEEDED);
+      (void) signal (SIGXFSZ, kills ? SIG_DFL : SIG_IGN);
+      _exit (restore (NULL, NULL, NULL) < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
     }
   g_assert_cmpint (waitpid (child, &status, 0), ==, child);
-  g_assert_true (fault == FAULT_KILL ? WIFSIGNALED (status) : WEXITSTATUS (status) == EXIT_FAILED);
+  g_assert_true (kills ? WIFSIGNALED (status) : WEXITSTATUS (status) == EXIT_FAILURE);
 }
 
 static void
@@ -831,13 +718,13 @@ test_faults_in_restore (void)
   dw_test_write (TRANSCRIPT, text);
   dw_test_write (OUTPUT, "all of it");
   keep ("claude");
-  for (fault = FAULT_KILL; fault <= FAULT_FULL_DISK; fault++)
+  for (int kills = FALSE; kills <= TRUE; kills++)
     for (rlim_t limit = 0; limit < strlen (text); limit = 2 * limit + 1)
       {
         g_autofree char *restored = NULL;
 
         dw_files_remove_tree (dw_test_path (".claude"), NULL);
-        restore_with_limit (limit);
+        restore_with_limit (limit, kills);
         g_assert_false (g_file_test (dw_test_path (TRANSCRIPT), G_FILE_TEST_EXISTS));
         g_assert_cmpint (restore (NULL, NULL, NULL), ==, limit < strlen ("all of it") ? 2 : 1);
         restored = dup_file (TRANSCRIPT);
@@ -852,6 +739,11 @@ static const struct
   const char *path;
   GTestFunc func;
 } cases[] = {
+  /* These go first, because forking is slow once a sanitizer holds much memory. */
+  { "/faults/keep", test_faults_in_keep },
+  { "/faults/forget", test_faults_in_forget },
+  { "/faults/rename", test_faults_in_rename },
+  { "/faults/restore", test_faults_in_restore },
   { "/copies/bytes-are-exact", test_bytes_are_exact },
   { "/copies/growth", test_growth },
   { "/copies/large-growth", test_large_growth },
@@ -863,10 +755,6 @@ static const struct
   { "/copies/damaged-frame", test_damaged_frame },
   { "/copies/forget-frees-space", test_forget_frees_space },
   { "/copies/later-or-damaged-library", test_later_or_damaged_library },
-  { "/copies/faults/keep", test_faults_in_keep },
-  { "/copies/faults/forget", test_faults_in_forget },
-  { "/copies/faults/rename", test_faults_in_rename },
-  { "/copies/faults/restore", test_faults_in_restore },
 };
 
 static void
