@@ -128,7 +128,10 @@ test_subagent (void)
   dw_test_use_fixture ("claude/demo");
   test = dw_view_test_new (FERRY, WIDTH, NULL);
   g_signal_connect_swapped (test->view, "open-session", G_CALLBACK (note_cb), &opened);
-  dw_view_test_click (test, "Tools");
+  gtk_window_set_default_size (test->window, WIDTH, 400);
+  dw_session_view_show (test->view, "claude", strchr (FERRY, ':') + 1,
+                        &(DwTarget){ DW_TARGET_EVENT, 3 });
+  dw_view_test_settle (test);
   dw_view_test_click (test, "Open Subagent");
 
   dw_session_view_show (test->view, "claude", strchr (opened, ':') + 1, NULL);
@@ -137,6 +140,11 @@ test_subagent (void)
   g_assert_null (dw_ui_test_find (test->view, "Resume"));
   dw_view_test_click (test, "Subagent of Another Session");
   g_assert_cmpstr (opened, ==, FERRY);
+
+  dw_session_view_show (test->view, "claude", strchr (opened, ':') + 1, NULL);
+  dw_view_test_settle (test);
+  g_assert_nonnull (dw_view_test_see (test, "Open Subagent"));
+  g_assert_null (dw_view_test_see (test, "The 09:40 sailing"));
 }
 
 static void

@@ -108,6 +108,21 @@ test_markdown (void)
   assert_clipboard (MARKDOWN);
 }
 
+/* This font's bold digits are wider than its plain ones. */
+static void
+test_columns_agree (void)
+{
+  g_autoptr (DwTestChat) session = begin ();
+  g_autoptr (DwViewTest) test = NULL;
+
+  dw_test_chat_reply (session, "| Item | Price |\n|---|---|\n| green tea | 1.20 |");
+  g_object_set (gtk_settings_get_default (), "gtk-font-name", "DejaVu Sans 11", NULL);
+  test = dw_view_test_new ("pi:one", WIDE, NULL);
+  g_assert_cmpint (gtk_widget_get_width (dw_view_test_see (test, "Item")), ==,
+                   gtk_widget_get_width (dw_view_test_see (test, "green tea")));
+  g_object_set (gtk_settings_get_default (), "gtk-font-name", "Cantarell 11", NULL);
+}
+
 static void
 test_dark_and_narrow (void)
 {
@@ -314,6 +329,27 @@ test_find (void)
 }
 
 static void
+test_find_in_edit (void)
+{
+  g_autoptr (DwTestChat) session = begin ();
+  g_autoptr (DwViewTest) test = NULL;
+
+  dw_test_chat_call (session, "edit",
+                     "{\"path\":\"a\",\"oldText\":\"ebb\",\"newText\":\"flood\",\"why\":\"moon\"}",
+                     "");
+  test = dw_view_test_new ("pi:one", WIDE, NULL);
+  dw_view_test_click (test, "Find");
+
+  dw_ui_test_type (test->view, "Find in This Session", "flood");
+  dw_ui_test_wait_for (test->view, "+flood");
+  dw_view_test_settle (test);
+  g_assert_nonnull (dw_ui_test_find (test->view, "1 of 1"));
+  assert_hides (test, "newText");
+  dw_ui_test_type (test->view, "Find in This Session", "moon");
+  dw_ui_test_wait_for_text (test->view, "why: moon");
+}
+
+static void
 test_hit (void)
 {
   g_autoptr (DwTestChat) session = write_turns (300);
@@ -431,6 +467,76 @@ test_records (void)
   assert_sees (test, "Prompt 50.");
 }
 
+/* Runs the shortcut that the list takes before the label with the focus can. */
+static void
+press (DwViewTest *test, guint nth)
+{
+  GtkWidget *list = dw_ui_test_find (test->view, "Transcript");
+  g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (list);
+
+  for (guint i = 0; i < g_list_model_get_n_items (controllers); i++)
+    {
+      g_autoptr (GtkEventController) keys = g_list_model_get_item (controllers, i);
+      g_autoptr (GtkShortcut) shortcut = NULL;
+
+      if (gtk_event_controller_get_propagation_phase (keys) != GTK_PHASE_CAPTURE)
+        continue;
+      shortcut = g_list_model_get_item (G_LIST_MODEL (keys), nth);
+      gtk_shortcut_action_activate (gtk_shortcut_get_action (shortcut), 0, list, NULL);
+    }
+  dw_view_test_settle (test);
+}
+
+static void
+test_keys (void)
+{
+  enum
+  {
+    FIND,
+    HOME,
+    END
+  };
+  g_autoptr (DwTestChat) session = write_turns (50);
+  g_autoptr (DwViewTest) test = dw_view_test_new ("pi:one", WIDE, NULL);
+
+  press (test, END);
+  assert_sees (test, "Prompt 50.");
+  press (test, HOME);
+  assert_sees (test, "Round the total");
+  press (test, FIND);
+  g_assert_nonnull (dw_ui_test_find (test->view, "Find in This Session"));
+}
+
+static void
+test_odd_text (void)
+{
+  g_autoptr (DwTestChat) session = begin ();
+  g_autofree char *quotes = g_strnfill (300, '>');
+  g_autofree char *deep = g_strconcat (quotes, " deep", NULL);
+  g_autofree char *line = g_strnfill (2000000, 'x');
+  g_autoptr (DwViewTest) test = NULL;
+
+  dw_test_chat_reply (
+      session, "&#1;&#27;&#x80;\xef\xbf\xbf שלום 潮汐 [**a** `b`](http://c/'\"<&%zz) "
+               "[![d](http://e)](http://f) ~~end~~\r\n\r\n- ```\n  code\n  ```\n-\n- [x] done");
+  dw_test_chat_reply (session, "| | [a](http://b)<br>c |\n|-|-|\n| |\n\n```\n```\n\n#\n\n---");
+  dw_test_chat_reply (session, "[only]: http://a.definition");
+  dw_test_chat_reply (session, deep);
+  dw_test_chat_reply (session, line);
+  test = dw_view_test_new ("pi:one", WIDE, NULL);
+
+  assert_sees (test, "שלום 潮汐 a b d end");
+  assert_sees (test, "☑");
+  assert_sees (test, "a\nc");
+  assert_sees (test, "[only]: http://a.definition");
+  assert_sees (test, "deep");
+  dw_ui_test_screenshot (test->view, "transcript-odd-text");
+  dw_view_test_act (test, "session.go-to-end");
+  dw_view_test_click (test, "Show All 2.0\u00a0MB");
+  dw_view_test_act (test, "session.go-to-end");
+  assert_sees (test, "Show Less");
+}
+
 static void
 add_anything (DwTestChat *session, GRand *random)
 {
@@ -507,6 +613,7 @@ main (int argc, char **argv)
 {
   dw_ui_test_init (&argc, &argv);
   dw_test_add ("/transcript/markdown", test_markdown);
+  dw_test_add ("/transcript/columns-agree", test_columns_agree);
   dw_test_add ("/transcript/dark-and-narrow", test_dark_and_narrow);
   dw_test_add ("/transcript/calls", test_calls);
   dw_test_add ("/transcript/runs-and-long-output", test_runs_and_long_output);
@@ -514,11 +621,14 @@ main (int argc, char **argv)
   dw_test_add ("/transcript/rewound", test_rewound);
   dw_test_add ("/transcript/chips-and-steps", test_chips_and_steps);
   dw_test_add ("/transcript/find", test_find);
+  dw_test_add ("/transcript/find-in-edit", test_find_in_edit);
   dw_test_add ("/transcript/hit", test_hit);
   dw_test_add ("/transcript/scrolling", test_scrolling);
   dw_test_add ("/transcript/following", test_following);
   dw_test_add ("/transcript/replaced-and-removed", test_replaced_and_removed);
   dw_test_add ("/transcript/records", test_records);
+  dw_test_add ("/transcript/keys", test_keys);
+  dw_test_add ("/transcript/odd-text", test_odd_text);
   dw_test_add ("/transcript/wandering", test_wandering);
   return g_test_run ();
 }

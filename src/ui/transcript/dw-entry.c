@@ -174,10 +174,12 @@ DwSpot
 dw_entry_locate (const DwEntry *self, const DwQuery *query, DwField field, guint nth)
 {
   DwSpot spot = { .event = self->spec.event, .match = -1 };
+  gboolean is_in_diff = field == DW_FIELD_INPUT && self->event->fields[DW_FIELD_DIFF] != NULL &&
+                        !(self->spec.look & DW_LOOK_WITH_INPUT);
 
   if (query != NULL)
-    find_match (self, query, field, nth, &spot);
-  if (query != NULL && spot.match < 0)
+    find_match (self, query, is_in_diff ? DW_FIELD_DIFF : field, nth, &spot);
+  if (query != NULL && spot.match < 0 && !is_in_diff)
     find_match (self, query, DW_FIELD_NONE, 0, &spot);
   return spot;
 }

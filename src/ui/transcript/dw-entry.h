@@ -120,7 +120,8 @@ typedef struct
   double fraction; /* How far down the row it is, roughly. */
 } DwSpot;
 
-/* The query's @nth match in @field, or the nearest thing to it: Markdown hides some text. */
+/* The query's @nth match in @field, or the nearest thing to it: Markdown hides some text. An edit's
+ * diff stands in for its input. */
 DwSpot dw_entry_locate (const DwEntry *self, const DwQuery *query, DwField field, guint nth);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwEntry, dw_entry_unref)

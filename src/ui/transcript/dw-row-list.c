@@ -584,11 +584,7 @@ key_pressed_cb (DwRowList *self, guint key, guint code, GdkModifierType state)
   double page = gtk_adjustment_get_page_increment (ADJUSTMENT (self));
   gboolean is_plain = (state & (GDK_CONTROL_MASK | GDK_ALT_MASK | GDK_META_MASK)) == 0;
 
-  if (key == GDK_KEY_Home || key == GDK_KEY_KP_Home)
-    dw_row_list_go_to_start (self);
-  else if (key == GDK_KEY_End || key == GDK_KEY_KP_End)
-    dw_row_list_go_to_end (self);
-  else if (is_plain && (key == GDK_KEY_Up || key == GDK_KEY_Down))
+  if (is_plain && (key == GDK_KEY_Up || key == GDK_KEY_Down))
     scroll_by (self, key == GDK_KEY_Up ? -SCROLL_STEP : SCROLL_STEP);
   else if (is_plain && (key == GDK_KEY_Page_Up || key == GDK_KEY_Page_Down))
     scroll_by (self, key == GDK_KEY_Page_Up ? -page : page);

@@ -148,6 +148,18 @@ store_entry (DwRowModel *self, DwEntry *entry, guint revision)
     }
 }
 
+/* An edit shows its arguments only for a match that its diff lacks. */
+static gboolean
+try_input (DwRowModel *self, const Batch *batch)
+{
+  if (batch->spot.match >= 0 || batch->reveal.query == NULL ||
+      batch->reveal.field != DW_FIELD_INPUT || (batch->revealed->spec.look & DW_LOOK_WITH_INPUT))
+    return FALSE;
+  dw_plan_choose (self->plan, batch->reveal.event, DW_LOOK_WITH_INPUT, TRUE);
+  self->unfolded_choices |= DW_LOOK_WITH_INPUT;
+  return TRUE;
+}
+
 static void
 loaded_cb (gpointer owner, gpointer result, const GError *error, gpointer data)
 {
@@ -163,7 +175,8 @@ loaded_cb (gpointer owner, gpointer result, const GError *error, gpointer data)
       self->is_stale = TRUE;
       open_source (self);
     }
-  if (batch->revealed != NULL && batch->reveal_serial == self->reveal_serial)
+  if (batch->revealed != NULL && batch->reveal_serial == self->reveal_serial &&
+      !try_input (self, batch))
     {
       reveal_clear (&self->reveal);
       g_signal_emit (self, signals[REVEALED], 0, &batch->spot);
@@ -454,10 +467,9 @@ dw_row_model_replan (DwRowModel *self)
 }
 
 static void
-unfold_for_match (DwRowModel *self, DwEventId event, DwField field)
+unfold_for_match (DwRowModel *self, DwEventId event)
 {
-  DwLook choices =
-      DW_LOOK_UNFOLDED | DW_LOOK_WHOLE | (field == DW_FIELD_INPUT ? DW_LOOK_WITH_INPUT : 0);
+  DwLook choices = DW_LOOK_UNFOLDED | DW_LOOK_WHOLE;
 
   dw_plan_choose (self->plan, self->unfolded, self->unfolded_choices, FALSE);
   self->unfolded = event;
@@ -476,7 +488,7 @@ dw_row_model_reveal (DwRowModel *self, DwEventId event, DwQuery *query, DwField 
   self->reveal_serial++;
 
   if (query != NULL)
-    unfold_for_match (self, event, field);
+    unfold_for_match (self, event);
   dw_plan_uncover (self->plan, event);
   g_signal_emit (self, signals[PLANNED], 0);
   load_more (self);

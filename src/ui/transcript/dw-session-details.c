@@ -6,13 +6,15 @@
 
 #include <glib/gi18n.h>
 
-#define VALUE_CHARS 40
+#define VALUE_CHARS 38
+#define NARROW_VALUE_CHARS 22
 #define MAX_VALUE_LENGTH 1000
 #define MAX_FILES 100
 
 typedef struct
 {
   GtkGrid *grid;
+  int n_chars; /* Fixed, as a scrolled window takes its height from the least width. */
   int n_rows;
 } Facts;
 
@@ -31,8 +33,8 @@ add (Facts *facts, const char *name, char *value)
   unhyphenated = pango_attr_list_new ();
   pango_attr_list_insert (unhyphenated, pango_attr_insert_hyphens_new (FALSE));
   label = dw_ui_new_paragraph (text, NULL);
-  g_object_set (label, "selectable", TRUE, "max-width-chars", VALUE_CHARS, "hexpand", TRUE,
-                "attributes", unhyphenated, NULL);
+  g_object_set (label, "selectable", TRUE, "width-chars", facts->n_chars, "max-width-chars",
+                facts->n_chars, "hexpand", TRUE, "attributes", unhyphenated, NULL);
   pango_attr_list_unref (unhyphenated);
 
   title = g_object_new (GTK_TYPE_LABEL, "label", name, "xalign", 1.0, "yalign", 0.0, NULL);
@@ -106,9 +108,10 @@ list_files (const DwSession *session)
 }
 
 GtkWidget *
-dw_session_details_new (const DwContext *context, const DwSession *session)
+dw_session_details_new (const DwContext *context, const DwSession *session, gboolean is_narrow)
 {
-  Facts facts = { g_object_new (GTK_TYPE_GRID, "row-spacing", 6, "column-spacing", 12, NULL) };
+  Facts facts = { g_object_new (GTK_TYPE_GRID, "row-spacing", 6, "column-spacing", 12, NULL),
+                  is_narrow ? NARROW_VALUE_CHARS : VALUE_CHARS };
   g_autofree char *agent =
       g_strjoin (" ", dw_wording_agent (context, session->agent), session->writer_version, NULL);
 

@@ -15,6 +15,7 @@ struct _DwSessionHeader
   GtkBox parent_instance;
   DwContext *context;
   DwSession *session;
+  gboolean is_narrow;
 
   GtkLabel *title;
   GtkWidget *dot;
@@ -117,7 +118,8 @@ fill_popover_cb (GtkMenuButton *button, gpointer data)
 {
   DwSessionHeader *self = data;
 
-  gtk_popover_set_child (self->popover, dw_session_details_new (self->context, self->session));
+  gtk_popover_set_child (self->popover,
+                         dw_session_details_new (self->context, self->session, self->is_narrow));
 }
 
 static void
@@ -182,6 +184,8 @@ dw_session_header_set_session (DwSessionHeader *self, DwContext *context, DwSess
 void
 dw_session_header_set_narrow (DwSessionHeader *self, gboolean is_narrow)
 {
+  self->is_narrow = is_narrow;
+  dw_ui_set_name (GTK_WIDGET (self->resume), _ ("Resume"));
   if (is_narrow)
     adw_split_button_set_icon_name (self->resume, "media-playback-start-symbolic");
   else
@@ -196,5 +200,5 @@ dw_session_header_show_details (DwSessionHeader *self)
     gtk_menu_button_popup (self->details);
   else
     dw_dialog_show_page (GTK_WIDGET (self), _ ("Details"),
-                         dw_session_details_new (self->context, self->session), 480, -1);
+                         dw_session_details_new (self->context, self->session, TRUE), 360, -1);
 }

@@ -1,5 +1,6 @@
 #include "transcript/dw-session-view.h"
 
+#include "base/dw-text.h"
 #include "dw-ui.h"
 #include "transcript/dw-chip-bar.h"
 #include "transcript/dw-find-bar.h"
@@ -16,6 +17,8 @@ struct _DwSessionView
   DwRowModel *model;
   DwTarget *target; /* Where to go once the model has opened. */
   gboolean has_failed;
+  char *left_id; /* The session that was left for a subagent, and where. */
+  DwEventId left_at;
 
   GtkStack *pages;
   AdwStatusPage *failure;
@@ -193,6 +196,17 @@ step (DwSessionView *self, int direction)
 }
 
 static void
+open_relative (DwSessionView *self, const DwSession *session, const char *id)
+{
+  if (g_strcmp0 (id, self->left_id) != 0)
+    {
+      dw_text_update (&self->left_id, session->id);
+      self->left_at = dw_row_list_get_current (self->list);
+    }
+  g_signal_emit (self, signals[OPEN_SESSION], 0, session->agent, id);
+}
+
+static void
 activate_cb (GtkWidget *widget, const char *name, GVariant *argument)
 {
   DwSessionView *self = DW_SESSION_VIEW (widget);
@@ -211,6 +225,8 @@ activate_cb (GtkWidget *widget, const char *name, GVariant *argument)
     dw_find_bar_open (self->find_bar);
   else if (g_str_equal (name, "session.next") || g_str_equal (name, "session.previous"))
     step (self, g_str_equal (name, "session.next") ? 1 : -1);
+  else if (g_str_equal (name, "session.go-to-start"))
+    dw_row_list_go_to_start (self->list);
   else if (g_str_equal (name, "session.go-to-end"))
     dw_row_list_go_to_end (self->list);
   else if (g_str_equal (name, "session.details"))
@@ -218,8 +234,7 @@ activate_cb (GtkWidget *widget, const char *name, GVariant *argument)
   else if (g_str_equal (name, "session.reveal-agent"))
     g_signal_emit (self, signals[REVEAL_AGENT], 0, session->agent);
   else if (g_str_equal (name, "session.open"))
-    g_signal_emit (self, signals[OPEN_SESSION], 0, session->agent,
-                   g_variant_get_string (argument, NULL));
+    open_relative (self, session, g_variant_get_string (argument, NULL));
 }
 
 static void
@@ -259,15 +274,17 @@ dw_session_view_dispose (GObject *object)
   adw_bin_set_child (ADW_BIN (self), NULL);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_SESSION_VIEW);
   g_clear_object (&self->service);
+  g_clear_pointer (&self->left_id, g_free);
   G_OBJECT_CLASS (dw_session_view_parent_class)->dispose (object);
 }
 
 static void
 install_actions (GtkWidgetClass *widget_class)
 {
-  static const char *const names[] = { "session.find",      "session.next",
-                                       "session.previous",  "session.details",
-                                       "session.go-to-end", "session.reveal-agent" };
+  static const char *const names[] = { "session.find",        "session.next",
+                                       "session.previous",    "session.details",
+                                       "session.go-to-start", "session.go-to-end",
+                                       "session.reveal-agent" };
 
   for (guint i = 0; i < G_N_ELEMENTS (session_actions); i++)
     gtk_widget_class_install_action (widget_class, session_actions[i].name, NULL, activate_cb);
@@ -338,6 +355,15 @@ dw_session_view_show (DwSessionView *self, const char *agent, const char *id,
 {
   DwTarget *copy = target_copy (target != NULL ? target : &(DwTarget){ DW_TARGET_START });
 
+  if (g_strcmp0 (id, self->left_id) == 0)
+    {
+      if (target == NULL && self->left_at > 0)
+        {
+          copy->kind = DW_TARGET_EVENT;
+          copy->event = self->left_at;
+        }
+      g_clear_pointer (&self->left_id, g_free);
+    }
   set_model (self, dw_row_model_new (self->service, agent, id));
   self->target = copy;
 }

@@ -52,7 +52,8 @@ G_DECLARE_FINAL_TYPE (DwSessionView, dw_session_view, DW, SESSION_VIEW, AdwBin)
 
 GtkWidget *dw_session_view_new (DwService *service);
 
-/* A @target of NULL is the start. The view then follows the service's changes by itself. */
+/* A @target of NULL is the start, or on the way back from a subagent the place that was left. The
+ * view then follows the service's changes by itself. */
 void dw_session_view_show (DwSessionView *self, const char *agent, const char *id,
                            const DwTarget *target);
 

@@ -22,7 +22,7 @@ get_least (const DwColumn *column)
 static guint
 get_most (const DwColumn *column)
 {
-  return MAX (column->n_chars + CELL_PADDING_CHARS, get_least (column));
+  return MAX (column->n_chars + column->n_chars / 10 + CELL_PADDING_CHARS, get_least (column));
 }
 
 static guint
@@ -35,6 +35,7 @@ add_up (const DwRow *row, guint (*get) (const DwColumn *column))
   return sum;
 }
 
+/* The header's bold is on its labels, so this is the same for every row. */
 static double
 get_char_width (GtkWidget *widget)
 {
