@@ -45,7 +45,7 @@ dw_dialog_show_error (GtkWidget *parent, const char *heading, const char *body)
   g_autofree char *text = g_utf8_make_valid (body, -1);
   GtkWidget *dialog = adw_message_dialog_new (get_window (parent), heading, text);
 
-  adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (dialog), "close", _("_Close"));
+  adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (dialog), "close", _ ("_Close"));
   gtk_window_present (GTK_WINDOW (dialog));
 }
 
@@ -64,7 +64,7 @@ dw_dialog_confirm (GtkWidget *parent, const char *heading, const char *body, con
   GtkWidget *widget = adw_message_dialog_new (get_window (parent), heading, body);
   AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (widget);
 
-  adw_message_dialog_add_responses (dialog, "close", _("_Cancel"), "accept", action, NULL);
+  adw_message_dialog_add_responses (dialog, "close", _ ("_Cancel"), "accept", action, NULL);
   adw_message_dialog_set_response_appearance (dialog, "accept", appearance);
   adw_message_dialog_set_default_response (
       dialog, appearance == ADW_RESPONSE_DESTRUCTIVE ? "close" : "accept");
@@ -84,10 +84,8 @@ chooser_response_cb (GtkFileChooser *chooser, int response, Question *question)
       if (file != NULL && g_file_peek_path (file) != NULL)
         ((DwChosenFunc) question->func) (question->parent, g_file_peek_path (file), question->data);
       else
-        dw_dialog_show_error (
-            question->parent,
-            _("Cannot Use That Place"),
-               _("Choose a place on this computer, or one that is mounted on it."));
+        dw_dialog_show_error (question->parent, _ ("Cannot Use That Place"),
+                              _ ("Choose a place on this computer, or one that is mounted on it."));
     }
   g_object_unref (chooser);
 }
@@ -108,7 +106,7 @@ dw_dialog_save_file (GtkWidget *parent, const char *title, const char *suggested
                      DwChosenFunc func, gpointer data, GDestroyNotify free_data)
 {
   GtkFileChooserNative *chooser = gtk_file_chooser_native_new (
-      title, get_window (parent), GTK_FILE_CHOOSER_ACTION_SAVE, _("_Save"), NULL);
+      title, get_window (parent), GTK_FILE_CHOOSER_ACTION_SAVE, _ ("_Save"), NULL);
 
   gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (chooser), suggested_name);
   show_chooser (chooser, parent, func, data, free_data);
@@ -118,9 +116,10 @@ void
 dw_dialog_choose_folder (GtkWidget *parent, const char *title, DwChosenFunc func, gpointer data,
                          GDestroyNotify free_data)
 {
-  show_chooser (gtk_file_chooser_native_new (
-      title, get_window (parent), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, _("_Select"), NULL),
-      parent, func, data, free_data);
+  show_chooser (gtk_file_chooser_native_new (title, get_window (parent),
+                                             GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, _ ("_Select"),
+                                             NULL),
+                parent, func, data, free_data);
 }
 
 GtkWindow *
@@ -155,11 +154,11 @@ void
 dw_dialog_show_about (GtkWidget *parent)
 {
   const char *comments =
-      _("Search and read the sessions of all your coding agents, and learn when an update changes their format. Your history never leaves this computer.");
+      _ ("Search and read the sessions of all your coding agents, and learn when an update changes "
+         "their format. Your history never leaves this computer.");
 
-  adw_show_about_window (get_window (parent), "application-name",
-                         _("Driftwood"), "application-icon", DW_APP_ID, "version", DW_VERSION,
-                            "developer-name",
-                            _("The Driftwood Authors"), "license-type", GTK_LICENSE_MIT_X11,
-                               "comments", comments, NULL);
+  adw_show_about_window (get_window (parent), "application-name", _ ("Driftwood"),
+                         "application-icon", DW_APP_ID, "version", DW_VERSION, "developer-name",
+                         _ ("The Driftwood Authors"), "license-type", GTK_LICENSE_MIT_X11,
+                         "comments", comments, NULL);
 }

@@ -62,7 +62,7 @@ dw_fixture_unpack (const char *fixture, const char *home, GError **error)
 
   if (paths[0] == NULL)
     {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("%s: no files"), source);
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("%s: no files"), source);
       return FALSE;
     }
 
@@ -119,7 +119,7 @@ dw_fixture_unpack_demo (const DwConfig *config, GError **error)
   if (fixtures == NULL)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                           _("The demo history is not installed"));
+                           _ ("The demo history is not installed"));
       return NULL;
     }
 

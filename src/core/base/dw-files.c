@@ -199,8 +199,8 @@ dw_files_open (const char *path, GError **error)
       g_autofree char *name = g_filename_display_name (path);
 
       close (fd);
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
-                   _("%s: not a regular file"), name);
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE, _ ("%s: not a regular file"),
+                   name);
       return NULL;
     }
   return dw_file_stream_new (fd);

@@ -104,7 +104,7 @@ dw_drift_sample_collect (DwIndex *index, const DwAgent *agent, JsonArray *findin
 
   /* Translators: %s is a phrase such as "an email address". */
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
-               _("The sample was withheld, because even redacted it holds what looks like %s"),
-                  private);
+               _ ("The sample was withheld, because even redacted it holds what looks like %s"),
+               private);
   return NULL;
 }

@@ -51,7 +51,7 @@ load_file (const char *path, gboolean must_exist, GError **error)
   if (settings != NULL && settings->type != DW_JSON_OBJECT)
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                   _("%s: the settings must be a JSON object"), path);
+                   _ ("%s: the settings must be a JSON object"), path);
       return NULL;
     }
   return g_steal_pointer (&settings);
@@ -67,8 +67,8 @@ check_types (const DwConfig *self, const DwJson *defaults, GError **error)
         g_autofree char *example = dw_json_to_text (usual);
 
         g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                     _("%s: “%s” has the wrong type; it takes a value such as %s"), self->path,
-                        usual->key, example);
+                     _ ("%s: “%s” has the wrong type; it takes a value such as %s"), self->path,
+                     usual->key, example);
         return FALSE;
       }
 
@@ -76,7 +76,7 @@ check_types (const DwConfig *self, const DwJson *defaults, GError **error)
     if (dw_json_string (home, "path") == NULL)
       {
         g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                     _("%s: each of “homes” must be an object with a “path”"), self->path);
+                     _ ("%s: each of “homes” must be an object with a “path”"), self->path);
         return FALSE;
       }
   return TRUE;

@@ -179,24 +179,24 @@ dw_finding_describe (JsonObject *finding)
   g_autofree char *expected = join_expected (finding);
 
   if (g_str_equal (kind, "unknown_type"))
-    return g_strdup_printf (_("New kind of record or section “%s”"), bucket);
+    return g_strdup_printf (_ ("New kind of record or section “%s”"), bucket);
   if (g_str_equal (kind, "unknown_key"))
-    return g_strdup_printf (_("New field “%s” in %s"), key, bucket);
+    return g_strdup_printf (_ ("New field “%s” in %s"), key, bucket);
   if (g_str_equal (kind, "unknown_value"))
-    return g_strdup_printf (_("New value “%s” of “%s” in %s"), observed, key, bucket);
+    return g_strdup_printf (_ ("New value “%s” of “%s” in %s"), observed, key, bucket);
   if (g_str_equal (kind, "type_changed"))
-    return g_strdup_printf (_("Field “%s” in %s changed from %s to %s"), key, bucket, expected,
-                               observed);
+    return g_strdup_printf (_ ("Field “%s” in %s changed from %s to %s"), key, bucket, expected,
+                            observed);
   if (g_str_equal (kind, "format_version_changed"))
-    return g_strdup_printf (_("The format version in %s changed from %s to %s"), bucket, expected,
-                               observed);
+    return g_strdup_printf (_ ("The format version in %s changed from %s to %s"), bucket, expected,
+                            observed);
   if (g_str_equal (kind, "required_key_missing") && condition != NULL)
-    return g_strdup_printf (_("Required field “%s” is gone from %s with %s"), key, bucket,
-                               condition);
+    return g_strdup_printf (_ ("Required field “%s” is gone from %s with %s"), key, bucket,
+                            condition);
   if (g_str_equal (kind, "required_key_missing"))
-    return g_strdup_printf (_("Required field “%s” is gone from %s"), key, bucket);
+    return g_strdup_printf (_ ("Required field “%s” is gone from %s"), key, bucket);
   if (g_str_equal (kind, "unparseable"))
-    return g_strdup_printf (_("Data in “%s” can no longer be parsed"), bucket);
-  return g_strdup_printf (_("A new session did not read back as it was served: %s"),
-                             dw_finding_get (finding, "key") != NULL ? key : bucket);
+    return g_strdup_printf (_ ("Data in “%s” can no longer be parsed"), bucket);
+  return g_strdup_printf (_ ("A new session did not read back as it was served: %s"),
+                          dw_finding_get (finding, "key") != NULL ? key : bucket);
 }

@@ -188,19 +188,19 @@ find_pattern (const char *text)
     const char *name;
   } patterns[] = {
     { "[\\w.%+-]@[\\w-]+(\\.[\\w-]+)*\\.[A-Za-z]{2,}", N_ ("an email address") },
-      { "/(home|Users)/[^/\\s\"]|/root\\b|(?i:[a-z]:\\\\+Users\\\\)", N_ ("a home folder") },
-        { "(?<![\\d.])(\\d{1,3}\\.){3}\\d{1,3}(?!\\d)", N_ ("an IP address") },
-          { "(?<![A-Za-z0-9])(sk|pk|ghp|gho|ghs|github_pat|xoxb|xoxp|Bearer)[-_ ][\\w-]{8,}",
-            N_ ("a key or a token") },
-        };
+    { "/(home|Users)/[^/\\s\"]|/root\\b|(?i:[a-z]:\\\\+Users\\\\)", N_ ("a home folder") },
+    { "(?<![\\d.])(\\d{1,3}\\.){3}\\d{1,3}(?!\\d)", N_ ("an IP address") },
+    { "(?<![A-Za-z0-9])(sk|pk|ghp|gho|ghs|github_pat|xoxb|xoxp|Bearer)[-_ ][\\w-]{8,}",
+      N_ ("a key or a token") },
+  };
   const char *home = g_getenv ("HOME");
   g_autofree char *valid = g_utf8_make_valid (text, -1);
 
   for (guint i = 0; i < G_N_ELEMENTS (patterns); i++)
     if (g_regex_match_simple (patterns[i].pattern, valid, 0, 0))
-      return _(patterns[i].name);
+      return _ (patterns[i].name);
 
-  return home != NULL && strlen (home) > 1 && strstr (text, home) != NULL ? _("a home folder")
+  return home != NULL && strlen (home) > 1 && strstr (text, home) != NULL ? _ ("a home folder")
                                                                           : NULL;
 }
 
@@ -222,5 +222,5 @@ dw_redact_find_private (const char *text, const DwBaseline *baseline)
 
   if (found != NULL)
     return found;
-  return has_token (text, baseline) ? _("a long run of characters that could be a secret") : NULL;
+  return has_token (text, baseline) ? _ ("a long run of characters that could be a secret") : NULL;
 }

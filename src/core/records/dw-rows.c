@@ -89,7 +89,7 @@ append_json (Rows *self, int column, const char *name, ColumnUse use, GError **e
   value = dw_json_parser_parse (self->parser, text, -1, error);
   if (value == NULL)
     {
-      g_prefix_error (error, _("column “%s”: "), name);
+      g_prefix_error (error, _ ("column “%s”: "), name);
       return FALSE;
     }
 
