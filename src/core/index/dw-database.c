@@ -5,6 +5,8 @@
 #include <glib/gi18n.h>
 
 #define MAX_BLOB_SIZE ((gsize) G_MAXINT32)
+#define EMPTY_TRIES 200
+#define EMPTY_PAUSE_US 10000
 
 void
 dw_database_fail (DwIndex *self, GError *error)
@@ -147,6 +149,14 @@ dw_database_decompress (DwIndex *self, sqlite3_stmt *statement, int column)
   return content;
 }
 
+static gboolean
+is_empty (DwIndex *self)
+{
+  return !dw_database_get_number (self, "SELECT EXISTS (SELECT 1 FROM sqlite_schema)", "") &&
+         self->failure == NULL;
+}
+
+/* Another process that rebuilds the index leaves it with no tables for a moment. */
 void
 dw_database_begin (DwIndex *self)
 {
@@ -155,6 +165,12 @@ dw_database_begin (DwIndex *self)
 
   dw_index_follow_file (self, &self->failure);
   dw_database_run (self, "BEGIN", "");
+  for (int i = 0; i < EMPTY_TRIES && !self->is_resetting && is_empty (self); i++)
+    {
+      dw_database_run (self, "ROLLBACK", "");
+      g_usleep (EMPTY_PAUSE_US);
+      dw_database_run (self, "BEGIN", "");
+    }
 }
 
 static void

@@ -18,6 +18,7 @@ struct DwIndex
   sqlite3 *db;
   GHashTable *statements; /* By SQL. */
   gboolean was_replaced;
+  gboolean is_resetting;
   guint depth;
   GError *failure;
 };

@@ -149,7 +149,9 @@ dw_index_reset (DwIndex *self, GError **error)
     return FALSE;
 
   configure (self);
+  self->is_resetting = TRUE;
   dw_database_begin (self);
+  self->is_resetting = FALSE;
   dw_sqlite_exec (self->db, schema, &self->failure);
 
   /* Counting from the clock keeps rows and revisions apart from those of an earlier index. */
