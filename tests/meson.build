@@ -73,7 +73,8 @@ foreach name : ui_test_names
     'ui-' + name,
     executable('test-ui-' + name, 'ui/test-@0@.c'.format(name), dependencies: ui_test_dep),
     depends: [programs, driftwood_window],
-    env: ['G_DEBUG=fatal-warnings', 'G_SLICE=always-malloc'],
+    # Fontconfig and GTK leak, and have no frame pointers by which to tell their leaks from ours.
+    env: ['G_DEBUG=fatal-warnings', 'G_SLICE=always-malloc', 'LSAN_OPTIONS=detect_leaks=0'],
     protocol: 'tap',
     suite: 'ui',
     timeout: 600,

@@ -41,6 +41,6 @@ char *dw_test_dump_index (DwIndex *index);
 void dw_test_assert_equals_rebuilt (DwIndex *index);
 
 /* The ids that a search finds, in order, with spaces between them. Valid until the next call. */
-const char *dw_test_search (DwIndex *index, const char *query);
+const char *dw_test_search (DwIndex *index, const char *text);
 
 G_END_DECLS

@@ -231,26 +231,12 @@ dw_ui_test_type (gpointer root, const char *name, const char *text)
   gtk_editable_set_text (GTK_EDITABLE (find_entry_around (wait_for (root, is_entry, name))), text);
 }
 
-static gboolean
-chooser_has (GtkFileChooser *chooser, GFile *file)
+static void
+point_chooser (GtkFileChooser *chooser, GFile *file)
 {
-  g_autoptr (GFile) chosen = gtk_file_chooser_get_file (chooser);
-
-  return chosen != NULL && g_file_equal (chosen, file);
-}
-
-void
-dw_ui_test_choose_file (const char *path)
-{
-  g_autoptr (GFile) file = g_file_new_for_path (path);
   g_autoptr (GFile) folder = g_file_get_parent (file);
   g_autofree char *name = g_file_get_basename (file);
-  GtkWidget *dialog;
-  GtkFileChooser *chooser;
 
-  dw_ui_test_wait_until ((dialog = dw_ui_test_find_type (NULL, GTK_TYPE_FILE_CHOOSER_DIALOG)));
-  dw_ui_test_wait_for_frame (dialog);
-  chooser = GTK_FILE_CHOOSER (dialog);
   if (gtk_file_chooser_get_action (chooser) == GTK_FILE_CHOOSER_ACTION_SAVE)
     {
       g_assert_true (gtk_file_chooser_set_current_folder (chooser, folder, NULL));
@@ -258,8 +244,35 @@ dw_ui_test_choose_file (const char *path)
     }
   else
     g_assert_true (gtk_file_chooser_set_file (chooser, file, NULL));
+}
 
-  dw_ui_test_wait_until (chooser_has (chooser, file));
+/* A chooser that is still loading its first folder may forget a choice, which is then repeated. */
+static gboolean
+chooser_takes (GtkFileChooser *chooser, GFile *file, gint64 *next_try)
+{
+  g_autoptr (GFile) chosen = gtk_file_chooser_get_file (chooser);
+
+  if (chosen != NULL && g_file_equal (chosen, file))
+    return TRUE;
+
+  if (g_get_monotonic_time () >= *next_try)
+    {
+      point_chooser (chooser, file);
+      *next_try = g_get_monotonic_time () + 2 * G_TIME_SPAN_SECOND;
+    }
+  return FALSE;
+}
+
+void
+dw_ui_test_choose_file (const char *path)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  gint64 next_try = 0;
+  GtkWidget *dialog;
+
+  dw_ui_test_wait_until ((dialog = dw_ui_test_find_type (NULL, GTK_TYPE_FILE_CHOOSER_DIALOG)));
+  dw_ui_test_wait_for_frame (dialog);
+  dw_ui_test_wait_until (chooser_takes (GTK_FILE_CHOOSER (dialog), file, &next_try));
   gtk_dialog_response (GTK_DIALOG (dialog), GTK_RESPONSE_ACCEPT);
   dw_ui_test_wait_until (dw_ui_test_find_type (NULL, GTK_TYPE_FILE_CHOOSER_DIALOG) == NULL);
 }

@@ -15,8 +15,13 @@ void dw_ui_test_init (int *argc, char ***argv);
 
 /* Runs the main loop until @condition holds, and fails the test if it never does. */
 #define dw_ui_test_wait_until(condition)                                                           \
-  for (gint64 dw_since = g_get_monotonic_time (); !(condition);)                                   \
-  dw_ui_test_step (dw_since, G_STRLOC ": " #condition)
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    gint64 dw_since = g_get_monotonic_time ();                                                     \
+    while (!(condition))                                                                           \
+      dw_ui_test_step (dw_since, G_STRLOC ": " #condition);                                        \
+  }                                                                                                \
+  G_STMT_END
 
 void dw_ui_test_step (gint64 since, const char *awaited);
 

@@ -74,6 +74,6 @@ void dw_pass_sum_usage (DwPass *self);
 GBytes *dw_pass_save_checkpoint (DwPass *self);
 
 /* FALSE if the sources have changed in a way that needs a full read. */
-gboolean dw_pass_load_checkpoint (DwPass *self, GBytes *checkpoint);
+gboolean dw_pass_load_checkpoint (DwPass *self, GBytes *bytes);
 
 G_END_DECLS

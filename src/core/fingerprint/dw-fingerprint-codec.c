@@ -192,7 +192,7 @@ can_follow (guint tag, guint parent_tag)
     return tag == DW_TAG_REQUIRED && parent_tag == DW_TAG_VALUE;
   if (tag == DW_TAG_VALUE)
     return parent_tag < DW_TAG_ELEMENT;
-  if (tag == DW_TAG_SPLIT || tag >= DW_TAG_ELEMENT)
+  if (tag >= DW_TAG_ELEMENT)
     return parent_tag < DW_TAG_RECORD && !dw_tag_is_record (tag) && tag != DW_TAG_ELEMENT + 7;
   return tag <= DW_JSON_OBJECT && parent_tag != DW_TAG_REQUIRED;
 }

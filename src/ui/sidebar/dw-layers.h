@@ -8,6 +8,6 @@
 G_BEGIN_DECLS
 
 GtkWidget *dw_layers_new (void);
-void dw_layers_set_result (GtkWidget *layers, JsonObject *result);
+void dw_layers_set_result (GtkWidget *grid, JsonObject *result);
 
 G_END_DECLS

@@ -16,7 +16,7 @@ typedef struct
 } DwEventRef;
 
 DwEventRef *dw_event_ref_new (DwSession *session, DwEventId id);
-void dw_event_ref_free (gpointer self);
+void dw_event_ref_free (gpointer data);
 
 /* Blocks. The worker gets a reference of its own, which it frees before it returns. */
 DwEventRef *dw_event_ref_open (const DwEventRef *self, DwIndex *index, GError **error);

@@ -16,7 +16,7 @@ typedef struct
 } DwAntigravity;
 
 /* Either file may be NULL. The database adds usage, and the steps that the transcript lacks. */
-void dw_antigravity_read_transcript (DwAntigravity *self, const DwFile *file);
+void dw_antigravity_read_transcript (DwAntigravity *conversation, const DwFile *file);
 void dw_antigravity_read_database (DwAntigravity *self, const DwFile *file);
 
 void dw_antigravity_add_prompt (DwAntigravity *self, const char *text, gint64 time);
