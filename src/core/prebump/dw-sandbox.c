@@ -80,7 +80,8 @@ dw_sandbox_write (const DwSandbox *self, const char *path, const char *data, gss
       return FALSE;
     }
   return dw_files_make_private_folder (folder, error) &&
-         g_file_set_contents_full (absolute, data, length, G_FILE_SET_CONTENTS_NONE, 0600, error);
+         g_file_set_contents_full (absolute, data, length, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
+                                   error);
 }
 
 static gboolean
