@@ -23,4 +23,5 @@ DW_COMMAND ("check", dw_cmd_check, N_ ("Check whether the agents’ formats have
 DW_COMMAND ("steward", dw_cmd_steward, N_ ("Check one agent, and prepare a bug report"))
 DW_COMMAND ("baseline", dw_cmd_baseline, N_ ("List or accept what an agent’s baseline lacks"))
 DW_COMMAND ("prebump", dw_cmd_prebump, N_ ("Have an agent write a fresh session, and check it"))
+DW_COMMAND ("bench", dw_cmd_bench, N_ ("Grade the agents’ session formats"))
 DW_COMMAND ("export", dw_cmd_export, N_ ("Write a session as Markdown, HTML or JSON"))

@@ -1,7 +1,9 @@
 cli_sources = files(
+  'dw-board-text.c',
   'dw-check-summary.c',
   'dw-cmd-agents.c',
   'dw-cmd-baseline.c',
+  'dw-cmd-bench.c',
   'dw-cmd-check.c',
   'dw-cmd-current.c',
   'dw-cmd-export.c',

@@ -22,6 +22,7 @@ subdir('library')
 subdir('index')
 subdir('check')
 subdir('prebump')
+subdir('bench')
 subdir('export')
 
 core_include = include_directories('.')

@@ -14,6 +14,7 @@ struct DwModel
 {
   const DwJson *steps;
   const char *marker;
+  const char *cue; /* In every request that the script answers. */
   DwJson *shell_tools;
   guint n_requests;
   guint n_side_requests;
@@ -38,6 +39,7 @@ dw_model_new (const DwJson *script, const char *marker)
 
   self->steps = dw_json_get (script, "steps");
   self->marker = marker;
+  self->cue = dw_json_bool (script, "exact_prompt") ? dw_json_string (script, "prompt") : marker;
   self->shell_tools = dw_bundle_load ("prebump/tools.json");
   self->offered = g_ptr_array_new_null_terminated (0, g_free, TRUE);
   self->served = json_array_new ();
@@ -258,7 +260,7 @@ dw_model_answer (DwModel *self, const DwWire *wire, const DwJson *request, gbool
   DwReply reply = { .model = model != NULL ? model : "stub-model" };
 
   self->n_requests++;
-  if (shell != NULL && is_streamed && mentions (request, self->marker) &&
+  if (shell != NULL && is_streamed && mentions (request, self->cue) &&
       position < count_steps (self))
     {
       if (position > 0)

@@ -224,6 +224,8 @@ dup_prompt (const Plan *self)
 
   if (prompt == NULL)
     prompt = LIVE_PROMPT;
+  if (dw_json_bool (script, "exact_prompt"))
+    return g_strdup (prompt);
   if (script == NULL && !self->options->real_home &&
       !dw_json_equals (self->driver, "known_by", "marker"))
     return g_strdup (prompt);

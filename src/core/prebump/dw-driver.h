@@ -25,7 +25,7 @@ typedef struct
 {
   DwHome *home; /* Where the agent kept its sessions, with the variables that it had. */
   char *prompt;
-  char *marker;     /* Random. The prompt has it, unless a live driver can do without. */
+  char *marker;     /* Random. The prompt has it, unless it is exact or a live driver needs none. */
   char *session_id; /* Random. The session has it if the driver passes it on. */
   gint64 started_at;
   int timeout_seconds;
