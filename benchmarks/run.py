@@ -72,6 +72,9 @@ class Home:
         sessions = self.ask("list")
         if len(sessions) != self.manifest["sessions"]:
             sys.exit(f"{len(sessions)} sessions are listed, not {self.manifest['sessions']}")
+        summed = {row["key"]: row["tokens"] for row in self.ask("usage", "--by", "agent")["rows"]}
+        if summed != self.manifest["tokens"]:
+            sys.exit(f"usage gives {summed}, not {self.manifest['tokens']}")
         for agent, wanted in self.manifest["tokens"].items():
             found = {kind: sum(s["tokens"][kind] for s in sessions if s["agent"] == agent) for kind in wanted}
             if found != wanted:
@@ -115,6 +118,7 @@ def measure_queries(home: Home) -> None:
                         ("common word in code", "return"), ("common phrase", '"of the"')):
         cost = median(lambda: home.driftwood("search", "--no-refresh", "--json", query), 21)
         report(f"Search, {what}", cost, ripgrep, "ripgrep")
+    report("Usage by day", median(lambda: home.driftwood("usage", "--no-refresh", "--json"), 21))
     report("Refresh, nothing changed", median(lambda: home.driftwood("index"), 21), ripgrep, "ripgrep")
 
 

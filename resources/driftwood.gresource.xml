@@ -18,6 +18,13 @@
     <file>icons/scalable/apps/dev.driftwood.Driftwood.svg</file>
   </gresource>
 
+  <!-- Usage. -->
+  <gresource prefix="/dev/driftwood/Driftwood">
+    <file>usage.css</file>
+    <file preprocess="xml-stripblanks">usage-page.ui</file>
+    <file alias="icons/scalable/actions/dw-usage-symbolic.svg">icons/dw-usage-symbolic.svg</file>
+  </gresource>
+
   <!-- The transcript. -->
   <gresource prefix="/dev/driftwood/Driftwood">
     <file>export-form.ui</file>

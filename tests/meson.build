@@ -54,6 +54,8 @@ test_names = [
   'stub',
   'thin-baselines',
   'upstream',
+  'usage',
+  'prices',
   'verdict',
   'watcher',
 ]

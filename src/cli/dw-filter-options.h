@@ -14,7 +14,7 @@ typedef struct
   char *until;
   gboolean starred;
   int limit; /* Starts as the default. */
-  GOptionEntry entries[12];
+  GOptionEntry entries[16];
 } DwFilterOptions;
 
 /* The entries for dw_command_parse(): a few of the command's @own, which may be NULL, and these. */

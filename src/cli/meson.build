@@ -20,6 +20,7 @@ cli_sources = files(
   'dw-cmd-show.c',
   'dw-cmd-star.c',
   'dw-cmd-tag.c',
+  'dw-cmd-usage.c',
   'dw-filter-options.c',
   'dw-library-output.c',
   'dw-session-text.c',

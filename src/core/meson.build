@@ -23,6 +23,7 @@ subdir('index')
 subdir('check')
 subdir('prebump')
 subdir('bench')
+subdir('usage')
 subdir('export')
 
 core_include = include_directories('.')

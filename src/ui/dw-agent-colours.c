@@ -1,6 +1,31 @@
 #include "dw-agent-colours.h"
 
-#include <gtk/gtk.h>
+#include <adwaita.h>
+
+#define LEAST_LIGHTNESS_IN_DARK 0.5F
+
+GdkRGBA
+dw_agent_colours_get (const DwAgent *agent)
+{
+  const char *written = agent != NULL ? dw_json_string (agent->descriptor, "colour") : NULL;
+  GdkRGBA colour;
+  float lightness;
+  float white;
+
+  /* The config can set it, so it is parsed rather than pasted. */
+  if (written == NULL || !gdk_rgba_parse (&colour, written))
+    return (GdkRGBA){ 0.6F, 0.6F, 0.6F, 1 };
+
+  lightness = 0.3F * colour.red + 0.59F * colour.green + 0.11F * colour.blue;
+  if (!adw_style_manager_get_dark (adw_style_manager_get_default ()) ||
+      lightness >= LEAST_LIGHTNESS_IN_DARK)
+    return colour;
+
+  white = (LEAST_LIGHTNESS_IN_DARK - lightness) / (1 - lightness);
+  return (GdkRGBA){ colour.red + (1 - colour.red) * white,
+                    colour.green + (1 - colour.green) * white,
+                    colour.blue + (1 - colour.blue) * white, colour.alpha };
+}
 
 void
 dw_agent_colours_apply (const DwContext *context)
@@ -11,14 +36,9 @@ dw_agent_colours_apply (const DwContext *context)
   for (guint i = 0; i < context->agents->len; i++)
     {
       const DwAgent *agent = context->agents->pdata[i];
-      const char *written = dw_json_string (agent->descriptor, "colour");
-      g_autofree char *colour = NULL;
-      GdkRGBA parsed;
+      GdkRGBA parsed = dw_agent_colours_get (agent);
+      g_autofree char *colour = gdk_rgba_to_string (&parsed);
 
-      /* The config can set it, so it is parsed rather than pasted. */
-      if (written == NULL || !gdk_rgba_parse (&parsed, written))
-        continue;
-      colour = gdk_rgba_to_string (&parsed);
       g_string_append_printf (css, ".agent-dot.agent-%s { background: %s; }\n", agent->key, colour);
     }
 

@@ -113,6 +113,15 @@ dw_dialog_save_file (GtkWidget *parent, const char *title, const char *suggested
 }
 
 void
+dw_dialog_open_file (GtkWidget *parent, const char *title, DwChosenFunc func, gpointer data,
+                     GDestroyNotify free_data)
+{
+  show_chooser (gtk_file_chooser_native_new (title, get_window (parent),
+                                             GTK_FILE_CHOOSER_ACTION_OPEN, _ ("_Open"), NULL),
+                parent, func, data, free_data);
+}
+
+void
 dw_dialog_choose_folder (GtkWidget *parent, const char *title, DwChosenFunc func, gpointer data,
                          GDestroyNotify free_data)
 {

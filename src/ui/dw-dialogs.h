@@ -19,6 +19,8 @@ GtkWidget *dw_dialog_confirm (GtkWidget *parent, const char *heading, const char
 
 void dw_dialog_save_file (GtkWidget *parent, const char *title, const char *suggested_name,
                           DwChosenFunc func, gpointer data, GDestroyNotify free_data);
+void dw_dialog_open_file (GtkWidget *parent, const char *title, DwChosenFunc func, gpointer data,
+                          GDestroyNotify free_data);
 void dw_dialog_choose_folder (GtkWidget *parent, const char *title, DwChosenFunc func,
                               gpointer data, GDestroyNotify free_data);
 

@@ -5,6 +5,7 @@
 #include "dw-window-private.h"
 #include "dw-window-state.h"
 #include "list/dw-keep-offer.h"
+#include "usage/dw-usage-page.h"
 
 #include <glib/gi18n.h>
 
@@ -189,7 +190,7 @@ compat_changed_cb (DwWindow *self)
 }
 
 static void
-context_changed_cb (DwWindow *self)
+apply_colours (DwWindow *self)
 {
   dw_agent_colours_apply (dw_service_get_context (self->service));
 }
@@ -323,6 +324,8 @@ add_pages (DwWindow *self)
 {
   adw_view_stack_add_titled_with_icon (self->pages, GTK_WIDGET (self->outer), "sessions",
                                        _ ("Sessions"), "view-list-symbolic");
+  adw_view_stack_add_titled_with_icon (self->pages, dw_usage_page_new (self->service), "usage",
+                                       _ ("Usage"), "dw-usage-symbolic");
 }
 
 DwWindow *
@@ -342,10 +345,11 @@ dw_window_new (GtkApplication *application, DwService *service)
   add_panes (self);
   add_pages (self);
   dw_window_layout_init (self);
-  context_changed_cb (self);
+  apply_colours (self);
   gtk_window_set_focus (GTK_WINDOW (self), self->search_entry);
 
-  dw_ui_connect (service, "context-changed", context_changed_cb, self);
+  dw_ui_connect (service, "context-changed", apply_colours, self);
+  dw_ui_connect (adw_style_manager_get_default (), "notify::dark", apply_colours, self);
   dw_ui_connect (service, "changed", resolve_wanted, self);
   dw_ui_connect (self->refresher, "progress", list_updated_cb, self);
   dw_ui_connect (self->compat, "changed", compat_changed_cb, self);

@@ -36,6 +36,7 @@ subdir('transcript')
 subdir('list')
 subdir('preferences')
 subdir('sidebar')
+subdir('usage')
 
 ui_include = include_directories('.')
 ui = static_library(

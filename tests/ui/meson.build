@@ -16,4 +16,5 @@ ui_test_names = [
   'window',
   'session-actions',
   'transcript',
+  'usage',
 ]

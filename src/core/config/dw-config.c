@@ -8,7 +8,8 @@
 #include <glib/gi18n.h>
 #include <stdlib.h>
 
-static const char built_in[] = "{\"agents\":{},\"homes\":[],\"keep_all\":false,\"offline\":false}";
+static const char built_in[] = "{\"agents\":{},\"homes\":[],\"keep_all\":false,\"offline\":false,"
+                               "\"price_list\":\"\",\"price_list_url\":\"\"}";
 
 static char *
 own_folder (const DwHome *home, const char *variable, const char *fallback)

@@ -1,6 +1,7 @@
 #include "index/dw-condition.h"
 
 #include "base/dw-time.h"
+#include "index/dw-ledger.h"
 #include "index/dw-needle.h"
 
 #include <string.h>
@@ -110,7 +111,7 @@ static gboolean
 is_in_state (State state, const DwSession *session, DwCircumstances *circumstances)
 {
   if (state == STATE_LIVE && circumstances->live == NULL)
-    circumstances->live = dw_live_snapshot_take (circumstances->context->config);
+    circumstances->live = dw_live_snapshot_take (circumstances->index->context->config);
 
   switch (state)
     {
@@ -139,19 +140,42 @@ is_by_agent (const DwCondition *self, const DwSession *session, const DwContext 
          (agent->key == session->agent || g_strcmp0 (agent->key, session->orchestrator) == 0);
 }
 
+static void
+note_model_cb (gint64 row, const DwUsage *usage, gpointer models)
+{
+  if (!g_ptr_array_find (models, usage->model, NULL))
+    g_ptr_array_add (models, (gpointer) usage->model);
+}
+
+/* The session has only its last model, and the ledger the earlier ones. */
+static gboolean
+has_model (const DwCondition *self, const DwSession *session, DwIndex *index)
+{
+  g_autoptr (GPtrArray) models = g_ptr_array_new ();
+
+  if (fits (self, session->model, FALSE))
+    return TRUE;
+
+  dw_ledger_foreach (index, session->row, note_model_cb, models);
+  for (guint i = 0; i < models->len; i++)
+    if (fits (self, models->pdata[i], FALSE))
+      return TRUE;
+  return FALSE;
+}
+
 static gboolean
 is_true (const DwCondition *self, const DwSession *session, DwCircumstances *circumstances)
 {
   switch (self->key)
     {
     case KEY_AGENT:
-      return is_by_agent (self, session, circumstances->context);
+      return is_by_agent (self, session, circumstances->index->context);
     case KEY_PROJECT:
       return fits (self, session->project, FALSE) || fits (self, session->cwd, FALSE);
     case KEY_BRANCH:
       return fits (self, session->branch, FALSE);
     case KEY_MODEL:
-      return fits (self, session->model, FALSE);
+      return has_model (self, session, circumstances->index);
     case KEY_MACHINE:
       return fits (self, session->machine != NULL ? session->machine : "local", TRUE);
     case KEY_TAG:

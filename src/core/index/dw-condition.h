@@ -1,7 +1,7 @@
 /* The filters in a query, such as "agent:codex". */
 #pragma once
 
-#include "agents/dw-context.h"
+#include "index/dw-index.h"
 #include "markers/dw-live.h"
 
 G_BEGIN_DECLS
@@ -12,17 +12,17 @@ typedef struct DwCondition DwCondition;
 DwCondition *dw_condition_new (const char *key, const char *value, gboolean is_negated);
 void dw_condition_free (DwCondition *self);
 
-/* What conditions are judged with. Start it with only the context. */
+/* What conditions are judged with. Start it with only the index. */
 typedef struct
 {
-  const DwContext *context;
+  DwIndex *index;
   DwLiveSnapshot *live; /* Taken when it is first needed. */
 } DwCircumstances;
 
 void dw_circumstances_clear (DwCircumstances *self);
 
-/* All must hold; but a session has only one agent, project, branch, model and machine, so of
- * several on one of those, any will do. */
+/* All must hold; but of several on the agent, project, branch, model or machine, any will
+ * do. */
 gboolean dw_conditions_hold (GPtrArray *conditions, const DwSession *session,
                              DwCircumstances *circumstances);
 

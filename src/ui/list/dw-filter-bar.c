@@ -114,6 +114,12 @@ dw_filter_bar_peek (DwFilterBar *self, DwCriteria *criteria)
 }
 
 void
+dw_filter_bar_choose_since (DwFilterBar *self, const char *since)
+{
+  dw_filter_button_choose (self->date, since);
+}
+
+void
 dw_filter_bar_reset (DwFilterBar *self)
 {
   for (guint i = 0; i < G_N_ELEMENTS (self->facets); i++)

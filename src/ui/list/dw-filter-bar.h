@@ -1,4 +1,5 @@
-/* The filters above the session list. "changed" is emitted when the user changes one. */
+/* The filters above the session list, and above usage. "changed" is emitted when the user changes
+ * one. */
 #pragma once
 
 #include "dw-service.h"
@@ -16,5 +17,8 @@ GtkWidget *dw_filter_bar_new (DwService *service);
 /* Points the filters of @criteria at the bar's own strings. */
 void dw_filter_bar_peek (DwFilterBar *self, DwCriteria *criteria);
 void dw_filter_bar_reset (DwFilterBar *self);
+
+/* One of the ranges that it offers, such as "30d". */
+void dw_filter_bar_choose_since (DwFilterBar *self, const char *since);
 
 G_END_DECLS

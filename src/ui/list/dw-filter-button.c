@@ -171,6 +171,14 @@ dw_filter_button_get_value (DwFilterButton *self)
 }
 
 void
+dw_filter_button_choose (DwFilterButton *self, const char *value)
+{
+  for (guint i = 0; i < self->choices->len; i++)
+    if (g_str_equal (g_array_index (self->choices, DwChoice, i).value, value))
+      choose (self, &g_array_index (self->choices, DwChoice, i));
+}
+
+void
 dw_filter_button_reset (DwFilterButton *self)
 {
   if (self->value != NULL)

@@ -31,6 +31,7 @@ void dw_filter_button_set_choices (DwFilterButton *self, GArray *choices);
 
 /* NULL while nothing is chosen. */
 const char *dw_filter_button_get_value (DwFilterButton *self);
+void dw_filter_button_choose (DwFilterButton *self, const char *value);
 void dw_filter_button_reset (DwFilterButton *self);
 
 G_END_DECLS

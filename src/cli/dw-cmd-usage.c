@@ -1,0 +1,227 @@
+#include "dw-filter-options.h"
+#include "dw-interrupt.h"
+#include "dw-output.h"
+#include "dw-session-text.h"
+#include "usage/dw-usage-format.h"
+#include "usage/dw-usage-wording.h"
+
+#include <stdio.h>
+
+typedef struct
+{
+  char *by_name;
+  char *prices;
+  gboolean csv;
+  gboolean fetch;
+  DwUsageGrouping by;
+} Options;
+
+static void
+options_clear (Options *self)
+{
+  g_free (self->by_name);
+  g_free (self->prices);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Options, options_clear)
+
+static gboolean
+check_options (Options *self, DwCommand *command)
+{
+  while (self->by_name != NULL && self->by < DW_USAGE_N_GROUPINGS &&
+         !g_str_equal (self->by_name, dw_usage_grouping_names[self->by]))
+    self->by++;
+
+  if (self->by == DW_USAGE_N_GROUPINGS)
+    dw_command_fail_usage (
+        command, _ ("--by takes day, model, project, agent or session, not “%s”"), self->by_name);
+  else if (self->csv && command->json)
+    dw_command_fail_usage (command, _ ("Give either --csv or --json"));
+  else
+    return TRUE;
+  return FALSE;
+}
+
+static gboolean
+fetch_prices (DwCommand *command)
+{
+  g_autoptr (DwInterrupt) interrupt = dw_interrupt_new ();
+  g_autoptr (GError) error = NULL;
+
+  dw_output_progress (_ ("Fetching prices…"));
+  dw_price_file_fetch (command->context->config, dw_interrupt_get_cancellable (interrupt), &error);
+  dw_output_progress (NULL);
+  if (error != NULL)
+    dw_command_fail (command, error);
+  return error == NULL;
+}
+
+/* Tokens are worth showing without prices, unless this very command named the list. */
+static DwPriceFile *
+load_prices (DwCommand *command, const Options *options)
+{
+  g_autoptr (DwPriceFile) prices = NULL;
+
+  if (options->fetch && !fetch_prices (command))
+    return NULL;
+
+  prices = dw_price_file_load (command->context->config, options->prices);
+  if (prices->error != NULL && options->prices != NULL)
+    {
+      dw_command_fail (command, prices->error);
+      return NULL;
+    }
+
+  if (prices->error != NULL)
+    g_printerr (_ ("driftwood: Nothing is estimated: %s\n"), prices->error->message);
+  else if (options->fetch && !prices->is_fetched)
+    g_printerr (_ ("driftwood: Prices were fetched, but %s is used in their place\n"),
+                prices->path);
+  return g_steal_pointer (&prices);
+}
+
+static void
+add_sum (DwTable *table, DwStyle style, const DwUsageSum *sum)
+{
+  const gint64 counts[] = { sum->tokens.input, sum->tokens.output, sum->tokens.cache_read,
+                            sum->tokens.cache_write, dw_tokens_get_total (&sum->tokens) };
+  g_autofree char *cost = dw_usage_word_cost (sum);
+
+  for (guint i = 0; i < G_N_ELEMENTS (counts); i++)
+    {
+      g_autofree char *count = dw_usage_word_count (counts[i]);
+
+      dw_table_add (table, style, "%s", count);
+    }
+  dw_table_add (table, style, "%s", cost);
+}
+
+static void
+print_table (const DwUsageReport *report, GPtrArray *rows, DwUsageGrouping by, GHashTable *starts)
+{
+  const char *keys[] = { _ ("Day"), _ ("Model"), _ ("Project"), _ ("Agent"), _ ("Session") };
+  const char *headings[] = { keys[by],          _ ("Input"),  _ ("Output"), _ ("Cache read"),
+                             _ ("Cache write"), _ ("Tokens"), _ ("Cost"),   _ ("Title") };
+  gboolean has_titles = by == DW_USAGE_BY_SESSION;
+  g_autoptr (DwTable) table = dw_table_new (has_titles ? "lrrrrrrl" : "lrrrrrr");
+
+  for (guint i = 0; i < G_N_ELEMENTS (headings) - !has_titles; i++)
+    dw_table_add (table, DW_STYLE_DIM, "%s", headings[i]);
+  for (guint i = 0; i < rows->len; i++)
+    {
+      const DwUsageRow *row = rows->pdata[i];
+      const DwSession *session = row->run->session;
+      g_autofree char *key =
+          has_titles ? dw_session_dup_short_name (session, starts) : g_strdup (row->key);
+
+      dw_table_add (table, DW_STYLE_ACCENT, "%s", key != NULL ? key : _ ("Not recorded"));
+      add_sum (table, DW_STYLE_PLAIN, &row->sum);
+      if (has_titles)
+        dw_table_add (table, DW_STYLE_PLAIN, "%s", dw_session_get_title_label (session));
+    }
+
+  dw_table_add (table, DW_STYLE_BOLD, "%s", _ ("Total"));
+  add_sum (table, DW_STYLE_BOLD, &report->total);
+  if (has_titles)
+    dw_table_add (table, DW_STYLE_PLAIN, "%s", "");
+  dw_table_print (table);
+}
+
+static void
+print_notes (const DwUsageReport *report)
+{
+  g_autofree char *unpriced = dw_usage_word_unpriced (report);
+  g_autofree char *uncounted = dw_usage_word_uncounted (report);
+  g_autofree char *date = dw_time_dup_label (report->prices->updated_at);
+
+  if (report->total.estimate >= 0)
+    dw_output (DW_STYLE_DIM, _ ("~ marks an estimate, from the price list of %s.\n"), date);
+  if (unpriced != NULL)
+    dw_output (DW_STYLE_WARNING, "%s\n", unpriced);
+  if (unpriced != NULL && report->prices->list == NULL && report->prices->is_fetched)
+    dw_output (DW_STYLE_DIM, "%s\n", _ ("“driftwood usage --fetch-prices” downloads one."));
+  if (uncounted != NULL)
+    dw_output (DW_STYLE_DIM, "%s\n", uncounted);
+}
+
+/* A short name has to tell its session from all others, also those that are not shown. */
+static int
+print_for_people (DwCommand *command, const DwUsageReport *report, GPtrArray *rows,
+                  DwUsageGrouping by)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GPtrArray) all =
+      by == DW_USAGE_BY_SESSION ? dw_index_list (command->index, NULL, &error) : NULL;
+  g_autoptr (GHashTable) starts = all != NULL ? dw_session_count_starts (all) : NULL;
+
+  if (error != NULL)
+    return dw_command_fail (command, error);
+
+  if (rows->len > 0)
+    print_table (report, rows, by, starts);
+  else
+    dw_output (DW_STYLE_PLAIN, "%s\n", _ ("No usage was found."));
+  print_notes (report);
+  return DW_EXIT_OK;
+}
+
+static int
+print_report (DwCommand *command, const DwUsageReport *report, const Options *options, guint limit)
+{
+  g_autoptr (GPtrArray) rows = dw_usage_report_group (report, options->by);
+
+  /* The latest days stay, or the largest of the others. */
+  if (limit > 0 && rows->len > limit)
+    g_ptr_array_remove_range (rows, options->by == DW_USAGE_BY_DAY ? 0 : limit, rows->len - limit);
+
+  if (command->json)
+    {
+      g_autoptr (JsonObject) object = dw_usage_to_json (report, rows, options->by);
+
+      dw_output_object (object);
+    }
+  else if (options->csv)
+    {
+      g_autofree char *csv = dw_usage_to_csv (rows, options->by);
+
+      (void) fputs (csv, stdout);
+    }
+  else
+    return print_for_people (command, report, rows, options->by);
+  return DW_EXIT_OK;
+}
+
+int
+dw_cmd_usage (DwCommand *command)
+{
+  g_auto (Options) options = { 0 };
+  g_auto (DwFilterOptions) filters = { 0 };
+  const GOptionEntry entries[] = {
+    { "by", 0, 0, G_OPTION_ARG_STRING, &options.by_name,
+      N_ ("A row for each day, model, project, agent or session; day by default"), N_ ("WHAT") },
+    { "csv", 0, 0, G_OPTION_ARG_NONE, &options.csv, N_ ("Print CSV") },
+    { "fetch-prices", 0, 0, G_OPTION_ARG_NONE, &options.fetch,
+      N_ ("First download LiteLLM’s price list, and keep it for estimates") },
+    { "prices", 0, 0, G_OPTION_ARG_FILENAME, &options.prices,
+      N_ ("Estimate from this price list, in LiteLLM’s format"), N_ ("FILE") },
+    { NULL },
+  };
+  g_autoptr (DwUsageReport) report = NULL;
+  g_autoptr (GError) error = NULL;
+  DwPriceFile *prices;
+  DwFilter filter;
+
+  if (!dw_command_parse (command, NULL, dw_filter_options_get_entries (&filters, entries), 0, 0) ||
+      !check_options (&options, command) || !dw_filter_options_fill (&filters, command, &filter) ||
+      !dw_command_get_index (command))
+    return command->status;
+
+  prices = load_prices (command, &options);
+  if (prices == NULL)
+    return command->status;
+
+  report = dw_usage_report_new (command->index, &filter, prices, &error);
+  if (report == NULL)
+    return dw_command_fail (command, error);
+  return print_report (command, report, &options, filter.limit);
+}

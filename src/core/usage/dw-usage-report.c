@@ -1,0 +1,240 @@
+#include "usage/dw-usage-report.h"
+
+#include "base/dw-time.h"
+#include "index/dw-database.h"
+
+/* Zones differ by whole quarters of an hour, so no day ends within one. */
+#define QUARTER_HOUR (G_GINT64_CONSTANT (15) * 60 * 1000)
+#define EPOCH_DAY 719163
+
+const char *const dw_usage_grouping_names[] = { "day", "model", "project", "agent", "session" };
+
+typedef struct
+{
+  DwUsageReport *report;
+  const DwContext *context;
+  const DwFilter *filter;
+  GHashTable *sessions; /* By row. */
+  GTimeZone *zone;
+
+  /* Of the response before. */
+  gint64 quarter;
+  DwDay day;
+  const DwPrice *price;
+  gboolean is_sum;
+} Tally;
+
+static DwDay
+get_day (GTimeZone *zone, gint64 time)
+{
+  int interval = g_time_zone_find_interval (zone, G_TIME_TYPE_UNIVERSAL, time / 1000);
+  gint64 local = time + (gint64) g_time_zone_get_offset (zone, interval) * 1000;
+
+  return time > 0 ? (DwDay) ((local + EPOCH_DAY * DW_TIME_DAY) / DW_TIME_DAY) : DW_DAY_UNKNOWN;
+}
+
+DwDay
+dw_day_from_time (gint64 time)
+{
+  g_autoptr (GTimeZone) zone = g_time_zone_new_local ();
+
+  return get_day (zone, time);
+}
+
+char *
+dw_day_format (DwDay day, const char *format)
+{
+  g_autoptr (GDateTime) date =
+      g_date_time_new_from_unix_utc (((gint64) day - EPOCH_DAY) * (DW_TIME_DAY / 1000));
+
+  return day != DW_DAY_UNKNOWN && date != NULL ? g_date_time_format (date, format) : NULL;
+}
+
+static void
+add_dollars (double *sum, double dollars)
+{
+  if (dollars >= 0)
+    *sum = MAX (*sum, 0) + dollars;
+}
+
+static void
+add_sum (DwUsageSum *self, const DwUsageSum *other)
+{
+  dw_tokens_add (&self->tokens, &other->tokens, 1);
+  add_dollars (&self->cost, other->cost);
+  add_dollars (&self->estimate, other->estimate);
+  self->unpriced_tokens += other->unpriced_tokens;
+}
+
+static DwUsageRun *
+get_run (Tally *self, const DwSession *session, const char *model)
+{
+  GArray *runs = self->report->runs;
+  DwUsageRun *last = runs->len > 0 ? &g_array_index (runs, DwUsageRun, runs->len - 1) : NULL;
+  DwUsageRun next = { session, self->day, model, DW_USAGE_SUM_INIT };
+  DwPriceList *prices = self->report->prices->list;
+  const DwAgent *agent;
+
+  if (last != NULL && last->session == session && last->day == self->day && last->model == model)
+    return last;
+
+  agent = dw_context_find_agent (self->context, session->agent);
+  self->is_sum = agent != NULL && dw_json_bool (agent->descriptor, "sums_usage");
+  self->price = prices != NULL ? dw_price_list_find (prices, model) : NULL;
+  g_array_append_val (runs, next);
+  return &g_array_index (runs, DwUsageRun, runs->len - 1);
+}
+
+static gboolean
+is_in_range (const DwFilter *filter, gint64 time)
+{
+  return time >= filter->since && (filter->until == 0 || time <= filter->until);
+}
+
+static void
+count_cb (gint64 row, const DwUsage *usage, gpointer data)
+{
+  Tally *self = data;
+  const DwSession *session = g_hash_table_lookup (self->sessions, &row);
+  gint64 n_tokens = dw_tokens_get_total (&usage->tokens);
+  DwUsageSum sum = { usage->tokens, usage->cost, DW_COST_UNKNOWN, 0 };
+  DwUsageRun *run;
+  gint64 time;
+
+  if (session == NULL || (n_tokens == 0 && usage->cost <= 0))
+    return;
+  time = usage->time != DW_TIME_UNKNOWN ? usage->time : session->updated_at;
+  if (!is_in_range (self->filter, time))
+    return;
+
+  if (time / QUARTER_HOUR != self->quarter)
+    self->day = get_day (self->zone, time);
+  self->quarter = time / QUARTER_HOUR;
+  run = get_run (self, session, usage->model);
+
+  /* Agents record zero for a model whose price they do not know. */
+  if (usage->cost <= 0 && self->price != NULL)
+    sum.estimate = dw_price_estimate (self->price, &usage->tokens, self->is_sum);
+  else if (usage->cost <= 0)
+    sum.unpriced_tokens = n_tokens;
+  add_sum (&run->sum, &sum);
+}
+
+static gboolean
+tally (DwUsageReport *self, DwIndex *index, const DwFilter *filter, GError **error)
+{
+  g_autoptr (GHashTable) by_row = g_hash_table_new (g_int64_hash, g_int64_equal);
+  g_autoptr (GTimeZone) zone = g_time_zone_new_local ();
+  Tally state = { self, dw_index_get_context (index), filter, by_row, zone, .quarter = -1 };
+  DwFilter any_time = *filter;
+
+  any_time.since = any_time.until = 0;
+  any_time.offset = any_time.limit = 0;
+  self->sessions = dw_index_list (index, &any_time, error);
+  if (self->sessions == NULL)
+    return FALSE;
+
+  for (guint i = 0; i < self->sessions->len; i++)
+    {
+      DwSession *session = self->sessions->pdata[i];
+
+      g_hash_table_insert (by_row, &session->row, session);
+      self->n_uncounted +=
+          !session->has_tokens && session->prompts > 0 && is_in_range (filter, session->updated_at);
+    }
+  return dw_index_foreach_usage (index, count_cb, &state, error);
+}
+
+DwUsageReport *
+dw_usage_report_new (DwIndex *index, const DwFilter *filter, DwPriceFile *prices, GError **error)
+{
+  g_autoptr (DwUsageReport) self = g_new0 (DwUsageReport, 1);
+  gboolean is_whole;
+
+  self->runs = g_array_new (FALSE, FALSE, sizeof (DwUsageRun));
+  self->total = DW_USAGE_SUM_INIT;
+  self->prices = prices;
+
+  /* In one transaction, as a refresh in between could give a session another row. */
+  dw_database_begin (index);
+  is_whole = tally (self, index, filter, error);
+  if (!dw_database_end (index, is_whole ? error : NULL) || !is_whole)
+    return NULL;
+
+  for (guint i = 0; i < self->runs->len; i++)
+    add_sum (&self->total, &g_array_index (self->runs, DwUsageRun, i).sum);
+  return g_steal_pointer (&self);
+}
+
+void
+dw_usage_report_free (DwUsageReport *self)
+{
+  g_clear_pointer (&self->sessions, g_ptr_array_unref);
+  g_array_unref (self->runs);
+  dw_price_file_free (self->prices);
+  g_free (self);
+}
+
+static char *
+dup_key (const DwUsageRun *run, DwUsageGrouping by)
+{
+  switch (by)
+    {
+    case DW_USAGE_BY_DAY:
+      return dw_day_format (run->day, "%F");
+    case DW_USAGE_BY_MODEL:
+      return g_strdup (run->model);
+    case DW_USAGE_BY_PROJECT:
+      return g_strdup (run->session->project);
+    case DW_USAGE_BY_AGENT:
+      return g_strdup (run->session->agent);
+    default:
+      return dw_session_dup_name (run->session);
+    }
+}
+
+static void
+row_free (gpointer data)
+{
+  g_free (((DwUsageRow *) data)->key);
+  g_free (data);
+}
+
+static int
+compare_rows (gconstpointer a, gconstpointer b, gpointer by)
+{
+  const DwUsageRow *first = *(DwUsageRow *const *) a;
+  const DwUsageRow *second = *(DwUsageRow *const *) b;
+  gint64 lead =
+      dw_tokens_get_total (&first->sum.tokens) - dw_tokens_get_total (&second->sum.tokens);
+
+  if (GPOINTER_TO_INT (by) == DW_USAGE_BY_DAY || lead == 0)
+    return g_strcmp0 (first->key, second->key);
+  return lead > 0 ? -1 : 1;
+}
+
+GPtrArray *
+dw_usage_report_group (const DwUsageReport *self, DwUsageGrouping by)
+{
+  GPtrArray *rows = g_ptr_array_new_with_free_func (row_free);
+  g_autoptr (GHashTable) by_key = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < self->runs->len; i++)
+    {
+      const DwUsageRun *run = &g_array_index (self->runs, DwUsageRun, i);
+      g_autofree char *key = dup_key (run, by);
+      DwUsageRow *row = g_hash_table_lookup (by_key, key != NULL ? key : "");
+
+      if (row == NULL)
+        {
+          row = g_new (DwUsageRow, 1);
+          *row = (DwUsageRow){ g_steal_pointer (&key), run, DW_USAGE_SUM_INIT };
+          g_hash_table_insert (by_key, row->key != NULL ? row->key : (gpointer) "", row);
+          g_ptr_array_add (rows, row);
+        }
+      add_sum (&row->sum, &run->sum);
+    }
+
+  g_ptr_array_sort_with_data (rows, compare_rows, GINT_TO_POINTER (by));
+  return rows;
+}

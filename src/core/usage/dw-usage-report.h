@@ -1,0 +1,79 @@
+/* Tokens and dollars, summed over every response once. */
+#pragma once
+
+#include "index/dw-catalog.h"
+#include "usage/dw-price-file.h"
+
+G_BEGIN_DECLS
+
+/* A day in the local time zone, as GDate counts its Julian days. */
+typedef guint32 DwDay;
+
+#define DW_DAY_UNKNOWN G_DATE_BAD_JULIAN
+
+DwDay dw_day_from_time (gint64 time);
+
+/* @format is for g_date_time_format(). NULL for an unknown day. */
+char *dw_day_format (DwDay day, const char *format);
+
+/* Each token is paid for in the cost, or in the estimate, or is unpriced. */
+typedef struct
+{
+  DwTokens tokens;
+  double cost; /* As the agents recorded it. Negative, like the next, if no response had one. */
+  double estimate;
+  gint64 unpriced_tokens;
+} DwUsageSum;
+
+#define DW_USAGE_SUM_INIT ((DwUsageSum){ .cost = DW_COST_UNKNOWN, .estimate = DW_COST_UNKNOWN })
+
+/* Responses that follow each other in one session, on one day and under one model. */
+typedef struct
+{
+  const DwSession *session;
+  DwDay day;
+  const char *model; /* Interned, or NULL. */
+  DwUsageSum sum;
+} DwUsageRun;
+
+typedef struct
+{
+  GPtrArray *sessions;
+  GArray *runs; /* DwUsageRun. */
+  DwUsageSum total;
+  guint n_uncounted; /* Sessions that have a prompt, but whose store has no tokens. */
+  DwPriceFile *prices;
+} DwUsageReport;
+
+/* Takes @prices. The times in @filter choose responses rather than sessions, and its offset and
+ * limit do not apply. */
+DwUsageReport *dw_usage_report_new (DwIndex *index, const DwFilter *filter, DwPriceFile *prices,
+                                    GError **error);
+void dw_usage_report_free (DwUsageReport *self);
+
+typedef enum
+{
+  DW_USAGE_BY_DAY,
+  DW_USAGE_BY_MODEL,
+  DW_USAGE_BY_PROJECT,
+  DW_USAGE_BY_AGENT,
+  DW_USAGE_BY_SESSION,
+  DW_USAGE_N_GROUPINGS,
+} DwUsageGrouping;
+
+/* As `--by` takes them. */
+extern const char *const dw_usage_grouping_names[DW_USAGE_N_GROUPINGS];
+
+typedef struct
+{
+  char *key;             /* "2026-03-02", a model, a path, an agent or "agent:id"; or NULL. */
+  const DwUsageRun *run; /* One of those in the sum. */
+  DwUsageSum sum;
+} DwUsageRow;
+
+/* DwUsageRow, which point into @self: days in order, the others with the most tokens first. */
+GPtrArray *dw_usage_report_group (const DwUsageReport *self, DwUsageGrouping by);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwUsageReport, dw_usage_report_free)
+
+G_END_DECLS

@@ -1,0 +1,197 @@
+#include "usage/dw-price-row.h"
+
+#include "dw-dialogs.h"
+#include "dw-ui.h"
+#include "dw-wording.h"
+#include "preferences/dw-config-edit.h"
+
+#include <glib/gi18n.h>
+
+struct _DwPriceRow
+{
+  AdwActionRow parent_instance;
+  DwService *service;
+  GCancellable *fetching; /* NULL unless a fetch is under way. */
+  GtkWidget *fetch_button;
+  GtkWidget *reset_button;
+};
+
+G_DEFINE_FINAL_TYPE (DwPriceRow, dw_price_row, ADW_TYPE_ACTION_ROW)
+
+static void
+update_fetch_button (DwPriceRow *self)
+{
+  const DwConfig *config = dw_service_get_context (self->service)->config;
+  gboolean is_offline = dw_json_bool (config->settings, "offline");
+
+  g_object_set (self->fetch_button, "sensitive", !is_offline && self->fetching == NULL, "label",
+                self->fetching != NULL ? _ ("Fetching…") : _ ("Fetch Prices"), "tooltip-text",
+                is_offline ? _ ("Offline Mode is on") : _ ("Download LiteLLM’s price list"), NULL);
+}
+
+static char *
+describe (const DwPriceFile *prices)
+{
+  guint n_models = prices->list != NULL ? dw_price_list_count_models (prices->list) : 0;
+  g_autofree char *origin =
+      prices->is_fetched ? dw_wording_moment (prices->updated_at) : dw_wording_path (prices->path);
+
+  if (prices->error != NULL)
+    return g_strdup (prices->error->message);
+  if (prices->list == NULL)
+    return g_strdup (_ ("None yet. Fetch LiteLLM’s, or choose a file in its format."));
+  if (prices->is_fetched)
+    return g_strdup_printf (ngettext ("%'u model, fetched %s", "%'u models, fetched %s", n_models),
+                            n_models, origin);
+  return g_strdup_printf (ngettext ("%'u model in %s", "%'u models in %s", n_models), n_models,
+                          origin);
+}
+
+void
+dw_price_row_show (DwPriceRow *self, DwUsageSummary *summary)
+{
+  const DwPriceFile *prices = summary->report->prices;
+  g_autofree char *text = describe (prices);
+  g_autofree char *markup = dw_ui_to_markup (text);
+
+  adw_action_row_set_subtitle (ADW_ACTION_ROW (self), markup);
+  adw_action_row_set_icon_name (ADW_ACTION_ROW (self),
+                                prices->error != NULL ? "dialog-warning-symbolic" : NULL);
+  gtk_widget_set_visible (self->fetch_button, prices->is_fetched);
+  gtk_widget_set_visible (self->reset_button, !prices->is_fetched);
+  update_fetch_button (self);
+}
+
+static gpointer
+fetch_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+{
+  dw_price_file_fetch (dw_index_get_context (index)->config, cancellable, error);
+  return NULL;
+}
+
+static void
+fetch_done (gpointer owner, gpointer result, const GError *error, gpointer data)
+{
+  DwPriceRow *self = owner;
+
+  g_clear_object (&self->fetching);
+  update_fetch_button (self);
+  if (error != NULL)
+    dw_dialog_show_error (GTK_WIDGET (self), _ ("Cannot Fetch Prices"), error->message);
+  else
+    dw_service_emit_changed (self->service);
+}
+
+static void
+fetch_cb (DwPriceRow *self)
+{
+  static const DwJob job = { DW_LANE_OWN, fetch_run, fetch_done };
+
+  dw_service_run (self->service, &job, self, NULL, dw_cancellable_renew (&self->fetching));
+  update_fetch_button (self);
+}
+
+static gpointer
+try_run (DwIndex *index, gpointer path, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (DwPriceFile) prices = dw_price_file_load (dw_index_get_context (index)->config, path);
+
+  if (prices->error != NULL)
+    g_propagate_error (error, g_steal_pointer (&prices->error));
+  return NULL;
+}
+
+static void
+try_done (gpointer owner, gpointer result, const GError *error, gpointer path)
+{
+  DwPriceRow *self = owner;
+
+  if (error != NULL)
+    dw_dialog_show_error (GTK_WIDGET (self), _ ("Cannot Use That Price List"), error->message);
+  else
+    dw_config_edit_text (GTK_WIDGET (self), self->service, "price_list", path);
+}
+
+static void
+chosen_cb (GtkWidget *row, const char *path, gpointer data)
+{
+  static const DwJob job = { DW_LANE_SUMMARY, try_run, try_done, g_free };
+
+  dw_service_run (DW_PRICE_ROW (row)->service, &job, row, g_strdup (path), NULL);
+}
+
+static void
+choose_cb (DwPriceRow *self)
+{
+  dw_dialog_open_file (GTK_WIDGET (self), _ ("Choose a Price List"), chosen_cb, NULL, NULL);
+}
+
+static void
+reset_cb (DwPriceRow *self)
+{
+  dw_config_edit_text (GTK_WIDGET (self), self->service, "price_list", "");
+}
+
+GtkWidget *
+dw_price_row_new_fetch_button (DwPriceRow *self)
+{
+  static const char *const shared[] = { "label", "sensitive", "tooltip-text" };
+  GtkWidget *button = gtk_button_new ();
+
+  for (guint i = 0; i < G_N_ELEMENTS (shared); i++)
+    g_object_bind_property (self->fetch_button, shared[i], button, shared[i],
+                            G_BINDING_SYNC_CREATE);
+  dw_ui_connect (button, "clicked", fetch_cb, self);
+  return button;
+}
+
+static GtkWidget *
+add_button (DwPriceRow *self, const char *icon, const char *name, GCallback func)
+{
+  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "valign", GTK_ALIGN_CENTER, NULL);
+
+  if (icon != NULL)
+    {
+      g_object_set (button, "icon-name", icon, "tooltip-text", name, "has-frame", FALSE, NULL);
+      dw_ui_set_name (button, name);
+    }
+  g_signal_connect_swapped (button, "clicked", func, self);
+  adw_action_row_add_suffix (ADW_ACTION_ROW (self), button);
+  return button;
+}
+
+static void
+dw_price_row_dispose (GObject *object)
+{
+  DwPriceRow *self = DW_PRICE_ROW (object);
+
+  g_cancellable_cancel (self->fetching);
+  g_clear_object (&self->fetching);
+  g_clear_object (&self->service);
+  G_OBJECT_CLASS (dw_price_row_parent_class)->dispose (object);
+}
+
+static void
+dw_price_row_class_init (DwPriceRowClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = dw_price_row_dispose;
+}
+
+static void
+dw_price_row_init (DwPriceRow *self)
+{
+  self->fetch_button = add_button (self, NULL, NULL, G_CALLBACK (fetch_cb));
+  self->reset_button =
+      add_button (self, "edit-clear-symbolic", _ ("Stop Using This File"), G_CALLBACK (reset_cb));
+  add_button (self, "document-open-symbolic", _ ("Choose a Price List…"), G_CALLBACK (choose_cb));
+}
+
+GtkWidget *
+dw_price_row_new (DwService *service)
+{
+  DwPriceRow *self = g_object_new (DW_TYPE_PRICE_ROW, "title", _ ("Price List"), NULL);
+
+  self->service = g_object_ref (service);
+  update_fetch_button (self);
+  return GTK_WIDGET (self);
+}

@@ -1,0 +1,198 @@
+#include "usage/dw-usage-page.h"
+
+#include "dw-ui.h"
+#include "list/dw-filter-bar.h"
+#include "usage/dw-usage-chart.h"
+#include "usage/dw-usage-table.h"
+#include "usage/dw-usage-totals.h"
+#include "usage/dw-usage-wording.h"
+
+#include <glib/gi18n.h>
+
+struct _DwUsagePage
+{
+  AdwBin parent_instance;
+  DwService *service;
+  gboolean is_loading;
+  gboolean is_stale;
+  gboolean has_first_filters; /* The user has chosen none yet. */
+
+  AdwClamp *filters;
+  GtkStack *states;
+  AdwStatusPage *status;
+  GtkBox *body;
+
+  /* NULL until the page is first shown. */
+  DwFilterBar *filter_bar;
+  DwUsageTotals *totals;
+  DwUsageChart *chart;
+  DwUsageTable *table;
+  DwPriceRow *price_row;
+};
+
+G_DEFINE_FINAL_TYPE (DwUsagePage, dw_usage_page, ADW_TYPE_BIN)
+
+static void reload (DwUsagePage *self);
+
+static void
+show_status (DwUsagePage *self, const char *title, const char *description)
+{
+  dw_ui_set_status (self->status, title, description);
+  gtk_stack_set_visible_child_name (self->states, "status");
+}
+
+static void
+show_summary (DwUsagePage *self, DwUsageSummary *summary)
+{
+  g_autofree char *uncounted = dw_usage_word_uncounted (summary->report);
+
+  if (summary->report->runs->len > 0)
+    {
+      dw_usage_totals_show (self->totals, summary);
+      dw_usage_chart_show (self->chart, summary);
+      dw_usage_table_show (self->table, summary);
+      dw_price_row_show (self->price_row, summary);
+      gtk_stack_set_visible_child_name (self->states, "report");
+    }
+  else if (uncounted != NULL)
+    show_status (self, _ ("No Usage"), uncounted);
+  else if (dw_criteria_has_filters (&summary->criteria))
+    show_status (self, _ ("No Usage"), _ ("Try a longer time, or fewer filters."));
+  else
+    show_status (self, _ ("No Usage"), _ ("Tokens show here once an agent has recorded some."));
+}
+
+static gpointer
+load_run (DwIndex *index, gpointer criteria, GCancellable *cancellable, GError **error)
+{
+  return dw_usage_summary_load (index, criteria, error);
+}
+
+static void
+load_done (gpointer owner, gpointer summary, const GError *error, gpointer criteria)
+{
+  DwUsagePage *self = owner;
+
+  if (error != NULL)
+    show_status (self, _ ("Cannot Sum Usage"), error->message);
+  else if (self->has_first_filters && ((DwUsageSummary *) summary)->report->runs->len == 0)
+    dw_filter_bar_reset (self->filter_bar);
+  else
+    show_summary (self, summary);
+
+  self->is_loading = FALSE;
+  if (self->is_stale)
+    reload (self);
+}
+
+static void
+criteria_free (gpointer criteria)
+{
+  dw_criteria_clear (criteria);
+  g_free (criteria);
+}
+
+/* A load is never cancelled for a newer one, or none would finish while the index is filled. */
+static void
+reload (DwUsagePage *self)
+{
+  static const DwJob job = {
+    DW_LANE_SUMMARY, load_run, load_done, criteria_free, (GDestroyNotify) dw_usage_summary_unref,
+  };
+  DwCriteria shown = { 0 };
+  DwCriteria *criteria;
+
+  self->is_stale = self->is_loading;
+  if (self->is_loading || !gtk_widget_get_mapped (GTK_WIDGET (self)))
+    return;
+
+  criteria = g_new0 (DwCriteria, 1);
+  dw_filter_bar_peek (self->filter_bar, &shown);
+  dw_criteria_copy (criteria, &shown);
+  self->is_loading = TRUE;
+  dw_service_run (self->service, &job, self, criteria, NULL);
+}
+
+static void
+filters_changed_cb (DwUsagePage *self)
+{
+  self->has_first_filters = FALSE;
+  reload (self);
+}
+
+/* It starts on the last 30 days, and goes to any time if those turn out empty. */
+static void
+add_parts (DwUsagePage *self)
+{
+  GtkWidget *prices = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
+
+  self->filter_bar = DW_FILTER_BAR (dw_filter_bar_new (self->service));
+  self->price_row = DW_PRICE_ROW (dw_price_row_new (self->service));
+  self->totals = DW_USAGE_TOTALS (dw_usage_totals_new (self->price_row));
+  self->chart = g_object_new (DW_TYPE_USAGE_CHART, NULL);
+  self->table = g_object_new (DW_TYPE_USAGE_TABLE, NULL);
+
+  gtk_widget_add_css_class (prices, "boxed-list");
+  gtk_list_box_append (GTK_LIST_BOX (prices), GTK_WIDGET (self->price_row));
+  adw_clamp_set_child (self->filters, GTK_WIDGET (self->filter_bar));
+  gtk_box_append (self->body, GTK_WIDGET (self->totals));
+  gtk_box_append (self->body, GTK_WIDGET (self->chart));
+  gtk_box_append (self->body, GTK_WIDGET (self->table));
+  gtk_box_append (self->body, prices);
+  dw_filter_bar_choose_since (self->filter_bar, "30d");
+  self->has_first_filters = TRUE;
+  dw_ui_connect (self->filter_bar, "changed", filters_changed_cb, self);
+}
+
+static void
+dw_usage_page_map (GtkWidget *widget)
+{
+  DwUsagePage *self = DW_USAGE_PAGE (widget);
+
+  if (self->filter_bar == NULL)
+    add_parts (self);
+  GTK_WIDGET_CLASS (dw_usage_page_parent_class)->map (widget);
+  reload (self);
+}
+
+static void
+dw_usage_page_dispose (GObject *object)
+{
+  DwUsagePage *self = DW_USAGE_PAGE (object);
+
+  adw_bin_set_child (ADW_BIN (self), NULL);
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_USAGE_PAGE);
+  g_clear_object (&self->service);
+  G_OBJECT_CLASS (dw_usage_page_parent_class)->dispose (object);
+}
+
+static void
+dw_usage_page_class_init (DwUsagePageClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = dw_usage_page_dispose;
+  widget_class->map = dw_usage_page_map;
+  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("usage-page.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwUsagePage, filters);
+  gtk_widget_class_bind_template_child (widget_class, DwUsagePage, states);
+  gtk_widget_class_bind_template_child (widget_class, DwUsagePage, status);
+  gtk_widget_class_bind_template_child (widget_class, DwUsagePage, body);
+}
+
+static void
+dw_usage_page_init (DwUsagePage *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+GtkWidget *
+dw_usage_page_new (DwService *service)
+{
+  DwUsagePage *self = g_object_new (DW_TYPE_USAGE_PAGE, NULL);
+
+  self->service = g_object_ref (service);
+  dw_ui_connect (service, "changed", reload, self);
+  dw_ui_connect (service, "context-changed", reload, self);
+  return GTK_WIDGET (self);
+}

@@ -1,0 +1,129 @@
+/* The Usage page, in the whole window. */
+#include "base/dw-time.h"
+#include "dw-window-test.h"
+#include "support/dw-test-quoted.h"
+#include "support/dw-test-server.h"
+#include "usage/dw-usage-page.h"
+#include "usage/dw-usage-plot.h"
+
+#define WIDE 1320
+#define NARROW 360
+#define PRICES "{\"tern\":{\"input_cost_per_token\":0,\"output_cost_per_token\":0.001}}"
+
+static void
+add_session (const char *id, const char *project, int age_days, const char *model,
+             const char *usage)
+{
+  const char *path = dw_window_test_add_session (".", id, project, age_days * DW_TIME_DAY, id);
+  g_autofree char *time = dw_time_format (dw_time_now () - age_days * DW_TIME_DAY);
+  g_autofree char *line = g_strdup_printf (
+      "{'type':'message','id':'2','parentId':'1','timestamp':'%s','message':{'role':'assistant',"
+      "'model':'%s','content':'Done.','usage':{%s}}}\n",
+      time, model, usage);
+
+  dw_test_append (path, g_strdelimit (line, "'", '"'));
+}
+
+static GtkWidget *
+show_page (DwWindow *window)
+{
+  dw_window_test_settle ();
+  gtk_widget_activate_action (GTK_WIDGET (window), "win.page", "i", 1);
+  dw_window_test_settle ();
+  return dw_ui_test_find_type (window, DW_TYPE_USAGE_PAGE);
+}
+
+static void
+test_leads_to_sessions (void)
+{
+  DwWindow *window;
+  GtkWidget *page;
+  GtkWidget *plot;
+  int needed;
+
+  add_session ("recent", "tide & <b>", 2, "tern", "'output':3000");
+  add_session ("earlier", "buoy", 9, "gull", "'output':1000,'cost':{'total':1.5}");
+  add_session ("ancient", "buoy", 400, "gull", "'output':50000");
+  window = dw_window_test_open (WIDE);
+  page = show_page (window);
+  dw_ui_test_wait_for (page, "Tokens by Day");
+  dw_ui_test_wait_for (page, "4k");
+  dw_ui_test_click (page, "gull");
+  dw_window_test_expect_list ("earlier");
+
+  dw_ui_test_click (show_page (window), "By Project");
+  dw_ui_test_click (page, "tide & <b>");
+  dw_window_test_expect_list ("recent");
+
+  dw_ui_test_click (show_page (window), "By Session");
+  dw_ui_test_click (page, "earlier");
+  dw_window_test_expect_session ("earlier");
+
+  plot = dw_ui_test_find_type (show_page (window), DW_TYPE_USAGE_PLOT);
+  for (guint i = 0; i < 30 && dw_ui_test_find_text (page, "· 1k tokens") == NULL; i++)
+    gtk_widget_activate_action (plot, "plot.step", "i", -1);
+  g_assert_true (
+      gtk_test_accessible_has_property (GTK_ACCESSIBLE (plot), GTK_ACCESSIBLE_PROPERTY_VALUE_TEXT));
+  gtk_widget_activate_action (plot, "plot.open", NULL);
+  dw_window_test_expect_list ("earlier");
+
+  dw_ui_test_click (show_page (window), "Last 30 Days");
+  dw_ui_test_click (page, "Any Time");
+  dw_ui_test_wait_for (page, "Tokens by Week");
+  add_session ("new", "buoy", 0, "tern", "'output':1000");
+  dw_ui_test_wait_for (page, "55k");
+
+  dw_window_test_resize (NARROW);
+  gtk_widget_measure (page, GTK_ORIENTATION_HORIZONTAL, -1, &needed, NULL, NULL, NULL);
+  g_assert_cmpint (needed, <=, NARROW - 10);
+  dw_window_test_close ();
+}
+
+static void
+test_prices (void)
+{
+  g_autoptr (DwTestServer) server = dw_test_server_new ();
+  GtkWidget *page;
+
+  dw_test_write_quoted (DW_TEST_CONFIG, "{'price_list_url':'%s'}",
+                        dw_test_server_url (server, "/list"));
+  dw_test_write_quoted ("mine.json",
+                        "{'gull':{'input_cost_per_token':0,'output_cost_per_token':0.5}}");
+  add_session ("one", "buoy", 50, "tern", "'output':3000");
+  add_session ("two", "buoy", 60, "gull", "'output':20");
+  page = show_page (dw_window_test_open (WIDE));
+  dw_ui_test_wait_for (page, "Unknown");
+
+  dw_ui_test_click (page, "Fetch Prices");
+  dw_ui_test_wait_for_text (NULL, "404");
+  gtk_window_close (GTK_WINDOW (gtk_widget_get_root (dw_ui_test_find_text (NULL, "404"))));
+  dw_test_server_answer (server, "/list", 200, "", PRICES);
+  dw_ui_test_click (page, "Fetch Prices");
+  dw_ui_test_wait_for (page, "~$3.00");
+  dw_ui_test_wait_for_text (page, "leaves out 20 tokens");
+
+  dw_ui_test_click (page, "Choose a Price List…");
+  dw_ui_test_choose_file (dw_test_path ("mine.json"));
+  dw_ui_test_wait_for (page, "~$10.00");
+  dw_ui_test_click (page, "Stop Using This File");
+  dw_ui_test_wait_for (page, "~$3.00");
+  dw_window_test_close ();
+}
+
+static void
+test_nothing_recorded (void)
+{
+  dw_window_test_add_session (".", "one", "buoy", DW_TIME_DAY, "Calibrate the tide gauge");
+  dw_ui_test_wait_for_text (show_page (dw_window_test_open (NARROW)), "1 session has no record");
+  dw_window_test_close ();
+}
+
+int
+main (int argc, char **argv)
+{
+  dw_ui_test_init (&argc, &argv);
+  dw_test_add ("/usage/leads-to-sessions", test_leads_to_sessions);
+  dw_test_add ("/usage/prices", test_prices);
+  dw_test_add ("/usage/nothing-recorded", test_nothing_recorded);
+  return g_test_run ();
+}
