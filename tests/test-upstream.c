@@ -336,6 +336,18 @@ test_parallel (void)
   g_assert_false (has_heard (server, "/unused"));
 }
 
+static void
+test_certificates_are_missing (void)
+{
+  g_autoptr (DwTestServer) server = dw_test_server_new ();
+  g_autoptr (GError) error = NULL;
+
+  g_setenv ("SSL_CERT_FILE", dw_test_path ("gone.pem"), TRUE);
+  g_assert_null (dw_fetch (dw_test_server_url (server, "/page"), NULL, PATIENT, NULL, &error));
+  dw_test_assert_contains (error->message, "SSL_CERT_FILE");
+  g_assert_false (has_heard (server, "/page"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -347,6 +359,7 @@ main (int argc, char **argv)
   dw_test_add ("/upstream/redirect", test_redirect);
   dw_test_add ("/upstream/proxy", test_proxy);
   dw_test_add ("/upstream/only-http", test_only_http);
+  dw_test_add ("/upstream/certificates-are-missing", test_certificates_are_missing);
   dw_test_add ("/upstream/cache", test_cache);
   dw_test_add ("/upstream/reconciliation", test_reconciliation);
   dw_test_add ("/upstream/parallel", test_parallel);

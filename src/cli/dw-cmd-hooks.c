@@ -55,7 +55,7 @@ print_text (const DwMarkerRules *agent, GPtrArray *files)
 int
 dw_cmd_hooks (DwCommand *command)
 {
-  g_autofree char *program = dw_install_find_program ("driftwood");
+  g_autofree char *program = NULL;
   g_autoptr (GPtrArray) files = NULL;
   const DwMarkerRules *agent;
 
@@ -66,7 +66,8 @@ dw_cmd_hooks (DwCommand *command)
     return dw_command_fail_usage (command, _ ("There is no agent called “%s”."),
                                   command->arguments[0]);
 
-  files = dw_hooks_build (agent, program != NULL ? program : "driftwood");
+  program = dw_install_dup_command ();
+  files = dw_hooks_build (agent, program);
   if (files->len == 0)
     {
       g_autoptr (GError) error = g_error_new (

@@ -60,6 +60,26 @@ new_proxy_resolver (void)
   return is_set ? g_steal_pointer (&resolver) : g_object_ref (g_proxy_resolver_get_default ());
 }
 
+static gboolean
+choose_certificates (SoupSession *session, GError **error)
+{
+  const char *setting = get_setting ("ssl_cert_file");
+  g_autofree char *path = setting != NULL ? g_canonicalize_filename (setting, NULL) : NULL;
+  g_autoptr (GTlsDatabase) certificates = NULL;
+
+  if (path == NULL)
+    return TRUE;
+
+  certificates = g_tls_file_database_new (path, error);
+  if (certificates == NULL)
+    {
+      g_prefix_error (error, "SSL_CERT_FILE: ");
+      return FALSE;
+    }
+  soup_session_set_tls_database (session, certificates);
+  return TRUE;
+}
+
 static void
 restarted_cb (SoupMessage *message, gpointer data)
 {
@@ -187,7 +207,9 @@ send_message (SoupMessage *message, double timeout_seconds)
   Fetch fetch = { .message = message, .timeout = timeout, .body = body };
   DwFetchStatus status;
 
-  soup_session_send_async (session, message, G_PRIORITY_DEFAULT, timeout, sent_cb, &fetch);
+  fetch.is_done = !choose_certificates (session, &fetch.error);
+  if (!fetch.is_done)
+    soup_session_send_async (session, message, G_PRIORITY_DEFAULT, timeout, sent_cb, &fetch);
   while (!fetch.is_done)
     g_main_context_iteration (NULL, TRUE);
 

@@ -1,10 +1,14 @@
+#include "base/dw-install.h"
 #include "dw-net.h"
 
 int
 main (int argc, char **argv)
 {
   if (argc == 2 && g_str_equal (argv[1], "fetch"))
-    return dw_net_fetch ();
+    {
+      dw_install_init_bundle ();
+      return dw_net_fetch ();
+    }
   if (argc > 6 && g_str_equal (argv[1], "stub"))
     return dw_net_stub (argv[2], argv[3], argv[4], argv[5], (const char *const *) argv + 6);
 

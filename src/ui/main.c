@@ -6,6 +6,7 @@ main (int argc, char **argv)
 {
   g_autoptr (DwApplication) application = NULL;
 
+  dw_install_init_bundle ();
   dw_install_init_locale ();
   application = dw_application_new ();
   return g_application_run (G_APPLICATION (application), argc, argv);

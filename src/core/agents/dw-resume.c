@@ -1,5 +1,6 @@
 #include "agents/dw-resume.h"
 
+#include "base/dw-flatpak.h"
 #include "base/dw-glob.h"
 #include "base/dw-process.h"
 #include "base/dw-program.h"
@@ -150,7 +151,7 @@ folder_exists (const char *folder)
   const char *const argv[] = { "test", "-d", folder, NULL };
   g_autoptr (DwProcessResult) on_host = NULL;
 
-  if (!dw_process_in_flatpak ())
+  if (!dw_flatpak_is_inside ())
     return g_file_test (folder, G_FILE_TEST_IS_DIR);
 
   on_host = dw_process_run (&(DwProcessOptions){ .argv = argv, .timeout_ms = 5000 }, NULL);
@@ -224,7 +225,7 @@ dw_resume_exec (const DwResume *self, GError **error)
   if (program == NULL)
     return;
 
-  if (dw_process_in_flatpak ())
+  if (dw_flatpak_is_inside ())
     {
       g_autofree char *script = dup_script (self, program);
 

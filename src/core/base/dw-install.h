@@ -12,6 +12,13 @@ char *dw_install_find_program (const char *name);
 /* The absolute path of a file or folder below the "share" folder, or NULL. */
 char *dw_install_find_data (const char *name);
 
+/* The program that an agent's hook is to start to run `driftwood`. Never NULL. */
+char *dw_install_dup_command (void);
+
+/* In a macOS application bundle, points the libraries at the bundle's modules and data. Call it
+ * before they are used, and before there is a second thread. */
+void dw_install_init_bundle (void);
+
 /* Sets the locale and the translation domain. Every program calls it first. */
 void dw_install_init_locale (void);
 

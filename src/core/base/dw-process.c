@@ -1,5 +1,6 @@
 #include "base/dw-process.h"
 
+#include "base/dw-flatpak.h"
 #include "base/dw-program.h"
 
 #include <errno.h>
@@ -45,12 +46,6 @@ typedef struct
   GPid pid;
   Stream streams[2];
 } Child;
-
-gboolean
-dw_process_in_flatpak (void)
-{
-  return g_getenv ("FLATPAK_ID") != NULL;
-}
 
 static void
 launch_clear (Launch *self)
@@ -141,7 +136,7 @@ prepare (Launch *self, const DwProcessOptions *options, GError **error)
 
   if (options->wrapper != NULL)
     g_strv_builder_addv (argv, (const char **) options->wrapper);
-  if (program != NULL && dw_process_in_flatpak ())
+  if (program != NULL && dw_flatpak_is_inside ())
     prepare_for_host (self, argv, options, program);
   else
     self->environment = dup_environment (options, program);

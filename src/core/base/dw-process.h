@@ -56,8 +56,6 @@ typedef struct
 DwProcessResult *dw_process_run (const DwProcessOptions *options, GCancellable *cancellable);
 void dw_process_result_free (DwProcessResult *self);
 
-gboolean dw_process_in_flatpak (void);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwProcessResult, dw_process_result_free)
 
 G_END_DECLS

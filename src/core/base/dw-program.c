@@ -1,5 +1,6 @@
 #include "base/dw-program.h"
 
+#include "base/dw-flatpak.h"
 #include "base/dw-process.h"
 
 #include <stdlib.h>
@@ -212,10 +213,16 @@ ask_host (const char *script, const char *first, const char *second, GCancellabl
 static DwProgram *
 find_on_host (const char *name, const char *extra)
 {
-  static const char script[] = "found=$(PATH=$PATH:$2; command -v -- \"$1\") &&"
-                               " real=$(readlink -f -- \"$found\") && test -x \"$real\" &&"
-                               " printf '%s\\n' \"$found\" \"$real\" \"$PATH\" &&"
-                               " stat --printf '%s\\n%Y\\n%Z\\n%i' -- \"$real\"";
+  /* Not `command -v`, which would answer with a builtin of the shell, such as test. */
+  static const char script[] =
+      "set -f; IFS=:; case $1 in /*) folders=/ ;; *) folders=$PATH:$2; esac;"
+      " for folder in $folders; do"
+      " found=${folder%/}/${1#/}; case $folder in"
+      " /*) test -f \"$found\" && test -x \"$found\" && break; esac;"
+      " found=; done; test -n \"$found\" &&"
+      " real=$(readlink -f -- \"$found\") &&"
+      " printf '%s\\n' \"$found\" \"$real\" \"$PATH\" &&"
+      " stat --printf '%s\\n%Y\\n%Z\\n%i' -- \"$real\"";
   g_auto (GStrv) lines = ask_host (script, name, extra, NULL);
   DwProgram *self;
 
@@ -239,7 +246,7 @@ dw_program_find (const char *name)
   g_autofree char *expanded = expand_name (name);
   g_autofree char *extra = dup_extra_path ();
 
-  return dw_process_in_flatpak () ? find_on_host (expanded, extra) : find_here (expanded, extra);
+  return dw_flatpak_is_inside () ? find_on_host (expanded, extra) : find_here (expanded, extra);
 }
 
 void
@@ -257,7 +264,7 @@ dw_program_exists (const char *name)
   g_autofree char *expanded = expand_name (name);
   g_autofree char *path = search (expanded, own_path (), G_FILE_TEST_EXISTS);
 
-  return path != NULL && !dw_process_in_flatpak ();
+  return path != NULL && !dw_flatpak_is_inside ();
 }
 
 static char *
@@ -280,7 +287,7 @@ dw_program_hash (const DwProgram *self, GCancellable *cancellable)
 {
   g_auto (GStrv) lines = NULL;
 
-  if (!dw_process_in_flatpak ())
+  if (!dw_flatpak_is_inside ())
     return hash_here (self->real_path, cancellable);
 
   lines = ask_host ("sha256sum < \"$1\"", self->real_path, NULL, cancellable);

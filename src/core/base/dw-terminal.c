@@ -1,6 +1,6 @@
 #include "base/dw-terminal.h"
 
-#include "base/dw-process.h"
+#include "base/dw-flatpak.h"
 #include "base/dw-program.h"
 #include "base/dw-shell.h"
 #include "base/dw-text.h"
@@ -120,7 +120,7 @@ build_command (const char *terminal, const char *script, GError **error)
       return NULL;
     }
 
-  if (dw_process_in_flatpak ())
+  if (dw_flatpak_is_inside ())
     g_strv_builder_add_many (argv, "flatpak-spawn", "--host", NULL);
   g_strv_builder_add (argv, program->path);
   g_strv_builder_addv (argv, (const char **) words + 1);

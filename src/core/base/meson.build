@@ -2,6 +2,7 @@ core_sources += files(
   'dw-bundle.c',
   'dw-file-stream.c',
   'dw-files.c',
+  'dw-flatpak.c',
   'dw-glob.c',
   'dw-install.c',
   'dw-json-build.c',

@@ -11,12 +11,15 @@
 static const char built_in[] = "{\"agents\":{},\"homes\":[],\"keep_all\":false,\"offline\":false,"
                                "\"price_list\":\"\",\"price_list_url\":\"\"}";
 
+/* By this process's variables and not the home's: inside Flatpak, these are the sandbox's. */
 static char *
 own_folder (const DwHome *home, const char *variable, const char *fallback)
 {
-  g_autofree char *base = dw_home_dup_base_folder (home, variable, fallback);
+  const char *base = g_getenv (variable);
 
-  return g_build_filename (base, "driftwood", NULL);
+  if (base != NULL && g_path_is_absolute (base))
+    return g_build_filename (base, "driftwood", NULL);
+  return g_build_filename (home->path, fallback, "driftwood", NULL);
 }
 
 static void

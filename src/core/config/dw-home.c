@@ -1,5 +1,7 @@
 #include "config/dw-home.h"
 
+#include "base/dw-flatpak.h"
+
 #include <string.h>
 
 DwHome *
@@ -16,7 +18,7 @@ dw_home_new (const char *path, const char *machine, const char *const *environme
 DwHome *
 dw_home_new_local (void)
 {
-  g_auto (GStrv) environment = g_get_environ ();
+  g_auto (GStrv) environment = dw_flatpak_dup_host_environment ();
   const char *path = g_environ_getenv (environment, "HOME");
   DwHome *self = dw_home_new (path != NULL && g_path_is_absolute (path) ? path : g_get_home_dir (),
                               NULL, (const char *const *) environment);
@@ -74,14 +76,4 @@ dw_home_expand (const DwHome *self, const char *pattern)
   if (path->str[0] == '~' && (path->str[1] == '/' || path->str[1] == '\0'))
     g_string_prepend (g_string_erase (path, 0, 1), self->path);
   return g_string_free (g_steal_pointer (&path), FALSE);
-}
-
-char *
-dw_home_dup_base_folder (const DwHome *self, const char *variable, const char *fallback)
-{
-  const char *folder = g_environ_getenv (self->environment, variable);
-
-  if (folder != NULL && g_path_is_absolute (folder))
-    return g_strdup (folder);
-  return g_build_filename (self->path, fallback, NULL);
 }

@@ -15,12 +15,9 @@ typedef struct
 
 DwHome *dw_home_new (const char *path, const char *machine, const char *const *environment);
 
-/* The user's own, with this process's environment. */
+/* The user's own, with the environment that the agents have. */
 DwHome *dw_home_new_local (void);
 void dw_home_free (DwHome *self);
-
-/* One of the XDG base folders: the absolute path in @variable, else @fallback below the home. */
-char *dw_home_dup_base_folder (const DwHome *self, const char *variable, const char *fallback);
 
 /* Expands a leading "~", "$NAME" and "${NAME}". NULL if a variable is unset or empty. */
 char *dw_home_expand (const DwHome *self, const char *pattern);

@@ -1,6 +1,7 @@
 #include "prebump/dw-sandbox.h"
 
 #include "base/dw-files.h"
+#include "base/dw-flatpak.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -180,7 +181,8 @@ dw_sandbox_remove_orphan (const char *folder)
 GStrv
 dw_environment_inherit (GStrv environment, const char *name)
 {
-  const char *value = g_getenv (name);
+  g_auto (GStrv) users = dw_flatpak_dup_host_environment ();
+  const char *value = g_environ_getenv (users, name);
 
   if (value == NULL || *value == '\0')
     return environment;

@@ -2,6 +2,7 @@
 
 #include "base/dw-bundle.h"
 #include "base/dw-files.h"
+#include "base/dw-flatpak.h"
 #include "base/dw-json-text.h"
 #include "base/dw-process.h"
 #include "check/dw-fetch.h"
@@ -24,7 +25,7 @@ dw_stub_load_script (void)
 static char *
 find_bubblewrap (GCancellable *cancellable)
 {
-  g_autofree char *path = dw_process_in_flatpak () ? NULL : g_find_program_in_path ("bwrap");
+  g_autofree char *path = dw_flatpak_is_inside () ? NULL : g_find_program_in_path ("bwrap");
   const char *argv[] = { path, ISOLATION, "/bin/sh", "-c", ":", NULL };
   DwProcessOptions options = { .argv = argv, .timeout_ms = ISOLATION_TIMEOUT_MS, .is_own = TRUE };
   g_autoptr (DwProcessResult) result = path != NULL ? dw_process_run (&options, cancellable) : NULL;
