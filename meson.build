@@ -50,6 +50,7 @@ if get_option('fuzzing')
   add_project_link_arguments('-fsanitize=fuzzer-no-link', language: ['c', 'cpp'])
 endif
 
+subdir('po')
 subdir('data')
 subdir('src/core')
 subdir('src/cli')
@@ -64,6 +65,11 @@ driftwood_window = executable('driftwood-window', 'src/ui/main.c', dependencies:
 executable('window-probe', 'benchmarks/window-probe.c', dependencies: ui_dep, build_by_default: false)
 programs = [driftwood, driftwood_net]
 
+subdir('docs')
 subdir('fixtures')
-subdir('fuzz')
-subdir('tests')
+subdir('shell')
+
+if get_option('tests')
+  subdir('fuzz')
+  subdir('tests')
+endif

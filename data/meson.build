@@ -16,5 +16,21 @@ install_data('bench/published.json', install_dir: get_option('datadir') / 'drift
 gnome.compile_schemas(build_by_default: true, depend_files: app_id + '.gschema.xml')
 install_data(app_id + '.gschema.xml', install_dir: get_option('datadir') / 'glib-2.0' / 'schemas')
 install_subdir('icons', install_dir: get_option('datadir') / 'icons' / 'hicolor', strip_directory: true)
-install_data(app_id + '.desktop', install_dir: get_option('datadir') / 'applications')
-gnome.post_install(glib_compile_schemas: true)
+
+desktop_file = i18n.merge_file(
+  input: app_id + '.desktop.in',
+  output: app_id + '.desktop',
+  type: 'desktop',
+  po_dir: '../po',
+  install: true,
+  install_dir: get_option('datadir') / 'applications',
+)
+metainfo_file = i18n.merge_file(
+  input: app_id + '.metainfo.xml.in',
+  output: app_id + '.metainfo.xml',
+  po_dir: '../po',
+  install: true,
+  install_dir: get_option('datadir') / 'metainfo',
+)
+
+gnome.post_install(glib_compile_schemas: true, gtk_update_icon_cache: true)

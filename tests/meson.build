@@ -37,6 +37,7 @@ test_names = [
   'discovery',
   'drift',
   'fingerprint',
+  'flatpak',
   'export',
   'copies',
   'fixture-drift',
@@ -70,6 +71,8 @@ foreach name : test_names
     timeout: 300,
   )
 endforeach
+
+subdir('packaging')
 
 # The window's tests are built here too, where they find the programs one folder up.
 subdir('ui')

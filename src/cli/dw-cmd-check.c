@@ -69,7 +69,7 @@ parse (DwCommand *command, Flags *flags)
   /* clang-format off */
   const GOptionEntry entries[] = {
     { "mode", 0, 0, G_OPTION_ARG_STRING, &flags->mode,
-      N_("weekly (the default), daily for versions only, or prebump"), N_("MODE") },
+      N_ ("weekly is the default; daily checks versions only"), "weekly|daily|prebump" },
     { "agent", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->agents,
       N_("Check only this agent; may be repeated"), N_("AGENT") },
     { "output", 0, 0, G_OPTION_ARG_FILENAME, &flags->output,

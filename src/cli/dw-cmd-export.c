@@ -42,7 +42,7 @@ dw_cmd_export (DwCommand *command)
   DwExportOptions options = { 0 };
   DwRedactions redactions;
   const GOptionEntry entries[] = {
-    { "format", 0, 0, G_OPTION_ARG_STRING, &format, N_ ("md, html or json"), N_ ("FORMAT") },
+    { "format", 0, 0, G_OPTION_ARG_STRING, &format, N_ ("The format to write"), "md|html|json" },
     { "redact", 0, 0, G_OPTION_ARG_NONE, &options.redact,
       N_ ("Mask keys, tokens and the home folder"), NULL },
     { "all", 0, 0, G_OPTION_ARG_NONE, &options.all, N_ ("Add rewound turns and injected context"),
