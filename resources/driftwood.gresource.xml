@@ -23,6 +23,11 @@
     <file>usage.css</file>
     <file preprocess="xml-stripblanks">usage-page.ui</file>
     <file alias="icons/scalable/actions/dw-usage-symbolic.svg">icons/dw-usage-symbolic.svg</file>
+  <!-- The Formats page. -->
+  <gresource prefix="/dev/driftwood/Driftwood">
+    <file>formats.css</file>
+    <file preprocess="xml-stripblanks">formats-page.ui</file>
+    <file alias="icons/scalable/actions/dw-formats-symbolic.svg">icons/dw-formats-symbolic.svg</file>
   </gresource>
 
   <!-- The transcript. -->

@@ -31,8 +31,8 @@
 #define CODEX ".codex/sessions/2026/05/01/rollout-a.jsonl"
 #define CODEX_START                                                                                \
   "{'type':'session_meta'," TIME ",'payload':{'id':'a','cwd':'/w'}}\n"                             \
-  "{'type':'response_item'," TIME ",'payload':{'type':'message','role':'assistant','content':[{'"  \
-                                  "type':'output_text','text':'Hello'}]}}\n"
+  "{'type':'response_item'," TIME ",'payload':{'type':'message','role':'assistant',"               \
+  "'content':[{'type':'output_text','text':'Hello'}]}}\n"
 
 /* In @text, "@" stands for 26,000 letters. Without a @path, it is the name of a fixture. */
 typedef struct

@@ -83,7 +83,7 @@ test_database (void)
   run = probe ("opencode");
   dw_test_assert_quoted (dw_json_get (run->json, "cards.opencode.cells.S1"),
                          "{'state':'fail','value':12288}");
-  dw_test_assert_contains (run->out, "The run that created it left 32.8");
+  dw_test_assert_contains (run->out, "The run that created it left 32768 bytes");
 }
 
 static void

@@ -4,6 +4,7 @@
 #include "dw-welcome.h"
 #include "dw-window-private.h"
 #include "dw-window-state.h"
+#include "formats/dw-formats-page.h"
 #include "list/dw-keep-offer.h"
 #include "usage/dw-usage-page.h"
 
@@ -326,6 +327,8 @@ add_pages (DwWindow *self)
                                        _ ("Sessions"), "view-list-symbolic");
   adw_view_stack_add_titled_with_icon (self->pages, dw_usage_page_new (self->service), "usage",
                                        _ ("Usage"), "dw-usage-symbolic");
+  adw_view_stack_add_titled_with_icon (self->pages, dw_formats_page_new (self->service), "formats",
+                                       _ ("Formats"), "dw-formats-symbolic");
 }
 
 DwWindow *

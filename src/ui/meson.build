@@ -33,6 +33,7 @@ ui_sources = files(
 
 # A folder for each pane.
 subdir('transcript')
+subdir('formats')
 subdir('list')
 subdir('preferences')
 subdir('sidebar')

@@ -11,6 +11,7 @@ ui_test_dep = declare_dependency(link_with: ui_test_support, dependencies: [test
 ui_test_names = [
   'application',
   'dialogs',
+  'formats',
   'list',
   'sidebar',
   'window',

@@ -6,10 +6,10 @@
 char *
 dw_signal_format_bytes (double bytes)
 {
-  guint64 count = (guint64) CLAMP (ceil (bytes), 0, 1e18);
+  double count = CLAMP (ceil (bytes), 0, 1e18);
+  g_autofree char *number = g_strdup_printf ("%'.0f", count);
 
-  return g_format_size_full (count,
-                             count < 1000 ? G_FORMAT_SIZE_DEFAULT : G_FORMAT_SIZE_LONG_FORMAT);
+  return g_strdup_printf (ngettext ("%s byte", "%s bytes", (gulong) count), number);
 }
 
 void
