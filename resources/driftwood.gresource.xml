@@ -23,6 +23,8 @@
     <file>usage.css</file>
     <file preprocess="xml-stripblanks">usage-page.ui</file>
     <file alias="icons/scalable/actions/dw-usage-symbolic.svg">icons/dw-usage-symbolic.svg</file>
+  </gresource>
+
   <!-- The Formats page. -->
   <gresource prefix="/dev/driftwood/Driftwood">
     <file>formats.css</file>
