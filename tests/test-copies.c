@@ -577,11 +577,13 @@ fsync (int fd)
   return 0;
 }
 
+#ifdef __linux__
 int
 fdatasync (int fildes)
 {
   return 0;
 }
+#endif
 
 static const DwLoaded *to_keep;
 static const char *old_text;

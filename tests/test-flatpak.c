@@ -155,12 +155,10 @@ main (int argc, char **argv)
 {
   dw_test_init (&argc, &argv);
   dw_test_add ("/flatpak/stores", test_stores);
-#ifdef __linux__
-  dw_test_add ("/flatpak/version", test_version);
-  dw_test_add ("/flatpak/prebump", test_prebump);
-  dw_test_add ("/flatpak/real-home", test_real_home);
-  dw_test_add ("/flatpak/resume", test_resume);
-  dw_test_add ("/flatpak/hooks", test_hooks);
-#endif
+  dw_test_add_on_linux ("/flatpak/version", test_version);
+  dw_test_add_on_linux ("/flatpak/prebump", test_prebump);
+  dw_test_add_on_linux ("/flatpak/real-home", test_real_home);
+  dw_test_add_on_linux ("/flatpak/resume", test_resume);
+  dw_test_add_on_linux ("/flatpak/hooks", test_hooks);
   return g_test_run ();
 }

@@ -231,8 +231,6 @@ main (int argc, char **argv)
   dw_test_add ("/program/launcher-path", test_launcher_path);
   dw_test_add ("/program/nvm-interpreter", test_nvm_interpreter);
   dw_test_add ("/program/link-and-hash", test_link_and_hash);
-#ifdef __linux__
-  dw_test_add ("/program/flatpak", test_flatpak);
-#endif
+  dw_test_add_on_linux ("/program/flatpak", test_flatpak);
   return g_test_run ();
 }

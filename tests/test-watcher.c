@@ -128,11 +128,9 @@ int
 main (int argc, char **argv)
 {
   dw_test_init (&argc, &argv);
-#ifdef __linux__
-  dw_test_add ("/watcher/changes", test_changes);
-  dw_test_add ("/watcher/missing-folder", test_missing_folder);
-  dw_test_add ("/watcher/database", test_database);
-#endif
+  dw_test_add_on_linux ("/watcher/changes", test_changes);
+  dw_test_add_on_linux ("/watcher/missing-folder", test_missing_folder);
+  dw_test_add_on_linux ("/watcher/database", test_database);
   dw_test_add ("/watcher/out-of-watches", test_out_of_watches);
   return g_test_run ();
 }

@@ -9,6 +9,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef __linux__
+#define ON_LINUX TRUE
+#else
+#define ON_LINUX FALSE
+#endif
+
 typedef struct
 {
   GTestFunc func;
@@ -104,6 +110,18 @@ void
 dw_test_add_data (const char *path, gconstpointer data, GTestDataFunc func)
 {
   add_case (path, (Case){ NULL, func, data });
+}
+
+static void
+skip (void)
+{
+  g_test_skip ("It needs Linux");
+}
+
+void
+dw_test_add_on_linux (const char *path, GTestFunc func)
+{
+  dw_test_add (path, ON_LINUX ? func : skip);
 }
 
 void

@@ -15,6 +15,9 @@ void dw_test_init (int *argc, char ***argv);
 void dw_test_add (const char *path, GTestFunc func);
 void dw_test_add_data (const char *path, gconstpointer data, GTestDataFunc func);
 
+/* Any other system reports it as skipped. */
+void dw_test_add_on_linux (const char *path, GTestFunc func);
+
 /* Adds "@prefix/AGENT/CASE" for each fixture, with "AGENT/CASE" as its data. */
 void dw_test_add_for_each_fixture (const char *prefix, GTestDataFunc func);
 
