@@ -27,7 +27,7 @@ class Texts:
         library = Path(sysconfig.get_path("stdlib"))
         code = [*library.glob("*.py"), *library.glob("[a-r]*/*.py"), *PROJECT.glob("src/**/*.[ch]")]
         self.rng = rng
-        self.all_code = "".join(path.read_text(errors="replace") for path in sorted(code))
+        self.all_code = "".join(path.read_text(errors="replace") for path in sorted(code) if path.is_file())
         self.all_prose = "".join(path.read_text() for path in sorted(PROJECT.glob("docs/*.md")))
 
     def excerpt(self, text: str, mean: int) -> str:

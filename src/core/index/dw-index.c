@@ -29,7 +29,9 @@ static const char schema[] =
     "  output, cache_read, cache_write, cost, prompts, n_events, n_errors, n_unreadable,"
     "  starred DEFAULT 0, kept DEFAULT 0, missing DEFAULT 0, tags, tools, edited_files);"
     "CREATE INDEX sessions_by_id ON sessions (id, agent);"
-    "CREATE INDEX sessions_by_time ON sessions (updated_at DESC, agent, id) WHERE is_listed;"
+    /* With the titles in it, a search need not visit every session's row. */
+    "CREATE INDEX sessions_by_time ON sessions"
+    "  (updated_at DESC, agent, id, name, label, title, is_listed) WHERE is_listed;"
     "CREATE INDEX sessions_by_parent ON sessions (parent_id) WHERE parent_id IS NOT NULL;"
     "CREATE INDEX sessions_by_folder ON sessions (cwd, project, agent) WHERE machine IS NULL;"
     "CREATE TABLE shelf (agent, id, starred, kept, name, label, tags, PRIMARY KEY (id, agent))"

@@ -5,6 +5,9 @@
 #include "index/dw-words.h"
 
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #define BLOCK_SIZE 64
 #define MIN_BASE64 256
@@ -123,11 +126,15 @@ find_word_bytes (Vector bytes)
 static inline guint64
 gather (Vector bytes)
 {
+#ifdef __SSE2__
+  return (guint64) _mm_movemask_epi8 ((__m128i) bytes);
+#else
   DwTerm set;
 
   memcpy (&set, &bytes, sizeof set);
   return (GUINT64_FROM_LE (set.halves[0]) & 0x8040201008040201) * 0x0101010101010101 >> 56 |
          (GUINT64_FROM_LE (set.halves[1]) & 0x8040201008040201) * 0x0101010101010101 >> 56 << 8;
+#endif
 }
 
 static inline void
