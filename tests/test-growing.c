@@ -20,20 +20,12 @@ typedef struct
 } Progress;
 
 static const Case cases[] = {
-  { "claude/branches", 0 },
-  { "claude/demo", 0 },
-  { "claude/forks", 0 },
-  { "claude/generations", 0 },
-  { "claude/prompts", 0 },
-  { "claude/subagents", 0 },
-  { "claude/tools", 0 },
+  { "claude/branches", 2 }, /* Each repeated message. */
+  { "claude/demo", 0 },     { "claude/forks", 0 },     { "claude/generations", 0 },
+  { "claude/prompts", 0 },  { "claude/subagents", 0 }, { "claude/tools", 0 },
   { "codex/branches", 2 }, /* Each compaction turns a reply into its summary. */
-  { "codex/demo", 0 },
-  { "codex/forks", 0 },
-  { "codex/generations", 1 }, /* A rollback. */
-  { "codex/prompts", 0 },
-  { "codex/scripts", 0 },
-  { "codex/subagents", 0 },
+  { "codex/demo", 0 },      { "codex/forks", 0 },      { "codex/generations", 1 }, /* A rollback. */
+  { "codex/prompts", 0 },   { "codex/scripts", 0 },    { "codex/subagents", 0 },
 };
 
 static gpointer

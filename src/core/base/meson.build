@@ -1,4 +1,5 @@
 core_sources += files(
+  'dw-bloom.c',
   'dw-bundle.c',
   'dw-file-stream.c',
   'dw-files.c',

@@ -1,5 +1,6 @@
 /* Nothing marks a rewind, and little marks a copy. Both show only in ids and times. */
 #include "agents/readers/claude/dw-claude-private.h"
+#include "base/dw-bloom.h"
 
 #define NO_PARENT 1
 
@@ -15,7 +16,18 @@ dw_claude_is_repeat (DwClaude *self, const DwJson *record, gint64 time)
 {
   guint64 key = hash_string (dw_json_member (record, "uuid"), (guint64) time);
 
-  return key != 0 && !g_hash_table_add (self->seen, GSIZE_TO_POINTER (key));
+  if (key == 0)
+    return FALSE;
+  if (!g_hash_table_add (self->seen, GSIZE_TO_POINTER (key)))
+    return TRUE;
+
+  /* The filter can only suspect a repeat. Reading from the start settles it. */
+  if (self->seen_earlier->len > 0 && time <= self->latest_earlier &&
+      dw_bloom_may_contain (self->seen_earlier, key))
+    dw_pass_restart (self->pass);
+
+  self->state.latest = MAX (self->state.latest, time);
+  return FALSE;
 }
 
 /* A copy is always the start of a file, so one copied reply settles all that came before it. */
@@ -56,13 +68,28 @@ dw_claude_trace_origin (DwClaude *self, const DwJson *record, gboolean is_reply,
   dw_pass_set_inherited (self->pass, is_copy);
 }
 
+/* The first event of the last turn that had this parent. */
+static DwEventId
+find_turn (const DwClaude *self, guint64 parent)
+{
+  gpointer event;
+
+  if (g_hash_table_lookup_extended (self->turns, GSIZE_TO_POINTER (parent), NULL, &event))
+    return GPOINTER_TO_UINT (event);
+
+  for (guint i = self->earlier_turns->len; i-- > 0;)
+    if (g_array_index (self->earlier_turns, DwClaudeTurn, i).parent == parent)
+      return (DwEventId) g_array_index (self->earlier_turns, DwClaudeTurn, i).first_event;
+  return DW_EVENT_NONE;
+}
+
 /* Results of parallel calls branch as well, so only two prompts with one parent are a rewind. */
 void
 dw_claude_begin_turn (DwClaude *self, const DwJson *record, DwEventId first)
 {
   const DwJson *link = dw_json_member (record, "parentUuid");
   guint64 parent = dw_json_is (link, DW_JSON_NULL) ? NO_PARENT : hash_string (link, 0);
-  gpointer earlier = NULL;
+  DwEventId earlier;
 
   /* A fork starts with its own first prompt. */
   if (self->state.has_copy && !self->state.is_copying &&
@@ -72,9 +99,9 @@ dw_claude_begin_turn (DwClaude *self, const DwJson *record, DwEventId first)
   if (parent == 0 || (parent == NO_PARENT && self->is_subagent))
     return;
 
-  if (self->state.is_linked &&
-      g_hash_table_lookup_extended (self->turns, GSIZE_TO_POINTER (parent), NULL, &earlier))
-    dw_pass_mark (self->pass, GPOINTER_TO_UINT (earlier), first, DW_EVENT_ABANDONED, TRUE);
+  earlier = self->state.is_linked ? find_turn (self, parent) : DW_EVENT_NONE;
+  if (earlier != DW_EVENT_NONE)
+    dw_pass_mark (self->pass, earlier, first, DW_EVENT_ABANDONED, TRUE);
   g_hash_table_insert (self->turns, GSIZE_TO_POINTER (parent), GUINT_TO_POINTER (first));
 }
 

@@ -11,6 +11,7 @@ G_BEGIN_DECLS
 typedef struct
 {
   gint64 opened_at;     /* When a prompt was queued, if that came before the chain. */
+  gint64 latest;        /* The time of any message. */
   DwEventId command;    /* Waits for its output. */
   DwEventId compaction; /* Waits for its summary. */
   guint8 title_rank;
@@ -23,12 +24,21 @@ typedef struct
 
 typedef struct
 {
+  guint64 parent; /* The hash of the prompt's parent. */
+  guint64 first_event;
+} DwClaudeTurn;
+
+typedef struct
+{
   DwPass *pass;
   DwSession *session;
   const char *path;
   gboolean is_subagent;
   DwClaudeState state;
-  GHashTable *seen;     /* Hashes of the messages so far. */
+  gint64 latest_earlier;
+  GByteArray *seen_earlier; /* A Bloom filter of the messages of earlier passes; may be empty. */
+  GArray *earlier_turns;
+  GHashTable *seen;     /* Hashes of the messages in this pass. */
   GHashTable *turns;    /* From the hash of a prompt's parent to the turn's first event. */
   GHashTable *unlinked; /* From the id of a call to its event, until its subagent is known. */
   GString *scratch;

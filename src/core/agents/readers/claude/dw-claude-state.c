@@ -1,39 +1,39 @@
-/* Any line can repeat an old message or branch off an old turn. The hashes of both are saved, at a
- * few bytes each, so that no appended line needs the earlier ones. */
+/* Any line can repeat an old message or branch off an old turn. Enough of both is saved to notice
+ * that, in a form that is not unpacked, because a long session has hundreds of thousands. */
 #include "agents/readers/claude/dw-claude-private.h"
+#include "base/dw-bloom.h"
 
-#define STATE_TYPE "(ayatata(su))"
+#define STATE_TYPE "(ayaya(tt)a(su))"
 
-/* The keys, or with @has_values each key followed by its value. */
 static GVariant *
-save_numbers (GHashTable *table, gboolean has_values)
+save_seen (DwClaude *self)
 {
-  g_autoptr (GArray) numbers = g_array_new (FALSE, FALSE, sizeof (guint64));
+  g_autoptr (GByteArray) filter = self->seen_earlier->len > 0
+                                      ? g_byte_array_ref (self->seen_earlier)
+                                      : dw_bloom_new (g_hash_table_size (self->seen));
   GHashTableIter iter;
   gpointer key;
-  gpointer value;
 
-  g_hash_table_iter_init (&iter, table);
-  while (g_hash_table_iter_next (&iter, &key, &value))
-    {
-      guint64 pair[] = { GPOINTER_TO_SIZE (key), GPOINTER_TO_SIZE (value) };
-
-      g_array_append_vals (numbers, pair, has_values ? 2 : 1);
-    }
-  return g_variant_new_fixed_array (G_VARIANT_TYPE_UINT64, numbers->data, numbers->len,
-                                    sizeof (guint64));
+  g_hash_table_iter_init (&iter, self->seen);
+  while (g_hash_table_iter_next (&iter, &key, NULL))
+    dw_bloom_add (filter, GPOINTER_TO_SIZE (key));
+  return g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, filter->data, filter->len, 1);
 }
 
-static void
-restore_numbers (GHashTable *table, GVariant *saved, gboolean has_values)
+static GVariant *
+save_turns (DwClaude *self)
 {
-  gsize length = 0;
-  const guint64 *numbers = g_variant_get_fixed_array (saved, &length, sizeof (guint64));
-  gsize step = has_values ? 2 : 1;
+  GArray *turns = self->earlier_turns;
+  GHashTableIter iter;
+  gpointer parent;
+  gpointer event;
 
-  for (gsize i = 0; i + step <= length; i += step)
-    g_hash_table_insert (table, GSIZE_TO_POINTER (numbers[i]),
-                         GSIZE_TO_POINTER (numbers[i + step - 1]));
+  g_hash_table_iter_init (&iter, self->turns);
+  while (g_hash_table_iter_next (&iter, &parent, &event))
+    g_array_append_val (turns,
+                        ((DwClaudeTurn){ GPOINTER_TO_SIZE (parent), GPOINTER_TO_UINT (event) }));
+  return g_variant_new_fixed_array (G_VARIANT_TYPE ("(tt)"), turns->data, turns->len,
+                                    sizeof (DwClaudeTurn));
 }
 
 void
@@ -50,9 +50,8 @@ dw_claude_save_state (DwClaude *self)
   while (g_hash_table_iter_next (&iter, &call_id, &event))
     g_variant_builder_add (&unlinked, "(su)", call_id, GPOINTER_TO_UINT (event));
 
-  dw_pass_save_state (self->pass,
-                      g_variant_new ("(@ay@at@ata(su))", state, save_numbers (self->seen, FALSE),
-                                     save_numbers (self->turns, TRUE), &unlinked));
+  dw_pass_save_state (self->pass, g_variant_new ("(@ay@ay@a(tt)a(su))", state, save_seen (self),
+                                                 save_turns (self), &unlinked));
 }
 
 void
@@ -69,7 +68,7 @@ dw_claude_restore_state (DwClaude *self)
   self->state.command = DW_EVENT_NONE;
   self->state.compaction = DW_EVENT_NONE;
   if (saved != NULL && g_variant_is_of_type (saved, G_VARIANT_TYPE (STATE_TYPE)))
-    g_variant_get (saved, "(@ay@at@ata(su))", &state, &seen, &turns, &unlinked);
+    g_variant_get (saved, "(@ay@ay@a(tt)a(su))", &state, &seen, &turns, &unlinked);
 
   if (state == NULL || g_variant_get_size (state) != sizeof self->state)
     {
@@ -78,8 +77,11 @@ dw_claude_restore_state (DwClaude *self)
     }
 
   g_variant_store (state, &self->state);
-  restore_numbers (self->seen, seen, FALSE);
-  restore_numbers (self->turns, turns, TRUE);
+  self->latest_earlier = self->state.latest;
+  g_byte_array_append (self->seen_earlier, g_variant_get_data (seen),
+                       (guint) g_variant_get_size (seen));
+  g_array_append_vals (self->earlier_turns, g_variant_get_data (turns),
+                       (guint) g_variant_n_children (turns));
   while (g_variant_iter_next (unlinked, "(su)", &call_id, &event))
     g_hash_table_insert (self->unlinked, call_id, GUINT_TO_POINTER (event));
 }

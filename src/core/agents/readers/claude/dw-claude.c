@@ -284,6 +284,8 @@ read_sidecar (DwClaude *self, const char *layout, const char *key)
 static void
 read_session (DwPass *pass, const DwFile *file)
 {
+  g_autoptr (GByteArray) seen_earlier = g_byte_array_new ();
+  g_autoptr (GArray) earlier_turns = g_array_new (FALSE, FALSE, sizeof (DwClaudeTurn));
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
   g_autoptr (GHashTable) turns = g_hash_table_new (NULL, NULL);
   g_autoptr (GHashTable) unlinked = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -294,6 +296,8 @@ read_session (DwPass *pass, const DwFile *file)
     .pass = pass,
     .session = dw_pass_get_session (pass),
     .path = file->path,
+    .seen_earlier = seen_earlier,
+    .earlier_turns = earlier_turns,
     .seen = seen,
     .turns = turns,
     .unlinked = unlinked,
