@@ -167,12 +167,12 @@ def write_home(home: Path, size: int, *, single: bool = False, image_size: int =
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home", type=Path)
-    parser.add_argument("--mebibytes", type=int, default=1024)
+    parser.add_argument("--mebibytes", type=float, default=1024)
     parser.add_argument("--single", action="store_true", help="write one session")
     parser.add_argument("--images", type=int, default=0, metavar="MEBIBYTES",
                         help="write one session, with an image of this size in each turn")
     options = parser.parse_args()
-    write_home(options.home, options.mebibytes * MEBIBYTE, single=options.single or options.images > 0,
+    write_home(options.home, int(options.mebibytes * MEBIBYTE), single=options.single or options.images > 0,
                image_size=options.images * MEBIBYTE)
 
 

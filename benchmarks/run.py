@@ -19,8 +19,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import history
-from history import MEBIBYTE
+HISTORY = Path(__file__).with_name("history.py")
+MEBIBYTE = 1 << 20
 
 
 @dataclass
@@ -107,8 +107,16 @@ def measure_indexing(home: Home, runs: int) -> Cost:
     size = sum(path.stat().st_size for path in home.own.glob("driftwood/index*"))
     print(f"{'Peak memory':38}{first.peak_mebibytes:9.1f} MiB")
     print(f"{'Index size':38}{100 * size / home.manifest['bytes']:9.1f} % of the history")
-    home.verify()
     return first
+
+
+def measure_larger(home: Home, first: Cost) -> None:
+    home.scan()
+    cost = home.index_afresh()
+    report(f"First index of {home.manifest['bytes'] // MEBIBYTE} MiB", cost, first, "the first")
+    print(f"{'Its peak memory':38}{cost.peak_mebibytes:9.1f} MiB"
+          f"{cost.peak_mebibytes / first.peak_mebibytes:22.2f} × the first")
+    home.verify()
 
 
 def measure_queries(home: Home) -> None:
@@ -150,30 +158,27 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
 
-        def get_home(name: str, given: Path | None, size: int, single: bool = False) -> Home:
+        def get_home(name: str, given: Path | None, mebibytes: float, *flags: str) -> Home:
             if given is None:
-                history.write_home(scratch / name, size, single=single)
-            elif single:
+                subprocess.run([sys.executable, HISTORY, scratch / name, f"--mebibytes={mebibytes}", *flags],
+                               check=True)
+            elif flags:
                 shutil.copytree(given, scratch / name)
-            return Home(options.driftwood, given if given and not single else scratch / name, scratch)
+            return Home(options.driftwood, given if given and not flags else scratch / name, scratch)
 
-        home = get_home("home", options.home, 1024 * MEBIBYTE)
+        # A child's peak memory is never less than its parent's, so this comes while the script is small.
+        home = get_home("home", options.home, 1024)
         print(f"{home.manifest['sessions']} sessions, {home.manifest['bytes'] // MEBIBYTE} MiB")
         first = measure_indexing(home, options.runs)
+        if options.larger:
+            measure_larger(get_home("larger", options.larger, 0), first)
+        home.verify()
         measure_queries(home)
 
-        small = measure_added_line(get_home("small", None, 100_000, single=True))
-        large = measure_added_line(get_home("large", options.single, 500_000_000, single=True))
+        small = measure_added_line(get_home("small", None, 0.1, "--single"))
+        large = measure_added_line(get_home("large", options.single, 500, "--single"))
         report("A line added to a small session", small)
         report("A line added to a large session", large, small, "the small one")
-
-        if options.larger:
-            larger = get_home("larger", options.larger, 0)
-            cost = median(larger.index_afresh, 1)
-            report(f"First index of {larger.manifest['bytes'] // MEBIBYTE} MiB", cost, first, "the first")
-            print(f"{'Its peak memory':38}{cost.peak_mebibytes:9.1f} MiB"
-                  f"{cost.peak_mebibytes / first.peak_mebibytes:22.2f} × the first")
-            larger.verify()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 #include "index/dw-crew.h"
 
+#include "base/dw-memory.h"
+
 #define DRAFTS_PER_DELIVERY 16
-#define MAX_WAITING_DRAFTS 384
+#define MAX_WAITING_DRAFTS 192
 
 struct DwCrew
 {
@@ -78,6 +80,7 @@ dw_crew_new (const DwContext *context, guint n_workers)
 {
   DwCrew *self = g_new0 (DwCrew, 1);
 
+  dw_memory_return_large_blocks ();
   self->context = context;
   self->cancellable = g_cancellable_new ();
   self->deliveries = g_async_queue_new ();

@@ -55,7 +55,7 @@ void
 dw_job_free (DwJob *self)
 {
   dw_job_clear (self);
-  dw_unit_unref (self->unit);
+  g_clear_pointer (&self->unit, dw_unit_unref);
   g_free (self);
 }
 

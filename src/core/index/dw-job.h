@@ -19,7 +19,7 @@ typedef struct
 
 typedef struct
 {
-  DwUnit *unit;
+  DwUnit *unit;    /* NULL once the job is done. */
   gint64 identity; /* Tells the unit from all others, whatever it holds. */
   gint64 container;
   gint64 stamp;

@@ -92,6 +92,7 @@ finish_job (Run *run, DwCrew *crew, DwJob *job)
   if (job->error != NULL)
     postpone (run, job);
   dw_job_clear (job);
+  g_clear_pointer (&job->unit, dw_unit_unref);
   run->n_done++;
   return TRUE;
 }
