@@ -288,6 +288,30 @@ test_resume_command (void)
   g_assert_cmpstr (resumed->out, ==, ran);
 }
 
+static void
+test_restores_where_it_moved (void)
+{
+  g_autofree char *moved = NULL;
+  g_autofree char *changed = NULL;
+
+  write_history ();
+  dw_test_write (FOLDER ID "/tool-results/same.txt", "wombat");
+  dw_test_write (FOLDER ID "/tool-results/changed.txt", "dingo");
+  run_ok ("star", ID);
+  dw_test_write (FOLDER ID "/tool-results/changed.txt", "bilby");
+  g_assert_cmpint (g_rename (dw_test_path (FOLDER), dw_test_path (".claude/projects/-new")), ==, 0);
+  assert_json ("[{\"starred\": true, \"missing\": false}]", "list", "--starred");
+
+  remove_tree (".claude/projects/-new");
+  run_ok ("restore", ID);
+  moved = dup_file (".claude/projects/-new/" ID "/tool-results/same.txt");
+  g_assert_cmpstr (moved, ==, "wombat");
+  g_assert_false (
+      g_file_test (dw_test_path (FOLDER ID "/tool-results/same.txt"), G_FILE_TEST_EXISTS));
+  changed = dup_file (FOLDER ID "/tool-results/changed.txt");
+  g_assert_cmpstr (changed, ==, "dingo");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -302,5 +326,6 @@ main (int argc, char **argv)
   dw_test_add ("/library/damaged-library", test_damaged_library);
   dw_test_add ("/library/raw-record-of-kept", test_raw_record_of_kept);
   dw_test_add ("/library/resume-command", test_resume_command);
+  dw_test_add ("/library/restores-where-it-moved", test_restores_where_it_moved);
   return g_test_run ();
 }

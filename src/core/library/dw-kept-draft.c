@@ -250,8 +250,36 @@ add_belonging (DwKeptDraft *self, const DwBelonging *belonging, GHashTable *adde
   return transfer (self, file, earlier, may_trust (self, &file, earlier), error);
 }
 
+/* Whether the draft has the same bytes under the same name, in a folder that is new to it. */
+static gboolean
+has_moved (const DwKeptDraft *self, const DwKeptFile *earlier)
+{
+  static const char sql[] =
+      "SELECT path FROM files WHERE version = ?1 AND size = ?2 AND substr ('/' || path,"
+      " -length (?3)) = ?3 AND NOT EXISTS (SELECT position, frame FROM pieces WHERE file = ?4"
+      " EXCEPT SELECT position, frame FROM pieces WHERE file = files.row)";
+  g_autoptr (sqlite3_stmt) twins = dw_sqlite_prepare (self->copies->db, sql, NULL);
+  g_autofree char *name = g_path_get_basename (earlier->path);
+  g_autofree char *ending = g_strconcat ("/", name, NULL);
+
+  if (twins == NULL)
+    return FALSE;
+  dw_sqlite_bind (twins, "llsl", self->row, earlier->size, ending, earlier->row);
+  while (dw_sqlite_next (twins, NULL))
+    if (!g_hash_table_contains (self->earlier, dw_sqlite_text (twins, 0)))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+has_transcript_moved (const DwKeptDraft *self)
+{
+  return !g_hash_table_contains (self->earlier, dw_unit_get_main (self->request->unit)->path);
+}
+
 /* Agents delete a session's files one by one, so what has gone from beside the transcript stays in
- * the copy. A transcript that has gone has moved, and must not be read twice. */
+ * the copy. A transcript that has gone has moved, and must not be read twice. What moved
+ * with it must not be restored twice. */
 static gboolean
 add_vanished (DwKeptDraft *self, GHashTable *added, GError **error)
 {
@@ -267,7 +295,8 @@ add_vanished (DwKeptDraft *self, GHashTable *added, GError **error)
         continue;
       if (earlier->part == DW_PART_MAIN)
         self->is_rewritten = TRUE;
-      else if (!carry_over (self, earlier, error))
+      else if (!(has_transcript_moved (self) && has_moved (self, earlier)) &&
+               !carry_over (self, earlier, error))
         return FALSE;
     }
   return TRUE;
