@@ -58,8 +58,11 @@ test_local_days (void)
   assert_usage ("{'total':{'tokens':{'output':1111}},'rows':[{'key':'2026-11-02'}]}", "--limit",
                 "1");
 
-  g_setenv ("TZ", "UTC", TRUE);
-  assert_usage ("{'rows':[{'tokens':{'output':11}},{'tokens':{'output':1100}}]}", "--by", "day");
+  add_reply (path, "9999-12-31T23:59:59Z", "tern", "'output':5");
+  g_setenv ("TZ", "JST-9", TRUE);
+  assert_usage (
+      "{'rows':[{'tokens':{'output':11}},{'tokens':{'output':1100}},{'key':'9999-12-31'}]}", "--by",
+      "day");
 }
 
 static void

@@ -27,6 +27,8 @@ focus_search (DwWindow *self, GVariant *parameter)
 static void
 search (DwWindow *self, GVariant *query)
 {
+  /* The query says all that is wanted, so the list's own filters must not narrow it. */
+  gtk_widget_activate_action (GTK_WIDGET (self->list), "sessions.reset-filters", NULL);
   gtk_toggle_button_set_active (self->regex_button, FALSE);
   gtk_editable_set_text (GTK_EDITABLE (self->search_entry), g_variant_get_string (query, NULL));
   dw_window_reveal_pane (self, DW_PANE_LIST);

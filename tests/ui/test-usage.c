@@ -45,6 +45,8 @@ test_leads_to_sessions (void)
   add_session ("earlier", "buoy", 9, "gull", "'output':1000,'cost':{'total':1.5}");
   add_session ("ancient", "buoy", 400, "gull", "'output':50000");
   window = dw_window_test_open (WIDE);
+  dw_window_test_expect_list ("recent earlier ancient");
+  dw_ui_test_click (window, "Only Starred Sessions");
   page = show_page (window);
   dw_ui_test_wait_for (page, "Tokens by Day");
   dw_ui_test_wait_for (page, "4k");

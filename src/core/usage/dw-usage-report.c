@@ -6,6 +6,7 @@
 /* Zones differ by whole quarters of an hour, so no day ends within one. */
 #define QUARTER_HOUR (G_GINT64_CONSTANT (15) * 60 * 1000)
 #define EPOCH_DAY 719163
+#define LAST_DAY 3652059 /* Of the year 9999, where GDateTime ends. */
 
 const char *const dw_usage_grouping_names[] = { "day", "model", "project", "agent", "session" };
 
@@ -29,8 +30,9 @@ get_day (GTimeZone *zone, gint64 time)
 {
   int interval = g_time_zone_find_interval (zone, G_TIME_TYPE_UNIVERSAL, time / 1000);
   gint64 local = time + (gint64) g_time_zone_get_offset (zone, interval) * 1000;
+  gint64 day = (local + EPOCH_DAY * DW_TIME_DAY) / DW_TIME_DAY;
 
-  return time > 0 ? (DwDay) ((local + EPOCH_DAY * DW_TIME_DAY) / DW_TIME_DAY) : DW_DAY_UNKNOWN;
+  return time > 0 ? (DwDay) MIN (day, LAST_DAY) : DW_DAY_UNKNOWN;
 }
 
 DwDay

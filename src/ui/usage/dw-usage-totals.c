@@ -9,6 +9,7 @@
 
 typedef struct
 {
+  const char *title;
   GtkBox *box;
   GtkLabel *figure;
   GtkLabel *note;
@@ -29,7 +30,11 @@ G_DEFINE_FINAL_TYPE (DwUsageTotals, dw_usage_totals, ADW_TYPE_BIN)
 static void
 fill (const Card *card, const char *figure, const char *absence, const char *note)
 {
-  gtk_label_set_text (card->figure, figure != NULL ? figure : absence);
+  const char *shown = figure != NULL ? figure : absence;
+  g_autofree char *name = g_strjoin ("\n", card->title, shown, note, NULL);
+
+  dw_ui_set_name (gtk_widget_get_parent (GTK_WIDGET (card->box)), name);
+  gtk_label_set_text (card->figure, shown);
   dw_ui_set_css_class (GTK_WIDGET (card->figure), "absent", figure == NULL);
   dw_ui_set_label (card->note, note);
 }
@@ -94,6 +99,7 @@ static Card
 add_card (GtkFlowBox *cards, const char *title)
 {
   Card card = {
+    title,
     g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 2, NULL),
     GTK_LABEL (dw_ui_new_paragraph ("", "figure")),
     GTK_LABEL (dw_ui_new_paragraph ("", "detail")),
@@ -105,7 +111,7 @@ add_card (GtkFlowBox *cards, const char *title)
   gtk_box_append (card.box, dw_ui_new_paragraph (title, "heading"));
   gtk_box_append (card.box, GTK_WIDGET (card.figure));
   gtk_box_append (card.box, GTK_WIDGET (card.note));
-  gtk_flow_box_append (cards, g_object_new (GTK_TYPE_FLOW_BOX_CHILD, "child", card.box, NULL));
+  gtk_flow_box_append (cards, GTK_WIDGET (card.box));
   return card;
 }
 
