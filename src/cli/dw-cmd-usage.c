@@ -197,8 +197,8 @@ dw_cmd_usage (DwCommand *command)
   g_auto (Options) options = { 0 };
   g_auto (DwFilterOptions) filters = { 0 };
   const GOptionEntry entries[] = {
-    { "by", 0, 0, G_OPTION_ARG_STRING, &options.by_name,
-      N_ ("What each row is; a day by default"), "day|model|project|agent|session" },
+    { "by", 0, 0, G_OPTION_ARG_STRING, &options.by_name, N_ ("What each row is; a day by default"),
+      "day|model|project|agent|session" },
     { "csv", 0, 0, G_OPTION_ARG_NONE, &options.csv, N_ ("Print CSV") },
     { "fetch-prices", 0, 0, G_OPTION_ARG_NONE, &options.fetch,
       N_ ("First download LiteLLM’s price list, and keep it for estimates") },
