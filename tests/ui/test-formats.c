@@ -1,6 +1,8 @@
 /* The Formats page, in the whole window. */
 #include "dw-window-test.h"
+#include "formats/dw-formats-page.h"
 
+#define NARROW 360
 #define STATE ".local/state/driftwood"
 
 static GtkWidget *
@@ -102,13 +104,26 @@ test_stop_probe (void)
 }
 
 static void
-test_narrow (void)
+assert_fits (GtkWidget *window, const char *screenshot)
 {
-  GtkWidget *window = open_formats (360);
+  GtkWidget *page = dw_ui_test_find_type (window, DW_TYPE_FORMATS_PAGE);
 
   dw_window_test_settle ();
-  g_assert_cmpint (gtk_widget_get_width (window), <=, 360);
-  dw_ui_test_screenshot (window, "formats-narrow");
+  g_assert_cmpint (gtk_widget_get_width (page), <=, NARROW);
+  dw_ui_test_screenshot (window, screenshot);
+}
+
+static void
+test_narrow (void)
+{
+  GtkWidget *window;
+
+  dw_test_use_fixture ("pi/branches");
+  window = open_formats (1200);
+  dw_window_test_resize (NARROW);
+  assert_fits (window, "formats-narrow-published");
+  dw_ui_test_click (window, "On This Computer");
+  assert_fits (window, "formats-narrow-local");
   dw_window_test_close ();
 }
 
