@@ -21,7 +21,8 @@ write_log (const Stub *self, GError **error)
 {
   g_autofree char *log = dw_model_dup_log (self->model);
 
-  return g_file_set_contents_full (self->log_path, log, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
+  return g_file_set_contents_full (self->log_path, log, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
+                                   error);
 }
 
 /* Agents copy these into their sessions as rate limits. */
