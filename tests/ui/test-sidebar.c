@@ -249,6 +249,7 @@ test_validation_passes (void)
   run_check ();
   dw_ui_test_wait_for (NULL, "Needs prebump");
   dw_ui_test_click (NULL, "Validate");
+  dw_ui_test_wait_for_text (NULL, "Pi passed the validation");
   dw_ui_test_click (NULL, "Pi: Up to date");
   dw_ui_test_wait_for (NULL, "Passed with the stub model");
   g_assert_null (dw_ui_test_find (NULL, "Needs prebump"));

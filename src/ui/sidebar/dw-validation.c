@@ -174,7 +174,14 @@ prebump_done (gpointer owner, gpointer result, const GError *error, gpointer dat
   const char *message = error != NULL ? error->message : NULL;
 
   if (prebump != NULL && prebump->status == DW_PREBUMP_MATCHED)
-    message = _ ("The installed build wrote a session that Driftwood can read.");
+    {
+      g_autofree char *news =
+          g_strdup_printf (_ ("%s passed the validation"), get_agent (self)->name);
+
+      /* The card is about to sink among the healthy ones, perhaps out of sight. */
+      dw_ui_toast (owner, news);
+      message = _ ("The installed build wrote a session that Driftwood can read.");
+    }
   else if (prebump != NULL)
     message = dw_view_string (
         dw_view_object (dw_view_object (prebump->report, "results"), self->agent), "message");
