@@ -246,12 +246,26 @@ point_chooser (GtkFileChooser *chooser, GFile *file)
     g_assert_true (gtk_file_chooser_set_file (chooser, file, NULL));
 }
 
+/* GTK 4.22 fails if its chooser is moved on or closed meanwhile. */
+static gboolean
+is_loading_path_bar (GtkFileChooser *chooser)
+{
+  g_autoptr (GFile) folder = gtk_file_chooser_get_current_folder (chooser);
+  g_autofree char *name = folder != NULL ? g_file_get_basename (folder) : NULL;
+  GtkWidget *bar = dw_ui_test_find_type (chooser, g_type_from_name ("GtkPathBar"));
+
+  return bar != NULL && folder != NULL && g_file_has_parent (folder, NULL) &&
+         dw_ui_test_find (bar, name) == NULL;
+}
+
 /* A chooser that is still loading its first folder may forget a choice, which is then repeated. */
 static gboolean
 chooser_takes (GtkFileChooser *chooser, GFile *file, gint64 *next_try)
 {
   g_autoptr (GFile) chosen = gtk_file_chooser_get_file (chooser);
 
+  if (is_loading_path_bar (chooser))
+    return FALSE;
   if (chosen != NULL && g_file_equal (chosen, file))
     return TRUE;
 
