@@ -57,6 +57,15 @@ def test_demo(installed: Installed) -> None:
     assert not [path for path in installed.prefix.rglob("*") if path.is_symlink()]
 
 
+def test_macos_layout(installed: Installed) -> None:
+    contents = installed.home / "Driftwood.app/Contents"
+    (contents / "MacOS").mkdir(parents=True)
+    (contents / "Resources").mkdir()
+    (contents / "Resources/share").symlink_to(installed.share)
+    program = shutil.copy(installed.prefix / "bin/driftwood", contents / "MacOS")
+    assert "pi:" in installed.run(str(program), "list", "--demo", "--agent", "pi")
+
+
 def test_hooks_name_the_link(installed: Installed) -> None:
     link = installed.home / "links" / "driftwood"
     link.parent.mkdir()
