@@ -174,6 +174,7 @@ def main() -> None:
             measure_larger(get_home("larger", options.larger, 0), first)
         home.verify()
         measure_queries(home)
+        report("Format check", median(lambda: home.driftwood("check", "--skip-update"), 9), first, "the first index")
 
         small = measure_added_line(get_home("small", None, 0.1, "--single"))
         large = measure_added_line(get_home("large", options.single, 500, "--single"))
