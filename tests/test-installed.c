@@ -190,10 +190,8 @@ run_probe (const char *probe)
 {
   g_autoptr (DwJson) descriptor = dw_test_parse_quoted ("{'weekly':{'probes':[%s]}}", probe);
   g_autoptr (JsonArray) probes = dw_probes_run (descriptor, dw_test_path ("logs"), TRUE, NULL);
-  JsonObject *result = json_array_get_object_element (probes, 0);
 
-  g_assert_cmpint (dw_probes_failed (probes), ==, !json_object_get_boolean_member (result, "ok"));
-  return json_object_ref (result);
+  return json_object_ref (json_array_get_object_element (probes, 0));
 }
 
 static void

@@ -73,7 +73,7 @@ clear (gpointer data)
 {
   DwContext *self = data;
 
-  g_clear_pointer (&self->config, dw_config_unref);
+  g_clear_pointer (&self->config, dw_config_free);
   g_clear_pointer (&self->agents, g_ptr_array_unref);
   g_clear_pointer (&self->homes, g_ptr_array_unref);
 }

@@ -10,6 +10,4 @@ void dw_inventory_add_root (DwInventory *self, const char *root);
 /* Replaces the entries with those that the user's own settings find. */
 void dw_inventory_apply_overrides (DwInventory *self);
 
-void dw_entry_free (DwEntry *entry);
-
 G_END_DECLS

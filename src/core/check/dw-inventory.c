@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-void
-dw_entry_free (DwEntry *entry)
+static void
+entry_free (DwEntry *entry)
 {
   if (entry == NULL)
     return;
@@ -127,7 +127,7 @@ dw_inventory_new_empty (const DwAgent *agent, const DwHome *home)
   self->agent = agent;
   self->home = home;
   self->rules = dw_json_member (agent->descriptor, "fingerprint");
-  self->entries = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_entry_free);
+  self->entries = g_ptr_array_new_with_free_func ((GDestroyNotify) entry_free);
   return self;
 }
 

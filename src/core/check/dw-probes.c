@@ -156,12 +156,3 @@ dw_probes_run (const DwJson *descriptor, const char *folder, gboolean can_ask_ve
       run_probe (dw_array_add_object (results), probe, folder, cancellable);
   return results;
 }
-
-gboolean
-dw_probes_failed (JsonArray *probes)
-{
-  for (guint i = 0; probes != NULL && i < json_array_get_length (probes); i++)
-    if (!json_object_get_boolean_member (json_array_get_object_element (probes, i), "ok"))
-      return TRUE;
-  return FALSE;
-}

@@ -11,7 +11,4 @@ G_BEGIN_DECLS
 JsonArray *dw_probes_run (const DwJson *descriptor, const char *folder, gboolean can_ask_vendor,
                           GCancellable *cancellable);
 
-/* @probes may be NULL. */
-gboolean dw_probes_failed (JsonArray *probes);
-
 G_END_DECLS

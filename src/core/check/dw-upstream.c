@@ -143,8 +143,9 @@ dup_folded_answer (const DwUpstream *self)
   return g_utf8_casefold (text, -1);
 }
 
-GStrv
-dw_upstream_find_keywords (const DwUpstream *self, const DwJson *descriptor, const char *kind)
+/* The descriptor's "risk_keywords" of one @kind, "schema" or "usage", that the answer has. */
+static GStrv
+find_keywords (const DwUpstream *self, const DwJson *descriptor, const char *kind)
 {
   g_auto (GStrv) keywords = dw_json_dup_strv (dw_json_get (descriptor, "risk_keywords"), kind);
   g_autoptr (GStrvBuilder) hits = g_strv_builder_new ();
@@ -163,8 +164,8 @@ dw_upstream_find_keywords (const DwUpstream *self, const DwJson *descriptor, con
 gboolean
 dw_upstream_has_keywords (const DwUpstream *self, const DwJson *descriptor)
 {
-  g_auto (GStrv) schema = dw_upstream_find_keywords (self, descriptor, "schema");
-  g_auto (GStrv) usage = dw_upstream_find_keywords (self, descriptor, "usage");
+  g_auto (GStrv) schema = find_keywords (self, descriptor, "schema");
+  g_auto (GStrv) usage = find_keywords (self, descriptor, "usage");
 
   return schema[0] != NULL || usage[0] != NULL;
 }
@@ -194,8 +195,8 @@ dw_upstream_to_json (const DwUpstream *self)
 JsonObject *
 dw_upstream_risk_to_json (const DwUpstream *self, const DwJson *descriptor)
 {
-  g_auto (GStrv) schema = dw_upstream_find_keywords (self, descriptor, "schema");
-  g_auto (GStrv) usage = dw_upstream_find_keywords (self, descriptor, "usage");
+  g_auto (GStrv) schema = find_keywords (self, descriptor, "schema");
+  g_auto (GStrv) usage = find_keywords (self, descriptor, "usage");
   JsonObject *json = json_object_new ();
 
   dw_object_set_strv (json, "schema_keyword_hits", (const char *const *) schema);

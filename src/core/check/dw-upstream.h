@@ -41,9 +41,6 @@ void dw_upstream_reconcile (DwUpstream *self, JsonArray *probes);
 
 DwLatestStatus dw_upstream_get_status (const DwUpstream *self);
 
-/* The descriptor's "risk_keywords" of one @kind, "schema" or "usage", that the answer has. */
-GStrv dw_upstream_find_keywords (const DwUpstream *self, const DwJson *descriptor,
-                                 const char *kind);
 gboolean dw_upstream_has_keywords (const DwUpstream *self, const DwJson *descriptor);
 
 /* A report's "upstream" and "risk". */

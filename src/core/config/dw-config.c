@@ -97,10 +97,22 @@ choose_report_root (const DwConfig *self, const DwHome *home)
   return g_canonicalize_filename (root, NULL);
 }
 
+void
+dw_config_free (DwConfig *self)
+{
+  g_free (self->path);
+  g_free (self->settings);
+  g_free (self->cache_folder);
+  g_free (self->data_folder);
+  g_free (self->state_folder);
+  g_free (self->report_root);
+  g_free (self);
+}
+
 DwConfig *
 dw_config_load (const char *path, gboolean demo, GError **error)
 {
-  g_autoptr (DwConfig) self = g_atomic_rc_box_new0 (DwConfig);
+  g_autoptr (DwConfig) self = g_new0 (DwConfig, 1);
   g_autoptr (DwHome) home = dw_home_new_local ();
   g_autoptr (DwJson) defaults = dw_json_parse (built_in, -1, NULL);
   g_autoptr (DwJson) user = NULL;
@@ -120,31 +132,6 @@ dw_config_load (const char *path, gboolean demo, GError **error)
   self->settings = dw_json_merge (defaults, user);
   self->report_root = choose_report_root (self, home);
   return check_types (self, defaults, error) ? g_steal_pointer (&self) : NULL;
-}
-
-DwConfig *
-dw_config_ref (DwConfig *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
-static void
-clear (gpointer data)
-{
-  DwConfig *self = data;
-
-  g_free (self->path);
-  g_free (self->settings);
-  g_free (self->cache_folder);
-  g_free (self->data_folder);
-  g_free (self->state_folder);
-  g_free (self->report_root);
-}
-
-void
-dw_config_unref (DwConfig *self)
-{
-  g_atomic_rc_box_release_full (self, clear);
 }
 
 gboolean

@@ -20,12 +20,11 @@ typedef struct
 /* A @path of NULL means the usual place, where a missing file is no error. The demo has folders
  * and settings of its own. */
 DwConfig *dw_config_load (const char *path, gboolean demo, GError **error);
-DwConfig *dw_config_ref (DwConfig *self);
-void dw_config_unref (DwConfig *self);
+void dw_config_free (DwConfig *self);
 
 /* Merges the JSON object @patch into the file. Load the config again to see the change. */
 gboolean dw_config_save_patch (const DwConfig *self, const char *patch, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwConfig, dw_config_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwConfig, dw_config_free)
 
 G_END_DECLS

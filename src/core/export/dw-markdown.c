@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-gboolean
-dw_link_is_web (const char *url)
+static gboolean
+is_web_link (const char *url)
 {
   return g_ascii_strncasecmp (url, "http://", strlen ("http://")) == 0 ||
          g_ascii_strncasecmp (url, "https://", strlen ("https://")) == 0;
@@ -86,7 +86,7 @@ disarm_image (cmark_node *image)
   const char *url = cmark_node_get_url (image);
   cmark_node *link;
 
-  if (!dw_link_is_web (url))
+  if (!is_web_link (url))
     {
       unwrap (image);
       return;
@@ -107,7 +107,7 @@ disarm_link (cmark_node *link)
   const char *url = cmark_node_get_url (link);
   gboolean is_address = g_str_has_prefix (url, "mailto:");
 
-  if (dw_link_is_web (url))
+  if (is_web_link (url))
     return FALSE;
   unwrap (link);
   return !is_address;

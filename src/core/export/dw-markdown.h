@@ -21,8 +21,6 @@ gboolean dw_markdown_is_intended (const char *text);
  * "table_cell", "strikethrough" and "tasklist". */
 gboolean dw_markdown_node_is (cmark_node *node, const char *type);
 
-gboolean dw_link_is_web (const char *url);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (cmark_node, cmark_node_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (cmark_iter, cmark_iter_free)
 

@@ -29,12 +29,6 @@ dw_index_tag (DwIndex *self, const DwSession *session, const char *tag, gboolean
          dw_shelf_apply (self, FALSE, error);
 }
 
-GStrv
-dw_index_list_tags (DwIndex *self, GError **error)
-{
-  return dw_annotations_list_tags (self->context->config, error);
-}
-
 gboolean
 dw_index_keep (DwIndex *self, const DwSession *session, DwProgressFunc progress, gpointer data,
                GCancellable *cancellable, GError **error)

@@ -23,9 +23,6 @@ gboolean dw_index_rename (DwIndex *self, const DwSession *session, const char *n
 gboolean dw_index_tag (DwIndex *self, const DwSession *session, const char *tag, gboolean on,
                        GError **error);
 
-/* Every tag in use, sorted. */
-GStrv dw_index_list_tags (DwIndex *self, GError **error);
-
 /* Copies @session with its subagents, or every session if that is NULL. From then on each refresh
  * brings the copies up to date. One failure does not stop the rest. @progress may be NULL. */
 gboolean dw_index_keep (DwIndex *self, const DwSession *session, DwProgressFunc progress,

@@ -181,23 +181,3 @@ dw_annotations_forget (const DwConfig *config, GPtrArray *sessions, GError **err
       succeeded = run (db, statements[j], sessions->pdata[i], NULL, error);
   return dw_library_file_finish (db, succeeded, error);
 }
-
-GStrv
-dw_annotations_list_tags (const DwConfig *config, GError **error)
-{
-  static const char sql[] = "SELECT tag FROM tags GROUP BY folded ORDER BY folded";
-  g_autoptr (GStrvBuilder) tags = g_strv_builder_new ();
-  g_autoptr (sqlite3) db = open_database (config, FALSE, error);
-  g_autoptr (sqlite3_stmt) rows = db != NULL ? dw_sqlite_prepare (db, sql, error) : NULL;
-  GError *failure = NULL;
-
-  if (rows == NULL)
-    return NULL;
-  while (dw_sqlite_next (rows, &failure))
-    g_strv_builder_add (tags, dw_sqlite_text (rows, 0));
-  if (failure == NULL)
-    return g_strv_builder_end (tags);
-
-  g_propagate_error (error, failure);
-  return NULL;
-}

@@ -34,7 +34,4 @@ gboolean dw_annotations_tag (const DwConfig *config, const DwSession *session, c
 /* @sessions holds DwSession. */
 gboolean dw_annotations_forget (const DwConfig *config, GPtrArray *sessions, GError **error);
 
-/* Every tag in use, sorted. */
-GStrv dw_annotations_list_tags (const DwConfig *config, GError **error);
-
 G_END_DECLS
