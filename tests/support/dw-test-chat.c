@@ -5,20 +5,11 @@
 
 #define START "2026-03-02T09:00:00.000Z"
 
-static char *
-quote (const char *text)
-{
-  GString *quoted = g_string_new (NULL);
-
-  dw_json_append_string (quoted, text, -1);
-  return g_string_free (quoted, FALSE);
-}
-
 DwTestChat *
 dw_test_chat_new (const char *id, const char *cwd)
 {
   DwTestChat *self = g_new0 (DwTestChat, 1);
-  g_autofree char *folder = quote (cwd);
+  g_autofree char *folder = dw_json_quote (cwd);
   g_autofree char *header = g_strdup_printf (
       "{\"type\":\"session\",\"version\":3,\"id\":\"%s\",\"timestamp\":\"" START "\",\"cwd\":%s}\n",
       id, folder);
@@ -64,7 +55,7 @@ add_message (DwTestChat *self, const char *role, const char *more, char *block)
 static char *
 new_block (const char *type, const char *text)
 {
-  g_autofree char *quoted = quote (text);
+  g_autofree char *quoted = dw_json_quote (text);
 
   return g_strdup_printf ("\"type\":\"%s\",\"%s\":%s", type, type, quoted);
 }
@@ -90,7 +81,7 @@ dw_test_chat_think (DwTestChat *self, const char *text)
 void
 dw_test_chat_attach (DwTestChat *self, const char *media_type, const char *base64)
 {
-  g_autofree char *type = quote (media_type);
+  g_autofree char *type = dw_json_quote (media_type);
 
   add_message (
       self, "user", "",
@@ -100,7 +91,7 @@ dw_test_chat_attach (DwTestChat *self, const char *media_type, const char *base6
 void
 dw_test_chat_call (DwTestChat *self, const char *tool, const char *arguments, const char *output)
 {
-  g_autofree char *name = quote (tool);
+  g_autofree char *name = dw_json_quote (tool);
 
   add_message (self, "assistant", "",
                g_strdup_printf ("\"type\":\"toolCall\",\"id\":\"c%u\",\"name\":%s,\"arguments\":%s",

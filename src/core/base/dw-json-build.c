@@ -56,6 +56,21 @@ dw_object_set_time (JsonObject *self, const char *key, gint64 time)
   json_object_set_string_member (self, key, text);
 }
 
+void
+dw_object_share (JsonObject *object, const char *key, JsonObject *value)
+{
+  json_object_set_object_member (object, key, value != NULL ? json_object_ref (value) : NULL);
+}
+
+void
+dw_array_ensure_string (JsonArray *array, const char *text)
+{
+  for (guint i = 0; i < json_array_get_length (array); i++)
+    if (g_str_equal (json_array_get_string_element (array, i), text))
+      return;
+  json_array_add_string_element (array, text);
+}
+
 JsonNode *
 dw_json_to_node (const DwJson *value)
 {

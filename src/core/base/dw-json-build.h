@@ -16,6 +16,12 @@ JsonObject *dw_array_add_object (JsonArray *parent);
 void dw_object_set_strv (JsonObject *self, const char *key, const char *const *strings);
 void dw_object_set_time (JsonObject *self, const char *key, gint64 time);
 
+/* Sets a member to a further reference to @value, or to null. */
+void dw_object_share (JsonObject *object, const char *key, JsonObject *value);
+
+/* Adds @text to an array of strings, unless it is there. */
+void dw_array_ensure_string (JsonArray *array, const char *text);
+
 JsonNode *dw_json_to_node (const DwJson *value);
 
 /* Valid UTF-8 with sorted keys, a two-space indent and a final newline. */

@@ -41,6 +41,15 @@ dw_json_append_string (GString *out, const char *text, gssize length)
   g_string_append_c (out, '"');
 }
 
+char *
+dw_json_quote (const char *text)
+{
+  GString *json = g_string_new (NULL);
+
+  dw_json_append_string (json, text, -1);
+  return g_string_free (json, FALSE);
+}
+
 void
 dw_json_append_key (GString *out, const char *key)
 {

@@ -8,6 +8,9 @@ G_BEGIN_DECLS
 /* Appends @text in quotes, or null. @length may be -1. */
 void dw_json_append_string (GString *out, const char *text, gssize length);
 
+/* The same, as a new string. */
+char *dw_json_quote (const char *text);
+
 /* Appends `"key":`, after a comma unless an object was just opened. */
 void dw_json_append_key (GString *out, const char *key);
 

@@ -1,4 +1,4 @@
-/* Numbers and strings packed into few bytes, for the index's blobs. */
+/* Numbers and strings packed into few bytes, for what the index stores. */
 #pragma once
 
 #include <glib.h>

@@ -88,9 +88,3 @@ dw_view_copy_object (const DwJson *value)
 
   return node != NULL ? json_node_dup_object (node) : NULL;
 }
-
-void
-dw_object_share (JsonObject *object, const char *key, JsonObject *value)
-{
-  json_object_set_object_member (object, key, value != NULL ? json_object_ref (value) : NULL);
-}

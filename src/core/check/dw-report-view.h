@@ -22,7 +22,4 @@ guint dw_view_length (JsonArray *array);
 /* A new tree for @value if that is an object, else NULL. */
 JsonObject *dw_view_copy_object (const DwJson *value);
 
-/* Sets a member to a further reference to @value, or to null. */
-void dw_object_share (JsonObject *object, const char *key, JsonObject *value);
-
 G_END_DECLS

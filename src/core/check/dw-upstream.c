@@ -170,12 +170,6 @@ dw_upstream_has_keywords (const DwUpstream *self, const DwJson *descriptor)
   return schema[0] != NULL || usage[0] != NULL;
 }
 
-static void
-share_object (JsonObject *parent, const char *key, JsonObject *value)
-{
-  json_object_set_object_member (parent, key, value != NULL ? json_object_ref (value) : NULL);
-}
-
 JsonObject *
 dw_upstream_to_json (const DwUpstream *self)
 {
@@ -186,9 +180,9 @@ dw_upstream_to_json (const DwUpstream *self)
   json_object_set_string_member (json, "parsed_version_provenance", self->provenance);
   json_object_set_string_member (json, "source_status",
                                  self->source_version != NULL ? status : NULL);
-  share_object (json, "source_used", self->source_used);
+  dw_object_share (json, "source_used", self->source_used);
   json_object_set_array_member (json, "errors", json_array_ref (self->errors));
-  share_object (json, "reconciliation", self->reconciliation);
+  dw_object_share (json, "reconciliation", self->reconciliation);
   return json;
 }
 

@@ -51,15 +51,6 @@ ensure_evidence (DwBaseline *self, const char *kind, const char *note)
   return entry;
 }
 
-static void
-ensure_string (JsonArray *array, const char *text)
-{
-  for (guint i = 0; i < json_array_get_length (array); i++)
-    if (g_str_equal (json_array_get_string_element (array, i), text))
-      return;
-  json_array_add_string_element (array, text);
-}
-
 void
 dw_baseline_add_evidence (DwBaseline *self, const char *kind, const char *const *builds,
                           const char *note)
@@ -67,7 +58,7 @@ dw_baseline_add_evidence (DwBaseline *self, const char *kind, const char *const 
   JsonObject *entry = ensure_evidence (self, kind, note);
 
   for (; builds != NULL && *builds != NULL; builds++)
-    ensure_string (json_object_get_array_member (entry, "builds"), *builds);
+    dw_array_ensure_string (json_object_get_array_member (entry, "builds"), *builds);
   self->is_usable |= g_str_equal (kind, "recorded") || g_str_equal (kind, "public_sample") ||
                      g_str_equal (kind, "documented");
 }

@@ -1,6 +1,7 @@
 /* A saved fingerprint is one zstd frame of variable-length numbers and strings. */
 #include "fingerprint/dw-fingerprint-private.h"
 
+#include "base/dw-pack.h"
 #include "base/dw-zstd.h"
 #include "fingerprint/dw-rules.h"
 
@@ -10,26 +11,13 @@
 /* Each level of a record takes at most a key, an element and a split. */
 #define MAX_NODE_DEPTH (3 * DW_MAX_BUCKET_DEPTH + 8)
 
+/* Unlike a DwUnpacker, it tells a fingerprint that is cut short from one that ends in zeros. */
 typedef struct
 {
   const guint8 *at;
   const guint8 *end;
   gboolean failed;
 } Input;
-
-static void
-put_number (GString *out, guint64 number)
-{
-  for (; number >= 0x80; number >>= 7)
-    g_string_append_c (out, (char) (number | 0x80));
-  g_string_append_c (out, (char) number);
-}
-
-static void
-put_text (GString *out, const char *text)
-{
-  g_string_append_len (out, text, (gssize) strlen (text) + 1);
-}
 
 static guint64
 get_number (Input *in)
@@ -78,19 +66,19 @@ get_text (Input *in)
 static void
 save_places (DwFingerprint *self, GString *out)
 {
-  put_number (out, self->texts->len - 1);
+  dw_pack_number (out, self->texts->len - 1);
   for (guint i = 1; i < self->texts->len; i++)
-    put_text (out, self->texts->pdata[i]);
+    dw_pack_string (out, self->texts->pdata[i]);
 
-  put_number (out, self->sightings->len - 1);
+  dw_pack_number (out, self->sightings->len - 1);
   for (guint i = 1; i < self->sightings->len; i++)
     {
       const DwSighting *sighting = &g_array_index (self->sightings, DwSighting, i);
 
-      put_number (out, sighting->path);
-      put_number (out, sighting->stream);
-      put_number (out, sighting->line);
-      put_number (out, (guint64) sighting->time);
+      dw_pack_number (out, sighting->path);
+      dw_pack_number (out, sighting->stream);
+      dw_pack_number (out, sighting->line);
+      dw_pack_number (out, (guint64) sighting->time);
     }
 }
 
@@ -115,29 +103,29 @@ load_places (DwFingerprint *self, Input *in)
 static void
 save_damage (DwFingerprint *self, GString *out)
 {
-  put_number (out, self->tallies->len);
+  dw_pack_number (out, self->tallies->len);
   for (guint i = 0; i < self->tallies->len; i++)
     {
       const DwTally *tally = &g_array_index (self->tallies, DwTally, i);
 
-      put_text (out, tally->stream);
-      put_text (out, tally->path->str);
-      put_number (out, tally->n_objects);
-      put_number (out, tally->n_others);
-      put_number (out, tally->n_bad);
-      put_number (out, tally->n_bad_at_end);
-      put_number (out, tally->first_bad);
-      put_number (out, tally->message);
+      dw_pack_string (out, tally->stream);
+      dw_pack_string (out, tally->path->str);
+      dw_pack_number (out, tally->n_objects);
+      dw_pack_number (out, tally->n_others);
+      dw_pack_number (out, tally->n_bad);
+      dw_pack_number (out, tally->n_bad_at_end);
+      dw_pack_number (out, tally->first_bad);
+      dw_pack_number (out, tally->message);
     }
 
-  put_number (out, self->faults->len);
+  dw_pack_number (out, self->faults->len);
   for (guint i = 0; i < self->faults->len; i++)
     {
       const DwFault *fault = &g_array_index (self->faults, DwFault, i);
 
-      put_number (out, fault->sighting);
-      put_number (out, fault->count);
-      put_number (out, fault->message);
+      dw_pack_number (out, fault->sighting);
+      dw_pack_number (out, fault->count);
+      dw_pack_number (out, fault->message);
     }
 }
 
@@ -171,17 +159,17 @@ load_damage (DwFingerprint *self, Input *in)
 static void
 save_nodes (DwFingerprint *self, GString *out)
 {
-  put_number (out, self->trie.n_nodes - 1);
+  dw_pack_number (out, self->trie.n_nodes - 1);
   for (guint32 i = 1; i < self->trie.n_nodes; i++)
     {
       const DwNode *node = &self->trie.nodes[i];
 
-      put_number (out, i - 1 - node->parent);
-      put_number (out, node->tag);
-      put_text (out, dw_trie_get_name (&self->trie, i));
-      put_number (out, node->count);
-      put_number (out, node->sighting);
-      put_number (out, node->build ^ node[-1].build);
+      dw_pack_number (out, i - 1 - node->parent);
+      dw_pack_number (out, node->tag);
+      dw_pack_string (out, dw_trie_get_name (&self->trie, i));
+      dw_pack_number (out, node->count);
+      dw_pack_number (out, node->sighting);
+      dw_pack_number (out, node->build ^ node[-1].build);
     }
 }
 
@@ -232,10 +220,10 @@ dw_fingerprint_save (DwFingerprint *self)
 {
   g_autoptr (GString) out = g_string_new (NULL);
 
-  put_number (out, FORMAT);
-  put_number (out, self->newest_build);
-  put_number (out, self->n_records);
-  put_number (out, self->n_bad);
+  dw_pack_number (out, FORMAT);
+  dw_pack_number (out, self->newest_build);
+  dw_pack_number (out, self->n_records);
+  dw_pack_number (out, self->n_bad);
   save_places (self, out);
   save_damage (self, out);
   save_nodes (self, out);

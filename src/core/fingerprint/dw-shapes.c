@@ -1,5 +1,7 @@
 #include "fingerprint/dw-shapes.h"
 
+#include "base/dw-text.h"
+
 #include <string.h>
 
 static guint
@@ -137,12 +139,6 @@ dw_shapes_find_holder (const DwShapes *self, const char *bucket)
   return NULL;
 }
 
-static int
-compare_strings (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
-}
-
 GPtrArray *
 dw_fact_list_members (const DwFact *fact, DwFactKind kind)
 {
@@ -155,7 +151,7 @@ dw_fact_list_members (const DwFact *fact, DwFactKind kind)
       if (member->kind == kind)
         g_ptr_array_add (names, (gpointer) (kind == DW_FACT_KEY ? member->key : member->detail));
     }
-  g_ptr_array_sort (names, compare_strings);
+  g_ptr_array_sort (names, dw_text_compare_pointers);
   return names;
 }
 

@@ -18,12 +18,7 @@ typedef struct
 static void
 list_once (Readback *self, const char *list, const char *part)
 {
-  JsonArray *names = json_object_get_array_member (self->json, list);
-
-  for (guint i = 0; i < json_array_get_length (names); i++)
-    if (g_str_equal (json_array_get_string_element (names, i), part))
-      return;
-  json_array_add_string_element (names, part);
+  dw_array_ensure_string (json_object_get_array_member (self->json, list), part);
 }
 
 static void

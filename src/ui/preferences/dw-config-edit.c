@@ -106,15 +106,6 @@ start (GtkWidget *widget, DwService *service, const char *agent, const char *key
   dw_service_run (service, &job, service, edit, NULL);
 }
 
-static char *
-quote (const char *text)
-{
-  GString *json = g_string_new (NULL);
-
-  dw_json_append_string (json, text, -1);
-  return g_string_free (json, FALSE);
-}
-
 void
 dw_config_edit_switch (GtkWidget *widget, DwService *service, const char *agent, const char *key,
                        gboolean is_on)
@@ -125,13 +116,13 @@ dw_config_edit_switch (GtkWidget *widget, DwService *service, const char *agent,
 void
 dw_config_edit_text (GtkWidget *widget, DwService *service, const char *key, const char *text)
 {
-  start (widget, service, NULL, key, quote (text), NULL);
+  start (widget, service, NULL, key, dw_json_quote (text), NULL);
 }
 
 void
 dw_config_edit_add_root (GtkWidget *widget, DwService *service, const char *agent, const char *path)
 {
-  start (widget, service, agent, "extra_roots", quote (path), path);
+  start (widget, service, agent, "extra_roots", dw_json_quote (path), path);
 }
 
 void
@@ -145,8 +136,8 @@ void
 dw_config_edit_add_home (GtkWidget *widget, DwService *service, const char *path,
                          const char *machine)
 {
-  g_autofree char *quoted_path = quote (path);
-  g_autofree char *quoted_machine = quote (machine);
+  g_autofree char *quoted_path = dw_json_quote (path);
+  g_autofree char *quoted_machine = dw_json_quote (machine);
 
   start (widget, service, NULL, "homes",
          g_strdup_printf ("{\"path\":%s,\"machine\":%s}", quoted_path, quoted_machine), path);

@@ -1,5 +1,6 @@
 #include "transcript/dw-row-model.h"
 
+#include "dw-wording.h"
 #include "transcript/dw-entry-load.h"
 
 /* Enough folded lines to fill a tall window on either side of a jump. */
@@ -447,10 +448,7 @@ dw_row_model_get_session (DwRowModel *self)
 const char *
 dw_row_model_get_agent_name (DwRowModel *self)
 {
-  const DwAgent *agent =
-      dw_context_find_agent (dw_service_get_context (self->service), self->source->agent);
-
-  return agent != NULL ? agent->name : self->source->agent;
+  return dw_wording_agent (dw_service_get_context (self->service), self->source->agent);
 }
 
 DwPlan *
