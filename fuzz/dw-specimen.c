@@ -15,7 +15,7 @@
 static void
 piece_free (gpointer data)
 {
-  DwPiece *piece = data;
+  DwSpecimenPiece *piece = data;
 
   g_free (piece->name);
   g_free (piece->path);
@@ -25,7 +25,7 @@ piece_free (gpointer data)
 }
 
 static void
-add_cells (DwSpecimen *self, const DwPiece *file, sqlite3 *db, const char *table,
+add_cells (DwSpecimen *self, const DwSpecimenPiece *file, sqlite3 *db, const char *table,
            const char *column)
 {
   g_autofree char *sql =
@@ -35,7 +35,7 @@ add_cells (DwSpecimen *self, const DwPiece *file, sqlite3 *db, const char *table
 
   while (rows != NULL && dw_sqlite_next (rows, NULL))
     {
-      DwPiece *cell = g_new0 (DwPiece, 1);
+      DwSpecimenPiece *cell = g_new0 (DwSpecimenPiece, 1);
       const char *row = dw_sqlite_text (rows, 0);
 
       cell->name = g_strjoin (":", file->name, table, column, row, NULL);
@@ -49,7 +49,7 @@ add_cells (DwSpecimen *self, const DwPiece *file, sqlite3 *db, const char *table
 }
 
 static void
-add_database (DwSpecimen *self, const DwPiece *file)
+add_database (DwSpecimen *self, const DwSpecimenPiece *file)
 {
   g_autoptr (sqlite3) db = dw_sqlite_open (file->path, SQLITE_OPEN_READWRITE, 0, NULL);
   g_autoptr (sqlite3_stmt) columns = dw_sqlite_prepare (
@@ -65,7 +65,7 @@ add_database (DwSpecimen *self, const DwPiece *file)
 static void
 add_file (DwSpecimen *self, const char *name)
 {
-  DwPiece *file = g_new0 (DwPiece, 1);
+  DwSpecimenPiece *file = g_new0 (DwSpecimenPiece, 1);
   char *content = NULL;
   gsize size = 0;
 
@@ -113,7 +113,7 @@ dw_specimen_free (DwSpecimen *self)
 
 /* A constraint may refuse the value, and the cell then stays as it was. */
 static void
-replace_cell (const DwPiece *self, const char *data, int size)
+replace_cell (const DwSpecimenPiece *self, const char *data, int size)
 {
   g_autoptr (sqlite3) db = dw_sqlite_open (self->path, SQLITE_OPEN_READWRITE, 0, NULL);
   g_autoptr (sqlite3_stmt) update = NULL;
@@ -131,7 +131,7 @@ replace_cell (const DwPiece *self, const char *data, int size)
 }
 
 void
-dw_piece_replace (const DwPiece *self, const guint8 *data, gsize size)
+dw_piece_replace (const DwSpecimenPiece *self, const guint8 *data, gsize size)
 {
   const char *content = size > 0 ? (const char *) data : "";
   g_autoptr (GError) error = NULL;
@@ -150,7 +150,7 @@ dw_piece_replace (const DwPiece *self, const guint8 *data, gsize size)
 }
 
 void
-dw_piece_restore (const DwPiece *self)
+dw_piece_restore (const DwSpecimenPiece *self)
 {
   dw_piece_replace (self, g_bytes_get_data (self->original, NULL),
                     g_bytes_get_size (self->original));

@@ -13,13 +13,13 @@ typedef struct
   char *update; /* For a cell, the statement that sets it. */
   gboolean is_text_cell;
   GBytes *original;
-} DwPiece;
+} DwSpecimenPiece;
 
 typedef struct
 {
   const DwAgent *agent;
   DwHome *home;
-  GPtrArray *pieces; /* DwPiece. */
+  GPtrArray *pieces; /* DwSpecimenPiece. */
 } DwSpecimen;
 
 /* @name is "AGENT/CASE" below @fixtures. @context must outlive the result. */
@@ -28,8 +28,8 @@ DwSpecimen *dw_specimen_new (DwContext *context, const char *fixtures, const cha
 void dw_specimen_free (DwSpecimen *self);
 
 /* A file always gets the same modification time. */
-void dw_piece_replace (const DwPiece *self, const guint8 *data, gsize size);
-void dw_piece_restore (const DwPiece *self);
+void dw_piece_replace (const DwSpecimenPiece *self, const guint8 *data, gsize size);
+void dw_piece_restore (const DwSpecimenPiece *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwSpecimen, dw_specimen_free)
 

@@ -200,7 +200,7 @@ run_readers (DwSpecimens *specimens, const guint8 *data, gsize size)
 
   for (guint i = 0; specimen != NULL && i < specimen->pieces->len; i++)
     {
-      const DwPiece *piece = specimen->pieces->pdata[i];
+      const DwSpecimenPiece *piece = specimen->pieces->pdata[i];
 
       if (!g_str_equal (piece->name, names[1]))
         continue;
@@ -213,7 +213,7 @@ run_readers (DwSpecimens *specimens, const guint8 *data, gsize size)
   return FALSE;
 }
 
-const DwTarget dw_targets[] = {
+const DwFuzzTarget dw_targets[] = {
   { "aider", run_aider, "\\.aider\\.chat" },
   { "pickle", run_pickle, "\\.pkl$" },
   { "protobuf", run_protobuf, ":(blobs:data|steps:step_payload):" },

@@ -23,10 +23,10 @@ typedef struct
 
   const char *seeds; /* A regular expression for the names of the pieces to start from, or NULL. */
   gboolean has_header; /* The first line is "AGENT/CASE PIECE", and the rest replaces that piece. */
-} DwTarget;
+} DwFuzzTarget;
 
 /* Ends with one that has no name. */
-extern const DwTarget dw_targets[];
+extern const DwFuzzTarget dw_targets[];
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwSpecimens, dw_specimens_free)
 

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput (const guint8 *data, size_t size);
 size_t LLVMFuzzerCustomMutator (guint8 *data, size_t size, size_t max_size, unsigned int seed);
 size_t LLVMFuzzerMutate (guint8 *data, size_t size, size_t max_size);
 
-static const DwTarget *target;
+static const DwFuzzTarget *target;
 static DwSpecimens *specimens;
 
 static void
@@ -20,7 +20,7 @@ write_seeds (const char *fixture, const char *corpus)
 
   for (guint i = 0; i < specimen->pieces->len; i++)
     {
-      const DwPiece *piece = specimen->pieces->pdata[i];
+      const DwSpecimenPiece *piece = specimen->pieces->pdata[i];
       g_autoptr (GString) seed = g_string_new (NULL);
       g_autofree char *path = g_strdup_printf ("%s/seed-%08x-%u", corpus, g_str_hash (fixture), i);
 

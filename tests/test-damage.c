@@ -9,21 +9,21 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define CHANGES_A_ROUND 4
 
-static const DwPiece *
+static const DwSpecimenPiece *
 pick_piece (const DwSpecimen *specimen, GRand *rand)
 {
   return specimen->pieces->pdata[g_rand_int_range (rand, 0, (gint32) specimen->pieces->len)];
 }
 
 static GString *
-copy_piece (const DwPiece *piece)
+copy_piece (const DwSpecimenPiece *piece)
 {
   return g_string_new_len (g_bytes_get_data (piece->original, NULL),
                            (gssize) g_bytes_get_size (piece->original));
 }
 
 static char *
-read_with (const DwSpecimen *specimen, const DwPiece *piece, const char *data, gsize size)
+read_with (const DwSpecimen *specimen, const DwSpecimenPiece *piece, const char *data, gsize size)
 {
   char *reading;
 
@@ -47,7 +47,7 @@ assert_same (const char *actual, const char *expected, const char *what)
 
 /* A line that is still being written is not there yet. */
 static void
-cut (const DwSpecimen *specimen, const DwPiece *piece, GRand *rand)
+cut (const DwSpecimen *specimen, const DwSpecimenPiece *piece, GRand *rand)
 {
   g_autoptr (GString) data = copy_piece (piece);
   gsize size = (gsize) g_rand_int_range (rand, 0, (gint32) data->len + 1);
@@ -64,7 +64,7 @@ cut (const DwSpecimen *specimen, const DwPiece *piece, GRand *rand)
 }
 
 static void
-mutate (const DwSpecimen *specimen, const DwPiece *piece, GRand *rand)
+mutate (const DwSpecimen *specimen, const DwSpecimenPiece *piece, GRand *rand)
 {
   g_autoptr (GString) data = copy_piece (piece);
 
@@ -74,7 +74,7 @@ mutate (const DwSpecimen *specimen, const DwPiece *piece, GRand *rand)
 }
 
 static void
-save_in_editor (const DwPiece *piece)
+save_in_editor (const DwSpecimenPiece *piece)
 {
   g_autoptr (GString) data = copy_piece (piece);
   gboolean counts_lines = strstr (data->str, "\"line\":") != NULL;
@@ -127,7 +127,7 @@ test_finds (void)
       dw_specimens_new (context, dw_test_source_path ("fixtures"), dw_test_path ("other"));
   guint n_finds = 0;
 
-  for (const DwTarget *target = dw_targets; target->name != NULL; target++)
+  for (const DwFuzzTarget *target = dw_targets; target->name != NULL; target++)
     {
       g_autofree char *folder =
           g_build_filename (dw_test_source_path ("fuzz/finds"), target->name, NULL);

@@ -38,7 +38,7 @@ dw_assessment_new (DwIndex *index, const DwAgent *agent, DwCheckMode mode,
       self->sampling->newest != NULL || dw_contract_has_failed (self->contract);
   for (guint i = 0; i < self->inventory->entries->len; i++)
     self->survey->has_history |=
-        ((DwEntry *) self->inventory->entries->pdata[i])->session_id != NULL;
+        ((DwInventoryEntry *) self->inventory->entries->pdata[i])->session_id != NULL;
   return g_steal_pointer (&self);
 }
 

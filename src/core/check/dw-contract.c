@@ -111,7 +111,7 @@ check_companions (const DwSampling *sampling, const DwJson *rules, JsonArray *re
 
   for (guint i = 0; rules->type == DW_JSON_ARRAY && i < sampling->entries->len; i++)
     {
-      const DwEntry *entry = sampling->entries->pdata[i];
+      const DwInventoryEntry *entry = sampling->entries->pdata[i];
 
       DW_JSON_FOREACH (rule, rules)
         {

@@ -44,17 +44,17 @@ record_cb (gpointer data, const DwRecord *record)
     }
 }
 
-static DwEntry *
+static DwInventoryEntry *
 find_entry (DwInventory *inventory, JsonObject *finding)
 {
   const char *path = dw_view_string (finding, "file");
   const char *id = dw_view_string (finding, "session_id");
-  DwEntry *best = NULL;
+  DwInventoryEntry *best = NULL;
   int best_score = 0;
 
   for (guint i = 0; i < inventory->entries->len; i++)
     {
-      DwEntry *entry = inventory->entries->pdata[i];
+      DwInventoryEntry *entry = inventory->entries->pdata[i];
       const char *own_id = entry->unit != NULL ? entry->unit->member : entry->session_id;
       int score =
           (id != NULL && g_strcmp0 (own_id, id) == 0) + (g_strcmp0 (entry->path, path) == 0);
@@ -91,7 +91,7 @@ dw_drift_sample_collect (DwIndex *index, const DwAgent *agent, JsonArray *findin
   self.rules = inventory->rules;
   for (guint i = 0; i < json_array_get_length (findings) && self.n_records < MAX_RECORDS; i++)
     {
-      DwEntry *entry =
+      DwInventoryEntry *entry =
           is_shown[i] ? NULL : find_entry (inventory, json_array_get_object_element (findings, i));
 
       if (entry != NULL && g_hash_table_add (replayed, entry))

@@ -113,7 +113,7 @@ search_index (Search *search, const char *glob, gboolean has_databases)
 
   for (guint i = 0; i < entries->len; i++)
     {
-      const DwEntry *entry = entries->pdata[i];
+      const DwInventoryEntry *entry = entries->pdata[i];
 
       if (entry->format == DW_FORMAT_SQLITE ? !has_databases
                                             : dw_glob_match (anywhere, entry->path, NULL))
@@ -128,10 +128,10 @@ keep_chosen (Search *search, guint first)
   GPtrArray *entries = search->inventory->entries;
 
   for (guint i = entries->len; i > first; i--)
-    if (!g_hash_table_contains (search->chosen, ((DwEntry *) entries->pdata[i - 1])->path))
+    if (!g_hash_table_contains (search->chosen, ((DwInventoryEntry *) entries->pdata[i - 1])->path))
       g_ptr_array_remove_index_fast (entries, i - 1);
   for (guint i = first; i < entries->len; i++)
-    g_hash_table_remove (search->chosen, ((DwEntry *) entries->pdata[i])->path);
+    g_hash_table_remove (search->chosen, ((DwInventoryEntry *) entries->pdata[i])->path);
 }
 
 static void

@@ -8,7 +8,7 @@
 #include <string.h>
 
 static void
-entry_free (DwEntry *entry)
+entry_free (DwInventoryEntry *entry)
 {
   if (entry == NULL)
     return;
@@ -21,10 +21,10 @@ entry_free (DwEntry *entry)
   g_free (entry);
 }
 
-static DwEntry *
+static DwInventoryEntry *
 add_entry (DwInventory *self, const DwLayout *layout, const char *path, gint64 changed_at)
 {
-  DwEntry *entry = g_new0 (DwEntry, 1);
+  DwInventoryEntry *entry = g_new0 (DwInventoryEntry, 1);
 
   if (layout != NULL)
     {
@@ -47,8 +47,8 @@ holds_sessions (const DwLayout *layout)
 static int
 compare_entries (gconstpointer left, gconstpointer right)
 {
-  const DwEntry *a = *(const DwEntry *const *) left;
-  const DwEntry *b = *(const DwEntry *const *) right;
+  const DwInventoryEntry *a = *(const DwInventoryEntry *const *) left;
+  const DwInventoryEntry *b = *(const DwInventoryEntry *const *) right;
 
   if (a->changed_at != b->changed_at)
     return a->changed_at > b->changed_at ? -1 : 1;
@@ -86,7 +86,7 @@ add_indexed_cb (const DwIndexedUnit *unit, gpointer data)
 {
   DwInventory *self = data;
   gsize skipped = g_str_has_prefix (unit->path, unit->root) ? strlen (unit->root) : 0;
-  DwEntry *entry;
+  DwInventoryEntry *entry;
 
   skipped += unit->path[skipped] == '/';
   if (g_strcmp0 (unit->machine, self->home->machine) != 0 || !holds_sessions (unit->layout) ||
@@ -108,8 +108,8 @@ drop_repeats (DwInventory *self)
 
   for (guint i = self->entries->len; i > 0; i--)
     {
-      DwEntry *entry = self->entries->pdata[i - 1];
-      const DwEntry *twin =
+      DwInventoryEntry *entry = self->entries->pdata[i - 1];
+      const DwInventoryEntry *twin =
           entry->session_id != NULL ? g_hash_table_lookup (seen, entry->session_id) : NULL;
 
       if (twin != NULL && dw_files_are_same (twin->path, entry->path))
@@ -158,12 +158,12 @@ dw_inventory_free (DwInventory *self)
   g_free (self);
 }
 
-static DwEntry *
+static DwInventoryEntry *
 add_unit (DwInventory *self, DwUnit *unit)
 {
   const DwFile *file = dw_unit_get_main (unit);
   g_autofree char *path = g_build_filename (unit->root, file->path, NULL);
-  DwEntry *entry =
+  DwInventoryEntry *entry =
       add_entry (self, file->layout, path, unit->member != NULL ? unit->changed_at : 0);
 
   if (entry->changed_at == DW_TIME_UNKNOWN)
@@ -240,7 +240,7 @@ dw_inventory_add_lines (DwInventory *self, const char *path, const char *stream,
 }
 
 static gboolean
-replay_lines (const DwEntry *entry, const DwObserver *observer, GCancellable *cancellable)
+replay_lines (const DwInventoryEntry *entry, const DwObserver *observer, GCancellable *cancellable)
 {
   g_autofree char *folder = g_path_get_dirname (entry->path);
   g_autofree char *name = g_path_get_basename (entry->path);
@@ -268,7 +268,7 @@ replay_lines (const DwEntry *entry, const DwObserver *observer, GCancellable *ca
 }
 
 static DwUnit *
-ref_unit (DwInventory *self, const DwEntry *entry)
+ref_unit (DwInventory *self, const DwInventoryEntry *entry)
 {
   g_autoptr (DwSession) session = NULL;
 
@@ -282,7 +282,7 @@ ref_unit (DwInventory *self, const DwEntry *entry)
 }
 
 gboolean
-dw_inventory_replay (DwInventory *self, DwEntry *entry, const DwObserver *observer)
+dw_inventory_replay (DwInventory *self, DwInventoryEntry *entry, const DwObserver *observer)
 {
   const DwPassOptions options = { .observers = observer, .n_observers = 1 };
   g_autoptr (DwReading) reading = NULL;
@@ -309,7 +309,7 @@ dw_inventory_replay (DwInventory *self, DwEntry *entry, const DwObserver *observ
 }
 
 DwFingerprint *
-dw_inventory_load (DwInventory *self, DwEntry *entry)
+dw_inventory_load (DwInventory *self, DwInventoryEntry *entry)
 {
   g_autoptr (DwFingerprint) fingerprint = NULL;
   DwObserver observer;
@@ -329,7 +329,7 @@ dw_inventory_load (DwInventory *self, DwEntry *entry)
 }
 
 DwOrigin
-dw_entry_get_origin (const DwEntry *entry)
+dw_inventory_entry_get_origin (const DwInventoryEntry *entry)
 {
   return (DwOrigin){
     .session_id = entry->session_id,
@@ -340,7 +340,7 @@ dw_entry_get_origin (const DwEntry *entry)
 }
 
 gint64
-dw_entry_get_file_time (const DwEntry *entry)
+dw_inventory_entry_get_file_time (const DwInventoryEntry *entry)
 {
   g_autofree char *log_path = NULL;
   DwStamp file;

@@ -19,7 +19,7 @@ typedef struct
   char *session_id; /* Of a unit, these two are known once it has been read. */
   char *writer_version;
   gint64 changed_at;
-} DwEntry;
+} DwInventoryEntry;
 
 typedef struct
 {
@@ -29,7 +29,7 @@ typedef struct
   const DwJson *overrides; /* The user's own "local_schema", or NULL. */
   DwIndex *index;
   GCancellable *cancellable;
-  GPtrArray *entries; /* DwEntry, newest first. */
+  GPtrArray *entries; /* DwInventoryEntry, newest first. */
 } DwInventory;
 
 /* What the index holds of this computer's sessions; or, where the config has its own "roots",
@@ -54,16 +54,17 @@ GStrv dw_inventory_dup_own_roots (const DwInventory *self);
 gboolean dw_inventory_excludes (const DwInventory *self, const char *root, const char *path);
 
 /* NULL if it cannot be read just now. */
-DwFingerprint *dw_inventory_load (DwInventory *self, DwEntry *entry);
+DwFingerprint *dw_inventory_load (DwInventory *self, DwInventoryEntry *entry);
 
 /* Reads the entry's records again. */
-gboolean dw_inventory_replay (DwInventory *self, DwEntry *entry, const DwObserver *observer);
+gboolean dw_inventory_replay (DwInventory *self, DwInventoryEntry *entry,
+                              const DwObserver *observer);
 
 /* Valid while @entry is. */
-DwOrigin dw_entry_get_origin (const DwEntry *entry);
+DwOrigin dw_inventory_entry_get_origin (const DwInventoryEntry *entry);
 
 /* When its file last changed. */
-gint64 dw_entry_get_file_time (const DwEntry *entry);
+gint64 dw_inventory_entry_get_file_time (const DwInventoryEntry *entry);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwInventory, dw_inventory_free)
 

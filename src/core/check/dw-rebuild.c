@@ -46,10 +46,10 @@ dw_rebuild_new (DwInventory *inventory, guint max_sessions)
   for (guint i = 0;
        i < inventory->entries->len && (max_sessions == 0 || self->n_sessions < max_sessions); i++)
     {
-      DwEntry *entry = inventory->entries->pdata[i];
+      DwInventoryEntry *entry = inventory->entries->pdata[i];
       g_autoptr (DwFingerprint) fingerprint = dw_inventory_load (inventory, entry);
       gboolean was_named = entry->unit == NULL && inventory->index == NULL;
-      DwOrigin origin = dw_entry_get_origin (entry);
+      DwOrigin origin = dw_inventory_entry_get_origin (entry);
 
       if (fingerprint == NULL ||
           (!was_named && !dw_sampling_admits (inventory, entry, fingerprint)))

@@ -27,7 +27,7 @@ get_setting (const DwInventory *inventory, const char *key)
 }
 
 static gboolean
-is_proper (const DwInventory *inventory, const DwEntry *entry, DwFingerprint *fingerprint)
+is_proper (const DwInventory *inventory, const DwInventoryEntry *entry, DwFingerprint *fingerprint)
 {
   const DwJson *types = get_setting (inventory, "required_types");
 
@@ -44,7 +44,8 @@ is_proper (const DwInventory *inventory, const DwEntry *entry, DwFingerprint *fi
 
 /* A session whose every kind of record was renamed is still named like one. */
 gboolean
-dw_sampling_admits (const DwInventory *inventory, const DwEntry *entry, DwFingerprint *fingerprint)
+dw_sampling_admits (const DwInventory *inventory, const DwInventoryEntry *entry,
+                    DwFingerprint *fingerprint)
 {
   const char *name = strrchr (entry->path, '/');
 
@@ -55,9 +56,9 @@ dw_sampling_admits (const DwInventory *inventory, const DwEntry *entry, DwFinger
 }
 
 static DwOrigin
-get_origin (const Run *run, const DwEntry *entry)
+get_origin (const Run *run, const DwInventoryEntry *entry)
 {
-  DwOrigin origin = dw_entry_get_origin (entry);
+  DwOrigin origin = dw_inventory_entry_get_origin (entry);
 
   /* On a clock that has not reached the baseline's date, every session would predate it. */
   origin.predates_baseline = entry->changed_at < run->sampling->baseline->made_at &&
@@ -66,7 +67,7 @@ get_origin (const Run *run, const DwEntry *entry)
 }
 
 static void
-describe_newest (DwSampling *self, const DwEntry *entry, DwFingerprint *fingerprint)
+describe_newest (DwSampling *self, const DwInventoryEntry *entry, DwFingerprint *fingerprint)
 {
   self->newest = entry;
   json_object_set_int_member (self->schema, "parsed_lines",
@@ -81,7 +82,7 @@ describe_newest (DwSampling *self, const DwEntry *entry, DwFingerprint *fingerpr
 }
 
 static void
-add_entry (Run *run, DwEntry *entry, DwFingerprint *fingerprint)
+add_entry (Run *run, DwInventoryEntry *entry, DwFingerprint *fingerprint)
 {
   DwSampling *self = run->sampling;
   DwOrigin origin = get_origin (run, entry);
@@ -103,7 +104,7 @@ take_sample (Run *run, gboolean admit_all)
 
   for (run->n_walked = 0; run->n_walked < inventory->entries->len; run->n_walked++)
     {
-      DwEntry *entry = inventory->entries->pdata[run->n_walked];
+      DwInventoryEntry *entry = inventory->entries->pdata[run->n_walked];
       g_autoptr (DwFingerprint) fingerprint = NULL;
 
       if ((run->n_proper >= MIN_SESSIONS && entry->changed_at < since) ||
@@ -159,7 +160,8 @@ make_diff (const Run *run)
 
   for (guint i = 0; i < inventory->entries->len; i++)
     newest =
-        MAX (newest, dw_build_parse (((DwEntry *) inventory->entries->pdata[i])->writer_version));
+        MAX (newest,
+             dw_build_parse (((DwInventoryEntry *) inventory->entries->pdata[i])->writer_version));
   return dw_diff_new (inventory->rules, dw_sample_get_shapes (self->sample),
                       run->sampling->baseline,
                       MAX (verified != 0 ? MIN (verified, newest) : newest, 1));
@@ -175,7 +177,7 @@ describe_sample (DwSampling *self)
 
   for (guint i = 0; i < self->entries->len; i++)
     {
-      DwEntry *entry = self->entries->pdata[i];
+      DwInventoryEntry *entry = self->entries->pdata[i];
 
       if (g_hash_table_add (listed, entry->path))
         json_array_add_string_element (files, entry->path);
@@ -237,7 +239,7 @@ dw_sampling_new (DwInventory *inventory, const DwBaseline *baseline)
       return self;
     }
 
-  self->time = dw_entry_get_file_time (self->newest);
+  self->time = dw_inventory_entry_get_file_time (self->newest);
   self->writer_version = dw_build_to_text (dw_sample_get_newest_build (self->sample));
   describe_sample (self);
   if (!baseline->is_usable)

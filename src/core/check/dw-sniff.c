@@ -57,7 +57,7 @@ static gboolean
 holds_newer_sessions (const DwSampling *sampling, const char *folder, const char *relative)
 {
   const DwAgent *agent = sampling->inventory->agent;
-  const DwEntry *newest = sampling->newest;
+  const DwInventoryEntry *newest = sampling->newest;
 
   for (guint i = 0; i < agent->n_layouts; i++)
     {

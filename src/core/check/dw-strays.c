@@ -133,7 +133,7 @@ walk_folders (Search *search)
   g_autoptr (GHashTable) known = g_hash_table_new (g_str_hash, g_str_equal);
 
   for (guint i = 0; i < inventory->entries->len; i++)
-    g_hash_table_add (known, ((DwEntry *) inventory->entries->pdata[i])->path);
+    g_hash_table_add (known, ((DwInventoryEntry *) inventory->entries->pdata[i])->path);
 
   search->roots = roots;
   search->known = known;
