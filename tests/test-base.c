@@ -91,7 +91,7 @@ test_bad_config (void)
 {
   g_autoptr (GError) error = NULL;
 
-  dw_test_write (".config/driftwood/config.json", "{\"offline\": tru}");
+  dw_test_write (DW_TEST_CONFIG, "{\"offline\": tru}");
   g_assert_null (dw_context_new (NULL, FALSE, &error));
   g_assert_nonnull (strstr (error->message, "config.json"));
 }

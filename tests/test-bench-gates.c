@@ -190,16 +190,6 @@ test_content_bytes (void)
   g_assert_cmpint (dw_count_content (record), ==, 6);
 }
 
-static void
-write_database (const char *sql)
-{
-  g_autoptr (sqlite3) db = NULL;
-
-  dw_test_write (".hermes/state.db", "");
-  db = dw_sqlite_open (dw_test_path (".hermes/state.db"), SQLITE_OPEN_READWRITE, 0, NULL);
-  g_assert_true (dw_sqlite_exec (db, sql, NULL));
-}
-
 /* The values take 1 + 1 + 26000 and 1 + 1 + 9 + 13000 + 1 + 16 bytes, of which 13003 are content.
  */
 static void
@@ -207,11 +197,12 @@ test_rows (void)
 {
   g_autoptr (DwJson) board = NULL;
 
-  write_database ("CREATE TABLE sessions (id, started_at, system_prompt);"
-                  "CREATE TABLE messages (id, session_id, role, content, timestamp, extra);"
-                  "INSERT INTO sessions VALUES ('a', 1, hex (zeroblob (13000)));"
-                  "INSERT INTO messages VALUES (1, 'a', 'assistant', hex (zeroblob (6500)), 1,"
-                  " '[{\"text\":\"abc\"}]')");
+  dw_test_run_sql (".hermes/state.db",
+                   "CREATE TABLE sessions (id, started_at, system_prompt);"
+                   "CREATE TABLE messages (id, session_id, role, content, timestamp, extra);"
+                   "INSERT INTO sessions VALUES ('a', 1, hex (zeroblob (13000)));"
+                   "INSERT INTO messages VALUES (1, 'a', 'assistant', hex (zeroblob (6500)), 1,"
+                   " '[{\"text\":\"abc\"}]')");
   board = grade ();
   dw_test_assert_quoted (dw_json_get (board, "cards.hermes.cells"),
                          "{'S2':{'value':33.3},'S3':{'state':'fail','value':26000}}");
@@ -254,8 +245,7 @@ test_no_evidence (void)
 
   write_store (PI, PI_START);
   write_store ("laptop/" CLAUDE, CLAUDE_SAYS ("Hello"));
-  dw_test_write_quoted (".config/driftwood/config.json", "{'homes':[{'path':'%s'}]}",
-                        dw_test_path ("laptop"));
+  dw_test_write_quoted (DW_TEST_CONFIG, "{'homes':[{'path':'%s'}]}", dw_test_path ("laptop"));
   run = dw_test_run ("bench", "--json", NULL);
   dw_test_assert_quoted (run->json,
                          "{'board':'local','leaderboard':[{'id':'pi','rank':null,'scored':4,"

@@ -101,7 +101,7 @@ test_not_run (void)
       g_autoptr (DwTestRun) run = NULL;
 
       if (g_str_has_prefix (cases[i][0], "exec"))
-        dw_test_write_quoted (".config/driftwood/config.json",
+        dw_test_write_quoted (DW_TEST_CONFIG,
                               "{'agents':{'pi':{'prebump':{'timeout_seconds':1}}}}");
       install ("pi", cases[i][0]);
       run = probe ("pi");

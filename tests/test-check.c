@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#define CONFIG ".config/driftwood/config.json"
 #define REPORTS ".local/state/driftwood/reports"
 #define PAGE "'upstream':[{'kind':'url_regex_semver_max','url':'%s','pattern':'[0-9.]+'}]"
 #define SKIPPED 77
@@ -27,7 +26,8 @@ static void
 serve_latest (DwTestServer *server, const char *version, const char *more_settings)
 {
   dw_test_server_answer (server, "/latest", 200, "", version);
-  dw_test_write_quoted (CONFIG, "{'agents':{'pi':{'max_verified_version':'1.10.0'," PAGE "%s}}}",
+  dw_test_write_quoted (DW_TEST_CONFIG,
+                        "{'agents':{'pi':{'max_verified_version':'1.10.0'," PAGE "%s}}}",
                         dw_test_server_url (server, "/latest"), more_settings);
 }
 
@@ -40,9 +40,7 @@ check_pi (const char *flag, const char *other)
 static void
 assert_status (DwTestRun *run, int status)
 {
-  if (run->status != status)
-    g_error ("Exit %d, not %d: %s%s", run->status, status, run->out, run->err);
-  dw_test_run_free (run);
+  dw_test_run_free (dw_test_run_expect (run, status));
 }
 
 static void
@@ -73,7 +71,7 @@ test_summary (void)
                    "pi: severity=low verified=1.10.0 installed=1.10.0 upstream=1.11.0 rec=monitor "
                    "verdict=supports_installed_only scope=installed stale=false");
   g_assert_true (g_file_get_contents (lines[0], &saved, NULL, NULL));
-  g_assert_true (g_file_get_contents (dw_test_path ("copy.json"), &copy, NULL, NULL));
+  copy = dw_test_read ("copy.json");
   g_assert_cmpstr (saved, ==, copy);
   g_assert_true (g_str_has_prefix (saved, "{\n  \"config\": ") &&
                  g_str_has_suffix (saved, "\n}\n"));
@@ -109,7 +107,7 @@ test_selection (void)
   g_autoptr (DwTestRun) daily = NULL;
   g_autoptr (DwTestRun) weekly = NULL;
 
-  dw_test_write_quoted (CONFIG, "{'agents':{'codex':{'enabled':false}}}");
+  dw_test_write_quoted (DW_TEST_CONFIG, "{'agents':{'codex':{'enabled':false}}}");
   daily = dw_test_run ("check", "--mode=daily", "--skip-update", "--json", NULL);
   weekly = dw_test_run ("check", "--skip-update", "--json", NULL);
   g_assert_nonnull (dw_json_get (daily->json, "results.claude"));
@@ -214,7 +212,8 @@ test_verbose (void)
 
   use_pi ("'total':0.25", "'total':0.25,'wick\\u009b2J':1");
   dw_test_write_quoted (
-      CONFIG, "{'agents':{'pi':{'weekly':{'probes':[{'label':'gauge','argv':['false']}]}}}}");
+      DW_TEST_CONFIG,
+      "{'agents':{'pi':{'weekly':{'probes':[{'label':'gauge','argv':['false']}]}}}}");
   quiet = check_pi ("--offline", NULL);
   verbose = check_pi ("--offline", "--verbose");
   dw_test_assert_contains (quiet->out, "verdict=monitoring_broken");
@@ -288,7 +287,7 @@ assert_companion (const char *rule, const char *expected)
   g_autoptr (DwJson) result = NULL;
 
   dw_test_write_quoted (
-      CONFIG,
+      DW_TEST_CONFIG,
       "{'agents':{'pi':{'weekly':{'discovery_path_contract':{'required_companion_files':[%s]}}}}}",
       rule);
   result = dw_test_check ("pi");
@@ -332,7 +331,7 @@ test_configured_roots (void)
   dw_test_move (dw_test_session_plant ("pi", 3, 0, "'input':11", "'input':[]"),
                 "logs/backup/three.jsonl");
   dw_test_write_quoted (
-      CONFIG,
+      DW_TEST_CONFIG,
       "{'agents':{'pi':{'weekly':{'local_schema':{'roots':['~/logs','$HOME/logs/a','$UNSET/x'],"
       "'glob':'**/*.jsonl','exclude_globs':['backup']}}}}}");
   result = dw_test_check ("pi");
@@ -388,7 +387,7 @@ test_local (void)
 static void
 test_health (void)
 {
-  dw_test_write_quoted (CONFIG, "{'agents':{'pi':{'installed_version_cmd':['~/bin/pi']}}}");
+  dw_test_write_quoted (DW_TEST_CONFIG, "{'agents':{'pi':{'installed_version_cmd':['~/bin/pi']}}}");
   assert_health (DW_HEALTH_ABSENT, FALSE);
   dw_test_session_install ("pi", "1.10.0");
   assert_health (DW_HEALTH_UNKNOWN, FALSE);

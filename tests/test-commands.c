@@ -96,8 +96,7 @@ test_index_and_agents (void)
                        dw_json_equals (agent, "agent", "claude") ? 2 : 0);
     }
 
-  dw_test_write (".config/driftwood/config.json",
-                 "{\"agents\": {\"claude\": {\"enabled\": false}}}");
+  dw_test_write (DW_TEST_CONFIG, "{\"agents\": {\"claude\": {\"enabled\": false}}}");
   ASSERT_JSON ("[]", "list");
 }
 

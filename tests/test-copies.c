@@ -17,6 +17,7 @@
 #define FOLDER ".claude/projects/-work/"
 #define TRANSCRIPT FOLDER ID ".jsonl"
 #define OUTPUT FOLDER ID "/tool-results/long.txt"
+#define ROWS ".local/share/goose/sessions/sessions.db"
 #define COPIES ".local/share/driftwood/copies.db"
 
 static DwContext *context;
@@ -54,15 +55,6 @@ append_prompts (guint first, guint count, guint padding)
   g_autofree char *text = dup_prompts (first, count, padding);
 
   dw_test_append (TRANSCRIPT, text);
-}
-
-static char *
-dup_file (const char *relative)
-{
-  char *text = NULL;
-
-  g_file_get_contents (dw_test_path (relative), &text, NULL, NULL);
-  return text;
 }
 
 static gint64
@@ -166,7 +158,7 @@ dup_kept (const char *relative)
   dw_files_remove_tree (dw_test_path ("out"), NULL);
   restore (NULL, "out", &error);
   g_assert_no_error (error);
-  return dup_file (path);
+  return dw_test_read (path);
 }
 
 static void
@@ -180,11 +172,8 @@ assert_kept (const char *relative, const char *expected)
 static char *
 describe (const DwLoaded *loaded)
 {
-  g_autoptr (JsonObject) object = dw_session_to_json (loaded->reading->session);
-  JsonArray *events = dw_object_add_array (object, "events");
+  g_autoptr (JsonObject) object = dw_test_loaded_to_json (loaded);
 
-  for (guint i = 0; i < loaded->events->len; i++)
-    json_array_add_object_element (events, dw_event_to_json (loaded->events->pdata[i]));
   return dw_object_to_text (object);
 }
 
@@ -281,7 +270,7 @@ test_bytes_are_exact (void)
   dw_files_remove_tree (dw_test_path (".claude"), NULL);
 
   g_assert_cmpint (restore (NULL, NULL, NULL), ==, 4);
-  output = dup_file (OUTPUT);
+  output = dw_test_read (OUTPUT);
   g_assert_cmpstr (output, ==, "all of it");
   assert_kept (TRANSCRIPT, text);
 }
@@ -311,7 +300,7 @@ test_growth (void)
   g_assert_cmpint (query_copies ("SELECT group_concat (id) = '1,2,4,5' FROM frames"), ==, 1);
   g_assert_cmpuint (count_versions (), ==, 1);
   g_assert_cmpint (get_size (COPIES), <, get_size (TRANSCRIPT) / 3);
-  text = dup_file (TRANSCRIPT);
+  text = dw_test_read (TRANSCRIPT);
   assert_kept (TRANSCRIPT, text);
 }
 
@@ -342,7 +331,7 @@ test_large_growth (void)
   loaded = load ("claude");
   g_assert_true (keep_loaded (loaded->pdata[0], TRUE, NULL));
   g_assert_cmpint (query_copies ("SELECT min (is_checked) FROM versions"), ==, 1);
-  text = dup_file (TRANSCRIPT);
+  text = dw_test_read (TRANSCRIPT);
   assert_kept (TRANSCRIPT, text);
 }
 
@@ -376,7 +365,7 @@ test_shrinking_and_damage (void)
   /* It overtakes the first version, which has prompts that it lacks and so stays. */
   append_prompts (11, 5, 0);
   keep ("claude");
-  longer = dup_file (TRANSCRIPT);
+  longer = dw_test_read (TRANSCRIPT);
   assert_kept (TRANSCRIPT, longer);
   g_assert_cmpuint (count_versions (), ==, 4);
 }
@@ -436,18 +425,6 @@ copies_hold (const char *text)
   return FALSE;
 }
 
-static void
-change_database (const char *sql)
-{
-  const char *path = dw_test_path (".local/share/goose/sessions/sessions.db");
-  g_autofree char *folder = g_path_get_dirname (path);
-  g_autoptr (sqlite3) db = NULL;
-
-  g_mkdir_with_parents (folder, 0700);
-  db = dw_sqlite_open (path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, 0, NULL);
-  g_assert_true (dw_sqlite_exec (db, sql, NULL));
-}
-
 static guint
 keep_first_row_session (void)
 {
@@ -465,7 +442,8 @@ keep_first_row_session (void)
 static void
 test_rows (void)
 {
-  change_database ("CREATE TABLE logins (token); INSERT INTO logins VALUES ('a login');"
+  dw_test_run_sql (ROWS,
+                   "CREATE TABLE logins (token); INSERT INTO logins VALUES ('a login');"
                    "CREATE TABLE sessions (id TEXT PRIMARY KEY, name, working_dir, updated_at);"
                    "CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content_json, "
                    "created_timestamp);"
@@ -477,9 +455,9 @@ test_rows (void)
   g_assert_false (copies_hold ("another session"));
   g_assert_false (copies_hold ("a login"));
 
-  change_database ("INSERT INTO messages VALUES (3, 'a', " SAYS ("second of mine") ")");
+  dw_test_run_sql (ROWS, "INSERT INTO messages VALUES (3, 'a', " SAYS ("second of mine") ")");
   g_assert_cmpuint (keep_first_row_session (), ==, 1);
-  change_database ("DELETE FROM messages WHERE id = 1");
+  dw_test_run_sql (ROWS, "DELETE FROM messages WHERE id = 1");
   g_assert_cmpuint (keep_first_row_session (), ==, 2);
   g_assert_true (copies_hold ("first of mine"));
 }
@@ -499,7 +477,7 @@ test_restore_never_overwrites (void)
   dw_test_write (TRANSCRIPT, "other");
   restore (NULL, NULL, &error);
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS);
-  text = dup_file (TRANSCRIPT);
+  text = dw_test_read (TRANSCRIPT);
   g_assert_cmpstr (text, ==, "other");
   g_assert_false (g_file_test (dw_test_path (OUTPUT), G_FILE_TEST_EXISTS));
 }
@@ -566,7 +544,7 @@ test_later_or_damaged_library (void)
   dw_test_write (COPIES, "something that was a database once, and may be mended");
   g_assert_false (forget (&error));
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA);
-  text = dup_file (COPIES);
+  text = dw_test_read (COPIES);
   g_assert_cmpstr (text, ==, "something that was a database once, and may be mended");
 }
 
@@ -729,7 +707,7 @@ test_faults_in_restore (void)
         restore_with_limit (limit, kills);
         g_assert_false (g_file_test (dw_test_path (TRANSCRIPT), G_FILE_TEST_EXISTS));
         g_assert_cmpint (restore (NULL, NULL, NULL), ==, limit < strlen ("all of it") ? 2 : 1);
-        restored = dup_file (TRANSCRIPT);
+        restored = dw_test_read (TRANSCRIPT);
         g_assert_cmpstr (restored, ==, text);
         g_assert_false (
             g_file_test (dw_test_path (FOLDER ".driftwood-restoring"), G_FILE_TEST_EXISTS));

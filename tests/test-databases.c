@@ -175,7 +175,7 @@ test_goose_machines (void)
   g_autoptr (DwTestRun) other = NULL;
 
   dw_test_use_fixture ("goose/sessions");
-  dw_test_write (".config/driftwood/config.json", config);
+  dw_test_write (DW_TEST_CONFIG, config);
   dw_test_write ("laptop/.local/share/goose/sessions/20261201_1.jsonl",
                  "{\"role\":\"user\",\"content\":[{\"type\":\"text\",\"text\":\"Elsewhere\"}]}\n");
 

@@ -40,7 +40,7 @@ test_projects (void)
   g_autoptr (DwDiscovery) found = NULL;
   const DwAgent *aider;
 
-  dw_test_write (".config/driftwood/config.json",
+  dw_test_write (DW_TEST_CONFIG,
                  "{\"agents\": {\"aider\": {\"extra_roots\": [\"~/clients\", \"~/src\"]}}}");
   dw_test_write ("src/named-twice/.aider.chat.history.md", AIDER_RUN);
   dw_test_write ("work/likely/.aider.chat.history.md", AIDER_RUN);

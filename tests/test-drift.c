@@ -301,8 +301,8 @@ test_counted_once (gconstpointer agent)
   if (g_str_equal (agent, "claude") || g_str_equal (agent, "codex"))
     *strchr (top, '/') = '\0';
   g_assert_cmpint (symlink (dw_test_path (top), dw_test_path ("link")), ==, 0);
-  dw_test_write_quoted (".config/driftwood/config.json",
-                        "{'agents':{'%s':{'extra_roots':['~/link']}}}", (const char *) agent);
+  dw_test_write_quoted (DW_TEST_CONFIG, "{'agents':{'%s':{'extra_roots':['~/link']}}}",
+                        (const char *) agent);
 
   result = dw_test_check (agent);
   dw_test_assert_quoted (result, "{'weekly':{'local_schema':{'sampled_sessions':1},"

@@ -299,7 +299,7 @@ test_output (void)
 
   g_assert_cmpint (run->status, ==, 0);
   g_assert_cmpstr (run->out, ==, "");
-  g_assert_true (g_file_get_contents (dw_test_path ("out.html"), &text, NULL, NULL));
+  text = dw_test_read ("out.html");
   g_assert_true (g_str_has_prefix (text, "<!DOCTYPE html>"));
   g_assert_no_errno (g_stat (dw_test_path ("out.html"), &status));
   g_assert_cmpint (status.st_mode & 0777, ==, 0600);
@@ -321,7 +321,7 @@ test_refusals (void)
   g_assert_cmpint (folder->status, ==, 1);
   assert_has (folder->err, "nowhere/out.md");
   g_assert_cmpint (source->status, ==, 1);
-  g_assert_true (g_file_get_contents (dw_test_path (session->path), &text, NULL, NULL));
+  text = dw_test_read (session->path);
   g_assert_true (g_str_has_prefix (text, "{\"type\":\"session\""));
 }
 
@@ -339,7 +339,7 @@ test_failure_keeps_the_file (void)
       dw_export_to_file (index, gone, &options, dw_test_path ("old.md"), NULL, NULL, NULL));
   g_assert_false (
       dw_export_to_file (index, gone, &options, dw_test_path ("new.md"), NULL, NULL, NULL));
-  g_assert_true (g_file_get_contents (dw_test_path ("old.md"), &text, NULL, NULL));
+  text = dw_test_read ("old.md");
   g_assert_cmpstr (text, ==, "Precious");
   g_assert_false (g_file_test (dw_test_path ("new.md"), G_FILE_TEST_EXISTS));
 }

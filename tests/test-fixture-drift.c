@@ -75,7 +75,7 @@ edit_file (const Change *change)
   g_autofree char *text = NULL;
   g_autoptr (GString) edited = NULL;
 
-  g_assert_true (g_file_get_contents (dw_test_path (change->file), &text, NULL, NULL));
+  text = dw_test_read (change->file);
   edited = g_string_new (text);
   g_assert_cmpuint (g_string_replace (edited, change->from, change->to, 0), >, 0);
   dw_test_write (change->file, edited->str);

@@ -3,17 +3,6 @@
 #include "base/dw-json-text.h"
 #include "support/dw-test.h"
 
-static JsonObject *
-loaded_to_json (const DwLoaded *loaded)
-{
-  JsonObject *session = dw_session_to_json (loaded->reading->session);
-  JsonArray *events = dw_object_add_array (session, "events");
-
-  for (guint i = 0; i < loaded->events->len; i++)
-    json_array_add_object_element (events, dw_event_to_json (loaded->events->pdata[i]));
-  return session;
-}
-
 static void
 test_fixture (gconstpointer data)
 {
@@ -35,7 +24,7 @@ test_fixture (gconstpointer data)
                       &error);
   g_assert_no_error (error);
   for (guint i = 0; i < all->len; i++)
-    json_array_add_object_element (sessions, loaded_to_json (all->pdata[i]));
+    json_array_add_object_element (sessions, dw_test_loaded_to_json (all->pdata[i]));
 
   g_autofree char *text = dw_array_to_text (sessions);
   g_autoptr (DwJson) actual = dw_json_parse (text, -1, NULL);

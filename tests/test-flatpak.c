@@ -35,9 +35,8 @@ put_on_host (const char *relative, const char *code)
 static void
 assert_file_has (const char *relative, const char *part)
 {
-  g_autofree char *text = NULL;
+  g_autofree char *text = dw_test_read (relative);
 
-  g_assert_true (g_file_get_contents (dw_test_path (relative), &text, NULL, NULL));
   dw_test_assert_contains (text, part);
 }
 

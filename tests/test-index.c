@@ -270,8 +270,7 @@ test_other_homes (void)
   dw_test_log_prompt (&synced, "twice");
   dw_test_log_reply (&synced, "Done.", 0, 5);
   write_simple ("both", 2, "twice");
-  dw_test_write (".config/driftwood/config.json",
-                 "{\"homes\": [{\"path\": \"~/mnt\", \"machine\": \"laptop\"}]}");
+  dw_test_write (DW_TEST_CONFIG, "{\"homes\": [{\"path\": \"~/mnt\", \"machine\": \"laptop\"}]}");
 
   index = dw_test_new_index ();
   all = dw_index_list (index, NULL, NULL);

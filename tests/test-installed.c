@@ -7,7 +7,6 @@
 #include "support/dw-test.h"
 
 #include <glib/gstdio.h>
-#include <utime.h>
 
 static void
 test_version_text (void)
@@ -105,14 +104,6 @@ test_skipped (void)
   g_assert_false (g_file_test (dw_test_path ("ran"), G_FILE_TEST_EXISTS));
 }
 
-static void
-set_age (const char *relative, int days)
-{
-  time_t then = (time_t) ((dw_time_now () - days * DW_TIME_DAY) / 1000);
-
-  g_assert_cmpint (g_utime (dw_test_path (relative), &(struct utimbuf){ then, then }), ==, 0);
-}
-
 static gboolean
 is_installed (const DwJson *binary)
 {
@@ -136,7 +127,7 @@ test_binary (void)
   g_assert_true (is_installed (binary));
   g_assert_false (is_installed (NULL));
 
-  set_age ("bin/tide", 9);
+  dw_test_set_age ("bin/tide", 9 * DW_TEST_DAY);
   g_assert_true (is_installed (binary));
   dw_test_write ("version", "1.0.1");
   g_assert_false (is_installed (binary));
@@ -177,7 +168,7 @@ test_freshness (void)
       g_autoptr (DwInstalled) installed = NULL;
 
       dw_test_write_script ("tide", "echo 2.0.0");
-      set_age ("bin/tide", cases[i].program_days);
+      dw_test_set_age ("bin/tide", cases[i].program_days * DW_TEST_DAY);
       if (cases[i].program_days < 0)
         g_unlink (dw_test_path ("bin/tide"));
       installed = find_installed (FALSE);
@@ -242,7 +233,7 @@ test_probe_logs (void)
       run_probe ("{'label':'../x','argv':['probe'],'parse':'capture_latest_sessions'}"),
       "{'parsed':{'captured':['a','b']},'stderr_file':'%s'}",
       dw_test_path ("logs/.._x.stderr.txt"));
-  g_assert_true (g_file_get_contents (dw_test_path ("logs/.._x.stderr.txt"), &log, NULL, NULL));
+  log = dw_test_read ("logs/.._x.stderr.txt");
   g_assert_cmpstr (log, ==, "oops\n");
 }
 

@@ -59,15 +59,6 @@ remove_tree (const char *relative)
   g_assert_true (dw_files_remove_tree (dw_test_path (relative), NULL));
 }
 
-static char *
-dup_file (const char *relative)
-{
-  char *text = NULL;
-
-  g_assert_true (g_file_get_contents (dw_test_path (relative), &text, NULL, NULL));
-  return text;
-}
-
 static void
 test_annotations (void)
 {
@@ -115,7 +106,8 @@ test_outlives_source_and_index (void)
   say (TRANSCRIPT, ID, "bilby");
   say (SUBAGENT, ID, "dunnart");
   run_ok ("index");
-  before = dup_file (TRANSCRIPT);
+  before = dw_test_read (TRANSCRIPT);
+  g_assert_nonnull (before);
   remove_tree (".claude");
 
   for (int round = 0; round < 2; round++, remove_tree (".cache"))
@@ -130,7 +122,7 @@ test_outlives_source_and_index (void)
 
   run_failing (1, "resume", ID);
   run_ok ("restore", ID);
-  after = dup_file (TRANSCRIPT);
+  after = dw_test_read (TRANSCRIPT);
   g_assert_cmpstr (after, ==, before);
   assert_json ("[{\"missing\": false}, {\"missing\": false}]", "list", "--no-refresh");
   run_failing (1, "restore", ID);
@@ -163,7 +155,7 @@ test_keep_all (void)
   say (FOLDER "third.jsonl", "third", "bilby");
   assert_json ("{\"sessions\": 2}", "kept");
 
-  dw_test_write (".config/driftwood/config.json", "{\"keep_all\": true}");
+  dw_test_write (DW_TEST_CONFIG, "{\"keep_all\": true}");
   assert_json ("[{\"kept\": true}, {\"kept\": true}, {\"kept\": true}]", "list");
   remove_tree (".claude");
   assert_json ("[{\"id\": \"third\", \"missing\": true}]", "search", "bilby");
@@ -244,7 +236,7 @@ test_damaged_library (void)
   dw_test_assert_json (list->json, "[{\"id\": \"" ID "\"}]");
 
   run_failing (1, "tag", ID, "x");
-  text = dup_file (".local/share/driftwood/library.db");
+  text = dw_test_read (".local/share/driftwood/library.db");
   g_assert_cmpstr (text, ==, "this is no longer a database of any kind");
 }
 
@@ -304,11 +296,11 @@ test_restores_where_it_moved (void)
 
   remove_tree (".claude/projects/-new");
   run_ok ("restore", ID);
-  moved = dup_file (".claude/projects/-new/" ID "/tool-results/same.txt");
+  moved = dw_test_read (".claude/projects/-new/" ID "/tool-results/same.txt");
   g_assert_cmpstr (moved, ==, "wombat");
   g_assert_false (
       g_file_test (dw_test_path (FOLDER ID "/tool-results/same.txt"), G_FILE_TEST_EXISTS));
-  changed = dup_file (FOLDER ID "/tool-results/changed.txt");
+  changed = dw_test_read (FOLDER ID "/tool-results/changed.txt");
   g_assert_cmpstr (changed, ==, "dingo");
 }
 

@@ -228,7 +228,7 @@ test_never_disturbs (void)
   assert_prints ("dw mark --agent nobody --verbose",
                  "driftwood: There is no agent called “nobody”.\n");
 
-  dw_test_write (".config/driftwood/config.json", "{broken");
+  dw_test_write (DW_TEST_CONFIG, "{broken");
   assert_prints ("dw mark --agent pi --session s; ls .markers/sessions; ls -d .cache 2>/dev/null",
                  "pi--s.json\n");
 }

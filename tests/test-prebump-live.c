@@ -31,21 +31,11 @@ install (const char *name, const char *code)
   dw_test_write_script (name, script);
 }
 
-static void
-write_private (const char *relative, const char *text)
-{
-  dw_test_write (relative, text);
-  g_assert_cmpint (g_chmod (dw_test_path (relative), 0600), ==, 0);
-}
-
 static DwTestRun *
 prebump (const char *agent, int status, const char *flag)
 {
-  DwTestRun *run = dw_test_run ("prebump", "--live", "--json", "--agent", agent, flag, NULL);
-
-  if (run->status != status)
-    g_error ("Exit %d, not %d: %s%s", run->status, status, run->err, run->out);
-  return run;
+  return dw_test_run_expect (
+      dw_test_run ("prebump", "--live", "--json", "--agent", agent, flag, NULL), status);
 }
 
 static char *
@@ -100,7 +90,7 @@ test_lent_files (gconstpointer ending)
   g_autofree char *copy = NULL;
   g_autofree char *original = NULL;
 
-  write_private (LOGIN, "{\"access\":\"" TOKEN "\"}\n");
+  dw_test_write_with_mode (LOGIN, "{\"access\":\"" TOKEN "\"}\n", 0600);
   dw_test_write (".pi/agent/settings.json", "{}");
   install ("pi", code);
   run = prebump ("pi", g_str_equal (ending, SAVE_PI) ? 0 : 3, "--keep-sandbox");
@@ -111,7 +101,7 @@ test_lent_files (gconstpointer ending)
   g_assert_false (g_file_test (copy, G_FILE_TEST_EXISTS));
   g_assert_false (reports_have (TOKEN));
   g_assert_false (reports_have ("renewed-token"));
-  g_assert_true (g_file_get_contents (dw_test_path (LOGIN), &original, NULL, NULL));
+  original = dw_test_read (LOGIN);
   dw_test_assert_contains (original, TOKEN);
 }
 
@@ -135,12 +125,12 @@ test_hygiene (void)
   g_autoptr (DwTestRun) run = NULL;
 
   install ("pi", "touch \"$REAL/ran\"; " SAVE_PI);
-  write_private (LOGIN, large);
+  dw_test_write_with_mode (LOGIN, large, 0600);
   assert_unhygienic (LOGIN, "65536");
-  write_private (LOGIN, TOKEN);
+  dw_test_write_with_mode (LOGIN, TOKEN, 0600);
   g_chmod (dw_test_path (LOGIN), 0640);
   assert_unhygienic (LOGIN, "0640");
-  write_private (LOGIN, TOKEN);
+  dw_test_write_with_mode (LOGIN, TOKEN, 0600);
   dw_test_write (".pi/agent/settings.json", large);
   assert_unhygienic (".pi/agent/settings.json", "65536");
 
@@ -160,7 +150,7 @@ test_signal (gconstpointer data)
   g_autoptr (GSubprocess) process = NULL;
   char byte;
 
-  write_private (LOGIN, TOKEN);
+  dw_test_write_with_mode (LOGIN, TOKEN, 0600);
   install ("pi", "echo up; exec sleep 600");
   process = g_subprocess_new (G_SUBPROCESS_FLAGS_STDERR_PIPE, NULL, program, "prebump", "--live",
                               "--verbose", "--agent=pi", NULL);

@@ -23,17 +23,14 @@ install (const char *name, const char *code)
 static void
 configure (const char *settings)
 {
-  dw_test_write_quoted (".config/driftwood/config.json", "{'agents':{%s}}", settings);
+  dw_test_write_quoted (DW_TEST_CONFIG, "{'agents':{%s}}", settings);
 }
 
 static DwTestRun *
 prebump (int status, const char *flag)
 {
-  DwTestRun *run = dw_test_run ("prebump", "--json", "--agent", "pi", flag, NULL);
-
-  if (run->status != status)
-    g_error ("Exit %d, not %d: %s%s", run->status, status, run->err, run->out);
-  return run;
+  return dw_test_run_expect (dw_test_run ("prebump", "--json", "--agent", "pi", flag, NULL),
+                             status);
 }
 
 static char *
@@ -397,9 +394,8 @@ test_record (void)
       expected,
       "{'evidence':'recorded','sessions':[{'cwd':'/home/dev/tide-table','tokens':{'output':537},"
       "'title':'Check this tide table for gaps and tell me the highest tide.'}]}");
-  g_assert_true (g_file_get_contents (
-      dw_test_path ("tree/fixtures/pi/recorded-1.10.0/home/.pi/agent/sessions/project/fake.jsonl"),
-      &session, NULL, NULL));
+  session =
+      dw_test_read ("tree/fixtures/pi/recorded-1.10.0/home/.pi/agent/sessions/project/fake.jsonl");
   dw_test_assert_contains (session, "\"mood\":\"[vendor text]\"");
   dw_test_assert_contains (session, "gauge slot 168 of the week");
   g_assert_null (strstr (session, g_getenv ("HOME")));

@@ -4,7 +4,6 @@
 #include "support/dw-test.h"
 #include "usage/dw-price-file.h"
 
-#define CONFIG ".config/driftwood/config.json"
 #define STORED ".local/share/driftwood/prices.json"
 #define RATES "{'input_cost_per_token':1,'output_cost_per_token':2}"
 #define GOOD_LIST "{\"tern\":{\"input_cost_per_token\":1,\"output_cost_per_token\":2}}"
@@ -106,7 +105,7 @@ assert_fetch_fails (const char *cause)
 
   g_assert_cmpint (run->status, ==, 1);
   dw_test_assert_contains (run->err, cause);
-  g_assert_true (g_file_get_contents (dw_test_path (STORED), &stored, NULL, NULL));
+  stored = dw_test_read (STORED);
   g_assert_cmpstr (stored, ==, GOOD_LIST);
 }
 
@@ -121,7 +120,7 @@ test_fetch (void)
   g_autofree char *before = NULL;
   g_autofree char *after = NULL;
 
-  dw_test_write_quoted (CONFIG, "{'price_list_url':'%s'}", url);
+  dw_test_write_quoted (DW_TEST_CONFIG, "{'price_list_url':'%s'}", url);
   dw_test_server_answer (server, "/list", 200, "", GOOD_LIST);
   run = dw_test_run ("usage", "--fetch-prices", "--json", NULL);
   dw_test_assert_quoted (run->json, "{'price_list':{'models':1,'path':'%s'}}",
@@ -137,7 +136,7 @@ test_fetch (void)
 
   before = dw_test_server_dup_requests (server);
   dw_test_run_free (dw_test_run ("usage", NULL));
-  dw_test_write_quoted (CONFIG, "{'price_list_url':'%s','offline':true}", url);
+  dw_test_write_quoted (DW_TEST_CONFIG, "{'price_list_url':'%s','offline':true}", url);
   assert_fetch_fails ("offline");
   after = dw_test_server_dup_requests (server);
   g_assert_cmpstr (after, ==, before);
@@ -151,7 +150,7 @@ test_own_list (void)
   g_autoptr (DwTestRun) missing = NULL;
 
   dw_test_write (STORED, GOOD_LIST);
-  dw_test_write_quoted (CONFIG, "{'price_list':'mine.json'}");
+  dw_test_write_quoted (DW_TEST_CONFIG, "{'price_list':'mine.json'}");
   dw_test_write_quoted (".config/driftwood/mine.json", "\xef\xbb\xbf{'a':%s,\r\n\r\n'b':%s}\r\n",
                         RATES, RATES);
   configured = dw_test_run ("usage", "--json", NULL);

@@ -4,7 +4,7 @@
 #include "support/dw-test.h"
 
 #include <fcntl.h>
-#include <glib/gstdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static DwProcessResult *
@@ -14,13 +14,6 @@ run_shell (const char *code, DwProcessOptions options, GCancellable *cancellable
 
   options.argv = argv;
   return dw_process_run (&options, cancellable);
-}
-
-static void
-put_program (const char *relative, const char *text)
-{
-  dw_test_write (relative, text);
-  g_assert_cmpint (g_chmod (dw_test_path (relative), 0700), ==, 0);
 }
 
 static void
@@ -162,7 +155,7 @@ test_launcher_path (void)
   g_assert_null (dw_program_find ("tide"));
   for (gsize i = 0; i < G_N_ELEMENTS (places); i++)
     {
-      put_program (places[i], "#!/bin/sh\n");
+      dw_test_write_with_mode (places[i], "#!/bin/sh\n", 0700);
       assert_found (places[i]);
     }
 
@@ -178,10 +171,10 @@ test_nvm_interpreter (void)
 
   g_setenv ("PATH", "/usr/bin:/bin", TRUE);
   dw_test_write (".nvm/alias/default", "18\n");
-  put_program (".nvm/versions/node/v18.2.0/bin/tide", "#!/usr/bin/env node\n");
-  put_program (".nvm/versions/node/v18.2.0/bin/node", "#!/bin/sh\necho 18\n");
-  put_program (".nvm/versions/node/v22.0.0/bin/tide", "#!/usr/bin/env node\n");
-  put_program (".nvm/versions/node/v22.0.0/bin/node", "#!/bin/sh\necho 22\n");
+  dw_test_write_with_mode (".nvm/versions/node/v18.2.0/bin/tide", "#!/usr/bin/env node\n", 0700);
+  dw_test_write_with_mode (".nvm/versions/node/v18.2.0/bin/node", "#!/bin/sh\necho 18\n", 0700);
+  dw_test_write_with_mode (".nvm/versions/node/v22.0.0/bin/tide", "#!/usr/bin/env node\n", 0700);
+  dw_test_write_with_mode (".nvm/versions/node/v22.0.0/bin/node", "#!/bin/sh\necho 22\n", 0700);
   result = dw_process_run (&(DwProcessOptions){ argv }, NULL);
   g_assert_cmpstr (result->out, ==, "18\n");
 }
@@ -192,7 +185,7 @@ test_link_and_hash (void)
   g_autoptr (DwProgram) program = NULL;
   g_autofree char *hash = NULL;
 
-  put_program ("bin/real", "abc");
+  dw_test_write_with_mode ("bin/real", "abc", 0700);
   g_assert_cmpint (symlink ("real", dw_test_path ("bin/tide")), ==, 0);
   program = dw_program_find ("~/bin/tide");
   hash = dw_program_hash (program, NULL);
@@ -211,7 +204,7 @@ test_flatpak (void)
   g_setenv ("SECRET", "1", TRUE);
   dw_test_write_script ("flatpak-spawn",
                         "while [ \"${1#--}\" != \"$1\" ]; do shift; done; WHERE=host exec \"$@\"");
-  put_program (".local/bin/tide", "#!/bin/sh\necho \"$WHERE,$1,$SECRET\"\n");
+  dw_test_write_with_mode (".local/bin/tide", "#!/bin/sh\necho \"$WHERE,$1,$SECRET\"\n", 0700);
   result = dw_process_run (&(DwProcessOptions){ argv, .unset = unset }, NULL);
   g_assert_cmpstr (result->out, ==, "host,two words,\n");
 }

@@ -118,7 +118,7 @@ test_obstacles (void)
 {
   g_autoptr (DwSession) session = new_session ("one", "shop");
 
-  dw_test_write (".config/driftwood/config.json",
+  dw_test_write (DW_TEST_CONFIG,
                  "{\"agents\": {\"pi\": {\"resume\": [\"no-such-agent\", \"{id}\"]}}}");
   assert_refused (session, DW_RESUME_ERROR_NO_FOLDER);
   dw_test_write ("shop/file", "");
@@ -129,7 +129,7 @@ test_obstacles (void)
   assert_refused (session, DW_RESUME_ERROR_ELSEWHERE);
   session->parent_id = g_strdup ("parent");
   assert_refused (session, DW_RESUME_ERROR_SUBAGENT);
-  dw_test_write (".config/driftwood/config.json", "{\"agents\": {\"pi\": {\"resume\": []}}}");
+  dw_test_write (DW_TEST_CONFIG, "{\"agents\": {\"pi\": {\"resume\": []}}}");
   assert_refused (session, DW_RESUME_ERROR_UNSUPPORTED);
 }
 
@@ -138,7 +138,7 @@ test_layout_overrides (void)
 {
   g_autoptr (DwSession) session = new_session ("one", "shop");
 
-  dw_test_write (".config/driftwood/config.json",
+  dw_test_write (DW_TEST_CONFIG,
                  "{\"agents\": {\"pi\": {\"layouts\": "
                  "[{\"name\": \"session\", \"glob\": \"*.jsonl\", \"resume\": []}]}}}");
   assert_refused (session, DW_RESUME_ERROR_UNSUPPORTED);
@@ -150,7 +150,7 @@ open_in (const char *config, GError **error)
   g_autoptr (DwSession) session = new_session (AWKWARD, "gone");
   g_autoptr (DwResume) resume = NULL;
 
-  dw_test_write (".config/driftwood/config.json", config);
+  dw_test_write (DW_TEST_CONFIG, config);
   dw_test_write (AWKWARD "/file", "");
   dw_test_write_script ("pi", RECORDER);
   resume = new_resume (session, dw_test_path (AWKWARD), NULL);

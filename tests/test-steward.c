@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#define CONFIG ".config/driftwood/config.json"
 #define ACCEPTED ".local/share/driftwood/baselines/claude.json"
 #define SAMPLE "out/redacted-sample/claude-drift-sample.jsonl"
 
@@ -46,15 +45,6 @@ baseline (const char *flag)
   return dw_test_run ("baseline", "--agent=claude", flag, NULL);
 }
 
-/* NULL if the file is absent. */
-static char *
-read_file (const char *relative)
-{
-  char *text = NULL;
-
-  return g_file_get_contents (dw_test_path (relative), &text, NULL, NULL) ? text : NULL;
-}
-
 static void
 assert_matches (gboolean matches, gboolean has_accepted)
 {
@@ -73,7 +63,7 @@ test_all_clear (void)
   dw_test_session_install ("claude", "99.0.0");
   dw_test_session_plant ("claude", 2, 0, dw_test_session_version ("claude"), "99.0.0");
   assert_run (steward (NULL), 0, "can be raised");
-  g_assert_null (read_file ("out/issue.md"));
+  g_assert_null (dw_test_read ("out/issue.md"));
 }
 
 static void
@@ -85,7 +75,8 @@ test_cannot_check (void)
   assert_run (dw_test_run ("steward", NULL), 4, "--list-agents");
   assert_run (dw_test_run ("steward", "--list-agents", NULL), 0, "Claude Code");
 
-  dw_test_write_quoted (CONFIG, "{'agents':{'claude':{'installed_version_cmd':['~/bin/claude']}}}");
+  dw_test_write_quoted (DW_TEST_CONFIG,
+                        "{'agents':{'claude':{'installed_version_cmd':['~/bin/claude']}}}");
   assert_run (steward (NULL), 2, "not installed");
   dw_test_session_install ("claude", dw_test_session_version ("claude"));
   assert_run (steward (NULL), 2, "no sessions");
@@ -104,16 +95,16 @@ test_drift (void)
 
   add_to_usage ("'wick':'ann@example.org','oil':5,'src/private.c':{'a':1}");
   assert_run (steward ("--no-sample"), 1, "New field “wick”");
-  g_assert_null (read_file (SAMPLE));
+  g_assert_null (dw_test_read (SAMPLE));
   assert_run (steward (NULL), 1, "Nothing was sent");
 
   /* One record shows both findings. */
-  sample = read_file (SAMPLE);
+  sample = dw_test_read (SAMPLE);
   record = dw_json_parse (sample, -1, NULL);
   dw_test_assert_quoted (
       record, "{'type':'assistant','cwd':'[trimmed for fixture]','message':{'role':'assistant',"
               "'usage':{'wick':'[trimmed for fixture]','oil':0,'*':{}}}}");
-  issue = read_file ("out/issue.md");
+  issue = dw_test_read ("out/issue.md");
   dw_test_assert_contains (issue, "key `wick`");
   dw_test_assert_contains (issue, "Sessions sampled: 1");
   g_assert_false (g_regex_match_simple ("private|tides|01a1f000|example", sample, 0, 0));
@@ -130,7 +121,7 @@ test_sample_of_rows (void)
   dw_test_session_plant ("opencode", 1, 0, NULL, NULL);
   dw_test_session_plant ("opencode", 2, 0, "'text':'At six.'", "'text':'At six.','wick':1");
   assert_run (dw_test_run ("steward", "opencode", "--offline", "--out=out", NULL), 1, "wick");
-  sample = read_file ("out/redacted-sample/opencode-drift-sample.jsonl");
+  sample = dw_test_read ("out/redacted-sample/opencode-drift-sample.jsonl");
   record = dw_json_parse (sample, -1, NULL);
   dw_test_assert_quoted (record, "{'type':'text','wick':0}");
 }
@@ -143,14 +134,14 @@ test_private_name (void)
 
   add_to_usage ("'ann@example.org':1,'wick':1");
   assert_run (steward (NULL), 1, "withheld");
-  g_assert_null (read_file (SAMPLE));
-  issue = read_file ("out/issue.md");
+  g_assert_null (dw_test_read (SAMPLE));
+  issue = dw_test_read ("out/issue.md");
   dw_test_assert_contains (issue, "key `wick`");
   dw_test_assert_contains (issue, "key (withheld");
   g_assert_null (strstr (issue, "example"));
 
   assert_run (baseline ("--emit"), 1, "ann@example.org");
-  accepted = read_file (ACCEPTED);
+  accepted = dw_test_read (ACCEPTED);
   dw_test_assert_contains (accepted, "wick");
   g_assert_null (strstr (accepted, "example"));
 }
@@ -163,7 +154,7 @@ test_moved_store (void)
   use_claude (NULL, NULL);
   dw_test_move (".claude/projects", ".claude/threads");
   assert_run (steward (NULL), 1, "fits no known layout");
-  issue = read_file ("out/issue.md");
+  issue = dw_test_read ("out/issue.md");
   dw_test_assert_contains (issue, "The store has moved");
 }
 
@@ -174,7 +165,7 @@ test_accept_and_undo (void)
 
   use_claude (NULL, NULL);
   assert_run (baseline ("--emit"), 0, "lacks nothing");
-  g_assert_null (read_file (ACCEPTED));
+  g_assert_null (dw_test_read (ACCEPTED));
 
   /* The role and the block would be breaking findings anywhere but inside something new. */
   add_to_usage ("'wick':{'role':'critic','content':[{'type':'chant','text':'secret'}]}");
@@ -182,7 +173,7 @@ test_accept_and_undo (void)
   assert_matches (FALSE, FALSE);
   assert_run (baseline ("--emit"), 0, "Added 1 change");
   assert_matches (TRUE, TRUE);
-  accepted = read_file (ACCEPTED);
+  accepted = dw_test_read (ACCEPTED);
   g_assert_null (strstr (accepted, "secret"));
 
   /* What was accepted stays, and is watched like the rest. */
@@ -225,7 +216,7 @@ test_damaged_acceptance (void)
   assert_run (baseline ("--emit"), 4, ACCEPTED);
   assert_run (dw_test_run ("check", "--agent=claude", "--offline", "--fail-on=drift", NULL), 2,
               ACCEPTED);
-  kept = read_file (ACCEPTED);
+  kept = dw_test_read (ACCEPTED);
   g_assert_cmpstr (kept, ==, "{\"format\": 1, \"buck");
 }
 
@@ -268,7 +259,7 @@ test_extend (void)
       dw_test_session_version ("claude"));
   g_assert_true (dw_json_contains (json, "common", "user"));
   g_assert_false (dw_json_contains (json, "common", "assistant.message:message.content.wick"));
-  g_assert_null (read_file (ACCEPTED));
+  g_assert_null (dw_test_read (ACCEPTED));
 }
 
 static void

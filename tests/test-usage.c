@@ -107,8 +107,7 @@ test_copies_count_once (void)
 
   copy.response_prefix = first.response_prefix;
   elsewhere.path = "laptop/.claude/projects/-work-app/first.jsonl";
-  dw_test_write_quoted (".config/driftwood/config.json",
-                        "{'homes':[{'path':'~/laptop','machine':'laptop'}]}");
+  dw_test_write_quoted (DW_TEST_CONFIG, "{'homes':[{'path':'~/laptop','machine':'laptop'}]}");
   for (guint i = 0; i < G_N_ELEMENTS (logs); i++)
     {
       dw_test_log_prompt (logs[i], "Count the boats");

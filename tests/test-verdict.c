@@ -10,7 +10,6 @@
 #include "support/dw-test.h"
 
 #include <glib/gstdio.h>
-#include <utime.h>
 
 #define BASELINE ".local/share/driftwood/baselines/tide.json"
 #define SESSION ".tide/sessions/own.jsonl"
@@ -79,14 +78,6 @@ write_baseline (void)
 }
 
 static void
-set_age (const char *relative, int days)
-{
-  time_t then = (time_t) ((dw_time_now () - days * DW_TIME_DAY) / 1000);
-
-  g_utime (dw_test_path (relative), &(struct utimbuf){ then, then });
-}
-
-static void
 install (const DwJson *given, const char *version, const char *remark)
 {
   g_autofree char *script = g_strdup_printf (
@@ -95,7 +86,8 @@ install (const DwJson *given, const char *version, const char *remark)
       version != NULL ? version : "1.2.0", dw_test_path (""), remark);
 
   dw_test_write_script ("tide", script);
-  set_age ("bin/tide", dw_json_equals (given, "age", "older_than_cli") ? 2 : 60);
+  dw_test_set_age ("bin/tide",
+                   (dw_json_equals (given, "age", "older_than_cli") ? 2 : 60) * DW_TEST_DAY);
 }
 
 static char *
@@ -202,7 +194,8 @@ stage (const DwContext *context, const DwJson *given)
   if (!g_str_equal (sample, "none"))
     write_session (g_str_equal (sample, "store_moved") ? ".tide/chats/own.jsonl" : SESSION, sample);
   if (!dw_json_equals (given, "age", "fresh"))
-    set_age (SESSION, dw_json_equals (given, "age", "older_than_cli") ? 3 : 20);
+    dw_test_set_age (SESSION,
+                     (dw_json_equals (given, "age", "older_than_cli") ? 3 : 20) * DW_TEST_DAY);
 
   DW_JSON_FOREACH (run, dw_json_get (given, "runs"))
     stage_run (context, given, run->string);

@@ -45,3 +45,14 @@ dw_test_assert_json (const DwJson *actual, const char *expected)
   g_assert_no_error (error);
   assert_holds (actual, wanted, "");
 }
+
+JsonObject *
+dw_test_loaded_to_json (const DwLoaded *loaded)
+{
+  JsonObject *session = dw_session_to_json (loaded->reading->session);
+  JsonArray *events = dw_object_add_array (session, "events");
+
+  for (guint i = 0; i < loaded->events->len; i++)
+    json_array_add_object_element (events, dw_event_to_json (loaded->events->pdata[i]));
+  return session;
+}

@@ -42,3 +42,11 @@ dw_test_run_free (DwTestRun *self)
   g_free (self->json);
   g_free (self);
 }
+
+DwTestRun *
+dw_test_run_expect (DwTestRun *self, int status)
+{
+  if (self->status != status)
+    g_error ("Exit %d, not %d: %s%s", self->status, status, self->out, self->err);
+  return self;
+}

@@ -5,9 +5,7 @@
 #include "base/dw-time.h"
 #include "check/dw-check.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
-#include <utime.h>
 
 #define ENOUGH_TURNS 8
 
@@ -148,21 +146,6 @@ dw_test_session_edit (GString *session, const char *from, const char *to)
     g_error ("The session has no %s", from);
 }
 
-void
-dw_test_run_sql (const char *relative, const char *sql)
-{
-  g_autofree char *folder = g_path_get_dirname (dw_test_path (relative));
-  g_autoptr (GError) error = NULL;
-  g_autoptr (sqlite3) db = NULL;
-
-  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
-  db = dw_sqlite_open (dw_test_path (relative), SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, 0,
-                       &error);
-  if (db != NULL && dw_sqlite_exec (db, "PRAGMA synchronous = OFF", &error))
-    dw_sqlite_exec (db, sql, &error);
-  g_assert_no_error (error);
-}
-
 static void
 save_rows (const char *relative, const char *text, guint number, gint64 age)
 {
@@ -230,23 +213,6 @@ dw_test_session_install (const char *agent, const char *version)
 
   dw_test_write_script (agent, code);
   dw_test_set_age (path, 365 * DW_TEST_DAY);
-}
-
-void
-dw_test_set_age (const char *relative, gint64 age)
-{
-  time_t time = (time_t) (dw_time_now () / 1000 - age);
-
-  g_assert_cmpint (g_utime (dw_test_path (relative), &(struct utimbuf){ time, time }), ==, 0);
-}
-
-void
-dw_test_move (const char *from, const char *to)
-{
-  g_autofree char *folder = g_path_get_dirname (dw_test_path (to));
-
-  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
-  g_assert_cmpint (g_rename (dw_test_path (from), dw_test_path (to)), ==, 0);
 }
 
 DwJson *

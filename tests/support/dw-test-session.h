@@ -10,9 +10,6 @@
 
 G_BEGIN_DECLS
 
-#define DW_TEST_HOUR (G_GINT64_CONSTANT (60) * 60)
-#define DW_TEST_DAY (24 * DW_TEST_HOUR)
-
 /* Ends in NULL. */
 extern const char *const dw_test_session_agents[];
 
@@ -36,10 +33,6 @@ const char *dw_test_session_plant (const char *agent, guint number, gint64 age, 
 
 /* A program of the agent's name that prints @version, installed a year ago. */
 void dw_test_session_install (const char *agent, const char *version);
-
-void dw_test_set_age (const char *relative, gint64 age);
-void dw_test_move (const char *from, const char *to);
-void dw_test_run_sql (const char *relative, const char *sql);
 
 /* The agent's member of "results" in an offline weekly check. */
 DwJson *dw_test_check (const char *agent);

@@ -1,6 +1,7 @@
 #include "support/dw-test.h"
 
 #include "agents/dw-fixture.h"
+#include "base/dw-time.h"
 #include "index/dw-refresh.h"
 #include "records/dw-store.h"
 
@@ -8,6 +9,7 @@
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <utime.h>
 
 #ifdef __linux__
 #define ON_LINUX TRUE
@@ -200,8 +202,55 @@ dw_test_write_script (const char *name, const char *shell_code)
   g_autofree char *relative = g_build_filename ("bin", name, NULL);
   g_autofree char *script = g_strconcat ("#!/bin/sh\n", shell_code, "\n", NULL);
 
-  dw_test_write (relative, script);
-  g_assert_cmpint (g_chmod (dw_test_path (relative), 0700), ==, 0);
+  dw_test_write_with_mode (relative, script, 0700);
+}
+
+void
+dw_test_write_with_mode (const char *relative, const char *text, int mode)
+{
+  dw_test_write (relative, text);
+  g_assert_no_errno (g_chmod (dw_test_path (relative), mode));
+}
+
+void
+dw_test_set_age (const char *relative, gint64 age)
+{
+  time_t time = (time_t) (dw_time_now () / 1000 - age);
+
+  g_assert_cmpint (g_utime (dw_test_path (relative), &(struct utimbuf){ time, time }), ==, 0);
+}
+
+void
+dw_test_move (const char *from, const char *to)
+{
+  g_autofree char *folder = g_path_get_dirname (dw_test_path (to));
+
+  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
+  g_assert_cmpint (g_rename (dw_test_path (from), dw_test_path (to)), ==, 0);
+}
+
+void
+dw_test_run_sql (const char *relative, const char *sql)
+{
+  g_autofree char *folder = g_path_get_dirname (dw_test_path (relative));
+  g_autoptr (GError) error = NULL;
+  g_autoptr (sqlite3) db = NULL;
+
+  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
+  db = dw_sqlite_open (dw_test_path (relative), SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, 0,
+                       &error);
+  if (db != NULL && dw_sqlite_exec (db, "PRAGMA synchronous = OFF", &error))
+    dw_sqlite_exec (db, sql, &error);
+  g_assert_no_error (error);
+}
+
+char *
+dw_test_read (const char *relative)
+{
+  char *text = NULL;
+
+  g_file_get_contents (dw_test_path (relative), &text, NULL, NULL);
+  return text;
 }
 
 DwContext *

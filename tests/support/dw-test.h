@@ -2,9 +2,16 @@
 #pragma once
 
 #include "agents/dw-context.h"
+#include "agents/dw-loaded.h"
 #include "index/dw-index.h"
 
 G_BEGIN_DECLS
+
+#define DW_TEST_CONFIG ".config/driftwood/config.json"
+
+/* Ages are in seconds. */
+#define DW_TEST_HOUR (G_GINT64_CONSTANT (60) * 60)
+#define DW_TEST_DAY (24 * DW_TEST_HOUR)
 
 /* In place of g_test_init(). The process keeps nothing of the user's environment but what a
  * display, a sanitizer or the test runner needs. */
@@ -32,6 +39,14 @@ void dw_test_use_fixture (const char *name);
 void dw_test_write (const char *relative, const char *text);
 void dw_test_append (const char *relative, const char *text);
 void dw_test_write_script (const char *name, const char *shell_code);
+void dw_test_write_with_mode (const char *relative, const char *text, int mode);
+void dw_test_move (const char *from, const char *to);
+void dw_test_run_sql (const char *relative, const char *sql);
+
+void dw_test_set_age (const char *relative, gint64 age);
+
+/* NULL if the file is absent. */
+char *dw_test_read (const char *relative);
 
 DwContext *dw_test_new_context (void);
 
@@ -50,9 +65,15 @@ typedef struct
 DwTestRun *dw_test_run (const char *first, ...) G_GNUC_NULL_TERMINATED;
 void dw_test_run_free (DwTestRun *self);
 
+/* Fails, showing the output, unless it exited with @status. Gives @self. */
+DwTestRun *dw_test_run_expect (DwTestRun *self, int status);
+
 /* Fails unless @actual has all that the JSON text @expected has. Objects may have more members;
  * arrays must be equally long. */
 void dw_test_assert_json (const DwJson *actual, const char *expected);
+
+/* The session, with its "events". */
+JsonObject *dw_test_loaded_to_json (const DwLoaded *loaded);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwTestRun, dw_test_run_free)
 

@@ -6,8 +6,6 @@
 
 G_BEGIN_DECLS
 
-#define DW_TEST_CONFIG ".config/driftwood/config.json"
-
 /* One at a time. With a @width of 0 it has the size that it remembers. */
 DwWindow *dw_window_test_open (int width);
 

@@ -21,7 +21,7 @@ install_programs (void)
 {
   dw_test_write_script ("pi", "echo \"$PWD $*\" >~/ran.tmp && mv ~/ran.tmp ~/ran");
   dw_test_write_script ("terminal", "shift && exec \"$@\" </dev/null");
-  dw_test_write (".config/driftwood/config.json", "{\"terminal\": \"terminal\"}");
+  dw_test_write (DW_TEST_CONFIG, "{\"terminal\": \"terminal\"}");
 }
 
 static void
@@ -78,7 +78,7 @@ test_program_is_gone (void)
 {
   g_autoptr (DwViewTest) test = NULL;
 
-  dw_test_write (".config/driftwood/config.json",
+  dw_test_write (DW_TEST_CONFIG,
                  "{\"agents\": {\"pi\": {\"resume\": [\"absent-agent\", \"{id}\"]}}}");
   dw_test_write ("shop/file", "");
   test = open_session ("shop");
@@ -102,7 +102,7 @@ test_export (void)
   dw_ui_test_choose_file (dw_test_path ("tea.html"));
   dw_ui_test_wait_for (test->window, "Exported to tea.html");
 
-  g_assert_true (g_file_get_contents (dw_test_path ("tea.html"), &text, NULL, NULL));
+  text = dw_test_read ("tea.html");
   g_assert_nonnull (strstr (text, "<p>Set DB_PASSWORD=[REDACTED] first.</p>"));
 }
 

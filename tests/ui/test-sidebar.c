@@ -1,10 +1,8 @@
 /* The compatibility sidebar, with a script in place of the one agent that is turned on. */
-#include "base/dw-time.h"
 #include "dw-window-test.h"
 #include "support/dw-test-server.h"
 
 #include <glib/gstdio.h>
-#include <utime.h>
 
 #define WIDE 1320
 #define ID "01a1f000-0000-7000-8000-000000000021"
@@ -15,21 +13,13 @@
   "\"timestamp\":\"2026-12-22T14:02:00.000Z\",\"wick\":\"trimmed\"}\n"
 
 static void
-set_age (const char *relative, gint64 days)
-{
-  time_t time = (dw_time_now () - days * DW_TIME_DAY) / 1000;
-
-  g_assert_no_errno (g_utime (dw_test_path (relative), &(struct utimbuf){ time, time }));
-}
-
-static void
 install_agent (const char *shell_code)
 {
   g_autofree char *script =
       g_strconcat ("if [ \"$1\" = --version ]; then echo 1.10.0; exit; fi\n", shell_code, NULL);
 
   dw_test_write_script ("pi", script);
-  set_age ("bin/pi", 100);
+  dw_test_set_age ("bin/pi", 100 * DW_TEST_DAY);
 }
 
 static void
@@ -109,7 +99,7 @@ test_drift_needs_no_click (void)
 
   set_up ();
   dw_test_write_script ("pi", "touch \"$HOME/ran\"");
-  set_age ("bin/pi", 100);
+  dw_test_set_age ("bin/pi", 100 * DW_TEST_DAY);
   window = dw_window_test_open (WIDE);
   g_assert_null (dw_ui_test_find (window, "1 agent needs attention"));
   dw_test_append (SESSION, NEW_RECORD);
@@ -185,7 +175,7 @@ test_stale_is_unknown (void)
   dw_window_test_open (WIDE);
   dw_ui_test_wait_for_text (NULL, "Checked ");
   dw_test_write_script ("pi", "echo 99.0.0");
-  set_age ("bin/pi", -1);
+  dw_test_set_age ("bin/pi", -DW_TEST_DAY);
   run_check ();
   dw_ui_test_wait_for (NULL, "Stale sample");
   dw_ui_test_wait_for (NULL, "Needs prebump");
