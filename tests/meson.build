@@ -47,6 +47,7 @@ test_names = [
   'installed',
   'orchestrator',
   'markers',
+  'moved-stores',
   'prebump',
   'prebump-live',
   'process',

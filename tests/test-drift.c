@@ -1,7 +1,6 @@
 /* Changes planted in the stores of four agents: each kind of drift must be named exactly, and no
  * harmless change may raise an alarm. */
 #include "base/dw-time.h"
-#include "base/dw-zstd.h"
 #include "fingerprint/dw-baseline.h"
 #include "support/dw-test-session.h"
 
@@ -17,7 +16,7 @@ typedef struct
   const char *name;
   const char *from;
   const char *to;
-  const char *findings; /* As list_findings() gives them. */
+  const char *findings; /* As dw_test_list_findings() gives them. */
 } Change;
 
 /* clang-format off */
@@ -140,39 +139,6 @@ static const Change changes[] = {
 };
 /* clang-format on */
 
-static char *
-list_findings (const DwJson *result, const char *list)
-{
-  static const char *const members[] = { "kind", "bucket", "key", "observed", "impact" };
-  GString *text = g_string_new (NULL);
-
-  DW_JSON_FOREACH (finding, dw_json_member (dw_json_get (result, "weekly.schema_diff"), list))
-    for (guint i = 0; i < G_N_ELEMENTS (members); i++)
-      {
-        const char *word = dw_json_string (finding, members[i]);
-
-        if (word != NULL && (i != 3 || !dw_json_equals (finding, "kind", "unknown_key")))
-          g_string_append_printf (text, "%s%s", i > 0 ? " " : text->len > 0 ? "; " : "", word);
-      }
-  return g_string_free (text, FALSE);
-}
-
-/* Offline and with nothing wrong, only the latest version is unknown. */
-static void
-assert_findings (const char *agent, const char *expected)
-{
-  g_autoptr (DwJson) result = dw_test_check (agent);
-  g_autofree char *found = list_findings (result, "findings");
-
-  g_assert_cmpstr (found, ==, expected);
-  dw_test_assert_quoted (
-      result,
-      "{'evidence':{'schema_matches_baseline':%s},'compatibility':{'verdict':'%s'},"
-      "'weekly':{'discovery_path_contract':{'ok':true}}}",
-      *expected == '\0' ? "true" : "false",
-      *expected == '\0' ? "latest_unknown" : "format_drift_detected");
-}
-
 static const Change *
 find_change (const char *agent, const char *name)
 {
@@ -196,7 +162,7 @@ test_change (gconstpointer data)
 
   dw_test_session_plant (change->agent, 1, 0, change->from, change->to);
   dw_test_session_plant (change->agent, 2, 0, NULL, NULL);
-  assert_findings (change->agent, change->findings);
+  dw_test_assert_findings (change->agent, change->findings);
 }
 
 static void
@@ -206,7 +172,7 @@ test_new_build (gconstpointer agent)
 
   g_string_replace (session, dw_test_session_version (agent), "99.0.0", 0);
   dw_test_session_save (agent, session, 1, 0);
-  assert_findings (agent, "");
+  dw_test_assert_findings (agent, "");
 }
 
 static void
@@ -218,7 +184,7 @@ test_saved_on_windows (gconstpointer agent)
   g_string_prepend (session, "\xef\xbb\xbf");
   g_string_append (session, "{'type':'lantern','wi");
   dw_test_session_save (agent, session, 1, 0);
-  assert_findings (agent, "");
+  dw_test_assert_findings (agent, "");
 }
 
 /* Saves @count small sessions, the newest last, with a retyped count in the oldest. */
@@ -237,20 +203,20 @@ plant_in_oldest (const char *agent, guint count, gint64 age)
 static void
 test_reach_in_window (gconstpointer agent)
 {
-  assert_findings (agent, plant_in_oldest (agent, 25, 10 * DW_TEST_DAY)->findings);
+  dw_test_assert_findings (agent, plant_in_oldest (agent, 25, 10 * DW_TEST_DAY)->findings);
 }
 
 static void
 test_reach_of_twenty (gconstpointer agent)
 {
-  assert_findings (agent, plant_in_oldest (agent, 20, 100 * DW_TEST_DAY)->findings);
+  dw_test_assert_findings (agent, plant_in_oldest (agent, 20, 100 * DW_TEST_DAY)->findings);
 }
 
 static void
 test_reach_ends (gconstpointer agent)
 {
   plant_in_oldest (agent, 21, 100 * DW_TEST_DAY);
-  assert_findings (agent, "");
+  dw_test_assert_findings (agent, "");
 }
 
 static void
@@ -261,7 +227,7 @@ test_reach_to_first_line (gconstpointer agent)
 
   g_assert_cmpuint (g_string_replace (session, change->from, change->to, 1), ==, 1);
   dw_test_session_save (agent, session, 1, 0);
-  assert_findings (agent, change->findings);
+  dw_test_assert_findings (agent, change->findings);
 }
 
 static void
@@ -273,7 +239,7 @@ test_reach_to_last_element (void)
     g_string_append (blocks, "{'type':'text','text':'.'},");
   g_string_append (blocks, "{'wick':1,'type':'text'");
   dw_test_session_plant ("claude", 1, 0, "{'type':'text'", blocks->str);
-  assert_findings ("claude", "unknown_key assistant.message:message.content wick additive");
+  dw_test_assert_findings ("claude", "unknown_key assistant.message:message.content wick additive");
 }
 
 static void
@@ -281,14 +247,14 @@ test_appended (gconstpointer agent)
 {
   const char *path = dw_test_session_plant (agent, 1, 0, NULL, NULL);
 
-  assert_findings (agent, "");
+  dw_test_assert_findings (agent, "");
   if (is_database (agent))
     dw_test_run_sql (path, "INSERT INTO part SELECT 'prt_new', max (id), 'ses_1', 0, 0, "
                            "'{\"type\":\"lantern\"}' FROM message");
   else
     dw_test_append (path, "{\"type\":\"lantern\"}\n");
-  assert_findings (agent, is_database (agent) ? "unknown_type part.lantern breaking"
-                                              : "unknown_type lantern additive");
+  dw_test_assert_findings (agent, is_database (agent) ? "unknown_type part.lantern breaking"
+                                                      : "unknown_type lantern additive");
 }
 
 static void
@@ -333,21 +299,21 @@ static void
 test_garbage_at_end (gconstpointer agent)
 {
   plant_garbage (agent, 3, TRUE);
-  assert_findings (agent, get_unparseable (agent));
+  dw_test_assert_findings (agent, get_unparseable (agent));
 }
 
 static void
 test_much_garbage (gconstpointer agent)
 {
   plant_garbage (agent, 16, FALSE);
-  assert_findings (agent, get_unparseable (agent));
+  dw_test_assert_findings (agent, get_unparseable (agent));
 }
 
 static void
 test_little_garbage (gconstpointer agent)
 {
   plant_garbage (agent, 4, FALSE);
-  assert_findings (agent, "");
+  dw_test_assert_findings (agent, "");
 }
 
 static void
@@ -357,7 +323,7 @@ test_only_garbage (gconstpointer agent)
 
   dw_test_session_plant (agent, 1, DW_TEST_HOUR, NULL, NULL);
   dw_test_session_save (agent, session, 2, 0);
-  assert_findings (agent, get_unparseable (agent));
+  dw_test_assert_findings (agent, get_unparseable (agent));
 }
 
 static void
@@ -366,9 +332,9 @@ test_sql_change (gconstpointer data)
   const Change *change = data;
 
   dw_test_session_plant ("opencode", 1, 0, NULL, NULL);
-  assert_findings ("opencode", "");
+  dw_test_assert_findings ("opencode", "");
   dw_test_run_sql (DATABASE, change->to);
-  assert_findings ("opencode", change->findings);
+  dw_test_assert_findings ("opencode", change->findings);
 }
 
 /* clang-format off */
@@ -389,130 +355,6 @@ static const Change sql_changes[] = {
   { "opencode", "other-table", NULL, "CREATE TABLE lantern (wick); INSERT INTO lantern VALUES (1)", "" },
 };
 /* clang-format on */
-
-static void
-assert_moved (const char *agent, const char *stray)
-{
-  g_autoptr (DwJson) result = dw_test_check (agent);
-
-  dw_test_assert_quoted (result,
-                         "{'present':true,'compatibility':{'verdict':'monitoring_broken'},"
-                         "'weekly':{'discovery_path_contract':{'ok':false,'error':'store_moved',"
-                         "'stray_files':['%s']}}}",
-                         dw_test_path (stray));
-}
-
-typedef struct
-{
-  const char *agent;
-  const char *name;
-  const char *from; /* A part of the session's path. */
-  const char *to;
-} Move;
-
-static const Move moves[] = {
-  { "claude", "folder", "/projects/", "/threads/" },
-  { "claude", "extension", ".jsonl", ".ndjson" },
-  { "claude", "nested", ".jsonl", "/events.jsonl" },
-  { "codex", "folder", "/sessions/", "/threads/" },
-  { "codex", "extension", ".jsonl", ".log" },
-  { "codex", "nested", ".jsonl", "/events.jsonl" },
-  { "pi", "folder", "/sessions/", "/threads/" },
-  { "pi", "extension", ".jsonl", "" },
-  { "pi", "nested", ".jsonl", "/events.jsonl" },
-  { "opencode", "folder", "/opencode.db", "/v2/opencode.db" },
-  { "opencode", "extension", ".db", ".sqlite" },
-  { "opencode", "name", "opencode.db", "threads.db" },
-};
-
-static char *
-plant_moved (const Move *move, guint number, gint64 age)
-{
-  const char *path = dw_test_session_plant (move->agent, number, age, NULL, NULL);
-  GString *moved = g_string_new (path);
-
-  dw_test_session_edit (moved, move->from, move->to);
-  dw_test_move (path, "parked");
-  dw_test_move ("parked", moved->str);
-  return g_string_free (moved, FALSE);
-}
-
-static void
-test_move (gconstpointer data)
-{
-  const Move *move = data;
-  g_autofree char *stray = plant_moved (move, 1, DW_TEST_HOUR);
-
-  assert_moved (move->agent, stray);
-
-  /* Only new sessions moved. */
-  dw_test_session_plant (move->agent, 2, 2 * DW_TEST_HOUR, NULL, NULL);
-  assert_moved (move->agent, stray);
-
-  /* The agent still writes to its store, so the stray is a leftover. */
-  dw_test_session_plant (move->agent, 3, 0, NULL, NULL);
-  assert_findings (move->agent, "");
-}
-
-/* Claude Code 2.1.358 logs a compaction's model call as a side chain, which is no session. */
-static void
-test_side_files (void)
-{
-  static const char *const paths[] = {
-    ".claude/projects/-work-tides/1/subagents/model-calls/calls.jsonl.record",
-    ".claude/projects/-work-tides/1/tool-results/cat.txt",
-    ".claude/plugins/reader/examples/session.jsonl",
-    ".claude/local/node_modules/reader/session.jsonl",
-  };
-
-  dw_test_session_plant ("claude", 1, DW_TEST_HOUR, NULL, NULL);
-  for (guint i = 0; i < G_N_ELEMENTS (paths); i++)
-    dw_test_move (dw_test_session_plant ("claude", 2, 0, NULL, NULL), paths[i]);
-  assert_findings ("claude", "");
-}
-
-static void
-test_moved_document (void)
-{
-  const char *session = "{'id':'ses_9','directory':'/work','title':'Tides','time':{'created':1}}";
-
-  dw_test_session_plant ("opencode", 1, DW_TEST_HOUR, NULL, NULL);
-  dw_test_write_quoted (".local/share/opencode/cache.json",
-                        "{'id':1,'directory':'/','time':1,'a':1,'b':1,'c':1}");
-  assert_findings ("opencode", "");
-  dw_test_write_quoted (".local/share/opencode/threads/9", "\xef\xbb\xbf\r\n%s", session);
-  assert_moved ("opencode", ".local/share/opencode/threads/9");
-}
-
-/* The tree of files that OpenCode wrote before it had a database. */
-static void
-test_moved_tree (void)
-{
-  g_autoptr (DwJson) result = NULL;
-
-  dw_test_write_quoted (".local/share/opencode/storage/session/p/ses_1.json",
-                        "{'id':'ses_1','directory':'/work','time':{'created':1}}");
-  dw_test_write (".local/share/opencode/storage/session_diff/ses_1.json", "[]");
-  result = dw_test_check ("opencode");
-  dw_test_assert_quoted (result, "{'weekly':{'discovery_path_contract':{'ok':true}}}");
-  dw_test_move (".local/share/opencode/storage/session", ".local/share/opencode/storage/thread");
-  assert_moved ("opencode", ".local/share/opencode/storage/thread/p/ses_1.json");
-}
-
-static void
-test_moved_and_compressed (void)
-{
-  g_autofree char *text = NULL;
-  g_autoptr (GBytes) frame = NULL;
-  const char *path = dw_test_path (dw_test_session_plant ("claude", 1, DW_TEST_HOUR, NULL, NULL));
-
-  g_assert_true (g_file_get_contents (path, &text, NULL, NULL));
-  frame = dw_zstd_compress (text, strlen (text), 1);
-  g_assert_true (g_file_set_contents (dw_test_path (".claude/projects/new.bin"),
-                                      g_bytes_get_data (frame, NULL),
-                                      (gssize) g_bytes_get_size (frame), NULL));
-  assert_moved ("claude", ".claude/projects/new.bin");
-}
 
 static void
 test_unused (gconstpointer agent)
@@ -589,9 +431,9 @@ test_old_news (gconstpointer agent)
     dw_test_session_save (agent, clean, i, 0);
   dw_test_session_plant (agent, 1, 0, change->from, change->to);
 
-  assert_findings (agent, "");
+  dw_test_assert_findings (agent, "");
   result = dw_test_check (agent);
-  gaps = list_findings (result, "baseline_gaps");
+  gaps = dw_test_list_findings (result, "baseline_gaps");
   g_assert_cmpstr (gaps, ==, change->findings);
   g_assert_true (dw_json_bool (result, "weekly.schema_diff.unknown_only_is_empty"));
 }
@@ -602,8 +444,8 @@ test_resumed_old_session (gconstpointer agent)
 {
   plant_in_old_build (agent, 0);
   dw_test_session_plant (agent, 1, 0, NULL, NULL);
-  assert_findings (agent,
-                   g_str_equal (agent, "claude") ? "" : find_change (agent, "deep-key")->findings);
+  dw_test_assert_findings (
+      agent, g_str_equal (agent, "claude") ? "" : find_change (agent, "deep-key")->findings);
 }
 
 static void
@@ -611,7 +453,7 @@ test_old_build_alone (void)
 {
   plant_in_old_build ("claude", 0);
   dw_test_session_install ("claude", "0.1.0");
-  assert_findings ("claude", find_change ("claude", "deep-key")->findings);
+  dw_test_assert_findings ("claude", find_change ("claude", "deep-key")->findings);
 }
 
 static void
@@ -621,7 +463,7 @@ test_migrated_column (void)
                          "0.1.0");
   dw_test_session_plant ("opencode", 2, 0, NULL, NULL);
   dw_test_run_sql (DATABASE, "ALTER TABLE session ADD wick DEFAULT 1");
-  assert_findings ("opencode", "unknown_key session wick additive");
+  dw_test_assert_findings ("opencode", "unknown_key session wick additive");
 }
 
 static void
@@ -664,16 +506,10 @@ main (int argc, char **argv)
     add (c->agent, *c->findings != '\0' ? "found" : "harmless", c->name, c, test_change);
   for (const Change *c = sql_changes; c < sql_changes + G_N_ELEMENTS (sql_changes); c++)
     add (c->agent, "schema", c->name, c, test_sql_change);
-  for (const Move *move = moves; move < moves + G_N_ELEMENTS (moves); move++)
-    add (move->agent, "moved", move->name, move, test_move);
   for (const char *const *agent = dw_test_session_agents; *agent != NULL; agent++)
     add_for_agent (*agent);
 
   dw_test_add ("/drift/claude/reach/last-element", test_reach_to_last_element);
-  dw_test_add ("/drift/claude/harmless/side-files", test_side_files);
-  dw_test_add ("/drift/opencode/moved/document", test_moved_document);
-  dw_test_add ("/drift/claude/moved/compressed", test_moved_and_compressed);
-  dw_test_add ("/drift/opencode/moved/tree", test_moved_tree);
   dw_test_add ("/drift/claude/found/place", test_place);
   dw_test_add ("/drift/claude/old-news/newest-in-store", test_old_build_alone);
   dw_test_add ("/drift/opencode/old-news/migrated", test_migrated_column);

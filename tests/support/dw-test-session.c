@@ -234,3 +234,36 @@ dw_test_check (const char *agent)
   return dw_test_view_object (
       json_object_get_object_member (json_object_get_object_member (report, "results"), agent));
 }
+
+char *
+dw_test_list_findings (const DwJson *result, const char *list)
+{
+  static const char *const members[] = { "kind", "bucket", "key", "observed", "impact" };
+  GString *text = g_string_new (NULL);
+
+  DW_JSON_FOREACH (finding, dw_json_member (dw_json_get (result, "weekly.schema_diff"), list))
+    for (guint i = 0; i < G_N_ELEMENTS (members); i++)
+      {
+        const char *word = dw_json_string (finding, members[i]);
+
+        if (word != NULL && (i != 3 || !dw_json_equals (finding, "kind", "unknown_key")))
+          g_string_append_printf (text, "%s%s", i > 0 ? " " : text->len > 0 ? "; " : "", word);
+      }
+  return g_string_free (text, FALSE);
+}
+
+/* Offline and with nothing wrong, only the latest version is unknown. */
+void
+dw_test_assert_findings (const char *agent, const char *expected)
+{
+  g_autoptr (DwJson) result = dw_test_check (agent);
+  g_autofree char *found = dw_test_list_findings (result, "findings");
+
+  g_assert_cmpstr (found, ==, expected);
+  dw_test_assert_quoted (
+      result,
+      "{'evidence':{'schema_matches_baseline':%s},'compatibility':{'verdict':'%s'},"
+      "'weekly':{'discovery_path_contract':{'ok':true}}}",
+      *expected == '\0' ? "true" : "false",
+      *expected == '\0' ? "latest_unknown" : "format_drift_detected");
+}

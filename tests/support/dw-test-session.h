@@ -37,4 +37,10 @@ void dw_test_session_install (const char *agent, const char *version);
 /* The agent's member of "results" in an offline weekly check. */
 DwJson *dw_test_check (const char *agent);
 
+/* One @list of such a result's diff, as "KIND BUCKET KEY OBSERVED IMPACT; ...". */
+char *dw_test_list_findings (const DwJson *result, const char *list);
+
+/* Checks the agent, and fails unless its store is in place and has just these findings. */
+void dw_test_assert_findings (const char *agent, const char *expected);
+
 G_END_DECLS
