@@ -63,6 +63,12 @@ struct DwFingerprint
   guint32 sighting;
 };
 
+/* Adds the shape of @object, which is in the record being observed. @rule is its stream's. */
+void dw_fingerprint_walk (DwFingerprint *self, const DwJson *rule, const DwJson *object);
+
+/* Gives its position in the sightings. */
+guint32 dw_fingerprint_add_sighting (DwFingerprint *self, const DwRecord *record);
+
 DwTally *dw_fingerprint_get_tally (DwFingerprint *self, const char *stream);
 
 /* Whether a file has so many bad records that its encoding has changed. */

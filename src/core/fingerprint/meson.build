@@ -3,6 +3,7 @@ core_sources += files(
   'dw-diff.c',
   'dw-finding.c',
   'dw-fingerprint-codec.c',
+  'dw-fingerprint-walk.c',
   'dw-fingerprint.c',
   'dw-redact.c',
   'dw-rules.c',
