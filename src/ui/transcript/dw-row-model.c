@@ -1,4 +1,4 @@
-#include "transcript/dw-row-model.h"
+#include "transcript/dw-row-model-private.h"
 
 #include "dw-wording.h"
 #include "transcript/dw-entry-load.h"
@@ -7,49 +7,6 @@
 #define N_AHEAD 48
 #define MAX_ENTRIES 512
 #define MAX_BYTES ((gsize) 16 * 1024 * 1024)
-
-#define GUESSED_FOLD_HEIGHT 28.0F
-#define GUESSED_MESSAGE_HEIGHT 110.0F
-
-/* Only the transcript lane touches @transcript. Its jobs run in order, and the last frees this. */
-typedef struct
-{
-  char *agent;
-  char *id;
-  DwTranscript *transcript;
-} Source;
-
-typedef struct
-{
-  DwEventId event;
-  DwQuery *query;
-  DwField field;
-  guint nth;
-} Reveal;
-
-struct _DwRowModel
-{
-  GObject parent_instance;
-  DwService *service;
-  Source *source;
-  GCancellable *cancellable;
-  DwSession *session;
-  DwPlan *plan;
-  GHashTable *entries; /* DwEntry by event. */
-  GArray *heights;     /* A float for each event; 0 until it has been loaded. */
-  guint revision;
-
-  DwEventId first_wanted;
-  DwEventId last_wanted;
-  Reveal reveal;
-  guint reveal_serial;
-  DwEventId unfolded; /* What the last match unfolded, which the next one folds again. */
-  DwLook unfolded_choices;
-  gboolean is_opening;
-  gboolean must_reopen;
-  gboolean is_loading;
-  gboolean is_stale; /* The source can load nothing until it has been opened again. */
-};
 
 typedef struct
 {
@@ -86,8 +43,6 @@ G_DEFINE_FINAL_TYPE (DwRowModel, dw_row_model, G_TYPE_OBJECT)
 
 static void load_more (DwRowModel *self);
 static void open_source (DwRowModel *self);
-
-#define HEIGHT(self, event) g_array_index ((self)->heights, float, event)
 
 static void
 reveal_clear (Reveal *reveal)
@@ -522,74 +477,4 @@ gboolean
 dw_row_model_is_revealing (DwRowModel *self)
 {
   return self->reveal.event != DW_EVENT_NONE;
-}
-
-void
-dw_row_model_set_height (DwRowModel *self, DwRow *row, int height)
-{
-  DwEventId event = row->entry->spec.event;
-
-  if (event < self->heights->len && dw_row_model_get_entry (self, event) == row->entry)
-    HEIGHT (self, event) += (float) height - row->height;
-  row->height = (float) height;
-}
-
-static double
-measure_event (DwRowModel *self, DwEventId event)
-{
-  DwEventKind kind = g_array_index (self->plan->outline, DwEventMark, event).kind;
-
-  if (!(dw_plan_get_look (self->plan, event) & DW_LOOK_VISIBLE))
-    return 0;
-  if (HEIGHT (self, event) > 0)
-    return HEIGHT (self, event);
-  return kind == DW_EVENT_USER || kind == DW_EVENT_ASSISTANT ? GUESSED_MESSAGE_HEIGHT
-                                                             : GUESSED_FOLD_HEIGHT;
-}
-
-static double
-measure_span (DwRowModel *self, DwEventId first, DwEventId end, const DwEntry *entry,
-              guint first_row, guint end_row)
-{
-  double height = 0;
-
-  for (DwEventId event = first; event < MIN (end, self->heights->len); event++)
-    height += measure_event (self, event);
-  for (guint i = first_row; i < end_row; i++)
-    height += ((DwRow *) entry->rows->pdata[i])->height;
-  return height;
-}
-
-double
-dw_row_model_measure_before (DwRowModel *self, const DwRow *row)
-{
-  return measure_span (self, 0, row->entry->spec.event, row->entry, 0, row->index);
-}
-
-double
-dw_row_model_measure_after (DwRowModel *self, const DwRow *row)
-{
-  return measure_span (self, row->entry->spec.event + 1, DW_EVENT_NONE, row->entry, row->index + 1,
-                       row->entry->rows->len);
-}
-
-DwSpot
-dw_row_model_locate (DwRowModel *self, double offset)
-{
-  DwSpot spot = { .match = -1 };
-  DwEntry *entry;
-
-  while (spot.event + 1 < self->heights->len && offset >= measure_event (self, spot.event))
-    offset -= measure_event (self, spot.event++);
-
-  entry = dw_row_model_get_entry (self, spot.event);
-  for (guint i = 0; entry != NULL && i < entry->rows->len && offset > 0; i++)
-    {
-      double height = MAX (((DwRow *) entry->rows->pdata[i])->height, 1);
-
-      spot.row = i;
-      spot.fraction = MIN (offset / height, 1);
-      offset -= height;
-    }
-  return spot;
 }
