@@ -24,6 +24,7 @@ core_sources += files(
   'dw-parts.c',
   'dw-qwen.c',
   'dw-subagents.c',
+  'gemini/dw-gemini-copies.c',
   'gemini/dw-gemini-messages.c',
   'gemini/dw-gemini.c',
   'dw-pi-entries.c',

@@ -11,6 +11,17 @@
 
 static const char *const wrappers[] = { "session_context", "hook_context", NULL };
 
+/* How the program's own messages open, in the person's name and in the model's. */
+static const char *const remarks[] = {
+  "Here is the user's editor context as a JSON",
+  "Here is a summary of changes in the user's editor context",
+  "System: Potential loop detected.",
+  "User has manually exited Plan Mode.",
+  "[System: You ",
+  NULL,
+};
+static const char *const placeholders[] = { "[The previous response was interrupted", NULL };
+
 void
 dw_gemini_message_free (DwGeminiMessage *self)
 {
@@ -39,6 +50,16 @@ is_command (const char *text)
   return text[0] == '?' || (text[0] == '/' && text[1 + strcspn (text + 1, "/ \n")] != '/');
 }
 
+/* The model may think aloud before the element. */
+static gboolean
+is_summary (const char *text)
+{
+  static const char *const openings[] = { "<state_snapshot>", NULL };
+  static const char *const scratchpad[] = { "scratchpad", NULL };
+
+  return dw_chat_starts_with (dw_injected_peel (NULL, text, scratchpad), openings);
+}
+
 static void
 read_user (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
 {
@@ -53,9 +74,14 @@ read_user (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
       return;
 
   text = dw_parts_dup_typed (self->pass, shown != NULL ? shown : content, wrappers);
-  self->expects_thanks = g_str_has_prefix (text + strspn (text, " \n"), "<state_snapshot>");
+  self->expects_thanks = is_summary (text);
   if (self->expects_thanks)
-    dw_pass_add (self->pass, DW_EVENT_COMPACTION, text);
+    {
+      dw_pass_add (self->pass, DW_EVENT_COMPACTION, text);
+      dw_gemini_begin_copies (self);
+    }
+  else if (dw_chat_starts_with (text, remarks))
+    dw_injected_add (self->pass, text, -1);
   else if (dw_chat_starts_with (text, shell_commands))
     read_shell_command (self, text);
   else if (is_command (text))
@@ -200,9 +226,11 @@ read_reply (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
   if (message->text == DW_EVENT_NONE)
     {
       g_autofree char *text = dw_parts_dup_text (content);
+      DwEventKind kind = is_thanks ? DW_EVENT_CONTEXT : DW_EVENT_ASSISTANT;
 
-      message->text =
-          dw_pass_add (self->pass, is_thanks ? DW_EVENT_CONTEXT : DW_EVENT_ASSISTANT, text);
+      if (dw_json_string (record, "model") == NULL && dw_chat_starts_with (text, placeholders))
+        kind = DW_EVENT_NOTICE;
+      message->text = dw_pass_add (self->pass, kind, text);
     }
   else
     replace_content (self, message, content);
@@ -249,6 +277,12 @@ dw_gemini_read_message (DwGemini *self, const DwJson *record)
     return;
   if (is_new)
     message = add_message (self, id);
+
+  message->hash = dw_gemini_hash_message (record);
+  if (is_new && !self->expects_thanks)
+    message->is_copy = dw_gemini_is_copy (self, message, record);
+  if (message->is_copy)
+    return;
 
   dw_pass_set_time (self->pass, dw_json_time (record, "timestamp"));
   if (dw_json_equals (record, "type", "gemini"))

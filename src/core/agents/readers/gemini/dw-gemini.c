@@ -16,6 +16,7 @@ read_rewind (DwGemini *self, const DwJson *id)
 {
   guint first = 0;
 
+  dw_gemini_end_copies (self);
   find_standing (self, id, &first);
   for (guint i = first; i < self->standing->len; i++)
     {
@@ -33,6 +34,7 @@ read_patch (DwGemini *self, const DwJson *patch)
 {
   guint position;
 
+  dw_gemini_end_copies (self);
   dw_gemini_read_update (self, patch);
   DW_JSON_FOREACH (update, dw_json_member (patch, "updates"))
     dw_gemini_read_update (self, update);
@@ -58,6 +60,8 @@ read_header (DwGemini *self, const DwJson *header)
 
   DW_JSON_FOREACH (message, dw_json_member (header, "messages"))
     dw_gemini_read_message (self, message);
+  if (dw_json_member (header, "messages") != NULL)
+    dw_gemini_end_copies (self);
 }
 
 static void
