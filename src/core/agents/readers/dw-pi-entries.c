@@ -1,6 +1,7 @@
 #include "agents/readers/dw-pi-entries.h"
 
 #include "agents/dw-tree.h"
+#include "agents/readers/dw-injected.h"
 
 #include <string.h>
 
@@ -73,6 +74,28 @@ add_usage (DwPiEntries *self, const DwJson *usage)
                        dw_json_is_number (cost) ? dw_json_double (cost, NULL) : DW_COST_UNKNOWN);
 }
 
+/* Pi puts the files of "@NAME" arguments before a prompt, and a skill's text in place of
+ * "/skill:NAME". A file that comes alone is the prompt. */
+static void
+add_prompt (DwPiEntries *self, const char *text)
+{
+  static const char *const wrappers[] = { "file", "skill", NULL };
+  static const char skill[] = "<skill name=\"";
+
+  if (g_str_has_prefix (text, skill) && dw_injected_skip_element (text, wrappers) != NULL)
+    {
+      const char *name = text + strlen (skill);
+      g_autofree char *command = g_strdup_printf ("/skill:%.*s", (int) strcspn (name, "\""), name);
+
+      dw_pass_add (self->pass, DW_EVENT_COMMAND, command);
+      text = dw_injected_peel (self->pass, text, wrappers);
+    }
+  else if (g_str_has_prefix (text, "<file name=\"") &&
+           !dw_text_is_blank (dw_injected_peel (NULL, text, wrappers)))
+    text = dw_injected_peel (self->pass, text, wrappers);
+  dw_pass_add (self->pass, DW_EVENT_USER, text);
+}
+
 static void
 read_assistant (DwPiEntries *self, const DwJson *message)
 {
@@ -139,7 +162,7 @@ read_message (DwPiEntries *self, const DwJson *message)
     read_result (self, message);
   else if (g_str_equal (role, "user"))
     {
-      dw_pass_add (self->pass, DW_EVENT_USER, join_text (self, dw_json_get (message, "content")));
+      add_prompt (self, join_text (self, dw_json_get (message, "content")));
       add_images (self, dw_json_get (message, "content"));
     }
   else if (g_str_equal (role, "bashExecution"))
