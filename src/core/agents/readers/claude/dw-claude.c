@@ -188,6 +188,10 @@ read_attachment (DwClaude *self, const DwJson *record)
     dw_claude_read_input (self, dw_json_member (attachment, "prompt"), attachment);
   else if (dw_json_equals (attachment, "type", "hook_blocking_error"))
     dw_chat_add_error (self->pass, dw_json_string (attachment, "blockingError.blockingError"));
+  else if (dw_json_equals (attachment, "content.type", "image"))
+    dw_pass_add_image (self->pass, dw_json_string (attachment, "content.file.type"),
+                       dw_json_get (attachment, "content.file.base64"),
+                       dw_json_string (attachment, "displayPath"));
   else
     dw_injected_add (self->pass, dw_json_string (attachment, "displayPath"), -1);
 }
