@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define TASK_HEADER_LINES 4
+
 static const char *const wrappers[] = { "system-reminder", "system-notification", NULL };
 
 static void
@@ -68,6 +70,37 @@ says_failure (const DwJson *block)
          g_str_has_prefix (text, "Error:");
 }
 
+/* The result of a task names its session in one of its first lines. */
+static void
+read_result (DwPass *pass, const DwJson *block, GHashTable *tasks)
+{
+  static const char label[] = "session_id: ";
+  DwEventId call = dw_blocks_add_result (pass, block, NULL, says_failure (block));
+  g_autofree char *text = NULL;
+  g_auto (GStrv) lines = NULL;
+
+  if (!g_hash_table_contains (tasks, GUINT_TO_POINTER (call)))
+    return;
+
+  text = dw_chat_dup_text (dw_json_member (block, "content"));
+  lines = g_strsplit (text, "\n", TASK_HEADER_LINES + 1);
+  for (guint i = 0; i < TASK_HEADER_LINES && lines[i] != NULL; i++)
+    if (g_str_has_prefix (lines[i], label))
+      {
+        dw_pass_update (pass, call, DW_FIELD_SUBAGENT, lines[i] + strlen (label));
+        return;
+      }
+}
+
+static void
+note_tasks (DwPass *pass, const DwJson *content, GHashTable *tasks)
+{
+  DW_JSON_FOREACH (block, content)
+    if (dw_json_equals (block, "name", "Task"))
+      g_hash_table_add (tasks,
+                        GUINT_TO_POINTER (dw_pass_find_call (pass, dw_json_string (block, "id"))));
+}
+
 /* Unlike other agents, Droid also puts its reminders in the middle of a line. */
 static void
 read_text (DwPass *pass, const char *text, gboolean is_hidden, GString *typed)
@@ -102,7 +135,7 @@ is_hidden_message (const DwJson *message)
 }
 
 static void
-read_user (DwPass *pass, const DwJson *message)
+read_user (DwPass *pass, const DwJson *message, GHashTable *tasks)
 {
   const DwJson *content = dw_json_member (message, "content");
   gboolean is_hidden = is_hidden_message (message);
@@ -113,7 +146,7 @@ read_user (DwPass *pass, const DwJson *message)
   DW_JSON_FOREACH (block, content)
     {
       if (dw_json_equals (block, "type", "tool_result"))
-        dw_blocks_add_result (pass, block, NULL, says_failure (block));
+        read_result (pass, block, tasks);
       else
         read_text (pass, dw_json_string (block, "text"), is_hidden, typed);
     }
@@ -123,12 +156,12 @@ read_user (DwPass *pass, const DwJson *message)
 }
 
 static void
-read_message (DwPass *pass, const DwJson *message)
+read_message (DwPass *pass, const DwJson *message, GHashTable *tasks)
 {
   const DwJson *content = dw_json_member (message, "content");
 
   if (dw_json_equals (message, "role", "user"))
-    read_user (pass, message);
+    read_user (pass, message, tasks);
   else if (is_hidden_message (message))
     dw_chat_add_content (pass, DW_EVENT_CONTEXT, content);
   else if (dw_json_equals (message, "role", "assistant"))
@@ -136,6 +169,7 @@ read_message (DwPass *pass, const DwJson *message)
       dw_pass_set_model (pass, dw_json_string (message, "modelId"));
       dw_text_update (&dw_pass_get_session (pass)->model, dw_json_string (message, "modelId"));
       dw_blocks_add_reply (pass, content);
+      note_tasks (pass, content, tasks);
       dw_pass_set_model (pass, NULL);
     }
   else
@@ -165,6 +199,7 @@ static void
 read_session (DwPass *pass, DwCursor *cursor)
 {
   DwSession *session = dw_pass_get_session (pass);
+  g_autoptr (GHashTable) tasks = g_hash_table_new (NULL, NULL);
   g_autofree char *forked_at = NULL;
   const DwJson *record;
 
@@ -175,7 +210,7 @@ read_session (DwPass *pass, DwCursor *cursor)
         dw_pass_set_time (pass, dw_json_time (record, "timestamp"));
 
       if (dw_json_equals (record, "type", "message"))
-        read_message (pass, dw_json_member (record, "message"));
+        read_message (pass, dw_json_member (record, "message"), tasks);
       else if (dw_json_equals (record, "type", "compaction_state"))
         dw_pass_add (pass, DW_EVENT_COMPACTION, dw_json_string (record, "summaryText"));
       else if (dw_json_equals (record, "type", "session_start"))
