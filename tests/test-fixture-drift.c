@@ -11,9 +11,12 @@ typedef struct
   const char *gaps;
 } Change;
 
+#define CLAUDE_FILE ".claude/projects/-home-dev/5b0c1f52-6a57-4f0e-9d3b-0c1d2e3f4a5b.jsonl"
 #define CLINE_FILE ".cline/data/sessions/100_a/100_a.messages.json"
 #define CONTINUE_FILE ".continue/sessions/cli.json"
 #define COPILOT_FILE ".copilot/session-state/indexed/events.jsonl"
+#define DROID_FILE ".factory/sessions/-home-dev/10000000-0000-4000-8000-000000000000.jsonl"
+#define GEMINI_FILE ".gemini/tmp/lighthouse/chats/session-2026-11-03T09-00-10000000.jsonl"
 #define GOOSE_FILE ".local/share/goose/sessions/sessions.db"
 #define HERMES_FILE ".hermes/profiles/work/state.db"
 #define KIMI_FILE ".kimi-code/sessions/wd_tidepool_0123456789ab/session_a/agents/main/wire.jsonl"
@@ -22,6 +25,8 @@ typedef struct
 #define GAP(kind, impact) "{\"kind\": \"" kind "\", \"impact\": \"" impact "\"}"
 
 static const Change changes[] = {
+  { "claude/mentions", "new-key", CLAUDE_FILE, "interruptedByCancel", "interruptedByTide",
+    GAP ("unknown_key", "additive") },
   { "cline/sessions", "new-block", CLINE_FILE, "\"type\": \"thinking\"", "\"type\": \"musing\"",
     GAP ("unknown_type", "breaking") },
   { "cline/sessions", "count-as-string", CLINE_FILE, "\"inputTokens\": 100",
@@ -35,6 +40,9 @@ static const Change changes[] = {
   { "copilot/generations", "format-version", COPILOT_FILE, "\"version\":1", "\"version\":2",
     GAP ("format_version_changed", "additive") },
   { "copilot/generations", "new-model", COPILOT_FILE, "coder-1", "coder-9", "" },
+  { "droid/subagents", "new-hook-result", DROID_FILE, "exitCode", "tide", "" },
+  { "gemini/compaction", "new-key", GEMINI_FILE, "thoughtSignature", "tideSignature",
+    GAP ("unknown_key", "additive") },
   { "goose/sessions", "new-block", GOOSE_FILE, NULL,
     "INSERT INTO messages (session_id, role, content_json, created_timestamp) VALUES "
     "('20261201_1', 'assistant', '[{\"type\":\"musing\"}]', 1796119300)",
