@@ -63,6 +63,20 @@ test_projects (void)
 }
 
 static void
+test_named_file (void)
+{
+  g_autoptr (DwContext) context = NULL;
+  g_autoptr (GPtrArray) all = NULL;
+
+  dw_test_write ("notes/chat.md", AIDER_RUN);
+  dw_test_write ("notes/other.md", AIDER_RUN);
+  g_setenv ("AIDER_CHAT_HISTORY_FILE", dw_test_path ("notes/chat.md"), TRUE);
+  context = dw_test_new_context ();
+  all = load (context, "aider", NULL);
+  g_assert_cmpuint (all->len, ==, 1);
+}
+
+static void
 test_variables (void)
 {
   static const struct
@@ -92,6 +106,43 @@ test_variables (void)
       context = dw_test_new_context ();
       all = load (context, key, NULL);
       g_assert_cmpuint (all->len, ==, cases[i].n_sessions);
+    }
+}
+
+static void
+test_settings (void)
+{
+  static const struct
+  {
+    const char *agent;
+    const char *settings;
+    guint n_units;
+  } cases[] = {
+    { "qwen", "{\"advanced\": {\"runtimeOutputDir\": \"~/moved\"}}", 1 },
+    { "qwen", "\xef\xbb\xbf{ // Mine\r\n\"advanced\": {\"runtimeOutputDir\": \"$HOME/moved\"}}",
+      1 },
+    { "qwen", "{\"advanced\": {\"runtimeOutputDir\": \"moved\"}}", 0 },
+    { "qwen", "{\"advanced\": {\"runtimeOutputDir\": 7}}", 0 },
+    { "qwen", "{\"advanced\": [\"~/moved\"]}", 0 },
+    { "qwen", "{\"advanced\": {", 0 },
+    { "qwen", "{\"a\": \"\\\"//\", /* b */ \"advanced\": {\"runtimeOutputDir\": \"~//moved\"}}",
+      1 },
+    { "qwen", "", 0 },
+    { "pi", "{\"sessionDir\": \"~/moved\"}", 1 },
+    { "pi", "{\"sessionDir\": \"\"}", 0 },
+  };
+  g_autoptr (DwContext) context = dw_test_new_context ();
+
+  dw_test_write ("moved/projects/-p/chats/10000000-0000-4000-8000-000000000000.jsonl", "{}\n");
+  dw_test_write ("moved/2026_a.jsonl", "{}\n");
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      gboolean is_pi = g_str_equal (cases[i].agent, "pi");
+      g_autoptr (DwDiscovery) found = NULL;
+
+      dw_test_write (is_pi ? ".pi/agent/settings.json" : ".qwen/settings.json", cases[i].settings);
+      found = discover (context, cases[i].agent);
+      g_assert_cmpuint (found->units->len, ==, cases[i].n_units);
     }
 }
 
@@ -232,7 +283,9 @@ main (int argc, char **argv)
 {
   dw_test_init (&argc, &argv);
   dw_test_add ("/discovery/projects", test_projects);
+  dw_test_add ("/discovery/named-file", test_named_file);
   dw_test_add ("/discovery/variables", test_variables);
+  dw_test_add ("/discovery/settings", test_settings);
   dw_test_add ("/discovery/sealed", test_sealed);
   dw_test_add ("/members/unshared-log", test_unshared_log);
   dw_test_add ("/members/revisions", test_revisions);

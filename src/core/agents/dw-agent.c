@@ -136,6 +136,44 @@ add_candidates (GPtrArray *paths, const DwHome *home, const DwJson *patterns)
     }
 }
 
+/* Settings are JSON with comments. The pattern matches strings too, which it leaves as they are. */
+static char *
+dup_setting (const char *path, const char *key)
+{
+  g_autoptr (GRegex) comments = NULL;
+  g_autofree char *text = NULL;
+  g_autofree char *plain = NULL;
+  g_autoptr (DwJson) settings = NULL;
+
+  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents (path, &text, NULL, NULL))
+    return NULL;
+
+  comments = g_regex_new ("(\"(?:[^\"\\\\]++|\\\\.)*+\")|//[^\\n]*|/\\*.*?\\*/",
+                          G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+  plain = g_regex_replace (comments, text, -1, 0, "\\1", 0, NULL);
+  settings = plain != NULL ? dw_json_parse (plain, -1, NULL) : NULL;
+  return g_strdup (dw_json_string (settings, key));
+}
+
+/* A relative folder lies in each project, and another machine's absolute one is not here. */
+static void
+add_configured (GPtrArray *paths, const DwHome *home, const DwJson *setting)
+{
+  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
+  const char *key = dw_json_string (setting, "key");
+
+  add_candidates (files, home, dw_json_get (setting, "files"));
+  for (guint i = 0; key != NULL && i < files->len; i++)
+    {
+      g_autofree char *value = dup_setting (files->pdata[i], key);
+      g_autofree char *folder = value != NULL ? dw_home_expand (home, value) : NULL;
+
+      if (folder != NULL && g_path_is_absolute (folder) &&
+          (home->is_own || !g_path_is_absolute (value)))
+        g_ptr_array_add (paths, g_steal_pointer (&folder));
+    }
+}
+
 static gboolean
 is_same_folder (gconstpointer a, gconstpointer b)
 {
@@ -166,6 +204,7 @@ dw_agent_dup_roots (const DwAgent *self, const DwHome *home, gboolean existing_o
   g_autoptr (GPtrArray) candidates = g_ptr_array_new_with_free_func (g_free);
 
   add_candidates (candidates, home, dw_json_get (self->descriptor, "roots"));
+  add_configured (candidates, home, dw_json_get (self->descriptor, "root_setting"));
   if (home->is_own)
     add_candidates (candidates, home, dw_json_get (self->descriptor, "extra_roots"));
   return dup_distinct (candidates, home, existing_only);
