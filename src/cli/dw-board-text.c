@@ -105,7 +105,7 @@ print_title (const DwBoard *board)
 
   dw_output (DW_STYLE_BOLD, "Session-Bench · %s\n", title);
   if (board->kind == DW_BOARD_PUBLISHED)
-    dw_output (DW_STYLE_DIM, "%s\n%s\n", board->credit, board->source);
+    dw_output (DW_STYLE_DIM, "%s\n%s\n", _ (board->credit), board->source);
   dw_output (DW_STYLE_PLAIN, "\n");
 }
 

@@ -199,7 +199,7 @@ add_status (DwTable *table, JsonObject *result)
   DwHealth health = dw_result_get_health (result);
 
   if (dw_result_has_failed_contract (result))
-    dw_table_add (table, DW_STYLE_BAD, "%s", _ ("The store's layout changed"));
+    dw_table_add (table, DW_STYLE_BAD, "%s", _ ("The store’s layout changed"));
   else if (health == DW_HEALTH_BREAKING)
     dw_table_add (table, DW_STYLE_BAD, "%s", _ ("Format drift: data is lost"));
   else if (health == DW_HEALTH_BROKEN)

@@ -88,7 +88,7 @@ parse (DwCommand *command, Flags *flags)
     { "live", 0, 0, G_OPTION_ARG_NONE, &prebump->live,
       N_("Prebump: use your account, and spend its quota") },
     { "keep-sandbox", 0, 0, G_OPTION_ARG_NONE, &prebump->keep_sandbox,
-      N_("Prebump: keep the agent's temporary home") },
+      N_("Prebump: keep the agent’s temporary home") },
     { "allow-real-home", 0, 0, G_OPTION_ARG_NONE, &prebump->allow_real_home,
       N_("Prebump: let an agent that needs it run in your home") },
     { "timeout-seconds", 0, 0, G_OPTION_ARG_INT, &prebump->timeout_seconds,

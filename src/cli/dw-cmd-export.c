@@ -2,6 +2,7 @@
 #include "export/dw-export.h"
 
 #include <gio/gunixoutputstream.h>
+#include <glib/gi18n.h>
 #include <unistd.h>
 
 /* --format decides; without it, --json or the extension of the output does. */
@@ -51,7 +52,7 @@ dw_cmd_export (DwCommand *command)
     G_OPTION_ENTRY_NULL,
   };
 
-  if (!dw_command_parse (command, "SESSION", entries, 1, 1))
+  if (!dw_command_parse (command, _ ("SESSION"), entries, 1, 1))
     return command->status;
   if (!choose_format (command, format, path, &options.format))
     return dw_command_fail_usage (command, _ ("“%s” is not a format; use md, html or json"),

@@ -2,6 +2,8 @@
 #include "dw-output.h"
 #include "index/dw-keeping.h"
 
+#include <glib/gi18n.h>
+
 static gboolean
 will_be_kept_again (DwCommand *command, const DwSession *session)
 {
@@ -21,7 +23,7 @@ dw_cmd_forget (DwCommand *command)
   g_autoptr (DwSession) session = NULL;
   g_autoptr (GError) error = NULL;
 
-  if (!dw_command_parse (command, "SESSION", NULL, 1, 1))
+  if (!dw_command_parse (command, _ ("SESSION"), NULL, 1, 1))
     return command->status;
   session = dw_command_find_session (command, command->arguments[0]);
   if (session == NULL)

@@ -3,6 +3,8 @@
 #include "dw-output.h"
 #include "markers/dw-hooks.h"
 
+#include <glib/gi18n.h>
+
 static void
 print_json (const DwMarkerRules *agent, GPtrArray *files)
 {
@@ -39,13 +41,13 @@ print_text (const DwMarkerRules *agent, GPtrArray *files)
       if (file->is_executable)
         g_printerr (_ ("Save this as %s, and make it executable:\n\n"), file->path);
       else
-        g_printerr (_ ("Add this to %s:\n\n"), file->path);
+        g_printerr (_ ("Add this to %s:\n\n"), _ (file->path));
       g_print ("%s", file->text);
       g_printerr ("\n");
     }
 
   if (note != NULL)
-    g_printerr ("%s\n", note);
+    g_printerr ("%s\n", _ (note));
   if (version != NULL)
     g_printerr (_ ("This was tested with %s %s.\n"), agent->name, version);
   else
@@ -59,7 +61,7 @@ dw_cmd_hooks (DwCommand *command)
   g_autoptr (GPtrArray) files = NULL;
   const DwMarkerRules *agent;
 
-  if (!dw_command_parse (command, "AGENT", NULL, 1, 1))
+  if (!dw_command_parse (command, _ ("AGENT"), NULL, 1, 1))
     return command->status;
   agent = dw_marker_rules_find (command->arguments[0]);
   if (agent == NULL)

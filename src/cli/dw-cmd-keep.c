@@ -2,6 +2,8 @@
 #include "dw-output.h"
 #include "index/dw-keeping.h"
 
+#include <glib/gi18n.h>
+
 static void
 progress_cb (guint done, guint total, gpointer data)
 {
@@ -21,7 +23,7 @@ dw_cmd_keep (DwCommand *command)
   g_autoptr (DwSession) session = NULL;
   g_autoptr (GError) error = NULL;
 
-  if (!dw_command_parse (command, "[SESSION]", entries, 0, 1))
+  if (!dw_command_parse (command, _ ("[SESSION]"), entries, 0, 1))
     return command->status;
   if (all == (command->arguments[0] != NULL))
     return dw_command_fail_usage (command, _ ("Give either a session or --all"));

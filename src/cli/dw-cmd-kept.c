@@ -2,6 +2,8 @@
 #include "dw-output.h"
 #include "index/dw-keeping.h"
 
+#include <glib/gi18n.h>
+
 static void
 print_json (GPtrArray *versions)
 {
@@ -57,7 +59,7 @@ dw_cmd_kept (DwCommand *command)
   g_autoptr (GPtrArray) versions = NULL;
   g_autoptr (GError) error = NULL;
 
-  if (!dw_command_parse (command, "[SESSION]", NULL, 0, 1) ||
+  if (!dw_command_parse (command, _ ("[SESSION]"), NULL, 0, 1) ||
       dw_command_get_index (command) == NULL)
     return command->status;
   if (command->arguments[0] == NULL)

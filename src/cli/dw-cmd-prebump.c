@@ -76,6 +76,7 @@ print_notes (const DwJson *entry)
   const char *log = dw_json_string (entry, "stderr_file");
   g_autofree char *logs = log != NULL ? g_path_get_dirname (log) : NULL;
   g_autofree char *where = logs != NULL ? g_strdup_printf (_ ("Its logs are in %s"), logs) : NULL;
+  const char *message = dw_json_string (entry, "message");
   const char *sandbox = dw_json_string (entry, "sandbox");
   g_autofree char *kept =
       sandbox != NULL ? g_strdup_printf (_ ("Its sandbox is kept in %s"), sandbox) : NULL;
@@ -83,7 +84,7 @@ print_notes (const DwJson *entry)
 
   DW_JSON_FOREACH (warning, dw_json_get (entry, "evidence.auth_warnings"))
     print_note (entry->key, dw_json_string (warning, NULL));
-  print_note (entry->key, dw_json_string (entry, "message"));
+  print_note (entry->key, message != NULL ? _ (message) : NULL);
   DW_JSON_FOREACH (finding, dw_json_get (entry, "evidence.schema_diff.findings"))
     if (count++ < MAX_FINDINGS_SHOWN)
       print_finding (entry->key, finding);

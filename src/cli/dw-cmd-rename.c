@@ -1,6 +1,8 @@
 #include "dw-library-output.h"
 #include "index/dw-keeping.h"
 
+#include <glib/gi18n.h>
+
 int
 dw_cmd_rename (DwCommand *command)
 {
@@ -8,7 +10,7 @@ dw_cmd_rename (DwCommand *command)
   g_autoptr (GError) error = NULL;
   g_autofree char *name = NULL;
 
-  if (!dw_command_parse (command, "SESSION NAME", NULL, 2, -1))
+  if (!dw_command_parse (command, _ ("SESSION NAME"), NULL, 2, -1))
     return command->status;
   session = dw_command_find_session (command, command->arguments[0]);
   if (session == NULL)

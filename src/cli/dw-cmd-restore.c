@@ -2,6 +2,8 @@
 #include "dw-output.h"
 #include "index/dw-keeping.h"
 
+#include <glib/gi18n.h>
+
 static void
 print_paths (DwCommand *command, GStrv paths)
 {
@@ -30,7 +32,7 @@ dw_cmd_restore (DwCommand *command)
   g_autoptr (GError) error = NULL;
   g_auto (GStrv) paths = NULL;
 
-  if (!dw_command_parse (command, "SESSION", entries, 1, 1))
+  if (!dw_command_parse (command, _ ("SESSION"), entries, 1, 1))
     return command->status;
   if (version < 0)
     return dw_command_fail_usage (command, _ ("Versions count from 1"));

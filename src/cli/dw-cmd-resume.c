@@ -2,6 +2,7 @@
 #include "dw-command.h"
 #include "dw-output.h"
 
+#include <glib/gi18n.h>
 #include <stdio.h>
 
 static void
@@ -54,7 +55,7 @@ dw_cmd_resume (DwCommand *command)
   g_autoptr (DwResume) resume = NULL;
   g_autoptr (GError) error = NULL;
 
-  if (!dw_command_parse (command, "SESSION", entries, 1, 1))
+  if (!dw_command_parse (command, _ ("SESSION"), entries, 1, 1))
     return command->status;
   if (terminal && (print || command->json))
     return dw_command_fail_usage (command, _ ("--terminal cannot go with --print or --json."));

@@ -2,13 +2,15 @@
 #include "dw-library-output.h"
 #include "index/dw-keeping.h"
 
+#include <glib/gi18n.h>
+
 static int
 set_star (DwCommand *command, gboolean starred)
 {
   g_autoptr (DwSession) session = NULL;
   g_autoptr (GError) error = NULL;
 
-  if (!dw_command_parse (command, "SESSION", NULL, 1, 1))
+  if (!dw_command_parse (command, _ ("SESSION"), NULL, 1, 1))
     return command->status;
   session = dw_command_find_session (command, command->arguments[0]);
   if (session == NULL)

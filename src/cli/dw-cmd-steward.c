@@ -65,7 +65,7 @@ parse (Steward *self)
     { "offline", 0, 0, G_OPTION_ARG_NONE, &self->options.offline, N_("Fetch nothing") },
     { "timeout", 0, 0, G_OPTION_ARG_DOUBLE, &self->options.timeout_seconds,
       N_("Time limit of each request"), N_("SECONDS") },
-    { "verbose", 0, 0, G_OPTION_ARG_NONE, &self->verbose, N_("Also print the verdict's codes") },
+    { "verbose", 0, 0, G_OPTION_ARG_NONE, &self->verbose, N_("Also print the verdict’s codes") },
     { NULL },
   };
   /* clang-format on */

@@ -3,13 +3,15 @@
 #include "dw-library-output.h"
 #include "index/dw-keeping.h"
 
+#include <glib/gi18n.h>
+
 static int
 set_tags (DwCommand *command, gboolean on)
 {
   g_autoptr (DwSession) session = NULL;
   g_autoptr (GError) error = NULL;
 
-  if (!dw_command_parse (command, "SESSION TAG…", NULL, 2, -1))
+  if (!dw_command_parse (command, _ ("SESSION TAG…"), NULL, 2, -1))
     return command->status;
   for (GStrv tag = command->arguments + 1; *tag != NULL; tag++)
     if (dw_text_is_blank (*tag))

@@ -1,5 +1,6 @@
 #include "dw-command.h"
 
+#include "base/dw-locale.h"
 #include "base/dw-text.h"
 #include "dw-output.h"
 
@@ -133,6 +134,9 @@ dw_command_parse (DwCommand *self, const char *usage, const GOptionEntry *entrie
       dw_command_fail_usage (self, "%s", error->message);
       return FALSE;
     }
+
+  if (self->json)
+    dw_locale_stop_translating ();
 
   keep_arguments (self, argv + 1);
   count = (int) g_strv_length (self->arguments);

@@ -1,5 +1,4 @@
 /* `driftwood`: the command line. It links no GTK, and executes the window when asked for it. */
-#include "base/dw-install.h"
 #include "dw-command.h"
 #include "dw-output.h"
 
@@ -16,6 +15,7 @@ typedef struct
 
 static const Entry entries[] = {
 #define DW_COMMAND(name, function, summary) { name, function, summary },
+#include "base/dw-locale.h"
 #include "dw-commands.h"
 #undef DW_COMMAND
 };
@@ -107,7 +107,7 @@ main (int argc, char **argv)
 {
   int status;
 
-  dw_install_init_locale ();
+  dw_locale_init ();
   g_set_prgname ("driftwood");
   if (!run (argv, FALSE, &status))
     run (argv, TRUE, &status);

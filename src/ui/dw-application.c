@@ -191,8 +191,7 @@ dw_application_init (DwApplication *self)
 {
   static const GOptionEntry options[] = {
     { "demo", 0, 0, G_OPTION_ARG_NONE, NULL, N_ ("Show the bundled history in place of yours") },
-    { "config", 0, 0, G_OPTION_ARG_FILENAME, NULL, N_ ("Read the settings from FILE"),
-      N_ ("FILE") },
+    { "config", 0, 0, G_OPTION_ARG_FILENAME, NULL, N_ ("Read settings from FILE"), N_ ("FILE") },
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, NULL, NULL, N_ ("[SESSION]") },
     { NULL },
   };

@@ -168,6 +168,6 @@ dw_dialog_show_about (GtkWidget *parent)
 
   adw_show_about_window (get_window (parent), "application-name", _ ("Driftwood"),
                          "application-icon", DW_APP_ID, "version", DW_VERSION, "developer-name",
-                         _ ("The Driftwood Authors"), "license-type", GTK_LICENSE_MIT_X11,
+                         _ ("The Driftwood developers"), "license-type", GTK_LICENSE_MIT_X11,
                          "comments", comments, NULL);
 }

@@ -1,4 +1,5 @@
 #include "base/dw-install.h"
+#include "base/dw-locale.h"
 #include "dw-application.h"
 
 int
@@ -7,7 +8,7 @@ main (int argc, char **argv)
   g_autoptr (DwApplication) application = NULL;
 
   dw_install_init_bundle ();
-  dw_install_init_locale ();
+  dw_locale_init ();
   application = dw_application_new ();
   return g_application_run (G_APPLICATION (application), argc, argv);
 }

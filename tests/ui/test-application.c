@@ -79,7 +79,7 @@ walk_cb (gpointer application)
                                   g_variant_new_string ("win.search::battery"));
   dw_ui_test_wait_for (NULL, "1 Session");
   g_action_group_activate_action (application, "about", NULL);
-  about = dw_ui_test_wait_for (NULL, "The Driftwood Authors");
+  about = dw_ui_test_wait_for (NULL, "The Driftwood developers");
   gtk_window_destroy (GTK_WINDOW (gtk_widget_get_root (about)));
   g_action_group_activate_action (application, "quit", NULL);
 }

@@ -230,7 +230,7 @@ test_help (void)
   static const char *const pages[][2] = {
     { "Keyboard Shortcuts", "Run the format check" },
     { "Search Tips", "This phrase" },
-    { "About Driftwood", "The Driftwood Authors" },
+    { "About Driftwood", "The Driftwood developers" },
   };
   DwWindow *window = dw_window_test_open (WIDE);
 

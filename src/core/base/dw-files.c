@@ -47,9 +47,10 @@ dw_files_fail (GError **error, const char *path)
 {
   int code = errno;
   g_autofree char *name = g_filename_display_name (path);
+  /* Unlike g_strerror(), this is in the thread's language. */
+  g_autofree char *cause = g_locale_to_utf8 (strerror (code), -1, NULL, NULL, NULL);
 
-  g_set_error (error, G_IO_ERROR, (int) g_io_error_from_errno (code), "%s: %s", name,
-               g_strerror (code));
+  g_set_error (error, G_IO_ERROR, (int) g_io_error_from_errno (code), "%s: %s", name, cause);
   return FALSE;
 }
 

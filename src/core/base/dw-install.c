@@ -3,9 +3,7 @@
 #include "base/dw-flatpak.h"
 #include "base/dw-program.h"
 
-#include <glib/gi18n.h>
 #include <limits.h>
-#include <locale.h>
 #include <stdlib.h>
 
 #ifdef __APPLE__
@@ -120,16 +118,4 @@ dw_install_init_bundle (void)
 
   /* The bundle's GnuTLS would look for Homebrew's certificates. These come with macOS. */
   g_setenv ("SSL_CERT_FILE", "/etc/ssl/cert.pem", FALSE);
-}
-
-void
-dw_install_init_locale (void)
-{
-  g_autofree char *catalogs = dw_install_find_data ("locale");
-
-  (void) setlocale (LC_ALL, "");
-  if (catalogs != NULL)
-    bindtextdomain (GETTEXT_PACKAGE, catalogs);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
-  textdomain (GETTEXT_PACKAGE);
 }

@@ -19,7 +19,4 @@ char *dw_install_dup_command (void);
  * before they are used, and before there is a second thread. */
 void dw_install_init_bundle (void);
 
-/* Sets the locale and the translation domain. Every program calls it first. */
-void dw_install_init_locale (void);
-
 G_END_DECLS

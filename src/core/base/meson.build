@@ -11,6 +11,7 @@ core_sources += files(
   'dw-json-parser.cpp',
   'dw-json-text.c',
   'dw-json.c',
+  'dw-locale.c',
   'dw-memory.c',
   'dw-pid.c',
   'dw-notify.c',

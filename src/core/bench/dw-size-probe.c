@@ -1,6 +1,7 @@
 #include "bench/dw-size-probe.h"
 
 #include "base/dw-bundle.h"
+#include "base/dw-locale.h"
 #include "base/dw-text.h"
 #include "base/dw-time.h"
 #include "bench/dw-append-watch.h"
@@ -264,6 +265,7 @@ measure_in_sandbox (Probe *self, GError **error)
 static gboolean
 probe (Probe *self, GError **error)
 {
+  DW_UNTRANSLATED_BLOCK;
   if (!dw_driver_check (self->agent, FALSE, error))
     return FALSE;
 

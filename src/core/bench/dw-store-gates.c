@@ -342,7 +342,7 @@ judge_plainness (const Judge *self)
   if (n_compressed > 0)
     dw_cell_add_note (self->cell,
                       ngettext ("%u session is in a compressed archive, which is not scored.",
-                                "%u sessions are in compressed archives, which is not scored.",
+                                "%u sessions are in compressed archives, which are not scored.",
                                 n_compressed),
                       n_compressed);
 }

@@ -1,5 +1,6 @@
 #include "check/dw-check.h"
 
+#include "base/dw-locale.h"
 #include "base/dw-time.h"
 #include "check/dw-assessment.h"
 #include "check/dw-recall.h"
@@ -40,6 +41,8 @@ is_selected (const DwAgent *agent, const DwCheckOptions *options)
 static void
 report_progress (const Run *run, const DwAgent *agent, DwCheckStep step, double fraction)
 {
+  DW_TRANSLATED_BLOCK;
+
   if (run->options->progress != NULL)
     run->options->progress (agent, step, fraction, run->options->data);
 }
@@ -108,6 +111,7 @@ recall_surveys (const Run *run)
 static gboolean
 fill_report (Run *run, GError **error)
 {
+  DW_UNTRANSLATED_BLOCK;
   JsonObject *results = json_object_get_object_member (run->report, "results");
 
   if (!assess_sessions (run, error))

@@ -1,5 +1,6 @@
 #include "check/dw-survey.h"
 
+#include "base/dw-locale.h"
 #include "base/dw-time.h"
 #include "check/dw-sources.h"
 
@@ -38,6 +39,7 @@ dw_survey_free (DwSurvey *self)
 static void
 ask_world_cb (gpointer item, gpointer data)
 {
+  DW_UNTRANSLATED_BLOCK;
   DwSurvey *self = item;
   const Run *run = data;
   const DwJson *descriptor = self->agent->descriptor;
@@ -60,6 +62,7 @@ ask_world_cb (gpointer item, gpointer data)
 static void
 ask_program_cb (gpointer item, gpointer data)
 {
+  DW_UNTRANSLATED_BLOCK;
   DwSurvey *self = item;
   const Run *run = data;
   const DwJson *descriptor = self->agent->descriptor;

@@ -1,6 +1,7 @@
 #include "export/dw-export.h"
 
 #include "base/dw-files.h"
+#include "base/dw-locale.h"
 #include "base/dw-text.h"
 #include "base/dw-time.h"
 #include "export/dw-export-writer.h"
@@ -266,6 +267,8 @@ dw_export (DwIndex *index, const DwSession *session, const DwExportOptions *opti
            GOutputStream *stream, DwRedactions *redactions, GCancellable *cancellable,
            GError **error)
 {
+  G_GNUC_UNUSED g_auto (DwLocale) outer =
+      options->format == DW_EXPORT_JSON ? dw_locale_use_untranslated () : NULL;
   const DwContext *context = dw_index_get_context (index);
   const DwAgent *agent = dw_context_find_agent (context, session->agent);
   g_autoptr (DwTranscript) transcript =

@@ -1,5 +1,6 @@
 #include "index/dw-job.h"
 
+#include "base/dw-locale.h"
 #include "base/dw-zstd.h"
 #include "fingerprint/dw-fingerprint.h"
 #include "index/dw-project.h"
@@ -182,6 +183,7 @@ void
 dw_job_run (DwJob *self, const DwContext *context, DwDraftFunc func, gpointer data,
             GCancellable *cancellable)
 {
+  DW_UNTRANSLATED_BLOCK;
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (DwPageEntry));
   g_autoptr (DwFingerprint) fingerprint =
       self->earlier != NULL ? dw_fingerprint_load (get_rules (self), self->earlier->fingerprint)

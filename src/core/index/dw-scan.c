@@ -1,5 +1,6 @@
 #include "index/dw-scan.h"
 
+#include "base/dw-locale.h"
 #include "index/dw-staleness.h"
 
 #include <string.h>
@@ -191,6 +192,7 @@ consider_members (DwScan *self, DwUnit *unit, GPtrArray *members, Known *contain
 static void
 consider_container (DwScan *self, DwUnit *unit, Known *known, guint64 rules)
 {
+  DW_UNTRANSLATED_BLOCK;
   gint64 stamp = dw_unit_get_stamp (unit, rules);
   g_autoptr (GError) error = NULL;
   g_autoptr (GPtrArray) members = NULL;

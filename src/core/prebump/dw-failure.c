@@ -59,7 +59,7 @@ dw_failure_is_refusal (const GError *error)
 const char *
 dw_failure_explain (const GError *error)
 {
-  return _ (classes[get_failure (error)].explanation);
+  return classes[get_failure (error)].explanation;
 }
 
 gboolean

@@ -34,7 +34,7 @@ const char *dw_failure_get_class (const GError *error);
 /* Whether it was Driftwood that refused to go on, for the config's or for safety's sake. */
 gboolean dw_failure_is_refusal (const GError *error);
 
-/* A translated sentence on what happened and what to do. */
+/* A sentence on what happened and what to do, for the report. It is in the catalogs. */
 const char *dw_failure_explain (const GError *error);
 
 /* Whether a failed program's output asks the user to sign in. */

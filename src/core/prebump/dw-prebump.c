@@ -1,5 +1,6 @@
 #include "prebump/dw-prebump.h"
 
+#include "base/dw-locale.h"
 #include "check/dw-installed.h"
 #include "check/dw-reports.h"
 #include "prebump/dw-driver.h"
@@ -23,6 +24,7 @@ dw_prebump_step_get_label (DwPrebumpStep step)
     [DW_PREBUMP_STEP_COMPARE] = N_ ("Comparing its session with the baseline"),
     [DW_PREBUMP_STEP_DONE] = N_ ("Done"),
   };
+  DW_TRANSLATED_BLOCK;
 
   return _ (labels[step]);
 }
@@ -94,6 +96,7 @@ remove_orphans (const DwContext *context)
 static gboolean
 pass_gate (DwPrebump *self, const GPtrArray *agents, JsonObject *results)
 {
+  DW_UNTRANSLATED_BLOCK;
   for (guint i = 0; i < agents->len; i++)
     {
       const DwAgent *agent = agents->pdata[i];
@@ -109,6 +112,7 @@ static DwPrebumpStatus
 run_agent (const DwContext *context, const DwAgent *agent, const DwPrebumpOptions *options,
            JsonObject *report, GCancellable *cancellable)
 {
+  DW_UNTRANSLATED_BLOCK;
   JsonObject *entry =
       dw_object_add_object (json_object_get_object_member (report, "results"), agent->key);
   g_autofree char *folder =

@@ -46,7 +46,7 @@ typedef struct
 {
   DwPrebumpStatus status;
   char *path;         /* Of report.json. Both are NULL if there was no agent to run. */
-  JsonObject *report; /* Each of its "results" has a "message" for people, unless it passed. */
+  JsonObject *report; /* Each of its "results" has a "message" for gettext(), unless it passed. */
 } DwPrebump;
 
 /* Blocks. An agent's failure is in the report. This fails when cancelled, when an agent is unknown

@@ -115,13 +115,13 @@ identify_again (Trial *self)
   else if (self->installed->version == NULL || now->version == NULL)
     json_object_set_string_member (
         self->entry, "message",
-        _ ("The program did not tell its version, so this run proves nothing about it."));
+        N_ ("The program did not tell its version, so this run proves nothing about it."));
   else
     {
       json_object_set_boolean_member (self->entry, "binary_changed", TRUE);
       json_object_set_string_member (self->entry, "message",
-                                     _ ("The program changed during the run, so this run proves "
-                                        "nothing about it. Run it again."));
+                                     N_ ("The program changed during the run, so this run proves "
+                                         "nothing about it. Run it again."));
     }
 }
 
@@ -298,9 +298,10 @@ record_freshness (Trial *self, gboolean has_session)
   JsonObject *freshness = dw_freshness_new (self->agent->descriptor, self->installed, &input);
 
   if (json_object_get_boolean_member (freshness, "is_stale"))
-    json_object_set_string_member (self->entry, "message",
-                                   _ ("An older build than the installed one wrote the session, so "
-                                      "this run proves nothing about it."));
+    json_object_set_string_member (
+        self->entry, "message",
+        N_ ("An older build than the installed one wrote the session, so "
+            "this run proves nothing about it."));
   json_object_set_object_member (self->evidence, "sample_freshness", freshness);
 }
 
@@ -402,6 +403,6 @@ dw_trial_run (const DwContext *context, const DwAgent *agent, const DwPrebumpOpt
     return record_failure (error, entry);
   if (!matches)
     json_object_set_string_member (entry, "message",
-                                   _ ("The new session is not what Driftwood expects."));
+                                   N_ ("The new session is not what Driftwood expects."));
   return matches ? DW_PREBUMP_MATCHED : DW_PREBUMP_MISMATCHED;
 }

@@ -131,7 +131,7 @@ show_published (DwFormatsPage *self)
   g_autoptr (DwBoard) board = dw_published_board_new ();
   g_autofree char *title = dw_board_dup_title (board);
   g_autofree char *credit =
-      g_markup_printf_escaped ("<a href=\"%s\">%s</a>", board->source, board->credit);
+      g_markup_printf_escaped ("<a href=\"%s\">%s</a>", board->source, _ (board->credit));
 
   gtk_label_set_text (self->published_title, title);
   gtk_label_set_markup (self->credit, credit);

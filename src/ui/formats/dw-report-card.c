@@ -11,9 +11,11 @@ static const struct
   DwCellState state;
   const char *title;
 } groups[] = {
-  { DW_CELL_FAIL, N_ ("Failed") },         { DW_CELL_NOT_RUN, N_ ("Not Run") },
-  { DW_CELL_PASS, N_ ("Passed") },         { DW_CELL_NOT_APPLICABLE, N_ ("Not Applicable") },
-  { DW_CELL_UNTESTED, N_ ("Not Scored") },
+  { DW_CELL_FAIL, NC_ ("gates", "Failed") },
+  { DW_CELL_NOT_RUN, NC_ ("gates", "Not Run") },
+  { DW_CELL_PASS, NC_ ("gates", "Passed") },
+  { DW_CELL_NOT_APPLICABLE, NC_ ("gates", "Not Applicable") },
+  { DW_CELL_UNTESTED, NC_ ("gates", "Not Scored") },
 };
 
 static GtkWidget *
@@ -70,7 +72,7 @@ summary_new (const DwBoard *board, const DwCard *card)
   gtk_box_append (box, areas_new (card));
   gtk_box_append (box, centred_new (title, "detail"));
   if (board->kind == DW_BOARD_LOCAL || card->format != NULL)
-    gtk_box_append (box, centred_new (card->format != NULL ? card->format : sample, "detail"));
+    gtk_box_append (box, centred_new (card->format != NULL ? _ (card->format) : sample, "detail"));
   adw_preferences_group_add (ADW_PREFERENCES_GROUP (group), GTK_WIDGET (box));
   return group;
 }
@@ -110,7 +112,8 @@ dw_report_card_show (GtkWidget *page, const DwBoard *board, const DwCard *card)
             continue;
           if (group == NULL)
             {
-              group = g_object_new (ADW_TYPE_PREFERENCES_GROUP, "title", _ (groups[i].title), NULL);
+              group = g_object_new (ADW_TYPE_PREFERENCES_GROUP, "title",
+                                    g_dpgettext2 (NULL, "gates", groups[i].title), NULL);
               adw_preferences_page_add (content, group);
             }
           adw_preferences_group_add (group, row_new (&dw_gates[gate], &card->cells[gate], page));

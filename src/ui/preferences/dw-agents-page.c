@@ -122,6 +122,7 @@ static GtkWidget *
 add_entry (DwAgentsPage *self, const DwAgent *agent)
 {
   g_autofree char *title = dw_ui_to_markup (agent->name);
+  /* Translators: the switch that says whether to read this agent's sessions. */
   g_autofree char *name = g_strdup_printf (_ ("Read %s"), agent->name);
   Entry entry = {
     .key = agent->key,

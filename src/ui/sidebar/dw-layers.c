@@ -121,7 +121,7 @@ say_sample (GString *text, JsonObject *result)
       return;
     }
   add_line (text, ngettext ("%'u session", "%'u sessions", count), count);
-  add_line (text, _ ("Newest %s"), moment);
+  add_line (text, _ ("Newest: %s"), moment);
   if (writer != NULL)
     add_line (text, _ ("Written by %s"), writer);
 }
@@ -269,7 +269,7 @@ static const struct
   { N_ ("Latest"), say_latest },     { N_ ("Sample"), say_sample },
   { N_ ("Schema"), say_schema },     { N_ ("Layout"), say_layout },
   { N_ ("Probes"), say_probes },     { N_ ("Validation"), say_validation },
-  { N_ ("Blockers"), say_blockers }, { N_ ("Next"), say_action },
+  { N_ ("Blockers"), say_blockers }, { N_ ("Next step"), say_action },
   { N_ ("Codes"), say_codes },
 };
 

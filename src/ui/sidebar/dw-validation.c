@@ -183,8 +183,12 @@ prebump_done (gpointer owner, gpointer result, const GError *error, gpointer dat
       message = _ ("The installed build wrote a session that Driftwood can read.");
     }
   else if (prebump != NULL)
-    message = dw_view_string (
-        dw_view_object (dw_view_object (prebump->report, "results"), self->agent), "message");
+    {
+      JsonObject *entry = dw_view_object (dw_view_object (prebump->report, "results"), self->agent);
+      const char *english = dw_view_string (entry, "message");
+
+      message = english != NULL ? _ (english) : NULL;
+    }
   finish (self, message != NULL ? message : _ ("The validation failed."));
   dw_compat_reload (self->compat);
 }

@@ -41,6 +41,7 @@ describe_whole (const char *text, gsize length)
   for (const char *at = strchr (text, '\n'); at != NULL; at = strchr (at + 1, '\n'))
     n_lines++;
   if (n_lines <= PREVIEW_LINES)
+    /* Translators: a size, as in "Show All 12 kB". */
     return g_strdup_printf (_ ("Show All %s"), size);
   return g_strdup_printf (ngettext ("Show All %'u Line", "Show All %'u Lines", n_lines), n_lines);
 }

@@ -127,9 +127,9 @@ dw_session_details_new (const DwContext *context, const DwSession *session, gboo
   add (&facts, _ ("Last active"), dw_wording_moment (session->updated_at));
   add (&facts, _ ("Tokens"), describe_tokens (session));
   add (&facts, _ ("Cost"), describe_cost (session->cost));
-  add (&facts, _ ("Edited"), list_files (session));
+  add (&facts, _ ("Files edited"), list_files (session));
   add (&facts, _ ("Stored in"), dup_path (session->path));
-  add (&facts, _ ("Copy"), g_strdup (session->kept ? _ ("Kept by Driftwood") : NULL));
+  add (&facts, C_ ("noun", "Copy"), g_strdup (session->kept ? _ ("Kept by Driftwood") : NULL));
 
   gtk_widget_add_css_class (GTK_WIDGET (facts.grid), "session-details");
   return g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", facts.grid, "hscrollbar-policy",

@@ -2,6 +2,7 @@
 
 #include "agents/readers/dw-chat.h"
 
+#include <glib/gi18n.h>
 #include <string.h>
 
 #define EXIT_TRAILER "with exit code "
@@ -216,7 +217,7 @@ add_abort (DwCopilotEvents *self, const DwJson *data)
 static void
 add_clear (DwCopilotEvents *self, const DwJson *data)
 {
-  dw_pass_add (self->pass, DW_EVENT_NOTICE, "Context cleared");
+  dw_pass_add (self->pass, DW_EVENT_NOTICE, _ ("Context cleared"));
 }
 
 static void

@@ -268,7 +268,7 @@ read_root (DwPass *pass, const DwFile *file, const char *id)
 
   if (blob == NULL)
     {
-      dw_pass_report (pass, "root", _ ("The chat's latest state is not in the database"));
+      dw_pass_report (pass, "root", _ ("The chat’s latest state is not in the database"));
       return;
     }
 
