@@ -55,6 +55,7 @@ test_names = [
   'steward',
   'stub',
   'thin-baselines',
+  'translations',
   'upstream',
   'usage',
   'prices',
@@ -66,7 +67,7 @@ foreach name : test_names
   test(
     name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: test_dep),
-    depends: programs,
+    depends: [programs, catalogs],
     env: ['G_DEBUG=fatal-warnings', 'G_SLICE=always-malloc', 'GIO_USE_VFS=local'],
     protocol: 'tap',
     timeout: 300,

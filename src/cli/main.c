@@ -1,4 +1,5 @@
 /* `driftwood`: the command line. It links no GTK, and executes the window when asked for it. */
+#include "base/dw-locale.h"
 #include "dw-command.h"
 #include "dw-output.h"
 
@@ -15,7 +16,6 @@ typedef struct
 
 static const Entry entries[] = {
 #define DW_COMMAND(name, function, summary) { name, function, summary },
-#include "base/dw-locale.h"
 #include "dw-commands.h"
 #undef DW_COMMAND
 };
