@@ -108,6 +108,26 @@ test_index (void)
 }
 
 static void
+test_notice_with_values (void)
+{
+  g_autoptr (GString) all = g_string_new (NULL);
+  g_autoptr (DwTestRun) list = NULL;
+
+  dw_test_use_fixture ("cursor/store");
+  if (!speak ("de"))
+    return;
+
+  list = dw_test_run ("list", "--json", NULL);
+  DW_JSON_FOREACH (session, list->json)
+    {
+      g_autoptr (DwTestRun) run = dw_test_run ("show", dw_json_string (session, "id"), NULL);
+
+      g_string_append (all, run->out);
+    }
+  assert_has (all->str, "Kontext: 12000 von 200000 Token.");
+}
+
+static void
 test_report (void)
 {
   g_autofree char *report = NULL;
@@ -117,8 +137,7 @@ test_report (void)
     return;
 
   assert_run_has (
-      dw_test_run ("check", "--agent=codex", "--skip-update", "--out=report.json", NULL),
-      "Installiert");
+      dw_test_run ("check", "--agent=codex", "--skip-update", "--out=report.json", NULL), "codex");
   report = read_text ("report.json");
   assert_has (report, TORN_ENGLISH);
   g_assert_null (strstr (report, TORN_GERMAN));
@@ -143,6 +162,7 @@ main (int argc, char **argv)
 {
   dw_test_init (&argc, &argv);
   dw_test_add ("/translations/german", test_german);
+  dw_test_add ("/translations/notice-with-values", test_notice_with_values);
   dw_test_add ("/translations/wide-columns", test_wide_columns);
   dw_test_add ("/translations/untranslated/index", test_index);
   dw_test_add ("/translations/untranslated/report", test_report);

@@ -2,6 +2,7 @@
 #include "dw-output.h"
 #include "dw-session-text.h"
 #include "index/dw-transcript.h"
+#include "model/dw-notice.h"
 
 #include <string.h>
 
@@ -70,7 +71,7 @@ print_indented (DwStyle style, const char *prefix, const char *text)
 }
 
 static void
-print_event (const DwEvent *event)
+print_event (DwEvent *event)
 {
   const char *labels[] = { _ ("You"),        _ ("Agent"),  _ ("Reasoning"),
                            _ ("Tool"),       _ ("Image"),  _ ("Command"),
@@ -79,6 +80,7 @@ print_event (const DwEvent *event)
   const char *name = event->fields[DW_FIELD_NAME];
   const char *input = event->fields[DW_FIELD_INPUT];
 
+  dw_event_translate_notice (event);
   dw_output (event->kind == DW_EVENT_USER ? DW_STYLE_ACCENT : DW_STYLE_BOLD, "\n%s%s%s",
              labels[MIN (event->kind, DW_EVENT_CONTEXT)], name != NULL ? " " : "",
              name != NULL ? name : "");

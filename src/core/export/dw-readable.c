@@ -1,6 +1,7 @@
 #include "export/dw-readable.h"
 
 #include "base/dw-text.h"
+#include "model/dw-notice.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -31,6 +32,7 @@ make_readable (char *text)
 void
 dw_event_make_readable (DwEvent *event)
 {
+  dw_event_translate_notice (event);
   for (guint field = 0; field < DW_N_FIELDS; field++)
     {
       g_autofree char *text = event->fields[field];

@@ -7,7 +7,8 @@
 G_BEGIN_DECLS
 
 /* Takes terminal codes and blank lines at either end out of every field, and turns a carriage
- * return into a line break. A field with nothing left becomes NULL. */
+ * return into a line break. A field with nothing left becomes NULL. Driftwood's own notices are
+ * translated. */
 void dw_event_make_readable (DwEvent *event);
 
 /* What to call an event that is folded or stands apart: a tool's name, or "Reasoning". */

@@ -1,5 +1,6 @@
 core_sources += files(
   'dw-event.c',
+  'dw-notice.c',
   'dw-session.c',
   'dw-usage.c',
 )

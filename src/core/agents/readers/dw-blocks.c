@@ -1,8 +1,7 @@
 #include "agents/readers/dw-blocks.h"
 
 #include "agents/readers/dw-chat.h"
-
-#include <glib/gi18n.h>
+#include "model/dw-notice.h"
 
 const char *
 dw_blocks_get_text (const DwJson *content, char **joined)
@@ -32,7 +31,7 @@ add_media (DwPass *pass, const DwJson *block)
   if (!dw_json_equals (block, "type", "document") || !dw_json_is (name, DW_JSON_STRING))
     return DW_EVENT_NONE;
 
-  notice = g_strdup_printf (_ ("Attached document: %s"), name->string);
+  notice = g_strdup_printf (DW_NOTICE_ATTACHED, name->string);
   return dw_pass_add (pass, DW_EVENT_NOTICE, notice);
 }
 

@@ -4,8 +4,8 @@
 #include "agents/readers/dw-decode.h"
 #include "agents/readers/dw-extract.h"
 #include "base/dw-json-text.h"
+#include "model/dw-notice.h"
 
-#include <glib/gi18n.h>
 #include <string.h>
 
 /* A step is logged when it ends, so lines are out of order. This many wait to be sorted. */
@@ -281,7 +281,7 @@ note_clipping (Reader *self, const DwJson *step)
 {
   g_auto (GStrv) keys = dw_json_dup_strv (step, "truncated_fields");
   g_autofree char *list = g_strjoinv (", ", keys);
-  g_autofree char *text = g_strdup_printf (_ ("Antigravity cut this step short: %s."), list);
+  g_autofree char *text = g_strdup_printf (DW_NOTICE_CUT_SHORT, "Antigravity", list);
 
   if (keys[0] != NULL)
     dw_pass_add (self->pass, DW_EVENT_NOTICE, text);

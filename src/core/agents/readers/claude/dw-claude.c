@@ -1,6 +1,7 @@
 #include "agents/readers/claude/dw-claude-private.h"
 
-#include <glib/gi18n.h>
+#include "model/dw-notice.h"
+
 #include <string.h>
 
 typedef enum
@@ -76,7 +77,7 @@ read_fallback (DwClaude *self, const DwJson *block)
   if (model == NULL)
     return;
 
-  notice = g_strdup_printf (_ ("The model was changed to %s."), model);
+  notice = g_strdup_printf (DW_NOTICE_MODEL, model);
   dw_pass_add (self->pass, DW_EVENT_NOTICE, notice);
 }
 

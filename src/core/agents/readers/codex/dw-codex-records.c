@@ -1,7 +1,8 @@
 /* Which record means what; and the records of turns and usage. */
 #include "agents/readers/codex/dw-codex-private.h"
 
-#include <glib/gi18n.h>
+#include "model/dw-notice.h"
+
 #include <string.h>
 
 typedef struct
@@ -131,7 +132,7 @@ static void
 read_abort (DwCodex *self, const DwJson *event)
 {
   read_turn_end (self, event);
-  dw_pass_add (self->pass, DW_EVENT_NOTICE, _ ("The turn was interrupted."));
+  dw_pass_add (self->pass, DW_EVENT_NOTICE, DW_NOTICE_INTERRUPTED);
 }
 
 /* Events and items */

@@ -1,8 +1,8 @@
 #include "agents/readers/copilot/dw-copilot-events.h"
 
 #include "agents/readers/dw-chat.h"
+#include "model/dw-notice.h"
 
-#include <glib/gi18n.h>
 #include <string.h>
 
 #define EXIT_TRAILER "with exit code "
@@ -217,7 +217,7 @@ add_abort (DwCopilotEvents *self, const DwJson *data)
 static void
 add_clear (DwCopilotEvents *self, const DwJson *data)
 {
-  dw_pass_add (self->pass, DW_EVENT_NOTICE, _ ("Context cleared"));
+  dw_pass_add (self->pass, DW_EVENT_NOTICE, DW_NOTICE_CLEARED);
 }
 
 static void

@@ -6,8 +6,8 @@
 #include "agents/readers/dw-chat.h"
 #include "agents/readers/dw-decode.h"
 #include "agents/readers/dw-extract.h"
+#include "model/dw-notice.h"
 
-#include <glib/gi18n.h>
 #include <string.h>
 
 #define MODEL_PATH "providerOptions.cursor.modelName"
@@ -209,17 +209,15 @@ read_all_blobs (Reader *self, const DwFile *file)
 
   dw_pass_set_time (self->pass, DW_TIME_UNKNOWN);
   if (self->n_messages > 0)
-    dw_pass_add (self->pass, DW_EVENT_NOTICE,
-                 _ ("Approximate: these messages are in the order that they were stored, and may "
-                    "include rewound ones."));
+    dw_pass_add (self->pass, DW_EVENT_NOTICE, DW_NOTICE_APPROXIMATE);
 }
 
 static void
 note_context_size (DwPass *pass, const DwJson *context)
 {
-  g_autofree char *text = g_strdup_printf (_ ("Context: %lld of %lld tokens."),
-                                           (long long) dw_json_int (context, "used"),
-                                           (long long) dw_json_int (context, "max"));
+  g_autofree char *used = g_strdup_printf ("%lld", (long long) dw_json_int (context, "used"));
+  g_autofree char *max = g_strdup_printf ("%lld", (long long) dw_json_int (context, "max"));
+  g_autofree char *text = g_strdup_printf (DW_NOTICE_CONTEXT, used, max);
 
   dw_pass_set_time (pass, DW_TIME_UNKNOWN);
   if (dw_json_int (context, "used") > 0 && dw_json_int (context, "max") > 0 &&
@@ -268,7 +266,7 @@ read_root (DwPass *pass, const DwFile *file, const char *id)
 
   if (blob == NULL)
     {
-      dw_pass_report (pass, "root", _ ("The chat’s latest state is not in the database"));
+      dw_pass_report (pass, "root", "The chat’s latest state is not in the database");
       return;
     }
 

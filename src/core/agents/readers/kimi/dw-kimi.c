@@ -3,8 +3,8 @@
 
 #include "agents/readers/dw-chat.h"
 #include "agents/readers/kimi/dw-kimi-history.h"
+#include "model/dw-notice.h"
 
-#include <glib/gi18n.h>
 #include <string.h>
 
 #define SUBAGENT_RESULT "agent_id: "
@@ -211,7 +211,7 @@ add_compaction (Wire *self, const DwJson *record)
 static void
 add_clear (Wire *self, const DwJson *record)
 {
-  dw_pass_add (self->pass, DW_EVENT_NOTICE, _ ("Context cleared"));
+  dw_pass_add (self->pass, DW_EVENT_NOTICE, DW_NOTICE_CLEARED);
   dw_kimi_history_add_floor (self->history);
 }
 

@@ -1,8 +1,7 @@
 /* CLI 2: a line a message, and a sidecar with all that is known of the session. */
 #include "agents/readers/dw-extract.h"
 #include "agents/readers/kiro/dw-kiro.h"
-
-#include <glib/gi18n.h>
+#include "model/dw-notice.h"
 
 #define TURNS "session_state.conversation_metadata.user_turn_metadatas"
 
@@ -79,7 +78,7 @@ read_line (DwPass *pass, const DwJson *line)
   else if (dw_json_equals (line, "kind", "AssistantMessage"))
     speaker = DW_EVENT_ASSISTANT;
   else if (dw_json_equals (line, "kind", "Clear"))
-    dw_pass_add (pass, DW_EVENT_NOTICE, _ ("The context was cleared."));
+    dw_pass_add (pass, DW_EVENT_NOTICE, DW_NOTICE_CLEARED);
 
   DW_JSON_FOREACH (part, dw_json_get (line, "data.content"))
     {

@@ -2,8 +2,7 @@
 
 #include "agents/readers/dw-chat.h"
 #include "agents/readers/dw-extract.h"
-
-#include <glib/gi18n.h>
+#include "model/dw-notice.h"
 
 void
 dw_kiro_set_result (DwPass *pass, const char *call_id, const char *status, const DwJson *parts)
@@ -44,7 +43,7 @@ dw_kiro_add_credits (DwPass *pass, double credits)
     return;
 
   g_ascii_formatd (number, sizeof number, credits < 1 ? "%.3g" : "%.2f", credits);
-  text = g_strdup_printf (_ ("Used %s credits."), number);
+  text = g_strdup_printf (DW_NOTICE_CREDITS, number);
   dw_pass_set_time (pass, DW_TIME_UNKNOWN);
   dw_pass_set_inherited (pass, FALSE);
   dw_pass_add (pass, DW_EVENT_NOTICE, text);

@@ -5,7 +5,6 @@
 #include "base/dw-zstd.h"
 #include "records/dw-record.h"
 
-#include <glib/gi18n.h>
 #include <string.h>
 
 #define STREAM "transcript"
@@ -116,7 +115,7 @@ load_blob (Store *self, DwCursor *rows, const char *column, gboolean is_compress
   GBytes *plain = NULL;
 
   if (data == NULL)
-    dw_pass_report (self->pass, STREAM, _ ("The row holds no entry in a known form"));
+    dw_pass_report (self->pass, STREAM, "The row holds no entry in a known form");
   else if (!is_compressed)
     plain = g_bytes_new (data, size);
   else if ((plain = dw_zstd_decompress (data, size, DW_RECORD_MAX_SIZE, &error)) == NULL)
@@ -197,7 +196,7 @@ read_cold_file (Store *self, const char *name)
 
   if (records == NULL)
     {
-      g_autofree char *message = g_strdup_printf (_ ("The archive %s cannot be read"), path);
+      g_autofree char *message = g_strdup_printf ("The archive %s cannot be read", path);
 
       dw_pass_report (self->pass, STREAM, message);
     }

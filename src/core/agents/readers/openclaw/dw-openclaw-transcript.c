@@ -2,8 +2,7 @@
 
 #include "agents/readers/dw-chat.h"
 #include "agents/readers/openclaw/dw-openclaw-prompt.h"
-
-#include <glib/gi18n.h>
+#include "model/dw-notice.h"
 
 void
 dw_openclaw_transcript_init (DwOpenclawTranscript *self, DwPass *pass, DwOpenclawKeys keys)
@@ -58,7 +57,7 @@ decode (DwOpenclawTranscript *self, const DwJson *entry)
       dw_json_equals (entry, "type", "message") ? dw_json_member (entry, "message") : NULL;
 
   if (dw_json_equals (entry, "type", "reset"))
-    dw_pass_add (self->pass, DW_EVENT_NOTICE, _ ("Context cleared"));
+    dw_pass_add (self->pass, DW_EVENT_NOTICE, DW_NOTICE_CLEARED);
   else if (dw_json_equals (message, "role", "user"))
     add_prompt (self, message);
   else if (dw_json_equals (message, "model", "delivery-mirror") ||
