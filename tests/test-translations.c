@@ -137,7 +137,8 @@ test_report (void)
     return;
 
   assert_run_has (
-      dw_test_run ("check", "--agent=codex", "--skip-update", "--out=report.json", NULL), "codex");
+      dw_test_run ("check", "--agent=codex", "--skip-update", "--output=report.json", NULL),
+      "codex");
   report = read_text ("report.json");
   assert_has (report, TORN_ENGLISH);
   g_assert_null (strstr (report, TORN_GERMAN));
