@@ -6,8 +6,6 @@
 #include <unistd.h>
 
 #define STAND_IN "/usr/lib/locale/C.utf8"
-#define TORN_ENGLISH "not valid JSON"
-#define TORN_GERMAN "kein gültiges JSON"
 
 /* gettext translates in any locale but C, so glibc's C.utf8 will do under another name. */
 static gboolean
@@ -100,7 +98,7 @@ test_index (void)
 
   /* It is this run that fills the index. */
   assert_run_has (dw_test_run ("show", "codex:1111", NULL), "Die Runde wurde unterbrochen.");
-  assert_run_has (dw_test_run ("show", "codex:1111", "--json", NULL), TORN_ENGLISH);
+  assert_run_has (dw_test_run ("show", "codex:1111", "--json", NULL), "not valid JSON");
   assert_run_has (dw_test_run ("show", "codex:1111", "--json", NULL), "The turn was interrupted.");
   assert_run_has (dw_test_run ("export", "codex:1111", "--format=json", NULL),
                   "The turn was interrupted.");
@@ -133,6 +131,7 @@ test_report (void)
   g_autofree char *report = NULL;
 
   write_damaged_session ();
+  dw_test_write (".local/share/driftwood/baselines/codex.json", "{}");
   if (!speak ("de"))
     return;
 
@@ -140,8 +139,7 @@ test_report (void)
       dw_test_run ("check", "--agent=codex", "--skip-update", "--output=report.json", NULL),
       "codex");
   report = read_text ("report.json");
-  assert_has (report, TORN_ENGLISH);
-  g_assert_null (strstr (report, TORN_GERMAN));
+  assert_has (report, "not a baseline that this version of Driftwood can read");
 }
 
 static void
