@@ -1,7 +1,6 @@
 #include "agents/dw-fixture.h"
 
 #include "base/dw-install.h"
-#include "base/dw-text.h"
 #include "base/dw-zstd.h"
 #include "config/dw-home.h"
 #include "records/dw-store.h"

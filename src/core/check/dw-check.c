@@ -163,19 +163,3 @@ dw_check_run (DwIndex *index, const DwCheckOptions *options, GCancellable *cance
   dw_report_discard (report);
   return NULL;
 }
-
-JsonObject *
-dw_check_load_last (DwContext *context)
-{
-  g_autoptr (GPtrArray) reports =
-      dw_saved_reports_load (context->config->report_root, "", MAX_WEEKLY_REPORTS);
-
-  for (guint i = 0; i < reports->len; i++)
-    {
-      const DwSavedReport *report = reports->pdata[i];
-
-      if (dw_json_equals (report->json, "mode", "weekly"))
-        return dw_view_copy_object (report->json);
-    }
-  return NULL;
-}

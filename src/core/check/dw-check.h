@@ -35,8 +35,7 @@ typedef struct
   gboolean skip_update;
   gboolean force_fresh;
   double timeout_seconds;
-  const char
-      *folder_suffix; /* Keeps the report apart from those that dw_check_load_last() finds. */
+  const char *folder_suffix; /* Keeps the report apart from those that later checks recall. */
 
   /* Called on the checking thread. May be NULL. */
   void (*progress) (const DwAgent *agent, DwCheckStep step, double fraction, gpointer data);
@@ -46,9 +45,6 @@ typedef struct
 /* Saves the report, unless the mode is local. Export one with dw_report_export(). */
 JsonObject *dw_check_run (DwIndex *index, const DwCheckOptions *options, GCancellable *cancellable,
                           GError **error);
-
-/* The newest weekly report that can be read, or NULL. */
-JsonObject *dw_check_load_last (DwContext *context);
 
 /* Adds to the user's baseline all that the agent's sessions and its last prebump run have and the
  * baseline lacks. Breaking findings are refused with G_IO_ERROR_NOT_SUPPORTED. A result's

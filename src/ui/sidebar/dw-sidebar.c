@@ -1,6 +1,5 @@
 #include "sidebar/dw-sidebar.h"
 
-#include "base/dw-time.h"
 #include "check/dw-reports.h"
 #include "dw-dialogs.h"
 #include "dw-ui.h"
