@@ -1,8 +1,8 @@
 #include "dw-check-summary.h"
 
+#include "base/dw-object-view.h"
 #include "base/dw-text.h"
 #include "check/dw-check.h"
-#include "check/dw-report-view.h"
 #include "check/dw-reports.h"
 #include "dw-output.h"
 

@@ -1,6 +1,6 @@
+#include "base/dw-object-view.h"
 #include "check/dw-check.h"
 #include "check/dw-rebuild.h"
-#include "check/dw-report-view.h"
 #include "dw-check-summary.h"
 #include "dw-command.h"
 #include "dw-output.h"

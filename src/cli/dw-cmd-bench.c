@@ -19,18 +19,9 @@ static gboolean
 resolve_agents (DwCommand *command, GStrv names, const DwBoard *published)
 {
   for (; names != NULL && *names != NULL; names++)
-    {
-      const DwAgent *agent;
-
-      if (published != NULL && dw_board_find (published, *names) != NULL)
-        continue;
-
-      agent = dw_command_find_agent (command, *names);
-      if (agent == NULL)
-        return FALSE;
-      g_free (*names);
-      *names = g_strdup (agent->key);
-    }
+    if ((published == NULL || dw_board_find (published, *names) == NULL) &&
+        !dw_command_resolve_agent (command, names))
+      return FALSE;
   return TRUE;
 }
 

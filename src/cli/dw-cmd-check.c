@@ -1,7 +1,7 @@
 #include "dw-cmd-check.h"
+#include "base/dw-object-view.h"
 #include "base/dw-text.h"
 #include "check/dw-check.h"
-#include "check/dw-report-view.h"
 #include "check/dw-reports.h"
 #include "dw-check-summary.h"
 #include "dw-cmd-prebump.h"
@@ -105,14 +105,8 @@ static gboolean
 resolve_agents (DwCommand *command, GStrv names)
 {
   for (; names != NULL && *names != NULL; names++)
-    {
-      const DwAgent *agent = dw_command_find_agent (command, *names);
-
-      if (agent == NULL)
-        return FALSE;
-      g_free (*names);
-      *names = g_strdup (agent->key);
-    }
+    if (!dw_command_resolve_agent (command, names))
+      return FALSE;
   return TRUE;
 }
 

@@ -1,8 +1,8 @@
 /* One agent's check, in plain sentences, with a bug report that is safe to share. */
 #include "base/dw-files.h"
+#include "base/dw-object-view.h"
 #include "check/dw-check.h"
 #include "check/dw-drift-sample.h"
-#include "check/dw-report-view.h"
 #include "dw-check-summary.h"
 #include "dw-cmd-check.h"
 #include "dw-output.h"

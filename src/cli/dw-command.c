@@ -174,6 +174,16 @@ dw_command_find_agent (DwCommand *self, const char *name)
   return agent;
 }
 
+gboolean
+dw_command_resolve_agent (DwCommand *self, char **name)
+{
+  const DwAgent *agent = dw_command_find_agent (self, *name);
+
+  if (agent != NULL)
+    dw_text_update (name, agent->key);
+  return agent != NULL;
+}
+
 static gboolean
 open_index (DwCommand *self)
 {

@@ -62,6 +62,9 @@ gboolean dw_command_should_repeat (DwCommand *self);
 /* An unknown agent is a usage error. */
 const DwAgent *dw_command_find_agent (DwCommand *self, const char *name);
 
+/* The same, but it replaces the name or alias in @name with the agent's key. */
+gboolean dw_command_resolve_agent (DwCommand *self, char **name);
+
 /* Transfers the session that a SESSION argument names. */
 DwSession *dw_command_find_session (DwCommand *self, const char *name);
 

@@ -57,10 +57,8 @@ dw_wording_time (gint64 time, gint64 now, gboolean with_day)
 char *
 dw_wording_moment (gint64 time)
 {
-  g_autoptr (GDateTime) then = dw_time_to_local (time);
-
   /* Translators: a date and time, as in "Mar 2, 2026, 14:02". */
-  return then != NULL ? g_date_time_format (then, _ ("%b %-d, %Y, %H:%M")) : NULL;
+  return dw_time_format_local (time, _ ("%b %-d, %Y, %H:%M"));
 }
 
 char *

@@ -92,6 +92,14 @@ dw_files_are_same (const char *a, const char *b)
          first.st_ino == second.st_ino;
 }
 
+const char *
+dw_path_get_below (const char *path, const char *folder)
+{
+  gsize length = strlen (folder);
+
+  return g_str_has_prefix (path, folder) && path[length] == '/' ? path + length + 1 : NULL;
+}
+
 static const char *
 relative_path (const Walk *walk)
 {

@@ -25,6 +25,9 @@ dw_stamp_get_time (const DwStamp *self)
 /* Whether two paths lead to one file or folder. */
 gboolean dw_files_are_same (const char *a, const char *b);
 
+/* The rest of @path if it lies below @folder, else NULL. Both must be canonical. */
+const char *dw_path_get_below (const char *path, const char *folder);
+
 /* Paths are relative to the root of the walk. */
 typedef struct
 {

@@ -184,3 +184,11 @@ dw_time_to_local (gint64 time)
 {
   return time > 0 ? g_date_time_new_from_unix_local (time / 1000) : NULL;
 }
+
+char *
+dw_time_format_local (gint64 time, const char *format)
+{
+  g_autoptr (GDateTime) local = dw_time_to_local (time);
+
+  return local != NULL ? g_date_time_format (local, format) : NULL;
+}

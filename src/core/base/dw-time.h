@@ -21,8 +21,9 @@ gint64 dw_time_parse_bound (const char *text, gboolean end_of_day);
 /* ISO 8601 text, or a number of seconds, milliseconds, microseconds or nanoseconds. */
 gint64 dw_json_time (const DwJson *value, const char *path);
 
-/* "2026-12-25T17:21:37.711Z". Both give NULL for an unknown time. */
+/* "2026-12-25T17:21:37.711Z". These give NULL for an unknown time. */
 char *dw_time_format (gint64 time);
 GDateTime *dw_time_to_local (gint64 time);
+char *dw_time_format_local (gint64 time, const char *format);
 
 G_END_DECLS

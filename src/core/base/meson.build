@@ -13,6 +13,7 @@ core_sources += files(
   'dw-json.c',
   'dw-locale.c',
   'dw-memory.c',
+  'dw-object-view.c',
   'dw-pid.c',
   'dw-notify.c',
   'dw-pack.c',

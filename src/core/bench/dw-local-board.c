@@ -1,12 +1,12 @@
 #include "bench/dw-local-board.h"
 
+#include "base/dw-object-view.h"
 #include "base/dw-text.h"
 #include "base/dw-time.h"
 #include "bench/dw-published.h"
 #include "bench/dw-size-probe.h"
 #include "bench/dw-store-gates.h"
 #include "check/dw-check.h"
-#include "check/dw-report-view.h"
 #include "check/dw-reports.h"
 
 #include <glib/gi18n.h>
@@ -15,14 +15,6 @@
 #define MAX_REPORTS 10
 
 static const DwGateId cited_gates[] = { DW_GATE_T1, DW_GATE_T3, DW_GATE_O3, DW_GATE_O4 };
-
-static char *
-dup_day (gint64 time)
-{
-  g_autoptr (GDateTime) local = dw_time_to_local (time);
-
-  return local != NULL ? g_date_time_format (local, "%F") : NULL;
-}
 
 static void
 cite (DwCell *cell, const DwCell *published)
@@ -84,7 +76,7 @@ note_drift (DwCell *cell, const char *agent, const GPtrArray *reports)
       g_autoptr (JsonObject) result =
           dw_view_copy_object (dw_saved_report_get_result (report, agent));
       g_autoptr (JsonArray) findings = result != NULL ? dw_result_ref_findings (result) : NULL;
-      g_autofree char *day = dup_day (report->time);
+      g_autofree char *day = dw_time_format_local (report->time, "%F");
       guint count = dw_view_length (findings);
 
       if (count > 0)
@@ -121,7 +113,7 @@ mark_as_probed (DwCell *cell, const DwJson *probe)
   g_free (cell->date);
   g_free (cell->version);
   cell->origin = DW_CELL_PROBED;
-  cell->date = dup_day (dw_json_time (probe, "time"));
+  cell->date = dw_time_format_local (dw_json_time (probe, "time"), "%F");
   cell->version = g_strdup (dw_json_string (probe, "version"));
 }
 
@@ -226,7 +218,7 @@ dw_local_board_new (DwIndex *index, DwBenchProgressFunc func, gpointer data,
   self->version = g_strdup (published->version);
   self->source = g_strdup (published->source);
   self->credit = g_strdup (published->credit);
-  self->date = dup_day (dw_time_now ());
+  self->date = dw_time_format_local (dw_time_now (), "%F");
   self->thresholds = published->thresholds;
 
   for (guint i = 0; i < context->agents->len; i++)

@@ -1,6 +1,7 @@
 #include "bench/dw-size-probe.h"
 
 #include "base/dw-bundle.h"
+#include "base/dw-files.h"
 #include "base/dw-locale.h"
 #include "base/dw-text.h"
 #include "base/dw-time.h"

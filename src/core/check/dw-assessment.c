@@ -1,10 +1,10 @@
 #include "check/dw-assessment.h"
 
+#include "base/dw-object-view.h"
 #include "check/dw-contract.h"
 #include "check/dw-freshness.h"
 #include "check/dw-proof.h"
 #include "check/dw-recall.h"
-#include "check/dw-report-view.h"
 #include "fingerprint/dw-diff.h"
 
 DwAssessment *

@@ -1,8 +1,8 @@
 /* The text of an issue about one agent's result. */
+#include "base/dw-object-view.h"
 #include "base/dw-text.h"
 #include "check/dw-check.h"
 #include "check/dw-contract.h"
-#include "check/dw-report-view.h"
 #include "fingerprint/dw-redact.h"
 
 #include <glib/gi18n.h>

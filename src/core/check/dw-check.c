@@ -1,10 +1,10 @@
 #include "check/dw-check.h"
 
 #include "base/dw-locale.h"
+#include "base/dw-object-view.h"
 #include "base/dw-time.h"
 #include "check/dw-assessment.h"
 #include "check/dw-recall.h"
-#include "check/dw-report-view.h"
 
 /* How many saved reports are worth reading. Daily ones lie among the weekly. */
 #define MAX_WEEKLY_REPORTS 16

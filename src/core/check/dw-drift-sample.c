@@ -1,7 +1,7 @@
 #include "check/dw-drift-sample.h"
 
+#include "base/dw-object-view.h"
 #include "check/dw-inventory.h"
-#include "check/dw-report-view.h"
 #include "fingerprint/dw-redact.h"
 
 #include <glib/gi18n.h>

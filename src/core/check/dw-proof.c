@@ -1,8 +1,8 @@
 #include "check/dw-proof.h"
 
+#include "base/dw-object-view.h"
 #include "base/dw-time.h"
 #include "check/dw-freshness.h"
-#include "check/dw-report-view.h"
 #include "fingerprint/dw-diff.h"
 #include "fingerprint/dw-finding.h"
 #include "fingerprint/dw-sample.h"

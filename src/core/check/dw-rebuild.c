@@ -1,9 +1,9 @@
 #include "check/dw-rebuild.h"
 
+#include "base/dw-object-view.h"
 #include "base/dw-text.h"
 #include "base/dw-time.h"
 #include "check/dw-check.h"
-#include "check/dw-report-view.h"
 #include "check/dw-sampling.h"
 #include "fingerprint/dw-diff.h"
 #include "fingerprint/dw-redact.h"

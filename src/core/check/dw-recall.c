@@ -1,8 +1,8 @@
 #include "check/dw-recall.h"
 
+#include "base/dw-object-view.h"
 #include "base/dw-text.h"
 #include "base/dw-time.h"
-#include "check/dw-report-view.h"
 
 /* After the first, an answer counts as cached; after the second, not at all. */
 #define CURRENT_FOR DW_TIME_DAY

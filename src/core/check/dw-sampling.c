@@ -1,5 +1,6 @@
 #include "check/dw-sampling.h"
 
+#include "base/dw-object-view.h"
 #include "base/dw-time.h"
 #include "check/dw-freshness.h"
 #include "check/dw-usage-probes.h"
@@ -124,7 +125,7 @@ may_be_old_news (JsonObject *diff)
   JsonArray *findings = json_object_get_array_member (diff, "findings");
 
   for (guint i = 0; i < json_array_get_length (findings); i++)
-    if (g_str_has_prefix (dw_finding_get (json_array_get_object_element (findings, i), "kind"),
+    if (g_str_has_prefix (dw_view_string (json_array_get_object_element (findings, i), "kind"),
                           "unknown_"))
       return TRUE;
   return FALSE;

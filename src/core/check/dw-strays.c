@@ -29,14 +29,6 @@ has_session_name (const Search *search, const char *path)
   return FALSE;
 }
 
-/* NULL unless @path is below @root. */
-static const char *
-get_relative (const char *path, const char *root)
-{
-  return g_str_has_prefix (path, root) && path[strlen (root)] == '/' ? path + strlen (root) + 1
-                                                                     : NULL;
-}
-
 static gboolean
 is_expected (const Search *search, const char *path)
 {
@@ -44,7 +36,7 @@ is_expected (const Search *search, const char *path)
 
   for (GStrv root = search->roots; *root != NULL; root++)
     {
-      const char *relative = get_relative (path, *root);
+      const char *relative = dw_path_get_below (path, *root);
 
       if (relative != NULL && dw_agent_match_layout (search->agent, relative, NULL) != NULL)
         return TRUE;
@@ -63,7 +55,7 @@ is_all_expected (const Search *search, const char *folder)
 
   for (GStrv root = search->roots; *root != NULL; root++)
     {
-      const char *relative = get_relative (any_file, *root);
+      const char *relative = dw_path_get_below (any_file, *root);
       const DwLayout *layout =
           relative != NULL ? dw_agent_match_layout (search->agent, relative, NULL) : NULL;
 

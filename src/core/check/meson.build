@@ -13,7 +13,6 @@ core_sources += files(
   'dw-proof.c',
   'dw-rebuild.c',
   'dw-recall.c',
-  'dw-report-view.c',
   'dw-reports.c',
   'dw-result.c',
   'dw-sampling.c',

@@ -2,6 +2,7 @@
 
 #include "base/dw-files.h"
 #include "base/dw-locale.h"
+#include "base/dw-object-view.h"
 #include "base/dw-text.h"
 #include "base/dw-time.h"
 #include "export/dw-export-writer.h"
@@ -82,9 +83,7 @@ dw_export_suggest_name (const DwSession *session, const DwExportOptions *options
 static char *
 format_time (gint64 time)
 {
-  g_autoptr (GDateTime) local = dw_time_to_local (time);
-
-  return local != NULL ? g_date_time_format (local, "%F %R %Z") : NULL;
+  return dw_time_format_local (time, "%F %R %Z");
 }
 
 /* A session's strings lie in its object, or in arrays of it. */
@@ -119,14 +118,6 @@ add_fact (GPtrArray *facts, const char *name, const char *value)
   g_ptr_array_add (facts, dw_text_to_line (value, 1000));
 }
 
-static const char *
-get_string (JsonObject *object, const char *key)
-{
-  JsonNode *node = json_object_get_member (object, key);
-
-  return node != NULL && JSON_NODE_HOLDS_VALUE (node) ? json_node_get_string (node) : NULL;
-}
-
 /* What a format leaves out must not count as masked. */
 static void
 redact_head (Export *self, JsonObject *json)
@@ -152,14 +143,14 @@ write_head (Export *self)
 
   if (self->redactor != NULL)
     redact_head (self, json);
-  title = dw_text_to_line (get_string (json, session->title != NULL ? "title" : "id"), 1000);
+  title = dw_text_to_line (dw_view_string (json, session->title != NULL ? "title" : "id"), 1000);
 
   add_fact (facts, _ ("Agent"), self->agent_name);
-  add_fact (facts, _ ("Model"), get_string (json, "model"));
-  add_fact (facts, _ ("Folder"), get_string (json, "cwd"));
-  add_fact (facts, _ ("Branch"), get_string (json, "branch"));
+  add_fact (facts, _ ("Model"), dw_view_string (json, "model"));
+  add_fact (facts, _ ("Folder"), dw_view_string (json, "cwd"));
+  add_fact (facts, _ ("Branch"), dw_view_string (json, "branch"));
   add_fact (facts, _ ("Started"), started);
-  add_fact (facts, _ ("Session"), get_string (json, "id"));
+  add_fact (facts, _ ("Session"), dw_view_string (json, "id"));
   add_fact (facts, _ ("Unreadable records"), unreadable);
   self->writer->begin (self->out, &(DwExportHead){ json, title, facts });
 }

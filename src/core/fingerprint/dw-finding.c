@@ -1,5 +1,6 @@
 #include "fingerprint/dw-finding.h"
 
+#include "base/dw-object-view.h"
 #include "fingerprint/dw-rules.h"
 
 #include <glib/gi18n.h>
@@ -114,18 +115,10 @@ dw_finding_new (const DwJson *rules, const DwBaseline *baseline, const DwFact *f
   return finding;
 }
 
-const char *
-dw_finding_get (JsonObject *finding, const char *member)
-{
-  JsonNode *node = json_object_get_member (finding, member);
-
-  return node != NULL && JSON_NODE_HOLDS_VALUE (node) ? json_node_get_string (node) : NULL;
-}
-
 gboolean
 dw_finding_is_breaking (JsonObject *finding)
 {
-  return g_strcmp0 (dw_finding_get (finding, "impact"), "breaking") == 0;
+  return g_strcmp0 (dw_view_string (finding, "impact"), "breaking") == 0;
 }
 
 int
@@ -135,14 +128,14 @@ dw_finding_compare (JsonObject *a, JsonObject *b)
   int order = dw_finding_is_breaking (b) - dw_finding_is_breaking (a);
 
   for (guint i = 0; i < G_N_ELEMENTS (members) && order == 0; i++)
-    order = g_strcmp0 (dw_finding_get (a, members[i]), dw_finding_get (b, members[i]));
+    order = g_strcmp0 (dw_view_string (a, members[i]), dw_view_string (b, members[i]));
   return order;
 }
 
 static const char *
 get_text (JsonObject *finding, const char *member)
 {
-  const char *text = dw_finding_get (finding, member);
+  const char *text = dw_view_string (finding, member);
 
   return text != NULL ? text : "?";
 }
@@ -175,7 +168,7 @@ dw_finding_describe (JsonObject *finding)
   const char *bucket = get_text (finding, "bucket");
   const char *key = get_text (finding, "key");
   const char *observed = get_text (finding, "observed");
-  const char *condition = dw_finding_get (finding, "condition");
+  const char *condition = dw_view_string (finding, "condition");
   g_autofree char *expected = join_expected (finding);
 
   if (g_str_equal (kind, "unknown_type"))
@@ -198,5 +191,5 @@ dw_finding_describe (JsonObject *finding)
   if (g_str_equal (kind, "unparseable"))
     return g_strdup_printf (_ ("Data in “%s” can no longer be parsed"), bucket);
   return g_strdup_printf (_ ("A new session did not read back as it was served: %s"),
-                          dw_finding_get (finding, "key") != NULL ? key : bucket);
+                          dw_view_string (finding, "key") != NULL ? key : bucket);
 }

@@ -8,8 +8,6 @@ G_BEGIN_DECLS
 /* What it means that a sample has @fact, and @baseline does not. */
 JsonObject *dw_finding_new (const DwJson *rules, const DwBaseline *baseline, const DwFact *fact);
 
-/* A member that is a string, else NULL. */
-const char *dw_finding_get (JsonObject *finding, const char *member);
 gboolean dw_finding_is_breaking (JsonObject *finding);
 
 /* Breaking ones first. 0 for two findings of the same change. */

@@ -149,10 +149,9 @@ char *
 dw_copies_shorten_root (const char *root)
 {
   g_autofree char *home = dup_home ();
+  const char *below = dw_path_get_below (root, home);
 
-  if (g_str_has_prefix (root, home) && root[strlen (home)] == '/')
-    return g_strconcat ("~", root + strlen (home), NULL);
-  return g_strdup (root);
+  return below != NULL ? g_strconcat ("~/", below, NULL) : g_strdup (root);
 }
 
 static void

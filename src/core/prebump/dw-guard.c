@@ -1,5 +1,6 @@
 #include "prebump/dw-guard.h"
 
+#include "base/dw-files.h"
 #include "prebump/dw-failure.h"
 
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "prebump/dw-harvest.h"
 
 #include "agents/dw-discovery.h"
+#include "base/dw-files.h"
 #include "base/dw-glob.h"
 #include "base/dw-time.h"
 #include "prebump/dw-failure.h"

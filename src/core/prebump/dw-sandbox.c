@@ -60,14 +60,6 @@ static const struct
   { "XDG_CACHE_HOME", ".cache" },
 };
 
-const char *
-dw_path_get_below (const char *path, const char *folder)
-{
-  gsize length = strlen (folder);
-
-  return g_str_has_prefix (path, folder) && path[length] == '/' ? path + length + 1 : NULL;
-}
-
 gboolean
 dw_sandbox_write (const DwSandbox *self, const char *path, const char *data, gssize length,
                   GError **error)

@@ -36,9 +36,6 @@ GStrv dw_sandbox_dup_environment (const DwSandbox *self, gboolean is_online, gbo
 /* Copies one of the user's variables, if it is set and not empty. Takes @environment. */
 GStrv dw_environment_inherit (GStrv environment, const char *name);
 
-/* The rest of @path if it lies below @folder, else NULL. Both must be canonical. */
-const char *dw_path_get_below (const char *path, const char *folder);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwSandbox, dw_sandbox_free)
 
 G_END_DECLS

@@ -1,7 +1,7 @@
 #include "sidebar/dw-findings.h"
 
+#include "base/dw-object-view.h"
 #include "base/dw-text.h"
-#include "check/dw-report-view.h"
 #include "dw-dialogs.h"
 #include "dw-ui.h"
 #include "dw-wording.h"
@@ -35,7 +35,7 @@ describe_reach (JsonObject *finding)
 {
   GString *text = g_string_new (dw_finding_is_breaking (finding) ? _ ("May lose content")
                                                                  : _ ("Still readable"));
-  const char *version = dw_finding_get (finding, "first_seen_version");
+  const char *version = dw_view_string (finding, "first_seen_version");
   guint count = (guint) dw_view_number (finding, "sessions");
 
   g_string_append (text, " · ");
@@ -52,8 +52,8 @@ describe_reach (JsonObject *finding)
 static GtkWidget *
 new_row (DwFindings *self, JsonObject *finding)
 {
-  const char *id = dw_finding_get (finding, "session_id");
-  const char *file = dw_finding_get (finding, "file");
+  const char *id = dw_view_string (finding, "session_id");
+  const char *file = dw_view_string (finding, "file");
   g_autofree char *description = dw_finding_describe (finding);
   g_autofree char *title = dw_text_to_line (description, MAX_CHARS);
   g_autofree char *reach = describe_reach (finding);

@@ -1,7 +1,7 @@
 #include "sidebar/dw-layers.h"
 
+#include "base/dw-object-view.h"
 #include "base/dw-time.h"
-#include "check/dw-report-view.h"
 #include "dw-ui.h"
 #include "dw-wording.h"
 

@@ -1,6 +1,6 @@
 #include "sidebar/dw-standing.h"
 
-#include "check/dw-report-view.h"
+#include "base/dw-object-view.h"
 #include "check/dw-version.h"
 
 #include <glib/gi18n.h>
@@ -26,7 +26,7 @@ find_first_version (JsonArray *findings)
   for (guint i = 0; i < json_array_get_length (findings); i++)
     {
       const char *version =
-          dw_finding_get (json_array_get_object_element (findings, i), "first_seen_version");
+          dw_view_string (json_array_get_object_element (findings, i), "first_seen_version");
 
       if (first == NULL || dw_version_is_newer (first, version))
         first = version;

@@ -1,7 +1,7 @@
 #include "sidebar/dw-validation.h"
 
+#include "base/dw-object-view.h"
 #include "base/dw-text.h"
-#include "check/dw-report-view.h"
 #include "dw-dialogs.h"
 #include "dw-ui.h"
 #include "prebump/dw-prebump.h"

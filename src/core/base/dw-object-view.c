@@ -1,4 +1,4 @@
-#include "check/dw-report-view.h"
+#include "base/dw-object-view.h"
 
 static JsonNode *
 follow (JsonObject *object, const char *path, JsonNodeType type)

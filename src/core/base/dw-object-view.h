@@ -1,5 +1,5 @@
-/* Reading a report's tree. An earlier version, or another program, may have written it, so these
- * follow a dotted path and answer NULL, 0 or FALSE for whatever is not there. */
+/* Reading a json-glib tree, such as a report. An earlier version or another program may have
+ * written it, so these follow a dotted path and give NULL, 0 or FALSE for what is not there. */
 #pragma once
 
 #include "base/dw-json-build.h"
