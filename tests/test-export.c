@@ -1,6 +1,6 @@
-#include "export/dw-diff.h"
 #include "export/dw-export.h"
 #include "export/dw-markdown.h"
+#include "export/dw-unified-diff.h"
 #include "support/dw-test-chat.h"
 
 #include <glib/gstdio.h>
@@ -347,7 +347,8 @@ test_failure_keeps_the_file (void)
 static void
 test_diff_lines (void)
 {
-  g_autofree char *kinds = dw_diff_classify ("--- a\n+++ a\n@@\n--- comment\n+++i;\n same\n");
+  g_autofree char *kinds =
+      dw_unified_diff_classify ("--- a\n+++ a\n@@\n--- comment\n+++i;\n same\n");
 
   g_assert_cmpstr (kinds, ==, "@@@-+ ");
 }

@@ -68,7 +68,7 @@ look_done (gpointer owner, gpointer result, const GError *error, gpointer data)
 static void
 look_again (DwBadges *self)
 {
-  static const DwJob job = { DW_LANE_LIST, look_run, look_done, look_free };
+  static const DwServiceJob job = { DW_LANE_LIST, look_run, look_done, look_free };
   Look *look;
 
   if (self->is_paused)

@@ -166,7 +166,7 @@ refresh_done (gpointer owner, gpointer result, const GError *error, gpointer dat
 void
 dw_refresher_request (DwRefresher *self)
 {
-  static const DwJob job = {
+  static const DwServiceJob job = {
     DW_LANE_REFRESH, refresh_run, refresh_done, run_free, (GDestroyNotify) dw_refresh_free,
   };
 

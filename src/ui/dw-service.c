@@ -20,7 +20,7 @@ typedef struct
   GList link;
   DwService *service;
   DwContext *context;
-  const DwJob *job;
+  const DwServiceJob *job;
   gpointer owner; /* Weak. */
   gboolean has_owner;
   gpointer data;
@@ -44,7 +44,7 @@ static gboolean
 finish_call_cb (gpointer data)
 {
   g_autofree Call *call = data;
-  const DwJob *job = call->job;
+  const DwServiceJob *job = call->job;
   gboolean is_wanted =
       (call->owner != NULL || !call->has_owner) && !g_cancellable_is_cancelled (call->cancellable);
 
@@ -168,7 +168,7 @@ dw_service_set_context (DwService *self, DwContext *context)
 }
 
 void
-dw_service_run (DwService *self, const DwJob *job, gpointer owner, gpointer data,
+dw_service_run (DwService *self, const DwServiceJob *job, gpointer owner, gpointer data,
                 GCancellable *cancellable)
 {
   Call *call = g_new0 (Call, 1);

@@ -24,21 +24,22 @@ typedef enum
 } DwLane;
 
 /* Runs on a worker. It fails by setting @error; NULL alone is a result like any other. */
-typedef gpointer (*DwJobFunc) (DwIndex *index, gpointer data, GCancellable *cancellable,
-                               GError **error);
+typedef gpointer (*DwServiceJobFunc) (DwIndex *index, gpointer data, GCancellable *cancellable,
+                                      GError **error);
 
 /* Runs on the main thread. @result is freed when it returns. */
-typedef void (*DwJobDoneFunc) (gpointer owner, gpointer result, const GError *error, gpointer data);
+typedef void (*DwServiceJobDoneFunc) (gpointer owner, gpointer result, const GError *error,
+                                      gpointer data);
 
 /* One kind of work; declare it static const. All but @run may be NULL. */
 typedef struct
 {
   DwLane lane;
-  DwJobFunc run;
-  DwJobDoneFunc done;
+  DwServiceJobFunc run;
+  DwServiceJobDoneFunc done;
   GDestroyNotify free_data; /* Both are called on the main thread. */
   GDestroyNotify free_result;
-} DwJob;
+} DwServiceJob;
 
 #define DW_TYPE_SERVICE (dw_service_get_type ())
 G_DECLARE_FINAL_TYPE (DwService, dw_service, DW, SERVICE, GObject)
@@ -52,7 +53,7 @@ void dw_service_set_context (DwService *self, DwContext *context);
 /* Takes @data. @owner is a GObject or NULL, and is not kept alive. Once @owner is disposed or
  * @cancellable is cancelled, @job->done is not called; a job that is cancelled before its turn
  * does not run. */
-void dw_service_run (DwService *self, const DwJob *job, gpointer owner, gpointer data,
+void dw_service_run (DwService *self, const DwServiceJob *job, gpointer owner, gpointer data,
                      GCancellable *cancellable);
 
 /* Whether any job is queued or running. */

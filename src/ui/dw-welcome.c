@@ -47,7 +47,7 @@ places_done (gpointer owner, gpointer result, const GError *error, gpointer data
 static void
 list_places (DwWelcome *self)
 {
-  static const DwJob job = {
+  static const DwServiceJob job = {
     DW_LANE_LIST, dw_places_run, places_done, NULL, (GDestroyNotify) dw_places_free,
   };
 
@@ -74,7 +74,7 @@ demo_done (gpointer owner, gpointer result, const GError *error, gpointer data)
 static void
 demo_clicked_cb (DwWelcome *self)
 {
-  static const DwJob job = { DW_LANE_LIST, demo_run, demo_done, NULL, g_object_unref };
+  static const DwServiceJob job = { DW_LANE_LIST, demo_run, demo_done, NULL, g_object_unref };
 
   dw_service_run (self->service, &job, self, NULL, NULL);
 }

@@ -51,7 +51,7 @@ resolve_done (gpointer owner, gpointer result, const GError *error, gpointer nam
 static void
 resolve_wanted (DwWindow *self)
 {
-  static const DwJob job = {
+  static const DwServiceJob job = {
     DW_LANE_LIST, resolve_run, resolve_done, g_free, (GDestroyNotify) dw_session_unref,
   };
 

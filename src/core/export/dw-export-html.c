@@ -1,9 +1,9 @@
 /* One page with no script, which loads nothing. Its policy forbids both as well. */
 #include "base/dw-text.h"
-#include "export/dw-diff.h"
 #include "export/dw-export-writer.h"
 #include "export/dw-markdown.h"
 #include "export/dw-readable.h"
+#include "export/dw-unified-diff.h"
 
 #include <glib/gi18n.h>
 #include <stdlib.h>
@@ -84,7 +84,7 @@ append_message (GString *out, const char *text, gboolean is_markdown)
 static void
 append_diff (GString *out, const char *diff)
 {
-  g_autofree char *kinds = dw_diff_classify (diff);
+  g_autofree char *kinds = dw_unified_diff_classify (diff);
 
   g_string_append (out, "<pre>");
   for (const char *kind = kinds; *kind != '\0'; kind++)
@@ -118,7 +118,7 @@ append_summary (GString *out, const DwEvent *event)
       guint added;
       guint removed;
 
-      dw_diff_count (event->fields[DW_FIELD_DIFF], &added, &removed);
+      dw_unified_diff_count (event->fields[DW_FIELD_DIFF], &added, &removed);
       g_string_append_printf (
           out, " <span class=\"good\">+%u</span> <span class=\"bad\">−%u</span>", added, removed);
     }

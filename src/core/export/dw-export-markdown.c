@@ -1,9 +1,9 @@
 /* Markdown in which no message can add HTML, load an image or swallow the messages after it. */
 #include "base/dw-text.h"
-#include "export/dw-diff.h"
 #include "export/dw-export-writer.h"
 #include "export/dw-markdown.h"
 #include "export/dw-readable.h"
+#include "export/dw-unified-diff.h"
 
 #include <glib/gi18n.h>
 #include <stdlib.h>
@@ -164,7 +164,7 @@ append_call (GString *out, const DwEvent *event)
       guint added;
       guint removed;
 
-      dw_diff_count (fields[DW_FIELD_DIFF], &added, &removed);
+      dw_unified_diff_count (fields[DW_FIELD_DIFF], &added, &removed);
       g_string_append_printf (out, " +%u −%u", added, removed);
     }
   if (event->flags & DW_EVENT_ERROR)

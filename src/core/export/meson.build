@@ -1,6 +1,5 @@
 core_deps += dependency('libcmark-gfm', include_type: 'system')
 core_sources += files(
-  'dw-diff.c',
   'dw-export-html.c',
   'dw-export-json.c',
   'dw-export-markdown.c',
@@ -8,4 +7,5 @@ core_sources += files(
   'dw-markdown.c',
   'dw-readable.c',
   'dw-redactor.c',
+  'dw-unified-diff.c',
 )

@@ -99,7 +99,7 @@ grade_done (gpointer owner, gpointer result, const GError *error, gpointer data)
 static void
 grade (DwFormatsPage *self)
 {
-  static const DwJob job = {
+  static const DwServiceJob job = {
     DW_LANE_OWN, grade_run, grade_done, NULL, (GDestroyNotify) dw_board_unref,
   };
 

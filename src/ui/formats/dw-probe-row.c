@@ -68,7 +68,7 @@ probe_done (gpointer owner, gpointer result, const GError *error, gpointer key)
 static void
 probe_next (DwProbeRow *self)
 {
-  static const DwJob job = { DW_LANE_OWN, probe_run, probe_done };
+  static const DwServiceJob job = { DW_LANE_OWN, probe_run, probe_done };
   const GPtrArray *agents = dw_service_get_context (self->service)->agents;
 
   while (self->position < agents->len)

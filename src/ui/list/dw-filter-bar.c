@@ -74,7 +74,7 @@ count_done (gpointer owner, gpointer choices, const GError *error, gpointer face
 static void
 opening_cb (DwFilterBar *self, DwFilterButton *button)
 {
-  static const DwJob job = {
+  static const DwServiceJob job = {
     DW_LANE_LIST, count_run, count_done, NULL, (GDestroyNotify) g_array_unref,
   };
 

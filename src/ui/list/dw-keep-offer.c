@@ -70,7 +70,7 @@ look_done (gpointer owner, gpointer name, const GError *error, gpointer data)
 static void
 update (DwKeepOffer *self)
 {
-  static const DwJob job = { DW_LANE_SUMMARY, look_run, look_done, NULL, g_free };
+  static const DwServiceJob job = { DW_LANE_SUMMARY, look_run, look_done, NULL, g_free };
 
   if (!is_open_question (self))
     gtk_revealer_set_reveal_child (self->revealer, FALSE);

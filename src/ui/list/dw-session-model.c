@@ -116,7 +116,7 @@ load_done (gpointer owner, gpointer result, const GError *error, gpointer data)
 static void
 start_load (DwSessionModel *self)
 {
-  static const DwJob job = {
+  static const DwServiceJob job = {
     DW_LANE_LIST, load_run, load_done, load_free, (GDestroyNotify) dw_listing_free,
   };
   g_autofree gpointer *keys = g_hash_table_get_keys_as_array (self->unfolded, NULL);

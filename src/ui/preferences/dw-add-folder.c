@@ -124,7 +124,7 @@ inspect_done (gpointer parent, gpointer result, const GError *error, gpointer da
 static void
 chosen_cb (GtkWidget *parent, const char *path, gpointer data)
 {
-  static const DwJob job = { DW_LANE_LIST, inspect_run, inspect_done, adding_release };
+  static const DwServiceJob job = { DW_LANE_LIST, inspect_run, inspect_done, adding_release };
   Adding *adding = data;
 
   adding->path = g_strdup (path);

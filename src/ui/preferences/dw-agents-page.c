@@ -82,7 +82,7 @@ places_done (gpointer owner, gpointer result, const GError *error, gpointer data
 static void
 load (DwAgentsPage *self)
 {
-  static const DwJob job = {
+  static const DwServiceJob job = {
     DW_LANE_LIST, dw_places_run, places_done, NULL, (GDestroyNotify) dw_places_free,
   };
   GPtrArray *agents = dw_service_get_context (self->service)->agents;

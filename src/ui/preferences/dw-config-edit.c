@@ -93,7 +93,7 @@ static void
 start (GtkWidget *widget, DwService *service, const char *agent, const char *key, char *value,
        const char *path)
 {
-  static const DwJob job = {
+  static const DwServiceJob job = {
     DW_LANE_LIST, edit_run, edit_done, edit_free, (GDestroyNotify) dw_context_unref,
   };
   Edit *edit = g_new0 (Edit, 1);

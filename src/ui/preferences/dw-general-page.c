@@ -56,7 +56,7 @@ measure_done (gpointer owner, gpointer text, const GError *error, gpointer data)
 static void
 measure (DwGeneralPage *self)
 {
-  static const DwJob job = { DW_LANE_SUMMARY, measure_run, measure_done, NULL, g_free };
+  static const DwServiceJob job = { DW_LANE_SUMMARY, measure_run, measure_done, NULL, g_free };
 
   dw_service_run (self->service, &job, self, NULL, dw_cancellable_renew (&self->cancellable));
 }

@@ -162,7 +162,7 @@ check_done (gpointer owner, gpointer report, const GError *error, gpointer data)
 }
 
 static void
-start (DwCompat *self, const DwJob *job)
+start (DwCompat *self, const DwServiceJob *job)
 {
   self->check = g_new0 (Check, 1);
   self->check->revision = self->is_forced ? NO_REVISION : self->revision;
@@ -175,7 +175,7 @@ start (DwCompat *self, const DwJob *job)
 static void
 look_if_due (DwCompat *self)
 {
-  static const DwJob job = {
+  static const DwServiceJob job = {
     DW_LANE_SUMMARY, local_run, check_done, check_free, (GDestroyNotify) json_object_unref,
   };
 
@@ -220,7 +220,7 @@ progress_cb (gpointer data)
 void
 dw_compat_run_check (DwCompat *self)
 {
-  static const DwJob job = {
+  static const DwServiceJob job = {
     DW_LANE_OWN, full_run, check_done, check_free, (GDestroyNotify) json_object_unref,
   };
 

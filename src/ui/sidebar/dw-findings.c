@@ -165,8 +165,8 @@ edit_done (gpointer owner, gpointer confirmation, const GError *error, gpointer 
 static void
 edit_baseline (DwFindings *self, GtkWidget *button)
 {
-  static const DwJob accept = { DW_LANE_OWN, accept_run, edit_done };
-  static const DwJob undo = { DW_LANE_OWN, undo_run, edit_done };
+  static const DwServiceJob accept = { DW_LANE_OWN, accept_run, edit_done };
+  static const DwServiceJob undo = { DW_LANE_OWN, undo_run, edit_done };
 
   gtk_widget_set_sensitive (GTK_WIDGET (self), FALSE);
   dw_service_run (self->service, button == self->undo_button ? &undo : &accept, self,

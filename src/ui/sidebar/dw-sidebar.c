@@ -203,7 +203,7 @@ export_done (gpointer owner, gpointer result, const GError *error, gpointer data
 static void
 export_chosen_cb (GtkWidget *widget, const char *path, gpointer report)
 {
-  static const DwJob job = { DW_LANE_OWN, export_run, export_done, export_free };
+  static const DwServiceJob job = { DW_LANE_OWN, export_run, export_done, export_free };
   Export export = { json_object_ref (report), g_strdup (path) };
 
   dw_service_run (DW_SIDEBAR (widget)->service, &job, widget, g_memdup2 (&export, sizeof export),

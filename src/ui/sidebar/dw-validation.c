@@ -202,7 +202,7 @@ needs_real_home (DwValidation *self)
 static void
 start (DwValidation *self, gboolean is_live)
 {
-  static const DwJob job = {
+  static const DwServiceJob job = {
     DW_LANE_OWN, prebump_run, prebump_done, run_free, (GDestroyNotify) dw_prebump_free,
   };
 

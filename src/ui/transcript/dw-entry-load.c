@@ -2,9 +2,9 @@
 #include "transcript/dw-entry-load.h"
 
 #include "base/dw-text.h"
-#include "export/dw-diff.h"
 #include "export/dw-markdown.h"
 #include "export/dw-readable.h"
+#include "export/dw-unified-diff.h"
 #include "transcript/dw-prose.h"
 
 #include <glib/gi18n.h>
@@ -49,7 +49,7 @@ describe_whole (const char *text, gsize length)
 static void
 label_diff_rows (DwEntry *self, guint first, const char *diff)
 {
-  g_autofree char *kinds = dw_diff_classify (diff);
+  g_autofree char *kinds = dw_unified_diff_classify (diff);
   const char *kind = kinds;
 
   for (guint i = first; i < self->rows->len; i++)
@@ -152,7 +152,7 @@ add_call (DwEntry *self, const char *folder)
   gboolean repeats_text = is_unfolded && fields[DW_FIELD_INPUT] == NULL;
 
   if (fields[DW_FIELD_DIFF] != NULL)
-    dw_diff_count (fields[DW_FIELD_DIFF], &self->n_added, &self->n_removed);
+    dw_unified_diff_count (fields[DW_FIELD_DIFF], &self->n_added, &self->n_removed);
   drop_folder (add_fold (self, repeats_text ? DW_FIELD_NONE : DW_FIELD_TEXT, TRUE)->text, folder);
   if (!is_unfolded)
     return;

@@ -87,7 +87,7 @@ counted_cb (gpointer owner, gpointer result, const GError *error, gpointer data)
   adw_action_row_set_subtitle (DW_EXPORT_FORM (owner)->redact_row, markup);
 }
 
-static const DwJob count_job = { DW_LANE_OWN, export_worker, counted_cb, export_unref };
+static const DwServiceJob count_job = { DW_LANE_OWN, export_worker, counted_cb, export_unref };
 
 static void
 count_cb (DwExportForm *self)
@@ -114,7 +114,7 @@ written_cb (gpointer parent, gpointer result, const GError *error, gpointer data
     dw_ui_toast (parent, text);
 }
 
-static const DwJob write_job = { DW_LANE_OWN, export_worker, written_cb, export_unref };
+static const DwServiceJob write_job = { DW_LANE_OWN, export_worker, written_cb, export_unref };
 
 static void
 chosen_cb (GtkWidget *parent, const char *path, gpointer data)

@@ -166,8 +166,8 @@ found_cb (gpointer owner, gpointer matches, const GError *error, gpointer data)
     find (self);
 }
 
-static const DwJob find_job = { DW_LANE_OWN, find_worker, found_cb, search_free,
-                                (GDestroyNotify) g_array_unref };
+static const DwServiceJob find_job = { DW_LANE_OWN, find_worker, found_cb, search_free,
+                                       (GDestroyNotify) g_array_unref };
 
 /* A session that keeps growing must not keep a long search from ever ending. */
 static void

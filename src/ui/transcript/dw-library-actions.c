@@ -71,7 +71,7 @@ changed_cb (gpointer parent, gpointer result, const GError *error, gpointer data
   dw_service_emit_changed (change->service);
 }
 
-static const DwJob change_job = { DW_LANE_OWN, change_worker, changed_cb, change_unref };
+static const DwServiceJob change_job = { DW_LANE_OWN, change_worker, changed_cb, change_unref };
 
 static void
 run (GtkWidget *parent, Change *change)

@@ -208,7 +208,7 @@ loaded_cb (gpointer parent, gpointer result, const GError *error, gpointer data)
   dw_dialog_show_page (parent, _ ("Raw Record"), box, 760, 600);
 }
 
-static const DwJob load_job = { DW_LANE_OWN, load_worker, loaded_cb, request_free };
+static const DwServiceJob load_job = { DW_LANE_OWN, load_worker, loaded_cb, request_free };
 
 static void
 show (GtkWidget *parent, DwRowModel *model, DwEventId event, const char *path, guint line)

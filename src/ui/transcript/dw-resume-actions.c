@@ -136,7 +136,7 @@ resumed_cb (gpointer parent, gpointer result, const GError *error, gpointer data
     dw_ui_toast (parent, warning = g_strdup_printf (_ ("Command copied. %s"), error->message));
 }
 
-static const DwJob resume_job = { DW_LANE_OWN, resume_worker, resumed_cb, attempt_unref };
+static const DwServiceJob resume_job = { DW_LANE_OWN, resume_worker, resumed_cb, attempt_unref };
 
 static void
 start (GtkWidget *parent, DwService *service, DwSession *session, gboolean only_copies,

@@ -141,7 +141,7 @@ loaded_cb (gpointer owner, gpointer result, const GError *error, gpointer data)
   load_more (self);
 }
 
-static const DwJob load_job = { DW_LANE_TRANSCRIPT, load_worker, loaded_cb, batch_free };
+static const DwServiceJob load_job = { DW_LANE_TRANSCRIPT, load_worker, loaded_cb, batch_free };
 
 static DwEventId
 reach (DwRowModel *self, DwEventId event, int direction)
@@ -290,7 +290,7 @@ opened_cb (gpointer owner, gpointer result, const GError *error, gpointer data)
     open_source (self);
 }
 
-static const DwJob open_job = { DW_LANE_TRANSCRIPT, open_worker, opened_cb, opening_free };
+static const DwServiceJob open_job = { DW_LANE_TRANSCRIPT, open_worker, opened_cb, opening_free };
 
 static void
 open_source (DwRowModel *self)
@@ -325,7 +325,7 @@ source_free (gpointer data)
   g_free (source->id);
 }
 
-static const DwJob close_job = { DW_LANE_TRANSCRIPT, close_worker, NULL, source_free };
+static const DwServiceJob close_job = { DW_LANE_TRANSCRIPT, close_worker, NULL, source_free };
 
 static void
 dw_row_model_finalize (GObject *object)

@@ -85,7 +85,7 @@ fetch_done (gpointer owner, gpointer result, const GError *error, gpointer data)
 static void
 fetch_cb (DwPriceRow *self)
 {
-  static const DwJob job = { DW_LANE_OWN, fetch_run, fetch_done };
+  static const DwServiceJob job = { DW_LANE_OWN, fetch_run, fetch_done };
 
   dw_service_run (self->service, &job, self, NULL, dw_cancellable_renew (&self->fetching));
   update_fetch_button (self);
@@ -115,7 +115,7 @@ try_done (gpointer owner, gpointer result, const GError *error, gpointer path)
 static void
 chosen_cb (GtkWidget *row, const char *path, gpointer data)
 {
-  static const DwJob job = { DW_LANE_SUMMARY, try_run, try_done, g_free };
+  static const DwServiceJob job = { DW_LANE_SUMMARY, try_run, try_done, g_free };
 
   dw_service_run (DW_PRICE_ROW (row)->service, &job, row, g_strdup (path), NULL);
 }

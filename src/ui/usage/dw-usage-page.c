@@ -96,7 +96,7 @@ criteria_free (gpointer criteria)
 static void
 reload (DwUsagePage *self)
 {
-  static const DwJob job = {
+  static const DwServiceJob job = {
     DW_LANE_SUMMARY, load_run, load_done, criteria_free, (GDestroyNotify) dw_usage_summary_unref,
   };
   DwCriteria shown = { 0 };

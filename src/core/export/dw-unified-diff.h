@@ -15,8 +15,8 @@ typedef enum
 } DwDiffLine;
 
 /* A DwDiffLine for each line of @diff. */
-char *dw_diff_classify (const char *diff);
+char *dw_unified_diff_classify (const char *diff);
 
-void dw_diff_count (const char *diff, guint *added, guint *removed);
+void dw_unified_diff_count (const char *diff, guint *added, guint *removed);
 
 G_END_DECLS

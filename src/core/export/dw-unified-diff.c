@@ -1,4 +1,4 @@
-#include "export/dw-diff.h"
+#include "export/dw-unified-diff.h"
 
 #include <string.h>
 
@@ -20,7 +20,7 @@ names_files (const char *line, gboolean is_first)
 }
 
 char *
-dw_diff_classify (const char *diff)
+dw_unified_diff_classify (const char *diff)
 {
   GString *kinds = g_string_new (NULL);
 
@@ -41,9 +41,9 @@ dw_diff_classify (const char *diff)
 }
 
 void
-dw_diff_count (const char *diff, guint *added, guint *removed)
+dw_unified_diff_count (const char *diff, guint *added, guint *removed)
 {
-  g_autofree char *kinds = dw_diff_classify (diff);
+  g_autofree char *kinds = dw_unified_diff_classify (diff);
 
   *added = *removed = 0;
   for (const char *kind = kinds; *kind != '\0'; kind++)
