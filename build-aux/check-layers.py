@@ -1,22 +1,44 @@
 #!/usr/bin/env python3
-"""Fail if a folder of the core includes one that comes after it in src/core/meson.build, or GTK."""
+"""Fail if an include runs the wrong way.
+
+A folder of the core may not include GTK, or a folder that comes after it in src/core/meson.build.
+A pane of the window may not include another pane, the window or the application.
+"""
 
 import re
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-CORE = Path(__file__).resolve().parent.parent / "src" / "core"
+SOURCE = Path(__file__).resolve().parent.parent / "src"
+
+
+def list_folders(part: Path) -> list[str]:
+    return re.findall(r"^subdir\('(\w+)'\)", (part / "meson.build").read_text(), re.MULTILINE)
+
+
+def find_faults(folder: Path, forbidden: Iterable[str]) -> Iterator[str]:
+    """A header that is found in the core is no pane's, though both have a "usage" folder."""
+    prefixes = tuple(forbidden)
+    for path in sorted(folder.rglob("*.[ch]*")):
+        for header in re.findall(r'^#include ["<](.+)[">]', path.read_text(), re.MULTILINE):
+            is_from_below = folder.parent.name == "ui" and (SOURCE / "core" / header).exists()
+            if header.startswith(prefixes) and not is_from_below:
+                yield f"{path}: {folder.name} may not include {header}"
 
 
 def main() -> int:
-    folders = re.findall(r"^subdir\('(\w+)'\)", (CORE / "meson.build").read_text(), re.MULTILINE)
-    faults = [
-        f"{path}: {folder} may not include {included}"
-        for position, folder in enumerate(folders)
-        for path in sorted((CORE / folder).rglob("*.[ch]*"))
-        for included in re.findall(r'^#include ["<](\w+)[/.]', path.read_text(), re.MULTILINE)
-        if included in (*folders[position + 1 :], "gtk", "gdk", "adwaita")
-    ]
+    faults: list[str] = []
+    layers = list_folders(SOURCE / "core")
+    for position, layer in enumerate(layers):
+        later = [f"{name}/" for name in layers[position + 1 :]]
+        faults += find_faults(SOURCE / "core" / layer, [*later, "gtk/", "gdk/", "adwaita."])
+
+    panes = list_folders(SOURCE / "ui")
+    for pane in panes:
+        others = [f"{name}/" for name in panes if name != pane]
+        faults += find_faults(SOURCE / "ui" / pane, [*others, "dw-window", "dw-application"])
+
     for fault in faults:
         print(fault, file=sys.stderr)
     return 1 if faults else 0

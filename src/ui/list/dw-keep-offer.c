@@ -1,8 +1,8 @@
 #include "list/dw-keep-offer.h"
 
+#include "dw-config-edit.h"
 #include "dw-ui.h"
 #include "index/dw-catalog.h"
-#include "preferences/dw-config-edit.h"
 
 #include <glib/gi18n.h>
 

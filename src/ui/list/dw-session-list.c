@@ -1,8 +1,8 @@
 #include "list/dw-session-list.h"
 
 #include "base/dw-text.h"
+#include "dw-filter-bar.h"
 #include "dw-ui.h"
-#include "list/dw-filter-bar.h"
 #include "list/dw-index-status.h"
 #include "list/dw-session-menu.h"
 #include "list/dw-session-row.h"

@@ -1,6 +1,4 @@
 ui_sources += files(
-  'dw-filter-bar.c',
-  'dw-filter-button.c',
   'dw-index-status.c',
   'dw-item-merge.c',
   'dw-keep-offer.c',

@@ -1,10 +1,10 @@
 #include "preferences/dw-add-folder.h"
 
 #include "base/dw-text.h"
+#include "dw-config-edit.h"
 #include "dw-dialogs.h"
 #include "dw-ui.h"
 #include "dw-wording.h"
-#include "preferences/dw-config-edit.h"
 
 #include <glib/gi18n.h>
 
@@ -167,4 +167,19 @@ void
 dw_add_any_folder (GtkWidget *parent, DwService *service)
 {
   dw_add_agent_folder (parent, service, NULL);
+}
+
+GtkWidget *
+dw_added_folder_row_new (const char *title, const char *subtitle, const char *action,
+                         GVariant *target)
+{
+  g_autofree char *name = g_strdup_printf (_ ("Stop Reading %s"), title);
+  GtkWidget *row = dw_ui_new_row (title, subtitle);
+  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "icon-name", "list-remove-symbolic",
+                                    "has-frame", FALSE, "valign", GTK_ALIGN_CENTER, "tooltip-text",
+                                    name, "action-target", target, "action-name", action, NULL);
+
+  dw_ui_set_name (button, name);
+  adw_action_row_add_suffix (ADW_ACTION_ROW (row), button);
+  return row;
 }

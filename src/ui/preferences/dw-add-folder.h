@@ -15,4 +15,8 @@ void dw_add_agent_folder (GtkWidget *parent, DwService *service, const char *age
 /* One that holds an agent's usual store is taken for a home. Otherwise it asks whose it is. */
 void dw_add_any_folder (GtkWidget *parent, DwService *service);
 
+/* A row for such a folder. Its button, which is to remove it, activates @action with @target. */
+GtkWidget *dw_added_folder_row_new (const char *title, const char *subtitle, const char *action,
+                                    GVariant *target);
+
 G_END_DECLS

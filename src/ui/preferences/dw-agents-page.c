@@ -1,11 +1,10 @@
 /* Each agent of the registry, with its switch and its folders. */
 #include "preferences/dw-agents-page.h"
 
+#include "dw-config-edit.h"
 #include "dw-ui.h"
 #include "preferences/dw-add-folder.h"
-#include "preferences/dw-config-edit.h"
 #include "preferences/dw-places.h"
-#include "preferences/dw-preferences.h"
 
 #include <glib/gi18n.h>
 
@@ -56,7 +55,7 @@ fill_folders (Entry *entry, GArray *folders)
 
       add_folder_row (entry, folder->setting == NULL
                                  ? dw_ui_new_row (folder->label, state)
-                                 : dw_preferences_new_removable_row (
+                                 : dw_added_folder_row_new (
                                        folder->label, state, "agents.remove-folder",
                                        g_variant_new ("(ss)", entry->key, folder->setting)));
     }

@@ -1,12 +1,11 @@
 /* Kept copies, other machines, the terminal and the network. */
 #include "preferences/dw-general-page.h"
 
+#include "dw-config-edit.h"
 #include "dw-ui.h"
 #include "dw-wording.h"
 #include "index/dw-keeping.h"
 #include "preferences/dw-add-folder.h"
-#include "preferences/dw-config-edit.h"
-#include "preferences/dw-preferences.h"
 
 #include <glib/gi18n.h>
 
@@ -85,7 +84,7 @@ load (DwGeneralPage *self)
       g_autofree char *label = path != NULL ? dw_wording_path (path) : NULL;
 
       if (path != NULL)
-        gtk_list_box_append (self->homes, dw_preferences_new_removable_row (
+        gtk_list_box_append (self->homes, dw_added_folder_row_new (
                                               machine != NULL ? machine : label, label,
                                               "general.remove-home", g_variant_new_string (path)));
     }

@@ -109,6 +109,12 @@ key_pressed_cb (DwRowList *self, guint key, guint code, GdkModifierType state)
 }
 
 static void
+hold_action (GtkWidget *widget, const char *action, GVariant *argument)
+{
+  DW_ROW_LIST (widget)->is_following = FALSE;
+}
+
+static void
 clicked_cb (DwRowList *self)
 {
   if (gtk_widget_get_focus_child (GTK_WIDGET (self)) == NULL)
@@ -200,6 +206,7 @@ dw_row_list_class_init (DwRowListClass *klass)
   g_object_class_override_property (object_class, PROP_VSCROLL_POLICY, "vscroll-policy");
   g_signal_new ("adapted", DW_TYPE_ROW_LIST, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                 0);
+  gtk_widget_class_install_action (widget_class, "transcript.hold", NULL, hold_action);
   gtk_widget_class_set_css_name (widget_class, "transcript");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_DOCUMENT);
 }
@@ -251,12 +258,6 @@ dw_row_list_go_to_end (DwRowList *self)
 {
   self->is_following = self->is_moving = TRUE;
   dw_row_list_queue_fill (self);
-}
-
-void
-dw_row_list_hold (DwRowList *self)
-{
-  self->is_following = FALSE;
 }
 
 void

@@ -5,6 +5,8 @@
  * scroll range instead.
  *
  * "adapted" is emitted when it becomes narrow or wide, and when it nears or leaves the end.
+ * The action "transcript.hold" keeps the top of the view where it is through the next change,
+ * rather than following the end.
  */
 #pragma once
 
@@ -23,9 +25,6 @@ void dw_row_list_set_model (DwRowList *self, DwRowModel *model);
 /* At the end, it follows a growing session until the user scrolls up. */
 void dw_row_list_go_to_start (DwRowList *self);
 void dw_row_list_go_to_end (DwRowList *self);
-
-/* Keeps the top of the view where it is through the next change, rather than following the end. */
-void dw_row_list_hold (DwRowList *self);
 
 /* Marks every match of @query, which may be NULL. */
 void dw_row_list_set_query (DwRowList *self, DwQuery *query);

@@ -1,6 +1,5 @@
 #include "export/dw-readable.h"
 #include "transcript/dw-record-viewer.h"
-#include "transcript/dw-row-list.h"
 #include "transcript/dw-row-widget-private.h"
 
 #include <glib/gi18n.h>
@@ -134,7 +133,7 @@ toggle_cb (GtkWidget *widget, const char *action, GVariant *argument)
   DwEventId event = self->row->entry->spec.event;
   DwLook choice = g_variant_get_uint32 (argument);
 
-  dw_row_list_hold (DW_ROW_LIST (gtk_widget_get_parent (widget)));
+  gtk_widget_activate_action (widget, "transcript.hold", NULL);
   dw_plan_choose (plan, event, choice, !(dw_plan_get_look (plan, event) & choice));
   dw_row_model_replan (self->model);
 }

@@ -1,9 +1,9 @@
 #include "usage/dw-price-row.h"
 
+#include "dw-config-edit.h"
 #include "dw-dialogs.h"
 #include "dw-ui.h"
 #include "dw-wording.h"
-#include "preferences/dw-config-edit.h"
 
 #include <glib/gi18n.h>
 

@@ -1,7 +1,7 @@
 #include "usage/dw-usage-page.h"
 
+#include "dw-filter-bar.h"
 #include "dw-ui.h"
-#include "list/dw-filter-bar.h"
 #include "usage/dw-usage-chart.h"
 #include "usage/dw-usage-table.h"
 #include "usage/dw-usage-totals.h"

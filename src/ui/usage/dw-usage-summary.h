@@ -1,7 +1,8 @@
 /* All that the Usage page shows, worked out away from the main thread. */
 #pragma once
 
-#include "list/dw-listing.h"
+#include "dw-criteria.h"
+#include "index/dw-catalog.h"
 #include "usage/dw-usage-series.h"
 
 G_BEGIN_DECLS

@@ -2,8 +2,8 @@
  * one. */
 #pragma once
 
+#include "dw-criteria.h"
 #include "dw-service.h"
-#include "list/dw-listing.h"
 
 #include <adwaita.h>
 

@@ -1,4 +1,4 @@
-#include "preferences/dw-config-edit.h"
+#include "dw-config-edit.h"
 
 #include "base/dw-json-text.h"
 #include "dw-dialogs.h"

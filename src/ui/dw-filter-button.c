@@ -1,4 +1,4 @@
-#include "list/dw-filter-button.h"
+#include "dw-filter-button.h"
 
 #include "dw-ui.h"
 

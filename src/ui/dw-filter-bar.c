@@ -1,8 +1,9 @@
-#include "list/dw-filter-bar.h"
+#include "dw-filter-bar.h"
 
+#include "dw-filter-button.h"
 #include "dw-ui.h"
 #include "dw-wording.h"
-#include "list/dw-filter-button.h"
+#include "index/dw-catalog.h"
 
 #include <glib/gi18n.h>
 
