@@ -95,3 +95,56 @@ dw_view_test_get_scrolling (DwViewTest *self)
   return gtk_scrollable_get_vadjustment (
       GTK_SCROLLABLE (dw_ui_test_find_type (self->view, DW_TYPE_ROW_LIST)));
 }
+
+DwTestChat *
+dw_view_test_begin_chat (void)
+{
+  DwTestChat *session = dw_test_chat_new ("one", "/work/shop");
+
+  dw_test_chat_ask (session, "Round the total");
+  return session;
+}
+
+DwTestChat *
+dw_view_test_write_turns (guint count)
+{
+  DwTestChat *session = dw_view_test_begin_chat ();
+
+  for (guint i = 1; i <= count; i++)
+    {
+      g_autofree char *reply = g_strdup_printf ("Reply %u.", i);
+      g_autofree char *prompt = g_strdup_printf ("Prompt %u.", i);
+
+      dw_test_chat_reply (session, reply);
+      dw_test_chat_ask (session, prompt);
+    }
+  return session;
+}
+
+char *
+dw_view_test_make_lines (guint count)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 1; i <= count; i++)
+    g_string_append_printf (text, "line %u;\n", i);
+  return g_string_free (text, FALSE);
+}
+
+const PangoAttribute *
+dw_view_test_get_style (GtkWidget *label, const char *part, PangoAttrType type)
+{
+  PangoLayout *layout = gtk_label_get_layout (GTK_LABEL (label));
+  const char *text = pango_layout_get_text (layout);
+  PangoAttrIterator *iter = pango_attr_list_get_iterator (pango_layout_get_attributes (layout));
+  const PangoAttribute *attribute;
+  int start;
+  int end;
+
+  do
+    pango_attr_iterator_range (iter, &start, &end);
+  while (end <= strstr (text, part) - text && pango_attr_iterator_next (iter));
+  attribute = pango_attr_iterator_get (iter, type);
+  pango_attr_iterator_destroy (iter);
+  return attribute;
+}

@@ -13,6 +13,7 @@ ui_test_names = [
   'dialogs',
   'formats',
   'list',
+  'navigation',
   'sidebar',
   'window',
   'session-actions',
