@@ -163,6 +163,26 @@ test_following (void)
 }
 
 static void
+test_unfolding_at_end (void)
+{
+  g_autoptr (DwTestChat) session = dw_view_test_write_turns (20);
+  g_autofree char *lines = dw_view_test_make_lines (10);
+  g_autoptr (DwViewTest) test = NULL;
+  GtkWidget *label;
+  double before;
+  double after;
+
+  dw_test_chat_call (session, "bash", "{\"command\":\"seq\"}", lines);
+  test = dw_view_test_new ("pi:one", WIDE, &(DwTarget){ DW_TARGET_END });
+  label = dw_view_test_see (test, "Prompt 20.");
+
+  gtk_widget_translate_coordinates (label, GTK_WIDGET (test->view), 0, 0, NULL, &before);
+  dw_view_test_click (test, "bash, seq");
+  gtk_widget_translate_coordinates (label, GTK_WIDGET (test->view), 0, 0, NULL, &after);
+  g_assert_cmpfloat (after, ==, before);
+}
+
+static void
 test_replaced_and_removed (void)
 {
   g_autoptr (DwTestChat) session = dw_view_test_write_turns (100);
@@ -303,6 +323,7 @@ main (int argc, char **argv)
   dw_test_add ("/navigation/hit", test_hit);
   dw_test_add ("/navigation/scrolling", test_scrolling);
   dw_test_add ("/navigation/following", test_following);
+  dw_test_add ("/navigation/unfolding-at-end", test_unfolding_at_end);
   dw_test_add ("/navigation/replaced-and-removed", test_replaced_and_removed);
   dw_test_add ("/navigation/keys", test_keys);
   dw_test_add ("/navigation/wandering", test_wandering);
