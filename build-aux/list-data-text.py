@@ -14,6 +14,7 @@ DATA = Path(__file__).resolve().parent.parent / "data"
 
 # The files, the path to a member in each, and what to tell translators.
 PROSE = [
+    ("agents/*.json", "limits", "what cannot be read of an agent."),
     ("bench/published.json", "credit", "keep the names."),
     ("bench/published.json", "agents.format", "how an agent stores a session."),
     ("markers/*.json", "hooks.file", 'completes "Add this to %s".'),

@@ -1,6 +1,51 @@
 /* Written by build-aux/list-data-text.py for xgettext; never compiled. */
 /* clang-format off */
 
+/* Translators: what cannot be read of an agent. */
+N_ ("Aider keeps its history in each project. Driftwood looks in the projects of other agents' sessions, in folders such as ~/src and ~/work, and three levels below each folder in extra_roots. Token counts are rounded, and only the start of a run has a time.")
+
+/* Translators: what cannot be read of an agent. */
+N_ ("Antigravity encrypts its older conversations; of those, only the plans and notes are shown.")
+
+/* Translators: what cannot be read of an agent. */
+N_ ("Cline stores no count of reasoning tokens, so its output counts leave them out.")
+
+/* Translators: what cannot be read of an agent. */
+N_ ("Code Puppy saves only what the model still sees, so turns that it has compacted are gone.")
+
+/* Translators: what cannot be read of an agent. */
+N_ ("Cody stores no folder, tokens or times of messages, and its command line saves nothing.")
+
+/* Translators: what cannot be read of an agent. */
+N_ ("Continue stores no times for messages. Its command line drops reasoning, and drops earlier turns when it compacts.")
+
+/* Translators: what cannot be read of an agent. */
+N_ ("Current releases keep threads on Amp's server, so only the threads that older releases saved on this computer are shown.")
+
+/* Translators: what cannot be read of an agent. */
+N_ ("Cursor keeps cost, and most token counts, on its server. A session of which only the transcript is left has no times or tool output.")
+
+/* Translators: what cannot be read of an agent. */
+N_ ("Kiro records credits, not tokens or dollars.")
+
+/* Translators: what cannot be read of an agent. */
+N_ ("Sessions are listed under the agent that Conductor ran. Its own copy is listed only when that agent's file is gone.")
+
+/* Translators: what cannot be read of an agent. */
+N_ ("Sessions in Hermes’s optional PostgreSQL backend are not on disk, and cannot be read.")
+
+/* Translators: what cannot be read of an agent. */
+N_ ("Sessions of Devin in the cloud are on Cognition’s servers, and cannot be read. Retried and edited turns are neither shown nor counted, and it is not known whether input counts include cached tokens.")
+
+/* Translators: what cannot be read of an agent. */
+N_ ("The model service encrypts full reasoning and often a subagent's task; only summaries of reasoning can be read.")
+
+/* Translators: what cannot be read of an agent. */
+N_ ("Tokens are stored only as a total for each session, so they count on the day of its last message.")
+
+/* Translators: what cannot be read of an agent. */
+N_ ("Windsurf encrypts its own history. Only the transcripts that it writes while a post_cascade_response_with_transcript hook is set are shown, and they have no times, model or tokens.")
+
 /* Translators: keep the names. */
 N_ ("Session-Bench by jazzyalex and its contributors, under the MIT licence")
 

@@ -189,6 +189,29 @@ test_stale_is_unknown (void)
 }
 
 static void
+test_encrypted_history (void)
+{
+  g_autoptr (DwJson) report = NULL;
+
+  dw_test_write (".codeium/windsurf/cascade/one.pb", "sealed");
+  dw_window_test_open (WIDE);
+  dw_ui_test_wait_for (NULL, "Windsurf: Encrypted");
+  dw_ui_test_wait_for_text (dw_window_test_get_sidebar (), "Windsurf encrypts its own history.");
+  report = export_report ("report.json");
+  g_assert_cmpint (dw_json_int (report, "results.windsurf.encrypted_files"), ==, 1);
+  dw_window_test_close ();
+
+  dw_test_write (".windsurf/transcripts/two.jsonl",
+                 "{\"type\": \"user_input\", \"user_input\": {\"user_response\": \"Hello\"}}\n");
+  dw_window_test_open (WIDE);
+  dw_ui_test_wait_for_text (dw_window_test_get_sidebar (), "1 encrypted file cannot be read.");
+  dw_ui_test_click (NULL, "Windsurf: Unknown");
+  dw_ui_test_wait_for_text (dw_window_test_get_sidebar (), "Windsurf encrypts its own history.");
+  dw_ui_test_screenshot (dw_window_test_get_sidebar (), "limits");
+  dw_window_test_close ();
+}
+
+static void
 test_cancel_check (void)
 {
   set_up ();
@@ -292,6 +315,7 @@ main (int argc, char **argv)
   dw_test_add ("/sidebar/breaking-cannot-be-accepted", test_breaking_cannot_be_accepted);
   dw_test_add ("/sidebar/moved-store", test_moved_store);
   dw_test_add ("/sidebar/stale-is-unknown", test_stale_is_unknown);
+  dw_test_add ("/sidebar/encrypted-history", test_encrypted_history);
   dw_test_add ("/sidebar/cancel-check", test_cancel_check);
   dw_test_add ("/sidebar/export-failure", test_export_failure);
   dw_test_add ("/sidebar/validation-passes", test_validation_passes);

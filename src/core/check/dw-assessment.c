@@ -1,11 +1,26 @@
 #include "check/dw-assessment.h"
 
+#include "agents/dw-discovery.h"
 #include "base/dw-object-view.h"
 #include "check/dw-contract.h"
 #include "check/dw-freshness.h"
 #include "check/dw-proof.h"
 #include "check/dw-recall.h"
 #include "fingerprint/dw-diff.h"
+
+/* The index has no trace of these, so the folders of an agent that writes any are listed. */
+static guint
+count_sealed_files (const DwAgent *agent, const DwHome *home)
+{
+  g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
+  gboolean seals = FALSE;
+
+  DW_JSON_FOREACH (layout, dw_json_get (agent->descriptor, "layouts"))
+    seals |= dw_json_equals (layout, "role", "sealed");
+  if (seals)
+    dw_discover_home (discovery, agent, home);
+  return discovery->n_sealed;
+}
 
 DwAssessment *
 dw_assessment_new (DwIndex *index, const DwAgent *agent, DwCheckMode mode,
@@ -15,12 +30,13 @@ dw_assessment_new (DwIndex *index, const DwAgent *agent, DwCheckMode mode,
   g_autoptr (DwAssessment) self = g_new0 (DwAssessment, 1);
 
   self->agent = agent;
-  self->survey = dw_survey_new (agent, FALSE);
+  self->n_sealed = count_sealed_files (agent, context->homes->pdata[0]);
+  self->survey = dw_survey_new (agent, self->n_sealed > 0);
   if (mode == DW_CHECK_DAILY)
     {
       self->inventory = dw_inventory_new_empty (agent, context->homes->pdata[0]);
       dw_inventory_add_home (self->inventory, self->inventory->home);
-      self->survey->has_history = self->inventory->entries->len > 0;
+      self->survey->has_history |= self->inventory->entries->len > 0;
       return g_steal_pointer (&self);
     }
 
@@ -34,7 +50,7 @@ dw_assessment_new (DwIndex *index, const DwAgent *agent, DwCheckMode mode,
     self->baseline = dw_baseline_load (agent->key, NULL, NULL);
   self->sampling = dw_sampling_new (self->inventory, self->baseline);
   self->contract = dw_contract_check (self->sampling);
-  self->survey->has_history =
+  self->survey->has_history |=
       self->sampling->newest != NULL || dw_contract_has_failed (self->contract);
   for (guint i = 0; i < self->inventory->entries->len; i++)
     self->survey->has_history |=
@@ -220,6 +236,9 @@ dw_assessment_conclude (DwAssessment *self, const DwCheckOptions *options,
   DwVerdict verdict;
 
   add_versions (self, &facts, result);
+  json_object_set_string_member (result, "limits",
+                                 dw_json_string (self->agent->descriptor, "limits"));
+  json_object_set_int_member (result, "encrypted_files", self->n_sealed);
   json_object_set_null_member (result, "weekly");
   if (!facts.is_daily)
     {

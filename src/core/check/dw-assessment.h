@@ -12,6 +12,7 @@ typedef struct
   const DwAgent *agent;
   DwSurvey *survey;
   DwInventory *inventory;
+  guint n_sealed;
 
   /* NULL in a daily check. */
   DwBaseline *baseline;

@@ -11,7 +11,7 @@ G_BEGIN_DECLS
 typedef struct
 {
   const DwAgent *agent;
-  gboolean has_history; /* Sessions or strays. */
+  gboolean has_history; /* Sessions, strays or encrypted files. */
 
   /* Set by dw_survey_run(), and then never NULL. */
   DwInstalled *installed;

@@ -4,6 +4,7 @@
 #include "base/dw-time.h"
 #include "dw-ui.h"
 #include "dw-wording.h"
+#include "sidebar/dw-standing.h"
 
 #include <glib/gi18n.h>
 
@@ -260,6 +261,14 @@ say_codes (GString *text, JsonObject *result)
     add_line (text, "blocker: %s", json_array_get_string_element (codes, i));
 }
 
+/* With no sessions, the card's summary has said this. */
+static void
+say_limits (GString *text, JsonObject *result)
+{
+  if (dw_standing_has_evidence (result))
+    add_or (text, dw_standing_get_limits (result), "");
+}
+
 static const struct
 {
   const char *title;
@@ -270,7 +279,7 @@ static const struct
   { N_ ("Schema"), say_schema },     { N_ ("Layout"), say_layout },
   { N_ ("Probes"), say_probes },     { N_ ("Validation"), say_validation },
   { N_ ("Blockers"), say_blockers }, { N_ ("Next step"), say_action },
-  { N_ ("Codes"), say_codes },
+  { N_ ("Limits"), say_limits },     { N_ ("Codes"), say_codes },
 };
 
 #define CODES_ROW ((int) G_N_ELEMENTS (layers) - 1)
@@ -313,5 +322,6 @@ dw_layers_set_result (GtkWidget *grid, JsonObject *result)
         value = gtk_expander_get_child (GTK_EXPANDER (value));
       layers[row].say (text, result);
       dw_ui_set_label (GTK_LABEL (value), text->str);
+      gtk_widget_set_visible (gtk_grid_get_child_at (GTK_GRID (grid), 0, row), text->len > 0);
     }
 }

@@ -96,6 +96,25 @@ describe_good (DwStanding *self, JsonObject *result)
     say (self, _ ("Readable"), _ ("The latest release is not validated."));
 }
 
+const char *
+dw_standing_get_limits (JsonObject *result)
+{
+  const char *limits = dw_view_string (result, "limits");
+
+  return limits != NULL && *limits != '\0' ? _ (limits) : NULL;
+}
+
+static void
+add_encrypted (DwStanding *self, guint count)
+{
+  g_autofree char *before = self->summary;
+  g_autofree char *sentence = g_strdup_printf (
+      ngettext ("%u encrypted file cannot be read.", "%u encrypted files cannot be read.", count),
+      count);
+
+  self->summary = g_strjoin (" ", before, sentence, NULL);
+}
+
 gboolean
 dw_standing_has_evidence (JsonObject *result)
 {
@@ -114,6 +133,7 @@ dw_standing_init (DwStanding *self, JsonObject *result)
     [DW_HEALTH_ABSENT] = { "dialog-question-symbolic", "dim-label" },
   };
   DwHealth health = dw_result_get_health (result);
+  guint n_encrypted = (guint) dw_view_number (result, "encrypted_files");
 
   *self = looks[health];
   if (health == DW_HEALTH_BREAKING)
@@ -128,9 +148,13 @@ dw_standing_init (DwStanding *self, JsonObject *result)
   else if (health == DW_HEALTH_GOOD)
     describe_good (self, result);
   else if (!dw_standing_has_evidence (result))
-    say (self, _ ("No sessions"), NULL);
+    say (self, n_encrypted > 0 ? _ ("Encrypted") : _ ("No sessions"),
+         dw_standing_get_limits (result));
   else
     say (self, _ ("Unknown"), explain_unknown (result));
+
+  if (n_encrypted > 0 && dw_standing_has_evidence (result))
+    add_encrypted (self, n_encrypted);
 }
 
 void

@@ -20,6 +20,9 @@ void dw_standing_clear (DwStanding *self);
 /* Whether the agent has written a session, here or in a validation. */
 gboolean dw_standing_has_evidence (JsonObject *result);
 
+/* What Driftwood cannot read of this agent, translated; NULL if nothing is known. */
+const char *dw_standing_get_limits (JsonObject *result);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (DwStanding, dw_standing_clear)
 
 G_END_DECLS
