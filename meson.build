@@ -62,7 +62,7 @@ subdir('src/ui')
 driftwood = executable('driftwood', cli_sources, dependencies: core_dep, install: true)
 driftwood_net = executable('driftwood-net', net_sources, dependencies: [core_dep, soup_dep], install: true)
 driftwood_window = executable('driftwood-window', 'src/ui/main.c', dependencies: ui_dep, install: true)
-executable('window-probe', 'benchmarks/window-probe.c', dependencies: ui_dep, build_by_default: false)
+executable('window-probe', 'benchmarks/window-probe.c', dependencies: ui_dep, build_by_default: get_option('tests'))
 programs = [driftwood, driftwood_net]
 
 subdir('docs')

@@ -7,7 +7,7 @@
  *
  * A stall is the time between two polls of the main loop, once the first rows are there.
  */
-#include "base/dw-install.h"
+#include "base/dw-locale.h"
 #include "dw-application.h"
 #include "dw-welcome.h"
 #include "dw-window-private.h"
@@ -108,7 +108,7 @@ main (int argc, char **argv)
 {
   g_autoptr (DwApplication) application = NULL;
 
-  dw_install_init_locale ();
+  dw_locale_init ();
   application = dw_application_new ();
   g_signal_connect (application, "window-added", G_CALLBACK (window_added_cb), NULL);
   return g_application_run (G_APPLICATION (application), argc, argv);

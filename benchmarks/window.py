@@ -1,10 +1,7 @@
 #!/usr/bin/env python3
 """Measure the window's start, its stalls, how soon it follows a store, and its cost while idle.
 
-It needs Linux and Xvfb, and uses homes of its own. Build the probe first:
-
-    ninja -C BUILD window-probe
-    benchmarks/window.py BUILD
+It needs Linux and Xvfb, and uses homes of its own.
 """
 
 import argparse

@@ -95,5 +95,4 @@ executable(
   'open-session',
   '../benchmarks/open-session.c',
   dependencies: ui_test_dep,
-  build_by_default: false,
 )

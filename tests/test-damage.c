@@ -1,4 +1,5 @@
 /* Every fixture, cut, mutated and saved by an editor; and all that the fuzzer has found. */
+#include "base/dw-text.h"
 #include "dw-mutate.h"
 #include "dw-soundness.h"
 #include "dw-targets.h"
@@ -6,7 +7,6 @@
 
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define CHANGES_A_ROUND 4
 
 static const DwSpecimenPiece *
@@ -86,8 +86,8 @@ save_in_editor (const DwSpecimenPiece *piece)
 
   /* A record that names another by its line would mean something else among blank ones. */
   g_string_replace (data, "\n", is_lines && !counts_lines ? "\r\n\r\n" : "\r\n", 0);
-  if (!g_str_has_prefix (data->str, BYTE_ORDER_MARK))
-    g_string_prepend (data, BYTE_ORDER_MARK);
+  if (!g_str_has_prefix (data->str, DW_BYTE_ORDER_MARK))
+    g_string_prepend (data, DW_BYTE_ORDER_MARK);
   dw_piece_replace (piece, (const guint8 *) data->str, data->len);
 }
 

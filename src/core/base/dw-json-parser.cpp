@@ -2,6 +2,7 @@
 #include "base/dw-json.h"
 
 #include "base/dw-json-mend.h"
+#include "base/dw-text.h"
 
 #include <cstring>
 #include <glib/gi18n.h>
@@ -216,7 +217,7 @@ set_error (GError **error, simdjson::error_code code)
 const DwJson *
 parse_or_mend (DwJsonParser *self, const char *text, size_t size, bool is_padded, GError **error)
 {
-  if (size >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0)
+  if (size >= 3 && memcmp (text, DW_BYTE_ORDER_MARK, 3) == 0)
     {
       text += 3;
       size -= 3;

@@ -4,6 +4,8 @@
 
 G_BEGIN_DECLS
 
+#define DW_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* Replaces the string in @field with a copy of @value, unless that is NULL or empty. */
 void dw_text_update (char **field, const char *value);
 

@@ -221,8 +221,8 @@ consider_container (DwScan *self, DwUnit *unit, Known *known, guint64 rules)
     consider_members (self, unit, members, known, rules);
 }
 
-void
-dw_scan_add_unit (DwScan *self, DwUnit *unit, guint64 rules)
+static void
+scan_unit (DwScan *self, DwUnit *unit, guint64 rules)
 {
   Known *known = get_known (self, dw_unit_get_identity (unit));
 
@@ -238,7 +238,7 @@ add_discovery (DwScan *self, const DwAgent *agent, DwDiscovery *discovery)
   guint64 rules = discovery->units->len > 0 ? dw_agent_hash_rules (agent) : 0;
 
   for (guint i = 0; i < discovery->units->len; i++)
-    dw_scan_add_unit (self, discovery->units->pdata[i], rules);
+    scan_unit (self, discovery->units->pdata[i], rules);
   g_ptr_array_extend (self->folders, discovery->folders, (GCopyFunc) (GCallback) g_strdup, NULL);
   g_ptr_array_extend (self->errors, discovery->errors, (GCopyFunc) (GCallback) g_strdup, NULL);
 }

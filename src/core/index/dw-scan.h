@@ -29,9 +29,6 @@ void dw_scan_homes (DwScan *self);
 /* Looks in the folders that the indexed sessions worked in, for the agents that write there. */
 void dw_scan_projects (DwScan *self);
 
-/* For a unit that was found in some other way. @rules is from dw_agent_hash_rules(). */
-void dw_scan_add_unit (DwScan *self, DwUnit *unit, guint64 rules);
-
 /* The rows of the units that the latest of those two scans should have met, and did not. */
 GArray *dw_scan_take_vanished (DwScan *self);
 

@@ -1,12 +1,12 @@
 #include "records/dw-records.h"
 
 #include "base/dw-file-stream.h"
+#include "base/dw-text.h"
 
 #include <string.h>
 
 #define FIRST_CAPACITY ((gsize) 120 * 1024)
 #define TRUSTED_CAPACITY ((gsize) 48 * 1024 * 1024)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 typedef struct
 {
@@ -101,7 +101,7 @@ skip_blanks (Lines *self, GError **error)
           self->records.newlines += *at == '\n';
           consume (self, 1);
         }
-      else if (*at == BYTE_ORDER_MARK[0] && memcmp (at, BYTE_ORDER_MARK, 3) == 0)
+      else if (*at == DW_BYTE_ORDER_MARK[0] && memcmp (at, DW_BYTE_ORDER_MARK, 3) == 0)
         consume (self, 3);
       else
         return TRUE;

@@ -1,4 +1,5 @@
 #include "base/dw-json-text.h"
+#include "base/dw-text.h"
 #include "records/dw-records.h"
 
 #include <glib/gi18n.h>
@@ -101,7 +102,7 @@ append_json (Rows *self, int column, const char *name, ColumnUse use, GError **e
   else if (value->type != DW_JSON_NULL)
     {
       append_key (self, name);
-      g_string_append (self->text, text + (g_str_has_prefix (text, "\xef\xbb\xbf") ? 3 : 0));
+      g_string_append (self->text, text + (g_str_has_prefix (text, DW_BYTE_ORDER_MARK) ? 3 : 0));
     }
   return TRUE;
 }

@@ -3,10 +3,9 @@
 #include "agents/readers/dw-chat.h"
 #include "agents/readers/dw-extract.h"
 #include "base/dw-json-text.h"
+#include "base/dw-text.h"
 
 #include <string.h>
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 DwJson *
 dw_decode_json (DwPass *pass, const char *stream, const guint8 *data, gsize size)
@@ -34,7 +33,7 @@ dw_decode_text (const char *data, gsize size)
 {
   char *text = g_utf8_make_valid (size > 0 ? data : "", (gssize) size);
   const char *from =
-      text + (g_str_has_prefix (text, BYTE_ORDER_MARK) ? strlen (BYTE_ORDER_MARK) : 0);
+      text + (g_str_has_prefix (text, DW_BYTE_ORDER_MARK) ? strlen (DW_BYTE_ORDER_MARK) : 0);
   char *to = text;
 
   for (; *from != '\0'; from++)

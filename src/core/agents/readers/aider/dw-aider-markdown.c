@@ -1,10 +1,11 @@
 #include "agents/readers/aider/dw-aider-markdown.h"
 
+#include "base/dw-text.h"
+
 #include <string.h>
 
 #define HEADER "# aider chat started at "
 #define TIME_SHAPE "0000-00-00 00:00:00"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define INPUT_MARK "####"
 #define OUTPUT_MARK ">"
 #define LINE_BREAK "  "
@@ -20,7 +21,7 @@ static gboolean
 is_header (const char *history, const char *at, const char *end)
 {
   const char *time = at + strlen (HEADER);
-  gboolean follows_mark = at - history == 3 && memcmp (history, BYTE_ORDER_MARK, 3) == 0;
+  gboolean follows_mark = at - history == 3 && memcmp (history, DW_BYTE_ORDER_MARK, 3) == 0;
 
   if ((at > history && at[-1] != '\n' && !follows_mark) ||
       (gsize) (end - time) < strlen (TIME_SHAPE))
