@@ -14,6 +14,7 @@ typedef struct
   DwSession *session;
   const char *subagent; /* NULL for the main agent. */
   char *main_id;
+  char *origin_id;   /* For a subagent that a fork copied, the session that ran it. */
   GHashTable *tasks; /* While a subagent has not begun: the request for each call with a prompt. */
 } Reading;
 
@@ -88,6 +89,33 @@ note_session_event (Reading *self, const char *type, const DwJson *data)
     note_place (self->session, data);
   else if (g_str_equal (type, "session.start") || g_str_equal (type, "session.resume"))
     note_place (self->session, dw_json_member (data, "context"));
+}
+
+/* A fork copies its source's events, and then says in prose where they came from. */
+static void
+note_fork (Reading *self, const DwJson *data)
+{
+  const char *message = dw_json_string (data, "message");
+  g_autoptr (GRegex) source = NULL;
+  g_autoptr (GMatchInfo) match = NULL;
+  g_autofree char *id = NULL;
+
+  if (message == NULL || !dw_json_equals (data, "infoType", "fork"))
+    return;
+
+  source = g_regex_new ("^Forked from .*?([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})",
+                        G_REGEX_DOTALL, 0, NULL);
+  if (!g_regex_match (source, message, 0, &match))
+    return;
+
+  id = g_match_info_fetch (match, 1);
+  if (self->subagent == NULL)
+    {
+      dw_pass_mark (self->pass, 0, dw_pass_get_next_event (self->pass), DW_EVENT_INHERITED, TRUE);
+      dw_text_update (&self->session->forked_from, id);
+    }
+  else if (self->tasks == NULL)
+    dw_text_fill (&self->origin_id, id);
 }
 
 static void
@@ -170,6 +198,8 @@ read_events (Reading *self)
       dw_copilot_usage_add_event (usage, event, is_own);
       if (g_str_equal (type, "session.binary_asset"))
         dw_copilot_events_note_asset (&events, dw_json_member (event, "data"));
+      else if (g_str_equal (type, "session.info"))
+        note_fork (self, dw_json_member (event, "data"));
       if (owner == NULL && (is_own || self->tasks != NULL))
         note_session_event (self, type, dw_json_member (event, "data"));
       if (!is_own)
@@ -211,10 +241,11 @@ read_member (DwPass *pass)
   dw_text_fill (&self.main_id, unit->key);
   dw_text_update (&self.session->id, self.subagent != NULL ? self.subagent : self.main_id);
   if (self.subagent != NULL)
-    dw_text_fill (&self.session->parent_id, self.main_id);
+    dw_text_fill (&self.session->parent_id, self.origin_id != NULL ? self.origin_id : self.main_id);
 
   g_clear_pointer (&self.tasks, g_hash_table_unref);
   g_free (self.main_id);
+  g_free (self.origin_id);
 }
 
 static void
