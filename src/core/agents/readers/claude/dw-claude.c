@@ -27,6 +27,7 @@ read_facts (DwClaude *self, const DwJson *record)
 {
   DwSession *session = self->session;
   const char *branch = dw_json_string (record, "gitBranch");
+  const char *owner = dw_json_string (record, "sessionId");
 
   /* Later records follow each "cd", but resuming works only where the session began. */
   if (session->cwd == NULL)
@@ -35,8 +36,10 @@ read_facts (DwClaude *self, const DwJson *record)
     dw_text_update (&session->branch, branch);
   dw_text_update (&session->writer_version, dw_json_string (record, "version"));
 
-  if (self->is_subagent && session->parent_id == NULL)
-    dw_text_update (&session->parent_id, dw_json_string (record, "sessionId"));
+  /* A branch copies its source's subagents into a folder of its own. */
+  if (self->is_subagent && owner != NULL &&
+      (session->parent_id == NULL || (!self->state.has_chain && g_uuid_string_is_valid (owner))))
+    dw_text_update (&session->parent_id, owner);
 }
 
 static void
