@@ -68,6 +68,8 @@ unwrap_text (const char *text, gboolean is_script, GString *out)
       if (!has_failed)
         text = end + strlen (mark);
     }
+  else if (g_str_has_prefix (text, "Wall time"))
+    has_failed |= g_str_has_prefix (text + strcspn (text, "\n"), "\naborted by user");
 
   if (unwrap_json (text, out, &has_failed) || (is_script && g_str_equal (text, "{}")))
     return has_failed;
