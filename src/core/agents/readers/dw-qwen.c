@@ -135,7 +135,7 @@ read_system (Qwen *self, const DwJson *record)
   const DwJson *event = dw_json_member (payload, "uiEvent");
 
   if (dw_json_equals (dw_json_member (event, "event.name"), NULL, "qwen-code.api_error"))
-    dw_chat_add_error (self->pass, dw_json_string (event, "error_message"));
+    dw_chat_add_error (self->pass, dw_chat_pick_string (event, "error_message", "error", NULL));
   else if (dw_json_equals (record, "subtype", "custom_title"))
     dw_text_update (&self->session->title, dw_json_string (payload, "customTitle"));
   else if (dw_json_equals (record, "subtype", "slash_command"))
