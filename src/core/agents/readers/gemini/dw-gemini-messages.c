@@ -17,6 +17,9 @@ static const char *const remarks[] = {
   "Here is a summary of changes in the user's editor context",
   "System: Potential loop detected.",
   "User has manually exited Plan Mode.",
+  "You have exceeded the maximum number of turns. You have one final chance",
+  "You have exceeded the time limit. You have one final chance",
+  "You have stopped calling tools without finishing. You have one final chance",
   "[System: You ",
   NULL,
 };
