@@ -102,6 +102,16 @@ test_summary (void)
                    "forced_fresh");
 }
 
+static void
+test_takes_flags_of_check (void)
+{
+  g_autoptr (DwTestRun) run = dw_test_run ("prebump", "--timeout", "5", "--offline",
+                                           "--skip-update", "--fail-on", "drift", NULL);
+
+  g_assert_cmpint (run->status, ==, 0);
+  dw_test_assert_contains (run->err, "No agent");
+}
+
 typedef struct
 {
   const char *name;
@@ -421,6 +431,7 @@ main (int argc, char **argv)
   dw_test_init (&argc, &argv);
   dw_test_add ("/prebump/pass", test_pass);
   dw_test_add ("/prebump/summary", test_summary);
+  dw_test_add ("/prebump/takes-flags-of-check", test_takes_flags_of_check);
   dw_test_add ("/prebump/timeout", test_timeout);
   dw_test_add ("/prebump/environment", test_environment);
   dw_test_add_data ("/prebump/network/as-found", "", test_network);

@@ -164,6 +164,9 @@ dw_cmd_prebump (DwCommand *command)
   g_auto (GStrv) agents = NULL;
   g_autofree char *output = NULL;
   gboolean verbose = FALSE;
+  g_autofree char *unused_text = NULL;
+  gboolean unused_flag = FALSE;
+  double unused_number = 0;
   const GOptionEntry entries[] = {
     { "agent", 0, 0, G_OPTION_ARG_STRING_ARRAY, &agents,
       N_ ("Run only this agent; may be repeated"), N_ ("AGENT") },
@@ -180,6 +183,12 @@ dw_cmd_prebump (DwCommand *command)
     { "output", 0, 0, G_OPTION_ARG_FILENAME, &output, N_ ("Also write the report to FILE"),
       N_ ("FILE") },
     { "verbose", 0, 0, G_OPTION_ARG_NONE, &verbose, N_ ("Show the agents’ output") },
+
+    /* "check --mode prebump" takes these too, and has no use for them either. */
+    { "fail-on", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &unused_text },
+    { "offline", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &unused_flag },
+    { "skip-update", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &unused_flag },
+    { "timeout", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_DOUBLE, &unused_number },
     { NULL },
   };
 
