@@ -373,11 +373,11 @@ static void
 test_redaction (void)
 {
   g_autofree char *line =
-      redact ("{'type':'head','format':3,'n':7,'ok':true,'no':null,'model':'m','text':'secret',"
+      redact ("{'type':'head','format':3,'n':7,'ok':true,'no':null,'model':'v/m','text':'secret',"
               "'input':{'secret':1},'src/secret.c':{'k':1},'list':['a','b',{'role':'user'}]}");
 
   g_assert_cmpstr (line, ==,
-                   "{'type':'head','format':3,'n':0,'ok':false,'no':null,'model':'m',"
+                   "{'type':'head','format':3,'n':0,'ok':false,'no':null,'model':'v/m',"
                    "'text':'[trimmed for fixture]','input':{},'*':{},"
                    "'list':['[trimmed for fixture]',{'role':'user'}]}");
 }

@@ -41,13 +41,17 @@ append_blank (GString *out, const DwJson *value)
 static gboolean
 keeps_value (const Redaction *self, const Place *place, const DwJson *value)
 {
-  static const char *const kept[] = { "type", "role", "subtype", "model", NULL };
+  static const char *const kept[] = { "type", "role", "subtype", NULL };
   DwValues values = dw_rules_classify_values (self->rules, place->bucket, place->key, FALSE);
 
   if (value->type != DW_JSON_STRING)
     return values == DW_VALUES_VERSION;
   if (dw_json_equals (place->stream, "by", place->key) ||
       dw_json_contains (place->stream, "by", place->key))
+    return TRUE;
+
+  /* "vendor/name" is no path. What does look private is caught by the scan afterwards. */
+  if (g_str_equal (place->key, "model"))
     return TRUE;
   return !dw_rules_is_data (value->string, value->length) &&
          (values != DW_VALUES_IGNORED || g_strv_contains (kept, place->key));
