@@ -113,11 +113,9 @@ resolve_agents (DwCommand *command, GStrv names)
 static void
 progress_cb (const DwAgent *agent, DwCheckStep step, double fraction, gpointer data)
 {
-  g_autofree char *text = step == DW_STEP_SESSIONS
-                              ? g_strdup_printf (_ ("Comparing the sessions of %s…"), agent->name)
-                              : NULL;
+  g_autofree char *text = dw_check_describe_step (agent, step);
 
-  dw_output_progress (step == DW_STEP_VERSIONS ? _ ("Asking for versions…") : text);
+  dw_output_progress (text);
 }
 
 JsonObject *

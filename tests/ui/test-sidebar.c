@@ -218,7 +218,7 @@ test_cancel_check (void)
   dw_test_write_script ("pi", "exec sleep 600");
   dw_window_test_open (WIDE);
   dw_ui_test_click (NULL, "Run Format Check");
-  dw_ui_test_wait_for_text (NULL, "Finding installed and latest versions");
+  dw_ui_test_wait_for_text (NULL, "Finding the versions of Pi");
   dw_ui_test_click (NULL, "Cancel the Check");
   dw_window_test_settle ();
   dw_ui_test_wait_for (NULL, "Run Format Check");
@@ -266,6 +266,23 @@ test_validation_passes (void)
   dw_ui_test_click (NULL, "Pi: Up to date");
   dw_ui_test_wait_for (NULL, "Passed with the stub model");
   g_assert_null (dw_ui_test_find (NULL, "Needs prebump"));
+  dw_window_test_close ();
+}
+
+static void
+test_validation_proves_nothing (void)
+{
+  g_autofree char *code = g_strdup_printf ("'%s' \"$@\"; echo '# updated' >>\"$0\"; exit",
+                                           dw_test_source_path ("tests/support/fake-pi.py"));
+
+  set_up ();
+  install_agent (code);
+  dw_window_test_open (WIDE);
+  dw_ui_test_click (NULL, "Pi: Readable");
+  dw_ui_test_click (NULL, "Validate");
+  dw_ui_test_wait_for_text (NULL, "The program changed during the run");
+  dw_ui_test_screenshot (dw_window_test_get_sidebar (), "proves-nothing");
+  g_assert_null (dw_ui_test_find (NULL, "Pi passed the validation"));
   dw_window_test_close ();
 }
 
@@ -319,6 +336,7 @@ main (int argc, char **argv)
   dw_test_add ("/sidebar/cancel-check", test_cancel_check);
   dw_test_add ("/sidebar/export-failure", test_export_failure);
   dw_test_add ("/sidebar/validation-passes", test_validation_passes);
+  dw_test_add ("/sidebar/validation-proves-nothing", test_validation_proves_nothing);
   dw_test_add ("/sidebar/validation-fails", test_validation_fails);
   dw_test_add ("/sidebar/validation-is-cancelled", test_validation_is_cancelled);
   return g_test_run ();

@@ -6,6 +6,8 @@
 #include "check/dw-assessment.h"
 #include "check/dw-recall.h"
 
+#include <glib/gi18n.h>
+
 /* How many saved reports are worth reading. Daily ones lie among the weekly. */
 #define MAX_WEEKLY_REPORTS 16
 #define MAX_PREBUMP_REPORTS 200
@@ -36,6 +38,16 @@ is_selected (const DwAgent *agent, const DwCheckOptions *options)
   if (options->mode == DW_CHECK_DAILY)
     return dw_json_bool (agent->descriptor, "cadence.daily");
   return weekly == NULL || dw_json_bool (weekly, NULL);
+}
+
+char *
+dw_check_describe_step (const DwAgent *agent, DwCheckStep step)
+{
+  if (step == DW_STEP_SESSIONS)
+    return g_strdup_printf (_ ("Comparing the sessions of %s…"), agent->name);
+  if (step == DW_STEP_VERSIONS)
+    return g_strdup_printf (_ ("Finding the versions of %s…"), agent->name);
+  return NULL;
 }
 
 static void
@@ -72,7 +84,13 @@ assess_sessions (Run *run, GError **error)
 }
 
 static void
-run_surveys (const Run *run)
+survey_progress_cb (const DwAgent *agent, double fraction, gpointer run)
+{
+  report_progress (run, agent, DW_STEP_VERSIONS, SESSIONS_SHARE + (1 - SESSIONS_SHARE) * fraction);
+}
+
+static void
+run_surveys (Run *run)
 {
   const DwConfig *config = run->context->config;
   g_autoptr (GPtrArray) surveys = g_ptr_array_new ();
@@ -83,11 +101,12 @@ run_surveys (const Run *run)
     .report_root = config->report_root,
     .report_folder =
         run->options->mode == DW_CHECK_WEEKLY ? dw_view_string (run->report, "report_dir") : NULL,
+    .progress = survey_progress_cb,
+    .data = run,
   };
 
   for (guint i = 0; i < run->assessments->len; i++)
     g_ptr_array_add (surveys, ((DwAssessment *) run->assessments->pdata[i])->survey);
-  report_progress (run, NULL, DW_STEP_VERSIONS, SESSIONS_SHARE);
   dw_survey_run (surveys, &options, run->cancellable);
 }
 

@@ -22,9 +22,12 @@ typedef enum
 typedef enum
 {
   DW_STEP_SESSIONS, /* The agent's sessions are being compared. */
-  DW_STEP_VERSIONS, /* Commands and requests are running, for all agents at once; no agent. */
+  DW_STEP_VERSIONS, /* Commands and requests run for all at once, and the agent's are not done. */
   DW_STEP_DONE,     /* The agent has its verdict. */
 } DwCheckStep;
+
+/* A line for people, or NULL once the agent is done. */
+char *dw_check_describe_step (const DwAgent *agent, DwCheckStep step);
 
 /* Zeroed, it is a weekly check of every agent. */
 typedef struct

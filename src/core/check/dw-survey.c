@@ -15,6 +15,7 @@ typedef struct
   DwSources *sources;
   GCancellable *cancellable;
   GThreadPool *waiting;
+  GAsyncQueue *finished;
 } Run;
 
 DwSurvey *
@@ -57,6 +58,7 @@ ask_world_cb (gpointer item, gpointer data)
       self->probes = dw_probes_run (
           descriptor, folder, is_online && self->installed->program != NULL, run->cancellable);
     }
+  g_async_queue_push (run->finished, self);
 }
 
 static void
@@ -72,6 +74,23 @@ ask_program_cb (gpointer item, gpointer data)
   self->is_present = self->has_history || self->installed->program != NULL;
   if (self->is_present)
     g_thread_pool_push (run->waiting, self, NULL);
+  else
+    g_async_queue_push (run->finished, self);
+}
+
+static void
+await_all (const Run *run, GPtrArray *surveys)
+{
+  g_autoptr (GPtrArray) awaited = g_ptr_array_new ();
+
+  g_ptr_array_extend (awaited, surveys, NULL, NULL);
+  while (awaited->len > 0)
+    {
+      if (run->options->progress != NULL)
+        run->options->progress (((DwSurvey *) awaited->pdata[0])->agent,
+                                1 - (double) awaited->len / surveys->len, run->options->data);
+      g_ptr_array_remove (awaited, g_async_queue_pop (run->finished));
+    }
 }
 
 /* A report's own time, else its folder's: a copied or touched file keeps its place in the order. */
@@ -133,7 +152,8 @@ void
 dw_survey_run (GPtrArray *surveys, const DwSurveyOptions *options, GCancellable *cancellable)
 {
   g_autoptr (DwSources) sources = dw_sources_new (options->timeout_seconds, options->offline);
-  Run run = { options, sources, cancellable, NULL };
+  g_autoptr (GAsyncQueue) finished = g_async_queue_new ();
+  Run run = { options, sources, cancellable, NULL, finished };
   GThreadPool *working;
 
   /* Version commands keep a processor busy, and too many at once would run out of time. */
@@ -141,6 +161,7 @@ dw_survey_run (GPtrArray *surveys, const DwSurveyOptions *options, GCancellable 
   run.waiting = g_thread_pool_new (ask_world_cb, &run, N_WAITING_THREADS, FALSE, NULL);
   for (guint i = 0; i < surveys->len; i++)
     g_thread_pool_push (working, surveys->pdata[i], NULL);
+  await_all (&run, surveys);
   g_thread_pool_free (working, FALSE, TRUE);
   g_thread_pool_free (run.waiting, FALSE, TRUE);
 

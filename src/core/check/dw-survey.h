@@ -29,6 +29,10 @@ typedef struct
   double timeout_seconds;    /* For each request; 0 for the default. */
   const char *report_root;   /* Earlier reports are the cache. NULL for none. */
   const char *report_folder; /* Probes log to a folder for each agent here. NULL runs none. */
+
+  /* Names an agent whose answers are still awaited, on the calling thread. May be NULL. */
+  void (*progress) (const DwAgent *agent, double fraction, gpointer data);
+  gpointer data;
 } DwSurveyOptions;
 
 DwSurvey *dw_survey_new (const DwAgent *agent, gboolean has_history);

@@ -77,11 +77,7 @@ note_activity (Check *check, char *activity, double fraction)
 static void
 note_step (const DwAgent *agent, DwCheckStep step, double fraction, gpointer check)
 {
-  if (step == DW_STEP_SESSIONS)
-    note_activity (check, g_strdup_printf (_ ("Comparing the sessions of %s…"), agent->name),
-                   fraction);
-  else if (step == DW_STEP_VERSIONS)
-    note_activity (check, g_strdup (_ ("Finding installed and latest versions…")), fraction);
+  note_activity (check, dw_check_describe_step (agent, step), fraction);
 }
 
 static gpointer

@@ -171,9 +171,14 @@ prebump_done (gpointer owner, gpointer result, const GError *error, gpointer dat
 {
   DwValidation *self = owner;
   const DwPrebump *prebump = result;
+  JsonObject *results = prebump != NULL ? dw_view_object (prebump->report, "results") : NULL;
+  const char *english = dw_view_string (dw_view_object (results, self->agent), "message");
   const char *message = error != NULL ? error->message : NULL;
 
-  if (prebump != NULL && prebump->status == DW_PREBUMP_MATCHED)
+  /* A session that matches comes with a message too, if it proves nothing about the build. */
+  if (english != NULL)
+    message = _ (english);
+  else if (prebump != NULL && prebump->status == DW_PREBUMP_MATCHED)
     {
       g_autofree char *news =
           g_strdup_printf (_ ("%s passed the validation"), get_agent (self)->name);
@@ -181,13 +186,6 @@ prebump_done (gpointer owner, gpointer result, const GError *error, gpointer dat
       /* The card is about to sink among the healthy ones, perhaps out of sight. */
       dw_ui_toast (owner, news);
       message = _ ("The installed build wrote a session that Driftwood can read.");
-    }
-  else if (prebump != NULL)
-    {
-      JsonObject *entry = dw_view_object (dw_view_object (prebump->report, "results"), self->agent);
-      const char *english = dw_view_string (entry, "message");
-
-      message = english != NULL ? _ (english) : NULL;
     }
   finish (self, message != NULL ? message : _ ("The validation failed."));
   dw_compat_reload (self->compat);
