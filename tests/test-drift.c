@@ -34,8 +34,11 @@ static const Change changes[] = {
   { "claude", "count-as-string", "'input_tokens':11", "'input_tokens':'11'",
     "type_changed assistant.message:message.usage input_tokens string breaking" },
   { "claude", "time-as-number", WHEN, "'timestamp':1797760800",
-    "type_changed assistant timestamp number breaking; type_changed user timestamp number breaking; "
-    "type_changed system timestamp number additive" },
+    "type_changed assistant timestamp number breaking; type_changed system timestamp number breaking; "
+    "type_changed user timestamp number breaking" },
+  { "claude", "kind-renamed", "{'type':'user'", "{'kind':'user'", "unknown_type <missing-type> breaking" },
+  { "claude", "kindless-note", "{'type':'cost-state'", "{'wick':1," WHEN "}\n{'type':'cost-state'",
+    "unknown_type <missing-type> additive" },
   { "claude", "no-time", WHEN ",", "",
     "required_key_missing assistant timestamp breaking; required_key_missing user timestamp breaking" },
   { "claude", "text-renamed", "'text':'At six.'", "'body':'At six.'",
@@ -73,6 +76,10 @@ static const Change changes[] = {
   { "codex", "text-renamed", "'text':'At six.'", "'body':'At six.'",
     "required_key_missing response_item.payload:message.content text breaking; "
     "unknown_key response_item.payload:message.content body additive" },
+  { "codex", "kind-renamed", "{'type':'response_item'", "{'kind':'response_item'",
+    "unknown_type <missing-type> breaking" },
+  { "codex", "item-without-kind", "'type':'message',", "",
+    "required_key_missing response_item.payload type breaking; unknown_type response_item.payload additive" },
   { "codex", "edited-file", "'tides.csv':{", "'buoys.csv':{'wick':1,", "" },
   { "codex", "new-model", "model-a", "model-b", "" },
   { "codex", "new-tool", "shell", "sonar", "" },
@@ -100,6 +107,7 @@ static const Change changes[] = {
     "required_key_missing message timestamp breaking; required_key_missing session timestamp breaking" },
   { "pi", "no-prompt", "'user','content':[{'type':'text','text':'When is high tide?'}]", "'user'",
     "required_key_missing message.message content breaking" },
+  { "pi", "kind-renamed", "{'type':'message'", "{'kind':'message'", "unknown_type <missing-type> breaking" },
   { "pi", "edited-file", "'tides.csv':1", "'buoys.csv':{'wick':1}", "" },
   { "pi", "new-model", "model-a", "model-b", "" },
   { "pi", "new-tool", "'shell','arguments':{'command'", "'sonar','arguments':{'depth'", "" },
@@ -163,6 +171,21 @@ test_change (gconstpointer data)
   dw_test_session_plant (change->agent, 1, 0, change->from, change->to);
   dw_test_session_plant (change->agent, 2, 0, NULL, NULL);
   dw_test_assert_findings (change->agent, change->findings);
+}
+
+static void
+test_blocks_without_kind (gconstpointer agent)
+{
+  g_autoptr (GRegex) kinds = g_regex_new (
+      "'type':'((in|out)put_text|text|thinking|tool_use|tool_result|toolCall)',", 0, 0, NULL);
+  g_autoptr (GString) session = dw_test_session_new (agent, 8);
+  g_autofree char *text = g_regex_replace_literal (kinds, session->str, -1, 0, "", 0, NULL);
+  g_autoptr (DwJson) result = NULL;
+
+  dw_test_session_save (agent, g_string_assign (session, text), 1, 0);
+  result = dw_test_check (agent);
+  dw_test_assert_quoted (dw_json_first (dw_json_get (result, "evidence.schema_diff.findings")),
+                         "{'kind':'required_key_missing','key':'type','impact':'breaking'}");
 }
 
 static void
@@ -493,6 +516,7 @@ add_for_agent (const char *agent)
   if (is_database (agent))
     return;
 
+  add (agent, "found", "blocks-without-kind", agent, test_blocks_without_kind);
   add (agent, "harmless", "saved-on-windows", agent, test_saved_on_windows);
   add (agent, "unparseable", "whole-file", agent, test_only_garbage);
 }

@@ -18,6 +18,7 @@ typedef struct
 #define DROID_FILE ".factory/sessions/-home-dev/10000000-0000-4000-8000-000000000000.jsonl"
 #define GEMINI_FILE ".gemini/tmp/lighthouse/chats/session-2026-11-03T09-00-10000000.jsonl"
 #define GOOSE_FILE ".local/share/goose/sessions/sessions.db"
+#define GROK_FOLDER ".grok/sessions/tides/019fe000-0000-7000-8000-000000000001/"
 #define HERMES_FILE ".hermes/profiles/work/state.db"
 #define KIMI_FILE ".kimi-code/sessions/wd_tidepool_0123456789ab/session_a/agents/main/wire.jsonl"
 #define OPENCLAW_FILE ".openclaw-work/agents/ops/agent/openclaw-agent.sqlite"
@@ -105,6 +106,41 @@ test_change (gconstpointer data)
   assert_gaps (agent, change->gaps);
 }
 
+static void
+assert_local_schema (const char *agent, const char *expected)
+{
+  g_autoptr (DwJson) result = dw_test_check (agent);
+
+  dw_test_assert_quoted (dw_json_get (result, "weekly.local_schema"), "%s", expected);
+}
+
+static void
+test_counts (void)
+{
+  dw_test_write_quoted (
+      ".hermes/sessions/session_a.json",
+      "{'session_id':'a','tools':[{'type':'function'}],'messages':[{'role':'user',"
+      "'content':'Go'},{'role':'assistant','tool_calls':[{},{},{}]}]}");
+  assert_local_schema ("hermes", "{'parsed_messages':2,'parsed_tool_calls':3,'parsed_tools':1}");
+
+  dw_test_write_quoted (KIMI_FILE, "{'type':'metadata'}\n{'type':'context.append_loop_event'}\n");
+  assert_local_schema ("kimi", "{'parsed_lines':2,'loop_events_parsed':1}");
+}
+
+static void
+test_reported_companion (void)
+{
+  g_autofree char *broken = g_strdup_printf ("{'summary_file':'%s','summary_error':'invalid_json'}",
+                                             dw_test_path (GROK_FOLDER "summary.json"));
+
+  dw_test_write_quoted (GROK_FOLDER "chat_history.jsonl", "{'type':'user','content':'Go'}\n");
+  assert_local_schema ("grok", "{'summary_file':null,'summary_error':'missing'}");
+  dw_test_write (GROK_FOLDER "summary.json", "{");
+  assert_local_schema ("grok", broken);
+  dw_test_write (GROK_FOLDER "summary.json", "{}");
+  assert_local_schema ("grok", "{'summary_error':null}");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -116,5 +152,7 @@ main (int argc, char **argv)
 
       dw_test_add_data (path, &changes[i], test_change);
     }
+  dw_test_add ("/fixture-drift/counts", test_counts);
+  dw_test_add ("/fixture-drift/reported-companion", test_reported_companion);
   return g_test_run ();
 }

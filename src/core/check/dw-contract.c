@@ -1,6 +1,7 @@
 #include "check/dw-contract.h"
 
 #include "base/dw-glob.h"
+#include "base/dw-object-view.h"
 #include "check/dw-strays.h"
 #include "records/dw-records.h"
 
@@ -100,6 +101,19 @@ check_companion (const DwJson *rule, const char *session_path)
   return result;
 }
 
+/* Scripts look for some companions in "local_schema", as NAME_file and NAME_error. */
+static void
+add_to_schema (JsonObject *schema, const char *name, JsonObject *result)
+{
+  g_autofree char *file_key = g_strconcat (name, "_file", NULL);
+  g_autofree char *error_key = g_strconcat (name, "_error", NULL);
+  gboolean is_missing = dw_view_equals (result, "error", "missing");
+
+  json_object_set_string_member (schema, file_key,
+                                 is_missing ? NULL : dw_view_string (result, "resolved"));
+  json_object_set_string_member (schema, error_key, dw_view_string (result, "error"));
+}
+
 /* Lists the newest session's companions, and of the others those that are unsound. */
 static gboolean
 check_companions (const DwSampling *sampling, const DwJson *rules, JsonArray *results)
@@ -125,6 +139,8 @@ check_companions (const DwSampling *sampling, const DwJson *rules, JsonArray *re
           result = check_companion (rule, entry->path);
           is_sound = json_object_get_boolean_member (result, "ok");
           ok &= is_sound;
+          if (entry == sampling->newest && dw_json_string (rule, "reported_as") != NULL)
+            add_to_schema (sampling->schema, dw_json_string (rule, "reported_as"), result);
           if (entry == sampling->newest || (!is_sound && json_object_has_member (result, "path") &&
                                             json_array_get_length (results) < MAX_COMPANIONS))
             json_array_add_object_element (results, g_steal_pointer (&result));

@@ -76,10 +76,15 @@ describe_newest (DwSampling *self, const DwInventoryEntry *entry, DwFingerprint 
   json_object_set_int_member (self->schema, "parse_errors",
                               (gint64) dw_fingerprint_count_bad_records (fingerprint));
   DW_JSON_FOREACH (count, dw_json_member (self->inventory->rules, "counts"))
-    if (count->key != NULL && count->type == DW_JSON_STRING)
-      json_object_set_int_member (
-          self->schema, count->key,
-          (gint64) dw_fingerprint_count_bucket (fingerprint, count->string));
+    {
+      guint64 sum = 0;
+
+      DW_JSON_FOREACH (pattern, count)
+        if (pattern->type == DW_JSON_STRING)
+          sum += dw_fingerprint_count_bucket (fingerprint, pattern->string);
+      if (count->key != NULL)
+        json_object_set_int_member (self->schema, count->key, (gint64) sum);
+    }
 }
 
 static void

@@ -43,6 +43,34 @@ is_read (const DwJson *rules, const DwFact *fact)
 }
 
 static gboolean
+has_key (const DwFact *bucket, const DwJson *key)
+{
+  for (guint i = 0; i < bucket->members->len; i++)
+    if (dw_json_equals (key, NULL, ((const DwFact *) bucket->members->pdata[i])->key))
+      return TRUE;
+  return FALSE;
+}
+
+/* Records with all that the reader needs of some kind, except the name of that kind. */
+static gboolean
+has_lost_its_kind (const DwJson *rules, const DwFact *bucket)
+{
+  if (!g_str_has_suffix (bucket->bucket, DW_MISSING_KIND))
+    return FALSE;
+
+  DW_JSON_FOREACH (rule, dw_json_member (rules, "required"))
+    {
+      guint n_found = 0;
+
+      DW_JSON_FOREACH (key, rule)
+        n_found += has_key (bucket, key);
+      if (n_found > 1 && n_found == rule->length)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
 loses_something (const DwJson *rules, const DwFact *fact)
 {
   if (fact->kind >= DW_FACT_MISSING)
@@ -50,7 +78,7 @@ loses_something (const DwJson *rules, const DwFact *fact)
   if (fact->kind == DW_FACT_KEY || dw_rules_find (rules, "skipped", fact->bucket, NULL) != NULL)
     return FALSE;
   if (fact->kind == DW_FACT_BUCKET)
-    return dw_rules_is_content (rules, fact->bucket);
+    return dw_rules_is_content (rules, fact->bucket) || has_lost_its_kind (rules, fact);
   if (fact->kind == DW_FACT_TYPE)
     return is_read (rules, fact);
   return classify (rules, fact) == DW_VALUES_CONTENT;

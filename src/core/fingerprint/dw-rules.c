@@ -146,7 +146,7 @@ dw_rules_name_record (const DwJson *stream, const DwJson *record, GString *bucke
   else
     {
       g_string_append (bucket, prefix != NULL ? prefix : "");
-      g_string_append (bucket, kind != NULL ? kind : "<missing-type>");
+      g_string_append (bucket, kind != NULL ? kind : DW_MISSING_KIND);
     }
 }
 

@@ -15,6 +15,9 @@ G_BEGIN_DECLS
 /* Stands for any key or kind that is data rather than format. */
 #define DW_DATA_NAME "*"
 
+/* Stands for the kind of a record that names none. */
+#define DW_MISSING_KIND "<missing-type>"
+
 /* Whether a key or a kind is a path, an id or the like. */
 gboolean dw_rules_is_data (const char *name, gsize length);
 gboolean dw_rules_has_uuid (const char *text, gsize length);
