@@ -1,5 +1,6 @@
 /* An updated index equals a rebuilt one, and both say what the readers do. */
 #include "agents/dw-loaded.h"
+#include "index/dw-database.h"
 #include "index/dw-transcript.h"
 #include "support/dw-test-history.h"
 
@@ -91,6 +92,31 @@ test_fixture (gconstpointer name)
   revision = dw_index_get_revision (index);
   g_assert_cmpuint (dw_test_refresh (index), ==, 0);
   g_assert_cmpint (dw_index_get_revision (index), ==, revision);
+}
+
+/* A query that walked a whole table for each session would make a large history quadratic. */
+static void
+test_work_is_linear (void)
+{
+  const int n_sessions = 120;
+  g_autoptr (DwIndex) index = NULL;
+  GHashTableIter iter;
+  gpointer sql;
+  gpointer statement;
+
+  for (int i = 0; i < n_sessions; i++)
+    {
+      g_autofree char *id = g_strdup_printf ("s%d", i);
+
+      write_simple (id, 1 + i % 28, "hello");
+    }
+  index = dw_test_new_index ();
+
+  g_assert_cmpuint (g_hash_table_size (index->statements), >, 0);
+  g_hash_table_iter_init (&iter, index->statements);
+  while (g_hash_table_iter_next (&iter, &sql, &statement))
+    if (sqlite3_stmt_status (statement, SQLITE_STMTSTATUS_FULLSCAN_STEP, FALSE) > 10 * n_sessions)
+      g_test_fail_printf ("This scans a table again and again: %s", (const char *) sql);
 }
 
 static void
@@ -435,6 +461,7 @@ main (int argc, char **argv)
 {
   dw_test_init (&argc, &argv);
   dw_test_add_for_each_fixture ("/index/fixtures", test_fixture);
+  dw_test_add ("/index/work-is-linear", test_work_is_linear);
   dw_test_add ("/index/growth-goes-on", test_growth_goes_on);
   dw_test_add ("/index/growth-starts-again", test_growth_starts_again);
   dw_test_add ("/index/rewritten-at-same-size", test_rewritten_at_same_size);

@@ -8,7 +8,8 @@
 extern const char dw_index_digest[];
 
 /* A "row" names one reading of a unit from its start, in every table. Neither rows nor the ids of
- * chunks are ever used again. docs/architecture.md explains the tables. */
+ * chunks are ever used again. docs/architecture.md explains the tables. SQLite uses no
+ * index to compare a typed column with an untyped one, so every "row" has the type. */
 static const char schema[] =
     "CREATE TABLE state (digest, revision, last_row, last_chunk, is_settled);"
 
@@ -19,7 +20,7 @@ static const char schema[] =
     "CREATE TABLE readings (row INTEGER PRIMARY KEY, n_chunks, n_first_chunks, sources, outline,"
     "  fingerprint, checkpoint);"
     "CREATE TABLE unfinished (row INTEGER PRIMARY KEY, first_chunk);"
-    "CREATE TABLE problems (row, path, line, message);"
+    "CREATE TABLE problems (row INTEGER, path, line, message);"
     "CREATE INDEX problems_by_row ON problems (row);"
 
     "CREATE TABLE sessions (row INTEGER PRIMARY KEY, agent, id, is_listed, is_stand_in, priority,"
@@ -36,17 +37,17 @@ static const char schema[] =
     "CREATE INDEX sessions_by_folder ON sessions (cwd, project, agent) WHERE machine IS NULL;"
     "CREATE TABLE shelf (agent, id, starred, kept, name, label, tags, PRIMARY KEY (id, agent))"
     "  WITHOUT ROWID;"
-    "CREATE TABLE labels (row, source, agent, id, title, orchestrator, parent_id);"
+    "CREATE TABLE labels (row INTEGER, source, agent, id, title, orchestrator, parent_id);"
     "CREATE INDEX labels_by_row ON labels (row);"
     "CREATE INDEX labels_by_id ON labels (id);"
 
-    "CREATE TABLE pages (row, number, events, UNIQUE (row, number));"
-    "CREATE TABLE chunks (id INTEGER PRIMARY KEY, row, number, tier, UNIQUE (row, number));"
+    "CREATE TABLE pages (row INTEGER, number, events, UNIQUE (row, number));"
+    "CREATE TABLE chunks (id INTEGER PRIMARY KEY, row INTEGER, number, tier, UNIQUE (row, number));"
     "CREATE TABLE texts (id INTEGER PRIMARY KEY, text);"
     "CREATE TABLE segments (id INTEGER PRIMARY KEY, last_chunk, weight, n_chunks);"
     "CREATE TABLE postings (segment, term, block, UNIQUE (segment, term));"
 
-    "CREATE TABLE usage (row, number, is_settled, keys, responses, UNIQUE (row, number));"
+    "CREATE TABLE usage (row INTEGER, number, is_settled, keys, responses, UNIQUE (row, number));"
     "CREATE INDEX usage_unsettled ON usage (row) WHERE NOT is_settled;"
     "CREATE TABLE disowned (row INTEGER PRIMARY KEY, keys);"
     "CREATE TRIGGER claim_again AFTER UPDATE OF is_listed ON sessions"
