@@ -31,6 +31,28 @@ assert_panes (DwWindow *window, const char *expected)
 }
 
 static void
+assert_nothing_spins (GtkWidget *widget)
+{
+  g_assert_false (GTK_IS_SPINNER (widget) && gtk_spinner_get_spinning (GTK_SPINNER (widget)));
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    assert_nothing_spins (child);
+}
+
+/* GTK draws frames for a spinner even on a page that is not shown. */
+static void
+test_rests (void)
+{
+  DwWindow *window;
+
+  add_session ();
+  window = dw_window_test_open (WIDE);
+  dw_window_test_settle ();
+  assert_nothing_spins (GTK_WIDGET (window));
+  dw_window_test_close ();
+}
+
+static void
 test_panes_adapt (void)
 {
   DwWindow *window;
@@ -287,6 +309,7 @@ int
 main (int argc, char **argv)
 {
   dw_ui_test_init (&argc, &argv);
+  dw_test_add ("/window/rests", test_rests);
   dw_test_add ("/window/panes-adapt", test_panes_adapt);
   dw_test_add ("/window/remembers-its-state", test_remembers_its_state);
   dw_test_add ("/window/first-start", test_first_start);

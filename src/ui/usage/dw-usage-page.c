@@ -178,6 +178,10 @@ dw_usage_page_class_init (DwUsagePageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DwUsagePage, states);
   gtk_widget_class_bind_template_child (widget_class, DwUsagePage, status);
   gtk_widget_class_bind_template_child (widget_class, DwUsagePage, body);
+
+  /* A spinner that is out of sight would still wake the window for every frame. */
+  gtk_widget_class_bind_template_callback (widget_class, gtk_spinner_start);
+  gtk_widget_class_bind_template_callback (widget_class, gtk_spinner_stop);
 }
 
 static void
