@@ -158,7 +158,7 @@ def write_home(home: Path, size: int, *, single: bool = False, image_size: int =
             wanted = size if single else min(texts.rng.lognormvariate(12, 1.5), size / 10)
             fill(log, claude_turn if agent == "claude" else codex_turn, wanted, needles[-1]["query"], image_size)
             written += file.tell()
-        tokens[agent] += log.tokens
+        tokens[agent].update(log.tokens, cache_write=0)
 
     manifest = {"sessions": len(needles), "bytes": written, "tokens": tokens, "needles": needles[::20]}
     (home / "manifest.json").write_text(json.dumps(manifest))
