@@ -1,0 +1,188 @@
+/* A kill or a full disk at any write to the library loses nothing that it held. */
+#include "library/dw-annotations.h"
+#include "support/dw-copy-test.h"
+#include "support/dw-test-faults.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* These take the place of the system's. Only a loss of power needs them, and they take the time. */
+int
+fsync (int fd)
+{
+  return 0;
+}
+
+#ifdef __linux__
+int
+fdatasync (int fildes)
+{
+  return 0;
+}
+#endif
+
+static const DwLoaded *to_keep;
+static const char *old_text;
+static const char *new_text;
+
+static gboolean
+keep_work (GError **error)
+{
+  return dw_copy_test_keep_loaded (to_keep, FALSE, error);
+}
+
+static void
+check_keep (gboolean done)
+{
+  g_autofree char *text = old_text != NULL || done ? dw_copy_test_dup_kept (TRANSCRIPT) : NULL;
+
+  g_assert_true (g_strcmp0 (text, new_text) == 0 || (!done && g_strcmp0 (text, old_text) == 0));
+  g_assert_true (keep_work (NULL));
+  g_assert_cmpint (dw_copy_test_query (
+                       "SELECT integrity_check = 'ok' AND NOT EXISTS (SELECT 1 FROM frames"
+                       " WHERE id NOT IN (SELECT frame FROM pieces)) FROM pragma_integrity_check"),
+                   ==, 1);
+  dw_copy_test_assert_kept (TRANSCRIPT, new_text);
+}
+
+static void
+try_keep (const char *old, const char *source, const char *expected)
+{
+  g_autoptr (GPtrArray) loaded = NULL;
+
+  dw_test_write (TRANSCRIPT, source);
+  loaded = dw_copy_test_load ("claude");
+  to_keep = loaded->pdata[0];
+  old_text = old;
+  new_text = expected;
+  dw_test_try_every_step (COPIES, keep_work, check_keep);
+}
+
+static void
+test_faults_in_keep (void)
+{
+  g_autofree char *first = dw_copy_test_dup_prompts (1, 3, 0);
+  g_autofree char *grown = dw_copy_test_dup_prompts (1, 4, 0);
+  g_autofree char *rewritten = dw_copy_test_dup_prompts (1, 5, 64);
+
+  try_keep (NULL, first, first);
+  try_keep (first, grown, grown);
+  try_keep (grown, rewritten, rewritten);
+}
+
+static void
+check_forget (gboolean done)
+{
+  g_autoptr (DwSession) other = dw_session_new ("claude");
+
+  other->id = g_strdup ("other");
+  if (dw_copy_test_count_versions () > 0)
+    {
+      g_assert_false (done);
+      dw_copy_test_assert_kept (TRANSCRIPT, old_text);
+    }
+  dw_files_remove_tree (dw_test_path ("out"), NULL);
+  g_assert_cmpint (dw_copy_test_restore (other, "out", NULL), ==, 1);
+  g_assert_cmpint (dw_copy_test_get_size ("out/projects/-work/other.jsonl"), ==,
+                   dw_copy_test_get_size (FOLDER "other.jsonl"));
+}
+
+static void
+test_faults_in_forget (void)
+{
+  g_autofree char *text = dw_copy_test_dup_prompts (1, 3, 16384);
+  g_autoptr (GString) other = g_string_new (text);
+
+  g_string_replace (other, ID, "other", 0);
+  dw_test_write (TRANSCRIPT, text);
+  dw_test_write (FOLDER "other.jsonl", other->str);
+  dw_copy_test_keep ("claude");
+  old_text = text;
+  dw_test_try_every_step (COPIES, dw_copy_test_forget, check_forget);
+}
+
+static gboolean
+rename_work (GError **error)
+{
+  g_autoptr (DwSession) session = dw_copy_test_new_session ();
+
+  return dw_annotations_rename (dw_copy_test_context->config, session, "new", error);
+}
+
+static void
+check_rename (gboolean done)
+{
+  g_autoptr (GPtrArray) all = dw_annotations_list (dw_copy_test_context->config, NULL);
+  const DwAnnotation *annotation = all->pdata[0];
+
+  g_assert_true (annotation->starred);
+  g_assert_true (g_str_equal (annotation->name, "new") ||
+                 (!done && g_str_equal (annotation->name, "old")));
+}
+
+static void
+test_faults_in_rename (void)
+{
+  g_autoptr (DwSession) session = dw_copy_test_new_session ();
+
+  g_assert_true (dw_annotations_star (dw_copy_test_context->config, session, TRUE, NULL));
+  g_assert_true (dw_annotations_rename (dw_copy_test_context->config, session, "old", NULL));
+  dw_test_try_every_step (".local/share/driftwood/library.db", rename_work, check_rename);
+}
+
+/* A limit on the size of files kills a process that passes it, or else fails its write. */
+static void
+restore_with_limit (rlim_t limit, gboolean kills)
+{
+  pid_t child = fork ();
+  int status;
+
+  if (child == 0)
+    {
+      setrlimit (RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+      setrlimit (RLIMIT_FSIZE, &(struct rlimit){ limit, limit });
+      (void) signal (SIGXFSZ, kills ? SIG_DFL : SIG_IGN);
+      _exit (dw_copy_test_restore (NULL, NULL, NULL) < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
+    }
+  g_assert_cmpint (waitpid (child, &status, 0), ==, child);
+  g_assert_true (kills ? WIFSIGNALED (status) : WEXITSTATUS (status) == EXIT_FAILURE);
+}
+
+static void
+test_faults_in_restore (void)
+{
+  g_autofree char *text = dw_copy_test_dup_prompts (1, 3, 0);
+
+  dw_test_write (TRANSCRIPT, text);
+  dw_test_write (OUTPUT, "all of it");
+  dw_copy_test_keep ("claude");
+  for (int kills = FALSE; kills <= TRUE; kills++)
+    for (rlim_t limit = 0; limit < strlen (text); limit = 2 * limit + 1)
+      {
+        g_autofree char *restored = NULL;
+
+        dw_files_remove_tree (dw_test_path (".claude"), NULL);
+        restore_with_limit (limit, kills);
+        g_assert_false (g_file_test (dw_test_path (TRANSCRIPT), G_FILE_TEST_EXISTS));
+        g_assert_cmpint (dw_copy_test_restore (NULL, NULL, NULL), ==,
+                         limit < strlen ("all of it") ? 2 : 1);
+        restored = dw_test_read (TRANSCRIPT);
+        g_assert_cmpstr (restored, ==, text);
+        g_assert_false (
+            g_file_test (dw_test_path (FOLDER ".driftwood-restoring"), G_FILE_TEST_EXISTS));
+      }
+}
+
+int
+main (int argc, char **argv)
+{
+  dw_test_init (&argc, &argv);
+  dw_copy_test_add ("/faults/keep", test_faults_in_keep);
+  dw_copy_test_add ("/faults/forget", test_faults_in_forget);
+  dw_copy_test_add ("/faults/rename", test_faults_in_rename);
+  dw_copy_test_add ("/faults/restore", test_faults_in_restore);
+  return g_test_run ();
+}
