@@ -198,8 +198,7 @@ dw_filter_bar_new (DwService *service)
   DwFilterBar *self = g_object_new (DW_TYPE_FILTER_BAR, "spacing", 2, "hexpand", FALSE, NULL);
 
   self->service = g_object_ref (service);
-  g_signal_connect_object (service, "context-changed", G_CALLBACK (context_changed_cb), self,
-                           G_CONNECT_SWAPPED);
+  dw_ui_connect (service, "context-changed", context_changed_cb, self);
   context_changed_cb (self);
   return GTK_WIDGET (self);
 }

@@ -1,5 +1,6 @@
 #include "dw-refresher.h"
 
+#include "dw-ui.h"
 #include "index/dw-refresh.h"
 #include "index/dw-watcher.h"
 
@@ -239,8 +240,7 @@ static void
 dw_refresher_init (DwRefresher *self)
 {
   self->watcher = dw_watcher_new (MAX_WATCHES);
-  g_signal_connect_object (self->watcher, "changed", G_CALLBACK (dw_refresher_request), self,
-                           G_CONNECT_SWAPPED);
+  dw_ui_connect (self->watcher, "changed", dw_refresher_request, self);
 }
 
 DwRefresher *
@@ -249,8 +249,7 @@ dw_refresher_new (DwService *service)
   DwRefresher *self = g_object_new (DW_TYPE_REFRESHER, NULL);
 
   self->service = g_object_ref (service);
-  g_signal_connect_object (service, "context-changed", G_CALLBACK (context_changed_cb), self,
-                           G_CONNECT_SWAPPED);
+  dw_ui_connect (service, "context-changed", context_changed_cb, self);
   dw_refresher_request (self);
   return self;
 }

@@ -237,6 +237,15 @@ dw_agent_dup_likely_projects (const DwAgent *self, const DwHome *home)
   return (GStrv) g_ptr_array_free (g_steal_pointer (&candidates), FALSE);
 }
 
+gboolean
+dw_agent_has_role (const DwAgent *self, DwRole role)
+{
+  for (guint i = 0; i < self->n_layouts; i++)
+    if (self->layouts[i].role == role)
+      return TRUE;
+  return FALSE;
+}
+
 const DwLayout *
 dw_agent_match_layout (const DwAgent *self, const char *path, char **key)
 {

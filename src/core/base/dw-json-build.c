@@ -57,6 +57,15 @@ dw_object_set_time (JsonObject *self, const char *key, gint64 time)
 }
 
 void
+dw_object_set_amount (JsonObject *self, const char *key, double amount)
+{
+  if (amount < 0)
+    json_object_set_null_member (self, key);
+  else
+    json_object_set_double_member (self, key, amount);
+}
+
+void
 dw_object_share (JsonObject *object, const char *key, JsonObject *value)
 {
   json_object_set_object_member (object, key, value != NULL ? json_object_ref (value) : NULL);

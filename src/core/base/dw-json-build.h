@@ -16,6 +16,9 @@ JsonObject *dw_array_add_object (JsonArray *parent);
 void dw_object_set_strv (JsonObject *self, const char *key, const char *const *strings);
 void dw_object_set_time (JsonObject *self, const char *key, gint64 time);
 
+/* A negative @amount is unknown, and becomes null. */
+void dw_object_set_amount (JsonObject *self, const char *key, double amount);
+
 /* Sets a member to a further reference to @value, or to null. */
 void dw_object_share (JsonObject *object, const char *key, JsonObject *value);
 

@@ -19,15 +19,6 @@ set_rank (JsonObject *object, const char *key, guint rank)
 }
 
 static void
-set_measure (JsonObject *object, const char *key, double value)
-{
-  if (value < 0)
-    json_object_set_null_member (object, key);
-  else
-    json_object_set_double_member (object, key, value);
-}
-
-static void
 fill_standing (JsonObject *object, const DwCard *card)
 {
   JsonObject *areas = dw_object_add_object (object, "area_scores");
@@ -39,8 +30,9 @@ fill_standing (JsonObject *object, const DwCard *card)
   json_object_set_int_member (object, "scored", score->scored);
   json_object_set_int_member (object, "not_run", score->not_run);
   json_object_set_boolean_member (object, "provisional", score->not_run > 0);
-  set_measure (object, "score_pct",
-               score->scored > 0 ? rint (1000.0 * score->cleared / score->scored) / 10 : -1);
+  dw_object_set_amount (object, "score_pct",
+                        score->scored > 0 ? rint (1000.0 * score->cleared / score->scored) / 10
+                                          : -1);
   set_rank (object, "rank", card->rank);
   set_rank (object, "rank_best", card->rank_best);
   set_rank (object, "rank_worst", card->rank_worst);
@@ -69,8 +61,8 @@ fill_cell (JsonObject *object, const DwCell *cell)
   json_object_set_string_member (object, "session", cell->session);
   json_object_set_string_member (object, "link", cell->link);
   dw_object_set_strv (object, "notes", (const char *const *) cell->notes->pdata);
-  set_measure (object, "value", cell->value);
-  set_measure (object, "total", cell->total);
+  dw_object_set_amount (object, "value", cell->value);
+  dw_object_set_amount (object, "total", cell->total);
 }
 
 static void

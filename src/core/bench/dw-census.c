@@ -189,10 +189,7 @@ find_titles (Taking *self)
   const DwAgent *agent = self->census->agent;
   const GPtrArray *homes = dw_index_get_context (self->index)->homes;
   g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
-  gboolean has_labels = FALSE;
-
-  for (guint i = 0; i < agent->n_layouts; i++)
-    has_labels |= agent->layouts[i].role == DW_ROLE_LABELS;
+  gboolean has_labels = dw_agent_has_role (agent, DW_ROLE_LABELS);
 
   for (guint i = 0; has_labels && i < homes->len; i++)
     if (((const DwHome *) homes->pdata[i])->machine == NULL)

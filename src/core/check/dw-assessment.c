@@ -13,11 +13,8 @@ static guint
 count_sealed_files (const DwAgent *agent, const DwHome *home)
 {
   g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
-  gboolean seals = FALSE;
 
-  DW_JSON_FOREACH (layout, dw_json_get (agent->descriptor, "layouts"))
-    seals |= dw_json_equals (layout, "role", "sealed");
-  if (seals)
+  if (dw_agent_has_role (agent, DW_ROLE_SEALED))
     dw_discover_home (discovery, agent, home);
   return discovery->n_sealed;
 }

@@ -11,11 +11,7 @@
 static void
 set_dollars (JsonObject *object, const char *key, double dollars)
 {
-  if (dollars < 0)
-    json_object_set_null_member (object, key);
-  else
-    json_object_set_double_member (object, key,
-                                   round (dollars * PARTS_OF_A_DOLLAR) / PARTS_OF_A_DOLLAR);
+  dw_object_set_amount (object, key, round (dollars * PARTS_OF_A_DOLLAR) / PARTS_OF_A_DOLLAR);
 }
 
 static void

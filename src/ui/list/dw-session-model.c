@@ -1,6 +1,7 @@
 #include "list/dw-session-model.h"
 
 #include "base/dw-time.h"
+#include "dw-ui.h"
 #include "list/dw-item-merge.h"
 
 #define FIRST_LIMIT 30
@@ -271,8 +272,7 @@ dw_session_model_new (DwService *service)
   DwSessionModel *self = g_object_new (DW_TYPE_SESSION_MODEL, NULL);
 
   self->service = g_object_ref (service);
-  g_signal_connect_object (service, "changed", G_CALLBACK (index_changed_cb), self,
-                           G_CONNECT_SWAPPED);
+  dw_ui_connect (service, "changed", index_changed_cb, self);
   dw_session_model_set_criteria (self, &(DwCriteria){ 0 });
   return self;
 }

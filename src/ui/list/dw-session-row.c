@@ -261,6 +261,6 @@ dw_session_row_new (DwService *service, DwBadges *badges)
 
   self->service = g_object_ref (service);
   self->badges = g_object_ref (badges);
-  g_signal_connect_object (badges, "changed", G_CALLBACK (update_badge), self, G_CONNECT_SWAPPED);
+  dw_ui_connect (badges, "changed", update_badge, self);
   return GTK_WIDGET (self);
 }

@@ -146,8 +146,7 @@ set_adjustment (DwRowList *self, GtkOrientation orientation, GtkAdjustment *adju
   *own =
       g_object_ref_sink (adjustment != NULL ? adjustment : gtk_adjustment_new (0, 0, 0, 0, 0, 0));
   if (orientation == GTK_ORIENTATION_VERTICAL)
-    g_signal_connect_object (*own, "value-changed", G_CALLBACK (scrolled_cb), self,
-                             G_CONNECT_SWAPPED);
+    dw_ui_connect (*own, "value-changed", scrolled_cb, self);
 }
 
 static void
@@ -225,8 +224,7 @@ dw_row_list_init (DwRowList *self)
   g_signal_connect_swapped (click, "pressed", G_CALLBACK (clicked_cb), self);
   gtk_widget_add_controller (GTK_WIDGET (self), keys);
   gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (click));
-  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
-                           G_CALLBACK (rebuild_cb), self, G_CONNECT_SWAPPED);
+  dw_ui_connect (adw_style_manager_get_default (), "notify::dark", rebuild_cb, self);
 }
 
 void

@@ -1,5 +1,6 @@
 #include "transcript/dw-row-model-private.h"
 
+#include "dw-ui.h"
 #include "dw-wording.h"
 #include "transcript/dw-entry-load.h"
 
@@ -383,7 +384,7 @@ dw_row_model_new (DwService *service, const char *agent, const char *id)
   self->source = g_new0 (Source, 1);
   self->source->agent = g_strdup (agent);
   self->source->id = g_strdup (id);
-  g_signal_connect_object (service, "changed", G_CALLBACK (open_source), self, G_CONNECT_SWAPPED);
+  dw_ui_connect (service, "changed", open_source, self);
   open_source (self);
   return self;
 }

@@ -64,9 +64,9 @@ add_run (DwSeries *self, const DwUsageRun *run)
 }
 
 DwSeries *
-dw_series_new (const DwUsageReport *report, DwDay first, DwDay last, guint max_bars)
+dw_series_new (const DwUsageReport *report, GPtrArray *agents, DwDay first, DwDay last,
+               guint max_bars)
 {
-  g_autoptr (GPtrArray) agents = dw_usage_report_group (report, DW_USAGE_BY_AGENT);
   DwSeries *self = g_new0 (DwSeries, 1);
 
   self->period = choose_period (last - first + 1, max_bars);

@@ -30,8 +30,10 @@ typedef struct
   gint64 peak;
 } DwSeries;
 
-/* From @first to @last, in the shortest periods that make at most @max_bars. */
-DwSeries *dw_series_new (const DwUsageReport *report, DwDay first, DwDay last, guint max_bars);
+/* From @first to @last, in the shortest periods that make at most @max_bars. @agents are the
+ * rows of @report by agent. */
+DwSeries *dw_series_new (const DwUsageReport *report, GPtrArray *agents, DwDay first, DwDay last,
+                         guint max_bars);
 void dw_series_free (DwSeries *self);
 
 /* A day with its weekday, or two dates. */

@@ -36,7 +36,8 @@ make_series (const DwUsageSummary *self)
   if (last == DW_DAY_UNKNOWN)
     last = today;
   first = self->since != DW_DAY_UNKNOWN ? self->since : MIN (first, last - LEAST_DAYS + 1);
-  return dw_series_new (self->report, MIN (first, last), last, MAX_BARS);
+  return dw_series_new (self->report, self->rows[DW_USAGE_BY_AGENT], MIN (first, last), last,
+                        MAX_BARS);
 }
 
 DwUsageSummary *
