@@ -55,7 +55,6 @@ subdir('data')
 subdir('src/core')
 subdir('src/cli')
 subdir('src/net')
-subdir('resources')
 subdir('src/ui')
 
 # The programs lie side by side here as they do when installed, and find each other that way.

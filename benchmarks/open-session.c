@@ -4,8 +4,8 @@
  *   open-session                                 writes sessions of 100 KB and 500 MB
  *   open-session SMALL_HOME LARGE_HOME QUERY     uses the session in each home that QUERY finds
  */
-#include "index/dw-search.h"
-#include "ui/dw-view-test.h"
+#include "index/search/dw-search.h"
+#include "ui/support/dw-view-test.h"
 
 #include <stdio.h>
 

@@ -7,11 +7,11 @@
  *
  * A stall is the time between two polls of the main loop, once the first rows are there.
  */
-#include "base/dw-locale.h"
-#include "dw-application.h"
-#include "dw-welcome.h"
-#include "dw-window-private.h"
 #include "list/dw-session-row.h"
+#include "os/dw-locale.h"
+#include "window/dw-application.h"
+#include "window/dw-welcome.h"
+#include "window/dw-window-private.h"
 
 #include <time.h>
 

@@ -29,7 +29,7 @@ def main(data: Path, output: Path, depfile: Path) -> None:
     files = [path for folder in folders for path in sorted(folder.glob("*.json"))]
     agents = [path.stem for path in files if path.parent.name == "agents"]
 
-    lines = ['#include "agents/dw-registry.h"', '#include "base/dw-bundle.h"']
+    lines = ['#include "agents/dw-registry.h"', '#include "json/dw-bundle.h"']
     lines += ["const DwBundleEntry dw_bundle_entries[] = {"]
     lines += [f'{{ "{path.relative_to(data)}", {c_string(compact(path))} }},' for path in files]
     lines += ["{ NULL, NULL } };"]

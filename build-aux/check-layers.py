@@ -14,7 +14,7 @@ SOURCE = Path(__file__).resolve().parent.parent / "src"
 
 
 def list_folders(part: Path) -> list[str]:
-    return re.findall(r"^subdir\('(\w+)'\)", (part / "meson.build").read_text(), re.MULTILINE)
+    return re.findall(r"^subdir\('([\w-]+)'\)", (part / "meson.build").read_text(), re.MULTILINE)
 
 
 def find_faults(folder: Path, forbidden: Iterable[str]) -> Iterator[str]:
@@ -34,10 +34,11 @@ def main() -> int:
         later = [f"{name}/" for name in layers[position + 1 :]]
         faults += find_faults(SOURCE / "core" / layer, [*later, "gtk/", "gdk/", "adwaita."])
 
-    panes = list_folders(SOURCE / "ui")
-    for pane in panes:
-        others = [f"{name}/" for name in panes if name != pane]
-        faults += find_faults(SOURCE / "ui" / pane, [*others, "dw-window", "dw-application"])
+    folders = list_folders(SOURCE / "ui")
+    for folder in folders:
+        others = [f"{name}/" for name in folders if name not in (folder, "common", "jobs")]
+        if folder != "window":
+            faults += find_faults(SOURCE / "ui" / folder, others)
 
     for fault in faults:
         print(fault, file=sys.stderr)

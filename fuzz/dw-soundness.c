@@ -1,7 +1,7 @@
 #include "dw-soundness.h"
 
-#include "agents/dw-loaded.h"
 #include "fingerprint/dw-fingerprint.h"
+#include "pass/dw-memory-session.h"
 
 #include <string.h>
 

@@ -1,12 +1,12 @@
 #include "dw-targets.h"
 
-#include "agents/readers/aider/dw-aider-records.h"
-#include "agents/readers/antigravity/dw-antigravity-schema.h"
-#include "agents/readers/cursor/dw-cursor-schema.h"
-#include "agents/readers/dw-decode.h"
 #include "dw-soundness.h"
-#include "index/dw-refresh.h"
-#include "index/dw-search.h"
+#include "index/refresh/dw-refresh.h"
+#include "index/search/dw-search.h"
+#include "readers/aider/dw-aider-records.h"
+#include "readers/antigravity/dw-antigravity-schema.h"
+#include "readers/common/dw-decode.h"
+#include "readers/cursor/dw-cursor-schema.h"
 #include "records/dw-pickle.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* A Session-Bench board for people. */
 #pragma once
 
-#include "bench/dw-board.h"
+#include "session-bench/dw-board.h"
 
 G_BEGIN_DECLS
 

@@ -1,10 +1,10 @@
 #include "dw-check-summary.h"
 
-#include "base/dw-object-view.h"
 #include "base/dw-text.h"
 #include "check/dw-check.h"
-#include "check/dw-reports.h"
+#include "check/report/dw-report-store.h"
 #include "dw-output.h"
+#include "json/dw-object-view.h"
 
 #include <glib/gi18n.h>
 

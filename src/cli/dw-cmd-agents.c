@@ -1,6 +1,6 @@
 #include "dw-command.h"
 #include "dw-output.h"
-#include "markers/dw-marker-rules.h"
+#include "live/dw-marker-rules.h"
 
 static guint
 count_sessions (GPtrArray *counts, const DwAgent *agent)

@@ -1,10 +1,10 @@
-#include "base/dw-object-view.h"
+#include "check/dw-baseline-update.h"
 #include "check/dw-check.h"
-#include "check/dw-rebuild.h"
 #include "dw-check-summary.h"
 #include "dw-command.h"
 #include "dw-output.h"
 #include "fingerprint/dw-diff.h"
+#include "json/dw-object-view.h"
 
 #define EXIT_GAPS 1
 #define EXIT_CANNOT 4

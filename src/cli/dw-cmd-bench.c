@@ -1,10 +1,10 @@
-#include "bench/dw-local-board.h"
-#include "bench/dw-published.h"
-#include "bench/dw-size-probe.h"
 #include "dw-board-text.h"
 #include "dw-command.h"
 #include "dw-interrupt.h"
 #include "dw-output.h"
+#include "session-bench/dw-local-board.h"
+#include "session-bench/dw-published.h"
+#include "session-bench/dw-size-probe.h"
 
 static void
 reading_cb (const DwAgent *agent, gpointer data)

@@ -1,13 +1,13 @@
 #include "dw-cmd-check.h"
-#include "base/dw-object-view.h"
 #include "base/dw-text.h"
 #include "check/dw-check.h"
-#include "check/dw-reports.h"
+#include "check/report/dw-report-store.h"
 #include "dw-check-summary.h"
 #include "dw-cmd-prebump.h"
 #include "dw-command.h"
 #include "dw-interrupt.h"
 #include "dw-output.h"
+#include "json/dw-object-view.h"
 
 #include <math.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "dw-command.h"
 #include "dw-output.h"
-#include "markers/dw-current.h"
+#include "live/dw-current.h"
 
 int
 dw_cmd_current (DwCommand *command)

@@ -1,7 +1,7 @@
-#include "base/dw-install.h"
 #include "dw-command.h"
 #include "dw-output.h"
-#include "markers/dw-hooks.h"
+#include "live/dw-hooks.h"
+#include "os/dw-install.h"
 
 #include <glib/gi18n.h>
 

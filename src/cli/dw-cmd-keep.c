@@ -1,6 +1,6 @@
 #include "dw-library-output.h"
 #include "dw-output.h"
-#include "index/dw-keeping.h"
+#include "service/dw-library-ops.h"
 
 #include <glib/gi18n.h>
 

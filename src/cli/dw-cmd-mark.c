@@ -1,7 +1,7 @@
 /* Hooks run this. Their output can enter the model's context, and an exit code of 2 blocks the
  * action in several agents, so it prints nothing and exits 0 whatever happens. */
 #include "dw-command.h"
-#include "markers/dw-mark.h"
+#include "live/dw-hook-handler.h"
 
 #include <signal.h>
 

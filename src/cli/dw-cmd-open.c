@@ -1,6 +1,6 @@
-#include "base/dw-files.h"
-#include "base/dw-install.h"
 #include "dw-command.h"
+#include "os/dw-files.h"
+#include "os/dw-install.h"
 
 #include <unistd.h>
 

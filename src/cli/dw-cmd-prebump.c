@@ -1,7 +1,7 @@
 #include "dw-cmd-prebump.h"
 
 #include "base/dw-text.h"
-#include "check/dw-reports.h"
+#include "check/report/dw-report-store.h"
 #include "dw-interrupt.h"
 #include "dw-output.h"
 

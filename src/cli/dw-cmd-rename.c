@@ -1,5 +1,5 @@
 #include "dw-library-output.h"
-#include "index/dw-keeping.h"
+#include "service/dw-library-ops.h"
 
 #include <glib/gi18n.h>
 

@@ -1,7 +1,7 @@
 #include "dw-filter-options.h"
 #include "dw-output.h"
 #include "dw-session-text.h"
-#include "index/dw-search.h"
+#include "index/search/dw-search.h"
 
 #define DEFAULT_LIMIT 50
 

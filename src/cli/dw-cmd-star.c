@@ -1,6 +1,6 @@
 /* `star` and `unstar`. */
 #include "dw-library-output.h"
-#include "index/dw-keeping.h"
+#include "service/dw-library-ops.h"
 
 #include <glib/gi18n.h>
 

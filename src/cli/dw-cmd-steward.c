@@ -1,11 +1,11 @@
 /* One agent's check, in plain sentences, with a bug report that is safe to share. */
-#include "base/dw-files.h"
-#include "base/dw-object-view.h"
 #include "check/dw-check.h"
-#include "check/dw-drift-sample.h"
+#include "check/report/dw-drift-sample.h"
 #include "dw-check-summary.h"
 #include "dw-cmd-check.h"
 #include "dw-output.h"
+#include "os/dw-files.h"
+#include "json/dw-object-view.h"
 
 #include <math.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 /* `tag` and `untag`. */
 #include "base/dw-text.h"
 #include "dw-library-output.h"
-#include "index/dw-keeping.h"
+#include "service/dw-library-ops.h"
 
 #include <glib/gi18n.h>
 

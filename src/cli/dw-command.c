@@ -1,8 +1,8 @@
 #include "dw-command.h"
 
-#include "base/dw-locale.h"
 #include "base/dw-text.h"
 #include "dw-output.h"
+#include "os/dw-locale.h"
 
 #include <stdarg.h>
 

@@ -1,9 +1,9 @@
 /* What the commands share. Each is a file named dw-cmd-NAME.c, and a line in dw-commands.h. */
 #pragma once
 
-#include "base/dw-json-build.h"
 #include "index/dw-catalog.h"
-#include "index/dw-refresh.h"
+#include "index/refresh/dw-refresh.h"
+#include "json/dw-json-builder.h"
 
 #include <glib/gi18n.h>
 

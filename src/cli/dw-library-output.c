@@ -2,7 +2,7 @@
 
 #include "base/dw-text.h"
 #include "dw-output.h"
-#include "index/dw-keeping.h"
+#include "service/dw-library-ops.h"
 
 #define TITLE_CHARS 60
 

@@ -1,7 +1,7 @@
 /* Standard output, for programs and for people. */
 #pragma once
 
-#include "base/dw-json-build.h"
+#include "json/dw-json-builder.h"
 
 G_BEGIN_DECLS
 

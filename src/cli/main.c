@@ -1,7 +1,7 @@
 /* `driftwood`: the command line. It links no GTK, and executes the window when asked for it. */
-#include "base/dw-locale.h"
 #include "dw-command.h"
 #include "dw-output.h"
+#include "os/dw-locale.h"
 
 #include <errno.h>
 #include <stdio.h>

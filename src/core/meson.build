@@ -5,6 +5,7 @@ core_deps = [
   dependency('libzstd', include_type: 'system'),
   dependency('yaml-0.1', include_type: 'system'),
   dependency('simdjson', include_type: 'system'),
+  dependency('libcmark-gfm', include_type: 'system'),
   dependency('intl'),
   cc.find_library('m', required: false),
 ]
@@ -12,19 +13,25 @@ core_sources = [data_bundle]
 
 # A folder includes only those above it.
 subdir('base')
+subdir('os')
+subdir('json')
+subdir('http')
 subdir('config')
 subdir('model')
 subdir('records')
 subdir('fingerprint')
 subdir('agents')
-subdir('markers')
+subdir('pass')
+subdir('readers')
+subdir('live')
 subdir('library')
 subdir('index')
 subdir('check')
 subdir('prebump')
-subdir('bench')
+subdir('session-bench')
 subdir('usage')
 subdir('export')
+subdir('service')
 
 core_include = include_directories('.')
 core = static_library('core', core_sources, dependencies: core_deps)

@@ -1,7 +1,7 @@
 #include "dw-net.h"
 
-#include "base/dw-json.h"
-#include "check/dw-fetch.h"
+#include "http/dw-fetch.h"
+#include "json/dw-json.h"
 
 #include <gio/gunixinputstream.h>
 #include <libsoup/soup.h>

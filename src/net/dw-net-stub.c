@@ -1,7 +1,7 @@
 #include "dw-net.h"
 
-#include "base/dw-process.h"
-#include "dw-model.h"
+#include "dw-stub-model.h"
+#include "os/dw-process.h"
 
 #include <libsoup/soup.h>
 #include <signal.h>

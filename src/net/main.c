@@ -1,5 +1,5 @@
-#include "base/dw-install.h"
 #include "dw-net.h"
+#include "os/dw-install.h"
 
 int
 main (int argc, char **argv)

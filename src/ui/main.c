@@ -1,6 +1,6 @@
-#include "base/dw-install.h"
-#include "base/dw-locale.h"
-#include "dw-application.h"
+#include "os/dw-install.h"
+#include "os/dw-locale.h"
+#include "window/dw-application.h"
 
 int
 main (int argc, char **argv)

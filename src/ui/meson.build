@@ -12,36 +12,27 @@ foreach library, version : {'GDK': '4_8', 'ADW': '1_2', 'GTK_SOURCE': '5_6'}
   ui_args += '-D@0@_VERSION_MAX_ALLOWED=@0@_VERSION_@1@'.format(library, version)
 endforeach
 
-ui_sources = files(
-  'dw-agent-colours.c',
-  'dw-application.c',
-  'dw-badges.c',
-  'dw-config-edit.c',
-  'dw-criteria.c',
-  'dw-dialogs.c',
-  'dw-filter-bar.c',
-  'dw-filter-button.c',
-  'dw-menu-bar.c',
-  'dw-refresher.c',
-  'dw-search-tips.c',
-  'dw-service.c',
-  'dw-shortcuts.c',
-  'dw-ui.c',
-  'dw-welcome.c',
-  'dw-window-actions.c',
-  'dw-window-layout.c',
-  'dw-window-state.c',
-  'dw-window.c',
-  'dw-wording.c',
+ui_resources = gnome.compile_resources(
+  'dw-resources',
+  'driftwood.gresource.xml',
+  c_name: 'dw',
+  source_dir: ['.', '../../data'],
 )
+ui_sources = []
 
-# A folder for each pane.
-subdir('transcript')
-subdir('formats')
+# What every pane may include.
+subdir('jobs')
+subdir('common')
+
+# A folder for each pane. None includes another.
+subdir('compatibility')
 subdir('list')
 subdir('preferences')
-subdir('sidebar')
+subdir('session-bench')
+subdir('transcript')
 subdir('usage')
+
+subdir('window')
 
 ui_include = include_directories('.')
 ui = static_library(

@@ -1,8 +1,8 @@
 /* Keeps and restores one made-up session of Claude Code, without the index. */
 #pragma once
 
-#include "agents/dw-loaded.h"
-#include "library/dw-copies.h"
+#include "library/dw-archive.h"
+#include "pass/dw-memory-session.h"
 #include "support/dw-test.h"
 
 G_BEGIN_DECLS

@@ -1,7 +1,7 @@
 #include "support/dw-test-chat.h"
 
-#include "base/dw-json-text.h"
 #include "base/dw-time.h"
+#include "json/dw-json-writer.h"
 
 #define START "2026-03-02T09:00:00.000Z"
 

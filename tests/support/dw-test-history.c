@@ -1,10 +1,10 @@
 #include "support/dw-test-history.h"
 
-#include "base/dw-json-text.h"
-#include "index/dw-chunk.h"
-#include "index/dw-search.h"
-#include "index/dw-segment.h"
 #include "index/dw-transcript.h"
+#include "index/search/dw-search.h"
+#include "index/storage/dw-chunk.h"
+#include "index/storage/dw-segment.h"
+#include "json/dw-json-writer.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "index/dw-catalog.h"
-#include "index/dw-refresh.h"
+#include "index/refresh/dw-refresh.h"
 #include "support/dw-test.h"
 
 G_BEGIN_DECLS

@@ -1,5 +1,5 @@
-#include "base/dw-json-text.h"
 #include "support/dw-test.h"
+#include "json/dw-json-writer.h"
 
 static gboolean
 is_same_shell (const DwJson *actual, const DwJson *expected)

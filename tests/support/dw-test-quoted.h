@@ -2,7 +2,7 @@
  * their arguments are turned too. */
 #pragma once
 
-#include "base/dw-json-build.h"
+#include "json/dw-json-builder.h"
 
 G_BEGIN_DECLS
 

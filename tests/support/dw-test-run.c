@@ -1,4 +1,4 @@
-#include "base/dw-install.h"
+#include "os/dw-install.h"
 #include "support/dw-test.h"
 
 #include <stdarg.h>

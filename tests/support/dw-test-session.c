@@ -1,9 +1,9 @@
 #include "support/dw-test-session.h"
 
-#include "base/dw-bundle.h"
 #include "base/dw-sqlite.h"
 #include "base/dw-time.h"
 #include "check/dw-check.h"
+#include "json/dw-bundle.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "agents/dw-fixture.h"
 #include "base/dw-time.h"
-#include "index/dw-refresh.h"
+#include "index/refresh/dw-refresh.h"
 #include "records/dw-store.h"
 
 #include <glib/gstdio.h>

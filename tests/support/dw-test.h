@@ -2,8 +2,8 @@
 #pragma once
 
 #include "agents/dw-context.h"
-#include "agents/dw-loaded.h"
 #include "index/dw-index.h"
+#include "pass/dw-memory-session.h"
 
 G_BEGIN_DECLS
 

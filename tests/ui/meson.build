@@ -1,9 +1,9 @@
 ui_test_support = static_library(
   'ui-test-support',
-  'dw-ui-test-widgets.c',
-  'dw-ui-test.c',
-  'dw-window-test.c',
-  'dw-view-test.c',
+  'support/dw-ui-test-widgets.c',
+  'support/dw-ui-test.c',
+  'support/dw-window-test.c',
+  'support/dw-view-test.c',
   dependencies: [test_dep, ui_dep],
 )
 ui_test_dep = declare_dependency(link_with: ui_test_support, dependencies: [test_dep, ui_dep])
@@ -11,10 +11,10 @@ ui_test_dep = declare_dependency(link_with: ui_test_support, dependencies: [test
 ui_test_names = [
   'application',
   'dialogs',
-  'formats',
+  'session-bench',
   'list',
   'navigation',
-  'sidebar',
+  'compatibility',
   'window',
   'session-actions',
   'transcript',

@@ -1,8 +1,8 @@
 /* The application, with a session bus of its own and the real `driftwood open`. */
 #include "base/dw-time.h"
-#include "dw-application.h"
-#include "dw-window-test.h"
 #include "transcript/dw-session-view.h"
+#include "ui/support/dw-window-test.h"
+#include "window/dw-application.h"
 
 #include <glib/gstdio.h>
 

@@ -1,5 +1,5 @@
-#include "dw-dialogs.h"
-#include "dw-ui-test.h"
+#include "common/dw-dialogs.h"
+#include "ui/support/dw-ui-test.h"
 
 static void
 count_cb (GtkWidget *parent, gpointer count)

@@ -1,7 +1,7 @@
 /* The session list: order, search, filters, the library's marks and live updates. */
 #include "base/dw-time.h"
-#include "dw-window-test.h"
 #include "list/dw-item-merge.h"
+#include "ui/support/dw-window-test.h"
 
 #include <glib/gstdio.h>
 #include <unistd.h>

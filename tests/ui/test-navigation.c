@@ -1,6 +1,6 @@
 /* Moving about in a session: steps, finding, scrolling, and following it as it changes. */
-#include "base/dw-files.h"
-#include "ui/dw-view-test.h"
+#include "os/dw-files.h"
+#include "ui/support/dw-view-test.h"
 
 #define WIDE 900
 #define NARROW 360

@@ -1,5 +1,5 @@
 /* The session's header, and what its buttons do. */
-#include "ui/dw-view-test.h"
+#include "ui/support/dw-view-test.h"
 
 #include <glib/gstdio.h>
 

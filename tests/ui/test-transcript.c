@@ -1,5 +1,5 @@
 /* What a session's rows show. */
-#include "ui/dw-view-test.h"
+#include "ui/support/dw-view-test.h"
 
 #define WIDE 900
 #define NARROW 360

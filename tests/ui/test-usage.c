@@ -1,8 +1,8 @@
 /* The Usage page, in the whole window. */
 #include "base/dw-time.h"
-#include "dw-window-test.h"
 #include "support/dw-test-quoted.h"
 #include "support/dw-test-server.h"
+#include "ui/support/dw-window-test.h"
 #include "usage/dw-usage-page.h"
 #include "usage/dw-usage-plot.h"
 

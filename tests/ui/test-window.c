@@ -1,6 +1,6 @@
 /* The window's frame: panes, first start, preferences, dialogs and screen-reader names. */
 #include "base/dw-time.h"
-#include "dw-window-test.h"
+#include "ui/support/dw-window-test.h"
 
 #define WIDE 1320
 #define FRAME 10 /* Around the content, as nothing composites here. */

@@ -1,8 +1,8 @@
 #include "agents/dw-agent.h"
 
-#include "base/dw-files.h"
 #include "base/dw-glob.h"
 #include "base/dw-text.h"
+#include "os/dw-files.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* An agent is a descriptor (data/agents/KEY.json), a reader and a baseline. */
 #pragma once
 
-#include "base/dw-json.h"
 #include "config/dw-home.h"
+#include "json/dw-json.h"
 
 G_BEGIN_DECLS
 

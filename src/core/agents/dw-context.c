@@ -2,8 +2,8 @@
 
 #include "agents/dw-fixture.h"
 #include "agents/dw-registry.h"
-#include "base/dw-bundle.h"
-#include "base/dw-json-text.h"
+#include "json/dw-bundle.h"
+#include "json/dw-json-writer.h"
 
 static GPtrArray *
 load_agents (const DwConfig *config)

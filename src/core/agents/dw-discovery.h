@@ -1,4 +1,4 @@
-/* Finds units by listing folders. Only dw_discover_members() opens a file. */
+/* Finds units by listing folders. It opens no file. */
 #pragma once
 
 #include "agents/dw-unit.h"
@@ -22,12 +22,6 @@ void dw_discover_home (DwDiscovery *self, const DwAgent *agent, const DwHome *ho
 
 /* For an agent that writes into the folders it works in: looks at @folder, and not below it. */
 void dw_discover_project (DwDiscovery *self, const DwAgent *agent, const char *folder);
-
-/* A DwUnit for each session in @container. */
-GPtrArray *dw_discover_members (DwUnit *container, GError **error);
-
-/* The same, for a caller that has the revisions of an earlier listing, by member. */
-GPtrArray *dw_discover_members_again (DwUnit *container, GHashTable *revisions, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwDiscovery, dw_discovery_free)
 

@@ -1,8 +1,8 @@
 #include "agents/dw-fixture.h"
 
-#include "base/dw-install.h"
 #include "base/dw-zstd.h"
 #include "config/dw-home.h"
+#include "os/dw-install.h"
 #include "records/dw-store.h"
 
 #include <glib/gi18n.h>

@@ -1,11 +1,11 @@
 #include "agents/dw-resume.h"
 
-#include "base/dw-flatpak.h"
 #include "base/dw-glob.h"
-#include "base/dw-process.h"
-#include "base/dw-program.h"
 #include "base/dw-shell.h"
-#include "base/dw-terminal.h"
+#include "os/dw-flatpak.h"
+#include "os/dw-process.h"
+#include "os/dw-program.h"
+#include "os/dw-terminal.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>

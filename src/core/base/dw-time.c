@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* The end of the year 9999, the last that GDateTime holds. */
-#define LAST_TIME G_GINT64_CONSTANT (253402300799999)
-
 gint64
 dw_time_now (void)
 {
@@ -20,7 +17,7 @@ from_date_time (GDateTime *time)
     return DW_TIME_UNKNOWN;
 
   ms = g_date_time_to_unix (time) * 1000 + g_date_time_get_microsecond (time) / 1000;
-  return ms > 0 && ms <= LAST_TIME ? ms : DW_TIME_UNKNOWN;
+  return ms > 0 && ms <= DW_TIME_LAST ? ms : DW_TIME_UNKNOWN;
 }
 
 static gint64
@@ -137,33 +134,6 @@ dw_time_parse_bound (const char *text, gboolean end_of_day)
 
   time = dw_time_parse_local (text);
   return time != DW_TIME_UNKNOWN ? time : parse_age (text);
-}
-
-gint64
-dw_json_time (const DwJson *value, const char *path)
-{
-  double number;
-
-  value = dw_json_get (value, path);
-  if (dw_json_is (value, DW_JSON_STRING))
-    {
-      if (strspn (value->string, "0123456789.") < value->length)
-        return dw_time_parse (value->string);
-      number = g_ascii_strtod (value->string, NULL);
-    }
-  else
-    number = dw_json_double (value, NULL);
-
-  /* The units are told apart by size: 1e11 is the year 5138 in seconds, and 1973 in milliseconds.
-   */
-  if (number < 1e11)
-    number *= 1000;
-  else if (number >= 1e17)
-    number /= 1e6;
-  else if (number >= 1e14)
-    number /= 1000;
-
-  return number > 0 && number < (double) LAST_TIME ? (gint64) (number + 0.001) : DW_TIME_UNKNOWN;
 }
 
 char *

@@ -1,12 +1,14 @@
 /* Times are milliseconds since the Unix epoch. */
 #pragma once
 
-#include "base/dw-json.h"
+#include <glib.h>
 
 G_BEGIN_DECLS
 
 #define DW_TIME_UNKNOWN 0
 #define DW_TIME_DAY (G_GINT64_CONSTANT (24) * 60 * 60 * 1000)
+/* The end of the year 9999, the last that GDateTime holds. */
+#define DW_TIME_LAST G_GINT64_CONSTANT (253402300799999)
 
 gint64 dw_time_now (void);
 
@@ -17,9 +19,6 @@ gint64 dw_time_parse_local (const char *text);
 /* What a user types: a local day, an ISO 8601 time, "today", "yesterday", or an age such as "36h",
  * "7d" or "2w". A day gives its start, or with @end_of_day its last millisecond. */
 gint64 dw_time_parse_bound (const char *text, gboolean end_of_day);
-
-/* ISO 8601 text, or a number of seconds, milliseconds, microseconds or nanoseconds. */
-gint64 dw_json_time (const DwJson *value, const char *path);
 
 /* "2026-12-25T17:21:37.711Z". These give NULL for an unknown time. */
 char *dw_time_format (gint64 time);

@@ -1,10 +1,10 @@
 #include "check/dw-check.h"
 
-#include "base/dw-locale.h"
-#include "base/dw-object-view.h"
 #include "base/dw-time.h"
-#include "check/dw-assessment.h"
-#include "check/dw-recall.h"
+#include "check/dw-agent-check.h"
+#include "check/versions/dw-version-cache.h"
+#include "os/dw-locale.h"
+#include "json/dw-object-view.h"
 
 #include <glib/gi18n.h>
 

@@ -2,9 +2,9 @@
  * that takes an index or a context blocks. None of it refreshes the index. */
 #pragma once
 
-#include "base/dw-json-build.h"
 #include "fingerprint/dw-finding.h"
 #include "index/dw-index.h"
+#include "json/dw-json-builder.h"
 
 G_BEGIN_DECLS
 

@@ -1,8 +1,8 @@
 /* What one agent's result means to the person who reads it. */
 #include "check/dw-check.h"
 
-#include "base/dw-object-view.h"
-#include "check/dw-contract.h"
+#include "check/sessions/dw-layout-check.h"
+#include "json/dw-object-view.h"
 
 #include <string.h>
 

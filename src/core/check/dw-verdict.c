@@ -1,6 +1,6 @@
 #include "check/dw-verdict.h"
 
-#include "check/dw-version.h"
+#include "base/dw-version.h"
 
 #define THIN_COVERAGE 0.5
 #define THIN_EVENTS 25

@@ -1,7 +1,7 @@
 /* From what was measured to what it means. Nothing here reads a disk or a clock. */
 #pragma once
 
-#include "check/dw-upstream.h"
+#include "check/versions/dw-upstream.h"
 
 G_BEGIN_DECLS
 

@@ -1,9 +1,9 @@
 #include "config/dw-config.h"
 
-#include "base/dw-files.h"
-#include "base/dw-json-build.h"
-#include "base/dw-json-text.h"
 #include "config/dw-home.h"
+#include "os/dw-files.h"
+#include "json/dw-json-builder.h"
+#include "json/dw-json-writer.h"
 
 #include <glib/gi18n.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The user's config.json, and the folders where Driftwood keeps its own files. */
 #pragma once
 
-#include "base/dw-json.h"
+#include "json/dw-json.h"
 
 G_BEGIN_DECLS
 

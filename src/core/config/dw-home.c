@@ -1,6 +1,6 @@
 #include "config/dw-home.h"
 
-#include "base/dw-flatpak.h"
+#include "os/dw-flatpak.h"
 
 #include <string.h>
 

@@ -1,13 +1,13 @@
 #include "export/dw-export.h"
 
-#include "base/dw-files.h"
-#include "base/dw-locale.h"
-#include "base/dw-object-view.h"
 #include "base/dw-text.h"
 #include "base/dw-time.h"
 #include "export/dw-export-writer.h"
 #include "export/dw-readable.h"
 #include "index/dw-transcript.h"
+#include "os/dw-files.h"
+#include "os/dw-locale.h"
+#include "json/dw-object-view.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>

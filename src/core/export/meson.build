@@ -1,4 +1,3 @@
-core_deps += dependency('libcmark-gfm', include_type: 'system')
 core_sources += files(
   'dw-export-html.c',
   'dw-export-json.c',

@@ -1,7 +1,7 @@
 #include "fingerprint/dw-baseline.h"
 
-#include "base/dw-bundle.h"
 #include "base/dw-time.h"
+#include "json/dw-bundle.h"
 
 #include <glib/gi18n.h>
 

@@ -1,7 +1,7 @@
 #include "fingerprint/dw-finding.h"
 
-#include "base/dw-object-view.h"
 #include "fingerprint/dw-rules.h"
+#include "json/dw-object-view.h"
 
 #include <glib/gi18n.h>
 

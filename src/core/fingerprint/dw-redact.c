@@ -1,7 +1,7 @@
 #include "fingerprint/dw-redact.h"
 
-#include "base/dw-json-text.h"
 #include "fingerprint/dw-rules.h"
+#include "json/dw-json-writer.h"
 
 #include <glib/gi18n.h>
 

@@ -1,7 +1,7 @@
 /* A set of facts about a format, by name. Samples and baselines are both made of one. */
 #pragma once
 
-#include "base/dw-json-build.h"
+#include "json/dw-json-builder.h"
 
 G_BEGIN_DECLS
 

@@ -2,7 +2,7 @@
  * names are spelled out once for each node, not for each record. */
 #pragma once
 
-#include "base/dw-json.h"
+#include "json/dw-json.h"
 
 #include <string.h>
 

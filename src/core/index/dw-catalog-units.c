@@ -1,6 +1,6 @@
 /* What the index holds on units, as opposed to sessions. */
 #include "index/dw-catalog.h"
-#include "index/dw-shelf.h"
+#include "index/refresh/dw-library-sync.h"
 
 #include <glib/gi18n.h>
 

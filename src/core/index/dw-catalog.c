@@ -1,5 +1,5 @@
-#include "index/dw-filter.h"
-#include "index/dw-session-row.h"
+#include "index/search/dw-filter.h"
+#include "index/storage/dw-session-table.h"
 
 #include <glib/gi18n.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Questions about the sessions in the index. A session that lies in several places is one. */
 #pragma once
 
-#include "agents/dw-pass.h"
 #include "index/dw-index.h"
+#include "pass/dw-pass.h"
 
 G_BEGIN_DECLS
 

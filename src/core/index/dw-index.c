@@ -1,4 +1,4 @@
-#include "index/dw-database.h"
+#include "index/storage/dw-database.h"
 
 #include <glib/gstdio.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "agents/dw-pass.h"
-#include "index/dw-page.h"
 #include "index/dw-transcript.h"
+#include "index/storage/dw-page.h"
+#include "pass/dw-pass.h"
 
 G_BEGIN_DECLS
 

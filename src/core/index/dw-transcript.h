@@ -2,7 +2,7 @@
 #pragma once
 
 #include "index/dw-index.h"
-#include "index/dw-query.h"
+#include "index/search/dw-query.h"
 #include "model/dw-event.h"
 #include "model/dw-session.h"
 

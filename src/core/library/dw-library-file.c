@@ -1,6 +1,6 @@
 #include "library/dw-library-file.h"
 
-#include "base/dw-files.h"
+#include "os/dw-files.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/dw-json-build.h"
+#include "json/dw-json-builder.h"
 
 G_BEGIN_DECLS
 

@@ -4,7 +4,7 @@
 #include "base/dw-time.h"
 #include "prebump/dw-failure.h"
 #include "prebump/dw-stub.h"
-#include "prebump/dw-template.h"
+#include "json/dw-template.h"
 
 #include <string.h>
 

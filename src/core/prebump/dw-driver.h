@@ -2,8 +2,8 @@
 #pragma once
 
 #include "agents/dw-agent.h"
-#include "base/dw-process.h"
-#include "base/dw-program.h"
+#include "os/dw-process.h"
+#include "os/dw-program.h"
 #include "prebump/dw-sandbox.h"
 #include "prebump/dw-secrets.h"
 

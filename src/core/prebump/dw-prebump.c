@@ -1,10 +1,10 @@
 #include "prebump/dw-prebump.h"
 
-#include "base/dw-locale.h"
-#include "check/dw-installed.h"
-#include "check/dw-reports.h"
+#include "check/report/dw-report-store.h"
+#include "check/versions/dw-installed.h"
+#include "os/dw-locale.h"
 #include "prebump/dw-driver.h"
-#include "prebump/dw-trial.h"
+#include "prebump/dw-prebump-run.h"
 
 #include <glib/gi18n.h>
 

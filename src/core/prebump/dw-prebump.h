@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agents/dw-context.h"
-#include "base/dw-json-build.h"
+#include "json/dw-json-builder.h"
 
 G_BEGIN_DECLS
 

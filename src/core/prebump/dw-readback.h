@@ -2,7 +2,7 @@
  * a change of meaning that leaves every shape as it was. */
 #pragma once
 
-#include "prebump/dw-harvest.h"
+#include "prebump/dw-captured-session.h"
 
 G_BEGIN_DECLS
 

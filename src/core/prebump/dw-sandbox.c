@@ -1,7 +1,7 @@
 #include "prebump/dw-sandbox.h"
 
-#include "base/dw-files.h"
-#include "base/dw-flatpak.h"
+#include "os/dw-files.h"
+#include "os/dw-flatpak.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>

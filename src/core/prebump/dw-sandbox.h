@@ -1,7 +1,7 @@
 /* A throwaway home for one agent, with a small project in it. */
 #pragma once
 
-#include "base/dw-json.h"
+#include "json/dw-json.h"
 
 G_BEGIN_DECLS
 

@@ -1,8 +1,8 @@
 #include "prebump/dw-secrets.h"
 
-#include "base/dw-files.h"
 #include "base/dw-time.h"
 #include "config/dw-home.h"
+#include "os/dw-files.h"
 #include "prebump/dw-failure.h"
 
 #include <glib/gstdio.h>

@@ -1,7 +1,7 @@
 #include "prebump/dw-specimen.h"
 
-#include "agents/dw-pass.h"
 #include "base/dw-sqlite.h"
+#include "pass/dw-pass.h"
 
 #include <glib/gstdio.h>
 

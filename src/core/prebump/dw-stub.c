@@ -1,11 +1,11 @@
 #include "prebump/dw-stub.h"
 
-#include "base/dw-bundle.h"
-#include "base/dw-files.h"
-#include "base/dw-flatpak.h"
-#include "base/dw-json-text.h"
-#include "base/dw-process.h"
-#include "check/dw-fetch.h"
+#include "http/dw-fetch.h"
+#include "os/dw-files.h"
+#include "os/dw-flatpak.h"
+#include "os/dw-process.h"
+#include "json/dw-bundle.h"
+#include "json/dw-json-writer.h"
 
 #include <glib/gstdio.h>
 

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "base/dw-json.h"
+#include "json/dw-json.h"
 
 G_BEGIN_DECLS
 

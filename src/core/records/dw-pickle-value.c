@@ -1,6 +1,6 @@
 #include "records/dw-pickle-value.h"
 
-#include "base/dw-json-text.h"
+#include "json/dw-json-writer.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "records/dw-protobuf.h"
 
-#include "base/dw-json-text.h"
 #include "records/dw-records.h"
+#include "json/dw-json-writer.h"
 
 #include <glib/gi18n.h>
 #include <string.h>

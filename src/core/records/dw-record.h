@@ -1,8 +1,8 @@
 /* Whatever a store's encoding, readers and observers see it as records of JSON. */
 #pragma once
 
-#include "base/dw-json.h"
 #include "model/dw-event.h"
+#include "json/dw-json.h"
 
 G_BEGIN_DECLS
 

@@ -1,6 +1,6 @@
-#include "base/dw-json-text.h"
 #include "base/dw-text.h"
 #include "records/dw-records.h"
+#include "json/dw-json-writer.h"
 
 #include <glib/gi18n.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* The one way to a session's sources, so that a kept copy reads like the agent's own files. */
 #pragma once
 
-#include "base/dw-files.h"
-#include "base/dw-json.h"
 #include "base/dw-sqlite.h"
+#include "os/dw-files.h"
+#include "json/dw-json.h"
 
 G_BEGIN_DECLS
 

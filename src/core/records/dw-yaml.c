@@ -1,6 +1,6 @@
 #include "records/dw-yaml.h"
 
-#include "base/dw-json-text.h"
+#include "json/dw-json-writer.h"
 
 #include <glib/gi18n.h>
 #include <yaml.h>

@@ -7,6 +7,7 @@ core_sources += files(
   'dw-protobuf.c',
   'dw-records.c',
   'dw-rows.c',
+  'dw-selector.c',
   'dw-store.c',
   'dw-yaml.c',
 )

@@ -1,9 +1,9 @@
 #include "usage/dw-price-file.h"
 
-#include "base/dw-files.h"
 #include "base/dw-text.h"
-#include "check/dw-fetch.h"
 #include "config/dw-home.h"
+#include "http/dw-fetch.h"
+#include "os/dw-files.h"
 
 #include <glib/gi18n.h>
 

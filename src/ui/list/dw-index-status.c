@@ -1,6 +1,6 @@
 #include "list/dw-index-status.h"
 
-#include "dw-ui.h"
+#include "common/dw-widget-util.h"
 
 #include <glib/gi18n.h>
 
@@ -85,7 +85,8 @@ dw_index_status_class_init (DwIndexStatusClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = dw_index_status_dispose;
-  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("index-status.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("list/dw-index-status.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwIndexStatus, revealer);
   gtk_widget_class_bind_template_child (widget_class, DwIndexStatus, label);
   gtk_widget_class_bind_template_child (widget_class, DwIndexStatus, bar);

@@ -1,7 +1,7 @@
 /* A strip below the list that shows only while indexing or a search takes time, or has failed. */
 #pragma once
 
-#include "dw-refresher.h"
+#include "jobs/dw-refresher.h"
 #include "list/dw-session-model.h"
 
 #include <adwaita.h>

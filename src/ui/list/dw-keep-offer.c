@@ -1,7 +1,7 @@
 #include "list/dw-keep-offer.h"
 
-#include "dw-config-edit.h"
-#include "dw-ui.h"
+#include "common/dw-config-edit.h"
+#include "common/dw-widget-util.h"
 #include "index/dw-catalog.h"
 
 #include <glib/gi18n.h>
@@ -111,7 +111,7 @@ dw_keep_offer_class_init (DwKeepOfferClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = dw_keep_offer_dispose;
-  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("keep-offer.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("list/dw-keep-offer.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwKeepOffer, revealer);
   gtk_widget_class_bind_template_child (widget_class, DwKeepOffer, label);
   gtk_widget_class_bind_template_callback (widget_class, close_offer);

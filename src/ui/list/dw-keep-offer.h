@@ -1,7 +1,7 @@
 /* Offers to keep every session, once an agent that deletes its history has some. */
 #pragma once
 
-#include "dw-service.h"
+#include "jobs/dw-job-runner.h"
 
 #include <adwaita.h>
 

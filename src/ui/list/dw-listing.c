@@ -2,7 +2,7 @@
 
 #include "base/dw-text.h"
 #include "base/dw-time.h"
-#include "dw-wording.h"
+#include "common/dw-wording.h"
 
 #include <glib/gi18n.h>
 

@@ -1,7 +1,7 @@
 /* Asks the index for the rows of the session list. */
 #pragma once
 
-#include "dw-criteria.h"
+#include "common/dw-criteria.h"
 #include "list/dw-session-item.h"
 
 G_BEGIN_DECLS

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "index/dw-search.h"
+#include "index/search/dw-search.h"
 
 G_BEGIN_DECLS
 

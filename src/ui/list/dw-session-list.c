@@ -1,8 +1,8 @@
 #include "list/dw-session-list.h"
 
 #include "base/dw-text.h"
-#include "dw-filter-bar.h"
-#include "dw-ui.h"
+#include "common/dw-filter-bar.h"
+#include "common/dw-widget-util.h"
 #include "list/dw-index-status.h"
 #include "list/dw-session-menu.h"
 #include "list/dw-session-row.h"
@@ -390,7 +390,8 @@ dw_session_list_class_init (DwSessionListClass *klass)
   gtk_widget_class_install_action (widget_class, "sessions.fold", "(sb)", fold_action);
   gtk_widget_class_install_action (widget_class, "sessions.reset-filters", NULL, reset_action);
 
-  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("session-list.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("list/dw-session-list.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwSessionList, stack);
   gtk_widget_class_bind_template_child (widget_class, DwSessionList, adjustment);
   gtk_widget_class_bind_template_child (widget_class, DwSessionList, view);

@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "dw-badges.h"
-#include "dw-refresher.h"
+#include "common/dw-badges.h"
+#include "jobs/dw-refresher.h"
 #include "list/dw-session-model.h"
 
 #include <adwaita.h>

@@ -1,7 +1,7 @@
 #include "list/dw-session-model.h"
 
 #include "base/dw-time.h"
-#include "dw-ui.h"
+#include "common/dw-widget-util.h"
 #include "list/dw-item-merge.h"
 
 #define FIRST_LIMIT 30

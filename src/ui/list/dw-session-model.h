@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "dw-service.h"
+#include "jobs/dw-job-runner.h"
 #include "list/dw-listing.h"
 
 G_BEGIN_DECLS

@@ -2,8 +2,8 @@
 
 #include "base/dw-text.h"
 #include "base/dw-time.h"
-#include "dw-ui.h"
-#include "dw-wording.h"
+#include "common/dw-widget-util.h"
+#include "common/dw-wording.h"
 
 #include <glib/gi18n.h>
 
@@ -228,7 +228,8 @@ dw_session_row_class_init (DwSessionRowClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = dw_session_row_dispose;
-  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("session-row.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("list/dw-session-row.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwSessionRow, heading);
   gtk_widget_class_bind_template_child (widget_class, DwSessionRow, card);
   gtk_widget_class_bind_template_child (widget_class, DwSessionRow, title);

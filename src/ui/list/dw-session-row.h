@@ -1,7 +1,7 @@
 /* Shows a DwSessionItem. Its fold button activates "sessions.fold" with the item's key. */
 #pragma once
 
-#include "dw-badges.h"
+#include "common/dw-badges.h"
 #include "list/dw-session-item.h"
 
 #include <adwaita.h>

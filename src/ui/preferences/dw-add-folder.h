@@ -1,7 +1,7 @@
 /* Asks for a folder, and adds it to the config. */
 #pragma once
 
-#include "dw-service.h"
+#include "jobs/dw-job-runner.h"
 
 #include <gtk/gtk.h>
 

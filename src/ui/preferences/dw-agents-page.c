@@ -1,8 +1,8 @@
 /* Each agent of the registry, with its switch and its folders. */
 #include "preferences/dw-agents-page.h"
 
-#include "dw-config-edit.h"
-#include "dw-ui.h"
+#include "common/dw-config-edit.h"
+#include "common/dw-widget-util.h"
 #include "preferences/dw-add-folder.h"
 #include "preferences/dw-places.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dw-service.h"
+#include "jobs/dw-job-runner.h"
 
 #include <adwaita.h>
 

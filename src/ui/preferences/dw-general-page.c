@@ -1,11 +1,11 @@
 /* Kept copies, other machines, the terminal and the network. */
 #include "preferences/dw-general-page.h"
 
-#include "dw-config-edit.h"
-#include "dw-ui.h"
-#include "dw-wording.h"
-#include "index/dw-keeping.h"
+#include "common/dw-config-edit.h"
+#include "common/dw-widget-util.h"
+#include "common/dw-wording.h"
 #include "preferences/dw-add-folder.h"
+#include "service/dw-library-ops.h"
 
 #include <glib/gi18n.h>
 
@@ -137,7 +137,8 @@ dw_general_page_class_init (DwGeneralPageClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = dw_general_page_dispose;
   gtk_widget_class_install_action (widget_class, "general.remove-home", "s", remove_home_action);
-  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("general-page.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("preferences/dw-general-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, keep_all);
   gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, space);
   gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, homes);

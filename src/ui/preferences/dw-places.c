@@ -1,6 +1,6 @@
 #include "preferences/dw-places.h"
 
-#include "dw-wording.h"
+#include "common/dw-wording.h"
 
 static void
 folder_clear (gpointer data)

@@ -1,7 +1,7 @@
 /* Where Driftwood looks for each agent's sessions on this computer. */
 #pragma once
 
-#include "dw-service.h"
+#include "jobs/dw-job-runner.h"
 
 G_BEGIN_DECLS
 

@@ -1,6 +1,6 @@
 #include "preferences/dw-preferences.h"
 
-#include "dw-dialogs.h"
+#include "common/dw-dialogs.h"
 #include "preferences/dw-agents-page.h"
 #include "preferences/dw-general-page.h"
 

@@ -1,7 +1,7 @@
 /* The preferences edit config.json, which the command line obeys too. */
 #pragma once
 
-#include "dw-service.h"
+#include "jobs/dw-job-runner.h"
 
 #include <adwaita.h>
 

@@ -1,6 +1,6 @@
 #include "transcript/dw-chip-bar.h"
 
-#include "dw-ui.h"
+#include "common/dw-widget-util.h"
 
 #include <glib/gi18n.h>
 

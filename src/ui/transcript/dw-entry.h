@@ -2,8 +2,8 @@
  * enough to lay out at once, however long its event is. */
 #pragma once
 
-#include "index/dw-query.h"
-#include "transcript/dw-plan.h"
+#include "index/search/dw-query.h"
+#include "transcript/dw-fold-state.h"
 
 #include <gdk/gdk.h>
 

@@ -1,6 +1,6 @@
 /* Asks how to export a session, says what masking would find, and writes the file. */
-#include "dw-dialogs.h"
-#include "dw-ui.h"
+#include "common/dw-dialogs.h"
+#include "common/dw-widget-util.h"
 #include "export/dw-export.h"
 #include "transcript/dw-session-actions.h"
 
@@ -153,7 +153,8 @@ dw_export_form_class_init (DwExportFormClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = dw_export_form_dispose;
-  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("export-form.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("transcript/dw-export-dialog.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwExportForm, format);
   gtk_widget_class_bind_template_child (widget_class, DwExportForm, redact_row);
   gtk_widget_class_bind_template_child (widget_class, DwExportForm, redact);

@@ -1,6 +1,6 @@
 #include "transcript/dw-find-bar.h"
 
-#include "dw-ui.h"
+#include "common/dw-widget-util.h"
 #include "index/dw-transcript.h"
 
 #include <glib/gi18n.h>
@@ -288,7 +288,8 @@ dw_find_bar_class_init (DwFindBarClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = dw_find_bar_dispose;
   G_OBJECT_CLASS (klass)->finalize = dw_find_bar_finalize;
-  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("find-bar.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("transcript/dw-find-bar.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwFindBar, entry);
   gtk_widget_class_bind_template_child (widget_class, DwFindBar, counter);
   gtk_widget_class_bind_template_callback (widget_class, text_changed_cb);

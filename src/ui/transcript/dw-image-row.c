@@ -1,5 +1,5 @@
 /* An image: small in its row, and large in a window of its own. */
-#include "dw-dialogs.h"
+#include "common/dw-dialogs.h"
 #include "export/dw-readable.h"
 #include "transcript/dw-event-ref.h"
 #include "transcript/dw-row-widget-private.h"

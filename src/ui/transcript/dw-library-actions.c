@@ -1,7 +1,7 @@
 /* A session's star, name, tags and kept copy. */
-#include "dw-dialogs.h"
-#include "dw-ui.h"
-#include "index/dw-keeping.h"
+#include "common/dw-dialogs.h"
+#include "common/dw-widget-util.h"
+#include "service/dw-library-ops.h"
 #include "transcript/dw-session-actions.h"
 
 #include <glib/gi18n.h>

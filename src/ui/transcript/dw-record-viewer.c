@@ -1,7 +1,7 @@
 #include "transcript/dw-record-viewer.h"
 
-#include "dw-dialogs.h"
-#include "dw-ui.h"
+#include "common/dw-dialogs.h"
+#include "common/dw-widget-util.h"
 #include "transcript/dw-event-ref.h"
 #include "transcript/dw-highlight.h"
 

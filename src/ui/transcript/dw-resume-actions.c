@@ -1,7 +1,7 @@
 /* Resuming a session, and what to offer when that cannot be done. */
 #include "agents/dw-resume.h"
-#include "dw-dialogs.h"
-#include "dw-ui.h"
+#include "common/dw-dialogs.h"
+#include "common/dw-widget-util.h"
 #include "transcript/dw-session-actions.h"
 
 #include <glib/gi18n.h>

@@ -1,7 +1,7 @@
 /* Decides which rows have widgets, and where they lie. */
 #include "transcript/dw-row-list-private.h"
 
-#include "dw-ui.h"
+#include "common/dw-widget-util.h"
 #include "transcript/dw-row-widget.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "transcript/dw-row-list-private.h"
 
-#include "dw-ui.h"
+#include "common/dw-widget-util.h"
 
 #include <math.h>
 

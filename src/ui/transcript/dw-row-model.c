@@ -1,7 +1,7 @@
 #include "transcript/dw-row-model-private.h"
 
-#include "dw-ui.h"
-#include "dw-wording.h"
+#include "common/dw-widget-util.h"
+#include "common/dw-wording.h"
 #include "transcript/dw-entry-load.h"
 
 /* Enough folded lines to fill a tall window on either side of a jump. */

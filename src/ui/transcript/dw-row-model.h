@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "dw-service.h"
+#include "jobs/dw-job-runner.h"
 #include "model/dw-session.h"
 #include "transcript/dw-entry.h"
 

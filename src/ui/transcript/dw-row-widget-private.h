@@ -1,7 +1,7 @@
 /* Between a row's widget and the files that build each type of content. */
 #pragma once
 
-#include "dw-ui.h"
+#include "common/dw-widget-util.h"
 #include "transcript/dw-row-widget.h"
 
 G_BEGIN_DECLS

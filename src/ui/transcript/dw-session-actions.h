@@ -2,7 +2,7 @@
  * another is shown by the time its dialog is answered. */
 #pragma once
 
-#include "dw-service.h"
+#include "jobs/dw-job-runner.h"
 #include "model/dw-session.h"
 
 #include <gtk/gtk.h>

@@ -1,8 +1,8 @@
 #include "transcript/dw-session-details.h"
 
 #include "base/dw-text.h"
-#include "dw-ui.h"
-#include "dw-wording.h"
+#include "common/dw-widget-util.h"
+#include "common/dw-wording.h"
 
 #include <glib/gi18n.h>
 

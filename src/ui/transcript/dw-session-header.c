@@ -1,9 +1,9 @@
 #include "transcript/dw-session-header.h"
 
 #include "base/dw-text.h"
-#include "dw-dialogs.h"
-#include "dw-ui.h"
-#include "dw-wording.h"
+#include "common/dw-dialogs.h"
+#include "common/dw-widget-util.h"
+#include "common/dw-wording.h"
 #include "transcript/dw-session-details.h"
 
 #include <glib/gi18n.h>
@@ -139,7 +139,8 @@ dw_session_header_class_init (DwSessionHeaderClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = dw_session_header_dispose;
-  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("session-header.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("transcript/dw-session-header.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, title);
   gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, dot);
   gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, facts);

@@ -1,7 +1,7 @@
 #include "transcript/dw-session-view.h"
 
 #include "base/dw-text.h"
-#include "dw-ui.h"
+#include "common/dw-widget-util.h"
 #include "transcript/dw-chip-bar.h"
 #include "transcript/dw-find-bar.h"
 #include "transcript/dw-record-viewer.h"
@@ -321,7 +321,8 @@ dw_session_view_class_init (DwSessionViewClass *klass)
   g_type_ensure (DW_TYPE_FIND_BAR);
   g_type_ensure (DW_TYPE_ROW_LIST);
   gtk_widget_class_set_css_name (widget_class, "sessionview");
-  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("session-view.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("transcript/dw-session-view.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, pages);
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, failure);
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, header);

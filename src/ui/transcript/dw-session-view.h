@@ -11,8 +11,8 @@
  */
 #pragma once
 
-#include "dw-service.h"
-#include "index/dw-query.h"
+#include "index/search/dw-query.h"
+#include "jobs/dw-job-runner.h"
 #include "model/dw-event.h"
 #include "model/dw-session.h"
 

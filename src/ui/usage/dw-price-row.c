@@ -1,9 +1,9 @@
 #include "usage/dw-price-row.h"
 
-#include "dw-config-edit.h"
-#include "dw-dialogs.h"
-#include "dw-ui.h"
-#include "dw-wording.h"
+#include "common/dw-config-edit.h"
+#include "common/dw-dialogs.h"
+#include "common/dw-widget-util.h"
+#include "common/dw-wording.h"
 
 #include <glib/gi18n.h>
 

@@ -1,7 +1,7 @@
 /* Says which price list is in use, and fetches or chooses another. */
 #pragma once
 
-#include "dw-service.h"
+#include "jobs/dw-job-runner.h"
 #include "usage/dw-usage-summary.h"
 
 #include <adwaita.h>

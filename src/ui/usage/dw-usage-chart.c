@@ -1,7 +1,7 @@
 #include "usage/dw-usage-chart.h"
 
-#include "dw-ui.h"
-#include "dw-wording.h"
+#include "common/dw-widget-util.h"
+#include "common/dw-wording.h"
 #include "usage/dw-usage-plot.h"
 #include "usage/dw-usage-wording.h"
 

@@ -1,7 +1,7 @@
 #include "usage/dw-usage-page.h"
 
-#include "dw-filter-bar.h"
-#include "dw-ui.h"
+#include "common/dw-filter-bar.h"
+#include "common/dw-widget-util.h"
 #include "usage/dw-usage-chart.h"
 #include "usage/dw-usage-table.h"
 #include "usage/dw-usage-totals.h"
@@ -173,7 +173,8 @@ dw_usage_page_class_init (DwUsagePageClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = dw_usage_page_dispose;
   widget_class->map = dw_usage_page_map;
-  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("usage-page.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("usage/dw-usage-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwUsagePage, filters);
   gtk_widget_class_bind_template_child (widget_class, DwUsagePage, states);
   gtk_widget_class_bind_template_child (widget_class, DwUsagePage, status);

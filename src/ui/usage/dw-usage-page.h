@@ -1,7 +1,7 @@
 /* The Usage page: totals, a chart and a table, for what its filters let through. */
 #pragma once
 
-#include "dw-service.h"
+#include "jobs/dw-job-runner.h"
 
 #include <adwaita.h>
 

@@ -1,7 +1,7 @@
 #include "usage/dw-usage-plot.h"
 
-#include "dw-agent-colours.h"
-#include "dw-ui.h"
+#include "common/dw-agent-colours.h"
+#include "common/dw-widget-util.h"
 #include "usage/dw-usage-wording.h"
 
 #include <math.h>

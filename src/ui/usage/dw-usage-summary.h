@@ -1,7 +1,7 @@
 /* All that the Usage page shows, worked out away from the main thread. */
 #pragma once
 
-#include "dw-criteria.h"
+#include "common/dw-criteria.h"
 #include "index/dw-catalog.h"
 #include "usage/dw-usage-series.h"
 

@@ -1,6 +1,6 @@
 #include "usage/dw-usage-totals.h"
 
-#include "dw-ui.h"
+#include "common/dw-widget-util.h"
 #include "usage/dw-usage-wording.h"
 
 #include <glib/gi18n.h>

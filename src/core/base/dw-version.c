@@ -1,0 +1,99 @@
+#include "base/dw-version.h"
+
+#include <string.h>
+
+#define DIGITS "0123456789"
+
+typedef struct
+{
+  /* Digits without leading zeros. They stay text, so that no number is too large. */
+  const char *parts[3];
+  int lengths[3];
+  const char *suffix;
+} Version;
+
+static gboolean
+parse_at (Version *self, const char *text)
+{
+  for (int i = 0; i < 3; i++)
+    {
+      if ((i > 0 && *text++ != '.') || !g_ascii_isdigit (*text))
+        return FALSE;
+
+      while (text[0] == '0' && g_ascii_isdigit (text[1]))
+        text++;
+      self->parts[i] = text;
+      self->lengths[i] = (int) strspn (text, DIGITS);
+      text += self->lengths[i];
+    }
+  self->suffix = text;
+  return TRUE;
+}
+
+static gboolean
+parse (Version *self, const char *text)
+{
+  while (text != NULL && (text = strpbrk (text, DIGITS)) != NULL)
+    {
+      if (parse_at (self, text))
+        return TRUE;
+      text += strspn (text, DIGITS);
+    }
+  return FALSE;
+}
+
+char *
+dw_version_find (const char *text)
+{
+  Version version;
+
+  if (!parse (&version, text))
+    return NULL;
+  return g_strdup_printf ("%.*s.%.*s.%.*s", version.lengths[0], version.parts[0],
+                          version.lengths[1], version.parts[1], version.lengths[2],
+                          version.parts[2]);
+}
+
+char *
+dw_version_find_prerelease (const char *text)
+{
+  static const char *const marks[] = { "alpha", "beta", "rc", "pre", "dev", "nightly" };
+  Version version;
+  const char *suffix;
+
+  if (!parse (&version, text))
+    return NULL;
+
+  suffix = version.suffix + strspn (version.suffix, "-._~");
+  for (gsize i = 0; i < G_N_ELEMENTS (marks); i++)
+    if (g_ascii_strncasecmp (suffix, marks[i], strlen (marks[i])) == 0)
+      {
+        gsize length = strspn (suffix, G_CSET_a_2_z G_CSET_A_2_Z DIGITS ".-");
+
+        while (!g_ascii_isalnum (suffix[length - 1]))
+          length--;
+        return g_strndup (suffix, length);
+      }
+  return NULL;
+}
+
+gboolean
+dw_version_is_newer (const char *text, const char *than)
+{
+  Version a;
+  Version b;
+
+  if (!parse (&a, text) || !parse (&b, than))
+    return FALSE;
+
+  for (int i = 0; i < 3; i++)
+    {
+      int order = a.lengths[i] - b.lengths[i];
+
+      if (order == 0)
+        order = memcmp (a.parts[i], b.parts[i], a.lengths[i]);
+      if (order != 0)
+        return order > 0;
+    }
+  return FALSE;
+}

@@ -1,0 +1,264 @@
+#include "check/dw-baseline-update.h"
+
+#include "base/dw-text.h"
+#include "base/dw-time.h"
+#include "check/dw-check.h"
+#include "check/sessions/dw-sampling.h"
+#include "fingerprint/dw-diff.h"
+#include "fingerprint/dw-redact.h"
+#include "fingerprint/dw-rules.h"
+#include "json/dw-object-view.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+
+static void
+note_build (DwRebuild *self, const char *version)
+{
+  g_autofree char *build = dw_build_to_text (dw_build_parse (version));
+
+  if (build != NULL && !g_ptr_array_find_with_equal_func (self->builds, build, g_str_equal, NULL))
+    g_ptr_array_add (self->builds, g_steal_pointer (&build));
+}
+
+static gint64
+find_newest_time (const DwShapes *shapes)
+{
+  gint64 newest = DW_TIME_UNKNOWN;
+
+  for (guint i = 0; i < shapes->facts->len; i++)
+    newest = MAX (newest, ((const DwFact *) shapes->facts->pdata[i])->time);
+  return MIN (newest, dw_time_now ());
+}
+
+DwRebuild *
+dw_rebuild_new (DwInventory *inventory, guint max_sessions)
+{
+  DwRebuild *self = g_new0 (DwRebuild, 1);
+  gboolean has_store = FALSE;
+
+  self->agent = inventory->agent;
+  self->rules = inventory->rules;
+  self->sample = dw_sample_new (self->rules);
+  self->builds = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+
+  for (guint i = 0;
+       i < inventory->entries->len && (max_sessions == 0 || self->n_sessions < max_sessions); i++)
+    {
+      DwInventoryEntry *entry = inventory->entries->pdata[i];
+      g_autoptr (DwFingerprint) fingerprint = dw_inventory_load (inventory, entry);
+      gboolean was_named = entry->unit == NULL && inventory->index == NULL;
+      DwOrigin origin = dw_inventory_entry_get_origin (entry);
+
+      if (fingerprint == NULL ||
+          (!was_named && !dw_sampling_admits (inventory, entry, fingerprint)))
+        continue;
+
+      dw_sample_add (self->sample, fingerprint, &origin);
+      note_build (self, entry->writer_version);
+      self->n_sessions++;
+      has_store |= !was_named;
+    }
+
+  if (has_store)
+    self->written_at = find_newest_time (dw_sample_get_shapes (self->sample));
+
+  g_ptr_array_sort (self->builds, dw_text_compare_pointers);
+  return self;
+}
+
+void
+dw_rebuild_free (DwRebuild *self)
+{
+  dw_sample_free (self->sample);
+  g_ptr_array_unref (self->builds);
+  g_free (self);
+}
+
+static void
+add_prebump_run (DwRebuild *self, JsonObject *mismatch)
+{
+  JsonObject *fingerprint = dw_view_object (mismatch, "fingerprint");
+  g_autofree char *text = fingerprint != NULL ? dw_object_to_text (fingerprint) : NULL;
+  g_autoptr (DwJson) json = text != NULL ? dw_json_parse (text, -1, NULL) : NULL;
+
+  dw_shapes_read_json (dw_sample_get_shapes (self->sample), json);
+  note_build (self, dw_view_string (mismatch, "binary.version"));
+  self->n_sessions += json != NULL;
+}
+
+DwRebuild *
+dw_rebuild_new_for_user (DwIndex *index, const DwAgent *agent, guint max_sessions, GError **error)
+{
+  const char *const agents[] = { agent->key, NULL };
+  const DwCheckOptions options = { .mode = DW_CHECK_LOCAL, .agents = agents };
+  g_autoptr (JsonObject) report = dw_check_run (index, &options, NULL, error);
+  g_autoptr (DwInventory) inventory =
+      report != NULL ? dw_inventory_new (index, agent, NULL, error) : NULL;
+  JsonObject *result;
+  DwRebuild *self;
+
+  if (inventory == NULL)
+    return NULL;
+
+  result = json_object_get_object_member (dw_view_object (report, "results"), agent->key);
+  self = dw_rebuild_new (inventory, max_sessions);
+  self->is_breaking = dw_result_has_breaking_findings (result);
+  add_prebump_run (self, dw_view_object (result, "evidence.prebump_mismatch"));
+  return self;
+}
+
+JsonObject *
+dw_rebuild_diff (const DwRebuild *self, const DwBaseline *baseline)
+{
+  return dw_diff_new (self->rules, dw_sample_get_shapes (self->sample), baseline, 0);
+}
+
+static gboolean
+is_refused (const DwRebuild *self, const DwBaseline *known, const DwFact *fact,
+            gboolean allows_breaking)
+{
+  const char *name = fact->kind == DW_FACT_BUCKET ? fact->bucket
+                     : fact->kind == DW_FACT_KEY  ? fact->key
+                                                  : fact->detail;
+  g_autoptr (JsonObject) finding = NULL;
+
+  if (g_str_equal (name, DW_DATA_NAME) ||
+      (fact->kind != DW_FACT_TYPE && dw_redact_is_private_name (name)))
+    return TRUE;
+  if (!dw_diff_is_unknown (known, fact))
+    return fact->kind == DW_FACT_BUCKET;
+  if (allows_breaking ||
+      !dw_diff_is_finding (self->rules, dw_sample_get_shapes (self->sample), known, fact))
+    return FALSE;
+
+  finding = dw_finding_new (self->rules, known, fact);
+  return dw_finding_is_breaking (finding);
+}
+
+/* Adds to @layer what @known lacks, and gives the number of facts. The two may be the same. */
+static guint
+apply (const DwRebuild *self, const DwBaseline *known, DwBaseline *layer, const DwExtension *how)
+{
+  const DwShapes *shapes = dw_sample_get_shapes (self->sample);
+  g_autoptr (GHashTable) refused = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) added = g_ptr_array_new ();
+  guint first_new = layer->shapes->facts->len;
+
+  /* Every fact is judged before any is added, since adding one changes what the next means. */
+  for (guint i = 0; i < shapes->facts->len; i++)
+    {
+      DwFact *fact = shapes->facts->pdata[i];
+
+      if (fact->kind >= DW_FACT_MISSING || dw_shapes_find_fact (known->shapes, fact) != NULL)
+        continue;
+      if (g_hash_table_contains (refused, fact->owner) ||
+          is_refused (self, known, fact, how->allows_breaking))
+        g_hash_table_add (refused, fact);
+      else
+        g_ptr_array_add (added, fact);
+    }
+
+  for (guint i = 0; i < added->len; i++)
+    {
+      const DwFact *fact = added->pdata[i];
+
+      dw_shapes_ensure (layer->shapes, fact->kind, fact->bucket, fact->key, fact->detail);
+    }
+
+  for (guint i = first_new; i < layer->shapes->facts->len; i++)
+    {
+      DwFact *fact = layer->shapes->facts->pdata[i];
+
+      fact->is_rare = fact->kind == DW_FACT_BUCKET && !how->is_common;
+    }
+  return added->len;
+}
+
+static void
+note_evidence (const DwRebuild *self, DwBaseline *layer, const DwExtension *how)
+{
+  const char *const *named = (const char *const *) self->builds->pdata;
+
+  dw_baseline_add_evidence (layer, how->evidence, how->builds != NULL ? how->builds : named,
+                            how->note);
+  layer->made_at = MAX (layer->made_at, self->written_at);
+  if (layer->made_at == DW_TIME_UNKNOWN)
+    layer->made_at = dw_time_now ();
+}
+
+gboolean
+dw_rebuild_accept (const DwRebuild *self, const DwConfig *config, GError **error)
+{
+  const DwExtension how = { .evidence = "accepted" };
+  const DwAgent *agent = self->agent;
+  g_autoptr (DwBaseline) known = dw_baseline_load (agent->key, config->data_folder, error);
+  g_autofree char *path = dw_baseline_dup_user_path (agent->key, config->data_folder);
+  g_autoptr (DwBaseline) layer = dw_baseline_new ();
+  g_autoptr (JsonObject) diff = known != NULL ? dw_rebuild_diff (self, known) : NULL;
+  g_autofree char *text = NULL;
+
+  if (known == NULL || !dw_baseline_add_file (layer, path, error))
+    return FALSE;
+
+  if (!known->is_usable || self->is_breaking)
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                   known->is_usable
+                       ? _ ("Some changes to the format of %s lose data. They need a new version "
+                            "of Driftwood, so nothing was accepted.")
+                       : _ ("Driftwood has no baseline for %s"),
+                   agent->name);
+      return FALSE;
+    }
+
+  if (dw_diff_matches (diff) || apply (self, known, layer, &how) == 0)
+    return TRUE;
+
+  note_evidence (self, layer, &how);
+  text = dw_baseline_to_text (layer);
+  return dw_files_write_private (path, text, -1, error);
+}
+
+gboolean
+dw_rebuild_extend (const DwRebuild *self, const char *path, const DwExtension *extension,
+                   GError **error)
+{
+  g_autoptr (DwBaseline) baseline = dw_baseline_new ();
+  DwExtension how = *extension;
+  g_autofree char *text = NULL;
+
+  if (!dw_baseline_add_file (baseline, path, error))
+    return FALSE;
+  if (self->n_sessions == 0)
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("No session of %s was found"),
+                   self->agent->name);
+      return FALSE;
+    }
+
+  if (baseline->sources->len == 0)
+    how.is_common = how.allows_breaking = TRUE;
+  apply (self, baseline, baseline, &how);
+  note_evidence (self, baseline, &how);
+  text = dw_baseline_to_text (baseline);
+  return g_file_set_contents (path, text, -1, error);
+}
+
+gboolean
+dw_check_accept (DwIndex *index, const DwAgent *agent, GError **error)
+{
+  g_autoptr (DwRebuild) rebuild = dw_rebuild_new_for_user (index, agent, 0, error);
+
+  return rebuild != NULL &&
+         dw_rebuild_accept (rebuild, dw_index_get_context (index)->config, error);
+}
+
+gboolean
+dw_check_undo_accept (DwContext *context, const DwAgent *agent, GError **error)
+{
+  g_autofree char *path = dw_baseline_dup_user_path (agent->key, context->config->data_folder);
+
+  return g_unlink (path) == 0 || errno == ENOENT || dw_files_fail (error, path);
+}

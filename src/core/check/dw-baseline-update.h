@@ -1,0 +1,49 @@
+/* Finding what a baseline lacks, in every session there is, and adding it. */
+#pragma once
+
+#include "check/sessions/dw-inventory.h"
+#include "fingerprint/dw-baseline.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  const DwAgent *agent;
+  const DwJson *rules;
+  DwSample *sample;
+  guint n_sessions;
+  GPtrArray *builds;    /* The writers' versions, sorted, and ending in NULL. */
+  gint64 written_at;    /* The time of the newest shape in a store's sessions. */
+  gboolean is_breaking; /* The user's check has a finding that cannot be accepted. */
+} DwRebuild;
+
+/* How sessions enter a built-in baseline. */
+typedef struct
+{
+  const char *evidence;      /* See dw_baseline_add_evidence(). */
+  const char *const *builds; /* In place of those that the sessions name; may be NULL. */
+  const char *note;          /* May be NULL. */
+  gboolean is_common;        /* New buckets are expected of every sample. */
+  gboolean allows_breaking;  /* The reader has learned them. */
+} DwExtension;
+
+/* Reads the newest @max_sessions, or with 0 all. */
+DwRebuild *dw_rebuild_new (DwInventory *inventory, guint max_sessions);
+void dw_rebuild_free (DwRebuild *self);
+
+/* The same for the user's own sessions, and the last prebump run if that did not match. */
+DwRebuild *dw_rebuild_new_for_user (DwIndex *index, const DwAgent *agent, guint max_sessions,
+                                    GError **error);
+
+/* Nothing counts as old news here. */
+JsonObject *dw_rebuild_diff (const DwRebuild *self, const DwBaseline *baseline);
+
+/* Both add what a baseline lacks, but for names that look private: to the user's accepted changes,
+ * or to the file at @path. In a new file, all is common and nothing is breaking. */
+gboolean dw_rebuild_accept (const DwRebuild *self, const DwConfig *config, GError **error);
+gboolean dw_rebuild_extend (const DwRebuild *self, const char *path, const DwExtension *extension,
+                            GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwRebuild, dw_rebuild_free)
+
+G_END_DECLS

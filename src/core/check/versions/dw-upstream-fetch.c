@@ -1,0 +1,316 @@
+#include "check/versions/dw-upstream-fetch.h"
+
+#include "base/dw-text.h"
+#include "base/dw-version.h"
+#include "http/dw-fetch.h"
+#include "os/dw-process.h"
+
+#define GITHUB_API "https://api.github.com"
+#define DEFAULT_TIMEOUT_SECONDS 12
+#define NPM_TIMEOUT_MS 20000
+#define MAX_ERRORS 3
+
+const char *const dw_github_token_variables[] = { "GITHUB_TOKEN", "GH_TOKEN", NULL };
+
+struct DwSources
+{
+  double timeout_seconds;
+  gboolean offline;
+
+  GMutex registry_lock;
+  gboolean has_sought_registry;
+  char *registry; /* NULL without npm. */
+};
+
+/* One agent's way through its sources. */
+typedef struct
+{
+  DwSources *sources;
+  DwUpstream *upstream;
+  GCancellable *cancellable;
+  const DwJson *source;
+  char *url;
+  guint n_failures;
+  guint n_passing; /* Of the failures, those that are not the source's fault. */
+} Attempt;
+
+DwSources *
+dw_sources_new (double timeout_seconds, gboolean offline)
+{
+  DwSources *self = g_new0 (DwSources, 1);
+
+  self->timeout_seconds = timeout_seconds > 0 ? timeout_seconds : DEFAULT_TIMEOUT_SECONDS;
+  self->offline = offline;
+  g_mutex_init (&self->registry_lock);
+  return self;
+}
+
+void
+dw_sources_free (DwSources *self)
+{
+  g_mutex_clear (&self->registry_lock);
+  g_free (self->registry);
+  g_free (self);
+}
+
+static const char *
+first_variable (const char *const *names)
+{
+  for (; *names != NULL; names++)
+    if (!dw_text_is_blank (g_getenv (*names)))
+      return g_getenv (*names);
+  return NULL;
+}
+
+static char *
+seek_registry (GCancellable *cancellable)
+{
+  static const char *const variables[] = { "npm_config_registry", "NPM_CONFIG_REGISTRY", NULL };
+  static const char *const argv[] = { "npm", "config", "get", "registry", NULL };
+  DwProcessOptions options = {
+    .argv = argv,
+    .unset = dw_github_token_variables,
+    .timeout_ms = NPM_TIMEOUT_MS,
+  };
+  g_autoptr (DwProcessResult) result = NULL;
+
+  if (first_variable (variables) != NULL)
+    return g_strstrip (g_strdup (first_variable (variables)));
+
+  result = dw_process_run (&options, cancellable);
+  if (result->exit_code != 0 || !g_str_has_prefix (g_strstrip (result->out), "http"))
+    return NULL;
+  return g_steal_pointer (&result->out);
+}
+
+static const char *
+get_registry (DwSources *self, GCancellable *cancellable)
+{
+  g_mutex_lock (&self->registry_lock);
+  if (!self->has_sought_registry)
+    self->registry = seek_registry (cancellable);
+  self->has_sought_registry = TRUE;
+  g_mutex_unlock (&self->registry_lock);
+  return self->registry;
+}
+
+/* A private registry's address may hold a password, and reports are passed around. */
+static void
+add_url (const Attempt *self, JsonObject *json)
+{
+  g_autoptr (GUri) uri =
+      self->url != NULL ? g_uri_parse (self->url, G_URI_FLAGS_ENCODED, NULL) : NULL;
+  g_autofree char *shown = uri != NULL ? g_uri_to_string_partial (uri, G_URI_HIDE_USERINFO) : NULL;
+
+  if (shown != NULL)
+    json_object_set_string_member (json, "url", shown);
+}
+
+static void
+fail (Attempt *self, const char *code, const char *detail)
+{
+  JsonObject *json;
+
+  if (++self->n_failures > MAX_ERRORS)
+    return;
+
+  json = dw_array_add_object (self->upstream->errors);
+  json_object_set_boolean_member (json, "ok", FALSE);
+  json_object_set_string_member (json, "error", code);
+  json_object_set_string_member (json, "kind", dw_json_string (self->source, "kind"));
+  if (detail != NULL)
+    json_object_set_string_member (json, "detail", detail);
+  add_url (self, json);
+}
+
+static JsonObject *
+succeed (Attempt *self, const char *version_text)
+{
+  DwUpstream *upstream = self->upstream;
+
+  upstream->source_version = dw_version_find (version_text);
+  upstream->version = g_strdup (upstream->source_version);
+  upstream->provenance = upstream->version != NULL ? "upstream_source" : "none";
+  upstream->source_used = json_object_new ();
+  json_object_set_boolean_member (upstream->source_used, "ok", TRUE);
+  json_object_set_string_member (upstream->source_used, "version", upstream->version);
+  add_url (self, upstream->source_used);
+  return upstream->source_used;
+}
+
+static char *
+fetch_text (Attempt *self, const char *token)
+{
+  g_autoptr (GError) error = NULL;
+  char *body =
+      dw_fetch (self->url, token, self->sources->timeout_seconds, self->cancellable, &error);
+
+  if (body == NULL)
+    {
+      fail (self, "fetch_failed", error->message);
+      self->n_passing += g_error_matches (error, G_IO_ERROR, G_IO_ERROR_HOST_UNREACHABLE);
+    }
+  return body;
+}
+
+static DwJson *
+fetch_object (Attempt *self, const char *token)
+{
+  g_autofree char *body = fetch_text (self, token);
+  g_autoptr (DwJson) json = body != NULL ? dw_json_parse (body, -1, NULL) : NULL;
+
+  if (dw_json_is (json, DW_JSON_OBJECT))
+    return g_steal_pointer (&json);
+  if (body != NULL)
+    fail (self, "invalid_response", "the answer is not a JSON object");
+  return NULL;
+}
+
+static char *
+join_url (const char *base, const char *path)
+{
+  return g_strconcat (base, g_str_has_suffix (base, "/") ? "" : "/", path, NULL);
+}
+
+static void
+ask_github (Attempt *self)
+{
+  static const char *const kept[] = { "html_url", "tag_name", "name", "body", "published_at" };
+  const char *repo = dw_json_string (self->source, "repo");
+  const char *api = dw_json_string (self->source, "api_url");
+  g_autofree char *path = NULL;
+  g_autoptr (DwJson) release = NULL;
+  JsonObject *used;
+  const char *tag;
+
+  if (dw_text_is_blank (repo))
+    {
+      fail (self, "missing_repo", NULL);
+      return;
+    }
+
+  path = g_strdup_printf ("repos/%s/releases/latest", repo);
+  self->url = join_url (api != NULL ? api : GITHUB_API, path);
+  release = fetch_object (self, api == NULL ? first_variable (dw_github_token_variables) : NULL);
+  if (release == NULL)
+    return;
+
+  tag = dw_json_string (release, "tag_name");
+  used = succeed (self, dw_text_is_blank (tag) ? dw_json_string (release, "name") : tag);
+  for (gsize i = 0; i < G_N_ELEMENTS (kept); i++)
+    json_object_set_string_member (used, kept[i], dw_json_string (release, kept[i]));
+}
+
+static void
+ask_npm (Attempt *self)
+{
+  const char *package = dw_json_string (self->source, "package");
+  g_autofree char *name = NULL;
+  g_autofree char *path = NULL;
+  g_autoptr (DwJson) document = NULL;
+  const char *registry;
+
+  if (dw_text_is_blank (package))
+    {
+      fail (self, "missing_package", NULL);
+      return;
+    }
+
+  registry = get_registry (self->sources, self->cancellable);
+  if (registry == NULL)
+    return;
+
+  name = g_uri_escape_string (package, NULL, FALSE);
+  path = g_strconcat (name, "/latest", NULL);
+  self->url = join_url (registry, path);
+  document = fetch_object (self, NULL);
+  if (document != NULL)
+    succeed (self, dw_json_string (document, "version"));
+}
+
+static char *
+find_highest (const GRegex *regex, const char *text)
+{
+  g_autoptr (GMatchInfo) match = NULL;
+  int group = g_regex_get_capture_count (regex) > 0 ? 1 : 0;
+  char *highest = NULL;
+
+  for (g_regex_match (regex, text, 0, &match); g_match_info_matches (match);
+       g_match_info_next (match, NULL))
+    {
+      g_autofree char *found = g_match_info_fetch (match, group);
+      g_autofree char *version = dw_version_find (found);
+
+      if (highest == NULL || dw_version_is_newer (version, highest))
+        dw_text_update (&highest, version);
+    }
+  return highest;
+}
+
+static void
+ask_page (Attempt *self)
+{
+  const char *pattern = dw_json_string (self->source, "pattern");
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GRegex) regex = NULL;
+  g_autofree char *page = NULL;
+  g_autofree char *version = NULL;
+
+  self->url = g_strdup (dw_json_string (self->source, "url"));
+  if (!dw_text_is_blank (self->url) && !dw_text_is_blank (pattern))
+    regex = g_regex_new (pattern, 0, 0, &error);
+  if (regex == NULL)
+    {
+      fail (self, "missing_url_or_pattern", error != NULL ? error->message : NULL);
+      return;
+    }
+
+  page = fetch_text (self, NULL);
+  if (page == NULL)
+    return;
+
+  version = find_highest (regex, page);
+  if (version != NULL)
+    succeed (self, version);
+  else
+    fail (self, "no_versions_found", NULL);
+}
+
+static void
+ask (Attempt *self)
+{
+  if (self->sources->offline)
+    {
+      fail (self, "fetch_failed", "offline");
+      self->n_passing++;
+    }
+  else if (dw_json_equals (self->source, "kind", "github_latest_release"))
+    ask_github (self);
+  else if (dw_json_equals (self->source, "kind", "npm_latest"))
+    ask_npm (self);
+  else if (dw_json_equals (self->source, "kind", "url_regex_semver_max"))
+    ask_page (self);
+  else
+    fail (self, "unsupported_source_kind", NULL);
+}
+
+void
+dw_sources_ask (DwSources *self, const DwJson *descriptor, DwUpstream *upstream,
+                GCancellable *cancellable)
+{
+  Attempt attempt = { self, upstream, cancellable };
+  gboolean was_tried;
+
+  DW_JSON_FOREACH (source, dw_json_get (descriptor, "upstream"))
+    {
+      attempt.source = source;
+      ask (&attempt);
+      g_clear_pointer (&attempt.url, g_free);
+      if (upstream->source_used != NULL)
+        break;
+    }
+
+  was_tried = attempt.n_failures > 0 || upstream->source_used != NULL;
+  upstream->is_degraded = attempt.n_failures > 0 && attempt.n_passing == attempt.n_failures;
+  upstream->monitoring_failed = was_tried && upstream->version == NULL && !upstream->is_degraded;
+}

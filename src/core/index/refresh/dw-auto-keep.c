@@ -1,0 +1,232 @@
+#include "index/refresh/dw-auto-keep.h"
+
+#include "index/dw-catalog.h"
+#include "index/refresh/dw-library-sync.h"
+#include "index/storage/dw-session-table.h"
+#include "library/dw-archive.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+#define REPORT_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
+
+#define WITH_FAMILY(heads)                                                                         \
+  "WITH RECURSIVE family (agent, id) AS (" heads " UNION SELECT c.agent, c.id FROM family AS f"    \
+  " JOIN sessions AS c ON c.parent_id = f.id AND c.agent = f.agent AND c.is_listed) "
+
+#define CANDIDATES(from)                                                                           \
+  "SELECT s.row, s.agent || ':' || s.id, u.identity, u.stamp, u.watched FROM " from                \
+  " CROSS JOIN units AS u ON u.row = s.row WHERE s.is_listed AND NOT s.missing ORDER BY "          \
+  "s.updated_at"
+
+#define OF_FAMILY CANDIDATES ("family CROSS JOIN sessions AS s USING (agent, id)")
+
+typedef struct
+{
+  gint64 row;
+  gint64 signature;
+  gboolean is_new;
+} Errand;
+
+static sqlite3_stmt *
+query_candidates (DwIndex *index, const DwKeepOptions *options)
+{
+  if (options->scope == DW_KEEP_FAMILY)
+    return dw_database_query (index, WITH_FAMILY ("SELECT ?, ?") OF_FAMILY, "ss",
+                              options->session->agent, options->session->id);
+  if (options->scope == DW_KEEP_ALL || dw_json_bool (index->context->config->settings, "keep_all"))
+    return dw_database_query (index, CANDIDATES ("sessions AS s"), "");
+  return dw_database_query (
+      index, WITH_FAMILY ("SELECT agent, id FROM shelf WHERE starred OR kept") OF_FAMILY, "");
+}
+
+static gint64
+get_signature (sqlite3_stmt *row)
+{
+  DwUnpacker watched = dw_database_unpack (row, 4);
+  gint64 state[] = { sqlite3_column_int64 (row, 2), sqlite3_column_int64 (row, 3) };
+
+  return (gint64) dw_hash (watched.at, watched.at != NULL ? (gsize) (watched.end - watched.at) : 0,
+                           dw_hash (state, sizeof state, 0));
+}
+
+static gboolean
+is_due (const DwVersion *latest, gint64 signature, DwKeepScope scope)
+{
+  return latest == NULL || latest->signature != signature || scope == DW_KEEP_FAMILY ||
+         (scope == DW_KEEP_ALL && !latest->is_checked);
+}
+
+/* Errands, oldest session first: those are the next that an agent deletes. */
+static GArray *
+plan (DwIndex *index, DwCopies *copies, const DwKeepOptions *options, GError **error)
+{
+  g_autoptr (GHashTable) kept = dw_copies_list (copies, error);
+  g_autoptr (GArray) errands = g_array_new (FALSE, FALSE, sizeof (Errand));
+  sqlite3_stmt *rows;
+
+  if (kept == NULL)
+    return NULL;
+
+  dw_database_begin (index);
+  rows = query_candidates (index, options);
+  while (dw_database_next (index, rows))
+    {
+      GPtrArray *versions = g_hash_table_lookup (kept, dw_sqlite_text (rows, 1));
+      Errand errand = { sqlite3_column_int64 (rows, 0), get_signature (rows), versions == NULL };
+
+      if (is_due (versions != NULL ? versions->pdata[versions->len - 1] : NULL, errand.signature,
+                  options->scope))
+        g_array_append_val (errands, errand);
+    }
+  return dw_database_end (index, error) ? g_steal_pointer (&errands) : NULL;
+}
+
+static void
+source_free (gpointer data)
+{
+  g_free (((DwSource *) data)->path);
+  g_free (data);
+}
+
+/* NULL, with no error, if another refresh has replaced the row. That one then keeps the session. */
+static DwSession *
+load_reading (DwIndex *index, gint64 row, GPtrArray *sources, char **label, GError **error)
+{
+  g_autoptr (DwSession) session = NULL;
+  sqlite3_stmt *found;
+
+  dw_database_begin (index);
+  session = dw_session_load_row (index, row);
+  found = dw_database_query (
+      index, "SELECT sources, label FROM readings JOIN sessions USING (row) WHERE row = ?", "l",
+      row);
+  if (dw_database_next (index, found))
+    {
+      for (DwUnpacker packed = dw_database_unpack (found, 0); dw_unpacker_has_more (&packed);)
+        {
+          DwSource *source = g_new0 (DwSource, 1);
+
+          source->path = g_strdup (dw_unpack_string (&packed));
+          source->format = (DwFormat) dw_unpack_number (&packed);
+          g_ptr_array_add (sources, source);
+        }
+      *label = g_strdup (dw_sqlite_text (found, 1));
+    }
+  return dw_database_end (index, error) ? g_steal_pointer (&session) : NULL;
+}
+
+static void
+run_errand (DwIndex *index, DwCopies *copies, const Errand *errand, DwKeepScope scope,
+            GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (source_free);
+  g_autofree char *label = NULL;
+  g_autoptr (DwSession) session = load_reading (index, errand->row, sources, &label, error);
+  g_autoptr (DwUnit) unit = NULL;
+  DwKeepRequest request;
+
+  /* A file that has just gone, or whose disk is not mounted, is an error only if it was named. */
+  if (session != NULL)
+    unit = dw_index_get_unit (index, session, scope == DW_KEEP_FAMILY ? error : NULL);
+  if (unit == NULL || unit->kept_version != 0)
+    return;
+
+  request =
+      (DwKeepRequest){ session, unit, sources, errand->signature, scope != DW_KEEP_WANTED, label };
+  dw_copies_keep (copies, &request, cancellable, error);
+}
+
+static gboolean
+run_errands (DwIndex *index, DwCopies *copies, GArray *errands, const DwKeepOptions *options,
+             GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GError) first = NULL;
+  gint64 next_report = 0;
+  guint n_failed = 0;
+
+  for (guint i = 0; i < errands->len && !g_cancellable_is_cancelled (cancellable); i++)
+    {
+      g_autoptr (GError) failure = NULL;
+
+      run_errand (index, copies, &g_array_index (errands, Errand, i), options->scope, cancellable,
+                  &failure);
+      if (dw_copies_has_failed (copies))
+        {
+          g_propagate_error (error, g_steal_pointer (&failure));
+          return FALSE;
+        }
+      if (failure != NULL && n_failed++ == 0)
+        first = g_steal_pointer (&failure);
+      if (options->progress != NULL &&
+          (g_get_monotonic_time () >= next_report || i + 1 == errands->len))
+        {
+          options->progress (i + 1, errands->len, options->data);
+          next_report = g_get_monotonic_time () + REPORT_INTERVAL;
+        }
+    }
+
+  if (!dw_copies_commit (copies, error) ||
+      g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
+  if (first != NULL)
+    g_propagate_prefixed_error (error, g_steal_pointer (&first),
+                                ngettext ("%u session could not be kept: ",
+                                          "%u sessions could not be kept. The first: ", n_failed),
+                                n_failed);
+  return n_failed == 0;
+}
+
+static gboolean
+adds_copies (GArray *errands)
+{
+  for (guint i = 0; i < errands->len; i++)
+    if (g_array_index (errands, Errand, i).is_new)
+      return TRUE;
+  return FALSE;
+}
+
+/* The plan is made twice: first with no lock, because mostly there is nothing to do, and then with
+ * it, because a session may have been forgotten in between. */
+gboolean
+dw_keeper_run (DwIndex *index, const DwKeepOptions *options, GCancellable *cancellable,
+               GError **error)
+{
+  g_autoptr (DwCopies) copies = dw_copies_open (index->context, error);
+  g_autoptr (GArray) errands = copies != NULL ? plan (index, copies, options, error) : NULL;
+  gboolean succeeded;
+
+  if (errands == NULL || errands->len == 0)
+    return errands != NULL;
+
+  g_clear_pointer (&errands, g_array_unref);
+  dw_copies_free (copies);
+  copies = dw_copies_open_to_write (index->context, cancellable, error);
+  errands = copies != NULL ? plan (index, copies, options, error) : NULL;
+  if (errands == NULL)
+    return FALSE;
+
+  succeeded = run_errands (index, copies, errands, options, cancellable, error);
+  g_clear_pointer (&copies, dw_copies_free);
+  if (!adds_copies (errands) || g_cancellable_is_cancelled (cancellable))
+    return succeeded;
+  return dw_shelf_apply (index, FALSE, succeeded ? error : NULL) && succeeded;
+}
+
+GPtrArray *
+dw_keeper_list_family (DwIndex *index, const DwSession *session, GError **error)
+{
+  g_autoptr (GPtrArray) family = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_session_unref);
+  sqlite3_stmt *rows;
+
+  g_ptr_array_add (family, dw_session_ref ((DwSession *) session));
+  dw_database_begin (index);
+  rows =
+      dw_database_query (index,
+                         WITH_FAMILY ("SELECT ?1, ?2") DW_SESSION_SELECT
+                         " WHERE is_listed AND id != ?2 AND (agent, id) IN (SELECT * FROM family)",
+                         "ss", session->agent, session->id);
+  while (dw_database_next (index, rows))
+    g_ptr_array_add (family, dw_session_from_row (rows));
+  return dw_database_end (index, error) ? g_steal_pointer (&family) : NULL;
+}

@@ -1,0 +1,32 @@
+/* Decides which listed sessions need copying, and copies them. It does not hold the index's lock,
+ * so a long run delays no one else's refresh. */
+#pragma once
+
+#include "index/refresh/dw-refresh.h"
+#include "model/dw-session.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  DW_KEEP_WANTED, /* What is starred or kept, with its subagents; with "keep_all", everything. */
+  DW_KEEP_ALL,
+  DW_KEEP_FAMILY, /* One session and its subagents, compared in full even if they seem unchanged. */
+} DwKeepScope;
+
+typedef struct
+{
+  DwKeepScope scope;
+  const DwSession *session; /* For a family. */
+  DwProgressFunc progress;  /* May be NULL. */
+  gpointer data;
+} DwKeepOptions;
+
+/* A session that cannot be read does not stop the rest; the error is the first one's. */
+gboolean dw_keeper_run (DwIndex *index, const DwKeepOptions *options, GCancellable *cancellable,
+                        GError **error);
+
+/* DwSession: @session, and then its listed subagents to any depth. */
+GPtrArray *dw_keeper_list_family (DwIndex *index, const DwSession *session, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,348 @@
+#include "index/refresh/dw-index-writer.h"
+
+#include "index/refresh/dw-staleness.h"
+#include "index/storage/dw-session-table.h"
+#include "index/storage/dw-usage-table.h"
+
+#include <string.h>
+
+/* Each addition to a session makes small chunks. It is read anew when they outnumber the rest. */
+#define SPARE_CHUNKS 600
+
+struct DwWriter
+{
+  DwIndex *index;
+  DwPostings *postings;
+  GHashTable *touched_ids; /* Of sessions to list or label anew. */
+  gint64 last_row;
+  gint64 last_chunk;
+  gboolean is_settled;
+};
+
+static void
+drop_unfinished (DwWriter *self, gint64 row)
+{
+  gint64 first = dw_database_get_number (
+      self->index, "SELECT first_chunk FROM unfinished WHERE row = ?", "l", row);
+
+  dw_chunks_remove (self->index, row, (guint32) first);
+  dw_database_run (self->index, "DELETE FROM unfinished WHERE row = ?", "l", row);
+}
+
+DwWriter *
+dw_writer_new (DwIndex *index)
+{
+  DwWriter *self = g_new0 (DwWriter, 1);
+  sqlite3_stmt *state;
+  gint64 row;
+
+  self->index = index;
+  self->postings = dw_postings_new (index);
+  self->touched_ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  dw_database_begin (index);
+  state = dw_database_query (index, "SELECT last_row, last_chunk, is_settled FROM state", "");
+  if (dw_database_next (index, state))
+    {
+      self->last_row = sqlite3_column_int64 (state, 0);
+      self->last_chunk = sqlite3_column_int64 (state, 1);
+      self->is_settled = sqlite3_column_int (state, 2);
+    }
+
+  while ((row = dw_database_get_number (index, "SELECT row FROM unfinished", "")) != 0)
+    drop_unfinished (self, row);
+  return self;
+}
+
+static void
+relist_touched (DwWriter *self)
+{
+  GHashTableIter iter;
+  gpointer id;
+
+  g_hash_table_iter_init (&iter, self->touched_ids);
+  while (g_hash_table_iter_next (&iter, &id, NULL))
+    dw_session_relist (self->index, id);
+  g_hash_table_remove_all (self->touched_ids);
+}
+
+static void
+flush (DwWriter *self)
+{
+  relist_touched (self);
+  if (sqlite3_txn_state (self->index->db, NULL) == SQLITE_TXN_WRITE)
+    dw_database_run (self->index, "UPDATE state SET last_row = ?, last_chunk = ?, is_settled = ?",
+                     "lli", self->last_row, self->last_chunk, self->is_settled);
+  dw_postings_flush (self->postings);
+}
+
+void
+dw_writer_commit (DwWriter *self)
+{
+  flush (self);
+  dw_database_commit (self->index);
+}
+
+gboolean
+dw_writer_finish (DwWriter *self, GError **error)
+{
+  DwIndex *index = self->index;
+
+  if (!self->is_settled)
+    {
+      relist_touched (self);
+      dw_ledger_settle (index);
+      dw_postings_sweep (index, FALSE);
+      dw_database_run (index, "UPDATE state SET is_settled = 1", "");
+      self->is_settled = TRUE;
+    }
+
+  flush (self);
+  dw_postings_free (self->postings);
+  g_hash_table_unref (self->touched_ids);
+  g_free (self);
+  return dw_database_end (index, error);
+}
+
+static DwEarlier *
+load_earlier (DwIndex *index, gint64 row)
+{
+  sqlite3_stmt *found = dw_database_query (
+      index,
+      "SELECT checkpoint, fingerprint, n_chunks, n_events FROM readings JOIN sessions USING (row)"
+      " WHERE row = ? AND checkpoint IS NOT NULL AND n_chunks < 2 * n_first_chunks + ?",
+      "li", row, SPARE_CHUNKS);
+  DwEarlier *earlier;
+  guint n_pages;
+
+  if (!dw_database_next (index, found))
+    return NULL;
+
+  earlier = g_new0 (DwEarlier, 1);
+  earlier->checkpoint = dw_database_decompress (index, found, 0);
+  earlier->fingerprint = dw_database_decompress (index, found, 1);
+  earlier->n_chunks = (guint32) sqlite3_column_int (found, 2);
+  earlier->entries = g_array_new (FALSE, FALSE, sizeof (DwPageEntry));
+
+  /* A whole page besides the last, for the results of calls that are still open. */
+  n_pages = ((guint) sqlite3_column_int (found, 3) + DW_PAGE_EVENTS - 1) / DW_PAGE_EVENTS;
+  earlier->first_page = MAX (n_pages, 2) - 2;
+  for (guint page = earlier->first_page; page < n_pages; page++)
+    if (!dw_page_load (index, row, page, earlier->entries))
+      dw_database_fail_damaged (index);
+  return earlier;
+}
+
+void
+dw_writer_prepare (DwWriter *self, DwJob *job, gboolean may_go_on)
+{
+  dw_job_clear (job);
+  if (may_go_on && job->old_row != 0)
+    job->earlier = load_earlier (self->index, job->old_row);
+  job->row = job->earlier != NULL ? job->old_row : ++self->last_row;
+}
+
+void
+dw_writer_add_chunk (DwWriter *self, DwJob *job, DwDraft *draft)
+{
+  if (!job->has_stored_chunks)
+    dw_database_run (self->index, "INSERT INTO unfinished VALUES (?, ?)", "li", job->row,
+                     job->earlier != NULL ? job->earlier->n_chunks + 1 : 1);
+
+  job->has_stored_chunks = TRUE;
+  dw_draft_store (draft, self->index, self->postings, job->row, ++self->last_chunk);
+}
+
+void
+dw_writer_abandon (DwWriter *self, DwJob *job)
+{
+  if (job->has_stored_chunks)
+    drop_unfinished (self, job->row);
+}
+
+static void
+touch (DwWriter *self, const char *id)
+{
+  if (id != NULL)
+    g_hash_table_add (self->touched_ids, g_strdup (id));
+}
+
+void
+dw_writer_remove (DwWriter *self, gint64 row)
+{
+  static const char *const tables[] = { "units",  "readings", "problems", "sessions",
+                                        "labels", "pages",    "usage",    "disowned" };
+  sqlite3_stmt *ids = dw_database_query (
+      self->index,
+      "SELECT id FROM sessions WHERE row = ?1 UNION ALL SELECT id FROM labels WHERE row = ?1", "l",
+      row);
+
+  while (dw_database_next (self->index, ids))
+    touch (self, dw_sqlite_text (ids, 0));
+
+  dw_chunks_remove (self->index, row, 0);
+  for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
+    {
+      g_autofree char *sql = g_strdup_printf ("DELETE FROM %s WHERE row = ?", tables[i]);
+
+      dw_database_run (self->index, sql, "l", row);
+    }
+  self->is_settled = FALSE;
+}
+
+static GBytes *
+pack_files (const DwUnit *unit)
+{
+  GString *packed = g_string_new (NULL);
+
+  for (guint i = 0; i < unit->files->len; i++)
+    dw_pack_string (packed, ((const DwFile *) unit->files->pdata[i])->path);
+  return g_string_free_to_bytes (packed);
+}
+
+static GBytes *
+pack_sources (GPtrArray *sources)
+{
+  GString *packed = g_string_new (NULL);
+
+  for (guint i = 0; i < sources->len; i++)
+    {
+      const DwSource *source = sources->pdata[i];
+
+      dw_pack_string (packed, source->path);
+      dw_pack_number (packed, source->format);
+    }
+  return g_string_free_to_bytes (packed);
+}
+
+static void
+store_unit (DwIndex *index, const DwJob *job)
+{
+  const DwUnit *unit = job->unit;
+  const DwReading *reading = job->reading;
+  const DwSession *session = reading != NULL ? reading->session : NULL;
+  g_autoptr (GBytes) files = pack_files (unit);
+  g_autoptr (GBytes) watched = reading != NULL ? dw_watched_pack (unit, reading->sources) : NULL;
+  g_autoptr (GBytes) sources = reading != NULL ? pack_sources (reading->sources) : NULL;
+
+  dw_database_run (
+      index, "REPLACE INTO units VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+      "llllisssssslssiibbl", job->row, job->identity, job->container, job->stamp, job->from_project,
+      unit->agent->key, unit->root, unit->machine, unit->key, unit->member, unit->revision,
+      unit->changed_at, session != NULL && reading->is_listed ? session->id : NULL,
+      session != NULL ? session->writer_version : NULL, session != NULL && session->has_tokens,
+      job->fingerprint != NULL, watched, files, unit->kept_version);
+
+  if (job->fingerprint != NULL)
+    dw_database_run (index,
+                     "REPLACE INTO readings VALUES (?1, ?2, coalesce ((SELECT n_first_chunks"
+                     " FROM readings WHERE row = ?1), ?2), ?, ?, ?, ?)",
+                     "libbbb", job->row, job->n_chunks, sources, job->outline, job->fingerprint,
+                     job->checkpoint);
+}
+
+static void
+add_problem (DwIndex *index, gint64 row, const char *path, guint line, const char *message)
+{
+  dw_database_run (index, "INSERT INTO problems VALUES (?, ?, ?, ?)", "lsis", row, path, line,
+                   message);
+}
+
+static void
+store_problems (DwIndex *index, const DwJob *job)
+{
+  if (job->earlier != NULL)
+    dw_database_run (index, "DELETE FROM problems WHERE row = ?", "l", job->row);
+
+  if (job->error != NULL)
+    add_problem (index, job->row, NULL, 0, job->error->message);
+  for (guint i = 0; job->reading != NULL && i < job->reading->problems->len; i++)
+    {
+      const DwProblem *problem = job->reading->problems->pdata[i];
+
+      add_problem (index, job->row, problem->path, problem->line, problem->message);
+    }
+}
+
+static void
+add_label (DwWriter *self, const DwJob *job, const DwLabel *label, const char *parent_id)
+{
+  dw_database_run (self->index, "INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)", "llsssss",
+                   job->row, job->identity, label->agent, label->id, label->title,
+                   label->orchestrator, parent_id);
+  touch (self, label->id);
+}
+
+static void
+store_session (DwWriter *self, const DwJob *job)
+{
+  DwSession *session = job->reading->session;
+  g_autoptr (DwSession) totals =
+      job->earlier != NULL ? dw_session_load_row (self->index, job->row) : NULL;
+  guint first_page = job->earlier != NULL ? job->earlier->first_page : 0;
+
+  if (totals == NULL)
+    totals = dw_session_new (NULL);
+
+  touch (self, totals->id);
+  dw_session_store_row (self->index, job->row, job->unit, session);
+  dw_session_relist (self->index, session->id);
+
+  dw_ledger_add (self->index, job->row, job->reading->usage, totals);
+  dw_ledger_store_totals (self->index, job->row, totals);
+  session->has_tokens = totals->has_tokens;
+
+  for (guint i = 0; i < job->pages->len; i++)
+    dw_database_run (self->index, "REPLACE INTO pages VALUES (?, ?, ?)", "lib", job->row,
+                     first_page + i, job->pages->pdata[i]);
+
+  /* Where a subagent's own record does not name its parent, the parent's call does. */
+  for (guint i = 0; i < job->children->len; i++)
+    add_label (self, job, &(DwLabel){ (char *) session->agent, job->children->pdata[i] },
+               session->id);
+}
+
+void
+dw_writer_store (DwWriter *self, DwJob *job)
+{
+  const DwReading *reading = job->reading;
+
+  if (job->row == 0)
+    job->row = ++self->last_row;
+  if (job->old_row != 0 && job->old_row != job->row)
+    dw_writer_remove (self, job->old_row);
+
+  if (reading != NULL && reading->is_listed)
+    {
+      store_session (self, job);
+      dw_database_run (self->index, "DELETE FROM unfinished WHERE row = ?", "l", job->row);
+    }
+  else
+    dw_writer_abandon (self, job);
+
+  for (guint i = 0; reading != NULL && i < reading->labels->len; i++)
+    add_label (self, job, reading->labels->pdata[i], NULL);
+
+  store_unit (self->index, job);
+  store_problems (self->index, job);
+  self->is_settled = FALSE;
+}
+
+void
+dw_writer_set_folder_problems (DwWriter *self, GPtrArray *messages)
+{
+  sqlite3_stmt *known =
+      dw_database_query (self->index, "SELECT message FROM problems WHERE row = 0", "");
+  guint count = 0;
+  gboolean is_same = TRUE;
+
+  for (; dw_database_next (self->index, known); count++)
+    is_same = is_same && count < messages->len &&
+              g_strcmp0 (dw_sqlite_text (known, 0), messages->pdata[count]) == 0;
+  if (is_same && count == messages->len)
+    return;
+
+  dw_database_run (self->index, "DELETE FROM problems WHERE row = 0", "");
+  for (guint i = 0; i < messages->len; i++)
+    add_problem (self->index, 0, NULL, 0, messages->pdata[i]);
+}

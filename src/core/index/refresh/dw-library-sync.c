@@ -1,0 +1,280 @@
+#include "index/refresh/dw-library-sync.h"
+
+#include "index/refresh/dw-staleness.h"
+#include "index/storage/dw-session-table.h"
+#include "library/dw-annotations.h"
+#include "library/dw-archive.h"
+
+#include <string.h>
+
+/* All that the library has on one session. It owns nothing. */
+typedef struct
+{
+  const char *agent;
+  const char *id;
+  const DwAnnotation *annotation;
+  const DwVersion *version;
+} Entry;
+
+struct DwShelf
+{
+  GPtrArray *annotations;
+  DwCopies *copies;
+  GHashTable *versions;
+  GHashTable *entries; /* By "agent:id". */
+};
+
+static Entry *
+get_entry (DwShelf *self, const char *agent, const char *id)
+{
+  g_autofree char *name = g_strconcat (agent, ":", id, NULL);
+  Entry *entry = g_hash_table_lookup (self->entries, name);
+
+  if (entry == NULL)
+    {
+      entry = g_memdup2 (&(Entry){ agent, id }, sizeof (Entry));
+      g_hash_table_insert (self->entries, g_steal_pointer (&name), entry);
+    }
+  return entry;
+}
+
+DwShelf *
+dw_shelf_load (DwContext *context, GError **error)
+{
+  g_autoptr (DwShelf) self = g_new0 (DwShelf, 1);
+  GHashTableIter iter;
+  gpointer versions;
+
+  self->entries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  self->annotations = dw_annotations_list (context->config, error);
+  self->copies = self->annotations != NULL ? dw_copies_open (context, error) : NULL;
+  self->versions = self->copies != NULL ? dw_copies_list (self->copies, error) : NULL;
+  if (self->versions == NULL)
+    return NULL;
+
+  for (guint i = 0; i < self->annotations->len; i++)
+    {
+      const DwAnnotation *annotation = self->annotations->pdata[i];
+
+      get_entry (self, annotation->agent, annotation->id)->annotation = annotation;
+    }
+
+  g_hash_table_iter_init (&iter, self->versions);
+  while (g_hash_table_iter_next (&iter, NULL, &versions))
+    {
+      const DwVersion *version = dw_versions_get_fullest (versions);
+
+      get_entry (self, version->agent, version->id)->version = version;
+    }
+  return g_steal_pointer (&self);
+}
+
+void
+dw_shelf_free (DwShelf *self)
+{
+  g_hash_table_unref (self->entries);
+  g_clear_pointer (&self->versions, g_hash_table_unref);
+  g_clear_pointer (&self->copies, dw_copies_free);
+  g_clear_pointer (&self->annotations, g_ptr_array_unref);
+  g_free (self);
+}
+
+static GBytes *
+pack_tags (const DwAnnotation *annotation)
+{
+  return annotation != NULL ? dw_session_pack_list ((const char *const *) annotation->tags->pdata)
+                            : NULL;
+}
+
+static gboolean
+is_stored_as (const Entry *entry, sqlite3_stmt *row)
+{
+  const DwAnnotation *annotation = entry->annotation;
+  g_autoptr (GBytes) tags = pack_tags (annotation);
+  g_autoptr (GBytes) stored_tags = dw_sqlite_bytes (row, 6);
+
+  return sqlite3_column_int (row, 2) == (annotation != NULL && annotation->starred) &&
+         sqlite3_column_int (row, 3) == (entry->version != NULL) &&
+         g_strcmp0 (dw_sqlite_text (row, 4), annotation != NULL ? annotation->name : NULL) == 0 &&
+         g_strcmp0 (dw_sqlite_text (row, 5),
+                    entry->version != NULL ? entry->version->label : NULL) == 0 &&
+         (tags != NULL && stored_tags != NULL ? g_bytes_equal (tags, stored_tags)
+                                              : tags == stored_tags);
+}
+
+static void
+store_entry (DwIndex *index, const Entry *entry)
+{
+  const DwAnnotation *annotation = entry->annotation;
+  g_autoptr (GBytes) tags = pack_tags (annotation);
+
+  if (annotation == NULL && entry->version == NULL)
+    dw_database_run (index, "DELETE FROM shelf WHERE agent = ? AND id = ?", "ss", entry->agent,
+                     entry->id);
+  else
+    dw_database_run (index, "REPLACE INTO shelf VALUES (?, ?, ?, ?, ?, ?, ?)", "ssiissb",
+                     entry->agent, entry->id, annotation != NULL && annotation->starred,
+                     entry->version != NULL, annotation != NULL ? annotation->name : NULL,
+                     entry->version != NULL ? entry->version->label : NULL, tags);
+  dw_session_relist (index, entry->id);
+}
+
+/* Only what differs is written, because any write raises the revision. */
+void
+dw_shelf_lay_over (DwShelf *self, DwIndex *index)
+{
+  g_autoptr (GStringChunk) names = g_string_chunk_new (1024);
+  g_autoptr (GArray) gone = g_array_new (FALSE, FALSE, sizeof (Entry));
+  g_autoptr (GHashTable) current = g_hash_table_new (NULL, NULL);
+  sqlite3_stmt *rows = dw_database_query (index, "SELECT * FROM shelf", "");
+  GHashTableIter iter;
+  gpointer entry;
+
+  while (dw_database_next (index, rows))
+    {
+      const char *agent = dw_sqlite_text (rows, 0);
+      const char *id = dw_sqlite_text (rows, 1);
+      g_autofree char *name = g_strconcat (agent, ":", id, NULL);
+
+      entry = g_hash_table_lookup (self->entries, name);
+      if (entry == NULL)
+        g_array_append_vals (
+            gone, &(Entry){ g_intern_string (agent), g_string_chunk_insert (names, id) }, 1);
+      else if (is_stored_as (entry, rows))
+        g_hash_table_add (current, entry);
+    }
+
+  for (guint i = 0; i < gone->len; i++)
+    store_entry (index, &g_array_index (gone, Entry, i));
+  g_hash_table_iter_init (&iter, self->entries);
+  while (g_hash_table_iter_next (&iter, NULL, &entry))
+    if (!g_hash_table_contains (current, entry))
+      store_entry (index, entry);
+}
+
+static gint64
+get_stamp (const DwContext *context, const DwVersion *version, GHashTable *known_rules)
+{
+  gint64 *rules = g_hash_table_lookup (known_rules, version->agent);
+
+  if (rules == NULL)
+    {
+      rules = g_new (gint64, 1);
+      *rules = (gint64) dw_agent_hash_rules (dw_context_find_agent (context, version->agent));
+      g_hash_table_insert (known_rules, (gpointer) version->agent, rules);
+    }
+
+  /* A library that was put back from a backup uses row numbers again. */
+  return *rules ^ version->kept_at;
+}
+
+/* The DwVersion of each copy that has to stand in for its session, by row. */
+static GHashTable *
+list_needed (DwShelf *self, DwIndex *index)
+{
+  GHashTable *needed = g_hash_table_new (g_int64_hash, g_int64_equal);
+  sqlite3_stmt *rows = dw_database_query (
+      index,
+      "SELECT agent || ':' || id FROM shelf WHERE kept AND NOT EXISTS (SELECT 1 FROM sessions AS s"
+      " WHERE s.id = shelf.id AND s.agent = shelf.agent AND NOT s.missing)",
+      "");
+
+  while (dw_database_next (index, rows))
+    {
+      const Entry *entry = g_hash_table_lookup (self->entries, dw_sqlite_text (rows, 0));
+      const DwAgent *agent =
+          entry != NULL ? dw_context_find_agent (index->context, entry->agent) : NULL;
+
+      if (agent != NULL && agent->enabled && entry->version != NULL)
+        g_hash_table_insert (needed, (gpointer) &entry->version->row, (gpointer) entry->version);
+    }
+  return needed;
+}
+
+guint
+dw_shelf_plan (DwShelf *self, DwIndex *index, DwWriter *writer, DwScan *scan)
+{
+  g_autoptr (GHashTable) needed = list_needed (self, index);
+  g_autoptr (GHashTable) rules = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  g_autoptr (GArray) obsolete = g_array_new (FALSE, FALSE, sizeof (gint64));
+  sqlite3_stmt *rows = dw_database_query (
+      index, "SELECT row, kept_version, stamp FROM units WHERE kept_version > 0", "");
+  GHashTableIter iter;
+  gpointer version;
+
+  while (dw_database_next (index, rows))
+    {
+      gint64 number = sqlite3_column_int64 (rows, 1);
+
+      version = g_hash_table_lookup (needed, &number);
+      if (version != NULL &&
+          get_stamp (index->context, version, rules) == sqlite3_column_int64 (rows, 2))
+        g_hash_table_remove (needed, &number);
+      else
+        g_array_append_vals (obsolete, &(gint64){ sqlite3_column_int64 (rows, 0) }, 1);
+    }
+  for (guint i = 0; i < obsolete->len; i++)
+    dw_writer_remove (writer, g_array_index (obsolete, gint64, i));
+
+  g_hash_table_iter_init (&iter, needed);
+  while (scan != NULL && g_hash_table_iter_next (&iter, NULL, &version))
+    {
+      g_autoptr (GError) error = NULL;
+      g_autoptr (DwUnit) unit = dw_copies_get_unit (self->copies, version, &error);
+      DwJob *job = unit != NULL ? dw_job_new (unit) : NULL;
+
+      if (job == NULL)
+        {
+          g_ptr_array_add (scan->errors, g_strdup (error->message));
+          continue;
+        }
+      job->identity = dw_unit_get_identity (unit);
+      job->stamp = get_stamp (index->context, version, rules);
+      g_ptr_array_add (scan->jobs, job);
+    }
+  return obsolete->len;
+}
+
+/* Deleted terms stay in their segments, and deleted rows in free pages and in the log. */
+static gboolean
+erase_remains (DwIndex *index, GError **error)
+{
+  dw_database_begin (index);
+  dw_postings_sweep (index, TRUE);
+  return dw_database_end (index, error) &&
+         dw_sqlite_exec (index->db, "VACUUM; PRAGMA wal_checkpoint (TRUNCATE)", error);
+}
+
+gboolean
+dw_shelf_apply (DwIndex *index, gboolean erase, GError **error)
+{
+  g_autoptr (DwFileLock) lock = dw_index_lock (index, NULL, error);
+  g_autoptr (DwShelf) self = lock != NULL ? dw_shelf_load (index->context, error) : NULL;
+  DwWriter *writer;
+  guint n_removed = 0;
+
+  if (self == NULL || !dw_index_follow_file (index, error))
+    return FALSE;
+
+  /* The refresh that rebuilds it reads the library too. */
+  if (!dw_index_is_usable (index))
+    return dw_index_reset (index, error);
+
+  writer = dw_writer_new (index);
+  dw_shelf_lay_over (self, index);
+  if (erase)
+    n_removed = dw_shelf_plan (self, index, writer, NULL);
+  return dw_writer_finish (writer, error) && (n_removed == 0 || erase_remains (index, error));
+}
+
+DwUnit *
+dw_shelf_find_unit (DwIndex *index, const DwSession *session)
+{
+  g_autoptr (DwCopies) copies = dw_copies_open (index->context, NULL);
+  g_autoptr (GPtrArray) versions =
+      copies != NULL ? dw_copies_list_versions (copies, session, NULL) : NULL;
+
+  if (versions == NULL || versions->len == 0)
+    return NULL;
+  return dw_copies_get_unit (copies, dw_versions_get_fullest (versions), NULL);
+}

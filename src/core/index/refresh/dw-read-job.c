@@ -1,0 +1,223 @@
+#include "index/refresh/dw-read-job.h"
+
+#include "base/dw-zstd.h"
+#include "fingerprint/dw-fingerprint.h"
+#include "index/refresh/dw-project.h"
+#include "os/dw-locale.h"
+
+/* A smaller session is read again faster than its checkpoint is stored. */
+#define MIN_SIZE_TO_GO_ON ((gint64) 1024 * 1024)
+
+typedef struct
+{
+  DwJob *job;
+  DwDraftFunc func;
+  gpointer data;
+  DwDraft *drafts[DW_N_TIERS];
+  GArray *entries;
+  DwEventId first_event;
+  gboolean reached_back; /* An event changed whose page is not here. */
+} Run;
+
+DwJob *
+dw_job_new (DwUnit *unit)
+{
+  DwJob *self = g_new0 (DwJob, 1);
+
+  self->unit = dw_unit_ref (unit);
+  return self;
+}
+
+static void
+earlier_free (DwEarlier *self)
+{
+  g_clear_pointer (&self->checkpoint, g_bytes_unref);
+  g_clear_pointer (&self->fingerprint, g_bytes_unref);
+  g_array_unref (self->entries);
+  g_free (self);
+}
+
+void
+dw_job_clear (DwJob *self)
+{
+  g_clear_pointer (&self->earlier, earlier_free);
+  g_clear_error (&self->error);
+  g_clear_pointer (&self->reading, dw_reading_free);
+  g_clear_pointer (&self->outline, g_bytes_unref);
+  g_clear_pointer (&self->fingerprint, g_bytes_unref);
+  g_clear_pointer (&self->checkpoint, g_bytes_unref);
+  g_clear_pointer (&self->pages, g_ptr_array_unref);
+  g_clear_pointer (&self->children, g_ptr_array_unref);
+  self->has_stored_chunks = FALSE;
+  self->n_chunks = 0;
+}
+
+void
+dw_job_free (DwJob *self)
+{
+  dw_job_clear (self);
+  g_clear_pointer (&self->unit, dw_unit_unref);
+  g_free (self);
+}
+
+static void
+append_cb (gpointer data, DwEventId event, gint64 time, DwPlace place, guint32 image_value)
+{
+  DwPageEntry entry = { time, place, image_value };
+
+  g_array_append_val (((Run *) data)->entries, entry);
+}
+
+static void
+hand_over (Run *run, DwTier tier)
+{
+  if (run->drafts[tier] == NULL)
+    return;
+
+  dw_draft_finish (run->drafts[tier]);
+  run->func (g_steal_pointer (&run->drafts[tier]), run->data);
+}
+
+static DwPieceRef
+add_piece (Run *run, const DwPiece *piece)
+{
+  DwTier tier = dw_tier_of (piece->kind, piece->field);
+
+  if (run->drafts[tier] != NULL && !dw_draft_has_room (run->drafts[tier], piece->length))
+    hand_over (run, tier);
+  if (run->drafts[tier] == NULL)
+    run->drafts[tier] = dw_draft_new (++run->job->n_chunks, tier);
+
+  dw_draft_add (run->drafts[tier], piece);
+  return (DwPieceRef){ run->drafts[tier]->number, run->drafts[tier]->n_pieces - 1 };
+}
+
+static void
+update_cb (gpointer data, DwEventId event, DwEventKind kind, DwField field, const char *text,
+           gsize length)
+{
+  Run *run = data;
+  DwPiece piece = { event, kind, field, text, length };
+
+  if (event < run->first_event || event - run->first_event >= run->entries->len)
+    {
+      run->reached_back = TRUE;
+      return;
+    }
+
+  g_array_index (run->entries, DwPageEntry, event - run->first_event).fields[field] =
+      length > 0 ? add_piece (run, &piece) : (DwPieceRef){ 0 };
+  if (field == DW_FIELD_SUBAGENT && length > 0)
+    g_ptr_array_add (run->job->children, g_strndup (text, length));
+}
+
+static GBytes *
+compress (GBytes *bytes)
+{
+  return dw_zstd_compress (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), 1);
+}
+
+static void
+keep_fingerprint (DwJob *self, DwFingerprint *fingerprint)
+{
+  g_autoptr (GBytes) saved = dw_fingerprint_save (fingerprint);
+
+  self->fingerprint = compress (saved);
+}
+
+static gboolean
+is_worth_going_on (const DwUnit *unit)
+{
+  gint64 size = 0;
+
+  for (guint i = 0; i < unit->files->len; i++)
+    size += ((const DwFile *) unit->files->pdata[i])->stamp.size;
+  return size >= MIN_SIZE_TO_GO_ON && unit->member == NULL;
+}
+
+static void
+keep_outcome (DwJob *self, GArray *entries)
+{
+  const DwReading *reading = self->reading;
+
+  self->pages = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
+  for (guint first = 0; first < entries->len; first += DW_PAGE_EVENTS)
+    g_ptr_array_add (self->pages, dw_page_pack (&g_array_index (entries, DwPageEntry, first),
+                                                MIN (entries->len - first, DW_PAGE_EVENTS)));
+
+  self->outline =
+      dw_zstd_compress (reading->outline->data, reading->outline->len * sizeof (DwEventMark), 1);
+  if (reading->checkpoint != NULL && reading->is_listed && is_worth_going_on (self->unit))
+    self->checkpoint = compress (reading->checkpoint);
+}
+
+static const DwJson *
+get_rules (const DwJob *self)
+{
+  return dw_json_get (self->unit->agent->descriptor, "fingerprint");
+}
+
+static void
+read_unit (Run *run, DwFingerprint *fingerprint, GCancellable *cancellable)
+{
+  DwJob *self = run->job;
+  DwSink sink = { append_cb, update_cb, run };
+  DwObserver observer = dw_fingerprint_observe (fingerprint);
+  DwPassOptions options = { &sink, &observer, 1 };
+
+  if (self->earlier != NULL)
+    {
+      options.checkpoint = self->earlier->checkpoint;
+      self->n_chunks = self->earlier->n_chunks;
+      run->first_event = self->earlier->first_page * DW_PAGE_EVENTS;
+      g_array_append_vals (run->entries, self->earlier->entries->data, self->earlier->entries->len);
+    }
+
+  self->children = g_ptr_array_new_with_free_func (g_free);
+  self->reading = dw_pass_run (self->unit, &options, cancellable, &self->error);
+  for (DwTier tier = 0; tier < DW_N_TIERS; tier++)
+    hand_over (run, tier);
+}
+
+void
+dw_job_run (DwJob *self, const DwContext *context, DwDraftFunc func, gpointer data,
+            GCancellable *cancellable)
+{
+  DW_UNTRANSLATED_BLOCK;
+  g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (DwPageEntry));
+  g_autoptr (DwFingerprint) fingerprint =
+      self->earlier != NULL ? dw_fingerprint_load (get_rules (self), self->earlier->fingerprint)
+                            : dw_fingerprint_new (get_rules (self));
+  Run run = { .job = self, .func = func, .data = data, .entries = entries };
+
+  if (fingerprint != NULL)
+    read_unit (&run, fingerprint, cancellable);
+  if (self->error != NULL)
+    return;
+
+  if (fingerprint == NULL || run.reached_back ||
+      (self->earlier != NULL && !self->reading->is_listed))
+    {
+      g_set_error_literal (&self->error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG,
+                           "The session must be read again from its start");
+      return;
+    }
+
+  keep_fingerprint (self, fingerprint);
+  keep_outcome (self, entries);
+  self->reading->session->project =
+      dw_project_find (context, self->reading->session->cwd, self->unit->machine == NULL);
+}
+
+void
+dw_job_fail_source (DwJob *self, const GError *cause)
+{
+  g_autoptr (DwFingerprint) fingerprint = dw_fingerprint_new (get_rules (self));
+  DwObserver observer = dw_fingerprint_observe (fingerprint);
+  const DwFile *file = dw_unit_get_main (self->unit);
+  g_autofree char *path = g_build_filename (self->unit->root, file->path, NULL);
+
+  observer.bad_source (observer.data, file->layout->name, path, cause);
+  keep_fingerprint (self, fingerprint);
+  self->error = g_error_copy (cause);
+}

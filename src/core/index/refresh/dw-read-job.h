@@ -1,0 +1,59 @@
+/* Reading one unit for the index. A worker runs the job, and the writer stores what it yields. */
+#pragma once
+
+#include "agents/dw-context.h"
+#include "index/storage/dw-page.h"
+#include "pass/dw-pass.h"
+
+G_BEGIN_DECLS
+
+/* What the index holds of a reading that can go on. */
+typedef struct
+{
+  GBytes *checkpoint;
+  GBytes *fingerprint;
+  guint32 n_chunks;
+  guint first_page;
+  GArray *entries; /* DwPageEntry, from the start of that page. */
+} DwEarlier;
+
+typedef struct
+{
+  DwUnit *unit;    /* NULL once the job is done. */
+  gint64 identity; /* Tells the unit from all others, whatever it holds. */
+  gint64 container;
+  gint64 stamp;
+  gboolean from_project;
+  gint64 old_row;     /* What the job replaces or adds to, else 0. */
+  gint64 row;         /* The same as that when going on. */
+  DwEarlier *earlier; /* NULL when reading from the start. */
+  gboolean has_stored_chunks;
+
+  /* The outcome: an error, or the rest. Blobs are as they are stored. */
+  GError *error;
+  DwReading *reading;
+  GBytes *outline;
+  GBytes *fingerprint;
+  GBytes *checkpoint;
+  GPtrArray *pages;    /* GBytes, from the earlier reading's first page on. */
+  GPtrArray *children; /* The ids of the subagents that its calls name. */
+  guint32 n_chunks;
+} DwJob;
+
+DwJob *dw_job_new (DwUnit *unit);
+void dw_job_free (DwJob *self);
+
+/* Frees all but what says which unit it is. */
+void dw_job_clear (DwJob *self);
+
+/* Gets each finished chunk, to keep. */
+typedef void (*DwDraftFunc) (DwDraft *draft, gpointer data);
+
+/* Touches no database. */
+void dw_job_run (DwJob *self, const DwContext *context, DwDraftFunc func, gpointer data,
+                 GCancellable *cancellable);
+
+/* Gives a container whose sessions cannot be listed the outcome that says so. */
+void dw_job_fail_source (DwJob *self, const GError *cause);
+
+G_END_DECLS

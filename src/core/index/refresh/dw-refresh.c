@@ -1,0 +1,243 @@
+#include "index/refresh/dw-refresh.h"
+
+#include "index/refresh/dw-auto-keep.h"
+#include "index/refresh/dw-index-writer.h"
+#include "index/refresh/dw-library-sync.h"
+#include "index/refresh/dw-scan.h"
+#include "index/refresh/dw-worker-pool.h"
+
+/* More workers than this only wait for the writer. */
+#define MAX_WORKERS 6
+#define MAX_JOBS_AT_ONCE 256
+
+/* The first sessions show at once. Later commits are rarer, because each makes a segment. */
+#define FIRST_COMMIT_US (G_GINT64_CONSTANT (60) * 1000)
+#define LAST_COMMIT_US (G_GINT64_CONSTANT (900) * 1000)
+
+typedef struct
+{
+  DwIndex *index;
+  const DwRefreshOptions *options;
+  GCancellable *cancellable;
+  DwWriter *writer;
+  DwScan *scan;
+  DwRefresh *result;
+  guint n_done;
+  guint n_planned;
+  gint64 commit_interval;
+  gint64 next_commit;
+} Run;
+
+void
+dw_refresh_free (DwRefresh *self)
+{
+  g_clear_pointer (&self->folders, g_ptr_array_unref);
+  g_clear_error (&self->library_error);
+  g_free (self);
+}
+
+static gboolean
+has_stopped (const Run *run)
+{
+  return run->index->failure != NULL || g_cancellable_is_cancelled (run->cancellable);
+}
+
+static void
+commit_if_due (Run *run)
+{
+  if (!run->options->is_eager && g_get_monotonic_time () < run->next_commit)
+    return;
+
+  dw_writer_commit (run->writer);
+  if (run->options->progress != NULL)
+    run->options->progress (run->n_done, run->n_planned, run->options->data);
+
+  run->commit_interval = MIN (run->commit_interval * 2, LAST_COMMIT_US);
+  run->next_commit = g_get_monotonic_time () + run->commit_interval;
+}
+
+/* With no stamp, a container is listed again next time. */
+static void
+postpone (Run *run, const DwJob *job)
+{
+  run->result->n_postponed++;
+  for (guint i = 0; i < run->scan->containers->len; i++)
+    {
+      DwJob *container = run->scan->containers->pdata[i];
+
+      if (container->identity == job->container)
+        container->stamp = 0;
+    }
+}
+
+/* FALSE if the job went back to the crew. */
+static gboolean
+finish_job (Run *run, DwCrew *crew, DwJob *job)
+{
+  if (job->error == NULL)
+    {
+      dw_writer_store (run->writer, job);
+      run->result->n_read++;
+    }
+  else
+    dw_writer_abandon (run->writer, job);
+
+  if (job->earlier != NULL && g_error_matches (job->error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG))
+    {
+      dw_writer_prepare (run->writer, job, FALSE);
+      dw_crew_add (crew, job);
+      return FALSE;
+    }
+
+  if (job->error != NULL)
+    postpone (run, job);
+  dw_job_clear (job);
+  g_clear_pointer (&job->unit, dw_unit_unref);
+  run->n_done++;
+  return TRUE;
+}
+
+static int
+compare_newest_first (gconstpointer a, gconstpointer b)
+{
+  gint64 first = (*(DwJob *const *) a)->unit->changed_at;
+  gint64 second = (*(DwJob *const *) b)->unit->changed_at;
+
+  return (first < second) - (first > second);
+}
+
+static void
+run_jobs (Run *run, GPtrArray *jobs)
+{
+  g_autoptr (DwCrew) crew = dw_crew_new (
+      run->index->context, MIN (MIN (g_get_num_processors (), MAX_WORKERS), jobs->len));
+  guint n_started = 0;
+  guint n_running = 0;
+
+  g_ptr_array_sort (jobs, compare_newest_first);
+  run->n_planned += jobs->len;
+  while (n_running > 0 || (n_started < jobs->len && !has_stopped (run)))
+    {
+      g_autoptr (DwDelivery) delivery = NULL;
+
+      for (; n_running < MAX_JOBS_AT_ONCE && n_started < jobs->len; n_running++, n_started++)
+        {
+          dw_writer_prepare (run->writer, jobs->pdata[n_started], TRUE);
+          if (has_stopped (run))
+            break;
+          dw_crew_add (crew, jobs->pdata[n_started]);
+        }
+
+      if (has_stopped (run))
+        {
+          dw_crew_cancel (crew);
+          n_started = jobs->len;
+        }
+
+      delivery = dw_crew_take (crew, FIRST_COMMIT_US);
+      for (guint i = 0; delivery != NULL && i < delivery->drafts->len; i++)
+        dw_writer_add_chunk (run->writer, delivery->job, delivery->drafts->pdata[i]);
+      if (delivery != NULL && delivery->is_last && finish_job (run, crew, delivery->job))
+        n_running--;
+      commit_if_due (run);
+    }
+}
+
+/* A container's stamp goes last, because it vouches for all of its members. */
+static void
+carry_out_scan (Run *run)
+{
+  g_autoptr (GArray) vanished = dw_scan_take_vanished (run->scan);
+
+  if (run->scan->jobs->len > 0)
+    run_jobs (run, run->scan->jobs);
+
+  for (guint i = 0; i < vanished->len && !has_stopped (run); i++)
+    {
+      dw_writer_remove (run->writer, g_array_index (vanished, gint64, i));
+      run->result->n_removed++;
+      commit_if_due (run);
+    }
+
+  for (guint i = 0; i < run->scan->containers->len && !has_stopped (run); i++)
+    dw_writer_store (run->writer, run->scan->containers->pdata[i]);
+
+  g_ptr_array_set_size (run->scan->jobs, 0);
+  g_ptr_array_set_size (run->scan->containers, 0);
+}
+
+static DwRefresh *
+refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (DwRefresh) result = g_new0 (DwRefresh, 1);
+  g_autoptr (DwShelf) shelf = dw_shelf_load (self->context, &result->library_error);
+  DwWriter *writer = dw_writer_new (self);
+  g_autoptr (DwScan) scan = dw_scan_new (self);
+  Run run = {
+    self, options, cancellable, writer, scan, result, .commit_interval = FIRST_COMMIT_US
+  };
+
+  if (shelf != NULL)
+    dw_shelf_lay_over (shelf, self);
+  dw_scan_homes (scan);
+  run.next_commit = g_get_monotonic_time () + FIRST_COMMIT_US;
+  carry_out_scan (&run);
+  if (!has_stopped (&run))
+    {
+      dw_scan_projects (scan);
+      carry_out_scan (&run);
+    }
+  if (!has_stopped (&run) && shelf != NULL)
+    {
+      result->n_removed += dw_shelf_plan (shelf, self, writer, scan);
+      carry_out_scan (&run);
+    }
+  if (!has_stopped (&run))
+    dw_writer_set_folder_problems (writer, scan->errors);
+
+  if (!dw_writer_finish (writer, error) ||
+      g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
+
+  result->n_postponed += scan->n_postponed;
+  result->folders = g_ptr_array_ref (scan->folders);
+  return g_steal_pointer (&result);
+}
+
+static DwRefresh *
+lock_and_refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellable,
+                  GError **error)
+{
+  g_autoptr (DwFileLock) lock = dw_index_lock (self, cancellable, error);
+  g_autoptr (GError) failure = NULL;
+  DwRefresh *result;
+
+  if (lock == NULL || !dw_index_follow_file (self, error))
+    return NULL;
+  if ((options->rebuild || !dw_index_is_usable (self)) && !dw_index_reset (self, error))
+    return NULL;
+
+  result = refresh (self, options, cancellable, &failure);
+  if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA))
+    return dw_index_reset (self, error) ? refresh (self, options, cancellable, error) : NULL;
+
+  if (result == NULL)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return result;
+}
+
+DwRefresh *
+dw_index_refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellable,
+                  GError **error)
+{
+  static const DwRefreshOptions defaults = { 0 };
+  const DwRefreshOptions *chosen = options != NULL ? options : &defaults;
+  g_autoptr (DwRefresh) result = lock_and_refresh (self, chosen, cancellable, error);
+  DwKeepOptions keep = { DW_KEEP_WANTED, NULL, chosen->progress, chosen->data };
+
+  if (result != NULL && result->library_error == NULL)
+    dw_keeper_run (self, &keep, cancellable, &result->library_error);
+  if (result == NULL || g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
+  return g_steal_pointer (&result);
+}

@@ -1,0 +1,348 @@
+#include "index/refresh/dw-scan.h"
+
+#include "index/refresh/dw-staleness.h"
+#include "os/dw-locale.h"
+
+#include <string.h>
+
+#define SMALL_CONTAINER_SIZE ((gint64) 4 * 1024 * 1024)
+
+typedef struct Known
+{
+  gint64 identity;
+  gint64 row;
+  gint64 container;
+  gint64 stamp;
+  GBytes *watched;
+  gboolean from_project;
+  gboolean is_seen;
+  struct Known *first_member;
+  struct Known *next_member;
+} Known;
+
+static void
+known_free (gpointer data)
+{
+  g_clear_pointer (&((Known *) data)->watched, g_bytes_unref);
+  g_free (data);
+}
+
+static Known *
+get_known (DwScan *self, gint64 identity)
+{
+  Known *known = g_hash_table_lookup (self->known, &identity);
+
+  if (known == NULL)
+    {
+      known = g_new0 (Known, 1);
+      known->identity = identity;
+      g_hash_table_add (self->known, known);
+    }
+  return known;
+}
+
+static void
+load_known (DwScan *self)
+{
+  sqlite3_stmt *units =
+      dw_database_query (self->index,
+                         "SELECT identity, row, container, stamp, from_project, watched FROM units"
+                         " WHERE kept_version = 0",
+                         "");
+
+  while (dw_database_next (self->index, units))
+    {
+      Known *known = get_known (self, sqlite3_column_int64 (units, 0));
+
+      if (known->row != 0)
+        {
+          dw_database_fail_damaged (self->index);
+          return;
+        }
+
+      known->row = sqlite3_column_int64 (units, 1);
+      known->container = sqlite3_column_int64 (units, 2);
+      known->stamp = sqlite3_column_int64 (units, 3);
+      known->from_project = sqlite3_column_int (units, 4);
+      known->watched = dw_sqlite_bytes (units, 5);
+      if (known->container != 0)
+        {
+          Known *container = get_known (self, known->container);
+
+          known->next_member = container->first_member;
+          container->first_member = known;
+        }
+    }
+}
+
+DwScan *
+dw_scan_new (DwIndex *index)
+{
+  DwScan *self = g_new0 (DwScan, 1);
+
+  self->index = index;
+  self->jobs = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_job_free);
+  self->containers = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_job_free);
+  self->folders = g_ptr_array_new_with_free_func (g_free);
+  self->errors = g_ptr_array_new_with_free_func (g_free);
+  self->known = g_hash_table_new_full (g_int64_hash, g_int64_equal, known_free, NULL);
+  self->absent_homes = g_ptr_array_new ();
+  load_known (self);
+  return self;
+}
+
+void
+dw_scan_free (DwScan *self)
+{
+  g_ptr_array_unref (self->jobs);
+  g_ptr_array_unref (self->containers);
+  g_ptr_array_unref (self->folders);
+  g_ptr_array_unref (self->errors);
+  g_hash_table_unref (self->known);
+  g_ptr_array_unref (self->absent_homes);
+  g_free (self);
+}
+
+static DwJob *
+add_job (DwScan *self, GPtrArray *jobs, DwUnit *unit, const Known *known, gint64 stamp)
+{
+  DwJob *job = dw_job_new (unit);
+
+  job->identity = known->identity;
+  job->old_row = known->row;
+  job->stamp = stamp;
+  job->from_project = self->in_projects;
+  g_ptr_array_add (jobs, job);
+  return job;
+}
+
+static void
+consider (DwScan *self, DwUnit *unit, Known *known, gint64 container, guint64 rules)
+{
+  gint64 stamp = dw_unit_get_stamp (unit, rules);
+
+  if (!known->is_seen && (known->stamp != stamp || known->from_project != self->in_projects ||
+                          dw_watched_has_changed (unit, known->watched)))
+    add_job (self, self->jobs, unit, known, stamp)->container = container;
+  known->is_seen = TRUE;
+}
+
+static gboolean
+has_changed_member (DwUnit *unit, const Known *container)
+{
+  for (const Known *member = container->first_member; member != NULL; member = member->next_member)
+    if (dw_watched_has_changed (unit, member->watched))
+      return TRUE;
+  return FALSE;
+}
+
+static void
+keep_members (const Known *container)
+{
+  for (Known *member = container->first_member; member != NULL; member = member->next_member)
+    member->is_seen = TRUE;
+}
+
+static GPtrArray *
+list_members (DwScan *self, DwUnit *unit, const Known *container, GError **error)
+{
+  g_autoptr (GHashTable) revisions =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  const Known *member = unit->agent->reader->list != NULL ? container->first_member : NULL;
+
+  for (; member != NULL; member = member->next_member)
+    {
+      sqlite3_stmt *found = dw_database_query (
+          self->index, "SELECT member, revision FROM units WHERE row = ? AND member IS NOT NULL",
+          "l", member->row);
+
+      while (dw_database_next (self->index, found))
+        g_hash_table_replace (revisions, g_strdup (dw_sqlite_text (found, 0)),
+                              g_strdup (dw_sqlite_text (found, 1)));
+    }
+  return dw_discover_members_again (unit, revisions, error);
+}
+
+static void
+consider_members (DwScan *self, DwUnit *unit, GPtrArray *members, Known *container, guint64 rules)
+{
+  const DwFile *file = dw_unit_get_main (unit);
+  guint n_jobs = self->jobs->len;
+
+  for (guint i = 0; i < members->len; i++)
+    consider (self, members->pdata[i], get_known (self, dw_unit_get_identity (members->pdata[i])),
+              container->identity, rules);
+
+  /* A row that is edited in place may move no revision. In a small database that is looked for. */
+  if (self->jobs->len > n_jobs || file->layout->format != DW_FORMAT_SQLITE ||
+      file->stamp.size > SMALL_CONTAINER_SIZE)
+    return;
+
+  for (guint i = 0; i < members->len; i++)
+    get_known (self, dw_unit_get_identity (members->pdata[i]))->is_seen = FALSE;
+  for (guint i = 0; i < members->len; i++)
+    {
+      Known *member = get_known (self, dw_unit_get_identity (members->pdata[i]));
+
+      member->stamp = 0;
+      consider (self, members->pdata[i], member, container->identity, rules);
+    }
+}
+
+static void
+consider_container (DwScan *self, DwUnit *unit, Known *known, guint64 rules)
+{
+  DW_UNTRANSLATED_BLOCK;
+  gint64 stamp = dw_unit_get_stamp (unit, rules);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GPtrArray) members = NULL;
+  DwJob *job;
+
+  known->is_seen = TRUE;
+  if (known->stamp == stamp && known->from_project == self->in_projects &&
+      !has_changed_member (unit, known))
+    {
+      keep_members (known);
+      return;
+    }
+
+  members = list_members (self, unit, known, &error);
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BUSY))
+    {
+      keep_members (known);
+      self->n_postponed++;
+      return;
+    }
+
+  job = add_job (self, self->containers, unit, known, stamp);
+  if (members == NULL)
+    dw_job_fail_source (job, error);
+  else
+    consider_members (self, unit, members, known, rules);
+}
+
+static void
+scan_unit (DwScan *self, DwUnit *unit, guint64 rules)
+{
+  Known *known = get_known (self, dw_unit_get_identity (unit));
+
+  if (unit->member != NULL || dw_unit_get_main (unit)->layout->role != DW_ROLE_CONTAINER)
+    consider (self, unit, known, 0, rules);
+  else if (!known->is_seen)
+    consider_container (self, unit, known, rules);
+}
+
+static void
+add_discovery (DwScan *self, const DwAgent *agent, DwDiscovery *discovery)
+{
+  guint64 rules = discovery->units->len > 0 ? dw_agent_hash_rules (agent) : 0;
+
+  for (guint i = 0; i < discovery->units->len; i++)
+    scan_unit (self, discovery->units->pdata[i], rules);
+  g_ptr_array_extend (self->folders, discovery->folders, (GCopyFunc) (GCallback) g_strdup, NULL);
+  g_ptr_array_extend (self->errors, discovery->errors, (GCopyFunc) (GCallback) g_strdup, NULL);
+}
+
+/* What is left where a disk is not mounted. */
+static gboolean
+is_absent (const DwHome *home)
+{
+  g_autoptr (GDir) folder = home->is_own ? NULL : g_dir_open (home->path, 0, NULL);
+
+  return !home->is_own && (folder == NULL || g_dir_read_name (folder) == NULL);
+}
+
+void
+dw_scan_homes (DwScan *self)
+{
+  const DwContext *context = self->index->context;
+
+  for (guint i = 0; i < context->homes->len; i++)
+    {
+      const DwHome *home = context->homes->pdata[i];
+
+      if (is_absent (home))
+        g_ptr_array_add (self->absent_homes, home->path);
+
+      for (guint j = 0; j < context->agents->len; j++)
+        {
+          const DwAgent *agent = context->agents->pdata[j];
+          g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
+
+          if (agent->enabled)
+            dw_discover_home (discovery, agent, home);
+          add_discovery (self, agent, discovery);
+        }
+    }
+}
+
+static void
+scan_projects_for (DwScan *self, const DwAgent *agent)
+{
+  g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
+  sqlite3_stmt *folders =
+      dw_database_query (self->index,
+                         "SELECT DISTINCT cwd, project FROM sessions INDEXED BY sessions_by_folder"
+                         " WHERE machine IS NULL AND agent != ? AND cwd LIKE '/%'",
+                         "s", agent->key);
+
+  while (dw_database_next (self->index, folders))
+    {
+      const char *cwd = dw_sqlite_text (folders, 0);
+      const char *project = dw_sqlite_text (folders, 1);
+
+      dw_discover_project (discovery, agent, cwd);
+      if (project != NULL && !g_str_equal (project, cwd))
+        dw_discover_project (discovery, agent, project);
+    }
+  add_discovery (self, agent, discovery);
+}
+
+void
+dw_scan_projects (DwScan *self)
+{
+  const DwContext *context = self->index->context;
+
+  self->in_projects = TRUE;
+  for (guint i = 0; i < context->agents->len && !context->config->is_demo; i++)
+    {
+      const DwAgent *agent = context->agents->pdata[i];
+
+      if (agent->enabled && dw_json_bool (agent->descriptor, "search_projects"))
+        scan_projects_for (self, agent);
+    }
+}
+
+static gboolean
+is_out_of_reach (DwScan *self, gint64 row)
+{
+  for (guint i = 0; i < self->absent_homes->len; i++)
+    if (dw_database_get_number (self->index,
+                                "SELECT instr (root || '/', ? || '/') = 1 FROM units WHERE row = ?",
+                                "sl", self->absent_homes->pdata[i], row))
+      return TRUE;
+  return FALSE;
+}
+
+GArray *
+dw_scan_take_vanished (DwScan *self)
+{
+  GArray *rows = g_array_new (FALSE, FALSE, sizeof (gint64));
+  GHashTableIter iter;
+  gpointer entry;
+
+  g_hash_table_iter_init (&iter, self->known);
+  while (g_hash_table_iter_next (&iter, &entry, NULL))
+    {
+      Known *known = entry;
+
+      if (!known->is_seen && known->row != 0 && known->from_project == self->in_projects &&
+          !is_out_of_reach (self, known->row))
+        {
+          g_array_append_val (rows, known->row);
+          known->row = 0;
+          known->stamp = 0;
+        }
+    }
+  return rows;
+}

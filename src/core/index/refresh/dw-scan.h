@@ -1,0 +1,37 @@
+/* Holds what is on disk against what is in the index, and says what to read and what to remove. */
+#pragma once
+
+#include "agents/dw-discovery.h"
+#include "index/refresh/dw-read-job.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  GPtrArray *jobs;       /* DwJob for each unit that is new or has changed. */
+  GPtrArray *containers; /* DwJob for each container that was listed, to store after those. */
+  GPtrArray *folders;
+  GPtrArray *errors;
+  guint n_postponed;
+
+  /* Private. */
+  DwIndex *index;
+  GHashTable *known;       /* By identity. */
+  GPtrArray *absent_homes; /* Paths. */
+  gboolean in_projects;
+} DwScan;
+
+DwScan *dw_scan_new (DwIndex *index);
+void dw_scan_free (DwScan *self);
+
+void dw_scan_homes (DwScan *self);
+
+/* Looks in the folders that the indexed sessions worked in, for the agents that write there. */
+void dw_scan_projects (DwScan *self);
+
+/* The rows of the units that the latest of those two scans should have met, and did not. */
+GArray *dw_scan_take_vanished (DwScan *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwScan, dw_scan_free)
+
+G_END_DECLS

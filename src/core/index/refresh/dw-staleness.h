@@ -1,0 +1,22 @@
+/* What the index remembers of a unit, to know it again and to tell when it has changed. */
+#pragma once
+
+#include "base/dw-pack.h"
+#include "pass/dw-pass.h"
+
+G_BEGIN_DECLS
+
+/* A hash of where the unit lies. Never 0. */
+gint64 dw_unit_get_identity (const DwUnit *unit);
+
+/* A hash of the settings that decide what is read of an agent's units. */
+guint64 dw_agent_hash_rules (const DwAgent *agent);
+
+/* A hash of the unit's present state. Never 0. */
+gint64 dw_unit_get_stamp (const DwUnit *unit, guint64 rules);
+
+/* The sources that the stamp does not cover, as they were when read. NULL if there are none. */
+GBytes *dw_watched_pack (const DwUnit *unit, GPtrArray *sources);
+gboolean dw_watched_has_changed (const DwUnit *unit, GBytes *watched);
+
+G_END_DECLS

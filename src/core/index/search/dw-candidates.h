@@ -1,0 +1,27 @@
+/* The chunks in which a needle may be, by session. */
+#pragma once
+
+#include "index/search/dw-needle.h"
+#include "index/storage/dw-chunk.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  gint64 row;
+  guint32 tier;
+  guint32 number;
+} DwNominee;
+
+/* DwNominee, sorted by row, tier and number. @tiers has bit (1 << tier) for each tier. */
+GArray *dw_nominees_find (DwIndex *index, const DwNeedle *needle, guint tiers);
+
+typedef struct
+{
+  const DwNominee *at;
+  const DwNominee *end;
+} DwNomineeRange;
+
+DwNomineeRange dw_nominees_of_row (GArray *nominees, gint64 row);
+
+G_END_DECLS

@@ -1,0 +1,188 @@
+#include "index/search/dw-query-private.h"
+
+#include "base/dw-text.h"
+#include "index/storage/dw-chunk.h"
+
+#include <string.h>
+
+#define ALL_TIERS ((1U << DW_TIER_UNSEARCHED) - 1)
+
+static DwQuery *
+query_new (void)
+{
+  DwQuery *self = g_atomic_rc_box_new0 (DwQuery);
+
+  self->needles = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_needle_free);
+  self->excluded = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_needle_free);
+  self->conditions = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_condition_free);
+  self->tiers = ALL_TIERS;
+  return self;
+}
+
+DwQuery *
+dw_query_ref (DwQuery *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  DwQuery *self = data;
+
+  g_ptr_array_unref (self->needles);
+  g_ptr_array_unref (self->excluded);
+  g_ptr_array_unref (self->conditions);
+}
+
+void
+dw_query_unref (DwQuery *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+static gboolean
+is_space (const char *at)
+{
+  return g_unichar_isspace (g_utf8_get_char (at));
+}
+
+/* A phrase if it begins with a quote, which need not be closed; else all up to white space. */
+static char *
+read_value (const char **position)
+{
+  const char *start = *position;
+  const char *at = start;
+  gboolean is_curly = g_str_has_prefix (start, "“");
+  const char *closing = is_curly ? "”" : "\"";
+
+  if (is_curly || *start == '"')
+    {
+      start = g_utf8_next_char (start);
+      at = strstr (start, closing);
+      *position = at != NULL ? at + strlen (closing) : start + strlen (start);
+      return g_strstrip (at != NULL ? g_strndup (start, (gsize) (at - start)) : g_strdup (start));
+    }
+
+  while (*at != '\0' && !is_space (at))
+    at = g_utf8_next_char (at);
+  *position = at;
+  return g_strndup (start, (gsize) (at - start));
+}
+
+static gboolean
+add_place (DwQuery *self, const char *place, gboolean is_negated)
+{
+  static const char *const places[] = { "title", "prompt", "reply", "tool" };
+
+  for (guint tier = 0; tier < G_N_ELEMENTS (places); tier++)
+    {
+      if (g_ascii_strcasecmp (places[tier], place) != 0)
+        continue;
+
+      if (is_negated)
+        self->tiers &= ~(1U << tier);
+      else
+        self->tiers = (self->tiers == ALL_TIERS ? 0 : self->tiers) | 1U << tier;
+      return TRUE;
+    }
+  return FALSE;
+}
+
+/* What only looks like a filter, such as "std::vector", is left to be a word. */
+static gboolean
+read_filter (DwQuery *self, const char **position, gboolean is_negated)
+{
+  gsize length = strspn (*position, G_CSET_a_2_z G_CSET_A_2_Z);
+  g_autofree char *key = g_strndup (*position, length);
+  const char *at = *position + length;
+  g_autofree char *value = NULL;
+  DwCondition *condition;
+
+  if (*at++ != ':' || *at == ':')
+    return FALSE;
+
+  value = read_value (&at);
+  condition = *value != '\0' ? dw_condition_new (key, value, is_negated) : NULL;
+  if (condition != NULL)
+    g_ptr_array_add (self->conditions, condition);
+  else if (g_ascii_strcasecmp (key, "in") != 0 || !add_place (self, value, is_negated))
+    return FALSE;
+
+  *position = at;
+  return TRUE;
+}
+
+/* "--force" and "->" are things to look for. */
+static gboolean
+is_exclusion (const char *at)
+{
+  return *at == '-' && (g_unichar_isalnum (g_utf8_get_char (at + 1)) || at[1] == '"' ||
+                        at[1] == '_' || at[1] == '#' || g_str_has_prefix (at + 1, "“"));
+}
+
+DwQuery *
+dw_query_parse (const char *text)
+{
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  DwQuery *self = query_new ();
+
+  for (const char *at = valid; *at != '\0';)
+    {
+      gboolean is_negated = is_exclusion (at);
+      g_autofree char *word = NULL;
+
+      at += is_negated;
+      if (is_space (at))
+        at = g_utf8_next_char (at);
+      else if (!read_filter (self, &at, is_negated))
+        word = read_value (&at);
+
+      if (!dw_text_is_blank (word))
+        g_ptr_array_add (is_negated ? self->excluded : self->needles, dw_needle_new (word, FALSE));
+    }
+  return self;
+}
+
+DwQuery *
+dw_query_new_regex (const char *pattern, GError **error)
+{
+  DwNeedle *needle = dw_needle_new_regex (pattern, error);
+  DwQuery *self = needle != NULL ? query_new () : NULL;
+
+  if (self != NULL)
+    g_ptr_array_add (self->needles, needle);
+  return self;
+}
+
+DwQuery *
+dw_query_new_literal (const char *text)
+{
+  DwQuery *self = query_new ();
+
+  if (*text != '\0')
+    g_ptr_array_add (self->needles, dw_needle_new (text, TRUE));
+  return self;
+}
+
+gboolean
+dw_query_match (const DwQuery *self, const char *text, gsize length, gsize from, gsize *start,
+                gsize *end)
+{
+  gboolean is_found = FALSE;
+
+  for (guint i = 0; i < self->needles->len; i++)
+    {
+      gsize first;
+      gsize last;
+
+      if (dw_needle_find (self->needles->pdata[i], text, length, from, &first, &last) &&
+          (!is_found || first < *start || (first == *start && last > *end)))
+        {
+          *start = first;
+          *end = last;
+          is_found = TRUE;
+        }
+    }
+  return is_found;
+}

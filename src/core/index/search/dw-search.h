@@ -1,0 +1,28 @@
+#pragma once
+
+#include "index/dw-catalog.h"
+#include "index/search/dw-query.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  DwEventId event; /* DW_EVENT_NONE for a hit in the title. */
+  DwEventKind kind;
+  DwField field;
+  char *snippet; /* One line. */
+  guint start;   /* The match, in bytes into the snippet. */
+  guint end;
+} DwHit;
+
+typedef struct
+{
+  DwSession *session;
+  GPtrArray *hits; /* A few DwHit, best first. Empty for a query of filters alone. */
+} DwResult;
+
+/* DwResult, best first: titles and prompts above replies above tools, and recent above old. */
+GPtrArray *dw_index_search (DwIndex *self, const DwQuery *query, const DwFilter *filter,
+                            GCancellable *cancellable, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,158 @@
+#include "index/storage/dw-chunk.h"
+
+#include "base/dw-zstd.h"
+#include "index/search/dw-terms.h"
+
+#include <string.h>
+
+#define CHUNK_SIZE ((gsize) 64 * 1024)
+
+DwTier
+dw_tier_of (DwEventKind kind, DwField field)
+{
+  if (kind == DW_EVENT_CONTEXT)
+    return DW_TIER_UNSEARCHED;
+  if (field == DW_FIELD_INPUT || field == DW_FIELD_OUTPUT)
+    return DW_TIER_TOOL;
+
+  /* A tool's summary and diff only repeat its input. */
+  if (field != DW_FIELD_TEXT || kind == DW_EVENT_TOOL)
+    return DW_TIER_UNSEARCHED;
+  return kind == DW_EVENT_USER || kind == DW_EVENT_COMMAND ? DW_TIER_PROMPT : DW_TIER_REPLY;
+}
+
+DwDraft *
+dw_draft_new (guint32 number, DwTier tier)
+{
+  DwDraft *self = g_new0 (DwDraft, 1);
+
+  self->number = number;
+  self->tier = tier;
+  self->text = g_string_sized_new (CHUNK_SIZE / 4);
+  self->directory = g_string_new (NULL);
+  return self;
+}
+
+static void
+clear_string (GString **string)
+{
+  if (*string != NULL)
+    g_string_free (g_steal_pointer (string), TRUE);
+}
+
+void
+dw_draft_free (DwDraft *self)
+{
+  clear_string (&self->text);
+  clear_string (&self->directory);
+  g_clear_pointer (&self->terms, g_array_unref);
+  g_clear_pointer (&self->compressed, g_bytes_unref);
+  g_free (self);
+}
+
+gboolean
+dw_draft_has_room (const DwDraft *self, gsize length)
+{
+  /* A small chunk compresses badly, so one that is less than half full takes any piece. */
+  return self->text->len < CHUNK_SIZE / 2 || self->text->len + length <= CHUNK_SIZE * 3 / 2;
+}
+
+void
+dw_draft_add (DwDraft *self, const DwPiece *piece)
+{
+  g_string_append_len (self->text, piece->text, (gssize) piece->length);
+  g_string_append_c (self->text, '\0');
+  dw_pack_number (self->directory, piece->event);
+  dw_pack_number (self->directory, (guint64) piece->kind * DW_N_FIELDS + piece->field);
+  dw_pack_number (self->directory, piece->length);
+  self->n_pieces++;
+}
+
+void
+dw_draft_finish (DwDraft *self)
+{
+  guint32 text_length = (guint32) self->text->len;
+
+  if (self->tier != DW_TIER_UNSEARCHED)
+    self->terms = dw_terms_list (self->text);
+
+  g_string_append_len (self->text, self->directory->str, (gssize) self->directory->len);
+  g_string_append_len (self->text, (const char *) &text_length, sizeof text_length);
+  self->compressed = dw_zstd_compress (self->text->str, self->text->len, 1);
+  clear_string (&self->text);
+  clear_string (&self->directory);
+}
+
+void
+dw_draft_store (DwDraft *self, DwIndex *index, DwPostings *postings, gint64 row, gint64 id)
+{
+  dw_database_run (index, "INSERT INTO chunks VALUES (?, ?, ?, ?)", "llii", id, row, self->number,
+                   self->tier);
+  dw_database_run (index, "INSERT INTO texts VALUES (?, ?)", "lb", id, self->compressed);
+  if (self->terms != NULL)
+    dw_postings_add (postings, id, self->terms);
+}
+
+/* The frame's checksum has vouched for the content. */
+static void
+read_directory (DwChunk *self)
+{
+  gsize size;
+  const char *text = g_bytes_get_data (self->content, &size);
+  guint32 text_length;
+  DwUnpacker directory;
+
+  size -= sizeof text_length;
+  memcpy (&text_length, text + size, sizeof text_length);
+
+  directory = dw_unpacker_init (text + text_length, size - text_length);
+  while (dw_unpacker_has_more (&directory))
+    {
+      DwEventId event = (DwEventId) dw_unpack_number (&directory);
+      guint64 tag = dw_unpack_number (&directory);
+      DwPiece piece = { event, (DwEventKind) (tag / DW_N_FIELDS), (DwField) (tag % DW_N_FIELDS),
+                        text, dw_unpack_number (&directory) };
+
+      g_array_append_val (self->pieces, piece);
+      text += piece.length + 1;
+    }
+}
+
+DwChunk *
+dw_chunk_load (DwIndex *index, gint64 row, guint32 number)
+{
+  sqlite3_stmt *found = dw_database_query (
+      index, "SELECT text FROM chunks JOIN texts USING (id) WHERE row = ? AND number = ?", "li",
+      row, number);
+  GBytes *content =
+      dw_database_next (index, found) ? dw_database_decompress (index, found, 0) : NULL;
+  DwChunk *self;
+
+  sqlite3_reset (found);
+  if (content == NULL)
+    return NULL;
+
+  self = g_new0 (DwChunk, 1);
+  self->number = number;
+  self->content = content;
+  self->pieces = g_array_new (FALSE, FALSE, sizeof (DwPiece));
+  read_directory (self);
+  return self;
+}
+
+void
+dw_chunk_free (DwChunk *self)
+{
+  g_bytes_unref (self->content);
+  g_array_unref (self->pieces);
+  g_free (self);
+}
+
+void
+dw_chunks_remove (DwIndex *index, gint64 row, guint32 first)
+{
+  dw_database_run (
+      index, "DELETE FROM texts WHERE id IN (SELECT id FROM chunks WHERE row = ? AND number >= ?)",
+      "li", row, first);
+  dw_database_run (index, "DELETE FROM chunks WHERE row = ? AND number >= ?", "li", row, first);
+}

@@ -1,0 +1,69 @@
+/* A chunk holds some 64 KB of one session's text, as whole fields of events. */
+#pragma once
+
+#include "index/storage/dw-postings.h"
+#include "model/dw-event.h"
+
+G_BEGIN_DECLS
+
+/* Text is sorted into chunks by how a match in it ranks, the best first. */
+typedef enum
+{
+  DW_TIER_TITLE, /* In no chunk. */
+  DW_TIER_PROMPT,
+  DW_TIER_REPLY,
+  DW_TIER_TOOL,
+  DW_TIER_UNSEARCHED,
+  DW_N_TIERS,
+} DwTier;
+
+DwTier dw_tier_of (DwEventKind kind, DwField field);
+
+/* One field of one event. A later piece may have replaced it; the event's page knows. */
+typedef struct
+{
+  DwEventId event;
+  DwEventKind kind;
+  DwField field;
+  const char *text; /* Ends in a NUL. */
+  gsize length;
+} DwPiece;
+
+/* A chunk that is being filled, and then one that is ready to be stored. */
+typedef struct
+{
+  guint32 number; /* In its session, from 1. */
+  DwTier tier;
+  guint32 n_pieces;
+  GString *text;
+  GString *directory;
+  GBytes *compressed;
+  GArray *terms;
+} DwDraft;
+
+DwDraft *dw_draft_new (guint32 number, DwTier tier);
+void dw_draft_free (DwDraft *self);
+void dw_draft_add (DwDraft *self, const DwPiece *piece);
+gboolean dw_draft_has_room (const DwDraft *self, gsize length);
+
+/* Compresses the text and lists its terms. */
+void dw_draft_finish (DwDraft *self);
+void dw_draft_store (DwDraft *self, DwIndex *index, DwPostings *postings, gint64 row, gint64 id);
+
+typedef struct
+{
+  guint32 number;
+  GBytes *content;
+  GArray *pieces; /* DwPiece. */
+} DwChunk;
+
+/* NULL if there is no such chunk. */
+DwChunk *dw_chunk_load (DwIndex *index, gint64 row, guint32 number);
+void dw_chunk_free (DwChunk *self);
+
+/* Removes the chunks of @row from @first on. */
+void dw_chunks_remove (DwIndex *index, gint64 row, guint32 first);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwChunk, dw_chunk_free)
+
+G_END_DECLS

@@ -1,0 +1,137 @@
+#include "index/storage/dw-session-table.h"
+
+static char *
+dup_text (sqlite3_stmt *row, int *column)
+{
+  return g_strdup (dw_sqlite_text (row, (*column)++));
+}
+
+static gint64
+get_number (sqlite3_stmt *row, int *column)
+{
+  return sqlite3_column_int64 (row, (*column)++);
+}
+
+static GStrv
+dup_list (sqlite3_stmt *row, int *column)
+{
+  DwUnpacker packed = dw_database_unpack (row, (*column)++);
+  GPtrArray *strings = g_ptr_array_new ();
+
+  while (dw_unpacker_has_more (&packed))
+    g_ptr_array_add (strings, g_strdup (dw_unpack_string (&packed)));
+  g_ptr_array_add (strings, NULL);
+  return (GStrv) g_ptr_array_free (strings, FALSE);
+}
+
+GBytes *
+dw_session_pack_list (const char *const *strings)
+{
+  GString *packed;
+
+  if (strings == NULL || *strings == NULL)
+    return NULL;
+
+  for (packed = g_string_new (NULL); *strings != NULL; strings++)
+    dw_pack_string (packed, *strings);
+  return g_string_free_to_bytes (packed);
+}
+
+DwSession *
+dw_session_from_row (sqlite3_stmt *row)
+{
+  DwSession *self = dw_session_new (dw_sqlite_text (row, 1));
+  char **texts[] = {
+    &self->id,          &self->title,          &self->cwd,       &self->project, &self->branch,
+    &self->model,       &self->writer_version, &self->machine,   &self->path,    &self->parent_id,
+    &self->forked_from, &self->orchestrator,   &self->resume_key
+  };
+  int column = 2;
+
+  self->row = sqlite3_column_int64 (row, 0);
+  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
+    *texts[i] = dup_text (row, &column);
+
+  self->started_at = get_number (row, &column);
+  self->updated_at = get_number (row, &column);
+  self->has_tokens = get_number (row, &column) != 0;
+  self->tokens.input = get_number (row, &column);
+  self->tokens.output = get_number (row, &column);
+  self->tokens.cache_read = get_number (row, &column);
+  self->tokens.cache_write = get_number (row, &column);
+  self->cost = sqlite3_column_double (row, column++);
+  self->prompts = (guint) get_number (row, &column);
+  self->n_events = (guint) get_number (row, &column);
+  self->n_errors = (guint) get_number (row, &column);
+  self->n_unreadable = (guint) get_number (row, &column);
+  self->starred = get_number (row, &column) != 0;
+  self->kept = get_number (row, &column) != 0;
+  self->missing = get_number (row, &column) != 0;
+  self->tags = dup_list (row, &column);
+  self->tools = dup_list (row, &column);
+  self->edited_files = dup_list (row, &column);
+  self->n_subagents = (guint) get_number (row, &column);
+  return self;
+}
+
+DwSession *
+dw_session_load_row (DwIndex *index, gint64 row)
+{
+  sqlite3_stmt *found = dw_database_query (index, DW_SESSION_SELECT " WHERE row = ?", "l", row);
+
+  return dw_database_next (index, found) ? dw_session_from_row (found) : NULL;
+}
+
+void
+dw_session_store_row (DwIndex *index, gint64 row, const DwUnit *unit, const DwSession *session)
+{
+  g_autoptr (GBytes) tools = dw_session_pack_list ((const char *const *) session->tools);
+  g_autoptr (GBytes) files = dw_session_pack_list ((const char *const *) session->edited_files);
+
+  dw_database_run (
+      index,
+      "INSERT OR IGNORE INTO sessions (row, agent, is_listed, is_stand_in, priority,"
+      " has_tokens, cost, missing) VALUES (?, ?, 0, ?, ?, 0, ?, ?)",
+      "lsiidi", row, session->agent, dw_json_bool (unit->agent->descriptor, "orchestrator"),
+      dw_unit_get_main (unit)->layout->priority, DW_COST_UNKNOWN, unit->kept_version != 0);
+  dw_database_run (index,
+                   "UPDATE sessions SET id = ?, title = ?, own_parent_id = ?, forked_from = ?,"
+                   " cwd = ?, project = ?, branch = ?, model = ?, writer_version = ?, machine = ?,"
+                   " path = ?, own_orchestrator = ?, started_at = ?, updated_at = ?, prompts = ?,"
+                   " n_events = ?, n_errors = ?, n_unreadable = ?, tools = ?, edited_files = ?,"
+                   " resume_key = ? WHERE row = ?",
+                   "sssssssssssslliiiibbsl", session->id, session->title, session->parent_id,
+                   session->forked_from, session->cwd, session->project, session->branch,
+                   session->model, session->writer_version, session->machine, session->path,
+                   session->orchestrator, session->started_at, session->updated_at,
+                   session->prompts, session->n_events, session->n_errors, session->n_unreadable,
+                   tools, files, session->resume_key, row);
+}
+
+#define SHELF_OF_S "FROM shelf WHERE shelf.id = s.id AND shelf.agent = s.agent"
+#define LABELS_OF_S "FROM labels AS l WHERE l.id = s.id AND coalesce (l.agent, s.agent) = s.agent"
+
+/* An orchestrator's own record of a session stands in only while no agent has one. Nothing here
+ * may depend on the order in which units were read. */
+void
+dw_session_relist (DwIndex *index, const char *id)
+{
+  dw_database_run (
+      index,
+      "UPDATE sessions AS s SET"
+      " is_listed = row = (SELECT row FROM sessions AS o WHERE o.id = s.id AND o.agent = s.agent"
+      "   ORDER BY missing, priority DESC, n_events DESC, updated_at DESC, machine, path LIMIT 1)"
+      "  AND NOT (is_stand_in AND EXISTS (SELECT 1 FROM sessions AS o WHERE o.id = s.id"
+      "   AND NOT o.is_stand_in)),"
+      " (starred, kept, name, tags) = (SELECT total (starred) > 0, total (kept) > 0, name,"
+      "  tags " SHELF_OF_S "),"
+      " label = coalesce ((SELECT l.title " LABELS_OF_S " AND l.title IS NOT NULL"
+      "   ORDER BY l.orchestrator IS NULL, l.source, l.rowid DESC),"
+      "  (SELECT label " SHELF_OF_S " AND s.missing)),"
+      " orchestrator = coalesce ((SELECT min (l.orchestrator) " LABELS_OF_S "), own_orchestrator),"
+      " parent_id = coalesce (own_parent_id, (SELECT l.parent_id " LABELS_OF_S
+      "   AND l.parent_id != s.id AND s.forked_from IS NULL ORDER BY (SELECT started_at"
+      "   FROM sessions AS p WHERE p.row = l.row), l.parent_id))"
+      " WHERE id = ?",
+      "s", id);
+}

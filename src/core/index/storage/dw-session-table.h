@@ -1,0 +1,36 @@
+/* A DwSession as a row of the "sessions" table, and which of those rows are listed. */
+#pragma once
+
+#include "index/storage/dw-database.h"
+#include "pass/dw-pass.h"
+
+G_BEGIN_DECLS
+
+/* The user's name for a session comes first, then what a file of labels calls it. */
+#define DW_SESSION_TITLE "coalesce (name, label, title)"
+
+/* Gives rows for dw_session_from_row(). The table is "s". */
+#define DW_SESSION_SELECT                                                                          \
+  "SELECT row, agent, id, " DW_SESSION_TITLE ", cwd, project, branch, model, writer_version,"      \
+  " machine, path, parent_id, forked_from, orchestrator, resume_key,"                              \
+  " started_at, updated_at, has_tokens,"                                                           \
+  " input, output, cache_read, cache_write, cost, prompts, n_events, n_errors, n_unreadable,"      \
+  " starred, kept, missing, tags, tools, edited_files, (SELECT count (*) FROM sessions AS c"       \
+  " WHERE c.parent_id = s.id AND c.agent = s.agent AND c.is_listed) FROM sessions AS s"
+
+DwSession *dw_session_from_row (sqlite3_stmt *row);
+
+/* NULL if there is none. */
+DwSession *dw_session_load_row (DwIndex *index, gint64 row);
+
+/* Adds the session, or brings up to date all but its usage and what the user gave it. */
+void dw_session_store_row (DwIndex *index, gint64 row, const DwUnit *unit,
+                           const DwSession *session);
+
+/* Lists the best of the rows that have this id, and applies its labels and its shelf entry. */
+void dw_session_relist (DwIndex *index, const char *id);
+
+/* The form of the columns "tags", "tools" and "edited_files". NULL for none. */
+GBytes *dw_session_pack_list (const char *const *strings);
+
+G_END_DECLS

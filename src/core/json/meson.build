@@ -1,0 +1,10 @@
+core_sources += files(
+  'dw-bundle.c',
+  'dw-json-builder.c',
+  'dw-json-mend.c',
+  'dw-json-parser.cpp',
+  'dw-json-writer.c',
+  'dw-json.c',
+  'dw-object-view.c',
+  'dw-template.c',
+)

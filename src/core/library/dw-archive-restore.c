@@ -1,0 +1,233 @@
+/* The one place where Driftwood writes into an agent's store. */
+#include "library/dw-archive-frames.h"
+#include "library/dw-archive-private.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct
+{
+  char *target;
+  gint64 row;
+  gint64 size;
+  DwPart part;
+  guint version; /* Its position in the request. */
+} Step;
+
+static void
+step_clear (gpointer data)
+{
+  g_free (((Step *) data)->target);
+}
+
+/* Transcripts go last, and the session's own last of all, so that an agent never finds one without
+ * the files that it names. */
+static int
+compare_steps (gconstpointer a, gconstpointer b)
+{
+  const Step *first = a;
+  const Step *second = b;
+
+  if (first->version != second->version)
+    return first->version > second->version ? -1 : 1;
+  if (first->part != second->part)
+    return first->part > second->part ? -1 : 1;
+  return strcmp (first->target, second->target);
+}
+
+static gboolean
+exists (const char *path)
+{
+  GStatBuf status;
+
+  return g_lstat (path, &status) == 0;
+}
+
+/* Whether the file at @target has all that the copy has, and perhaps more after it. */
+static gboolean
+is_in_place (DwCopies *self, const DwKeptFile *file, const char *target)
+{
+  g_autoptr (GInputStream) kept = dw_frames_open (self->path, file->row, file->size, NULL);
+  g_autoptr (GInputStream) there = dw_files_open (target, NULL);
+
+  while (kept != NULL && there != NULL)
+    {
+      g_autoptr (GBytes) ours = dw_frames_read_block (kept, NULL, NULL);
+      g_autoptr (GBytes) theirs = dw_frames_read_block (there, NULL, NULL);
+
+      if (ours == NULL || theirs == NULL || !dw_bytes_has_prefix (theirs, ours))
+        return FALSE;
+      if (g_bytes_get_size (ours) < DW_FRAME_SIZE)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+plan_file (DwCopies *self, GArray *steps, const DwKeptFile *file, const char *root, guint version,
+           GError **error)
+{
+  g_autofree char *target = g_canonicalize_filename (file->path, root);
+  gboolean is_vital = version == 0 && file->part == DW_PART_MAIN;
+
+  if (!g_str_has_prefix (target, root) || !g_str_has_suffix (target, file->path))
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                 _ ("%s: the path %s leaves its folder"), self->path, file->path);
+  else if (is_vital && file->is_database)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                         _ ("This session is rows of a database, which Driftwood never writes to. "
+                            "Its copy can be read and exported."));
+  else if (is_vital && exists (target) && !is_in_place (self, file, target))
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                 _ ("%s is in the way, and differs from the copy. Nothing was written."), target);
+  else
+    {
+      if (!file->is_database && !exists (target))
+        g_array_append_vals (
+            steps, &(Step){ g_steal_pointer (&target), file->row, file->size, file->part, version },
+            1);
+      return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+plan_version (DwCopies *self, GArray *steps, const DwVersion *version, guint position,
+              const char *folder, GError **error)
+{
+  g_autofree char *root = g_canonicalize_filename (folder != NULL ? folder : version->root, NULL);
+  g_autoptr (GHashTable) files = NULL;
+  GHashTableIter iter;
+  gpointer file;
+
+  /* Folders made there would be hidden by the next mount. */
+  if (folder == NULL && version->machine != NULL && !g_file_test (root, G_FILE_TEST_IS_DIR))
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_MOUNTED,
+                   _ ("%s, where this session of %s belongs, is not there."), root,
+                   version->machine);
+      return FALSE;
+    }
+
+  files = dw_copies_list_files (self, version->row, error);
+  if (files == NULL)
+    return FALSE;
+  g_hash_table_iter_init (&iter, files);
+  while (g_hash_table_iter_next (&iter, NULL, &file))
+    if (!plan_file (self, steps, file, root, position, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+write_all (int fd, GBytes *block)
+{
+  gsize size;
+  const char *data = g_bytes_get_data (block, &size);
+
+  for (gsize done = 0; done < size;)
+    {
+      gssize count = write (fd, data + done, size - done);
+
+      if (count < 0 && errno != EINTR)
+        return FALSE;
+      done += (gsize) MAX (count, 0);
+    }
+  return TRUE;
+}
+
+static gboolean
+fill (DwCopies *self, int fd, const Step *step, GError **error)
+{
+  g_autoptr (GInputStream) stream = dw_frames_open (self->path, step->row, step->size, error);
+
+  while (stream != NULL)
+    {
+      g_autoptr (GBytes) block = dw_frames_read_block (stream, NULL, error);
+
+      if (block == NULL)
+        return FALSE;
+      if (g_bytes_get_size (block) == 0)
+        return g_fsync (fd) == 0 || dw_files_fail (error, step->target);
+      if (!write_all (fd, block))
+        return dw_files_fail (error, step->target);
+    }
+  return FALSE;
+}
+
+/* The file gets its name only once it is whole, from link(), which never replaces. Its time is now,
+ * because an agent that deletes by age would otherwise delete it again at once. */
+static gboolean
+write_file (DwCopies *self, const Step *step, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (step->target);
+  g_autofree char *draft = g_build_filename (folder, ".driftwood-restoring", NULL);
+  gboolean written;
+  int fd;
+
+  if (!dw_files_make_private_folder (folder, error))
+    return FALSE;
+
+  g_unlink (draft);
+  fd = open (draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (fd < 0)
+    return dw_files_fail (error, step->target);
+
+  written = fill (self, fd, step, error) &&
+            (link (draft, step->target) == 0 || dw_files_fail (error, step->target));
+  close (fd);
+  g_unlink (draft);
+  return written;
+}
+
+/* A file that several copies hold is written from the one that it belongs to most. */
+static void
+drop_doubles (GArray *steps)
+{
+  g_autoptr (GHashTable) best = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < steps->len; i++)
+    {
+      Step *step = &g_array_index (steps, Step, i);
+      Step *rival = g_hash_table_lookup (best, step->target);
+
+      if (rival != NULL && rival->part <= step->part)
+        step->row = 0;
+      else
+        {
+          if (rival != NULL)
+            rival->row = 0;
+          g_hash_table_insert (best, step->target, step);
+        }
+    }
+}
+
+GStrv
+dw_copies_restore (DwCopies *self, GPtrArray *versions, const char *folder, GError **error)
+{
+  g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (Step));
+  g_autoptr (GStrvBuilder) written = g_strv_builder_new ();
+
+  g_array_set_clear_func (steps, step_clear);
+  for (guint i = 0; i < versions->len; i++)
+    if (!plan_version (self, steps, versions->pdata[i], i, folder, error))
+      return NULL;
+  drop_doubles (steps);
+  g_array_sort (steps, compare_steps);
+
+  for (guint i = 0; i < steps->len; i++)
+    {
+      const Step *step = &g_array_index (steps, Step, i);
+
+      if (step->row == 0)
+        continue;
+      if (!write_file (self, step, error))
+        return NULL;
+      g_strv_builder_add (written, step->target);
+    }
+  return g_strv_builder_end (written);
+}

@@ -1,0 +1,319 @@
+#include "library/dw-archive-writer.h"
+
+#include "library/dw-archive-frames.h"
+#include "library/dw-archive-rows.h"
+
+#include <errno.h>
+
+/* About what can be compared while a new message is on its way to the window. */
+#define ALWAYS_COMPARED (32 * DW_FRAME_SIZE)
+
+/* One file on its way into the draft. */
+typedef struct
+{
+  DwKeptDraft *draft;
+  DwKeptFile file;
+  GInputStream *stream;
+  GArray *earlier; /* The frames that it had; empty if it is new. */
+  guint n_trusted; /* Those from 1 up to here are taken to be unchanged. */
+  gboolean has_only_grown;
+} Transfer;
+
+static gboolean
+add_version (DwKeptDraft *self, GError **error)
+{
+  static const char sql[] =
+      "INSERT INTO versions (agent, id, label, root, machine, key, member,"
+      " changed_at, kept_at, signature) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+  const DwSession *session = self->request->session;
+  const DwUnit *unit = self->request->unit;
+  g_autofree char *root = dw_copies_shorten_root (unit->root);
+  g_autoptr (sqlite3_stmt) insert = dw_sqlite_prepare (self->copies->db, sql, error);
+
+  if (insert == NULL)
+    return FALSE;
+
+  dw_sqlite_bind (insert, "ssssssslll", session->agent, session->id, self->request->label, root,
+                  unit->machine, unit->key, unit->member, unit->changed_at, dw_time_now (),
+                  self->request->signature);
+  if (!dw_sqlite_run (insert, error))
+    return FALSE;
+  self->row = sqlite3_last_insert_rowid (self->copies->db);
+  return TRUE;
+}
+
+/* The file's row, or 0. */
+static gint64
+add_file (DwKeptDraft *self, const DwKeptFile *file, GError **error)
+{
+  g_autoptr (sqlite3_stmt) insert = dw_sqlite_prepare (
+      self->copies->db, "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", error);
+
+  if (insert == NULL)
+    return 0;
+
+  dw_sqlite_bind (insert, "lsiiilllll", self->row, file->path, (int) file->part, file->is_database,
+                  file->is_checked, file->size, file->source.size, file->source.mtime_ns,
+                  file->source.ctime_ns, (gint64) file->source.inode);
+  return dw_sqlite_run (insert, error) ? sqlite3_last_insert_rowid (self->copies->db) : 0;
+}
+
+static gboolean
+carry_over (DwKeptDraft *self, const DwKeptFile *earlier, GError **error)
+{
+  gint64 row = add_file (self, earlier, error);
+
+  return row != 0 &&
+         dw_copies_run (self->copies,
+                        "INSERT INTO pieces SELECT ?1, position, frame FROM pieces WHERE file = ?2",
+                        row, earlier->row, error);
+}
+
+/* The frame for the next block, or 0 at the end. Sets the error on failure. */
+static gint64
+take_frame (Transfer *self, guint position, GError **error)
+{
+  sqlite3 *db = self->draft->copies->db;
+  gint64 earlier =
+      position < self->earlier->len ? g_array_index (self->earlier, gint64, position) : 0;
+  g_autoptr (GBytes) block = NULL;
+  g_autoptr (GBytes) before = NULL;
+
+  if (position > 0 && position < self->n_trusted && self->has_only_grown &&
+      g_input_stream_skip (self->stream, DW_FRAME_SIZE, NULL, NULL) == DW_FRAME_SIZE)
+    {
+      self->file.size += DW_FRAME_SIZE;
+      self->file.is_checked = FALSE;
+      return earlier;
+    }
+
+  block = dw_frames_read_block (self->stream, self->draft->cancellable, error);
+  self->draft->source_failed = block == NULL;
+  if (block == NULL)
+    return 0;
+
+  self->file.size += (gint64) g_bytes_get_size (block);
+  before = earlier != 0 ? dw_frames_load (db, earlier, NULL) : NULL;
+  if (earlier != 0 && (before == NULL || !dw_bytes_has_prefix (block, before)))
+    self->has_only_grown = FALSE;
+
+  if (g_bytes_get_size (block) == 0)
+    return 0;
+  return before != NULL && g_bytes_equal (block, before) ? earlier
+                                                         : dw_frames_add (db, block, error);
+}
+
+/* It ends at the first short block, even if the file grows meanwhile. */
+static gboolean
+add_pieces (Transfer *self, GError **error)
+{
+  DwCopies *copies = self->draft->copies;
+  g_autoptr (sqlite3_stmt) insert =
+      dw_sqlite_prepare (copies->db, "INSERT INTO pieces VALUES (?, ?, ?)", error);
+  GError *failure = NULL;
+
+  if (insert == NULL)
+    return FALSE;
+
+  for (guint position = 0; (gsize) self->file.size == position * DW_FRAME_SIZE; position++)
+    {
+      gint64 frame = take_frame (self, position, &failure);
+
+      dw_sqlite_bind (insert, "lil", self->file.row, (int) position, frame);
+      if (frame == 0 || !dw_sqlite_run (insert, &failure) ||
+          !dw_copies_end_batch (copies, FALSE, &failure))
+        break;
+    }
+  if (failure == NULL)
+    return TRUE;
+
+  g_propagate_error (error, failure);
+  return FALSE;
+}
+
+static GInputStream *
+open_source (const DwKeptDraft *self, const DwKeptFile *file, GError **error)
+{
+  const DwUnit *unit = self->request->unit;
+  g_autoptr (GBytes) rows = NULL;
+
+  if (!file->is_database)
+    return unit->store->open (unit->store, file->path, error);
+
+  rows = dw_row_copy_take (unit, file->path, self->request->session->id, error);
+  return rows != NULL ? g_memory_input_stream_new_from_bytes (rows) : NULL;
+}
+
+/* Whether an older version holds this file in another state. */
+static gboolean
+has_changed_before (const DwKeptDraft *self, const DwKeptFile *earlier)
+{
+  static const char sql[] =
+      "SELECT 1 FROM versions JOIN files ON version = versions.row"
+      " WHERE agent = ? AND id = ? AND path = ? AND files.row < ? AND source_ctime != ?";
+  g_autoptr (sqlite3_stmt) query = dw_sqlite_prepare (self->copies->db, sql, NULL);
+
+  if (query == NULL)
+    return FALSE;
+  dw_sqlite_bind (query, "sssll", self->request->session->agent, self->request->session->id,
+                  earlier->path, earlier->row, earlier->source.ctime_ns);
+  return dw_sqlite_next (query, NULL);
+}
+
+/* No reader can judge an extra file. Its first rewrite may be damage, but one that is rewritten
+ * again and again holds running state, and must not add a version for each turn. */
+static void
+note_rewrite (DwKeptDraft *self, const DwKeptFile *file, const DwKeptFile *earlier)
+{
+  if (file->part != DW_PART_EXTRA)
+    self->is_rewritten = TRUE;
+  else if (file->size < earlier->size || !has_changed_before (self, earlier))
+    self->has_lost_extras = TRUE;
+}
+
+static gboolean
+may_trust (const DwKeptDraft *self, const DwKeptFile *file, const DwKeptFile *earlier)
+{
+  return !self->request->is_thorough && earlier != NULL && !file->is_database &&
+         (gsize) earlier->size > ALWAYS_COMPARED && file->source.size > earlier->size &&
+         file->source.inode == earlier->source.inode;
+}
+
+static gboolean
+transfer (DwKeptDraft *self, DwKeptFile file, const DwKeptFile *earlier, gboolean trust,
+          GError **error)
+{
+  g_autoptr (GInputStream) stream =
+      open_source (self, &file, file.part <= DW_PART_SIDECAR ? error : NULL);
+  g_autoptr (GArray) frames = NULL;
+  Transfer state = { self, file, stream, .has_only_grown = TRUE };
+
+  /* The transcript is worth keeping without a file that it only refers to. */
+  if (stream == NULL && file.part > DW_PART_SIDECAR)
+    return earlier == NULL || carry_over (self, earlier, error);
+  self->source_failed = stream == NULL;
+  if (stream == NULL)
+    return FALSE;
+
+  if (earlier != NULL)
+    frames = dw_frames_list (self->copies->db, earlier->row, earlier->size, NULL);
+  if (frames == NULL)
+    {
+      frames = g_array_new (FALSE, FALSE, sizeof (gint64));
+      state.has_only_grown = earlier == NULL;
+    }
+  state.earlier = frames;
+  state.n_trusted = trust && frames->len > 2 ? frames->len - 2 : 0;
+  state.file.row = add_file (self, &file, error);
+  if (state.file.row == 0 || !add_pieces (&state, error))
+    return FALSE;
+
+  /* Its end shows that it was rewritten, so the frames that were passed over may be stale. */
+  if (!state.has_only_grown && !state.file.is_checked)
+    return dw_copies_run (self->copies, "DELETE FROM files WHERE row = ?1", state.file.row, 0,
+                          error) &&
+           transfer (self, file, earlier, FALSE, error);
+
+  if (!state.has_only_grown && earlier != NULL)
+    note_rewrite (self, &state.file, earlier);
+  return dw_copies_run (self->copies,
+                        state.file.is_checked
+                            ? "UPDATE files SET size = ?2 WHERE row = ?1"
+                            : "UPDATE files SET size = ?2, is_checked = 0 WHERE row = ?1",
+                        state.file.row, state.file.size, error);
+}
+
+static gboolean
+add_belonging (DwKeptDraft *self, const DwBelonging *belonging, GHashTable *added, GError **error)
+{
+  const DwKeptFile *earlier = g_hash_table_lookup (self->earlier, belonging->path);
+  DwKeptFile file = { .path = belonging->path,
+                      .part = belonging->part,
+                      .is_database = belonging->is_database,
+                      .is_checked = TRUE };
+
+  if (!dw_unit_stamp (self->request->unit, file.path,
+                      file.is_database ? DW_FORMAT_SQLITE : DW_FORMAT_BYTES, &file.source))
+    {
+      g_autofree char *path = g_build_filename (self->request->unit->root, file.path, NULL);
+
+      self->source_failed = file.part == DW_PART_MAIN;
+      if (self->source_failed)
+        g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "%s: %s", path, g_strerror (ENOENT));
+      return !self->source_failed;
+    }
+
+  g_hash_table_add (added, file.path);
+  if (earlier != NULL && earlier->part == file.part && !self->request->is_thorough &&
+      dw_stamp_equal (&earlier->source, &file.source))
+    return carry_over (self, earlier, error);
+  return transfer (self, file, earlier, may_trust (self, &file, earlier), error);
+}
+
+/* Whether the draft has the same bytes under the same name, in a folder that is new to it. */
+static gboolean
+has_moved (const DwKeptDraft *self, const DwKeptFile *earlier)
+{
+  static const char sql[] =
+      "SELECT path FROM files WHERE version = ?1 AND size = ?2 AND substr ('/' || path,"
+      " -length (?3)) = ?3 AND NOT EXISTS (SELECT position, frame FROM pieces WHERE file = ?4"
+      " EXCEPT SELECT position, frame FROM pieces WHERE file = files.row)";
+  g_autoptr (sqlite3_stmt) twins = dw_sqlite_prepare (self->copies->db, sql, NULL);
+  g_autofree char *name = g_path_get_basename (earlier->path);
+  g_autofree char *ending = g_strconcat ("/", name, NULL);
+
+  if (twins == NULL)
+    return FALSE;
+  dw_sqlite_bind (twins, "llsl", self->row, earlier->size, ending, earlier->row);
+  while (dw_sqlite_next (twins, NULL))
+    if (!g_hash_table_contains (self->earlier, dw_sqlite_text (twins, 0)))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+has_transcript_moved (const DwKeptDraft *self)
+{
+  return !g_hash_table_contains (self->earlier, dw_unit_get_main (self->request->unit)->path);
+}
+
+/* Agents delete a session's files one by one, so what has gone from beside the transcript stays in
+ * the copy. A transcript that has gone has moved, and must not be read twice. What moved
+ * with it must not be restored twice. */
+static gboolean
+add_vanished (DwKeptDraft *self, GHashTable *added, GError **error)
+{
+  GHashTableIter iter;
+  gpointer value;
+
+  g_hash_table_iter_init (&iter, self->earlier);
+  while (g_hash_table_iter_next (&iter, NULL, &value))
+    {
+      const DwKeptFile *earlier = value;
+
+      if (g_hash_table_contains (added, earlier->path))
+        continue;
+      if (earlier->part == DW_PART_MAIN)
+        self->is_rewritten = TRUE;
+      else if (!(has_transcript_moved (self) && has_moved (self, earlier)) &&
+               !carry_over (self, earlier, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+dw_kept_draft_write (DwKeptDraft *self, GError **error)
+{
+  const DwKeepRequest *request = self->request;
+  g_autoptr (GPtrArray) belongings =
+      dw_belongings_list (request->unit, request->session->id, request->sources);
+  g_autoptr (GHashTable) added = g_hash_table_new (g_str_hash, g_str_equal);
+
+  if (!add_version (self, error))
+    return FALSE;
+  for (guint i = 0; i < belongings->len; i++)
+    if (!add_belonging (self, belongings->pdata[i], added, error))
+      return FALSE;
+  return add_vanished (self, added, error);
+}

@@ -1,0 +1,369 @@
+/* The database of copies, and questions about it. */
+#include "library/dw-archive-private.h"
+#include "library/dw-library-file.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+/* Short enough that its pages stay in the cache, and long enough that syncing costs little. */
+#define BATCH_TIME (250 * G_TIME_SPAN_MILLISECOND)
+
+/* A version is a draft until it has a number of events. Nothing lists a draft, and the next writer
+ * deletes it. A frame goes with its last piece, and the foreign key lets it go no sooner. */
+static const char *const migrations[] = {
+  "CREATE TABLE versions (row INTEGER PRIMARY KEY AUTOINCREMENT, agent TEXT NOT NULL,"
+  "  id TEXT NOT NULL, label TEXT, root TEXT NOT NULL, machine TEXT, key TEXT NOT NULL,"
+  "  member TEXT, changed_at INTEGER, kept_at INTEGER, signature INTEGER, events INTEGER,"
+  "  unreadable INTEGER, size INTEGER, is_checked INTEGER);"
+  "CREATE INDEX versions_by_session ON versions (agent, id);"
+  "CREATE INDEX drafts ON versions (row) WHERE events IS NULL;"
+  "CREATE TABLE files (row INTEGER PRIMARY KEY AUTOINCREMENT,"
+  "  version INTEGER NOT NULL REFERENCES versions ON DELETE CASCADE, path TEXT NOT NULL,"
+  "  part INTEGER, is_database INTEGER, is_checked INTEGER, size INTEGER, source_size INTEGER,"
+  "  source_mtime INTEGER, source_ctime INTEGER, source_inode INTEGER);"
+  "CREATE INDEX files_by_version ON files (version);"
+  "CREATE TABLE frames (id INTEGER PRIMARY KEY AUTOINCREMENT, hash INTEGER, zstd BLOB NOT NULL);"
+  "CREATE INDEX frames_by_hash ON frames (hash);"
+  "CREATE TABLE pieces (file INTEGER REFERENCES files ON DELETE CASCADE, position INTEGER,"
+  "  frame INTEGER NOT NULL REFERENCES frames, PRIMARY KEY (file, position)) WITHOUT ROWID;"
+  "CREATE INDEX pieces_by_frame ON pieces (frame);"
+  "CREATE TRIGGER release_frame AFTER DELETE ON pieces"
+  "  WHEN NOT EXISTS (SELECT 1 FROM pieces WHERE frame = old.frame)"
+  "  BEGIN DELETE FROM frames WHERE id = old.frame; END;",
+  NULL,
+};
+
+#define SELECT_VERSIONS                                                                            \
+  "SELECT row, agent, id, label, root, machine, key, member, changed_at, kept_at, signature,"      \
+  " events, unreadable, size, is_checked FROM versions WHERE events IS NOT NULL"
+
+char *
+dw_copies_dup_path (const DwConfig *config)
+{
+  return g_build_filename (config->data_folder, "copies.db", NULL);
+}
+
+static DwCopies *
+open_copies (DwContext *context, gboolean create, GError **error)
+{
+  g_autoptr (DwCopies) self = g_new0 (DwCopies, 1);
+
+  self->context = dw_context_ref (context);
+  self->path = dw_copies_dup_path (context->config);
+  self->db = dw_library_file_open (self->path, migrations, create, error);
+  return self->db != NULL ? g_steal_pointer (&self) : NULL;
+}
+
+DwCopies *
+dw_copies_open (DwContext *context, GError **error)
+{
+  return open_copies (context, FALSE, error);
+}
+
+static gboolean
+open_batch (DwCopies *self, GError **error)
+{
+  self->batch_opened = g_get_monotonic_time ();
+  return dw_sqlite_exec (self->db, "BEGIN IMMEDIATE", error);
+}
+
+static DwCopies *
+open_locked (DwContext *context, gboolean create, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *path = g_build_filename (context->config->data_folder, "copies.lock", NULL);
+  g_autoptr (DwFileLock) lock = dw_file_lock_take (path, cancellable, error);
+  DwCopies *self = lock != NULL ? open_copies (context, create, error) : NULL;
+
+  if (self != NULL)
+    self->lock = g_steal_pointer (&lock);
+  return self;
+}
+
+DwCopies *
+dw_copies_open_to_restore (DwContext *context, GError **error)
+{
+  return open_locked (context, FALSE, NULL, error);
+}
+
+DwCopies *
+dw_copies_open_to_write (DwContext *context, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (DwCopies) self = open_locked (context, TRUE, cancellable, error);
+
+  if (self == NULL || !open_batch (self, error) ||
+      !dw_sqlite_exec (self->db, "DELETE FROM versions WHERE events IS NULL", error))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+gboolean
+dw_copies_commit (DwCopies *self, GError **error)
+{
+  return dw_library_file_finish (self->db, TRUE, error);
+}
+
+gboolean
+dw_copies_end_batch (DwCopies *self, gboolean now, GError **error)
+{
+  if (!now && g_get_monotonic_time () - self->batch_opened < BATCH_TIME)
+    return TRUE;
+  return dw_copies_commit (self, error) && open_batch (self, error);
+}
+
+gboolean
+dw_copies_has_failed (DwCopies *self)
+{
+  return sqlite3_get_autocommit (self->db);
+}
+
+void
+dw_copies_free (DwCopies *self)
+{
+  sqlite3_close_v2 (self->db);
+  g_clear_pointer (&self->lock, dw_file_lock_free);
+  dw_context_unref (self->context);
+  g_free (self->path);
+  g_free (self);
+}
+
+gboolean
+dw_copies_run (DwCopies *self, const char *sql, gint64 first, gint64 second, GError **error)
+{
+  g_autoptr (sqlite3_stmt) statement = dw_sqlite_prepare (self->db, sql, error);
+
+  if (statement == NULL)
+    return FALSE;
+  dw_sqlite_bind (statement, "ll", first, second);
+  return dw_sqlite_run (statement, error);
+}
+
+static char *
+dup_home (void)
+{
+  g_autoptr (DwHome) home = dw_home_new_local ();
+
+  return g_canonicalize_filename (home->path, "/");
+}
+
+char *
+dw_copies_shorten_root (const char *root)
+{
+  g_autofree char *home = dup_home ();
+  const char *below = dw_path_get_below (root, home);
+
+  return below != NULL ? g_strconcat ("~/", below, NULL) : g_strdup (root);
+}
+
+static void
+version_free (gpointer data)
+{
+  DwVersion *self = data;
+
+  g_free (self->id);
+  g_free (self->label);
+  g_free (self->root);
+  g_free (self->machine);
+  g_free (self->key);
+  g_free (self->member);
+  g_free (self);
+}
+
+static DwVersion *
+read_version (sqlite3_stmt *row, const char *home)
+{
+  const char *root = dw_sqlite_text (row, 4);
+  DwVersion *self = g_new (DwVersion, 1);
+
+  *self = (DwVersion){
+    .row = sqlite3_column_int64 (row, 0),
+    .agent = g_intern_string (dw_sqlite_text (row, 1)),
+    .id = g_strdup (dw_sqlite_text (row, 2)),
+    .label = g_strdup (dw_sqlite_text (row, 3)),
+    .root = root[0] == '~' ? g_strconcat (home, root + 1, NULL) : g_strdup (root),
+    .machine = g_strdup (dw_sqlite_text (row, 5)),
+    .key = g_strdup (dw_sqlite_text (row, 6)),
+    .member = g_strdup (dw_sqlite_text (row, 7)),
+    .changed_at = sqlite3_column_int64 (row, 8),
+    .kept_at = sqlite3_column_int64 (row, 9),
+    .signature = sqlite3_column_int64 (row, 10),
+    .n_events = (guint) sqlite3_column_int64 (row, 11),
+    .n_unreadable = (guint) sqlite3_column_int64 (row, 12),
+    .size = sqlite3_column_int64 (row, 13),
+    .is_checked = sqlite3_column_int (row, 14),
+  };
+  return self;
+}
+
+/* Of @session, or of all if that is NULL. */
+static GPtrArray *
+load_versions (DwCopies *self, const DwSession *session, GError **error)
+{
+  g_autoptr (GPtrArray) versions = g_ptr_array_new_with_free_func (version_free);
+  g_autoptr (sqlite3_stmt) rows =
+      dw_sqlite_prepare (self->db,
+                         session != NULL ? SELECT_VERSIONS " AND agent = ? AND id = ? ORDER BY row"
+                                         : SELECT_VERSIONS " ORDER BY row DESC",
+                         error);
+  g_autofree char *home = dup_home ();
+  GError *failure = NULL;
+
+  if (rows == NULL)
+    return NULL;
+  if (session != NULL)
+    dw_sqlite_bind (rows, "ss", session->agent, session->id);
+  while (dw_sqlite_next (rows, &failure))
+    g_ptr_array_add (versions, read_version (rows, home));
+  if (failure == NULL)
+    return g_steal_pointer (&versions);
+
+  g_propagate_error (error, failure);
+  return NULL;
+}
+
+GPtrArray *
+dw_copies_list_versions (DwCopies *self, const DwSession *session, GError **error)
+{
+  return load_versions (self, session, error);
+}
+
+GHashTable *
+dw_copies_list (DwCopies *self, GError **error)
+{
+  g_autoptr (GPtrArray) newest_first = load_versions (self, NULL, error);
+  GHashTable *copies;
+
+  if (newest_first == NULL)
+    return NULL;
+
+  copies =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
+  while (newest_first->len > 0)
+    {
+      DwVersion *version = g_ptr_array_steal_index (newest_first, newest_first->len - 1);
+      g_autofree char *name = g_strdup_printf ("%s:%s", version->agent, version->id);
+      GPtrArray *versions = g_hash_table_lookup (copies, name);
+
+      if (versions == NULL)
+        {
+          versions = g_ptr_array_new_with_free_func (version_free);
+          g_hash_table_insert (copies, g_steal_pointer (&name), versions);
+        }
+      g_ptr_array_add (versions, version);
+    }
+  return copies;
+}
+
+static gboolean
+is_fuller (const DwVersion *a, const DwVersion *b)
+{
+  if (a->n_events != b->n_events)
+    return a->n_events > b->n_events;
+  if (a->n_unreadable != b->n_unreadable)
+    return a->n_unreadable < b->n_unreadable;
+  return a->size > b->size;
+}
+
+const DwVersion *
+dw_versions_get_fullest (GPtrArray *versions)
+{
+  const DwVersion *fullest = NULL;
+
+  for (guint i = 0; i < versions->len; i++)
+    if (fullest == NULL || !is_fuller (fullest, versions->pdata[i]))
+      fullest = versions->pdata[i];
+  return fullest;
+}
+
+static void
+kept_file_free (gpointer data)
+{
+  g_free (((DwKeptFile *) data)->path);
+  g_free (data);
+}
+
+GHashTable *
+dw_copies_list_files (DwCopies *self, gint64 version, GError **error)
+{
+  static const char sql[] =
+      "SELECT row, path, part, is_database, is_checked, size, source_size,"
+      " source_mtime, source_ctime, source_inode FROM files WHERE version = ?";
+  g_autoptr (GHashTable) files =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, kept_file_free);
+  g_autoptr (sqlite3_stmt) rows = dw_sqlite_prepare (self->db, sql, error);
+  GError *failure = NULL;
+
+  if (rows == NULL)
+    return NULL;
+
+  dw_sqlite_bind (rows, "l", version);
+  while (dw_sqlite_next (rows, &failure))
+    {
+      DwKeptFile file = {
+        .row = sqlite3_column_int64 (rows, 0),
+        .path = g_strdup (dw_sqlite_text (rows, 1)),
+        .part = (DwPart) sqlite3_column_int (rows, 2),
+        .is_database = sqlite3_column_int (rows, 3),
+        .is_checked = sqlite3_column_int (rows, 4),
+        .size = sqlite3_column_int64 (rows, 5),
+        .source = { sqlite3_column_int64 (rows, 6), sqlite3_column_int64 (rows, 7),
+                    sqlite3_column_int64 (rows, 8), (guint64) sqlite3_column_int64 (rows, 9) },
+      };
+
+      g_hash_table_replace (files, file.path, g_memdup2 (&file, sizeof file));
+    }
+  if (failure == NULL)
+    return g_steal_pointer (&files);
+
+  g_propagate_error (error, failure);
+  return NULL;
+}
+
+static DwUnit *
+new_unit (DwCopies *self, const DwAgent *agent, const DwVersion *version, GHashTable *files)
+{
+  DwUnit *unit = dw_unit_new (agent, version->root, version->machine, version->key,
+                              dw_kept_store_new (self->path, files));
+  GHashTableIter iter;
+  gpointer file;
+
+  g_hash_table_iter_init (&iter, files);
+  while (g_hash_table_iter_next (&iter, NULL, &file))
+    if (((DwKeptFile *) file)->part <= DW_PART_SIDECAR)
+      dw_unit_add_file (unit, ((DwKeptFile *) file)->path);
+
+  unit->member = g_strdup (version->member);
+  unit->kept_version = version->row;
+  unit->changed_at = version->changed_at;
+  return unit;
+}
+
+DwUnit *
+dw_copies_get_unit (DwCopies *self, const DwVersion *version, GError **error)
+{
+  const DwAgent *agent = dw_context_find_agent (self->context, version->agent);
+  g_autoptr (GHashTable) files = dw_copies_list_files (self, version->row, error);
+  g_autoptr (DwUnit) unit = NULL;
+
+  if (files == NULL)
+    return NULL;
+
+  unit = agent != NULL ? new_unit (self, agent, version, files) : NULL;
+  if (unit != NULL && dw_unit_get_main (unit) != NULL)
+    return g_steal_pointer (&unit);
+
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+               _ ("%s: no reader fits the copy of %s:%s"), self->path, version->agent, version->id);
+  return NULL;
+}
+
+gboolean
+dw_copies_forget (DwCopies *self, const DwSession *session, GError **error)
+{
+  g_autoptr (sqlite3_stmt) statement =
+      dw_sqlite_prepare (self->db, "DELETE FROM versions WHERE agent = ? AND id = ?", error);
+
+  if (statement == NULL)
+    return FALSE;
+  dw_sqlite_bind (statement, "ss", session->agent, session->id);
+  return dw_sqlite_run (statement, error);
+}

@@ -1,0 +1,287 @@
+#include "live/dw-hook-handler.h"
+
+#include "base/dw-text.h"
+#include "base/dw-time.h"
+#include "live/dw-detect-agent.h"
+#include "live/dw-marker-folder.h"
+#include "os/dw-files.h"
+#include "os/dw-pid.h"
+
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+#define FIRST_BYTE_MS 250
+#define WHOLE_PAYLOAD_MS 1000
+#define MAX_PAYLOAD_SIZE ((gsize) 8 * 1024 * 1024)
+#define MAX_PATH_LENGTH 4096
+
+#define ASSIGNMENT "export DRIFTWOOD_SESSION="
+
+static gboolean
+wait_for_input (gint64 milliseconds)
+{
+  struct pollfd input = { STDIN_FILENO, POLLIN, 0 };
+
+  return milliseconds >= 0 && poll (&input, 1, (int) milliseconds) > 0;
+}
+
+/* Some agents leave the pipe open, so a whole object ends the wait as the end of input does. */
+static DwJson *
+read_payload (void)
+{
+  gint64 deadline = g_get_monotonic_time () / 1000 + WHOLE_PAYLOAD_MS;
+  g_autoptr (GString) text = g_string_new (NULL);
+  char block[65536];
+
+  if (isatty (STDIN_FILENO) || !wait_for_input (FIRST_BYTE_MS))
+    return NULL;
+
+  do
+    {
+      gssize count = read (STDIN_FILENO, block, MIN (sizeof block, MAX_PAYLOAD_SIZE - text->len));
+      DwJson *payload;
+
+      if (count <= 0)
+        break;
+      g_string_append_len (text, block, count);
+      if (memchr (block + MAX (count - 4, 0), '}', (gsize) MIN (count, 4)) != NULL &&
+          (payload = dw_json_parse (text->str, (gssize) text->len, NULL)) != NULL)
+        return payload;
+    }
+  while (wait_for_input (deadline - g_get_monotonic_time () / 1000));
+  return dw_json_parse (text->str, (gssize) text->len, NULL);
+}
+
+/* The first of the agent's keys for @field that has text. An array stands for its first element. */
+static const DwJson *
+find_in_payload (const DwJson *payload, const DwMarkerRules *agent, const char *field)
+{
+  DW_JSON_FOREACH (key, dw_json_member (dw_json_member (agent->block, "payload"), field))
+    {
+      const DwJson *value = dw_json_get (payload, key->string);
+
+      if (dw_json_is (value, DW_JSON_ARRAY))
+        value = dw_json_first (value);
+      if (dw_json_is (value, DW_JSON_STRING) && value->length > 0)
+        return value;
+    }
+  return NULL;
+}
+
+static char *
+dup_path (const DwJson *payload, const DwMarkerRules *agent, const char *field)
+{
+  const DwJson *value = find_in_payload (payload, agent, field);
+
+  return value != NULL && value->length <= MAX_PATH_LENGTH ? g_strdup (value->string) : NULL;
+}
+
+static char *
+find_id (const DwMarkRequest *request, const DwMarkerRules *agent, const DwJson *payload,
+         GError **error)
+{
+  const DwJson *sent = find_in_payload (payload, agent, "id");
+  g_autofree char *id = request->session != NULL ? g_strdup (request->session)
+                        : sent != NULL           ? g_strdup (sent->string)
+                                                 : dw_detect_session_id (agent, NULL);
+
+  if (id == NULL)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                 _ ("%s gave no session id, on standard input or in a variable."), agent->name);
+  else if (!dw_marker_id_is_valid (id) || (sent != NULL && strlen (id) != sent->length))
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                         _ ("The session id is empty, is too long or has control characters."));
+  else
+    return g_steal_pointer (&id);
+  return NULL;
+}
+
+/* The direct parent is often a shell that exits at once, so it is never a default. */
+static void
+set_process (DwMarker *marker, gint64 pid, const DwAncestor *ancestor)
+{
+  DwPidStatus status;
+
+  marker->pid = pid != 0 ? pid : ancestor != NULL ? ancestor->pid : 0;
+  if (marker->pid == 0)
+    return;
+
+  marker->pid_scope = dw_pid_dup_scope ();
+  if (dw_pid_get_status (marker->pid, &status))
+    marker->pid_start = status.start;
+}
+
+/* What this one call knows. */
+static DwMarker *
+observe (const DwMarkRequest *request, const DwMarkerRules *agent, GArray *ancestors,
+         GError **error)
+{
+  g_autoptr (DwJson) payload = request->session == NULL ? read_payload () : NULL;
+  g_autofree char *id = find_id (request, agent, payload, error);
+  g_autofree char *shell_id = dw_detect_session_id (agent, NULL);
+  const DwMarkerRules *orchestrator = dw_detect_orchestrator ();
+  DwMarker *marker;
+
+  if (id == NULL)
+    return NULL;
+
+  marker = dw_marker_new (agent->agent, id);
+  marker->orchestrator = orchestrator != NULL ? g_strdup (orchestrator->agent) : NULL;
+  marker->cwd = dup_path (payload, agent, "cwd");
+  marker->transcript_path = dup_path (payload, agent, "transcript");
+  if (g_strcmp0 (id, shell_id) == 0)
+    dw_text_fill (&marker->transcript_path, dw_detect_variable (agent, "transcript_variable"));
+  set_process (marker, request->pid, dw_ancestors_find (ancestors, agent));
+  return marker;
+}
+
+static void
+merge (DwMarker *marker, const DwMarker *seen, DwMarkEvent event)
+{
+  void (*set) (char **, const char *) = event != DW_MARK_NONE ? dw_text_update : dw_text_fill;
+
+  set (&marker->orchestrator, seen->orchestrator);
+  set (&marker->cwd, seen->cwd);
+  set (&marker->transcript_path, seen->transcript_path);
+
+  /* An "end" hook may outlive the process that it reports on. */
+  if (seen->pid != 0 && (event != DW_MARK_NONE || marker->pid == 0) &&
+      (seen->pid_start != 0 || seen->pid != marker->pid))
+    {
+      marker->pid = seen->pid;
+      marker->pid_start = seen->pid_start;
+      dw_text_update (&marker->pid_scope, seen->pid_scope);
+    }
+
+  marker->updated_at = dw_time_now ();
+  if (marker->started_at == DW_TIME_UNKNOWN)
+    marker->started_at = marker->updated_at;
+  if (event != DW_MARK_NONE)
+    marker->last_event = event;
+  if (event == DW_MARK_END)
+    marker->ended_at = marker->updated_at;
+  if (event == DW_MARK_START || event == DW_MARK_PROMPT)
+    marker->ended_at = DW_TIME_UNKNOWN;
+}
+
+/* An agent that holds one session at a time has left its others, as after "/clear". */
+static void
+end_others (DwMarkerFolder *folder, GPtrArray *markers, const DwMarker *started)
+{
+  for (guint i = 0; i < markers->len; i++)
+    {
+      DwMarker *other = markers->pdata[i];
+
+      if (other->ended_at != DW_TIME_UNKNOWN || g_str_equal (other->id, started->id) ||
+          !g_str_equal (other->agent, started->agent) ||
+          !dw_marker_has_process (other, started->pid, started->pid_start, started->pid_scope))
+        continue;
+      other->ended_at = other->updated_at = started->updated_at;
+      dw_marker_folder_save (folder, other, NULL);
+    }
+}
+
+static DwMarker *
+write_marker (const DwMarker *seen, const DwMarkerRules *agent, DwMarkEvent event, GError **error)
+{
+  g_autoptr (DwMarkerFolder) folder = dw_marker_folder_open (TRUE, error);
+  g_autoptr (DwMarker) marker = NULL;
+
+  if (folder == NULL)
+    return NULL;
+
+  /* Without the lock a parallel hook's change may be lost, but the file is still whole. */
+  dw_marker_folder_lock (folder);
+  marker = dw_marker_folder_load (folder, seen->agent, seen->id);
+  if (marker == NULL)
+    marker = dw_marker_new (seen->agent, seen->id);
+  merge (marker, seen, event);
+  if (!dw_marker_folder_save (folder, marker, error))
+    return NULL;
+
+  if (event == DW_MARK_START)
+    {
+      g_autoptr (GPtrArray) markers = dw_marker_folder_list (folder);
+      g_autofree char *scope = dw_pid_dup_scope ();
+
+      if (dw_json_equals (agent->block, "process_holds", "one_session") && seen->pid != 0)
+        end_others (folder, markers, marker);
+      dw_marker_folder_prune (folder, markers, scope);
+    }
+  return g_steal_pointer (&marker);
+}
+
+static gboolean
+is_last_assignment (const char *text, const char *assignment)
+{
+  g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
+  const char *last = NULL;
+
+  for (GStrv line = lines; *line != NULL; line++)
+    if (g_str_has_prefix (g_strstrip (*line), ASSIGNMENT) ||
+        g_str_has_prefix (*line, "DRIFTWOOD_SESSION="))
+      last = *line;
+  return g_strcmp0 (last, assignment) == 0;
+}
+
+/* The agent loads this file into each later shell command. Other hooks append to it too. */
+static gboolean
+export_session (const char *path, const DwMarker *marker, GError **error)
+{
+  g_autofree char *name = g_strdup_printf ("%s:%s", marker->agent, marker->id);
+  g_autofree char *quoted = g_shell_quote (name);
+  g_autofree char *assignment = g_strconcat (ASSIGNMENT, quoted, NULL);
+  g_autofree char *text = NULL;
+  g_autofree char *line = NULL;
+  gsize length = 0;
+  gboolean written;
+  int fd;
+
+  if (g_file_test (path, G_FILE_TEST_IS_REGULAR) &&
+      g_file_get_contents (path, &text, &length, NULL) && is_last_assignment (text, assignment))
+    return TRUE;
+
+  line = g_strconcat (length > 0 && text[length - 1] != '\n' ? "\n" : "", assignment, "\n", NULL);
+  fd = open (path, O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0600);
+  if (fd < 0)
+    return dw_files_fail (error, path);
+  written = write (fd, line, strlen (line)) >= 0 || dw_files_fail (error, path);
+  close (fd);
+  return written;
+}
+
+DwMarker *
+dw_mark (const DwMarkRequest *request, GError **error)
+{
+  g_autoptr (GArray) ancestors = dw_ancestors_list ();
+  const DwMarkerRules *agent =
+      request->agent != NULL ? dw_marker_rules_find (request->agent) : dw_detect_agent (ancestors);
+  g_autoptr (DwMarker) seen = NULL;
+  g_autoptr (DwMarker) marker = NULL;
+  const char *env_file;
+
+  if (agent == NULL)
+    {
+      if (request->agent != NULL)
+        g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                     _ ("There is no agent called “%s”."), request->agent);
+      else
+        g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                             _ ("This process does not run under a known agent."));
+      return NULL;
+    }
+
+  seen = observe (request, agent, ancestors, error);
+  if (seen == NULL)
+    return NULL;
+
+  marker = write_marker (seen, agent, request->event, error);
+  env_file = dw_detect_variable (agent, "env_file_variable");
+  if (request->event == DW_MARK_START && env_file != NULL &&
+      !export_session (env_file, seen, marker != NULL ? error : NULL))
+    return NULL;
+  return g_steal_pointer (&marker);
+}

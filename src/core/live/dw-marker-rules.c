@@ -1,0 +1,106 @@
+#include "live/dw-marker-rules.h"
+
+#include "json/dw-bundle.h"
+
+#include <string.h>
+
+#define FOLDER "markers/"
+
+static gint64
+get_order (const DwMarkerRules *self)
+{
+  gint64 order = dw_json_int (self->block, "order");
+
+  return order > 0 ? order : G_MAXINT;
+}
+
+static int
+compare_order (gconstpointer a, gconstpointer b)
+{
+  const DwMarkerRules *first = *(const DwMarkerRules *const *) a;
+  const DwMarkerRules *second = *(const DwMarkerRules *const *) b;
+
+  if (get_order (first) != get_order (second))
+    return get_order (first) < get_order (second) ? -1 : 1;
+  return strcmp (first->agent, second->agent);
+}
+
+static DwMarkerRules *
+load_rules (const char *file)
+{
+  g_autofree char *key = g_strndup (file, strcspn (file, "."));
+  g_autofree char *descriptor = g_strconcat ("agents/", file, NULL);
+  g_autofree char *block = g_strconcat (FOLDER, file, NULL);
+  DwMarkerRules *self = g_new0 (DwMarkerRules, 1);
+
+  self->agent = g_intern_string (key);
+  self->descriptor = dw_bundle_load (descriptor);
+  self->name = self->descriptor != NULL ? dw_json_string (self->descriptor, "name") : self->agent;
+  self->block = dw_bundle_load (block);
+  return self;
+}
+
+static gpointer
+load_all (gpointer data)
+{
+  GPtrArray *all = g_ptr_array_new ();
+
+  for (const DwBundleEntry *entry = dw_bundle_entries; entry->path != NULL; entry++)
+    if (g_str_has_prefix (entry->path, FOLDER))
+      g_ptr_array_add (all, load_rules (entry->path + strlen (FOLDER)));
+  g_ptr_array_sort (all, compare_order);
+  return all;
+}
+
+const GPtrArray *
+dw_marker_rules_get_all (void)
+{
+  static GOnce once = G_ONCE_INIT;
+
+  return g_once (&once, load_all, NULL);
+}
+
+static gboolean
+has_alias (const DwJson *object, const char *name)
+{
+  DW_JSON_FOREACH (alias, dw_json_member (object, "aliases"))
+    if (dw_json_is (alias, DW_JSON_STRING) && g_ascii_strcasecmp (alias->string, name) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+is_called (const DwMarkerRules *self, const char *name)
+{
+  return g_ascii_strcasecmp (self->agent, name) == 0 ||
+         g_ascii_strcasecmp (self->name, name) == 0 || has_alias (self->descriptor, name) ||
+         has_alias (self->block, name);
+}
+
+const DwMarkerRules *
+dw_marker_rules_find (const char *name)
+{
+  const GPtrArray *all = dw_marker_rules_get_all ();
+
+  for (guint i = 0; name != NULL && i < all->len; i++)
+    if (is_called (all->pdata[i], name))
+      return all->pdata[i];
+  return NULL;
+}
+
+char *
+dw_marker_rules_dup_id_source (const DwMarkerRules *self)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) variables = dw_json_dup_strv (self->block, "session_variables");
+  g_auto (GStrv) sources = NULL;
+
+  g_strv_builder_addv (builder, (const char **) variables);
+  if (dw_json_get (self->block, "payload.id") != NULL)
+    g_strv_builder_add (builder, "hook stdin");
+  if (dw_json_bool (self->block, "hooks.plugin"))
+    g_strv_builder_add (builder, "plugin");
+
+  sources = g_strv_builder_end (builder);
+  return sources[0] != NULL ? g_strjoinv (", ", sources) : NULL;
+}

@@ -1,0 +1,60 @@
+/* A marker says "this process is running that session". */
+#pragma once
+
+#include "json/dw-json-builder.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  DW_MARK_NONE,
+  DW_MARK_START,
+  DW_MARK_PROMPT,
+  DW_MARK_STOP,
+  DW_MARK_END,
+} DwMarkEvent;
+
+/* What is unknown is NULL, 0 or DW_TIME_UNKNOWN. */
+typedef struct
+{
+  char *agent;
+  char *id;
+  char *orchestrator;
+  char *cwd;
+  char *transcript_path; /* As a hook gave it: compared, and never opened. */
+  gint64 pid;
+  gint64 pid_start;
+  char *pid_scope;
+  DwMarkEvent last_event;
+  gint64 started_at;
+  gint64 updated_at;
+  gint64 ended_at;
+} DwMarker;
+
+typedef enum
+{
+  DW_MARKER_UNKNOWN, /* It has no pid, or one from another scope. */
+  DW_MARKER_RUNNING,
+  DW_MARKER_OVER, /* It ended, or its process is gone. */
+} DwMarkerState;
+
+DwMarker *dw_marker_new (const char *agent, const char *id);
+void dw_marker_free (DwMarker *self);
+
+/* NULL unless @json is a marker of the version that Driftwood writes. */
+DwMarker *dw_marker_new_from_json (const DwJson *json);
+JsonObject *dw_marker_to_json (const DwMarker *self);
+
+/* @scope is this process's, from dw_pid_dup_scope(). */
+DwMarkerState dw_marker_get_state (const DwMarker *self, const char *scope);
+gboolean dw_marker_has_process (const DwMarker *self, gint64 pid, gint64 start, const char *scope);
+
+/* Not empty, at most 1,024 bytes, and printable. */
+gboolean dw_marker_id_is_valid (const char *id);
+
+/* DW_MARK_NONE for any other text. */
+DwMarkEvent dw_mark_event_parse (const char *name);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwMarker, dw_marker_free)
+
+G_END_DECLS

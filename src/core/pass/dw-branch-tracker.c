@@ -1,0 +1,75 @@
+#include "pass/dw-branch-tracker.h"
+
+/* Positions count from 1, so that 0 is "none". A parent always comes before its child. */
+typedef struct
+{
+  guint parent;
+  DwEventId first_event;
+} Node;
+
+struct DwTree
+{
+  DwPass *pass;
+  GArray *nodes;
+  GStringChunk *ids;
+  GHashTable *positions;
+};
+
+DwTree *
+dw_tree_new (DwPass *pass)
+{
+  DwTree *self = g_new0 (DwTree, 1);
+
+  self->pass = pass;
+  self->nodes = g_array_new (FALSE, FALSE, sizeof (Node));
+  self->ids = g_string_chunk_new (4096);
+  self->positions = g_hash_table_new (g_str_hash, g_str_equal);
+  return self;
+}
+
+void
+dw_tree_free (DwTree *self)
+{
+  g_array_unref (self->nodes);
+  g_string_chunk_free (self->ids);
+  g_hash_table_unref (self->positions);
+  g_free (self);
+}
+
+static guint
+find_or_last (DwTree *self, const char *id)
+{
+  guint position = id != NULL ? GPOINTER_TO_UINT (g_hash_table_lookup (self->positions, id)) : 0;
+
+  return position != 0 ? position : self->nodes->len;
+}
+
+void
+dw_tree_add (DwTree *self, const char *id, const char *parent_id)
+{
+  Node node = { parent_id != NULL || id == NULL ? find_or_last (self, parent_id) : 0,
+                dw_pass_get_next_event (self->pass) };
+
+  g_array_append_val (self->nodes, node);
+  if (id != NULL)
+    g_hash_table_replace (self->positions, g_string_chunk_insert (self->ids, id),
+                          GUINT_TO_POINTER (self->nodes->len));
+}
+
+void
+dw_tree_settle (DwTree *self, const char *leaf)
+{
+  guint live = find_or_last (self, leaf);
+  DwEventId end = dw_pass_get_next_event (self->pass);
+
+  for (guint position = self->nodes->len; position > 0; position--)
+    {
+      const Node *node = &g_array_index (self->nodes, Node, position - 1);
+
+      if (position == live)
+        live = node->parent;
+      else
+        dw_pass_mark (self->pass, node->first_event, end, DW_EVENT_ABANDONED, TRUE);
+      end = node->first_event;
+    }
+}

@@ -1,0 +1,23 @@
+/* For stores whose records name a parent: what is not on the path from the last record to its root
+ * was abandoned. */
+#pragma once
+
+#include "pass/dw-reader.h"
+
+G_BEGIN_DECLS
+
+typedef struct DwTree DwTree;
+
+DwTree *dw_tree_new (DwPass *pass);
+void dw_tree_free (DwTree *self);
+
+/* Begins a record, which owns the events that are added until the next begins. A record whose
+ * parent is missing, as after a damaged line, follows the record before it. */
+void dw_tree_add (DwTree *self, const char *id, const char *parent_id);
+
+/* Marks the events that are off the path to @leaf; NULL means the last record. */
+void dw_tree_settle (DwTree *self, const char *leaf);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwTree, dw_tree_free)
+
+G_END_DECLS

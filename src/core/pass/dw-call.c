@@ -1,0 +1,229 @@
+#include "pass/dw-call.h"
+
+#include "base/dw-text.h"
+#include "pass/dw-edit-diff.h"
+#include "json/dw-json-writer.h"
+
+#include <string.h>
+
+#define SUMMARY_MAX_CHARS 160
+
+/* Argument names are compared without case and underscores, so these cover filePath too. */
+static const char *const path_keys[] = { "filepath",     "path",     "targetfile", "absolutepath",
+                                         "notebookpath", "filename", "file",       NULL };
+static const char *const action_keys[] = { "command", "cmd",   "commands", "commandline",
+                                           "pattern", "query", "url",      NULL };
+static const char *const purpose_keys[] = { "description", "title", "skill", "prompt", NULL };
+static const char *const old_keys[] = { "oldstring",     "oldtext",         "oldstr",
+                                        "targetcontent", "originalcontent", NULL };
+static const char *const new_keys[] = {
+  "newstring", "newtext", "newstr", "replacementcontent", "newcontent", "modifiedcontent", NULL
+};
+static const char *const content_keys[] = { "content",     "contents",  "filetext",
+                                            "codecontent", "newsource", NULL };
+
+static gboolean
+is_named (const char *key, const char *name)
+{
+  for (; *key != '\0'; key++)
+    if (*key != '_' && g_ascii_tolower (*key) != *name++)
+      return FALSE;
+  return *name == '\0';
+}
+
+static const DwJson *
+find_argument (const DwJson *arguments, const char *const *names)
+{
+  for (; *names != NULL && dw_json_is (arguments, DW_JSON_OBJECT); names++)
+    DW_JSON_FOREACH (member, arguments)
+      if (is_named (member->key, *names) &&
+          (member->type == DW_JSON_STRING || member->type == DW_JSON_ARRAY))
+        return member;
+  return NULL;
+}
+
+static const char *
+find_string (const DwJson *arguments, const char *const *names)
+{
+  return dw_json_string (find_argument (arguments, names), NULL);
+}
+
+static gboolean
+is_flat (const DwJson *value)
+{
+  return value->span == 1 || (value->type == DW_JSON_ARRAY && value->span == value->length + 1);
+}
+
+static void
+append_flat (GString *out, const DwJson *value)
+{
+  if (value->type == DW_JSON_STRING)
+    g_string_append (out, value->string);
+  else if (value->span == 1)
+    dw_json_append (out, value);
+
+  DW_JSON_FOREACH (element, value)
+    {
+      if (element != value + 1)
+        g_string_append_c (out, ' ');
+      append_flat (out, element);
+    }
+}
+
+static void
+append_arguments (GString *out, const DwJson *value)
+{
+  DW_JSON_FOREACH (child, value)
+    {
+      if (out->len > 0)
+        g_string_append_c (out, '\n');
+      g_string_append (out, child->key != NULL ? child->key : "-");
+      if (child->key != NULL)
+        g_string_append_c (out, ':');
+
+      if (is_flat (child))
+        append_flat (g_string_append_c (out, ' '), child);
+      else
+        append_arguments (out, child);
+    }
+}
+
+static char *
+summarize (const DwJson *arguments, const char *input)
+{
+  const DwJson *telling = find_argument (arguments, action_keys);
+  g_autoptr (GString) text = NULL;
+
+  if (telling == NULL)
+    telling = find_argument (arguments, path_keys);
+  if (telling == NULL)
+    telling = find_argument (arguments, purpose_keys);
+  if (telling == NULL || !is_flat (telling))
+    return dw_text_to_line (input, SUMMARY_MAX_CHARS);
+
+  /* The script of ["bash", "-lc", SCRIPT] says more than its wrapper. */
+  if (dw_json_equals (dw_json_element (telling, 1), NULL, "-lc") && telling->length == 3)
+    telling = dw_json_element (telling, 2);
+
+  text = g_string_new (NULL);
+  append_flat (text, telling);
+  return dw_text_to_line (text->str, SUMMARY_MAX_CHARS);
+}
+
+static gboolean
+writes_files (const char *tool)
+{
+  g_autofree char *name = g_ascii_strdown (tool != NULL ? tool : "", -1);
+
+  return strstr (name, "write") != NULL || strstr (name, "create") != NULL ||
+         strstr (name, "edit") != NULL;
+}
+
+static void
+append_replacements (GString *hunks, const DwJson *value)
+{
+  const char *old_text = find_string (value, old_keys);
+  const char *new_text = find_string (value, new_keys);
+
+  if (new_text != NULL)
+    dw_edit_diff_append_hunk (hunks, old_text != NULL ? old_text : "", new_text);
+  else
+    DW_JSON_FOREACH (child, value)
+      if (child->span > 1)
+        append_replacements (hunks, child);
+}
+
+static void
+find_edit (DwCall *self, const char *tool, const DwJson *arguments)
+{
+  const char *path = find_string (arguments, path_keys);
+  const char *content;
+  g_autoptr (GString) diff = NULL;
+  gsize header_length;
+
+  if (path == NULL)
+    return;
+
+  diff = g_string_new (NULL);
+  dw_edit_diff_append_header (diff, path);
+  header_length = diff->len;
+  append_replacements (diff, arguments);
+
+  content = find_string (arguments, content_keys);
+  if (diff->len == header_length && content != NULL && writes_files (tool))
+    dw_edit_diff_append_hunk (diff, "", content);
+  if (diff->len == header_length)
+    return;
+
+  self->diff = g_string_free (g_steal_pointer (&diff), FALSE);
+  g_ptr_array_add (self->edited_files, g_strdup (path));
+}
+
+static gboolean
+find_patch (DwCall *self, const char *text)
+{
+  self->diff = text != NULL ? dw_edit_diff_from_patch (text, self->edited_files) : NULL;
+  if (self->diff == NULL)
+    return FALSE;
+
+  g_autoptr (GString) files = g_string_new (NULL);
+
+  for (guint i = 0; i < self->edited_files->len; i++)
+    g_string_append (g_string_append (files, i > 0 ? ", " : ""), self->edited_files->pdata[i]);
+  self->summary = dw_text_to_line (files->str, SUMMARY_MAX_CHARS);
+  return TRUE;
+}
+
+static DwCall *
+call_new (void)
+{
+  DwCall *self = g_new0 (DwCall, 1);
+
+  self->edited_files = g_ptr_array_new_with_free_func (g_free);
+  return self;
+}
+
+DwCall *
+dw_call_new (const char *tool, const DwJson *arguments)
+{
+  DwCall *self = call_new ();
+  GString *input = g_string_new (NULL);
+
+  if (arguments != NULL && !is_flat (arguments))
+    append_arguments (input, arguments);
+  else if (arguments != NULL && arguments->type != DW_JSON_OBJECT &&
+           arguments->type != DW_JSON_NULL)
+    append_flat (input, arguments);
+  self->input = g_string_free (input, FALSE);
+
+  for (guint32 i = 0; arguments != NULL && i < arguments->span; i++)
+    if (find_patch (self, dw_json_string (arguments + i, NULL)))
+      return self;
+
+  find_edit (self, tool, arguments);
+  self->summary = self->diff != NULL
+                      ? dw_text_to_line (self->edited_files->pdata[0], SUMMARY_MAX_CHARS)
+                      : summarize (arguments, self->input);
+  return self;
+}
+
+DwCall *
+dw_call_new_text (const char *input)
+{
+  DwCall *self = call_new ();
+
+  self->input = g_strdup (input != NULL ? input : "");
+  if (!find_patch (self, input))
+    self->summary = dw_text_to_line (self->input, SUMMARY_MAX_CHARS);
+  return self;
+}
+
+void
+dw_call_free (DwCall *self)
+{
+  g_free (self->summary);
+  g_free (self->input);
+  g_free (self->diff);
+  g_ptr_array_unref (self->edited_files);
+  g_free (self);
+}

@@ -1,0 +1,109 @@
+/* Lists the sessions in a container, by the layout's query or by its reader. */
+#include "base/dw-text.h"
+#include "pass/dw-pass-private.h"
+
+#include <string.h>
+
+static gint64
+column_time (sqlite3_stmt *statement, int column)
+{
+  const char *text = dw_sqlite_text (statement, column);
+  DwJson value = { .type = DW_JSON_STRING, .span = 1, .string = text };
+
+  if (text == NULL)
+    return DW_TIME_UNKNOWN;
+
+  value.length = (guint32) strlen (text);
+  return dw_json_time (&value, NULL);
+}
+
+/* The first query that fits the schema. If none does, the first one's error says why. */
+static sqlite3_stmt *
+prepare_members (sqlite3 *db, const DwJson *queries, GError **error)
+{
+  g_autoptr (GError) first_error = NULL;
+
+  if (queries->type == DW_JSON_STRING)
+    return dw_sqlite_prepare (db, queries->string, error);
+
+  DW_JSON_FOREACH (query, queries)
+    {
+      sqlite3_stmt *statement = dw_sqlite_prepare (db, dw_json_string (query, NULL),
+                                                   first_error == NULL ? &first_error : NULL);
+
+      if (statement != NULL)
+        return statement;
+    }
+  g_propagate_error (error, g_steal_pointer (&first_error));
+  return NULL;
+}
+
+/* A migration changes every member, and the revision of none. */
+static guint64
+hash_schema (sqlite3 *db, const DwJson *tables)
+{
+  g_autoptr (sqlite3_stmt) rows = dw_sqlite_prepare (
+      db, "SELECT name, sql FROM sqlite_master WHERE sql IS NOT NULL ORDER BY name", NULL);
+  guint64 hash = 0;
+
+  while (rows != NULL && dw_sqlite_next (rows, NULL))
+    if (dw_json_member (tables, dw_sqlite_text (rows, 0)) != NULL)
+      hash = dw_hash (dw_sqlite_text (rows, 1), strlen (dw_sqlite_text (rows, 1)), hash);
+  return hash;
+}
+
+static DwUnit *
+make_member (DwUnit *container, sqlite3_stmt *row, guint64 schema)
+{
+  const char *own = dw_sqlite_text (row, 1);
+  g_autofree char *revision =
+      own != NULL ? g_strdup_printf ("%s %" G_GINT64_MODIFIER "x", own, schema) : NULL;
+
+  return dw_unit_new_member (container, dw_sqlite_text (row, 0), revision, column_time (row, 2));
+}
+
+static GPtrArray *
+query_members (DwUnit *container, const DwJson *queries, GError **error)
+{
+  const DwFile *file = dw_unit_get_main (container);
+  g_autoptr (GPtrArray) members = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_unit_unref);
+  g_autoptr (sqlite3) db = dw_store_open_tables (container->store, file->path,
+                                                 dw_json_get (file->layout->json, "tables"), error);
+  g_autoptr (sqlite3_stmt) rows = db != NULL ? prepare_members (db, queries, error) : NULL;
+  GError *failure = NULL;
+  guint64 schema;
+
+  if (rows == NULL)
+    return NULL;
+
+  schema = hash_schema (db, dw_json_get (file->layout->json, "tables"));
+  while (dw_sqlite_next (rows, &failure))
+    if (dw_sqlite_text (rows, 0) != NULL)
+      g_ptr_array_add (members, make_member (container, rows, schema));
+
+  if (failure == NULL)
+    return g_steal_pointer (&members);
+  g_propagate_error (error, failure);
+  return NULL;
+}
+
+GPtrArray *
+dw_discover_members (DwUnit *container, GError **error)
+{
+  return dw_discover_members_again (container, NULL, error);
+}
+
+GPtrArray *
+dw_discover_members_again (DwUnit *container, GHashTable *revisions, GError **error)
+{
+  const DwFile *file = dw_unit_get_main (container);
+  const DwJson *queries = dw_json_get (file->layout->json, "members");
+
+  /* An agent makes the file a moment before it makes the tables. */
+  if (file->stamp.size == 0)
+    return g_ptr_array_new ();
+
+  if (queries != NULL && queries->length > 0)
+    return query_members (container, queries, error);
+  return dw_pass_list (container, revisions, error);
+}

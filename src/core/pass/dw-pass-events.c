@@ -1,0 +1,297 @@
+/* Turns what a reader says into events for the sink, and into the session's summary. */
+#include "pass/dw-call.h"
+#include "pass/dw-pass-private.h"
+
+#include <string.h>
+
+/* The first prompt that is not rewound is the fallback title; this many are candidates. */
+#define MAX_PROMPT_TITLES 8
+
+static DwEventMark *
+get_mark (DwPass *self, DwEventId event)
+{
+  GArray *outline = self->reading->outline;
+
+  return event < outline->len ? &g_array_index (outline, DwEventMark, event) : NULL;
+}
+
+void
+dw_pass_set_time (DwPass *self, gint64 time)
+{
+  self->time = MAX (time, 0);
+}
+
+void
+dw_pass_set_model (DwPass *self, const char *model)
+{
+  if (model == NULL || *model == '\0')
+    self->model = NULL;
+  else if (g_strcmp0 (model, self->model) != 0)
+    self->model = g_intern_string (model);
+}
+
+void
+dw_pass_set_inherited (DwPass *self, gboolean inherited)
+{
+  self->is_inherited = inherited;
+}
+
+DwEventId
+dw_pass_get_next_event (DwPass *self)
+{
+  return self->reading->outline->len;
+}
+
+static DwEventId
+append (DwPass *self, DwEventKind kind, guint32 image_value)
+{
+  DwEventId event = dw_pass_get_next_event (self);
+  DwEventMark mark = { (guint8) kind, self->is_inherited ? DW_EVENT_INHERITED : 0 };
+
+  if (self->time != DW_TIME_UNKNOWN)
+    {
+      mark.flags |= DW_EVENT_HAS_TIME;
+      self->last_time = MAX (self->last_time, self->time);
+      if (!self->is_inherited && (self->first_time == 0 || self->time < self->first_time))
+        self->first_time = self->time;
+    }
+
+  if (self->model != NULL)
+    {
+      mark.flags |= DW_EVENT_HAS_MODEL;
+      self->last_model = self->model;
+    }
+
+  g_array_append_val (self->reading->outline, mark);
+  if (self->options.sink != NULL)
+    self->options.sink->append (self->options.sink->data, event, self->time, self->place,
+                                image_value);
+  return event;
+}
+
+static void
+note_prompt (DwPass *self, DwEventId event, const char *text)
+{
+  GArray *titles = self->prompt_titles;
+  guint position = 0;
+  DwPromptTitle *title;
+
+  while (position < titles->len && g_array_index (titles, DwPromptTitle, position).event != event)
+    position++;
+  if (position == MAX_PROMPT_TITLES)
+    return;
+  if (position == titles->len)
+    g_array_append_val (titles, ((DwPromptTitle){ event }));
+
+  title = &g_array_index (titles, DwPromptTitle, position);
+  g_free (title->line);
+  title->line = dw_text_to_line (text, DW_TITLE_MAX_CHARS);
+}
+
+void
+dw_pass_update (DwPass *self, DwEventId event, DwField field, const char *text)
+{
+  const DwEventMark *mark = get_mark (self, event);
+
+  if (mark == NULL || text == NULL)
+    return;
+
+  if (mark->kind == DW_EVENT_USER && field == DW_FIELD_TEXT)
+    note_prompt (self, event, text);
+  if (mark->kind == DW_EVENT_TOOL && field == DW_FIELD_NAME &&
+      !g_hash_table_contains (self->tools, text))
+    g_hash_table_add (self->tools, g_strdup (text));
+
+  if (self->options.sink != NULL)
+    self->options.sink->update (self->options.sink->data, event, mark->kind, field, text,
+                                strlen (text));
+}
+
+DwEventId
+dw_pass_add (DwPass *self, DwEventKind kind, const char *text)
+{
+  DwEventId event;
+
+  if (kind != DW_EVENT_COMPACTION && dw_text_is_blank (text))
+    return DW_EVENT_NONE;
+
+  event = append (self, kind, 0);
+  dw_pass_update (self, event, DW_FIELD_TEXT, text);
+  return event;
+}
+
+DwEventId
+dw_pass_add_image (DwPass *self, const char *media_type, const DwJson *data,
+                   const char *description)
+{
+  const char *text = dw_json_string (data, NULL);
+  gboolean is_inline = text != NULL && g_str_has_prefix (text, "data:");
+  gboolean is_link = text != NULL && !is_inline && memchr (text, ':', MIN (data->length, 8));
+  g_autofree char *stated_type = NULL;
+  DwEventId event =
+      append (self, DW_EVENT_IMAGE, text != NULL && !is_link ? dw_event_hash_image (data) : 0);
+
+  if (is_inline)
+    stated_type = g_strndup (text + 5, strspn (text + 5, G_CSET_a_2_z G_CSET_DIGITS "/+.-"));
+
+  dw_pass_update (self, event, DW_FIELD_NAME, media_type != NULL ? media_type : stated_type);
+  dw_pass_update (self, event, DW_FIELD_TEXT, description == NULL && is_link ? text : description);
+  return event;
+}
+
+DwEventId
+dw_pass_add_image_at (DwPass *self, const char *media_type, DwPlace place, guint32 value,
+                      const char *description)
+{
+  DwPlace current = self->place;
+  DwEventId event;
+
+  self->place = place;
+  event = append (self, DW_EVENT_IMAGE, value);
+  self->place = current;
+
+  dw_pass_update (self, event, DW_FIELD_NAME, media_type);
+  dw_pass_update (self, event, DW_FIELD_TEXT, description);
+  return event;
+}
+
+static DwEventId
+add_call (DwPass *self, const char *call_id, const char *name, DwCall *call)
+{
+  DwEventId event = append (self, DW_EVENT_TOOL, 0);
+
+  if (call_id != NULL)
+    g_hash_table_replace (self->calls, g_strdup (call_id), GUINT_TO_POINTER (event));
+
+  dw_pass_update (self, event, DW_FIELD_NAME, name != NULL ? name : "tool");
+  dw_pass_update (self, event, DW_FIELD_TEXT, call->summary);
+  dw_pass_update (self, event, DW_FIELD_INPUT, call->input);
+  dw_pass_update (self, event, DW_FIELD_DIFF, call->diff);
+  for (guint i = 0; i < call->edited_files->len; i++)
+    dw_pass_add_edited_file (self, call->edited_files->pdata[i]);
+  return event;
+}
+
+DwEventId
+dw_pass_add_call (DwPass *self, const char *call_id, const char *name, const DwJson *input)
+{
+  g_autoptr (DwCall) call = NULL;
+
+  if (dw_json_is (input, DW_JSON_STRING))
+    return dw_pass_add_call_text (self, call_id, name, input->string);
+
+  call = dw_call_new (name, input);
+  return add_call (self, call_id, name, call);
+}
+
+DwEventId
+dw_pass_add_call_text (DwPass *self, const char *call_id, const char *name, const char *input)
+{
+  const DwJson *object = input != NULL && input[strspn (input, " \r\n")] == '{'
+                             ? dw_json_parser_parse (self->input_parser, input, -1, NULL)
+                             : NULL;
+  g_autoptr (DwCall) call = object != NULL ? dw_call_new (name, object) : dw_call_new_text (input);
+
+  return add_call (self, call_id, name, call);
+}
+
+DwEventId
+dw_pass_find_call (DwPass *self, const char *call_id)
+{
+  gpointer event;
+
+  if (call_id == NULL)
+    return DW_EVENT_NONE;
+  if (g_hash_table_lookup_extended (self->calls, call_id, NULL, &event))
+    return GPOINTER_TO_UINT (event);
+
+  /* A checkpoint has only the latest calls. */
+  dw_pass_restart (self);
+  return DW_EVENT_NONE;
+}
+
+void
+dw_pass_set_result (DwPass *self, DwEventId event, const char *output, gboolean is_error)
+{
+  if (event == DW_EVENT_NONE)
+    return;
+
+  dw_pass_update (self, event, DW_FIELD_OUTPUT, output);
+  dw_pass_mark (self, event, event + 1, DW_EVENT_ANSWERED, TRUE);
+  dw_pass_mark (self, event, event + 1, DW_EVENT_ERROR, is_error);
+}
+
+void
+dw_pass_add_edited_file (DwPass *self, const char *path)
+{
+  if (!dw_text_is_blank (path) && !g_hash_table_contains (self->edited_files, path))
+    g_hash_table_add (self->edited_files, g_strdup (path));
+}
+
+void
+dw_pass_mark (DwPass *self, DwEventId first, DwEventId end, DwEventFlags flags, gboolean on)
+{
+  for (DwEventId event = first; event < MIN (end, dw_pass_get_next_event (self)); event++)
+    {
+      DwEventMark *mark = get_mark (self, event);
+
+      mark->flags = (guint8) (on ? mark->flags | flags : mark->flags & ~flags);
+    }
+}
+
+static const char *
+first_prompt (DwPass *self)
+{
+  const char *first = NULL;
+
+  for (guint i = 0; i < self->prompt_titles->len; i++)
+    {
+      const DwPromptTitle *title = &g_array_index (self->prompt_titles, DwPromptTitle, i);
+      const DwEventMark *mark = get_mark (self, title->event);
+
+      if (mark != NULL && (mark->flags & DW_EVENT_ABANDONED) == 0)
+        return title->line;
+      if (first == NULL)
+        first = title->line;
+    }
+  return first;
+}
+
+static void
+settle_times (DwPass *self, DwSession *session)
+{
+  session->updated_at = MAX (session->updated_at, self->last_time);
+  if (session->started_at == DW_TIME_UNKNOWN)
+    session->started_at = self->first_time;
+
+  /* A format with no time for its events still has one for its file. */
+  if (session->updated_at == DW_TIME_UNKNOWN)
+    session->updated_at = self->unit->changed_at;
+  session->updated_at = MAX (session->updated_at, session->started_at);
+}
+
+void
+dw_pass_sum_events (DwPass *self)
+{
+  DwSession *session = self->reading->session;
+  g_autofree char *title = g_steal_pointer (&session->title);
+
+  session->n_events = dw_pass_get_next_event (self);
+  for (DwEventId event = 0; event < session->n_events; event++)
+    {
+      const DwEventMark *mark = get_mark (self, event);
+
+      if (!dw_event_is_shown (mark->kind, mark->flags))
+        continue;
+      session->prompts += mark->kind == DW_EVENT_USER;
+      session->n_errors += (mark->flags & DW_EVENT_ERROR) != 0;
+    }
+
+  if (!dw_text_is_blank (title))
+    session->title = dw_text_to_line (title, DW_TITLE_MAX_CHARS);
+  dw_text_fill (&session->title, first_prompt (self));
+  dw_text_fill (&session->model, self->last_model);
+  settle_times (self, session);
+  session->tools = dw_text_dup_sorted_keys (self->tools);
+  session->edited_files = dw_text_dup_sorted_keys (self->edited_files);
+}

@@ -1,0 +1,79 @@
+/* Shared by the files that make up a pass. */
+#pragma once
+
+#include "pass/dw-pass.h"
+
+G_BEGIN_DECLS
+
+/* How far a source has been read. One for each of the reading's sources. */
+typedef struct
+{
+  gboolean was_read; /* By the pass that made the checkpoint. */
+  gint64 start_offset;
+  guint32 start_newlines;
+  gint64 offset;
+  guint32 newlines;
+} DwProgress;
+
+typedef struct
+{
+  DwEventId event;
+  char *line;
+} DwPromptTitle;
+
+struct DwPass
+{
+  DwUnit *unit;
+  DwPassOptions options;
+  GCancellable *cancellable;
+  DwReading *reading;
+  GError *failure; /* Once set, cursors end and the pass fails. */
+  gboolean is_discarded;
+  GPtrArray *members;
+  GHashTable *earlier_revisions; /* Not owned; may be NULL. */
+
+  GArray *progress;
+  GHashTable *source_positions; /* By path. */
+  GHashTable *databases;        /* By path; NULL for one that failed. */
+  guint32 growing_source;       /* The lines that were read last, or G_MAXUINT32. */
+  gboolean is_cut_short;        /* A source failed, so there is no place to go on from. */
+  DwPlace place;
+  gint64 n_unplaced; /* Records with no offset. */
+  DwJsonParser *submitted_parser;
+
+  gint64 time;
+  const char *model;
+  gboolean is_inherited;
+  gint64 first_time;
+  gint64 last_time;
+  const char *last_model;
+  GArray *prompt_titles;
+  GHashTable *calls; /* Event ids by call id. */
+  GHashTable *tools;
+  GHashTable *edited_files;
+  DwJsonParser *input_parser;
+
+  GHashTable *usage_positions; /* By key. */
+  guint64 n_unkeyed;
+
+  GVariant *earlier_state;
+  GVariant *state;
+};
+
+/* Runs DwReader.list. */
+GPtrArray *dw_pass_list (DwUnit *container, GHashTable *earlier_revisions, GError **error);
+
+/* The position of @path among the reading's sources, where it is added if it is new. */
+guint32 dw_pass_use_source (DwPass *self, const char *path, DwFormat format, DwOpenFlags flags);
+void dw_pass_keep_problem (DwPass *self, const char *path, guint line, const char *message);
+
+/* Fills in what the events and usage say of the session. */
+void dw_pass_sum_events (DwPass *self);
+void dw_pass_sum_usage (DwPass *self);
+
+GBytes *dw_pass_save_checkpoint (DwPass *self);
+
+/* FALSE if the sources have changed in a way that needs a full read. */
+gboolean dw_pass_load_checkpoint (DwPass *self, GBytes *bytes);
+
+G_END_DECLS

@@ -1,0 +1,440 @@
+/* The reader's way to its sources, and the observers' view of them. */
+#include "pass/dw-pass-private.h"
+#include "records/dw-records.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+#define MAX_PROBLEMS 20
+
+struct DwCursor
+{
+  DwPass *pass;
+  DwRecords *records;
+  DwFormat format;
+  DwOpenFlags flags;
+  const char *stream;
+  char *path; /* Absolute. */
+  guint32 source;
+  gboolean is_done;
+};
+
+static char *
+absolute_path (DwPass *self, const char *path)
+{
+  return g_build_filename (self->unit->root, path, NULL);
+}
+
+/* Paths come from records, and records are not to be trusted. */
+static gboolean
+stays_below_root (const char *path)
+{
+  return path != NULL && *path != '/' && !g_str_equal (path, "..") &&
+         !g_str_has_prefix (path, "../") && !g_str_has_suffix (path, "/..") &&
+         strstr (path, "/../") == NULL;
+}
+
+guint32
+dw_pass_use_source (DwPass *self, const char *path, DwFormat format, DwOpenFlags flags)
+{
+  GPtrArray *sources = self->reading->sources;
+  DwSource *source;
+  gpointer position;
+
+  if (g_hash_table_lookup_extended (self->source_positions, path, NULL, &position))
+    {
+      source = sources->pdata[GPOINTER_TO_UINT (position)];
+      source->flags &= flags;
+      return GPOINTER_TO_UINT (position);
+    }
+
+  source = g_new0 (DwSource, 1);
+  source->path = g_strdup (path);
+  source->format = format;
+  source->flags = flags;
+  dw_unit_stamp (self->unit, path, format, &source->stamp);
+  g_hash_table_insert (self->source_positions, source->path, GUINT_TO_POINTER (sources->len));
+  g_ptr_array_add (sources, source);
+  g_array_set_size (self->progress, sources->len);
+  return sources->len - 1;
+}
+
+void
+dw_pass_keep_problem (DwPass *self, const char *path, guint line, const char *message)
+{
+  DwProblem *problem;
+
+  if (self->reading->problems->len >= MAX_PROBLEMS)
+    return;
+
+  /* The problem has the path already. */
+  if (g_str_has_prefix (message, path) && g_str_has_prefix (message + strlen (path), ": "))
+    message += strlen (path) + strlen (": ");
+
+  problem = g_new0 (DwProblem, 1);
+  problem->path = g_strdup (path);
+  problem->line = line;
+  problem->message = g_utf8_make_valid (message, -1);
+  g_ptr_array_add (self->reading->problems, problem);
+}
+
+static void
+observe_record (DwPass *self, const DwRecord *record)
+{
+  for (guint i = 0; i < self->options.n_observers; i++)
+    if (self->options.observers[i].record != NULL)
+      self->options.observers[i].record (self->options.observers[i].data, record);
+}
+
+static void
+report_record (DwPass *self, const DwRecord *record, const GError *error)
+{
+  self->reading->session->n_unreadable++;
+  dw_pass_keep_problem (self, record->path, record->place.line, error->message);
+  for (guint i = 0; i < self->options.n_observers; i++)
+    if (self->options.observers[i].bad_record != NULL)
+      self->options.observers[i].bad_record (self->options.observers[i].data, record, error);
+}
+
+static void
+report_source (DwPass *self, const char *stream, const char *path, const GError *error)
+{
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND) ||
+      g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NOT_DIRECTORY) || self->failure != NULL)
+    return;
+
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BUSY))
+    {
+      self->failure = g_error_copy (error);
+      return;
+    }
+
+  self->is_cut_short = TRUE;
+  self->reading->session->n_unreadable++;
+  dw_pass_keep_problem (self, path, 0, error->message);
+  for (guint i = 0; i < self->options.n_observers; i++)
+    if (self->options.observers[i].bad_source != NULL)
+      self->options.observers[i].bad_source (self->options.observers[i].data,
+                                             g_intern_string (stream), path, error);
+}
+
+static void
+report_path (DwPass *self, const char *stream, const char *path, const GError *error)
+{
+  g_autofree char *absolute = absolute_path (self, path);
+
+  report_source (self, stream, absolute, error);
+}
+
+static DwCursor *
+cursor_new (DwPass *self, DwRecords *records, guint32 source, const char *stream, DwFormat format,
+            DwOpenFlags flags)
+{
+  DwCursor *cursor = g_new0 (DwCursor, 1);
+
+  cursor->pass = self;
+  cursor->records = records;
+  cursor->format = format;
+  cursor->flags = flags;
+  cursor->stream = g_intern_string (stream);
+  cursor->path = absolute_path (self, ((DwSource *) self->reading->sources->pdata[source])->path);
+  cursor->source = source;
+  return cursor;
+}
+
+DwCursor *
+dw_pass_open_path (DwPass *self, const char *path, const char *stream, DwFormat format,
+                   DwOpenFlags flags)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GInputStream) input = NULL;
+  const DwProgress *progress;
+  DwRecords *records;
+  guint32 source;
+
+  g_return_val_if_fail (format == DW_FORMAT_LINES || format == DW_FORMAT_DOCUMENT, NULL);
+  if (!stays_below_root (path) || self->failure != NULL)
+    return NULL;
+
+  source = dw_pass_use_source (self, path, format, flags);
+  progress = &g_array_index (self->progress, DwProgress, source);
+  if (progress->was_read && source != self->growing_source)
+    return NULL;
+
+  input = dw_store_read (self->unit->store, path, progress->start_offset, &error);
+  if (input == NULL)
+    {
+      report_path (self, stream, path, error);
+      return NULL;
+    }
+
+  records = format == DW_FORMAT_DOCUMENT
+                ? dw_records_new_document (input)
+                : dw_records_new_lines (input, progress->start_offset, progress->start_newlines);
+  return cursor_new (self, records, source, stream, format, flags);
+}
+
+DwCursor *
+dw_pass_open (DwPass *self, const DwFile *file, DwOpenFlags flags)
+{
+  if (file == NULL)
+    return NULL;
+  return dw_pass_open_path (self, file->path, file->layout->name, file->layout->format, flags);
+}
+
+static sqlite3 *
+get_database (DwPass *self, const DwFile *file, DwOpenFlags flags)
+{
+  g_autoptr (GError) error = NULL;
+  gpointer db;
+
+  if (file == NULL || self->failure != NULL)
+    return NULL;
+  if (g_hash_table_lookup_extended (self->databases, file->path, NULL, &db))
+    return db;
+
+  dw_pass_use_source (self, file->path, DW_FORMAT_SQLITE, flags);
+  db = dw_store_open_tables (self->unit->store, file->path,
+                             dw_json_get (file->layout->json, "tables"), &error);
+  if (db == NULL)
+    report_path (self, file->layout->name, file->path, error);
+
+  g_hash_table_insert (self->databases, g_strdup (file->path), db);
+  return db;
+}
+
+gboolean
+dw_pass_has_column (DwPass *self, const DwFile *file, const char *table, const char *column)
+{
+  static const char sql[] = "SELECT 1 FROM pragma_table_info (?1) WHERE ?2 IS NULL OR name = ?2";
+  g_autoptr (GError) error = NULL;
+  sqlite3 *db = get_database (self, file, DW_OPEN_QUIET | DW_OPEN_UNWATCHED);
+  g_autoptr (sqlite3_stmt) statement = db != NULL ? dw_sqlite_prepare (db, sql, &error) : NULL;
+  gboolean found = FALSE;
+
+  if (statement != NULL)
+    {
+      dw_sqlite_bind (statement, "ss", table, column);
+      found = dw_sqlite_next (statement, &error);
+    }
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BUSY))
+    report_path (self, table, file->path, error);
+  return found;
+}
+
+static const DwJson *
+table_rules (const DwFile *file, const char *table)
+{
+  return dw_json_member (dw_json_get (file->layout->json, "tables"), table);
+}
+
+DwCursor *
+dw_pass_open_query (DwPass *self, const DwFile *file, const char *table, const char *sql,
+                    const char *argument, DwOpenFlags flags)
+{
+  g_autoptr (GError) error = NULL;
+  sqlite3 *db = get_database (self, file, flags);
+  sqlite3_stmt *statement = db != NULL ? dw_sqlite_prepare (db, sql, &error) : NULL;
+
+  if (statement == NULL)
+    {
+      if (error != NULL && (error->code != G_IO_ERROR_FAILED ||
+                            !dw_json_bool (table_rules (file, table), "optional") ||
+                            dw_pass_has_column (self, file, table, NULL)))
+        report_path (self, table, file->path, error);
+      return NULL;
+    }
+
+  sqlite3_bind_text (statement, 1, argument, -1, SQLITE_TRANSIENT);
+  return cursor_new (self, dw_records_new_rows (statement, table_rules (file, table)),
+                     dw_pass_use_source (self, file->path, DW_FORMAT_SQLITE, flags), table,
+                     DW_FORMAT_SQLITE, flags);
+}
+
+DwCursor *
+dw_pass_open_table (DwPass *self, const DwFile *file, const char *table, DwOpenFlags flags)
+{
+  const DwJson *rules = file != NULL ? table_rules (file, table) : NULL;
+  const char *where = dw_json_string (rules, "where");
+  const char *order = dw_json_string (rules, "order");
+  g_autofree char *sql =
+      g_strdup_printf ("SELECT * FROM \"%s\" WHERE %s%s%s", table, where != NULL ? where : "1",
+                       order != NULL ? " ORDER BY " : "", order != NULL ? order : "");
+
+  return dw_pass_open_query (self, file, table, sql, self->unit->member, flags);
+}
+
+static void
+note_progress (DwCursor *self)
+{
+  DwProgress *progress = &g_array_index (self->pass->progress, DwProgress, self->source);
+
+  if ((self->flags & DW_OPEN_QUIET) == 0)
+    self->pass->growing_source = self->source;
+  if (self->records->offset > progress->offset)
+    {
+      progress->offset = self->records->offset;
+      progress->newlines = self->records->newlines;
+    }
+}
+
+static gboolean
+has_stopped (DwPass *self)
+{
+  return self->failure != NULL ||
+         g_cancellable_set_error_if_cancelled (self->cancellable, &self->failure);
+}
+
+const DwJson *
+dw_cursor_next (DwCursor *self)
+{
+  while (self != NULL && !self->is_done && !has_stopped (self->pass))
+    {
+      DwRecord record = { self->stream, self->path, { self->source } };
+      g_autoptr (GError) error = NULL;
+      DwRecordsStatus status = self->records->next (self->records, &record, &error);
+      gboolean is_quiet = (self->flags & DW_OPEN_QUIET) != 0;
+
+      if (self->format == DW_FORMAT_LINES)
+        note_progress (self);
+      if (record.place.offset < 0)
+        record.place.offset = -++self->pass->n_unplaced;
+
+      if (status == DW_RECORDS_GOOD)
+        {
+          self->pass->place = record.place;
+          if (!is_quiet)
+            observe_record (self->pass, &record);
+          return record.json;
+        }
+
+      /* Another session's bad lines are counted there. */
+      if (status == DW_RECORDS_BAD && (!is_quiet || self->format != DW_FORMAT_LINES))
+        report_record (self->pass, &record, error);
+      else if (status == DW_RECORDS_FAILED)
+        report_source (self->pass, self->stream, self->path, error);
+      self->is_done = status != DW_RECORDS_BAD;
+    }
+  return NULL;
+}
+
+const guint8 *
+dw_cursor_get_column (DwCursor *self, const char *name, gsize *size)
+{
+  return dw_records_get_column (self->records, name, size);
+}
+
+void
+dw_cursor_free (DwCursor *self)
+{
+  if (self == NULL)
+    return;
+
+  dw_records_free (self->records);
+  g_free (self->path);
+  g_free (self);
+}
+
+DwJson *
+dw_cursor_take_first (DwCursor *self)
+{
+  g_autoptr (DwCursor) cursor = self;
+
+  return dw_json_copy (dw_cursor_next (cursor));
+}
+
+GBytes *
+dw_pass_load (DwPass *self, const char *path, DwOpenFlags flags)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GInputStream) input = NULL;
+  GBytes *content = NULL;
+  guint32 source;
+
+  if (!stays_below_root (path) || has_stopped (self))
+    return NULL;
+
+  source = dw_pass_use_source (self, path, DW_FORMAT_BYTES, flags);
+  input = dw_store_read (self->unit->store, path, 0, &error);
+  if (input != NULL)
+    content = dw_records_read_all (input, &error);
+
+  if (content == NULL)
+    {
+      const DwLayout *layout = dw_agent_match_layout (self->unit->agent, path, NULL);
+
+      report_path (self, layout != NULL ? layout->name : "file", path, error);
+    }
+  else if (self->place.line == 0)
+    self->place.source = source;
+  return content;
+}
+
+static char *
+current_path (DwPass *self)
+{
+  GPtrArray *sources = self->reading->sources;
+
+  if (self->place.source >= sources->len)
+    return absolute_path (self, dw_unit_get_main (self->unit)->path);
+  return absolute_path (self, ((DwSource *) sources->pdata[self->place.source])->path);
+}
+
+const DwJson *
+dw_pass_submit (DwPass *self, const char *stream, const char *json, gssize length)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *path = current_path (self);
+  DwRecord record = { g_intern_string (stream), path, self->place, json };
+
+  if (json == NULL || has_stopped (self))
+    return NULL;
+
+  record.place.offset = -++self->n_unplaced;
+  record.place.line = MAX (record.place.line, 1);
+  record.length = length < 0 ? strlen (json) : (gsize) length;
+  record.json = dw_json_parser_parse (self->submitted_parser, json, (gssize) record.length, &error);
+  if (record.json == NULL)
+    {
+      report_record (self, &record, error);
+      return NULL;
+    }
+
+  self->place = record.place;
+  observe_record (self, &record);
+  return record.json;
+}
+
+GStrv
+dw_pass_find (DwPass *self, const char *glob)
+{
+  if (!stays_below_root (glob))
+    return g_new0 (char *, 1);
+  return self->unit->store->find (self->unit->store, glob);
+}
+
+void
+dw_pass_report (DwPass *self, const char *stream, const char *message)
+{
+  g_autoptr (GError) error = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_INVALID_DATA, message);
+  g_autofree char *path = current_path (self);
+  DwRecord record = { g_intern_string (stream), path, self->place, "" };
+
+  /* Before any record has been read, it is the source itself that is bad. */
+  if (self->place.line == 0)
+    report_source (self, stream, path, error);
+  else
+    report_record (self, &record, error);
+}
+
+DwPlace
+dw_pass_get_place (DwPass *self)
+{
+  return self->place;
+}
+
+void
+dw_pass_set_place (DwPass *self, DwPlace place)
+{
+  self->place = place;
+}

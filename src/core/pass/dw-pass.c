@@ -1,0 +1,323 @@
+#include "pass/dw-pass-private.h"
+
+#include "base/dw-sqlite.h"
+
+#include <glib/gi18n.h>
+
+static void
+source_free (gpointer data)
+{
+  g_free (((DwSource *) data)->path);
+  g_free (data);
+}
+
+static void
+label_free (gpointer data)
+{
+  DwLabel *label = data;
+
+  g_free (label->agent);
+  g_free (label->id);
+  g_free (label->title);
+  g_free (label->orchestrator);
+  g_free (label);
+}
+
+void
+dw_problem_free (DwProblem *self)
+{
+  g_free (self->path);
+  g_free (self->message);
+  g_free (self);
+}
+
+char *
+dw_problem_dup_text (const DwProblem *self)
+{
+  g_autofree char *path = g_filename_display_name (self->path);
+
+  if (self->line == 0)
+    return g_strdup_printf ("%s: %s", path, self->message);
+  return g_strdup_printf ("%s:%u: %s", path, self->line, self->message);
+}
+
+JsonObject *
+dw_problem_to_json (const DwProblem *self)
+{
+  JsonObject *object = json_object_new ();
+
+  json_object_set_string_member (object, "path", self->path);
+  json_object_set_int_member (object, "line", self->line);
+  json_object_set_string_member (object, "message", self->message);
+  return object;
+}
+
+static DwReading *
+reading_new (const DwUnit *unit)
+{
+  DwReading *self = g_new0 (DwReading, 1);
+
+  self->session = dw_session_new (unit->agent->key);
+  self->outline = g_array_new (FALSE, FALSE, sizeof (DwEventMark));
+  self->usage = g_array_new (FALSE, FALSE, sizeof (DwUsage));
+  self->sources = g_ptr_array_new_with_free_func (source_free);
+  self->problems = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_problem_free);
+  self->labels = g_ptr_array_new_with_free_func (label_free);
+  return self;
+}
+
+void
+dw_reading_free (DwReading *self)
+{
+  dw_session_unref (self->session);
+  g_array_unref (self->outline);
+  g_array_unref (self->usage);
+  g_ptr_array_unref (self->sources);
+  g_ptr_array_unref (self->problems);
+  g_ptr_array_unref (self->labels);
+  g_clear_pointer (&self->checkpoint, g_bytes_unref);
+  g_free (self);
+}
+
+static void
+close_database (gpointer db)
+{
+  sqlite3_close_v2 (db);
+}
+
+static void
+prompt_title_clear (gpointer data)
+{
+  g_free (((DwPromptTitle *) data)->line);
+}
+
+static DwPass *
+pass_new (DwUnit *unit, GCancellable *cancellable)
+{
+  DwPass *self = g_new0 (DwPass, 1);
+
+  self->unit = unit;
+  self->cancellable = cancellable;
+  self->reading = reading_new (unit);
+  self->members = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_unit_unref);
+  self->progress = g_array_new (FALSE, TRUE, sizeof (DwProgress));
+  self->source_positions = g_hash_table_new (g_str_hash, g_str_equal);
+  self->databases = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, close_database);
+  self->growing_source = G_MAXUINT32;
+  self->place.offset = -1;
+  self->submitted_parser = dw_json_parser_new ();
+  self->prompt_titles = g_array_new (FALSE, FALSE, sizeof (DwPromptTitle));
+  g_array_set_clear_func (self->prompt_titles, prompt_title_clear);
+  self->calls = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->tools = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->edited_files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->input_parser = dw_json_parser_new ();
+  self->usage_positions = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+  return self;
+}
+
+static void
+pass_free (DwPass *self)
+{
+  g_clear_pointer (&self->reading, dw_reading_free);
+  g_clear_error (&self->failure);
+  g_ptr_array_unref (self->members);
+  g_array_unref (self->progress);
+  g_hash_table_unref (self->source_positions);
+  g_hash_table_unref (self->databases);
+  dw_json_parser_free (self->submitted_parser);
+  g_array_unref (self->prompt_titles);
+  g_hash_table_unref (self->calls);
+  g_hash_table_unref (self->tools);
+  g_hash_table_unref (self->edited_files);
+  dw_json_parser_free (self->input_parser);
+  g_hash_table_unref (self->usage_positions);
+  g_clear_pointer (&self->earlier_state, g_variant_unref);
+  g_clear_pointer (&self->state, g_variant_unref);
+  g_free (self);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwPass, pass_free)
+
+static void
+set_cannot_go_on (GError **error)
+{
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG,
+                       "The session must be read again from its start");
+}
+
+static void
+make_valid (char **text)
+{
+  if (*text != NULL && !g_utf8_validate (*text, -1, NULL))
+    {
+      g_autofree char *invalid = *text;
+
+      *text = g_utf8_make_valid (invalid, -1);
+    }
+}
+
+static void
+finish_session (DwPass *self)
+{
+  DwSession *session = self->reading->session;
+  const DwFile *main = dw_unit_get_main (self->unit);
+
+  dw_pass_sum_events (self);
+  dw_pass_sum_usage (self);
+
+  /* These may come from a file's name. */
+  make_valid (&session->id);
+  make_valid (&session->parent_id);
+  make_valid (&session->forked_from);
+  make_valid (&session->cwd);
+
+  if (g_strcmp0 (session->parent_id, session->id) == 0)
+    g_clear_pointer (&session->parent_id, g_free);
+
+  dw_text_update (&session->machine, self->unit->machine);
+  if (session->path == NULL)
+    session->path = g_build_filename (self->unit->root, main->path, NULL);
+  self->reading->is_listed = session->id != NULL && session->n_events > 0 && !self->is_discarded;
+}
+
+DwReading *
+dw_pass_run (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (DwPass) self = pass_new (unit, cancellable);
+
+  if (options != NULL)
+    self->options = *options;
+
+  if (self->options.checkpoint != NULL && !dw_pass_load_checkpoint (self, self->options.checkpoint))
+    {
+      set_cannot_go_on (error);
+      return NULL;
+    }
+
+  unit->agent->reader->read (self);
+  if (self->failure != NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&self->failure));
+      return NULL;
+    }
+
+  self->reading->checkpoint = dw_pass_save_checkpoint (self);
+  finish_session (self);
+  return g_steal_pointer (&self->reading);
+}
+
+GPtrArray *
+dw_pass_list (DwUnit *container, GHashTable *earlier_revisions, GError **error)
+{
+  g_autoptr (DwPass) self = pass_new (container, NULL);
+  GPtrArray *problems = self->reading->problems;
+
+  self->earlier_revisions = earlier_revisions;
+  if (container->agent->reader->list != NULL)
+    container->agent->reader->list (self);
+
+  if (self->failure == NULL && self->members->len == 0 && problems->len > 0)
+    {
+      const DwProblem *problem = problems->pdata[0];
+
+      g_set_error (&self->failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, "%s: %s", problem->path,
+                   problem->message);
+    }
+
+  if (self->failure == NULL)
+    return g_ptr_array_ref (self->members);
+  g_propagate_error (error, g_steal_pointer (&self->failure));
+  return NULL;
+}
+
+const DwUnit *
+dw_pass_get_unit (DwPass *self)
+{
+  return self->unit;
+}
+
+DwSession *
+dw_pass_get_session (DwPass *self)
+{
+  return self->reading->session;
+}
+
+void
+dw_pass_discard (DwPass *self)
+{
+  self->is_discarded = TRUE;
+}
+
+void
+dw_pass_add_member (DwPass *self, const char *member, const char *revision, gint64 changed_at)
+{
+  if (member != NULL)
+    g_ptr_array_add (self->members, dw_unit_new_member (self->unit, member, revision, changed_at));
+}
+
+void
+dw_pass_add_member_content (DwPass *self, const char *member, const char *content, gsize size,
+                            gint64 changed_at)
+{
+  g_autofree char *revision = g_strdup_printf ("%" G_GUINT64_FORMAT, dw_hash (content, size, 0));
+  DwUnit *unit = dw_unit_new_member (self->unit, member, revision, changed_at);
+
+  unit->content = g_string_free_to_bytes (g_string_new_len (content, (gssize) size));
+  g_ptr_array_add (self->members, unit);
+}
+
+GBytes *
+dw_pass_get_member_content (DwPass *self)
+{
+  const DwFile *file = dw_unit_get_main (self->unit);
+
+  if (self->unit->content != NULL)
+    self->place.source =
+        dw_pass_use_source (self, file->path, file->layout->format, DW_OPEN_DEFAULT);
+  return self->unit->content;
+}
+
+const char *
+dw_pass_get_earlier_revision (DwPass *self, const char *member)
+{
+  return self->earlier_revisions != NULL ? g_hash_table_lookup (self->earlier_revisions, member)
+                                         : NULL;
+}
+
+void
+dw_pass_add_label (DwPass *self, const char *agent, const char *id, const char *title,
+                   const char *orchestrator)
+{
+  DwLabel *label;
+
+  if (id == NULL)
+    return;
+
+  label = g_new0 (DwLabel, 1);
+  label->agent = g_strdup (agent);
+  label->id = g_strdup (id);
+  label->title = dw_text_is_blank (title) ? NULL : dw_text_to_line (title, DW_TITLE_MAX_CHARS);
+  label->orchestrator = g_strdup (orchestrator);
+  g_ptr_array_add (self->reading->labels, label);
+}
+
+void
+dw_pass_save_state (DwPass *self, GVariant *state)
+{
+  g_clear_pointer (&self->state, g_variant_unref);
+  self->state = g_variant_ref_sink (state);
+}
+
+GVariant *
+dw_pass_get_state (DwPass *self)
+{
+  return self->earlier_state;
+}
+
+void
+dw_pass_restart (DwPass *self)
+{
+  if (self->earlier_state != NULL && self->failure == NULL)
+    set_cannot_go_on (&self->failure);
+}

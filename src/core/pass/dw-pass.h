@@ -1,0 +1,85 @@
+/* One pass over a unit: each record is parsed once, for the reader and for every observer. */
+#pragma once
+
+#include "pass/dw-reader.h"
+#include "records/dw-record.h"
+
+G_BEGIN_DECLS
+
+/* Receives events as they are read. Their kinds and flags are in the reading's outline. */
+typedef struct
+{
+  void (*append) (gpointer data, DwEventId event, gint64 time, DwPlace place, guint32 image_value);
+
+  /* May come again for the same field, and then replaces it. */
+  void (*update) (gpointer data, DwEventId event, DwEventKind kind, DwField field, const char *text,
+                  gsize length);
+  gpointer data;
+} DwSink;
+
+typedef struct
+{
+  char *path; /* Relative to the root. */
+  DwFormat format;
+  DwOpenFlags flags;
+  DwStamp stamp; /* From before it was read; all zero if it was absent. */
+} DwSource;
+
+typedef struct
+{
+  char *path; /* Absolute. */
+  guint line; /* 0 for a whole source. */
+  char *message;
+} DwProblem;
+
+typedef struct
+{
+  char *agent;
+  char *id;
+  char *title;
+  char *orchestrator;
+} DwLabel;
+
+/* What a pass found. */
+typedef struct
+{
+  DwSession *session; /* Always there, but listed only if @is_listed. */
+  gboolean is_listed;
+  GArray *outline;     /* DwEventMark. */
+  GArray *usage;       /* DwUsage. After going on from a checkpoint, only the new records. */
+  GPtrArray *sources;  /* DwSource; DwPlace.source counts in this. */
+  GPtrArray *problems; /* The first few DwProblem; the session has their number. */
+  GPtrArray *labels;   /* DwLabel. */
+  GBytes *checkpoint;  /* NULL unless a later pass can go on from here. */
+} DwReading;
+
+typedef struct
+{
+  const DwSink *sink; /* May be NULL. */
+  const DwObserver *observers;
+  guint n_observers;
+  GBytes *checkpoint; /* From an earlier reading, or NULL to read from the start. */
+} DwPassOptions;
+
+/* Blocks. Damage is no failure: it is in the reading. This fails when cancelled, with
+ * G_IO_ERROR_BUSY for a database that stayed locked, and with G_IO_ERROR_WRONG_ETAG when it cannot
+ * go on from the checkpoint; whatever the sink and the observers got is then void. */
+DwReading *dw_pass_run (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellable,
+                        GError **error);
+
+void dw_reading_free (DwReading *self);
+/* A DwUnit for each session in @container. */
+GPtrArray *dw_discover_members (DwUnit *container, GError **error);
+
+/* The same, for a caller that has the revisions of an earlier listing, by member. */
+GPtrArray *dw_discover_members_again (DwUnit *container, GHashTable *revisions, GError **error);
+
+void dw_problem_free (DwProblem *self);
+
+/* "PATH:LINE: cause" */
+char *dw_problem_dup_text (const DwProblem *self);
+JsonObject *dw_problem_to_json (const DwProblem *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwReading, dw_reading_free)
+
+G_END_DECLS

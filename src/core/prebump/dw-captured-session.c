@@ -1,0 +1,374 @@
+#include "prebump/dw-captured-session.h"
+
+#include "agents/dw-discovery.h"
+#include "base/dw-glob.h"
+#include "base/dw-time.h"
+#include "os/dw-files.h"
+#include "pass/dw-pass.h"
+#include "prebump/dw-failure.h"
+#include "prebump/dw-specimen.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* File times are coarser than the clock. */
+#define CLOCK_SLACK_MS 2000
+#define MAX_STRAY_SIZE ((gint64) 16 * 1024 * 1024)
+
+typedef struct
+{
+  DwHarvest *harvest;
+  const char *marker;
+} Inspection;
+
+typedef struct
+{
+  const DwDriverRun *run;
+  const DwJson *contract;
+  char *found;
+} StraySearch;
+
+static void
+record_cb (gpointer data, const DwRecord *record)
+{
+  const Inspection *inspection = data;
+  const char *marker = inspection->marker;
+  const char *type = dw_json_string (record->json, "type");
+
+  if (type != NULL)
+    g_hash_table_add (inspection->harvest->types, g_strdup (type));
+  if (memmem (record->text, record->length, marker, strlen (marker)) != NULL)
+    inspection->harvest->has_marker = TRUE;
+}
+
+static void
+bad_record_cb (gpointer data, const DwRecord *record, const GError *error)
+{
+  const Inspection *inspection = data;
+
+  inspection->harvest->n_bad_records++;
+}
+
+static DwHarvest *
+harvest_new (DwUnit *unit)
+{
+  DwHarvest *self = g_new0 (DwHarvest, 1);
+
+  self->unit = dw_unit_ref (unit);
+  self->path = g_build_filename (unit->root, dw_unit_get_main (unit)->path, NULL);
+  self->fingerprint = dw_fingerprint_new (dw_json_get (unit->agent->descriptor, "fingerprint"));
+  self->types = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  return self;
+}
+
+void
+dw_harvest_free (DwHarvest *self)
+{
+  g_clear_pointer (&self->loaded, dw_loaded_free);
+  dw_unit_unref (self->unit);
+  g_free (self->path);
+  dw_fingerprint_free (self->fingerprint);
+  g_hash_table_unref (self->types);
+  g_free (self);
+}
+
+const DwSession *
+dw_harvest_get_session (const DwHarvest *self)
+{
+  return self != NULL && self->loaded != NULL ? self->loaded->reading->session : NULL;
+}
+
+static DwHarvest *
+read_session (DwUnit *unit, const DwDriverRun *run, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (DwHarvest) self = harvest_new (unit);
+  Inspection inspection = { self, run->marker };
+  DwObserver observers[] = {
+    dw_fingerprint_observe (self->fingerprint),
+    { record_cb, bad_record_cb, NULL, &inspection },
+  };
+
+  self->loaded = dw_loaded_new (unit, observers, G_N_ELEMENTS (observers), cancellable, error);
+  if (self->loaded == NULL)
+    return NULL;
+
+  for (guint i = 0; i < self->loaded->events->len; i++)
+    {
+      const DwEvent *event = self->loaded->events->pdata[i];
+      const char *text = event->fields[DW_FIELD_TEXT];
+
+      self->has_marker |= text != NULL && strstr (text, run->marker) != NULL;
+    }
+  return g_steal_pointer (&self);
+}
+
+/* A store that the new build wrote and the reader cannot even list has drifted. */
+static DwHarvest *
+read_broken_container (DwUnit *unit, const GError *cause)
+{
+  DwHarvest *self = harvest_new (unit);
+  DwObserver observer = dw_fingerprint_observe (self->fingerprint);
+
+  observer.bad_source (observer.data, dw_unit_get_main (unit)->layout->name, self->path, cause);
+  return self;
+}
+
+static gboolean
+is_recent (const DwUnit *unit, const DwDriverRun *run)
+{
+  gint64 changed_at = unit->changed_at;
+
+  for (guint i = 0; unit->member == NULL && i < unit->files->len; i++)
+    changed_at = MAX (changed_at, dw_stamp_get_time (&((DwFile *) unit->files->pdata[i])->stamp));
+  return changed_at == DW_TIME_UNKNOWN || changed_at >= run->started_at - CLOCK_SLACK_MS;
+}
+
+/* In the user's real home, reading every session would take far too long. */
+static gboolean
+is_candidate (const DwUnit *unit, const DwDriverRun *run)
+{
+  return !run->in_real_home || is_recent (unit, run);
+}
+
+static gboolean
+read_unit (GPtrArray *found, DwUnit *unit, const DwDriverRun *run, GCancellable *cancellable,
+           GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  g_autoptr (GPtrArray) members = NULL;
+
+  if (!is_candidate (unit, run))
+    return TRUE;
+
+  if (unit->member != NULL || dw_unit_get_main (unit)->layout->role == DW_ROLE_SESSION)
+    {
+      DwHarvest *harvest = read_session (unit, run, cancellable, error);
+
+      if (harvest != NULL)
+        g_ptr_array_add (found, harvest);
+      return harvest != NULL;
+    }
+
+  if (dw_unit_get_main (unit)->layout->role == DW_ROLE_CONTAINER)
+    members = dw_discover_members (unit, &cause);
+  if (cause != NULL)
+    g_ptr_array_add (found, read_broken_container (unit, cause));
+
+  for (guint i = 0; members != NULL && i < members->len; i++)
+    if (!read_unit (found, members->pdata[i], run, cancellable, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+has_own_id (const DwHarvest *self, const DwDriverRun *run)
+{
+  const DwSession *session = dw_harvest_get_session (self);
+
+  return strstr (self->path, run->session_id) != NULL ||
+         (session != NULL && g_strcmp0 (session->id, run->session_id) == 0);
+}
+
+/* Agents also write warm-up sessions and second copies, so the likeliest is taken. */
+static int
+compare_likelihood (gconstpointer a, gconstpointer b, gpointer run)
+{
+  const DwHarvest *both[] = { *(DwHarvest *const *) a, *(DwHarvest *const *) b };
+  gint64 scores[2][5];
+
+  for (int i = 0; i < 2; i++)
+    {
+      const DwSession *session = dw_harvest_get_session (both[i]);
+
+      scores[i][0] = both[i]->has_marker + has_own_id (both[i], run);
+      scores[i][1] =
+          session != NULL && both[i]->loaded->reading->is_listed && session->parent_id == NULL;
+      scores[i][2] = dw_unit_get_main (both[i]->unit)->layout->priority;
+      scores[i][3] = session != NULL ? session->updated_at : 0;
+      scores[i][4] = both[i]->unit->changed_at;
+    }
+
+  for (gsize i = 0; i < G_N_ELEMENTS (scores[0]); i++)
+    if (scores[0][i] != scores[1][i])
+      return scores[0][i] > scores[1][i] ? -1 : 1;
+  return 0;
+}
+
+/* Whether @path, below the run's home, is where the contract says that sessions are. */
+static gboolean
+is_in_place (const DwJson *contract, const DwHome *home, const char *path)
+{
+  g_auto (GStrv) roots = dw_json_dup_strv (contract, "roots");
+  g_auto (GStrv) globs = dw_json_dup_strv (contract, "globs");
+
+  for (GStrv root = roots; *root != NULL; root++)
+    {
+      g_autofree char *expanded = dw_home_expand (home, *root);
+      g_autofree char *folder =
+          expanded != NULL ? g_canonicalize_filename (expanded, home->path) : NULL;
+      g_autofree char *real_folder = folder != NULL ? realpath (folder, NULL) : NULL;
+      g_autofree char *real_path = realpath (path, NULL);
+      const char *below = real_folder != NULL && real_path != NULL
+                              ? dw_path_get_below (real_path, real_folder)
+                              : NULL;
+
+      for (GStrv glob = globs; below != NULL && *glob != NULL; glob++)
+        if (dw_glob_match (*glob, below, NULL))
+          return TRUE;
+    }
+  return FALSE;
+}
+
+static void
+visit_stray_cb (const char *relative, gpointer data)
+{
+  StraySearch *search = data;
+  const DwDriverRun *run = search->run;
+  g_autofree char *path = g_build_filename (run->home->path, relative, NULL);
+  g_autofree char *text = NULL;
+  DwStamp stamp;
+  gsize size;
+
+  if (search->found != NULL || !dw_stamp_take (&stamp, path) || stamp.size > MAX_STRAY_SIZE)
+    return;
+
+  if (is_in_place (search->contract, run->home, path) ||
+      strstr (relative, run->session_id) != NULL ||
+      (g_file_get_contents (path, &text, &size, NULL) &&
+       memmem (text, size, run->prompt, strlen (run->prompt)) != NULL))
+    search->found = g_strdup (relative);
+}
+
+static gboolean
+enter_stray_cb (const char *folder, gpointer data)
+{
+  const StraySearch *search = data;
+  g_autofree char *path = g_build_filename (search->run->home->path, folder, NULL);
+
+  return !g_str_equal (folder, ".cache") && !g_file_test (path, G_FILE_TEST_IS_SYMLINK);
+}
+
+static gboolean
+explain_absence (const DwAgent *agent, const DwDriverRun *run, GError **error)
+{
+  static const DwWalker walker = { enter_stray_cb, visit_stray_cb, NULL };
+  StraySearch search = { run, dw_json_get (dw_driver_get_settings (agent), "discover_session") };
+  g_autofree char *stray = NULL;
+
+  if (!run->in_real_home)
+    dw_files_walk (run->home->path, &walker, &search);
+
+  stray = search.found;
+  if (stray != NULL)
+    return dw_failure_set (error, DW_FAILURE_DISCOVERY,
+                           "discovery_violation: the run is in %s, where no session is looked for",
+                           stray);
+  if (dw_failure_is_about_auth (run->process->err) && !run->uses_stub)
+    return dw_failure_set (error, DW_FAILURE_AUTH, "no_session_produced");
+  return dw_failure_set (error, DW_FAILURE_DRIVER, "no_session_produced");
+}
+
+static gboolean
+check_ownership (const DwHarvest *self, const DwDriverRun *run, GError **error)
+{
+  const DwAgent *agent = self->unit->agent;
+  const DwJson *driver = dw_driver_get (agent);
+
+  /* In a sandbox, a store that cannot be listed is this run's all the same. */
+  if (self->loaded == NULL && !run->in_real_home)
+    return TRUE;
+
+  if (dw_json_equals (driver, "known_by", "session_id") && !has_own_id (self, run))
+    return dw_failure_set (error, DW_FAILURE_DRIVER, "%s_no_run_session", agent->key);
+  if (!self->has_marker && !has_own_id (self, run) &&
+      (run->in_real_home || dw_json_equals (driver, "known_by", "marker")))
+    return dw_failure_set (error, DW_FAILURE_DRIVER, "%s_marker_missing", agent->key);
+  return TRUE;
+}
+
+static GPtrArray *
+read_all (const DwDiscovery *discovery, const DwDriverRun *run, GCancellable *cancellable,
+          GError **error)
+{
+  g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_harvest_free);
+
+  for (guint i = 0; i < discovery->units->len; i++)
+    if (!read_unit (found, discovery->units->pdata[i], run, cancellable, error))
+      return NULL;
+
+  g_ptr_array_sort_with_data (found, compare_likelihood, (gpointer) run);
+  return g_steal_pointer (&found);
+}
+
+/* The user's "extra_roots" and absolute roots would lead out of the sandbox, to their sessions. */
+static void
+discover (DwDiscovery *discovery, const DwAgent *agent, const DwDriverRun *run)
+{
+  g_auto (GStrv) roots = dw_agent_dup_roots (agent, run->home, TRUE);
+
+  for (GStrv root = roots; *root != NULL; root++)
+    if (run->in_real_home || dw_path_get_below (*root, run->home->path) != NULL)
+      dw_discover_root (discovery, agent, *root, NULL);
+}
+
+DwHarvest *
+dw_harvest_find (const DwAgent *agent, const DwDriverRun *run, GCancellable *cancellable,
+                 GError **error)
+{
+  g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
+  g_autoptr (GPtrArray) found = NULL;
+
+  discover (discovery, agent, run);
+  found = read_all (discovery, run, cancellable, error);
+  if (found == NULL || (found->len == 0 && !explain_absence (agent, run, error)) ||
+      !check_ownership (found->pdata[0], run, error))
+    return NULL;
+  return g_ptr_array_steal_index (found, 0);
+}
+
+gboolean
+dw_harvest_check_contract (const DwHarvest *self, const DwDriverRun *run, GError **error)
+{
+  const DwJson *contract =
+      dw_json_get (dw_driver_get_settings (self->unit->agent), "discover_session");
+  g_auto (GStrv) types = dw_json_dup_strv (contract, "required_types");
+  const char *below = dw_path_get_below (self->path, run->home->path);
+  const char *name = below != NULL ? below : self->path;
+
+  if (!is_in_place (contract, run->home, self->path))
+    return dw_failure_set (error, DW_FAILURE_DISCOVERY,
+                           "discovery_violation: %s fits none of the expected roots and globs",
+                           name);
+  if (types[0] != NULL && self->n_bad_records > 0)
+    return dw_failure_set (error, DW_FAILURE_DISCOVERY,
+                           "discovery_violation: %s has lines that are not JSON", name);
+
+  for (GStrv type = types; *type != NULL; type++)
+    if (!g_hash_table_contains (self->types, *type))
+      return dw_failure_set (error, DW_FAILURE_DISCOVERY,
+                             "discovery_violation: %s has no record of type %s", name, *type);
+  return TRUE;
+}
+
+DwHarvest *
+dw_harvest_keep (const DwHarvest *self, const DwDriverRun *run, const char *folder,
+                 GCancellable *cancellable, GError **error)
+{
+  g_autofree char *root =
+      g_build_filename (folder, dw_path_get_below (self->unit->root, run->home->path), NULL);
+  g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
+  g_autoptr (GPtrArray) found = NULL;
+  gboolean is_copied = dw_specimen_write (
+      self->unit, self->loaded != NULL ? self->loaded->reading->sources : NULL, root, error);
+
+  dw_secrets_mask_files (run->secrets, folder);
+  if (!is_copied)
+    return NULL;
+
+  dw_discover_root (discovery, self->unit->agent, root, NULL);
+  found = read_all (discovery, run, cancellable, error);
+  if (found != NULL && found->len == 0)
+    dw_failure_set (error, DW_FAILURE_DRIVER, "driver_exception: the copy in %s has no session",
+                    root);
+  return found != NULL && found->len > 0 ? g_ptr_array_steal_index (found, 0) : NULL;
+}

@@ -1,0 +1,217 @@
+#include "readers/aider/dw-aider-markdown.h"
+
+#include "base/dw-text.h"
+
+#include <string.h>
+
+#define HEADER "# aider chat started at "
+#define TIME_SHAPE "0000-00-00 00:00:00"
+#define INPUT_MARK "####"
+#define OUTPUT_MARK ">"
+#define LINE_BREAK "  "
+
+typedef struct
+{
+  char **lines;
+  gboolean is_strict; /* The trailing spaces are still there. */
+  GArray *blocks;
+} Splitter;
+
+static gboolean
+is_header (const char *history, const char *at, const char *end)
+{
+  const char *time = at + strlen (HEADER);
+  gboolean follows_mark = at - history == 3 && memcmp (history, DW_BYTE_ORDER_MARK, 3) == 0;
+
+  if ((at > history && at[-1] != '\n' && !follows_mark) ||
+      (gsize) (end - time) < strlen (TIME_SHAPE))
+    return FALSE;
+
+  for (const char *shape = TIME_SHAPE; *shape != '\0'; shape++, time++)
+    if (*shape == '0' ? !g_ascii_isdigit (*time) : *time != *shape)
+      return FALSE;
+  return TRUE;
+}
+
+GArray *
+dw_aider_split_runs (const char *history, gsize length)
+{
+  GArray *runs = g_array_new (FALSE, FALSE, sizeof (DwAiderRun));
+  const char *end = history + length;
+  const char *at = history;
+  DwAiderRun run = { .text = history };
+
+  while ((at = memmem (at, (gsize) (end - at), HEADER, strlen (HEADER))) != NULL)
+    {
+      if (is_header (history, at, end))
+        {
+          run.length = (gsize) (at - run.text);
+          g_array_append_val (runs, run);
+          memcpy (run.started, at + strlen (HEADER), strlen (TIME_SHAPE));
+          run.text = at + strlen (HEADER TIME_SHAPE);
+        }
+      at += strlen (HEADER);
+    }
+
+  run.length = (gsize) (end - run.text);
+  g_array_append_val (runs, run);
+  return runs;
+}
+
+static gboolean
+has_mark (const char *line, const char *mark)
+{
+  return g_str_has_prefix (line, mark) &&
+         (line[strlen (mark)] == ' ' || line[strlen (mark)] == '\0');
+}
+
+static gboolean
+is_marked (const char *line)
+{
+  return has_mark (line, INPUT_MARK) || has_mark (line, OUTPUT_MARK);
+}
+
+static gboolean
+is_own (const Splitter *self, const char *line, const char *mark)
+{
+  return line != NULL && has_mark (line, mark) &&
+         (!self->is_strict || g_str_has_suffix (line, LINE_BREAK));
+}
+
+static guint
+measure_input (const Splitter *self, char **at)
+{
+  guint length = 0;
+
+  while (is_own (self, at[length], INPUT_MARK))
+    length++;
+  return length;
+}
+
+/* Aider trims a message before it adds the two spaces. */
+static gboolean
+ends_message (const char *line)
+{
+  gsize length = strlen (line);
+
+  return length > 2 && g_str_has_suffix (line, LINE_BREAK) && line[length - 3] != ' ';
+}
+
+/* A message of several lines has the mark on its first and the spaces on its last, and between
+ * them anything, as a test run prints it. A reply follows a blank line and can quote, so there a
+ * message cannot have marks or blank lines inside. */
+static guint
+measure_output (const Splitter *self, char **at)
+{
+  gboolean may_be_reply = !self->is_strict || at == self->lines || *at[-1] == '\0';
+
+  if (!has_mark (*at, OUTPUT_MARK))
+    return 0;
+  if (g_str_has_prefix (*at, "> Tokens: ") && at[1] != NULL && g_str_has_prefix (at[1], "Cost: "))
+    return 2;
+  if (is_own (self, *at, OUTPUT_MARK))
+    return 1;
+
+  for (guint i = 1; at[i] != NULL && !is_own (self, at[i], INPUT_MARK); i++)
+    {
+      if (may_be_reply && (is_marked (at[i]) || *at[i] == '\0'))
+        break;
+      if (ends_message (at[i]))
+        return i + 1;
+    }
+  return 0;
+}
+
+static guint
+measure_reply (const Splitter *self, char **at)
+{
+  guint length = 1;
+
+  /* Aider writes a blank line after a reply, so only there can a longer message begin. */
+  while (at[length] != NULL && !is_own (self, at[length], INPUT_MARK) &&
+         !is_own (self, at[length], OUTPUT_MARK) &&
+         (*at[length - 1] != '\0' || measure_output (self, at + length) == 0))
+    length++;
+  return length;
+}
+
+static void
+add_block (Splitter *self, DwAiderKind kind, char **lines, guint length)
+{
+  GString *text = g_string_new (NULL);
+  DwAiderBlock block = { kind, NULL };
+
+  for (guint i = 0; i < length; i++)
+    {
+      const char *line = lines[i];
+
+      if (kind == DW_AIDER_INPUT || (kind == DW_AIDER_OUTPUT && i == 0))
+        {
+          line += strlen (kind == DW_AIDER_INPUT ? INPUT_MARK : OUTPUT_MARK);
+          line += *line == ' ';
+        }
+      if (text->len > 0)
+        g_string_append_c (text, '\n');
+      g_string_append (text, line);
+      if (kind == DW_AIDER_INPUT && g_str_has_suffix (line, LINE_BREAK))
+        g_string_truncate (text, text->len - strlen (LINE_BREAK));
+    }
+
+  block.text = g_strchomp (g_string_free (text, FALSE));
+  if (*block.text != '\0')
+    g_array_append_val (self->blocks, block);
+  else
+    g_free (block.text);
+}
+
+static void
+block_clear (gpointer block)
+{
+  g_free (((DwAiderBlock *) block)->text);
+}
+
+/* g_strsplit() is quadratic under AddressSanitizer, which measures the text for every search. */
+static char **
+split_lines (char *text)
+{
+  GPtrArray *lines = g_ptr_array_new ();
+
+  g_ptr_array_add (lines, text);
+  for (; *text != '\0'; text++)
+    if (*text == '\n')
+      {
+        *text = '\0';
+        g_ptr_array_add (lines, text + 1);
+      }
+  g_ptr_array_add (lines, NULL);
+  return (char **) g_ptr_array_free (lines, FALSE);
+}
+
+GArray *
+dw_aider_split_blocks (const char *run)
+{
+  g_autofree char *text = g_strdup (run);
+  g_autofree char **lines = split_lines (text);
+  Splitter self = { lines, FALSE, g_array_new (FALSE, FALSE, sizeof (DwAiderBlock)) };
+  guint length = 0;
+
+  g_array_set_clear_func (self.blocks, block_clear);
+  for (char **at = lines; *at != NULL && !self.is_strict; at++)
+    self.is_strict = has_mark (*at, INPUT_MARK) && g_str_has_suffix (*at, LINE_BREAK);
+
+  for (char **at = lines; *at != NULL; at += length)
+    {
+      DwAiderKind kind = DW_AIDER_INPUT;
+
+      length = measure_input (&self, at);
+      if (length == 0)
+        {
+          length = measure_output (&self, at);
+          kind = length > 0 ? DW_AIDER_OUTPUT : DW_AIDER_REPLY;
+        }
+      if (length == 0)
+        length = measure_reply (&self, at);
+      add_block (&self, kind, at, length);
+    }
+  return self.blocks;
+}

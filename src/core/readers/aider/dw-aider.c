@@ -1,0 +1,275 @@
+/* Aider: one Markdown file in each project, in which every run is a session. */
+#include "readers/aider/dw-aider-records.h"
+#include "readers/common/dw-decode.h"
+#include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
+
+#include <string.h>
+
+#define NAME_SHAPE "20240821-160718"
+#define THINKING_TAG "thinking-content-7bbeb8e1441453ad999a0bbba8a46d4b>"
+
+typedef struct
+{
+  DwPass *pass;
+  gboolean has_request; /* The user asked the model something, or Aider did, as for /lint. */
+  char *question;       /* Asked with a command, which logs it a second time without. */
+  DwEventId command;    /* The one that @output belongs to, if any. */
+  GString *output;      /* Aider's messages since the last event. */
+  GHashTable *edited;   /* The paths that the last reply changed. */
+} Reader;
+
+static void
+flush_output (Reader *self)
+{
+  if (self->command != DW_EVENT_NONE && self->output->len > 0)
+    dw_pass_update (self->pass, self->command, DW_FIELD_OUTPUT, self->output->str);
+  else
+    dw_pass_add (self->pass, DW_EVENT_NOTICE, self->output->str);
+
+  g_string_truncate (self->output, 0);
+  self->command = DW_EVENT_NONE;
+}
+
+/* A reply that was interrupted may end inside its reasoning. */
+static void
+read_reply (Reader *self, const char *text)
+{
+  if (g_str_has_prefix (text, "<" THINKING_TAG))
+    {
+      const char *start = text + strlen ("<" THINKING_TAG);
+      const char *close = strstr (start, "</" THINKING_TAG);
+      g_autofree char *reasoning =
+          close != NULL ? g_strndup (start, (gsize) (close - start)) : g_strdup (start);
+
+      dw_pass_add (self->pass, DW_EVENT_REASONING, g_strstrip (reasoning));
+      text = close != NULL ? close + strlen ("</" THINKING_TAG) : "";
+    }
+  dw_pass_add (self->pass, DW_EVENT_ASSISTANT, text + strspn (text, "\n"));
+  g_hash_table_remove_all (self->edited);
+  g_clear_pointer (&self->question, g_free);
+}
+
+static void
+read_prompt (Reader *self, const char *text, gboolean is_question)
+{
+  if (g_strcmp0 (text, self->question) != 0)
+    dw_pass_add (self->pass, DW_EVENT_USER, text);
+
+  g_free (self->question);
+  self->question = is_question ? g_strdup (text) : NULL;
+  self->has_request = TRUE;
+}
+
+static void
+read_edit (Reader *self, const DwJson *record)
+{
+  const char *path = dw_json_string (record, "input.path");
+
+  if (!g_hash_table_add (self->edited, g_strdup (path)))
+    return;
+
+  dw_pass_set_result (self->pass,
+                      dw_pass_add_call (self->pass, NULL, "edit", dw_json_get (record, "input")),
+                      dw_json_string (record, "text"), FALSE);
+  dw_pass_add_edited_file (self->pass, path);
+}
+
+static void
+read_usage (Reader *self, const DwJson *record)
+{
+  DwTokens tokens = {
+    .input = dw_chat_get_count (record, "sent", NULL),
+    .output = dw_chat_get_count (record, "received", NULL),
+    .cache_read = dw_chat_get_count (record, "cache_hit", NULL),
+    .cache_write = dw_chat_get_count (record, "cache_write", NULL),
+  };
+
+  dw_chat_subtract_cache (&tokens);
+  dw_chat_add_usage (self->pass, &tokens, dw_json_get (record, "cost"));
+  self->has_request = TRUE;
+}
+
+static void
+read_model (Reader *self, const DwJson *record)
+{
+  const char *model = dw_json_string (record, "model");
+
+  if (model != NULL)
+    dw_pass_set_model (self->pass, model);
+  dw_text_update (&dw_pass_get_session (self->pass)->model, model);
+}
+
+static void
+read_record (Reader *self, const DwJson *record)
+{
+  const char *type = dw_json_string (record, "type");
+  const char *text = dw_json_string (record, "text");
+
+  if (type == NULL || text == NULL)
+    return;
+
+  if (g_str_equal (type, "output") || g_str_equal (type, "model"))
+    {
+      read_model (self, record);
+      dw_extract_join (self->output, text);
+      return;
+    }
+
+  flush_output (self);
+  if (g_str_equal (type, "prompt") || g_str_equal (type, "question"))
+    read_prompt (self, text, g_str_equal (type, "question"));
+  else if (g_str_equal (type, "command"))
+    self->command = dw_pass_add (self->pass, DW_EVENT_COMMAND, text);
+  else if (g_str_equal (type, "reply"))
+    read_reply (self, text);
+  else if (g_str_equal (type, "usage"))
+    read_usage (self, record);
+  else if (g_str_equal (type, "error"))
+    dw_chat_add_error (self->pass, text);
+  else if (g_str_equal (type, "edit"))
+    read_edit (self, record);
+  else if (g_str_equal (type, "shell"))
+    dw_pass_add_call (self->pass, NULL, "shell", dw_json_get (record, "input"));
+  else if (!g_str_equal (text, "<blank>"))
+    dw_pass_add (self->pass, DW_EVENT_CONTEXT, text);
+}
+
+/* Gives the number of blocks that it has. With two processes in one project, a reply can follow. */
+static guint
+read_banner (Reader *self, const GArray *blocks)
+{
+  g_autofree char *text = NULL;
+  const DwJson *banner;
+  guint length = 0;
+
+  while (length < blocks->len &&
+         g_array_index (blocks, DwAiderBlock, length).kind == DW_AIDER_OUTPUT)
+    length++;
+
+  text = dw_aider_describe_banner ((const DwAiderBlock *) blocks->data, length);
+  banner = dw_pass_submit (self->pass, "line", text, -1);
+  read_model (self, banner);
+  dw_text_update (&dw_pass_get_session (self->pass)->writer_version,
+                  dw_json_string (banner, "version"));
+  return length;
+}
+
+static void
+read_run (DwPass *pass, const char *text)
+{
+  g_autoptr (GArray) blocks = dw_aider_split_blocks (text);
+  g_autoptr (GString) output = g_string_new (NULL);
+  g_autoptr (GHashTable) edited = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  Reader self = { .pass = pass, .command = DW_EVENT_NONE, .output = output, .edited = edited };
+
+  for (guint i = read_banner (&self, blocks); i < blocks->len; i++)
+    {
+      g_autofree char *record = dw_aider_describe (&g_array_index (blocks, DwAiderBlock, i));
+
+      read_record (&self, dw_pass_submit (pass, "line", record, -1));
+    }
+
+  flush_output (&self);
+  g_free (self.question);
+  if (!self.has_request)
+    dw_pass_discard (pass);
+}
+
+/* The header's time, and a number if an earlier run has the same. */
+static char *
+name_run (GHashTable *uses, const DwAiderRun *run)
+{
+  GString *name = g_string_new (*run->started != '\0' ? run->started : "undated");
+  guint use = GPOINTER_TO_UINT (g_hash_table_lookup (uses, run->started)) + 1;
+
+  g_hash_table_insert (uses, (gpointer) run->started, GUINT_TO_POINTER (use));
+  g_string_replace (name, "-", "", 0);
+  g_string_replace (name, ":", "", 0);
+  g_string_replace (name, " ", "-", 0);
+  if (use > 1)
+    g_string_append_printf (name, "-%u", use);
+  return g_string_free (name, FALSE);
+}
+
+static gint64
+get_start (const char *name)
+{
+  g_autofree char *text = g_strdelimit (g_strndup (name, strlen (NAME_SHAPE)), "-", 'T');
+  g_autoptr (GTimeZone) zone = g_time_zone_new_local ();
+  g_autoptr (GDateTime) start = g_date_time_new_from_iso8601 (text, zone);
+
+  return start != NULL ? MAX (g_date_time_to_unix (start), 0) * 1000 : DW_TIME_UNKNOWN;
+}
+
+static void
+read_member (DwPass *pass, const char *text, gsize length)
+{
+  const DwUnit *unit = dw_pass_get_unit (pass);
+  DwSession *session = dw_pass_get_session (pass);
+  g_autofree char *path = g_canonicalize_filename (dw_unit_get_main (unit)->path, unit->root);
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *run = dw_decode_text (text, length);
+  int stem = (int) strnlen (unit->member, strlen (NAME_SHAPE));
+
+  /* The number comes last, so that the runs of one second sort in their order. */
+  session->id = g_strdup_printf ("%.*s-%08x%s", stem, unit->member,
+                                 (guint32) dw_hash (path, strlen (path), 0), unit->member + stem);
+  session->cwd = g_utf8_make_valid (folder, -1);
+  session->started_at = session->updated_at = get_start (unit->member);
+  read_run (pass, run);
+}
+
+static void
+read_if_member (DwPass *pass, const DwAiderRun *run, const char *name)
+{
+  if (g_strcmp0 (name, dw_pass_get_unit (pass)->member) == 0)
+    read_member (pass, run->text, run->length);
+}
+
+static void
+list_member (DwPass *pass, const DwAiderRun *run, const char *name)
+{
+  if (memmem (run->text, run->length, "#### ", strlen ("#### ")) != NULL ||
+      memmem (run->text, run->length, "> Tokens: ", strlen ("> Tokens: ")) != NULL)
+    dw_pass_add_member_content (pass, name, run->text, run->length, get_start (name));
+}
+
+static void
+visit_runs (DwPass *pass, void (*visit) (DwPass *pass, const DwAiderRun *run, const char *name))
+{
+  const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
+  g_autoptr (GBytes) history = dw_pass_load (pass, file->path, DW_OPEN_DEFAULT);
+  g_autoptr (GHashTable) uses = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GArray) runs = NULL;
+
+  if (history == NULL || g_bytes_get_size (history) == 0)
+    return;
+
+  runs = dw_aider_split_runs (g_bytes_get_data (history, NULL), g_bytes_get_size (history));
+  for (guint i = 0; i < runs->len; i++)
+    {
+      g_autofree char *name = name_run (uses, &g_array_index (runs, DwAiderRun, i));
+
+      visit (pass, &g_array_index (runs, DwAiderRun, i), name);
+    }
+}
+
+static void
+read_history (DwPass *pass)
+{
+  GBytes *content = dw_pass_get_member_content (pass);
+
+  if (content != NULL)
+    read_member (pass, g_bytes_get_data (content, NULL), g_bytes_get_size (content));
+  else
+    visit_runs (pass, read_if_member);
+}
+
+static void
+list_history (DwPass *pass)
+{
+  visit_runs (pass, list_member);
+}
+
+const DwReader dw_aider_reader = { .read = read_history, .list = list_history };

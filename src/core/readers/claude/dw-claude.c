@@ -1,0 +1,350 @@
+#include "readers/claude/dw-claude-private.h"
+
+#include "model/dw-notice.h"
+
+#include <string.h>
+
+typedef enum
+{
+  TITLE_SUMMARY = 1,
+  TITLE_GENERATED,
+  TITLE_SIDECAR,
+  TITLE_CUSTOM,
+} TitleRank;
+
+static void
+offer_title (DwClaude *self, TitleRank rank, const char *title)
+{
+  if (rank < self->state.title_rank || dw_text_is_blank (title))
+    return;
+
+  self->state.title_rank = (guint8) rank;
+  dw_text_update (&self->session->title, title);
+}
+
+static void
+read_facts (DwClaude *self, const DwJson *record)
+{
+  DwSession *session = self->session;
+  const char *branch = dw_json_string (record, "gitBranch");
+  const char *owner = dw_json_string (record, "sessionId");
+
+  /* Later records follow each "cd", but resuming works only where the session began. */
+  if (session->cwd == NULL)
+    dw_text_update (&session->cwd, dw_json_string (record, "cwd"));
+  if (g_strcmp0 (branch, "HEAD") != 0)
+    dw_text_update (&session->branch, branch);
+  dw_text_update (&session->writer_version, dw_json_string (record, "version"));
+
+  /* A branch copies its source's subagents into a folder of its own. */
+  if (self->is_subagent && owner != NULL &&
+      (session->parent_id == NULL || (!self->state.has_chain && g_uuid_string_is_valid (owner))))
+    dw_text_update (&session->parent_id, owner);
+}
+
+static void
+count_usage (DwClaude *self, const DwJson *record, const DwJson *message)
+{
+  DwTokens tokens = dw_blocks_get_tokens (dw_json_member (message, "usage"));
+  const DwJson *cost = dw_json_member (record, "costUSD");
+  const char *id = dw_json_string (message, "id");
+
+  if (id == NULL)
+    dw_chat_add_usage (self->pass, &tokens, cost);
+  else if (dw_tokens_get_total (&tokens) > 0)
+    dw_pass_add_global_usage (self->pass, id, &tokens,
+                              cost != NULL ? dw_json_double (cost, NULL) : DW_COST_UNKNOWN);
+}
+
+/* Before 2.0 a subagent wrote into its parent's file. */
+static gboolean
+is_aside (DwClaude *self, const DwJson *record)
+{
+  return !self->is_subagent && dw_json_bool (record, "isSidechain");
+}
+
+static void
+add_as_context (DwClaude *self, const DwJson *content)
+{
+  g_autofree char *joined = NULL;
+
+  dw_injected_add (self->pass, dw_blocks_get_text (content, &joined), -1);
+}
+
+static void
+read_fallback (DwClaude *self, const DwJson *block)
+{
+  const char *model = dw_json_string (block, "to.model");
+  g_autofree char *notice = NULL;
+
+  if (model == NULL)
+    return;
+
+  notice = g_strdup_printf (DW_NOTICE_MODEL, model);
+  dw_pass_add (self->pass, DW_EVENT_NOTICE, notice);
+}
+
+static void
+read_assistant (DwClaude *self, const DwJson *record)
+{
+  const DwJson *message = dw_json_member (record, "message");
+  const DwJson *content = dw_json_member (message, "content");
+  const char *model = dw_json_string (message, "model");
+  gboolean is_synthetic = g_strcmp0 (model, "<synthetic>") == 0;
+  g_autofree char *joined = NULL;
+
+  if (dw_json_bool (record, "isApiErrorMessage"))
+    {
+      dw_chat_add_error (self->pass, dw_blocks_get_text (content, &joined));
+      return;
+    }
+
+  dw_pass_set_model (self->pass, is_synthetic ? NULL : model);
+  count_usage (self, record, message);
+  if (is_synthetic || is_aside (self, record))
+    {
+      add_as_context (self, content);
+      return;
+    }
+
+  dw_text_update (&self->session->model, model);
+  dw_pass_add (self->pass, DW_EVENT_ASSISTANT, dw_json_string (content, NULL));
+  DW_JSON_FOREACH (block, content)
+    {
+      DwEventId event = dw_blocks_add (self->pass, block);
+
+      if (event == DW_EVENT_NONE)
+        read_fallback (self, block);
+      else
+        dw_claude_note_call (self, block, event);
+    }
+}
+
+static void
+read_summary (DwClaude *self, const DwJson *content)
+{
+  g_autofree char *joined = NULL;
+  const char *text = dw_blocks_get_text (content, &joined);
+
+  if (self->state.compaction != DW_EVENT_NONE)
+    dw_pass_update (self->pass, self->state.compaction, DW_FIELD_TEXT, text);
+  else
+    dw_pass_add (self->pass, DW_EVENT_COMPACTION, text);
+  self->state.compaction = DW_EVENT_NONE;
+}
+
+static void
+read_user (DwClaude *self, const DwJson *record)
+{
+  const DwJson *content = dw_json_get (record, "message.content");
+  DwEventId first = dw_pass_get_next_event (self->pass);
+  guint n_results = 0;
+
+  if (is_aside (self, record))
+    {
+      add_as_context (self, content);
+      return;
+    }
+  if (dw_json_bool (record, "isCompactSummary"))
+    {
+      read_summary (self, content);
+      return;
+    }
+
+  DW_JSON_FOREACH (block, content)
+    if (dw_json_equals (block, "type", "tool_result"))
+      dw_claude_read_result (self, block,
+                             n_results++ == 0 ? dw_json_member (record, "toolUseResult") : NULL);
+
+  if (n_results > 0 && n_results == content->length)
+    return;
+  if (dw_claude_read_input (self, content, record) && n_results == 0)
+    dw_claude_begin_turn (self, record, first);
+}
+
+static void
+read_system (DwClaude *self, const DwJson *record)
+{
+  const DwJson *failure =
+      dw_chat_pick (record, "error.formatted", "error.message", "error.error.error.message", NULL);
+  const char *content = dw_json_string (record, "content");
+
+  if (dw_json_equals (record, "subtype", "compact_boundary"))
+    self->state.compaction = dw_pass_add (self->pass, DW_EVENT_COMPACTION, NULL);
+  else if (dw_json_equals (record, "subtype", "local_command") && content != NULL &&
+           content[0] == '<')
+    dw_claude_read_input (self, dw_json_member (record, "content"), NULL);
+  else if (failure != NULL)
+    dw_chat_add_error (self->pass, dw_json_string (failure, NULL));
+  else if (dw_json_bool (record, "isMeta"))
+    dw_injected_add (self->pass, content, -1);
+  else
+    dw_pass_add (self->pass, DW_EVENT_NOTICE, content);
+}
+
+/* Most attachments are the program's own prompt, in pieces. */
+static void
+read_attachment (DwClaude *self, const DwJson *record)
+{
+  const DwJson *attachment = dw_json_member (record, "attachment");
+
+  if (dw_json_equals (attachment, "type", "queued_command"))
+    dw_claude_read_input (self, dw_json_member (attachment, "prompt"), attachment);
+  else if (dw_json_equals (attachment, "type", "hook_blocking_error"))
+    dw_chat_add_error (self->pass, dw_json_string (attachment, "blockingError.blockingError"));
+  else if (dw_json_equals (attachment, "content.type", "image"))
+    dw_pass_add_image (self->pass, dw_json_string (attachment, "content.file.type"),
+                       dw_json_get (attachment, "content.file.base64"),
+                       dw_json_string (attachment, "displayPath"));
+  else
+    dw_injected_add (self->pass, dw_json_string (attachment, "displayPath"), -1);
+}
+
+static void
+read_bookkeeping (DwClaude *self, const DwJson *record, const char *type)
+{
+  if (g_str_equal (type, "custom-title"))
+    offer_title (self, TITLE_CUSTOM, dw_json_string (record, "customTitle"));
+  else if (g_str_equal (type, "ai-title"))
+    offer_title (self, TITLE_GENERATED, dw_json_string (record, "aiTitle"));
+  else if (g_str_equal (type, "summary"))
+    offer_title (self, TITLE_SUMMARY, dw_json_string (record, "summary"));
+  else if (g_str_equal (type, "relocated"))
+    dw_text_update (&self->session->cwd, dw_json_string (record, "relocatedCwd"));
+  else if (g_str_equal (type, "queue-operation") && !self->state.has_chain &&
+           self->state.opened_at == DW_TIME_UNKNOWN)
+    self->state.opened_at = dw_json_time (record, "timestamp");
+  else if (g_str_equal (type, "progress"))
+    {
+      dw_claude_link_subagent (self, dw_json_string (record, "parentToolUseID"),
+                               dw_json_string (record, "data.agentId"));
+      dw_claude_extend_chain (self, record);
+    }
+}
+
+/* Only "type" tells a message: the records of requests repeat its role and content. */
+static void
+read_record (DwClaude *self, const DwJson *record)
+{
+  const char *type = dw_json_string (record, "type");
+  void (*read) (DwClaude *, const DwJson *) = NULL;
+  gint64 time;
+
+  if (type == NULL)
+    return;
+
+  if (g_str_equal (type, "assistant"))
+    read = read_assistant;
+  else if (g_str_equal (type, "user"))
+    read = read_user;
+  else if (g_str_equal (type, "attachment"))
+    read = read_attachment;
+  else if (g_str_equal (type, "system"))
+    read = read_system;
+  else
+    {
+      read_bookkeeping (self, record, type);
+      return;
+    }
+
+  time = dw_json_time (record, "timestamp");
+  if ((read == read_assistant || read == read_user) && dw_claude_is_repeat (self, record, time))
+    return;
+
+  dw_pass_set_time (self->pass, time);
+  dw_pass_set_model (self->pass, NULL);
+  dw_claude_trace_origin (self, record, read == read_assistant, time);
+  read_facts (self, record);
+  read (self, record);
+  dw_claude_extend_chain (self, record);
+}
+
+/* The name of the file is the id that resuming takes; a subagent's records have its parent's. */
+static void
+read_path (DwClaude *self)
+{
+  g_autofree char *name = g_path_get_basename (self->path);
+  const char *subagents = strstr (self->path, "/subagents/");
+
+  *strrchr (name, '.') = '\0';
+  self->is_subagent = g_str_has_prefix (name, "agent-");
+  dw_text_update (&self->session->id, name + (self->is_subagent ? strlen ("agent-") : 0));
+
+  if (self->is_subagent && subagents != NULL)
+    {
+      g_autofree char *folder = g_strndup (self->path, (gsize) (subagents - self->path));
+      g_autofree char *parent = g_path_get_basename (folder);
+
+      dw_text_update (&self->session->parent_id, parent);
+    }
+}
+
+static void
+read_sidecar (DwClaude *self, const char *layout, const char *key)
+{
+  const DwFile *file = dw_unit_find_file (dw_pass_get_unit (self->pass), layout);
+  g_autoptr (DwJson) sidecar =
+      dw_cursor_take_first (dw_pass_open (self->pass, file, DW_OPEN_DEFAULT));
+
+  offer_title (self, TITLE_SIDECAR, dw_json_string (sidecar, key));
+}
+
+static void
+read_session (DwPass *pass, const DwFile *file)
+{
+  g_autoptr (GByteArray) seen_earlier = g_byte_array_new ();
+  g_autoptr (GArray) earlier_turns = g_array_new (FALSE, FALSE, sizeof (DwClaudeTurn));
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) turns = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) unlinked = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GString) scratch = g_string_new (NULL);
+  g_autoptr (DwCursor) cursor = NULL;
+  const DwJson *record;
+  DwClaude self = {
+    .pass = pass,
+    .session = dw_pass_get_session (pass),
+    .path = file->path,
+    .seen_earlier = seen_earlier,
+    .earlier_turns = earlier_turns,
+    .seen = seen,
+    .turns = turns,
+    .unlinked = unlinked,
+    .scratch = scratch,
+  };
+
+  dw_claude_restore_state (&self);
+  read_path (&self);
+  read_sidecar (&self, "title", "customTitle");
+  read_sidecar (&self, "meta", "description");
+
+  cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  while ((record = dw_cursor_next (cursor)) != NULL)
+    read_record (&self, record);
+  dw_claude_link_from_sidecars (&self);
+  dw_claude_save_state (&self);
+}
+
+/* The desktop app keeps a title for each session that it ran. */
+static void
+read_labels (DwPass *pass, const DwFile *file)
+{
+  g_autoptr (DwJson) about = dw_cursor_take_first (dw_pass_open (pass, file, DW_OPEN_DEFAULT));
+  const char *id = dw_json_string (about, "cliSessionId");
+  const char *title = dw_json_string (about, "title");
+
+  if (id != NULL && !dw_text_is_blank (title))
+    dw_pass_add_label (pass, dw_pass_get_unit (pass)->agent->key, id, title, NULL);
+}
+
+static void
+read_unit (DwPass *pass)
+{
+  const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
+
+  if (file->layout->role == DW_ROLE_LABELS)
+    read_labels (pass, file);
+  else
+    read_session (pass, file);
+}
+
+const DwReader dw_claude_reader = { .read = read_unit };

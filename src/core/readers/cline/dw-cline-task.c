@@ -1,0 +1,194 @@
+/* A task is read from what the extension displayed, which has times and exact usage. What it sent
+ * to the model stands in where that file is lost. */
+#include "readers/cline/dw-cline.h"
+#include "readers/common/dw-openai.h"
+
+#include <string.h>
+
+/* Ends the text of a command that needed approval. */
+#define APPROVAL_MARK "REQ_APP"
+
+typedef struct
+{
+  DwPass *pass;
+  DwEventId call;  /* The latest, which any output belongs to. */
+  GString *output; /* A command's output comes in pieces. */
+} Task;
+
+static void
+flush_output (Task *self)
+{
+  if (self->output->len > 0)
+    dw_pass_set_result (self->pass, self->call, self->output->str, FALSE);
+  g_string_truncate (self->output, 0);
+}
+
+static void
+add_prompt (Task *self, const char *text, const DwJson *payload)
+{
+  dw_pass_add (self->pass, DW_EVENT_USER, text);
+}
+
+static void
+add_reply (Task *self, const char *text, const DwJson *payload)
+{
+  dw_pass_add (self->pass, DW_EVENT_ASSISTANT, text);
+}
+
+static void
+add_question (Task *self, const char *text, const DwJson *payload)
+{
+  const char *inner = dw_chat_pick_string (payload, "question", "response", NULL);
+
+  dw_pass_add (self->pass, DW_EVENT_ASSISTANT, inner != NULL ? inner : text);
+}
+
+static void
+add_reasoning (Task *self, const char *text, const DwJson *payload)
+{
+  dw_pass_add (self->pass, DW_EVENT_REASONING, text);
+}
+
+static void
+add_command (Task *self, const char *text, const DwJson *payload)
+{
+  gsize mark = g_str_has_suffix (text, APPROVAL_MARK) ? strlen (APPROVAL_MARK) : 0;
+  g_autofree char *command = g_strndup (text, strlen (text) - mark);
+
+  flush_output (self);
+  self->call = dw_pass_add_call_text (self->pass, NULL, "execute_command", command);
+}
+
+static void
+add_output (Task *self, const char *text, const DwJson *payload)
+{
+  if (self->output->len > 0 && self->output->str[self->output->len - 1] != '\n')
+    g_string_append_c (self->output, '\n');
+  g_string_append (self->output, text);
+}
+
+static void
+add_tool (Task *self, const char *text, const DwJson *payload)
+{
+  const char *name = dw_chat_pick_string (payload, "tool", "toolName", "type", NULL);
+  const DwJson *arguments = dw_json_member (payload, "arguments");
+
+  flush_output (self);
+  self->call = dw_pass_add_call (self->pass, NULL, name, arguments != NULL ? arguments : payload);
+  if (g_strcmp0 (name, "editedExistingFile") == 0 || g_strcmp0 (name, "newFileCreated") == 0)
+    dw_pass_add_edited_file (self->pass, dw_json_string (payload, "path"));
+}
+
+static void
+add_error (Task *self, const char *text, const DwJson *payload)
+{
+  dw_chat_add_error (self->pass, text);
+}
+
+static void
+add_usage (Task *self, const char *text, const DwJson *payload)
+{
+  DwTokens tokens = {
+    .input = dw_chat_get_count (payload, "tokensIn", NULL),
+    .output = dw_chat_get_count (payload, "tokensOut", NULL),
+    .cache_read = dw_chat_get_count (payload, "cacheReads", NULL),
+    .cache_write = dw_chat_get_count (payload, "cacheWrites", NULL),
+  };
+
+  dw_chat_add_usage (self->pass, &tokens, dw_json_member (payload, "cost"));
+}
+
+static void
+add_displayed (Task *self, const DwJson *message, gboolean is_first)
+{
+  static const struct
+  {
+    const char *kind;
+    void (*add) (Task *self, const char *text, const DwJson *payload);
+  } decoders[] = {
+    { "task", add_prompt },
+    { "user_feedback", add_prompt },
+    { "text", add_reply },
+    { "completion_result", add_reply },
+    { "followup", add_question },
+    { "plan_mode_respond", add_question },
+    { "reasoning", add_reasoning },
+    { "command", add_command },
+    { "command_output", add_output },
+    { "tool", add_tool },
+    { "use_mcp_server", add_tool },
+    { "mcp_server_response", add_output },
+    { "error", add_error },
+    { "api_req_failed", add_error },
+    { "api_req_started", add_usage },
+    { "deleted_api_reqs", add_usage },
+  };
+  const char *kind = dw_chat_pick_string (message, "say", "ask", NULL);
+  const char *text = dw_json_string (message, "text");
+  g_autoptr (DwJson) payload = dw_chat_parse_embedded (text);
+
+  /* Early builds wrote the task as ordinary text. */
+  if (is_first && g_strcmp0 (kind, "text") == 0)
+    kind = "task";
+
+  dw_pass_set_time (self->pass, dw_json_time (message, "ts"));
+  dw_pass_set_model (self->pass, dw_json_string (message, "modelInfo.modelId"));
+  for (gsize i = 0; i < G_N_ELEMENTS (decoders); i++)
+    if (text != NULL && g_strcmp0 (kind, decoders[i].kind) == 0)
+      decoders[i].add (self, text, payload);
+  DW_JSON_FOREACH (image, dw_json_member (message, "images"))
+    dw_pass_add_image (self->pass, NULL, image, NULL);
+}
+
+static void
+add_display (DwPass *pass, const DwJson *messages)
+{
+  g_autoptr (GString) output = g_string_new (NULL);
+  Task self = { pass, DW_EVENT_NONE, output };
+
+  DW_JSON_FOREACH (message, messages)
+    add_displayed (&self, message, message == dw_json_first (messages));
+  flush_output (&self);
+}
+
+static void
+read_document (DwPass *pass, const char *layout, void (*add) (DwPass *pass, const DwJson *document))
+{
+  g_autoptr (DwCursor) cursor =
+      dw_pass_open (pass, dw_unit_find_file (dw_pass_get_unit (pass), layout), DW_OPEN_DEFAULT);
+
+  add (pass, dw_cursor_next (cursor));
+}
+
+static void
+add_metadata (DwPass *pass, const DwJson *metadata)
+{
+  DwSession *session = dw_pass_get_session (pass);
+
+  DW_JSON_FOREACH (usage, dw_json_member (metadata, "model_usage"))
+    dw_text_update (&session->model, dw_json_string (usage, "model_id"));
+  DW_JSON_FOREACH (environment, dw_json_member (metadata, "environment_history"))
+    dw_text_update (&session->writer_version, dw_json_string (environment, "cline_version"));
+}
+
+void
+dw_cline_read_task (DwPass *pass)
+{
+  DwSession *session = dw_pass_get_session (pass);
+  g_autoptr (DwJson) history = dw_cursor_take_first (
+      dw_pass_open_path (pass, "state/taskHistory.json", "task_history", DW_FORMAT_DOCUMENT,
+                         DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
+
+  session->id = g_utf8_make_valid (dw_pass_get_unit (pass)->key, -1);
+  DW_JSON_FOREACH (entry, history)
+    if (dw_json_equals (entry, "id", session->id))
+      {
+        dw_text_update (&session->cwd, dw_json_string (entry, "cwdOnTaskInitialization"));
+        dw_text_update (&session->model, dw_json_string (entry, "modelId"));
+      }
+
+  read_document (pass, "task_metadata", add_metadata);
+  read_document (pass, "task_display", add_display);
+  if (dw_pass_get_next_event (pass) == 0)
+    read_document (pass, "task_conversation", dw_cline_add_conversation);
+}

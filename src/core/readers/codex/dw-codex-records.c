@@ -1,0 +1,258 @@
+/* Which record means what; and the records of turns and usage. */
+#include "readers/codex/dw-codex-private.h"
+
+#include "model/dw-notice.h"
+
+#include <string.h>
+
+typedef struct
+{
+  const char *type;
+  DwCodexFunc read;
+} Handler;
+
+static void
+dispatch (DwCodex *self, const Handler *handlers, const DwJson *payload)
+{
+  const char *type = dw_json_string (payload, "type");
+
+  for (; type != NULL && handlers->type != NULL; handlers++)
+    if (type[0] == handlers->type[0] && g_str_equal (type, handlers->type))
+      {
+        handlers->read (self, payload);
+        return;
+      }
+}
+
+/* Usage */
+
+static DwTokens
+get_tokens (const DwJson *usage)
+{
+  DwTokens tokens = {
+    .input = dw_chat_get_count (usage, "input_tokens", NULL),
+    .output = dw_chat_get_count (usage, "output_tokens", NULL),
+    .cache_read = dw_chat_get_count (usage, "cached_input_tokens", NULL),
+    .cache_write = dw_chat_get_count (usage, "cache_write_input_tokens", NULL),
+  };
+
+  dw_chat_subtract_cache (&tokens);
+  return tokens;
+}
+
+static void
+add_usage (DwCodex *self, const char *key, const DwTokens *tokens)
+{
+  if (key == NULL)
+    dw_chat_add_usage (self->pass, tokens, NULL);
+  else if (dw_tokens_get_total (tokens) > 0)
+    dw_pass_add_global_usage (self->pass, key, tokens, DW_COST_UNKNOWN);
+}
+
+static void
+read_usage_record (DwCodex *self, const DwJson *payload)
+{
+  DwTokens tokens = get_tokens (dw_json_member (payload, "usage"));
+  const char *model = dw_json_string (payload, "model");
+
+  self->state.has_usage_records = TRUE;
+  self->state.turn_has_usage_record = TRUE;
+  dw_pass_set_model (self->pass, model != NULL ? model : self->session->model);
+  add_usage (self, dw_json_string (payload, "response_id"), &tokens);
+}
+
+/* The event is repeated, and in a fork its total starts from the origin's. Builds of different ages
+ * can share a thread, so each turn decides whether it has records of usage instead. */
+static void
+read_token_count (DwCodex *self, const DwJson *event)
+{
+  DwCodexState *state = &self->state;
+  const DwJson *running = dw_json_get (event, "info.total_token_usage");
+  DwTokens last = get_tokens (dw_json_get (event, "info.last_token_usage"));
+  DwTokens total = get_tokens (running);
+  char key[DW_CODEX_UUID_LENGTH + 24];
+
+  if (running == NULL || memcmp (&total, &state->total, sizeof total) == 0)
+    return;
+
+  state->total = total;
+  if (state->turn_has_usage_record || (state->has_usage_records && !state->turn_has_output))
+    return;
+
+  g_snprintf (key, sizeof key, "%s %" G_GINT64_FORMAT, state->turn_id,
+              dw_tokens_get_total (&total));
+  dw_pass_set_model (self->pass, self->session->model);
+  add_usage (self, state->turn_id[0] != '\0' ? key : NULL, &last);
+}
+
+/* Turns */
+
+static void
+read_turn_start (DwCodex *self, const DwJson *event)
+{
+  const char *id = dw_json_string (event, "turn_id");
+
+  g_strlcpy (self->state.turn_id, id != NULL && g_uuid_string_is_valid (id) ? id : "",
+             sizeof self->state.turn_id);
+  self->state.turn_has_usage_record = FALSE;
+  self->state.turn_has_output = FALSE;
+  self->state.error_hash = 0;
+}
+
+static void
+read_turn_context (DwCodex *self, const DwJson *payload)
+{
+  dw_text_update (&self->session->model, dw_json_string (payload, "model"));
+  dw_text_fill (&self->session->cwd, dw_json_string (payload, "cwd"));
+}
+
+/* The end of a turn repeats its error, which may be the service's whole answer. */
+static void
+read_error (DwCodex *self, const DwJson *error)
+{
+  const char *message = dw_json_string (error, "message");
+  guint64 hash = message != NULL ? dw_hash (message, strlen (message), 0) : 0;
+  g_autoptr (DwJson) body = dw_chat_parse_embedded (message);
+  const char *cause = dw_chat_pick_string (body, "error.message", "detail", NULL);
+
+  if (hash != self->state.error_hash)
+    dw_chat_add_error (self->pass, cause != NULL ? cause : message);
+  self->state.error_hash = hash;
+}
+
+static void
+read_turn_end (DwCodex *self, const DwJson *event)
+{
+  dw_codex_close_scripts (self);
+  read_error (self, dw_json_member (event, "error"));
+  self->state.prompt_twin = DW_CODEX_NO_TWIN;
+}
+
+static void
+read_abort (DwCodex *self, const DwJson *event)
+{
+  read_turn_end (self, event);
+  dw_pass_add (self->pass, DW_EVENT_NOTICE, DW_NOTICE_INTERRUPTED);
+}
+
+/* Events and items */
+
+static void
+read_name (DwCodex *self, const DwJson *event)
+{
+  dw_text_update (&self->session->title, dw_json_string (event, "thread_name"));
+}
+
+static void
+read_announcement (DwCodex *self, const DwJson *event)
+{
+  self->state.is_reply_announced = TRUE;
+}
+
+static void
+read_generated_image (DwCodex *self, const DwJson *item)
+{
+  dw_pass_add_image (self->pass, "image/png", dw_json_member (item, "result"),
+                     dw_json_string (item, "revised_prompt"));
+}
+
+static void
+read_completed_item (DwCodex *self, const DwJson *event)
+{
+  static const Handler items[] = {
+    { "AgentMessage", read_announcement },           { "CollabAgentToolCall", dw_codex_read_spawn },
+    { "CommandExecution", dw_codex_read_execution }, { "DynamicToolCall", dw_codex_read_outcome },
+    { "FileChange", dw_codex_read_changes },         { "ImageView", dw_codex_read_image_view },
+    { "McpToolCall", dw_codex_read_outcome },        { "SubAgentActivity", dw_codex_read_spawn },
+    { "UserMessage", dw_codex_read_prompt_event },   { NULL },
+  };
+
+  dispatch (self, items, dw_json_member (event, "item"));
+}
+
+static const Handler events[] = {
+  { "item_completed", read_completed_item },
+  { "agent_message", read_announcement },
+  { "collab_agent_spawn_end", dw_codex_read_spawn },
+  { "dynamic_tool_call_response", dw_codex_read_outcome },
+  { "error", read_error },
+  { "exec_command_end", dw_codex_read_execution },
+  { "mcp_tool_call_end", dw_codex_read_outcome },
+  { "patch_apply_end", dw_codex_read_changes },
+  { "sub_agent_activity", dw_codex_read_spawn },
+  { "task_complete", read_turn_end },
+  { "task_started", read_turn_start },
+  { "thread_name_updated", read_name },
+  { "thread_rolled_back", dw_codex_read_rollback },
+  { "turn_aborted", read_abort },
+  { "user_message", dw_codex_read_prompt_event },
+  { NULL },
+};
+
+static const Handler model_items[] = {
+  { "agent_message", dw_codex_read_letter },
+  { "custom_tool_call", dw_codex_read_call },
+  { "custom_tool_call_output", dw_codex_read_output },
+  { "function_call", dw_codex_read_call },
+  { "function_call_output", dw_codex_read_output },
+  { "image_generation_call", read_generated_image },
+  { "local_shell_call", dw_codex_read_service_call },
+  { "reasoning", dw_codex_read_reasoning },
+  { "tool_search_call", dw_codex_read_service_call },
+  { "tool_search_output", dw_codex_read_output },
+  { "web_search_call", dw_codex_read_service_call },
+  { NULL },
+};
+
+static void
+read_item (DwCodex *self, const DwJson *item, const DwJson *metadata)
+{
+  gboolean is_message = dw_json_equals (item, "type", "message");
+  DwEventId first = dw_pass_get_next_event (self->pass);
+
+  if (!is_message || dw_json_equals (item, "role", "assistant"))
+    dw_pass_set_model (self->pass, self->session->model);
+
+  if (is_message)
+    {
+      dw_codex_read_message (self, item, metadata);
+      return;
+    }
+
+  dispatch (self, model_items, item);
+  if (dw_pass_get_next_event (self->pass) > first && dw_json_member (item, "author") == NULL)
+    {
+      self->state.turn_has_output = TRUE;
+      self->state.prompt_twin = DW_CODEX_NO_TWIN;
+    }
+}
+
+void
+dw_codex_read_record (DwCodex *self, const DwJson *envelope)
+{
+  const char *type = dw_json_string (envelope, "type");
+  const DwJson *payload = dw_json_member (envelope, "payload");
+
+  if (type == NULL || g_str_equal (type, "world_state"))
+    return;
+
+  if (g_str_equal (type, "token_usage_record"))
+    read_usage_record (self, payload);
+  else if (dw_json_equals (payload, "type", "token_count"))
+    read_token_count (self, payload);
+  else if (g_str_equal (type, "compacted"))
+    dw_codex_read_compaction (self, payload);
+  else
+    {
+      dw_codex_release_held (self);
+      if (g_str_equal (type, "event_msg"))
+        dispatch (self, events, payload);
+      else if (g_str_equal (type, "turn_context"))
+        read_turn_context (self, payload);
+      else if (g_str_equal (type, "response_item"))
+        read_item (self, payload, dw_json_member (envelope, "metadata"));
+      else if (payload == NULL) /* The oldest files have bare items. */
+        read_item (self, envelope, NULL);
+    }
+  dw_pass_set_model (self->pass, NULL);
+}

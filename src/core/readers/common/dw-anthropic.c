@@ -1,0 +1,122 @@
+#include "readers/common/dw-anthropic.h"
+
+#include "model/dw-notice.h"
+#include "readers/common/dw-openai.h"
+
+const char *
+dw_blocks_get_text (const DwJson *content, char **joined)
+{
+  if (!dw_json_is (content, DW_JSON_ARRAY))
+    return dw_json_string (content, dw_json_is (content, DW_JSON_OBJECT) ? "text" : NULL);
+  if (content->length == 1)
+    return dw_json_string (dw_json_first (content), "text");
+
+  *joined = dw_chat_dup_text (content);
+  return *joined;
+}
+
+static DwEventId
+add_media (DwPass *pass, const DwJson *block)
+{
+  const DwJson *media_type = dw_chat_pick (block, "source.media_type", "source.mediaType", NULL);
+  const DwJson *name = dw_chat_pick (block, "title", "source.url", NULL);
+  g_autofree char *notice = NULL;
+
+  if (dw_json_equals (block, "type", "image"))
+    return dw_pass_add_image (pass, dw_json_string (media_type, NULL),
+                              dw_json_get (block, "source.data"), dw_json_string (name, NULL));
+
+  if (name == NULL)
+    name = media_type;
+  if (!dw_json_equals (block, "type", "document") || !dw_json_is (name, DW_JSON_STRING))
+    return DW_EVENT_NONE;
+
+  notice = g_strdup_printf (DW_NOTICE_ATTACHED, name->string);
+  return dw_pass_add (pass, DW_EVENT_NOTICE, notice);
+}
+
+void
+dw_blocks_add_media (DwPass *pass, const DwJson *content)
+{
+  DW_JSON_FOREACH (block, content)
+    if (dw_json_member (block, "source") != NULL)
+      add_media (pass, block);
+}
+
+/* A tool that the service runs itself answers within the reply, and with data of its own kind. */
+static DwEventId
+add_service_result (DwPass *pass, const DwJson *block)
+{
+  const DwJson *content = dw_json_member (block, "content");
+  g_autofree char *text = dw_chat_dup_text (content);
+  g_autoptr (GString) found = g_string_new (text);
+
+  DW_JSON_FOREACH (item, *text == '\0' ? content : NULL)
+    {
+      const char *url = dw_json_string (item, "url");
+
+      if (url != NULL || item->type == DW_JSON_STRING)
+        g_string_append_printf (found, "%s\n", url != NULL ? url : item->string);
+    }
+  return dw_blocks_add_result (pass, block, found->str,
+                               dw_json_get (content, "error_code") != NULL);
+}
+
+DwEventId
+dw_blocks_add (DwPass *pass, const DwJson *block)
+{
+  const char *type = dw_json_string (block, "type");
+
+  if (type == NULL)
+    return DW_EVENT_NONE;
+  if (g_str_equal (type, "text"))
+    return dw_pass_add (pass, DW_EVENT_ASSISTANT, dw_json_string (block, "text"));
+  if (g_str_equal (type, "thinking"))
+    return dw_pass_add (pass, DW_EVENT_REASONING, dw_json_string (block, "thinking"));
+  if (g_str_has_suffix (type, "tool_use"))
+    return dw_pass_add_call (pass, dw_json_string (block, "id"), dw_json_string (block, "name"),
+                             dw_json_member (block, "input"));
+  if (g_str_has_suffix (type, "tool_result"))
+    return add_service_result (pass, block);
+  return add_media (pass, block);
+}
+
+void
+dw_blocks_add_reply (DwPass *pass, const DwJson *content)
+{
+  dw_pass_add (pass, DW_EVENT_ASSISTANT, dw_json_string (content, NULL));
+  DW_JSON_FOREACH (block, content)
+    dw_blocks_add (pass, block);
+}
+
+DwEventId
+dw_blocks_require_call (DwPass *pass, const char *call_id)
+{
+  DwEventId call = dw_pass_find_call (pass, call_id);
+
+  return call != DW_EVENT_NONE ? call : dw_pass_add_call_text (pass, call_id, NULL, "");
+}
+
+DwEventId
+dw_blocks_add_result (DwPass *pass, const DwJson *block, const char *output, gboolean is_error)
+{
+  const DwJson *content = dw_json_member (block, "content");
+  DwEventId call = dw_blocks_require_call (pass, dw_json_string (block, "tool_use_id"));
+  g_autofree char *joined = NULL;
+
+  dw_pass_set_result (pass, call, output != NULL ? output : dw_blocks_get_text (content, &joined),
+                      is_error || dw_json_bool (block, "is_error"));
+  dw_blocks_add_media (pass, content);
+  return call;
+}
+
+DwTokens
+dw_blocks_get_tokens (const DwJson *usage)
+{
+  return (DwTokens){
+    .input = dw_chat_get_count (usage, "input_tokens", NULL),
+    .output = dw_chat_get_count (usage, "output_tokens", NULL),
+    .cache_read = dw_chat_get_count (usage, "cache_read_input_tokens", NULL),
+    .cache_write = dw_chat_get_count (usage, "cache_creation_input_tokens", NULL),
+  };
+}

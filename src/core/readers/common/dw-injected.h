@@ -1,0 +1,24 @@
+/* Tells what an agent put into a message from what the person typed. */
+#pragma once
+
+#include "pass/dw-reader.h"
+
+G_BEGIN_DECLS
+
+/* Adds the opening of @text as context. The rest stays in the store: such text is mostly the same
+ * in every session, and can outweigh the conversation. @length may be -1. */
+void dw_injected_add (DwPass *pass, const char *text, gssize length);
+
+/* If @text opens with one whole element, gives what follows it, else NULL. @tags lists the names
+ * that count, or is NULL for any. */
+const char *dw_injected_skip_element (const char *text, const char *const *tags);
+
+/* Adds the elements that @text opens with as context, and gives the rest. With no @pass they are
+ * only passed over. */
+const char *dw_injected_peel (DwPass *pass, const char *text, const char *const *tags);
+
+/* Adds every such element in @text as context, and appends the rest to @typed as a paragraph. An
+ * element in the middle of a line is the person's own, and stays. @pass may be NULL. */
+void dw_injected_sift (DwPass *pass, const char *text, const char *const *tags, GString *typed);
+
+G_END_DECLS

@@ -1,0 +1,29 @@
+/* The entries of Pi's session log, which other agents embed. */
+#pragma once
+
+#include "pass/dw-reader.h"
+
+G_BEGIN_DECLS
+
+typedef struct DwPiEntries DwPiEntries;
+
+/* Goes on from the pass's saved state, if it has one. */
+DwPiEntries *dw_pi_entries_new (DwPass *pass);
+void dw_pi_entries_free (DwPiEntries *self);
+
+/* Reads the header or an entry. */
+void dw_pi_entries_add (DwPiEntries *self, const DwJson *entry);
+
+/* The two halves of that, for an agent whose tree or messages have rules of their own. */
+void dw_pi_entries_place (DwPiEntries *self, const DwJson *entry, const char *parent_id);
+void dw_pi_entries_decode (DwPiEntries *self, const DwJson *entry);
+
+/* Of the entry that was placed last, or NULL. */
+const char *dw_pi_entries_get_last_id (DwPiEntries *self);
+
+/* Marks abandoned branches, and saves the state of a file. */
+void dw_pi_entries_finish (DwPiEntries *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwPiEntries, dw_pi_entries_free)
+
+G_END_DECLS

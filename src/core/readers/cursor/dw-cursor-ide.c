@@ -1,0 +1,225 @@
+/* The IDE's state.vscdb. A session is a "composer" row that lists its "bubble" rows. The file also
+ * holds the login and can be gigabytes large, so rows are only ever asked for by key. */
+#include "readers/common/dw-decode.h"
+#include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
+#include "readers/cursor/dw-cursor.h"
+
+#include <string.h>
+
+#define TABLE "cursorDiskKV"
+#define SELECT_ROW "SELECT key, value FROM " TABLE " WHERE key = ?1"
+#define SELECT_BUBBLE_KEYS                                                                         \
+  "SELECT key FROM " TABLE " WHERE key >= 'bubbleId:' || ?1 || ':'"                                \
+  " AND key < 'bubbleId:' || ?1 || ';' ORDER BY rowid"
+
+enum
+{
+  BUBBLE_USER = 1,
+  BUBBLE_ASSISTANT = 2,
+};
+
+static const DwJson *
+load_row (DwPass *pass, const DwFile *file, const char *key, const char *stream)
+{
+  g_autoptr (DwCursor) rows =
+      dw_pass_open_query (pass, file, TABLE, SELECT_ROW, key, DW_OPEN_QUIET);
+  gsize size = 0;
+  const guint8 *value =
+      dw_cursor_next (rows) != NULL ? dw_cursor_get_column (rows, "value", &size) : NULL;
+  g_autoptr (DwJson) json = value != NULL ? dw_decode_json (pass, stream, value, size) : NULL;
+
+  return dw_cursor_submit_metadata (pass, stream, json);
+}
+
+/* Arguments, results and errors are objects, or JSON in a string. */
+static DwJson *
+unwrap (const DwJson *value)
+{
+  DwJson *inner = dw_chat_parse_embedded (dw_json_string (value, NULL));
+
+  if (inner != NULL || dw_json_equals (value, NULL, "") || dw_json_is (value, DW_JSON_NULL))
+    return inner;
+  return dw_json_copy (value);
+}
+
+static const char *
+name_tool (const DwJson *tool)
+{
+  gint64 number = dw_json_int (tool, "tool");
+
+  if (!dw_text_is_blank (dw_json_string (tool, "name")))
+    return dw_json_string (tool, "name");
+  if (number == 7 || number == 38)
+    return "edit";
+  if (number == 32 || number == 48)
+    return "task";
+  if (number == 11 || number == 15)
+    return number == 11 ? "delete" : "terminal";
+  return NULL;
+}
+
+static void
+read_tool (DwPass *pass, const DwJson *tool)
+{
+  g_autoptr (DwJson) raw = unwrap (dw_json_get (tool, "rawArgs"));
+  g_autoptr (DwJson) params = unwrap (dw_json_get (tool, "params"));
+  g_autoptr (DwJson) result = unwrap (dw_json_get (tool, "result"));
+  g_autoptr (DwJson) error = unwrap (dw_json_get (tool, "error"));
+  const DwJson *message =
+      dw_chat_pick (error, "modelVisibleErrorMessage", "clientVisibleErrorMessage", NULL);
+  g_autofree char *output = dw_extract_output (message != NULL ? message
+                                               : error != NULL ? error
+                                                               : result);
+  gboolean has_failed = error != NULL || dw_json_equals (tool, "status", "error") ||
+                        dw_json_equals (tool, "status", "cancelled") ||
+                        dw_json_equals (tool, "userDecision", "rejected") ||
+                        dw_extract_has_failed (result);
+  DwEventId call = dw_pass_add_call (pass, dw_json_string (tool, "toolCallId"), name_tool (tool),
+                                     raw != NULL && raw->length > 0 ? raw : params);
+
+  if (has_failed || result != NULL || dw_json_equals (tool, "status", "completed"))
+    dw_pass_set_result (pass, call, output, has_failed);
+  dw_pass_update (pass, call, DW_FIELD_SUBAGENT,
+                  dw_json_string (tool, "additionalData.subagentComposerId"));
+}
+
+static void
+read_bubble (DwPass *pass, const DwJson *bubble, const DwJson *header)
+{
+  const DwJson *tool = dw_json_get (bubble, "toolFormerData");
+  const DwJson *time = dw_chat_pick (bubble, "createdAt", "timingInfo.clientStartTime", NULL);
+  gboolean is_tool = dw_chat_pick (tool, "tool", "name", NULL) != NULL;
+  gint64 type = dw_json_int (dw_json_get (bubble, "type") != NULL ? bubble : header, "type");
+  DwEventKind kind = DW_EVENT_CONTEXT;
+  DwTokens tokens = {
+    .input = dw_chat_get_count (bubble, "tokenCount.inputTokens", NULL),
+    .output = dw_chat_get_count (bubble, "tokenCount.outputTokens", NULL),
+  };
+
+  if (type == BUBBLE_USER && !dw_json_bool (bubble, "isSimulatedMsg"))
+    kind = DW_EVENT_USER;
+  else if (type == BUBBLE_ASSISTANT && !is_tool)
+    kind = DW_EVENT_ASSISTANT;
+
+  /* A prompt names the model of its answers. Some builds time from the start of the process. */
+  if (dw_json_string (bubble, "modelInfo.modelName") != NULL)
+    dw_pass_set_model (pass, dw_cursor_get_model (bubble, "modelInfo.modelName"));
+  if (time == NULL || (dw_json_is_number (time) && dw_json_double (time, NULL) < 1e12))
+    time = dw_json_get (header, "createdAt");
+  dw_pass_set_time (pass, dw_json_time (time, NULL));
+
+  dw_pass_add (pass, DW_EVENT_REASONING, dw_json_string (bubble, "thinking.text"));
+  dw_pass_add (pass, kind, dw_json_string (bubble, "text"));
+  DW_JSON_FOREACH (image, dw_json_get (bubble, "images"))
+    {
+      g_autofree char *path = dw_extract_path (dw_chat_pick (image, "uri", "path", NULL));
+
+      dw_pass_add_image (pass, NULL, NULL, path);
+    }
+  if (is_tool)
+    read_tool (pass, tool);
+  dw_chat_add_usage (pass, &tokens, NULL);
+}
+
+static void
+read_summary (DwPass *pass, const DwJson *composer, const char *bubble_id)
+{
+  const DwJson *summary = dw_json_get (composer, "latestConversationSummary.summary");
+
+  if (!dw_json_equals (summary, "truncationLastBubbleIdInclusive", bubble_id))
+    return;
+
+  dw_pass_set_time (pass, DW_TIME_UNKNOWN);
+  dw_pass_add (pass, DW_EVENT_COMPACTION, dw_json_string (summary, "summary"));
+}
+
+/* Gives the number of bubbles that were there. Before format 3 they are in the composer's row. */
+static guint
+read_bubbles (DwPass *pass, const DwFile *file, const DwJson *composer, GHashTable *listed)
+{
+  DwSession *session = dw_pass_get_session (pass);
+  const DwJson *headers = dw_json_get (composer, "fullConversationHeadersOnly");
+  gboolean is_inline = dw_json_first (headers) == NULL;
+  guint n_found = 0;
+
+  DW_JSON_FOREACH (header, is_inline ? dw_json_get (composer, "conversation") : headers)
+    {
+      const char *id = dw_json_string (header, "bubbleId");
+      char *key = g_strconcat ("bubbleId:", session->id, ":", id, NULL);
+      const DwJson *bubble = is_inline ? header : load_row (pass, file, key, "bubble");
+
+      g_hash_table_add (listed, key);
+      if (bubble == NULL)
+        bubble = dw_json_member (dw_json_get (composer, "conversationMap"), id);
+      read_bubble (pass, bubble, header);
+      dw_text_update (&session->model, dw_cursor_get_model (bubble, "modelInfo.modelName"));
+      read_summary (pass, composer, id);
+      n_found += bubble != NULL;
+    }
+  return n_found;
+}
+
+static void
+read_abandoned (DwPass *pass, const DwFile *file, GHashTable *listed)
+{
+  g_autoptr (DwCursor) keys = dw_pass_open_query (pass, file, TABLE, SELECT_BUBBLE_KEYS,
+                                                  dw_pass_get_session (pass)->id, DW_OPEN_QUIET);
+  DwEventId first = dw_pass_get_next_event (pass);
+  const DwJson *row;
+
+  dw_pass_set_model (pass, NULL);
+  while ((row = dw_cursor_next (keys)) != NULL)
+    {
+      const char *key = dw_json_string (row, "key");
+
+      if (key != NULL && !g_hash_table_contains (listed, key))
+        read_bubble (pass, load_row (pass, file, key, "bubble"), NULL);
+    }
+  dw_pass_mark (pass, first, dw_pass_get_next_event (pass), DW_EVENT_ABANDONED, TRUE);
+}
+
+/* These rows have scores of keys for the interface, which change with every release. So what is
+ * watched is their format version, and whether bubbles are still where the composer says. */
+static void
+submit_format (DwPass *pass, const DwJson *composer, guint n_found)
+{
+  const DwJson *list = dw_chat_pick (composer, "fullConversationHeadersOnly", "conversation", NULL);
+  gboolean has_bubbles = n_found > 0 || (list != NULL && list->length == 0);
+  g_autofree char *record =
+      g_strdup_printf ("{\"_v\":%" G_GINT64_FORMAT "%s}", dw_json_int (composer, "_v"),
+                       has_bubbles ? ",\"bubbleId\":true" : "");
+
+  dw_pass_submit (pass, "composerData", record, -1);
+}
+
+void
+dw_cursor_read_composer (DwPass *pass, const DwFile *file)
+{
+  DwSession *session = dw_pass_get_session (pass);
+  g_autofree char *key = g_strconcat ("composerData:", dw_pass_get_unit (pass)->member, NULL);
+  g_autoptr (DwJson) composer = dw_json_copy (load_row (pass, file, key, "composer"));
+  g_autoptr (GHashTable) listed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  const DwJson *repository = dw_json_first (dw_json_get (composer, "trackedGitRepos"));
+
+  if (composer == NULL)
+    return;
+
+  dw_text_update (&session->id, dw_pass_get_unit (pass)->member);
+  dw_text_update (&session->title, dw_json_string (composer, "name"));
+  dw_text_update (&session->model, dw_cursor_get_model (composer, "modelConfig.modelName"));
+  dw_text_update (&session->branch, dw_json_string (repository, "branchName"));
+  dw_cursor_read_parent (session, composer);
+  session->started_at = dw_json_time (composer, "createdAt");
+  session->updated_at = dw_json_time (composer, "lastUpdatedAt");
+
+  submit_format (pass, composer, read_bubbles (pass, file, composer, listed));
+  read_abandoned (pass, file, listed);
+  if (dw_pass_get_next_event (pass) == 0)
+    return;
+
+  dw_pass_set_time (pass, DW_TIME_UNKNOWN);
+  dw_pass_add (pass, DW_EVENT_CONTEXT, dw_json_string (composer, "latestConversationSummary"));
+  session->cwd = dw_cursor_find_workspace (pass, file, composer);
+  dw_text_fill (&session->cwd, dw_chat_pick_string (repository, "repoPath", "path", NULL));
+}

@@ -1,0 +1,141 @@
+/* Amp: one JSON document a thread. Current builds keep threads on the vendor's server. */
+#include "readers/common/dw-decode.h"
+#include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
+
+#include <string.h>
+
+#define BRANCH_PREFIX "refs/heads/"
+#define MODEL_PREFIX "model:"
+
+/* The messages are records of their own, and the other two identify the user's computer. */
+static const char *const not_in_header[] = { "messages", "installationID", "deviceFingerprint",
+                                             NULL };
+
+static void
+read_header (DwSession *session, const DwJson *thread)
+{
+  const DwJson *tree = dw_json_element (dw_json_get (thread, "env.initial.trees"), 0);
+  const char *ref = dw_json_string (tree, "repository.ref");
+
+  dw_text_update (&session->id, dw_json_string (thread, "id"));
+  dw_text_update (&session->title, dw_json_string (thread, "title"));
+  dw_text_update (&session->writer_version,
+                  dw_json_string (thread, "env.initial.platform.clientVersion"));
+  session->cwd = dw_extract_path (dw_json_get (tree, "uri"));
+  if (ref != NULL && g_str_has_prefix (ref, BRANCH_PREFIX))
+    dw_text_update (&session->branch, ref + strlen (BRANCH_PREFIX));
+
+  DW_JSON_FOREACH (tag, dw_json_get (thread, "env.initial.tags"))
+    if (tag->type == DW_JSON_STRING && g_str_has_prefix (tag->string, MODEL_PREFIX))
+      dw_text_update (&session->model, tag->string + strlen (MODEL_PREFIX));
+
+  session->started_at = dw_json_time (thread, "created");
+  session->updated_at = MAX (session->started_at, dw_json_time (thread, "updatedAt"));
+  DW_JSON_FOREACH (trace, dw_json_get (thread, "meta.traces"))
+    session->updated_at = MAX (session->updated_at, dw_json_time (trace, "endTime"));
+}
+
+static void
+read_result (DwPass *pass, const DwJson *block)
+{
+  const DwJson *run = dw_json_get (block, "run");
+  const DwJson *result = dw_json_get (run, "result");
+  const char *status = dw_json_string (run, "status");
+  g_autofree char *output = NULL;
+
+  if (result == NULL && (status == NULL || g_str_equal (status, "in-progress")))
+    return;
+
+  output = dw_extract_output (dw_chat_pick (run, "result", "error", "reason", NULL));
+  dw_pass_set_result (pass, dw_pass_find_call (pass, dw_json_string (block, "toolUseID")), output,
+                      !dw_json_equals (run, "status", "done") || dw_extract_has_failed (result));
+  if (dw_json_is (result, DW_JSON_ARRAY))
+    dw_chat_add_images (pass, result);
+}
+
+static void
+read_block (DwPass *pass, const DwJson *block, DwEventKind speaker)
+{
+  if (dw_json_equals (block, "type", "text"))
+    dw_pass_add (pass, speaker, dw_json_string (block, "text"));
+  else if (dw_json_equals (block, "type", "thinking"))
+    dw_pass_add (pass, DW_EVENT_REASONING, dw_json_string (block, "thinking"));
+  else if (dw_json_equals (block, "type", "tool_use") ||
+           dw_json_equals (block, "type", "server_tool_use"))
+    dw_pass_add_call (pass, dw_json_string (block, "id"), dw_json_string (block, "name"),
+                      dw_json_get (block, "input"));
+  else if (dw_json_equals (block, "type", "tool_result"))
+    read_result (pass, block);
+  else if (dw_json_equals (block, "type", "tool_search_tool_result"))
+    {
+      const DwJson *id = dw_chat_pick (block, "toolUseID", "tool_use_id", NULL);
+      g_autofree char *output = dw_extract_output (dw_json_get (block, "content"));
+
+      dw_pass_set_result (pass, dw_pass_find_call (pass, dw_json_string (id, NULL)), output, FALSE);
+    }
+  else if (dw_json_equals (block, "type", "image"))
+    dw_pass_add_image (
+        pass,
+        dw_json_string (dw_chat_pick (block, "source.mediaType", "source.media_type", NULL), NULL),
+        dw_json_get (block, "source.data"), dw_json_string (block, "source.url"));
+}
+
+static void
+read_usage (DwPass *pass, const DwJson *usage)
+{
+  const char *model = dw_json_string (usage, "model");
+  DwTokens tokens = {
+    .input = dw_chat_get_count (usage, "inputTokens", NULL),
+    .output = dw_chat_get_count (usage, "outputTokens", NULL),
+    .cache_read = dw_chat_get_count (usage, "cacheReadInputTokens", NULL),
+    .cache_write = dw_chat_get_count (usage, "cacheCreationInputTokens", NULL),
+  };
+
+  /* OpenAI bills no cache writes: Amp puts the uncached input in their place. */
+  if (model != NULL && g_str_has_prefix (model, "gpt-"))
+    {
+      tokens.input += tokens.cache_write;
+      tokens.cache_write = 0;
+    }
+  dw_chat_add_usage (pass, &tokens, NULL);
+}
+
+static void
+read_message (DwPass *pass, const DwJson *message)
+{
+  DwSession *session = dw_pass_get_session (pass);
+  gint64 time = dw_json_time (dw_chat_pick (message, "usage.timestamp", "meta.sentAt", NULL), NULL);
+  DwEventKind speaker = DW_EVENT_CONTEXT;
+
+  if (dw_json_equals (message, "role", "user"))
+    speaker = DW_EVENT_USER;
+  else if (dw_json_equals (message, "role", "assistant"))
+    speaker = DW_EVENT_ASSISTANT;
+
+  session->updated_at = MAX (session->updated_at, time);
+  dw_text_update (&session->model, dw_json_string (message, "usage.model"));
+  dw_pass_set_time (pass, time);
+  dw_pass_set_model (pass, dw_json_string (message, "usage.model"));
+
+  DW_JSON_FOREACH (block, dw_json_get (message, "content"))
+    read_block (pass, block, speaker);
+  if (dw_json_equals (message, "state.type", "error"))
+    dw_chat_add_error (pass, dw_json_string (message, "state.error.message"));
+  read_usage (pass, dw_json_get (message, "usage"));
+}
+
+static void
+read_thread (DwPass *pass)
+{
+  const char *path = dw_unit_get_main (dw_pass_get_unit (pass))->path;
+  g_autoptr (DwJson) thread = dw_decode_json_file (pass, "thread", path);
+  DwSession *session = dw_pass_get_session (pass);
+
+  session->id = dw_extract_stem (path);
+  read_header (session, dw_decode_submit (pass, "thread", thread, not_in_header));
+  DW_JSON_FOREACH (message, dw_json_get (thread, "messages"))
+    read_message (pass, dw_decode_submit (pass, "message", message, NULL));
+}
+
+const DwReader dw_amp_reader = { .read = read_thread };

@@ -1,0 +1,205 @@
+/* goose: one database since 1.10, and before that a file for each session. The table's rows are
+ * renamed to the keys of those files. */
+#include "readers/common/dw-openai.h"
+
+/* A tool may answer twice, once for the model and once for the person. */
+static char *
+dup_output (const DwJson *content)
+{
+  g_autoptr (GString) shown = g_string_new (NULL);
+
+  DW_JSON_FOREACH (item, content)
+    {
+      const char *text = dw_chat_pick_string (item, "text", "resource.text", NULL);
+
+      if (text != NULL && (dw_chat_pick (item, "annotations.audience", NULL) == NULL ||
+                           dw_json_contains (item, "annotations.audience", "user")))
+        g_string_append_printf (shown, "%s%s", shown->len > 0 ? "\n" : "", text);
+    }
+  return shown->len > 0 ? g_strdup (shown->str) : dw_chat_dup_text (content);
+}
+
+static const char *
+get_failure (const DwJson *envelope)
+{
+  return dw_chat_pick_string (envelope, "error.message", "error", NULL);
+}
+
+static void
+add_request (DwPass *pass, const DwJson *block)
+{
+  const DwJson *envelope = dw_json_member (block, "toolCall");
+
+  if (dw_json_equals (envelope, "status", "error"))
+    dw_chat_add_error (pass, get_failure (envelope));
+  else
+    dw_pass_add_call (pass, dw_json_string (block, "id"), dw_json_string (envelope, "value.name"),
+                      dw_json_get (envelope, "value.arguments"));
+}
+
+static void
+add_response (DwPass *pass, const DwJson *block)
+{
+  const DwJson *envelope = dw_json_member (block, "toolResult");
+  const DwJson *content = dw_chat_pick (envelope, "value.content", "value", NULL);
+  gboolean has_failed = dw_json_equals (envelope, "status", "error");
+  g_autofree char *output = dup_output (content);
+
+  dw_pass_set_result (pass, dw_chat_ensure_call (pass, dw_json_string (block, "id"), NULL),
+                      has_failed ? get_failure (envelope) : output,
+                      has_failed || dw_json_bool (envelope, "value.isError"));
+  dw_chat_add_images (pass, content);
+}
+
+static void
+add_text (DwPass *pass, DwEventKind kind, const DwJson *block)
+{
+  gboolean is_shown = dw_chat_pick (block, "annotations.audience", NULL) == NULL ||
+                      dw_json_contains (block, "annotations.audience", "user");
+
+  dw_pass_add (pass, is_shown ? kind : DW_EVENT_CONTEXT, dw_json_string (block, "text"));
+}
+
+static void
+add_block (DwPass *pass, DwEventKind kind, const DwJson *block)
+{
+  const DwJson *type = dw_json_member (block, "type");
+
+  if (dw_json_equals (type, NULL, "text"))
+    add_text (pass, kind, block);
+  else if (dw_json_equals (type, NULL, "thinking") || dw_json_equals (type, NULL, "reasoning"))
+    dw_pass_add (pass, DW_EVENT_REASONING, dw_chat_pick_string (block, "thinking", "text", NULL));
+  else if (dw_json_equals (type, NULL, "toolRequest") ||
+           dw_json_equals (type, NULL, "frontendToolRequest"))
+    add_request (pass, block);
+  else if (dw_json_equals (type, NULL, "toolResponse"))
+    add_response (pass, block);
+  else if (dw_json_equals (type, NULL, "systemNotification"))
+    dw_pass_add (pass, DW_EVENT_NOTICE, dw_json_string (block, "msg"));
+  else if (dw_json_equals (type, NULL, "conversationCompacted"))
+    dw_pass_add (pass, DW_EVENT_COMPACTION, dw_json_string (block, "msg"));
+  else if (dw_json_equals (type, NULL, "error"))
+    dw_chat_add_error (pass, dw_json_string (block, "message"));
+  else if (dw_json_equals (type, NULL, "document"))
+    dw_pass_add (pass, DW_EVENT_CONTEXT, dw_json_string (block, "name"));
+  else
+    dw_chat_add_image (pass, block);
+}
+
+static void
+add_message (DwPass *pass, const DwJson *message)
+{
+  const DwJson *metadata = dw_json_member (message, "metadata");
+  const DwJson *visible = dw_json_member (metadata, "userVisible");
+  const char *model =
+      dw_chat_pick_string (metadata, "inference.resolvedModel", "inference.requestedModel", NULL);
+  DwEventKind kind = dw_json_equals (message, "role", "user") ? DW_EVENT_USER : DW_EVENT_ASSISTANT;
+
+  if (dw_json_is (visible, DW_JSON_BOOL) && !dw_json_bool (visible, NULL))
+    kind = dw_json_bool (metadata, "usage.isCompaction") ? DW_EVENT_COMPACTION : DW_EVENT_CONTEXT;
+
+  dw_pass_set_time (pass, dw_json_time (message, "created"));
+  dw_pass_set_model (pass, model);
+  dw_text_update (&dw_pass_get_session (pass)->model, model);
+  DW_JSON_FOREACH (block, dw_json_member (message, "content"))
+    add_block (pass, kind, block);
+}
+
+static void
+describe (DwSession *session, const DwJson *header)
+{
+  dw_text_update (&session->title, dw_json_string (header, "name"));
+  dw_text_fill (&session->title, dw_json_string (header, "description"));
+  dw_text_update (&session->cwd, dw_json_string (header, "working_dir"));
+  dw_text_update (&session->model, dw_json_string (header, "model_config.model_name"));
+  session->started_at = dw_json_time (header, "created_at");
+  session->updated_at = dw_json_time (header, "updated_at");
+}
+
+static gint64
+get_count (const DwJson *row, const char *prefix, const char *name)
+{
+  g_autofree char *key = g_strconcat (prefix, name, NULL);
+
+  return dw_chat_get_count (row, key, NULL);
+}
+
+static void
+add_usage (DwPass *pass, const DwJson *row, const char *prefix)
+{
+  g_autofree char *cost = g_strconcat (prefix, "cost", NULL);
+  DwTokens tokens = {
+    .input = get_count (row, prefix, "input_tokens"),
+    .output = get_count (row, prefix, "output_tokens"),
+    .cache_read = get_count (row, prefix, "cache_read_tokens"),
+    .cache_write = get_count (row, prefix, "cache_write_tokens"),
+  };
+
+  dw_chat_subtract_cache (&tokens);
+  dw_chat_add_usage (pass, &tokens, dw_json_member (row, cost));
+}
+
+/* FALSE if the ledger has no row for this session. */
+static gboolean
+read_ledger (DwPass *pass, const DwFile *file)
+{
+  g_autoptr (DwCursor) rows = dw_pass_open_table (pass, file, "usage_ledger", DW_OPEN_DEFAULT);
+  const DwJson *row = NULL;
+  gboolean has_rows = FALSE;
+
+  while ((row = dw_cursor_next (rows)) != NULL)
+    {
+      dw_pass_set_time (pass, dw_json_time (row, "created_timestamp"));
+      dw_pass_set_model (pass, dw_json_string (row, "model"));
+      add_usage (pass, row, "");
+      has_rows = TRUE;
+    }
+  return has_rows;
+}
+
+/* Ids count from 1 each day, so two machines have the same ones. */
+static char *
+dup_id (DwPass *pass, const char *id)
+{
+  return id != NULL ? g_strjoin ("@", id, dw_pass_get_unit (pass)->machine, NULL) : NULL;
+}
+
+static void
+read_session (DwPass *pass)
+{
+  const DwUnit *unit = dw_pass_get_unit (pass);
+  const DwFile *file = dw_unit_get_main (unit);
+  DwSession *session = dw_pass_get_session (pass);
+  g_autoptr (DwCursor) messages = NULL;
+  g_autoptr (DwJson) header = NULL;
+  const DwJson *message = NULL;
+
+  if (unit->member != NULL)
+    {
+      header = dw_cursor_take_first (dw_pass_open_table (pass, file, "sessions", DW_OPEN_DEFAULT));
+      messages = dw_pass_open_table (pass, file, "messages", DW_OPEN_DEFAULT);
+      describe (session, header);
+    }
+  else
+    messages = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  session->id = dup_id (pass, unit->member != NULL ? unit->member : unit->key);
+  if (dw_json_equals (header, "session_type", "sub_agent"))
+    session->parent_id = dup_id (pass, dw_json_string (header, "parent_session_id"));
+
+  while ((message = dw_cursor_next (messages)) != NULL)
+    if (dw_json_member (message, "role") != NULL)
+      add_message (pass, message);
+    else if (header == NULL)
+      {
+        header = dw_json_copy (message);
+        describe (session, header);
+      }
+
+  if (unit->member == NULL || !read_ledger (pass, file))
+    {
+      dw_pass_set_model (pass, session->model);
+      add_usage (pass, header, "accumulated_");
+    }
+}
+
+const DwReader dw_goose_reader = { .read = read_session };

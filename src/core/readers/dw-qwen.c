@@ -1,0 +1,254 @@
+/* Qwen Code: a chain of records in a file of lines, with messages made of Gemini's parts. */
+#include "pass/dw-branch-tracker.h"
+#include "readers/common/dw-anthropic.h"
+#include "readers/common/dw-gemini-parts.h"
+#include "readers/common/dw-openai.h"
+#include "readers/common/dw-subagents.h"
+
+#include <string.h>
+
+typedef struct
+{
+  DwPass *pass;
+  DwSession *session;
+  DwTree *tree;
+  char *last_uuid;
+  const char *own_model; /* A subagent's, whose records have none. */
+  DwEventId command;     /* Waits for its output. */
+} Qwen;
+
+static const char *const wrappers[] = {
+  "qwen:user-prompt-submit-context",
+  "qwen:session-start-context",
+  "system-reminder",
+  NULL,
+};
+
+static void
+read_user (Qwen *self, const DwJson *record)
+{
+  const DwJson *parts = dw_json_get (record, "message.parts");
+  const char *subtype = dw_json_string (record, "subtype");
+  const char *shown = dw_json_string (record, "systemPayload.displayText");
+  g_autofree char *typed = dw_parts_dup_typed (self->pass, parts, wrappers);
+  DwEventKind kind = DW_EVENT_USER;
+
+  if (g_strcmp0 (subtype, "notification") == 0 || g_strcmp0 (subtype, "cron") == 0)
+    kind = DW_EVENT_NOTICE;
+  else if (g_strcmp0 (subtype, "goal_runtime") == 0 ||
+           dw_json_equals (record, "provenance", "system"))
+    kind = DW_EVENT_CONTEXT;
+
+  dw_pass_add (self->pass, kind, dw_text_is_blank (shown) ? typed : shown);
+  dw_parts_add_images (self->pass, parts);
+}
+
+/* Whether the candidates include the thoughts depends on the provider; the total always does. */
+static void
+count_usage (Qwen *self, const DwJson *record)
+{
+  const DwJson *usage = dw_json_member (record, "usageMetadata");
+  gint64 total = dw_chat_get_count (usage, "totalTokenCount", NULL);
+  DwTokens tokens = {
+    .input = dw_chat_get_count (usage, "promptTokenCount", NULL),
+    .output = dw_chat_get_count (usage, "candidatesTokenCount", NULL),
+    .cache_read = dw_chat_get_count (usage, "cachedContentTokenCount", NULL),
+  };
+
+  if (total > tokens.input)
+    tokens.output = total - tokens.input;
+  dw_chat_subtract_cache (&tokens);
+  if (dw_tokens_get_total (&tokens) > 0)
+    dw_pass_add_usage (self->pass, dw_json_string (record, "uuid"), &tokens, DW_COST_UNKNOWN);
+}
+
+static void
+read_assistant (Qwen *self, const DwJson *record)
+{
+  const DwJson *parts = dw_json_get (record, "message.parts");
+  const char *model = dw_json_string (record, "model");
+  g_autofree char *reply = dw_parts_dup_text (parts);
+  g_autoptr (GString) thoughts = g_string_new (NULL);
+
+  dw_pass_set_model (self->pass, model != NULL ? model : self->own_model);
+  count_usage (self, record);
+
+  DW_JSON_FOREACH (part, parts)
+    if (dw_json_bool (part, "thought") && dw_json_string (part, "text") != NULL)
+      g_string_append (thoughts, dw_json_string (part, "text"));
+  dw_pass_add (self->pass, DW_EVENT_REASONING, thoughts->str);
+  dw_pass_add (self->pass, DW_EVENT_ASSISTANT, reply);
+
+  DW_JSON_FOREACH (part, parts)
+    {
+      const DwJson *call = dw_json_member (part, "functionCall");
+
+      if (call != NULL)
+        dw_pass_add_call (self->pass, dw_json_string (call, "id"), dw_json_string (call, "name"),
+                          dw_json_member (call, "args"));
+    }
+  dw_parts_add_images (self->pass, parts);
+  dw_pass_set_model (self->pass, NULL);
+}
+
+static void
+read_results (Qwen *self, const DwJson *record)
+{
+  const DwJson *parts = dw_json_get (record, "message.parts");
+  const DwJson *detail = dw_json_member (record, "toolCallResult");
+
+  DW_JSON_FOREACH (part, parts)
+    {
+      const DwJson *response = dw_json_member (part, "functionResponse");
+      const char *id = dw_json_string (response, "id");
+      const DwJson *own = id == NULL || dw_json_equals (detail, "callId", id) ? detail : NULL;
+
+      if (response == NULL)
+        continue;
+
+      dw_parts_set_result (
+          self->pass,
+          dw_blocks_require_call (self->pass, id != NULL ? id : dw_json_string (own, "callId")),
+          response, dw_json_member (own, "resultDisplay"),
+          dw_json_equals (own, "status", "error") || dw_json_equals (own, "status", "cancelled"));
+    }
+  dw_parts_add_images (self->pass, parts);
+}
+
+static void
+read_command (Qwen *self, const DwJson *payload)
+{
+  g_autofree char *output = dw_chat_dup_text (dw_json_member (payload, "outputHistoryItems"));
+  gboolean is_hidden = dw_json_bool (payload, "hiddenInvocation");
+
+  if (!dw_json_equals (payload, "phase", "result"))
+    self->command = dw_pass_add (self->pass, is_hidden ? DW_EVENT_CONTEXT : DW_EVENT_COMMAND,
+                                 dw_json_string (payload, "rawCommand"));
+  else if (*output != '\0')
+    dw_pass_update (self->pass, self->command, DW_FIELD_OUTPUT, output);
+}
+
+static void
+read_system (Qwen *self, const DwJson *record)
+{
+  const DwJson *payload = dw_json_member (record, "systemPayload");
+  const DwJson *event = dw_json_member (payload, "uiEvent");
+
+  if (dw_json_equals (dw_json_member (event, "event.name"), NULL, "qwen-code.api_error"))
+    dw_chat_add_error (self->pass, dw_chat_pick_string (event, "error_message", "error", NULL));
+  else if (dw_json_equals (record, "subtype", "custom_title"))
+    dw_text_update (&self->session->title, dw_json_string (payload, "customTitle"));
+  else if (dw_json_equals (record, "subtype", "slash_command"))
+    read_command (self, payload);
+  else if (dw_json_equals (record, "subtype", "parent_session"))
+    dw_text_fill (&self->session->parent_id, dw_json_string (payload, "parentSessionId"));
+  else if (dw_json_equals (record, "subtype", "chat_compression"))
+    {
+      /* The new history opens with the summary, and goes on with copies of earlier turns. */
+      const DwJson *first = dw_json_first (dw_json_member (payload, "compressedHistory"));
+      g_autofree char *summary = dw_parts_dup_text (dw_json_member (first, "parts"));
+
+      dw_pass_add (self->pass, DW_EVENT_COMPACTION, summary);
+    }
+}
+
+/* Notes on artifacts stand outside the chain, and one record can be written in several lines. */
+static void
+extend_chain (Qwen *self, const DwJson *record)
+{
+  const char *uuid = dw_json_string (record, "uuid");
+  const char *subtype = dw_json_string (record, "subtype");
+
+  if (uuid == NULL || g_strcmp0 (uuid, self->last_uuid) == 0 ||
+      (subtype != NULL && g_str_has_prefix (subtype, "session_artifact")))
+    return;
+
+  dw_text_update (&self->last_uuid, uuid);
+  dw_tree_add (self->tree, uuid, dw_json_string (record, "parentUuid"));
+}
+
+static void
+read_record (Qwen *self, const DwJson *record)
+{
+  DwSession *session = self->session;
+  const char *origin = dw_json_string (record, "forkedFrom.sessionId");
+
+  dw_text_fill (&session->cwd, dw_json_string (record, "cwd"));
+  dw_text_update (&session->branch, dw_json_string (record, "gitBranch"));
+  dw_text_update (&session->writer_version, dw_json_string (record, "version"));
+  dw_text_update (&session->forked_from, origin);
+  dw_pass_set_inherited (self->pass, origin != NULL);
+  dw_pass_set_time (self->pass, dw_json_time (record, "timestamp"));
+  extend_chain (self, record);
+
+  if (dw_json_equals (record, "type", "system"))
+    read_system (self, record);
+  else if (dw_json_equals (record, "type", "assistant"))
+    read_assistant (self, record);
+  else if (dw_json_equals (record, "type", "tool_result"))
+    read_results (self, record);
+  else if (dw_json_equals (record, "type", "user"))
+    read_user (self, record);
+}
+
+/* projects/FOLDER/chats/[archive/]ID.jsonl, or projects/FOLDER/subagents/PARENT/agent-ID.jsonl.
+ * Gives the folder of the subagents that this one may have started. */
+static char *
+read_path (DwSession *session, const char *path, const DwJson *meta)
+{
+  g_auto (GStrv) names = g_strsplit (path, "/", -1);
+  char *name = names[g_strv_length (names) - 1];
+  gboolean is_subagent = g_str_equal (names[2], "subagents");
+
+  *strrchr (name, '.') = '\0';
+  dw_text_update (&session->id, name + (is_subagent ? strlen ("agent-") : 0));
+  if (is_subagent)
+    {
+      dw_text_update (&session->parent_id, dw_json_string (meta, "parentAgentId"));
+      dw_text_fill (&session->parent_id, names[3]);
+      dw_text_update (&session->title, dw_json_string (meta, "description"));
+    }
+  return g_build_filename (names[0], names[1], "subagents", is_subagent ? names[3] : name, NULL);
+}
+
+static void
+link_subagents (DwPass *pass, const char *folder)
+{
+  g_autoptr (GHashTable) agents = dw_subagents_find (pass, folder);
+  GHashTableIter iter;
+  gpointer call_id;
+  gpointer agent_id;
+
+  g_hash_table_iter_init (&iter, agents);
+  while (g_hash_table_iter_next (&iter, &call_id, &agent_id))
+    dw_pass_update (pass, dw_pass_find_call (pass, call_id), DW_FIELD_SUBAGENT, agent_id);
+}
+
+static void
+read_unit (DwPass *pass)
+{
+  const DwUnit *unit = dw_pass_get_unit (pass);
+  const DwFile *file = dw_unit_get_main (unit);
+  g_autoptr (DwJson) meta =
+      dw_cursor_take_first (dw_pass_open (pass, dw_unit_find_file (unit, "meta"), DW_OPEN_DEFAULT));
+  g_autoptr (DwCursor) cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  g_autoptr (DwTree) tree = dw_tree_new (pass);
+  g_autofree char *subagents = read_path (dw_pass_get_session (pass), file->path, meta);
+  const DwJson *record;
+  Qwen self = {
+    .pass = pass,
+    .session = dw_pass_get_session (pass),
+    .tree = tree,
+    .own_model = dw_json_string (meta, "persistedCliFlags.model"),
+    .command = DW_EVENT_NONE,
+  };
+
+  while ((record = dw_cursor_next (cursor)) != NULL)
+    read_record (&self, record);
+
+  dw_tree_settle (tree, NULL);
+  link_subagents (pass, subagents);
+  g_free (self.last_uuid);
+}
+
+const DwReader dw_qwen_reader = { .read = read_unit };

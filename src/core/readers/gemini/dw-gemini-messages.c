@@ -1,0 +1,316 @@
+#include "readers/gemini/dw-gemini-private.h"
+
+#include "readers/common/dw-gemini-parts.h"
+#include "readers/common/dw-injected.h"
+#include "readers/common/dw-openai.h"
+
+#include <string.h>
+
+#define SHELL_OPENING "I ran the following shell command:\n```sh\n"
+#define SHELL_RESULT "\n```\n\nThis produced the following result:\n```\n"
+
+static const char *const wrappers[] = { "session_context", "hook_context", NULL };
+
+/* How the program's own messages open, in the person's name and in the model's. */
+static const char *const remarks[] = {
+  "Here is the user's editor context as a JSON",
+  "Here is a summary of changes in the user's editor context",
+  "System: Potential loop detected.",
+  "User has manually exited Plan Mode.",
+  "You have exceeded the maximum number of turns. You have one final chance",
+  "You have exceeded the time limit. You have one final chance",
+  "You have stopped calling tools without finishing. You have one final chance",
+  "[System: You ",
+  NULL,
+};
+static const char *const placeholders[] = { "[The previous response was interrupted", NULL };
+
+void
+dw_gemini_message_free (DwGeminiMessage *self)
+{
+  g_array_unref (self->events);
+  g_array_unref (self->calls);
+  g_free (self);
+}
+
+/* Prompts */
+
+static void
+read_shell_command (DwGemini *self, const char *text)
+{
+  g_autofree char *command = dw_chat_dup_between (text, SHELL_OPENING, SHELL_RESULT);
+  g_autofree char *output = dw_chat_dup_between (text, SHELL_RESULT, "\n```");
+  g_autofree char *shown = g_strconcat ("!", command != NULL ? command : text, NULL);
+
+  dw_pass_update (self->pass, dw_pass_add (self->pass, DW_EVENT_COMMAND, shown), DW_FIELD_OUTPUT,
+                  output);
+}
+
+/* A prompt may open with a path, whose first word has a second slash. */
+static gboolean
+is_command (const char *text)
+{
+  return text[0] == '?' || (text[0] == '/' && text[1 + strcspn (text + 1, "/ \n")] != '/');
+}
+
+/* The model may think aloud before the element. */
+static gboolean
+is_summary (const char *text)
+{
+  static const char *const openings[] = { "<state_snapshot>", NULL };
+  static const char *const scratchpad[] = { "scratchpad", NULL };
+
+  return dw_chat_starts_with (dw_injected_peel (NULL, text, scratchpad), openings);
+}
+
+static void
+read_user (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
+{
+  static const char *const shell_commands[] = { "I ran the following shell command:", NULL };
+  const DwJson *content = dw_json_member (record, "content");
+  const DwJson *shown = dw_chat_pick (record, "displayContent", NULL);
+  g_autofree char *text = NULL;
+
+  /* The calls have these results already. */
+  DW_JSON_FOREACH (part, content)
+    if (dw_json_member (part, "functionResponse") != NULL)
+      return;
+
+  text = dw_parts_dup_typed (self->pass, shown != NULL ? shown : content, wrappers);
+  self->expects_thanks = is_summary (text);
+  if (self->expects_thanks)
+    {
+      dw_pass_add (self->pass, DW_EVENT_COMPACTION, text);
+      dw_gemini_begin_copies (self);
+    }
+  else if (dw_chat_starts_with (text, remarks))
+    dw_injected_add (self->pass, text, -1);
+  else if (dw_chat_starts_with (text, shell_commands))
+    read_shell_command (self, text);
+  else if (is_command (text))
+    dw_pass_add (self->pass, DW_EVENT_COMMAND, text);
+  else
+    message->text = dw_pass_add (self->pass, DW_EVENT_USER, text);
+
+  if (shown != NULL)
+    message->text = DW_EVENT_NONE;
+  dw_parts_add_images (self->pass, content);
+}
+
+/* Replies */
+
+static void
+read_thoughts (DwGemini *self, DwGeminiMessage *message, const DwJson *thoughts)
+{
+  guint position = 0;
+
+  DW_JSON_FOREACH (thought, thoughts)
+    {
+      const char *subject = dw_json_string (thought, "subject");
+      const char *description = dw_json_string (thought, "description");
+      g_autofree char *text = NULL;
+
+      if (position++ < message->n_thoughts)
+        continue;
+
+      if (!dw_text_is_blank (subject))
+        text = g_strconcat ("**", subject, "**\n\n", description, NULL);
+      dw_pass_add (self->pass, DW_EVENT_REASONING, text != NULL ? text : description);
+    }
+  message->n_thoughts = MAX (message->n_thoughts, position);
+}
+
+/* On resuming, each of several parallel calls is given the results of them all. */
+static const DwJson *
+find_response (const DwJson *call, gboolean *is_alone)
+{
+  const DwJson *result = dw_json_member (call, "result");
+  const char *id = dw_json_string (call, "id");
+  const DwJson *found = dw_json_member (result, "functionResponse");
+  guint n_responses = 0;
+
+  DW_JSON_FOREACH (part, result)
+    {
+      const DwJson *response = dw_json_member (part, "functionResponse");
+
+      n_responses += response != NULL;
+      if (found == NULL || (id != NULL && dw_json_equals (response, "id", id)))
+        found = response;
+    }
+  *is_alone = n_responses < 2;
+  return found;
+}
+
+/* A failed command still has the status "success". An update has no status, and may only mask an
+ * old output to save room for the model. */
+static void
+read_result (DwGemini *self, DwEventId event, const DwJson *call)
+{
+  gboolean is_alone = FALSE;
+  const DwJson *response = find_response (call, &is_alone);
+  gpointer had_failed = NULL;
+  gboolean is_answered =
+      g_hash_table_lookup_extended (self->answered, GUINT_TO_POINTER (event), NULL, &had_failed);
+  gboolean has_failed = had_failed != NULL || dw_json_equals (call, "status", "error") ||
+                        dw_json_equals (call, "status", "cancelled");
+
+  dw_pass_update (self->pass, event, DW_FIELD_SUBAGENT, dw_json_string (call, "agentId"));
+  if (event == DW_EVENT_NONE || (response == NULL && !has_failed) ||
+      (is_answered && (response == NULL || dw_parts_is_abridged (response))))
+    return;
+
+  dw_parts_set_result (self->pass, event, response, dw_json_member (call, "resultDisplay"),
+                       has_failed);
+  g_hash_table_insert (self->answered, GUINT_TO_POINTER (event), GINT_TO_POINTER (has_failed));
+  if (!is_answered && is_alone)
+    dw_parts_add_images (self->pass, dw_json_member (call, "result"));
+  else if (!is_answered)
+    dw_parts_add_result_images (self->pass, response);
+}
+
+static void
+read_calls (DwGemini *self, DwGeminiMessage *message, const DwJson *calls)
+{
+  guint position = 0;
+
+  DW_JSON_FOREACH (call, calls)
+    {
+      if (position == message->calls->len)
+        {
+          DwEventId event =
+              dw_pass_add_call (self->pass, dw_json_string (call, "id"),
+                                dw_json_string (call, "name"), dw_json_member (call, "args"));
+
+          g_array_append_val (message->calls, event);
+        }
+      read_result (self, g_array_index (message->calls, DwEventId, position++), call);
+    }
+}
+
+static void
+count_usage (DwGemini *self, const DwJson *record)
+{
+  const DwJson *usage = dw_json_member (record, "tokens");
+  DwTokens tokens = {
+    .input = dw_chat_get_count (usage, "input", NULL),
+    .output = dw_chat_get_count (usage, "output", NULL),
+    .cache_read = dw_chat_get_count (usage, "cached", NULL),
+  };
+
+  tokens.output += dw_chat_get_count (usage, "thoughts", NULL);
+  dw_chat_subtract_cache (&tokens);
+  if (dw_tokens_get_total (&tokens) > 0)
+    dw_pass_add_usage (self->pass, dw_json_string (record, "id"), &tokens, DW_COST_UNKNOWN);
+}
+
+/* Thoughts and calls among the parts only repeat "thoughts" and "toolCalls". */
+static void
+replace_content (DwGemini *self, DwGeminiMessage *message, const DwJson *content)
+{
+  g_autofree char *text = message->is_reply ? dw_parts_dup_text (content)
+                                            : dw_parts_dup_typed (NULL, content, wrappers);
+
+  if (message->text != DW_EVENT_NONE && !dw_text_is_blank (text))
+    dw_pass_update (self->pass, message->text, DW_FIELD_TEXT, text);
+}
+
+static void
+read_reply (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
+{
+  const DwJson *content = dw_chat_pick (record, "displayContent", "content", NULL);
+  gboolean is_thanks = self->expects_thanks && dw_chat_pick (record, "tokens", NULL) == NULL;
+
+  self->expects_thanks = FALSE;
+  message->is_reply = TRUE;
+  dw_pass_set_model (self->pass, dw_json_string (record, "model"));
+  count_usage (self, record);
+  read_thoughts (self, message, dw_json_member (record, "thoughts"));
+
+  if (message->text == DW_EVENT_NONE)
+    {
+      g_autofree char *text = dw_parts_dup_text (content);
+      DwEventKind kind = is_thanks ? DW_EVENT_CONTEXT : DW_EVENT_ASSISTANT;
+
+      if (dw_json_string (record, "model") == NULL && dw_chat_starts_with (text, placeholders))
+        kind = DW_EVENT_NOTICE;
+      message->text = dw_pass_add (self->pass, kind, text);
+    }
+  else
+    replace_content (self, message, content);
+
+  read_calls (self, message, dw_json_member (record, "toolCalls"));
+  dw_pass_set_model (self->pass, NULL);
+}
+
+/* The list */
+
+static void
+read_remark (DwGemini *self, const DwJson *record)
+{
+  g_autofree char *text = dw_parts_dup_text (dw_json_member (record, "content"));
+
+  if (dw_json_equals (record, "type", "error"))
+    dw_chat_add_error (self->pass, text);
+  else if (dw_json_equals (record, "type", "info") || dw_json_equals (record, "type", "warning"))
+    dw_pass_add (self->pass, DW_EVENT_NOTICE, text);
+}
+
+static DwGeminiMessage *
+add_message (DwGemini *self, const char *id)
+{
+  DwGeminiMessage *message = g_new0 (DwGeminiMessage, 1);
+
+  message->events = g_array_new (FALSE, FALSE, sizeof (DwEventId));
+  message->calls = g_array_new (FALSE, FALSE, sizeof (DwEventId));
+  message->text = DW_EVENT_NONE;
+  g_hash_table_insert (self->by_id, g_strdup (id), message);
+  g_ptr_array_add (self->standing, message);
+  return message;
+}
+
+void
+dw_gemini_read_message (DwGemini *self, const DwJson *record)
+{
+  const char *id = dw_json_string (record, "id");
+  DwGeminiMessage *message = id != NULL ? g_hash_table_lookup (self->by_id, id) : NULL;
+  DwEventId event = dw_pass_get_next_event (self->pass);
+  gboolean is_new = message == NULL;
+
+  if (id == NULL)
+    return;
+  if (is_new)
+    message = add_message (self, id);
+
+  message->hash = dw_gemini_hash_message (record);
+  if (is_new && !self->expects_thanks)
+    message->is_copy = dw_gemini_is_copy (self, message, record);
+  if (message->is_copy)
+    return;
+
+  dw_pass_set_time (self->pass, dw_json_time (record, "timestamp"));
+  if (dw_json_equals (record, "type", "gemini"))
+    read_reply (self, message, record);
+  else if (!is_new)
+    replace_content (self, message, dw_json_member (record, "content"));
+  else if (dw_json_equals (record, "type", "user"))
+    read_user (self, message, record);
+  else
+    read_remark (self, record);
+
+  for (; event < dw_pass_get_next_event (self->pass); event++)
+    g_array_append_val (message->events, event);
+}
+
+void
+dw_gemini_read_update (DwGemini *self, const DwJson *update)
+{
+  const char *id = dw_json_string (update, "id");
+  DwGeminiMessage *message = id != NULL ? g_hash_table_lookup (self->by_id, id) : NULL;
+
+  if (message == NULL)
+    return;
+
+  replace_content (self, message, dw_json_member (update, "content"));
+  DW_JSON_FOREACH (call, dw_json_member (update, "toolCalls"))
+    read_result (self, dw_pass_find_call (self->pass, dw_json_string (call, "id")), call);
+}

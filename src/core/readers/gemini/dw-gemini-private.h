@@ -1,0 +1,44 @@
+/* Gemini CLI: a log of changes to a list of messages, or before April 2026 the list itself. */
+#pragma once
+
+#include "pass/dw-reader.h"
+
+G_BEGIN_DECLS
+
+/* What has been made of a message so far. Later lines repeat it with more in it. */
+typedef struct
+{
+  GArray *events; /* DwEventId, of all that it has added. */
+  GArray *calls;  /* DwEventId, in the order of its "toolCalls". */
+  guint n_thoughts;
+  DwEventId text; /* Where a change to its content goes. */
+  gboolean is_reply;
+  gboolean is_copy;
+  guint64 hash; /* Of its speaker and its latest text. */
+} DwGeminiMessage;
+
+typedef struct
+{
+  DwPass *pass;
+  GHashTable *by_id;       /* Owns every DwGeminiMessage. */
+  GPtrArray *standing;     /* Those that are not rewound, in the list's order. */
+  GHashTable *answered;    /* For the event of each call with a result, whether it failed. */
+  gboolean expects_thanks; /* The program answers its own summary. */
+  guint n_summarised;      /* While copies may follow a summary, the standing messages before it. */
+} DwGemini;
+
+void dw_gemini_message_free (DwGeminiMessage *self);
+void dw_gemini_read_message (DwGemini *self, const DwJson *record);
+
+/* Applies one update of a "$patch". */
+void dw_gemini_read_update (DwGemini *self, const DwJson *update);
+
+guint64 dw_gemini_hash_message (const DwJson *record);
+
+/* Copies can only come between a summary, which is the last standing message, and the next change
+ * to the list or answer of a model. */
+void dw_gemini_begin_copies (DwGemini *self);
+gboolean dw_gemini_is_copy (DwGemini *self, const DwGeminiMessage *message, const DwJson *record);
+void dw_gemini_end_copies (DwGemini *self);
+
+G_END_DECLS

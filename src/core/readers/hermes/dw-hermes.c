@@ -1,0 +1,212 @@
+/* Hermes Agent: one database, and before that a file for each session. */
+#include "readers/common/dw-openai.h"
+#include "readers/hermes/dw-hermes-messages.h"
+
+#include <string.h>
+
+/* Starts a content that is an array of parts. */
+static const char parts_mark[] = { '\0', 'j', 's', 'o', 'n', ':' };
+
+typedef enum
+{
+  LINEAGE_NONE,
+  LINEAGE_BRANCH,
+  LINEAGE_CONTINUATION,
+  LINEAGE_SUBAGENT,
+} Lineage;
+
+/* A continuation inherits "model_config", so a marker counts only if it names this row's parent. */
+static gboolean
+has_marker (const DwJson *row, const char *marker)
+{
+  return dw_json_equals (dw_json_member (row, "model_config"), marker,
+                         dw_json_string (row, "parent_session_id"));
+}
+
+static gboolean
+was_reset (const DwJson *row, const DwJson *parent)
+{
+  static const char *const reasons[] = {
+    "session_reset", "session_switch", "idle", "daily", "suspended", "resume_pending_expired", NULL,
+  };
+  const char *key = dw_json_string (row, "session_key");
+  const char *reason = dw_json_string (parent, "end_reason");
+
+  return !dw_text_is_blank (key) && dw_json_equals (parent, "session_key", key) && reason != NULL &&
+         g_strv_contains (reasons, reason);
+}
+
+static Lineage
+get_lineage (const DwJson *row, const DwJson *parent)
+{
+  if (dw_json_string (row, "parent_session_id") == NULL)
+    return LINEAGE_NONE;
+  if (has_marker (row, "_branched_from") ||
+      (dw_json_equals (parent, "end_reason", "branched") &&
+       dw_json_time (row, "started_at") >= dw_json_time (parent, "ended_at")))
+    return LINEAGE_BRANCH;
+  if (has_marker (row, "_reset_from") || was_reset (row, parent))
+    return LINEAGE_NONE;
+  if (has_marker (row, "_delegate_from") || dw_json_equals (row, "source", "subagent") ||
+      dw_json_equals (row, "source", "tool"))
+    return LINEAGE_SUBAGENT;
+  return dw_json_equals (parent, "end_reason", "compression") ? LINEAGE_CONTINUATION
+                                                              : LINEAGE_SUBAGENT;
+}
+
+static DwJson *
+load_row (DwPass *pass, const DwFile *file, const char *id, DwOpenFlags flags)
+{
+  if (id == NULL)
+    return NULL;
+  return dw_cursor_take_first (dw_pass_open_query (
+      pass, file, "sessions", "SELECT * FROM sessions WHERE id = ?1", id, flags));
+}
+
+/* What a message shares with the copy that a compaction writes of it. */
+static guint64
+hash_message (DwCursor *rows)
+{
+  static const char *const columns[] = { "role", "timestamp", "content", "tool_call_id",
+                                         "tool_calls" };
+  guint64 hash = 0;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (columns); i++)
+    {
+      gsize size = 0;
+      const guint8 *data = dw_cursor_get_column (rows, columns[i], &size);
+
+      hash = data != NULL ? dw_hash (data, size, hash + i) : hash;
+    }
+  return hash;
+}
+
+static const DwJson *
+get_content (DwPass *pass, DwCursor *rows, const DwJson *message)
+{
+  gsize size = 0;
+  const char *data = (const char *) dw_cursor_get_column (rows, "content", &size);
+
+  if (data == NULL || size < sizeof parts_mark || memcmp (data, parts_mark, sizeof parts_mark) != 0)
+    return dw_json_member (message, "content");
+  return dw_pass_submit (pass, "parts", data + sizeof parts_mark,
+                         (gssize) (size - sizeof parts_mark));
+}
+
+/* Messages from before @inherited_until were copied from the parent. */
+static void
+read_messages (DwPass *pass, const DwFile *file, gint64 inherited_until)
+{
+  g_autoptr (DwCursor) rows = dw_pass_open_table (pass, file, "messages", DW_OPEN_DEFAULT);
+  g_autoptr (GHashTable) archived =
+      g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+  const DwJson *message = NULL;
+
+  while ((message = dw_cursor_next (rows)) != NULL)
+    {
+      gboolean is_archived = dw_json_int (message, "compacted") != 0;
+      const DwJson *active = dw_json_member (message, "active");
+      DwEventId first = dw_pass_get_next_event (pass);
+      guint64 hash = is_archived || g_hash_table_size (archived) > 0 ? hash_message (rows) : 0;
+
+      if (g_hash_table_contains (archived, &hash))
+        continue;
+      if (is_archived)
+        g_hash_table_add (archived, g_memdup2 (&hash, sizeof hash));
+
+      dw_pass_set_inherited (pass, dw_json_time (message, "timestamp") < inherited_until);
+      dw_hermes_add_message (pass, message, get_content (pass, rows, message));
+      if (active != NULL && dw_json_int (active, NULL) == 0 && !is_archived)
+        dw_pass_mark (pass, first, dw_pass_get_next_event (pass), DW_EVENT_ABANDONED, TRUE);
+    }
+  dw_pass_set_inherited (pass, FALSE);
+}
+
+/* Only the session has counts, so they are dated at its last message. */
+static void
+add_usage (DwPass *pass, const DwJson *row)
+{
+  const DwJson *cost = dw_json_member (row, "actual_cost_usd");
+  DwTokens tokens = {
+    .input = dw_chat_get_count (row, "input_tokens", NULL),
+    .output = dw_chat_get_count (row, "output_tokens", NULL),
+    .cache_read = dw_chat_get_count (row, "cache_read_tokens", NULL),
+    .cache_write = dw_chat_get_count (row, "cache_write_tokens", NULL),
+  };
+
+  if (dw_json_double (cost, NULL) <= 0 && !dw_json_equals (row, "cost_status", "unknown"))
+    cost = dw_json_member (row, "estimated_cost_usd");
+  dw_pass_set_model (pass, dw_json_string (row, "model"));
+  dw_chat_add_usage (pass, &tokens, cost);
+}
+
+static void
+read_rows (DwPass *pass, const DwFile *file)
+{
+  DwSession *session = dw_pass_get_session (pass);
+  g_autoptr (DwJson) row = load_row (pass, file, dw_pass_get_unit (pass)->member, DW_OPEN_DEFAULT);
+  const char *parent_id = dw_json_string (row, "parent_session_id");
+  g_autoptr (DwJson) parent = load_row (pass, file, parent_id, DW_OPEN_QUIET);
+  Lineage lineage = get_lineage (row, parent);
+
+  dw_text_update (&session->id, dw_json_string (row, "id"));
+  dw_text_update (&session->title, dw_json_string (row, "title"));
+  dw_text_update (&session->model, dw_json_string (row, "model"));
+  dw_text_update (&session->branch, dw_json_string (row, "git_branch"));
+  dw_text_update (&session->cwd, dw_json_string (row, "cwd"));
+  dw_text_fill (&session->cwd, dw_json_string (row, "model_config.cwd"));
+  session->started_at = dw_json_time (row, "started_at");
+  if (lineage != LINEAGE_NONE)
+    dw_text_update (lineage == LINEAGE_SUBAGENT ? &session->parent_id : &session->forked_from,
+                    parent_id);
+
+  read_messages (pass, file, lineage == LINEAGE_BRANCH ? session->started_at : G_MININT64);
+  add_usage (pass, row);
+}
+
+static void
+read_document (DwPass *pass, const DwFile *file)
+{
+  DwSession *session = dw_pass_get_session (pass);
+  g_autoptr (DwCursor) cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  const DwJson *root = dw_cursor_next (cursor);
+
+  dw_text_update (&session->id, dw_json_string (root, "session_id"));
+  dw_text_update (&session->model, dw_json_string (root, "model"));
+  dw_text_update (&session->cwd, dw_json_string (root, "model_config.cwd"));
+  session->started_at = dw_hermes_get_time (root, "session_start");
+  session->updated_at = dw_hermes_get_time (root, "last_updated");
+
+  DW_JSON_FOREACH (message, dw_json_member (root, "messages"))
+    dw_hermes_add_message (pass, message, dw_json_member (message, "content"));
+}
+
+static void
+read_lines (DwPass *pass, const DwFile *file)
+{
+  DwSession *session = dw_pass_get_session (pass);
+  g_autoptr (DwCursor) cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  const DwJson *message = NULL;
+
+  session->id = g_utf8_make_valid (dw_pass_get_unit (pass)->key, -1);
+  while ((message = dw_cursor_next (cursor)) != NULL)
+    {
+      dw_text_update (&session->model, dw_json_string (message, "model"));
+      dw_hermes_add_message (pass, message, dw_json_member (message, "content"));
+    }
+}
+
+static void
+read_session (DwPass *pass)
+{
+  const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
+
+  if (file->layout->format == DW_FORMAT_SQLITE)
+    read_rows (pass, file);
+  else if (file->layout->format == DW_FORMAT_DOCUMENT)
+    read_document (pass, file);
+  else
+    read_lines (pass, file);
+}
+
+const DwReader dw_hermes_reader = { .read = read_session };

@@ -1,0 +1,26 @@
+/* Kimi's log only grows: an undo is a record too. This works out which events are left. */
+#pragma once
+
+#include "pass/dw-reader.h"
+
+G_BEGIN_DECLS
+
+typedef struct DwKimiHistory DwKimiHistory;
+
+DwKimiHistory *dw_kimi_history_new (DwPass *pass);
+
+/* Before any event of the current record is added. */
+void dw_kimi_history_begin_record (DwKimiHistory *self);
+
+/* The current record is a prompt that an undo can go back to, or a point that none can pass. */
+void dw_kimi_history_add_prompt (DwKimiHistory *self);
+void dw_kimi_history_add_floor (DwKimiHistory *self);
+
+/* For "context.undo" and "agent.switched". */
+void dw_kimi_history_undo (DwKimiHistory *self, const DwJson *record);
+void dw_kimi_history_switch (DwKimiHistory *self, const DwJson *record);
+
+/* Marks the branches that were left, and frees @self. */
+void dw_kimi_history_finish (DwKimiHistory *self);
+
+G_END_DECLS

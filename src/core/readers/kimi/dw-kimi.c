@@ -1,0 +1,365 @@
+/* Kimi Code: "SESSION/agents/AGENT/wire.jsonl" for the main agent and for each subagent. */
+#include "readers/kimi/dw-kimi.h"
+
+#include "model/dw-notice.h"
+#include "readers/common/dw-openai.h"
+#include "readers/kimi/dw-kimi-history.h"
+
+#include <string.h>
+
+#define SUBAGENT_RESULT "agent_id: "
+
+typedef struct
+{
+  DwPass *pass;
+  DwSession *session;
+  DwKimiHistory *history;
+  char *main_id;
+  const char *model; /* Interned; of the latest request. */
+  GArray *usage;     /* DwUsage, held back because a later record may disown it. */
+  DwEventId command; /* A shell command that waits for its output. */
+} Wire;
+
+static char *
+dup_agent_id (const Wire *self, const char *agent)
+{
+  return g_strjoin ("/", self->main_id, g_strcmp0 (agent, "main") != 0 ? agent : NULL, NULL);
+}
+
+static void
+link_subagent (Wire *self, DwEventId call, const char *agent)
+{
+  g_autofree char *id = agent != NULL ? dup_agent_id (self, agent) : NULL;
+
+  if (id != NULL)
+    dw_pass_update (self->pass, call, DW_FIELD_SUBAGENT, id);
+}
+
+static char *
+dup_unescaped_tag (const char *text, const char *open, const char *close)
+{
+  g_autofree char *inner = dw_chat_dup_between (text, open, close);
+  GString *plain = g_string_new (inner);
+
+  g_string_replace (plain, "&lt;", "<", 0);
+  g_string_replace (plain, "&gt;", ">", 0);
+  g_string_replace (plain, "&quot;", "\"", 0);
+  g_string_replace (plain, "&amp;", "&", 0);
+  return g_string_free (plain, FALSE);
+}
+
+static void
+add_shell_command (Wire *self, const DwJson *message)
+{
+  g_autofree char *text = dw_chat_dup_text (dw_json_member (message, "content"));
+
+  if (dw_json_equals (message, "origin.phase", "output"))
+    {
+      g_autofree char *out = dup_unescaped_tag (text, "<bash-stdout>", "</bash-stdout>");
+      g_autofree char *err = dup_unescaped_tag (text, "<bash-stderr>", "</bash-stderr>");
+      g_autofree char *both = g_strconcat (out, err, NULL);
+
+      dw_pass_set_result (self->pass, self->command, both,
+                          dw_json_bool (message, "origin.isError"));
+    }
+  else
+    {
+      g_autofree char *command = dup_unescaped_tag (text, "<bash-input>", "</bash-input>");
+
+      self->command = dw_pass_add (self->pass, DW_EVENT_COMMAND,
+                                   *command != '\0' ? g_strstrip (command) : text);
+    }
+}
+
+static void
+add_slash_command (Wire *self, const DwJson *origin)
+{
+  const char *name = dw_chat_pick_string (origin, "skillName", "commandName", NULL);
+  const char *args = dw_chat_pick_string (origin, "skillArgs", "commandArgs", NULL);
+  g_autofree char *typed = g_strconcat ("/", name, " ", args, NULL);
+
+  dw_pass_add (self->pass, DW_EVENT_COMMAND, g_strchomp (typed));
+}
+
+static void
+add_user_message (Wire *self, const DwJson *message)
+{
+  const DwJson *origin = dw_json_member (message, "origin");
+  const char *source = dw_json_string (origin, "kind");
+  gboolean is_typed = source == NULL || g_str_equal (source, "user");
+  gboolean is_slash = dw_json_equals (origin, "trigger", "user-slash");
+  DwEventKind kind = is_typed ? DW_EVENT_USER : DW_EVENT_CONTEXT;
+
+  if ((is_typed || is_slash) && !dw_json_bool (origin, "inTurn"))
+    dw_kimi_history_add_prompt (self->history);
+
+  if (is_slash)
+    add_slash_command (self, origin);
+  else if (dw_json_equals (origin, "kind", "shell_command"))
+    {
+      add_shell_command (self, message);
+      return;
+    }
+  else if (dw_json_equals (origin, "kind", "compaction_summary"))
+    kind = DW_EVENT_COMPACTION;
+  else if (dw_json_equals (origin, "kind", "system_trigger") && self->session->parent_id != NULL)
+    kind = DW_EVENT_USER;
+
+  dw_kimi_add_content (self->pass, kind, dw_json_member (message, "content"));
+}
+
+/* Only an imported session has replies and results here. */
+static void
+add_message (Wire *self, const DwJson *record)
+{
+  const DwJson *message = dw_json_member (record, "message");
+  const DwJson *content = dw_json_member (message, "content");
+
+  if (dw_json_equals (message, "role", "user"))
+    add_user_message (self, message);
+  else if (dw_json_equals (message, "role", "tool"))
+    dw_kimi_set_result (self->pass, dw_json_string (message, "toolCallId"), content,
+                        dw_json_bool (message, "isError"));
+  else if (dw_json_equals (message, "role", "assistant"))
+    {
+      dw_kimi_add_content (self->pass,
+                           dw_json_equals (message, "origin.kind", "compaction_summary")
+                               ? DW_EVENT_COMPACTION
+                               : DW_EVENT_ASSISTANT,
+                           content);
+      dw_chat_add_calls (self->pass, dw_json_member (message, "toolCalls"));
+    }
+}
+
+/* Builds with no "subagent.spawned" name the subagent only at the start of the result. */
+static void
+add_result (Wire *self, const DwJson *event)
+{
+  const char *output = dw_json_string (event, "result.output");
+  DwEventId call = dw_kimi_set_result (self->pass, dw_json_string (event, "toolCallId"),
+                                       dw_json_get (event, "result.output"),
+                                       dw_json_bool (event, "result.isError"));
+
+  if (output != NULL && g_str_has_prefix (output, SUBAGENT_RESULT "agent-"))
+    {
+      const char *start = output + strlen (SUBAGENT_RESULT);
+      g_autofree char *agent = g_strndup (start, strcspn (start, " \n"));
+
+      link_subagent (self, call, agent);
+    }
+}
+
+static void
+add_loop_event (Wire *self, const DwJson *record)
+{
+  const DwJson *event = dw_json_member (record, "event");
+
+  dw_pass_set_model (self->pass, self->model);
+  if (dw_json_equals (event, "type", "content.part"))
+    dw_kimi_add_content (self->pass, DW_EVENT_ASSISTANT, dw_json_member (event, "part"));
+  else if (dw_json_equals (event, "type", "tool.call"))
+    dw_pass_add_call (self->pass, dw_json_string (event, "toolCallId"),
+                      dw_json_string (event, "name"), dw_json_member (event, "args"));
+  else if (dw_json_equals (event, "type", "tool.result"))
+    add_result (self, event);
+}
+
+static void
+note_request (Wire *self, const DwJson *record)
+{
+  self->model = g_intern_string (dw_json_string (record, "model"));
+  dw_text_update (&self->session->model, self->model);
+}
+
+/* The record's own model is an alias, which may be a placeholder. */
+static void
+note_usage (Wire *self, const DwJson *record)
+{
+  const char *alias = dw_json_string (record, "model");
+  DwUsage usage = {
+    .time = dw_json_time (record, "time"),
+    .model = self->model,
+    .tokens.input = dw_chat_get_count (record, "usage.inputOther", NULL),
+    .tokens.output = dw_chat_get_count (record, "usage.output", NULL),
+    .tokens.cache_read = dw_chat_get_count (record, "usage.inputCacheRead", NULL),
+    .tokens.cache_write = dw_chat_get_count (record, "usage.inputCacheCreation", NULL),
+  };
+
+  if (usage.model == NULL && alias != NULL && !g_str_has_prefix (alias, "__"))
+    usage.model = g_intern_string (alias);
+  dw_text_fill (&self->session->model, usage.model);
+  g_array_append_val (self->usage, usage);
+}
+
+static void
+note_spawn (Wire *self, const DwJson *record)
+{
+  link_subagent (self, dw_pass_find_call (self->pass, dw_json_string (record, "parentToolCallId")),
+                 dw_json_string (record, "subagentId"));
+}
+
+static void
+add_compaction (Wire *self, const DwJson *record)
+{
+  g_autofree char *summary =
+      dw_chat_dup_text (dw_chat_pick (record, "summary.content", "summary", NULL));
+
+  dw_pass_add (self->pass, DW_EVENT_COMPACTION, summary);
+  dw_kimi_history_add_floor (self->history);
+}
+
+static void
+add_clear (Wire *self, const DwJson *record)
+{
+  dw_pass_add (self->pass, DW_EVENT_NOTICE, DW_NOTICE_CLEARED);
+  dw_kimi_history_add_floor (self->history);
+}
+
+static void
+add_cancel (Wire *self, const DwJson *record)
+{
+  dw_pass_add (self->pass, DW_EVENT_NOTICE, "Interrupted");
+}
+
+static void
+end_turn (Wire *self, const DwJson *record)
+{
+  dw_chat_add_error (self->pass, dw_json_string (record, "error.message"));
+}
+
+static void
+end_inherited (Wire *self, const DwJson *record)
+{
+  dw_pass_mark (self->pass, 0, dw_pass_get_next_event (self->pass), DW_EVENT_INHERITED, TRUE);
+  g_array_set_size (self->usage, 0);
+}
+
+static void
+undo (Wire *self, const DwJson *record)
+{
+  dw_kimi_history_undo (self->history, record);
+}
+
+static void
+switch_branch (Wire *self, const DwJson *record)
+{
+  dw_kimi_history_switch (self->history, record);
+}
+
+static void
+add_record (Wire *self, const DwJson *record)
+{
+  static const struct
+  {
+    const char *type;
+    void (*add) (Wire *self, const DwJson *record);
+  } decoders[] = {
+    { "context.append_loop_event", add_loop_event },
+    { "context.append_message", add_message },
+    { "llm.request", note_request },
+    { "usage.record", note_usage },
+    { "subagent.spawned", note_spawn },
+    { "context.apply_compaction", add_compaction },
+    { "context.clear", add_clear },
+    { "context.undo", undo },
+    { "agent.switched", switch_branch },
+    { "turn.cancel", add_cancel },
+    { "turn.ended", end_turn },
+    { "forked", end_inherited },
+  };
+  const char *type = dw_json_string (record, "type");
+
+  dw_kimi_history_begin_record (self->history);
+  dw_pass_set_time (self->pass, dw_json_time (record, "time"));
+  dw_pass_set_model (self->pass, NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (decoders); i++)
+    if (g_strcmp0 (type, decoders[i].type) == 0)
+      {
+        decoders[i].add (self, record);
+        return;
+      }
+}
+
+static void
+read_state (Wire *self, const char *folder, const char *agent)
+{
+  gboolean is_main = g_str_equal (agent, "main");
+  g_autofree char *path = g_build_filename (folder, "state.json", NULL);
+  g_autoptr (DwJson) state = dw_cursor_take_first (
+      dw_pass_open_path (self->pass, path, "state", DW_FORMAT_DOCUMENT,
+                         is_main ? DW_OPEN_DEFAULT : DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
+  const DwJson *source = dw_chat_pick (state, "forkedFrom", "custom.kimi_cli_session_id", NULL);
+  const DwJson *about = dw_json_member (dw_json_member (state, "agents"), agent);
+
+  self->session->id = dup_agent_id (self, agent);
+  dw_text_update (&self->session->cwd, dw_chat_pick_string (state, "cwd", "workDir", NULL));
+  if (!is_main)
+    {
+      self->session->parent_id = dup_agent_id (self, dw_json_string (about, "parentAgentId"));
+      return;
+    }
+
+  if (!dw_json_equals (state, "title", "New Session"))
+    dw_text_update (&self->session->title, dw_json_string (state, "title"));
+  dw_text_update (&self->session->forked_from, dw_json_string (source, NULL));
+  self->session->started_at = dw_json_time (state, "createdAt");
+}
+
+static void
+read_wire (Wire *self, const DwFile *file)
+{
+  g_autoptr (DwCursor) cursor = dw_pass_open (self->pass, file, DW_OPEN_DEFAULT);
+  const DwJson *record = NULL;
+
+  while ((record = dw_cursor_next (cursor)) != NULL)
+    {
+      dw_text_fill (&self->session->cwd, dw_json_string (record, "environmentDisclosure.cwd"));
+      add_record (self, record);
+    }
+
+  for (guint i = 0; i < self->usage->len; i++)
+    {
+      const DwUsage *usage = &g_array_index (self->usage, DwUsage, i);
+
+      dw_pass_set_time (self->pass, usage->time);
+      dw_pass_set_model (self->pass, usage->model);
+      dw_chat_add_usage (self->pass, &usage->tokens, NULL);
+    }
+}
+
+static void
+read_agent (DwPass *pass, const DwFile *file)
+{
+  g_autofree char *agent_folder = g_path_get_dirname (file->path);
+  g_autofree char *agents_folder = g_path_get_dirname (agent_folder);
+  g_autofree char *folder = g_path_get_dirname (agents_folder);
+  g_autofree char *agent = g_filename_display_basename (agent_folder);
+  g_autofree char *main_id = g_filename_display_basename (folder);
+  g_autoptr (GArray) usage = g_array_new (FALSE, FALSE, sizeof (DwUsage));
+  Wire self = {
+    .pass = pass,
+    .session = dw_pass_get_session (pass),
+    .history = dw_kimi_history_new (pass),
+    .main_id = main_id,
+    .usage = usage,
+    .command = DW_EVENT_NONE,
+  };
+
+  read_state (&self, folder, agent);
+  read_wire (&self, file);
+  dw_kimi_history_finish (self.history);
+}
+
+static void
+read_session (DwPass *pass)
+{
+  const DwFile *file = dw_unit_find_file (dw_pass_get_unit (pass), "wire");
+
+  if (file != NULL)
+    read_agent (pass, file);
+  else
+    dw_kimi_read_python (pass);
+}
+
+const DwReader dw_kimi_reader = { .read = read_session };

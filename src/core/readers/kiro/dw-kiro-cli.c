@@ -1,0 +1,134 @@
+/* CLI 2: a line a message, and a sidecar with all that is known of the session. */
+#include "model/dw-notice.h"
+#include "readers/common/dw-reader-util.h"
+#include "readers/kiro/dw-kiro.h"
+
+#define TURNS "session_state.conversation_metadata.user_turn_metadatas"
+
+/* A rewind makes a new session that repeats its parent's lines, ids included. */
+static GHashTable *
+list_inherited (DwPass *pass, const char *parent)
+{
+  GHashTable *ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autofree char *path = g_strconcat ("sessions/cli/", parent, ".jsonl", NULL);
+  g_autoptr (DwCursor) cursor = NULL;
+  const DwJson *line;
+
+  if (parent != NULL)
+    cursor =
+        dw_pass_open_path (pass, path, "cli", DW_FORMAT_LINES, DW_OPEN_QUIET | DW_OPEN_UNWATCHED);
+  while ((line = dw_cursor_next (cursor)) != NULL)
+    if (dw_json_string (line, "data.message_id") != NULL)
+      g_hash_table_add (ids, g_strdup (dw_json_string (line, "data.message_id")));
+  return ids;
+}
+
+/* The turns by the id of their last line, whose time is their end. */
+static GHashTable *
+index_turns (const DwJson *turns)
+{
+  GHashTable *by_last_line = g_hash_table_new (g_str_hash, g_str_equal);
+
+  DW_JSON_FOREACH (turn, turns)
+    {
+      const DwJson *ids = dw_json_get (turn, "message_ids");
+      const char *last =
+          dw_json_string (dw_json_element (ids, ids != NULL ? ids->length - 1 : 0), NULL);
+
+      if (last != NULL)
+        g_hash_table_insert (by_last_line, (gpointer) last, (gpointer) turn);
+    }
+  return by_last_line;
+}
+
+static void
+read_sidecar (DwSession *session, const DwJson *meta)
+{
+  /* Even ordinary chats give "subagent" as their reason. */
+  gboolean is_fork = dw_json_equals (meta, "session_created_reason", "rewind");
+
+  dw_text_update (&session->title, dw_json_string (meta, "title"));
+  dw_text_update (&session->cwd, dw_json_string (meta, "cwd"));
+  dw_text_update (&session->model,
+                  dw_json_string (meta, "session_state.rts_model_state.model_info.model_id"));
+  dw_text_update (is_fork ? &session->forked_from : &session->parent_id,
+                  dw_json_string (meta, "parent_session_id"));
+  session->started_at = dw_json_time (meta, "created_at");
+  session->updated_at = dw_json_time (meta, "updated_at");
+}
+
+static void
+read_call (DwPass *pass, const DwJson *call)
+{
+  static const char *const labels[] = { "__tool_use_purpose", NULL };
+  const DwJson *input = dw_json_get (call, "input");
+  g_autofree char *arguments = input != NULL ? dw_extract_without (input, labels) : NULL;
+
+  dw_pass_add_call_text (pass, dw_json_string (call, "toolUseId"), dw_json_string (call, "name"),
+                         arguments);
+}
+
+static void
+read_line (DwPass *pass, const DwJson *line)
+{
+  DwEventKind speaker = DW_EVENT_CONTEXT;
+
+  if (dw_json_equals (line, "kind", "Prompt"))
+    speaker = DW_EVENT_USER;
+  else if (dw_json_equals (line, "kind", "AssistantMessage"))
+    speaker = DW_EVENT_ASSISTANT;
+  else if (dw_json_equals (line, "kind", "Clear"))
+    dw_pass_add (pass, DW_EVENT_NOTICE, DW_NOTICE_CLEARED);
+
+  DW_JSON_FOREACH (part, dw_json_get (line, "data.content"))
+    {
+      const DwJson *data = dw_json_get (part, "data");
+
+      if (dw_json_equals (part, "kind", "text"))
+        dw_pass_add (pass, speaker, dw_json_string (data, NULL));
+      else if (dw_json_equals (part, "kind", "toolUse"))
+        read_call (pass, data);
+      else if (dw_json_equals (part, "kind", "toolResult"))
+        dw_kiro_set_result (pass, dw_json_string (data, "toolUseId"),
+                            dw_json_string (data, "status"), dw_json_get (data, "content"));
+    }
+}
+
+void
+dw_kiro_read_cli (DwPass *pass, const DwFile *file)
+{
+  DwSession *session = dw_pass_get_session (pass);
+  g_autoptr (DwJson) meta = dw_cursor_take_first (dw_pass_open (
+      pass, dw_unit_find_file (dw_pass_get_unit (pass), "cli_meta"), DW_OPEN_DEFAULT));
+  g_autoptr (GHashTable) turns = index_turns (dw_json_get (meta, TURNS));
+  g_autoptr (GHashTable) inherited = NULL;
+  g_autoptr (DwCursor) cursor = NULL;
+  const DwJson *line;
+  double credits = 0;
+
+  session->id = dw_extract_stem (file->path);
+  read_sidecar (session, meta);
+  inherited = list_inherited (pass, session->forked_from);
+
+  cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  while ((line = dw_cursor_next (cursor)) != NULL)
+    {
+      const char *id = dw_json_string (line, "data.message_id");
+      const DwJson *turn = id != NULL ? g_hash_table_lookup (turns, id) : NULL;
+      gint64 time = dw_json_time (line, "data.meta.timestamp");
+
+      dw_pass_set_time (pass,
+                        time != DW_TIME_UNKNOWN ? time : dw_json_time (turn, "end_timestamp"));
+      dw_pass_set_inherited (pass, id != NULL && g_hash_table_contains (inherited, id));
+      read_line (pass, line);
+    }
+
+  DW_JSON_FOREACH (turn, dw_json_get (meta, TURNS))
+    {
+      const char *first = dw_json_string (dw_json_first (dw_json_get (turn, "message_ids")), NULL);
+
+      if (first == NULL || !g_hash_table_contains (inherited, first))
+        credits += dw_kiro_sum_credits (dw_json_get (turn, "metering_usage"), "value");
+    }
+  dw_kiro_add_credits (pass, credits);
+}

@@ -1,0 +1,35 @@
+/* OpenClaw's transcript: Pi's entries, with some more kinds and other rules for the tree. */
+#pragma once
+
+#include "readers/common/dw-pi-entries.h"
+
+G_BEGIN_DECLS
+
+/* Sessions name each other by key. Both calls are made only when an entry asks for them. */
+typedef struct
+{
+  char *(*dup_id) (gpointer data, const char *key);
+  char *(*dup_parent_id) (gpointer data); /* May be NULL. */
+  gpointer data;
+} DwOpenclawKeys;
+
+typedef struct
+{
+  DwPass *pass;
+  DwPiEntries *entries;
+  DwOpenclawKeys keys;
+  gboolean was_reset;
+} DwOpenclawTranscript;
+
+void dw_openclaw_transcript_init (DwOpenclawTranscript *self, DwPass *pass, DwOpenclawKeys keys);
+
+/* @entry may be NULL. */
+void dw_openclaw_transcript_add (DwOpenclawTranscript *self, const DwJson *entry);
+
+/* Marks abandoned branches, and clears @self. */
+void dw_openclaw_transcript_finish (DwOpenclawTranscript *self);
+
+/* A session of the database. */
+void dw_openclaw_read_rows (DwPass *pass, const DwFile *file);
+
+G_END_DECLS

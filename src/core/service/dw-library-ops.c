@@ -1,0 +1,139 @@
+#include "service/dw-library-ops.h"
+
+#include "index/refresh/dw-auto-keep.h"
+#include "index/refresh/dw-library-sync.h"
+#include "library/dw-annotations.h"
+
+#include <glib/gi18n.h>
+
+gboolean
+dw_index_star (DwIndex *self, const DwSession *session, gboolean starred, GCancellable *cancellable,
+               GError **error)
+{
+  return dw_annotations_star (self->context->config, session, starred, error) &&
+         dw_shelf_apply (self, FALSE, error) &&
+         (!starred || dw_index_keep (self, session, NULL, NULL, cancellable, error));
+}
+
+gboolean
+dw_index_rename (DwIndex *self, const DwSession *session, const char *name, GError **error)
+{
+  return dw_annotations_rename (self->context->config, session, name, error) &&
+         dw_shelf_apply (self, FALSE, error);
+}
+
+gboolean
+dw_index_tag (DwIndex *self, const DwSession *session, const char *tag, gboolean on, GError **error)
+{
+  return dw_annotations_tag (self->context->config, session, tag, on, error) &&
+         dw_shelf_apply (self, FALSE, error);
+}
+
+gboolean
+dw_index_keep (DwIndex *self, const DwSession *session, DwProgressFunc progress, gpointer data,
+               GCancellable *cancellable, GError **error)
+{
+  DwKeepOptions options = { session != NULL ? DW_KEEP_FAMILY : DW_KEEP_ALL, session, progress,
+                            data };
+
+  return dw_keeper_run (self, &options, cancellable, error);
+}
+
+GPtrArray *
+dw_index_list_versions (DwIndex *self, const DwSession *session, GError **error)
+{
+  g_autoptr (DwCopies) copies = dw_copies_open (self->context, error);
+
+  return copies != NULL ? dw_copies_list_versions (copies, session, error) : NULL;
+}
+
+static const DwVersion *
+choose_version (GHashTable *kept, const DwSession *session, guint number, GError **error)
+{
+  g_autofree char *name = dw_session_dup_name (session);
+  GPtrArray *versions = g_hash_table_lookup (kept, name);
+
+  if (versions == NULL)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("There is no kept copy of %s"), name);
+  else if (number > versions->len)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("The copy of %s has no version %u"),
+                 name, number);
+  else
+    return number > 0 ? versions->pdata[number - 1] : dw_versions_get_fullest (versions);
+  return NULL;
+}
+
+GStrv
+dw_index_restore (DwIndex *self, const DwSession *session, const DwRestoreOptions *options,
+                  GError **error)
+{
+  g_autoptr (GPtrArray) family = dw_keeper_list_family (self, session, error);
+  g_autoptr (DwCopies) copies =
+      family != NULL ? dw_copies_open_to_restore (self->context, error) : NULL;
+  g_autoptr (GHashTable) kept = copies != NULL ? dw_copies_list (copies, error) : NULL;
+  g_autoptr (GPtrArray) chosen = g_ptr_array_new ();
+  g_auto (GStrv) written = NULL;
+
+  if (kept == NULL)
+    return NULL;
+
+  for (guint i = 0; i < family->len; i++)
+    {
+      const DwVersion *version =
+          i > 0 ? choose_version (kept, family->pdata[i], 0, NULL)
+                : choose_version (kept, session, options != NULL ? options->version : 0, error);
+
+      if (version != NULL)
+        g_ptr_array_add (chosen, (gpointer) version);
+      else if (i == 0)
+        return NULL;
+    }
+
+  written = dw_copies_restore (copies, chosen, options != NULL ? options->folder : NULL, error);
+  if (written == NULL || written[0] != NULL)
+    return g_steal_pointer (&written);
+
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                       _ ("The session’s files are all there already. Nothing was written."));
+  return NULL;
+}
+
+/* The star goes first, or a refresh would keep the session again. The lock on the copies is held
+ * until the index has caught up, for the same reason. */
+gboolean
+dw_index_forget (DwIndex *self, const DwSession *session, GError **error)
+{
+  g_autoptr (GPtrArray) family = dw_keeper_list_family (self, session, error);
+  g_autoptr (DwCopies) copies =
+      family != NULL ? dw_copies_open_to_write (self->context, NULL, error) : NULL;
+
+  if (copies == NULL || !dw_annotations_forget (self->context->config, family, error))
+    return FALSE;
+  for (guint i = 0; i < family->len; i++)
+    if (!dw_copies_forget (copies, family->pdata[i], error))
+      return FALSE;
+  return dw_copies_commit (copies, error) && dw_shelf_apply (self, TRUE, error);
+}
+
+gboolean
+dw_index_measure_kept (DwIndex *self, DwKeptSpace *space, GError **error)
+{
+  g_autofree char *path = dw_copies_dup_path (self->context->config);
+  g_autoptr (DwCopies) copies = dw_copies_open (self->context, error);
+  g_autoptr (GHashTable) kept = copies != NULL ? dw_copies_list (copies, error) : NULL;
+  GHashTableIter iter;
+  gpointer versions;
+  DwStamp stamp;
+
+  *space = (DwKeptSpace){ 0 };
+  if (kept == NULL)
+    return FALSE;
+
+  space->n_sessions = g_hash_table_size (kept);
+  if (space->n_sessions > 0 && dw_stamp_take (&stamp, path))
+    space->stored_size = stamp.size;
+  g_hash_table_iter_init (&iter, kept);
+  while (g_hash_table_iter_next (&iter, NULL, &versions))
+    space->original_size += dw_versions_get_fullest (versions)->size;
+  return TRUE;
+}

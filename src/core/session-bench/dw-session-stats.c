@@ -1,0 +1,242 @@
+#include "session-bench/dw-session-stats.h"
+
+#include "session-bench/dw-lone-file.h"
+#include "json/dw-json-writer.h"
+
+#define MAX_VERSION_CHARS 40
+
+typedef struct
+{
+  DwInspection *inspection;
+  char *main_path;
+  DwNaive *naive;
+  GArray *traces;
+  GHashTable *borrowed_times; /* The keys of those records' places. */
+  GHashTable *borrowed_models;
+} Watch;
+
+static void
+watch_clear (Watch *self)
+{
+  g_free (self->main_path);
+  dw_naive_free (self->naive);
+  g_array_unref (self->traces);
+  g_hash_table_unref (self->borrowed_times);
+  g_hash_table_unref (self->borrowed_models);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Watch, watch_clear)
+
+static void
+cost_cb (const DwJson *value, gpointer data)
+{
+  ((DwInspection *) data)->has_cost |= dw_json_is_number (value);
+}
+
+static void
+reasoning_tokens_cb (const DwJson *value, gpointer data)
+{
+  ((DwInspection *) data)->has_reasoning_tokens |= dw_json_double (value, NULL) > 0;
+}
+
+static void
+version_cb (const DwJson *value, gpointer data)
+{
+  DwInspection *self = data;
+  g_autofree char *number = dw_json_is_number (value) ? dw_json_to_text (value) : NULL;
+  const char *text = number != NULL ? number : dw_json_string (value, NULL);
+
+  if (self->format_version == NULL && !dw_text_is_blank (text))
+    self->format_version = dw_text_to_line (text, MAX_VERSION_CHARS);
+}
+
+static void
+note_place (GHashTable *places, const DwSelector *selector, const DwRecord *record)
+{
+  guint64 key = dw_place_get_key (record->place);
+
+  if (dw_selector_run (selector, record, NULL, NULL) > 0)
+    g_hash_table_add (places, g_memdup2 (&key, sizeof key));
+}
+
+static void
+record_cb (gpointer data, const DwRecord *record)
+{
+  Watch *watch = data;
+  DwInspection *self = watch->inspection;
+  DwSelector *const *selectors = self->traits->selectors;
+
+  self->has_records = self->has_records || g_str_equal (record->path, watch->main_path);
+  self->readable.total +=
+      dw_selector_run (selectors[DW_TRAIT_SEALED_REASONING], record, NULL, NULL);
+  dw_selector_run (selectors[DW_TRAIT_REASONING_TOKENS], record, reasoning_tokens_cb, self);
+  dw_selector_run (selectors[DW_TRAIT_COST], record, cost_cb, self);
+  dw_selector_run (selectors[DW_TRAIT_VERSION], record, version_cb, self);
+  note_place (watch->borrowed_times, selectors[DW_TRAIT_BORROWED_TIME], record);
+  note_place (watch->borrowed_models, selectors[DW_TRAIT_BORROWED_MODEL], record);
+  dw_naive_read (watch->naive, record);
+}
+
+static void
+append_cb (gpointer data, DwEventId event, gint64 time, DwPlace place, guint32 image_value)
+{
+  g_array_append_val (((Watch *) data)->traces, ((DwTrace){ place }));
+}
+
+static void
+update_cb (gpointer data, DwEventId event, DwEventKind kind, DwField field, const char *text,
+           gsize length)
+{
+  Watch *watch = data;
+
+  if (field == DW_FIELD_TEXT)
+    g_array_index (watch->traces, DwTrace, event).text = dw_naive_hash (text, length);
+  else if (field == DW_FIELD_SUBAGENT && length > 0)
+    watch->inspection->has_thread = TRUE;
+}
+
+static void
+count (DwRatio *ratio, gboolean holds)
+{
+  ratio->count += holds != FALSE;
+  ratio->total++;
+}
+
+static void
+count_event (Watch *watch, const DwEventMark *mark, DwPlace place)
+{
+  DwInspection *self = watch->inspection;
+  guint64 key = dw_place_get_key (place);
+
+  if (mark->kind == DW_EVENT_USER || mark->kind == DW_EVENT_ASSISTANT ||
+      mark->kind == DW_EVENT_TOOL)
+    count (&self->timed, (mark->flags & DW_EVENT_HAS_TIME) != 0 &&
+                             !g_hash_table_contains (watch->borrowed_times, &key));
+
+  if (mark->kind == DW_EVENT_ASSISTANT)
+    count (&self->attributed, (mark->flags & DW_EVENT_HAS_MODEL) != 0 &&
+                                  !g_hash_table_contains (watch->borrowed_models, &key));
+  else if (mark->kind == DW_EVENT_TOOL)
+    count (&self->answered, (mark->flags & DW_EVENT_ANSWERED) != 0);
+  else if (mark->kind == DW_EVENT_REASONING)
+    count (&self->readable, TRUE);
+  self->has_thread |= (mark->flags & DW_EVENT_ABANDONED) != 0;
+}
+
+/* What a fork inherits is graded in the session that it came from. */
+static void
+count_events (Watch *watch, const GArray *outline)
+{
+  DwInspection *self = watch->inspection;
+  guint32 source = G_MAXUINT32;
+
+  for (guint i = 0; i < outline->len; i++)
+    {
+      const DwEventMark *mark = &g_array_index (outline, DwEventMark, i);
+      DwPlace place = g_array_index (watch->traces, DwTrace, i).place;
+
+      self->has_reply |= mark->kind == DW_EVENT_ASSISTANT || mark->kind == DW_EVENT_TOOL;
+      if ((mark->flags & DW_EVENT_INHERITED) != 0)
+        continue;
+
+      count_event (watch, mark, place);
+      if (mark->kind == DW_EVENT_USER || mark->kind == DW_EVENT_ASSISTANT)
+        {
+          self->is_split |= source != G_MAXUINT32 && source != place.source;
+          source = place.source;
+        }
+    }
+}
+
+static gboolean
+has_other_files (const DwReading *reading)
+{
+  guint n_files = 0;
+
+  for (guint i = 0; i < reading->sources->len; i++)
+    n_files += ((const DwSource *) reading->sources->pdata[i])->stamp.size > 0;
+  return n_files > 1;
+}
+
+/* What changes when the other files are taken away came from one of them. */
+static gboolean
+find_lacks (DwInspection *self, const DwUnit *unit, const DwReading *reading,
+            GCancellable *cancellable, GError **error)
+{
+  const DwSession *session = self->session;
+  g_autoptr (DwReading) lone = NULL;
+
+  if (session->cwd == NULL || dw_json_bool (self->traits->json, "guessed_folder"))
+    self->lacks |= DW_LACKS_FOLDER;
+  if (!has_other_files (reading))
+    return TRUE;
+
+  lone = dw_read_lone_file (unit, cancellable, error);
+  if (lone == NULL)
+    return FALSE;
+
+  if (g_strcmp0 (lone->session->title, session->title) != 0)
+    self->lacks |= DW_LACKS_TITLE;
+  if (lone->session->cwd == NULL)
+    self->lacks |= DW_LACKS_FOLDER;
+  if (lone->session->model == NULL && session->model != NULL)
+    self->lacks |= DW_LACKS_MODEL;
+  return TRUE;
+}
+
+DwInspection *
+dw_inspection_new (DwUnit *unit, const DwTraits *traits, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (DwInspection) self = g_new0 (DwInspection, 1);
+  g_autoptr (DwScale) scale = dw_scale_new (unit, traits, FALSE, &self->weight);
+  g_auto (Watch) watch = {
+    self,
+    g_build_filename (unit->root, dw_unit_get_main (unit)->path, NULL),
+    dw_naive_new (traits),
+    g_array_new (FALSE, FALSE, sizeof (DwTrace)),
+    g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL),
+    g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL),
+  };
+  DwObserver observers[] = { dw_scale_observe (scale), { .record = record_cb, .data = &watch } };
+  DwSink sink = { append_cb, update_cb, &watch };
+  DwPassOptions options = { &sink, observers, G_N_ELEMENTS (observers) };
+  g_autoptr (DwReading) reading = NULL;
+
+  self->traits = traits;
+  reading = dw_pass_run (unit, &options, cancellable, error);
+  if (reading == NULL || !dw_scale_finish (scale, reading, error))
+    return NULL;
+
+  self->session = dw_session_ref (reading->session);
+  self->has_cost |= self->session->cost >= 0;
+  self->has_thread |= self->session->parent_id != NULL || self->session->forked_from != NULL;
+  if (self->has_records)
+    self->naive = dw_naive_compare (watch.naive, reading->outline, watch.traces);
+  count_events (&watch, reading->outline);
+
+  if (self->has_reply && self->session->parent_id == NULL &&
+      !find_lacks (self, unit, reading, cancellable, error))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+gboolean
+dw_weigh_unit (DwUnit *unit, const DwTraits *traits, DwWeight *weight, GCancellable *cancellable,
+               GError **error)
+{
+  g_autoptr (DwScale) scale = dw_scale_new (unit, traits, TRUE, weight);
+  DwObserver observer = dw_scale_observe (scale);
+  DwPassOptions options = { NULL, &observer, 1 };
+  g_autoptr (DwReading) reading = dw_pass_run (unit, &options, cancellable, error);
+
+  return reading != NULL && dw_scale_finish (scale, reading, error);
+}
+
+void
+dw_inspection_free (DwInspection *self)
+{
+  g_clear_pointer (&self->session, dw_session_unref);
+  dw_weight_clear (&self->weight);
+  g_free (self->format_version);
+  g_free (self);
+}

@@ -1,0 +1,249 @@
+#include "session-bench/dw-store-stats.h"
+
+#include "agents/dw-discovery.h"
+#include "base/dw-text.h"
+#include "index/dw-catalog.h"
+
+#define MAX_WORKERS 4
+
+typedef struct
+{
+  DwCensus *census;
+  DwIndex *index;
+  GCancellable *cancellable;
+  GPtrArray *sessions;
+  GHashTable *left;   /* The sessions that have not been read. */
+  GHashTable *titles; /* By id, those that the agent keeps in a file of labels. */
+  GMutex lock;        /* Guards the census's sums, for the workers. */
+} Taking;
+
+typedef struct
+{
+  DwUnit *unit;
+  const DwTraits *traits;
+} Task;
+
+static void
+taking_clear (Taking *self)
+{
+  g_clear_pointer (&self->sessions, g_ptr_array_unref);
+  g_hash_table_unref (self->left);
+  g_hash_table_unref (self->titles);
+  g_mutex_clear (&self->lock);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Taking, taking_clear)
+
+static void
+add_to_sums (Taking *self, const DwWeight *weight, const GError *error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  DwCensus *census = self->census;
+
+  census->n_sessions++;
+  if (error != NULL)
+    {
+      census->n_unread++;
+      dw_text_fill (&census->unread_cause, error->message);
+      return;
+    }
+
+  census->total_bytes += weight->total_bytes;
+  census->content_bytes += weight->content_bytes;
+  census->n_compressed += weight->is_compressed != FALSE;
+}
+
+/* FALSE if the session has been read already, or cannot be. */
+static gboolean
+take_task (Taking *self, DwSession *session, Task *task)
+{
+  g_autoptr (GError) error = NULL;
+  const DwLayout *layout;
+
+  if (!g_hash_table_remove (self->left, session) || g_cancellable_is_cancelled (self->cancellable))
+    return FALSE;
+
+  task->unit = dw_index_get_unit (self->index, session, &error);
+  if (task->unit == NULL)
+    {
+      add_to_sums (self, NULL, error);
+      return FALSE;
+    }
+
+  layout = dw_unit_get_main (task->unit)->layout;
+  if (!g_hash_table_contains (self->census->traits, layout->name))
+    g_hash_table_insert (self->census->traits, (gpointer) layout->name,
+                         dw_traits_new (self->census->agent, layout));
+  task->traits = g_hash_table_lookup (self->census->traits, layout->name);
+  return TRUE;
+}
+
+static DwInspection *
+inspect (Taking *self, DwSession *session)
+{
+  g_autoptr (GError) error = NULL;
+  const char *title = g_hash_table_lookup (self->titles, session->id);
+  DwInspection *inspection;
+  Task task;
+
+  if (!take_task (self, session, &task))
+    return NULL;
+
+  inspection = dw_inspection_new (task.unit, task.traits, self->cancellable, &error);
+  dw_unit_unref (task.unit);
+  add_to_sums (self, inspection != NULL ? &inspection->weight : NULL, error);
+  if (inspection != NULL && title != NULL && g_strcmp0 (title, inspection->session->title) != 0)
+    inspection->lacks |= DW_LACKS_TITLE;
+  return inspection;
+}
+
+static void
+sample_subagents (Taking *self, const char *parent_id)
+{
+  for (guint i = 0; i < self->sessions->len; i++)
+    {
+      DwSession *session = self->sessions->pdata[i];
+      DwSampled sampled = { NULL, self->census->n_sampled, TRUE };
+
+      if (g_strcmp0 (session->parent_id, parent_id) == 0)
+        sampled.inspection = inspect (self, session);
+      if (sampled.inspection == NULL)
+        continue;
+
+      g_array_append_val (self->census->sample, sampled);
+      sample_subagents (self, session->id);
+    }
+}
+
+static void
+take_sample (Taking *self)
+{
+  g_autoptr (GHashTable) ids = g_hash_table_new (g_str_hash, g_str_equal);
+  DwCensus *census = self->census;
+
+  for (guint i = 0; i < self->sessions->len; i++)
+    g_hash_table_add (ids, ((DwSession *) self->sessions->pdata[i])->id);
+
+  for (guint i = 0; i < self->sessions->len && census->n_sampled < DW_CENSUS_SAMPLE_SIZE; i++)
+    {
+      DwSession *session = self->sessions->pdata[i];
+      gboolean is_subagent = session->parent_id != NULL;
+      g_autoptr (DwInspection) inspection = NULL;
+
+      if (!is_subagent || !g_hash_table_contains (ids, session->parent_id))
+        inspection = inspect (self, session);
+      if (inspection == NULL || !inspection->has_reply)
+        continue;
+
+      g_array_append_val (census->sample, ((DwSampled){ g_steal_pointer (&inspection),
+                                                        census->n_sampled, is_subagent }));
+      sample_subagents (self, session->id);
+      census->n_sampled++;
+    }
+}
+
+static void
+weigh_cb (gpointer task_data, gpointer data)
+{
+  g_autofree Task *task = task_data;
+  g_autoptr (GError) error = NULL;
+  g_auto (DwWeight) weight = { 0 };
+  Taking *self = data;
+
+  dw_weigh_unit (task->unit, task->traits, &weight, self->cancellable, &error);
+  add_to_sums (self, &weight, error);
+  dw_unit_unref (task->unit);
+}
+
+static void
+weigh_the_rest (Taking *self)
+{
+  int n_workers = (int) MIN (g_get_num_processors (), MAX_WORKERS);
+  GThreadPool *pool = g_thread_pool_new (weigh_cb, self, n_workers, FALSE, NULL);
+  Task task;
+
+  for (guint i = 0; i < self->sessions->len; i++)
+    if (take_task (self, self->sessions->pdata[i], &task))
+      g_thread_pool_push (pool, g_memdup2 (&task, sizeof task), NULL);
+  g_thread_pool_free (pool, FALSE, TRUE);
+}
+
+static void
+read_labels (Taking *self, DwUnit *unit)
+{
+  g_autoptr (DwReading) reading = dw_pass_run (unit, NULL, self->cancellable, NULL);
+
+  for (guint i = 0; reading != NULL && i < reading->labels->len; i++)
+    {
+      const DwLabel *label = reading->labels->pdata[i];
+
+      if (label->title != NULL)
+        g_hash_table_insert (self->titles, g_strdup (label->id), g_strdup (label->title));
+    }
+}
+
+/* The index's titles will not do: some are the user's, or an orchestrator's. */
+static void
+find_titles (Taking *self)
+{
+  const DwAgent *agent = self->census->agent;
+  const GPtrArray *homes = dw_index_get_context (self->index)->homes;
+  g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
+  gboolean has_labels = dw_agent_has_role (agent, DW_ROLE_LABELS);
+
+  for (guint i = 0; has_labels && i < homes->len; i++)
+    if (((const DwHome *) homes->pdata[i])->machine == NULL)
+      dw_discover_home (discovery, agent, homes->pdata[i]);
+
+  for (guint i = 0; i < discovery->units->len; i++)
+    if (dw_unit_get_main (discovery->units->pdata[i])->layout->role == DW_ROLE_LABELS)
+      read_labels (self, discovery->units->pdata[i]);
+}
+
+static void
+sampled_clear (gpointer data)
+{
+  dw_inspection_free (((DwSampled *) data)->inspection);
+}
+
+DwCensus *
+dw_census_take (DwIndex *index, const DwAgent *agent, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (DwCensus) census = g_new0 (DwCensus, 1);
+  g_auto (Taking) self = { census, index, cancellable };
+
+  census->agent = agent;
+  census->sample = g_array_new (TRUE, FALSE, sizeof (DwSampled));
+  g_array_set_clear_func (census->sample, sampled_clear);
+  census->traits = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) dw_traits_free);
+
+  g_mutex_init (&self.lock);
+  self.left = g_hash_table_new (NULL, NULL);
+  self.titles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  self.sessions = dw_index_list (index, &(DwFilter){ .agent = agent->key, .machine = "" }, error);
+  if (self.sessions == NULL)
+    return NULL;
+
+  /* A kept copy is Driftwood's record, not the agent's. */
+  for (guint i = 0; i < self.sessions->len; i++)
+    if (!((const DwSession *) self.sessions->pdata[i])->missing)
+      g_hash_table_add (self.left, self.sessions->pdata[i]);
+
+  if (g_hash_table_size (self.left) > 0)
+    {
+      find_titles (&self);
+      take_sample (&self);
+      weigh_the_rest (&self);
+    }
+  return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL
+                                                                   : g_steal_pointer (&census);
+}
+
+void
+dw_census_free (DwCensus *self)
+{
+  g_array_unref (self->sample);
+  g_hash_table_unref (self->traits);
+  g_free (self->unread_cause);
+  g_free (self);
+}

@@ -1,0 +1,18 @@
+core_sources += files(
+  'dw-append-watch.c',
+  'dw-board-json.c',
+  'dw-board.c',
+  'dw-card.c',
+  'dw-gates.c',
+  'dw-local-board.c',
+  'dw-lone-file.c',
+  'dw-naive-reader.c',
+  'dw-published.c',
+  'dw-session-size.c',
+  'dw-session-stats.c',
+  'dw-size-gates.c',
+  'dw-size-probe.c',
+  'dw-store-gates.c',
+  'dw-store-stats.c',
+  'dw-traits.c',
+)

@@ -1,0 +1,243 @@
+#include "common/dw-filter-button.h"
+
+#include "common/dw-widget-util.h"
+
+/* With more choices than the first there is a search entry; no more than the second are shown. */
+#define FEW_CHOICES 10
+#define MAX_ROWS 50
+
+struct _DwFilterButton
+{
+  AdwBin parent_instance;
+  char *title;
+  DwChoice any;
+  GArray *choices;
+  char *value;
+
+  GtkMenuButton *button;
+  GtkLabel *label;
+  GtkWidget *entry;
+  GtkListBox *rows;
+};
+
+enum
+{
+  OPENING,
+  CHOSEN,
+  N_SIGNALS,
+};
+
+static guint signals[N_SIGNALS];
+
+G_DEFINE_FINAL_TYPE (DwFilterButton, dw_filter_button, ADW_TYPE_BIN)
+
+static void
+choice_clear (gpointer data)
+{
+  DwChoice *choice = data;
+
+  g_clear_pointer (&choice->value, g_free);
+  g_clear_pointer (&choice->label, g_free);
+  g_clear_pointer (&choice->detail, g_free);
+}
+
+GArray *
+dw_choices_new (void)
+{
+  GArray *choices = g_array_new (FALSE, TRUE, sizeof (DwChoice));
+
+  g_array_set_clear_func (choices, choice_clear);
+  return choices;
+}
+
+static void
+append_label (GtkWidget *box, const char *text, const char *css_class)
+{
+  gtk_box_append (GTK_BOX (box),
+                  g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize",
+                                PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 28, "css-classes",
+                                (const char *[]){ css_class, NULL }, NULL));
+}
+
+static void
+append_row (DwFilterButton *self, const DwChoice *choice)
+{
+  gboolean is_chosen = g_strcmp0 (choice->value, self->value) == 0;
+  g_autofree char *count = g_strdup_printf ("%'u", choice->count);
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 8);
+  GtkWidget *labels = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+  GtkWidget *mark = gtk_image_new_from_icon_name ("object-select-symbolic");
+  GtkWidget *row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, NULL);
+
+  gtk_widget_set_opacity (mark, is_chosen ? 1 : 0);
+  gtk_box_append (GTK_BOX (box), mark);
+  if (choice->agent != NULL)
+    gtk_box_append (GTK_BOX (box), dw_ui_new_agent_dot (choice->agent));
+  gtk_widget_set_hexpand (labels, TRUE);
+  gtk_widget_set_valign (labels, GTK_ALIGN_CENTER);
+  append_label (labels, choice->label, NULL);
+  if (choice->detail != NULL)
+    append_label (labels, choice->detail, "detail");
+  gtk_box_append (GTK_BOX (box), labels);
+  if (choice->count > 0)
+    append_label (box, count, "count");
+
+  dw_ui_set_name (row, choice->label);
+  gtk_accessible_update_state (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_STATE_SELECTED, is_chosen, -1);
+  g_object_set_data (G_OBJECT (row), "choice", (gpointer) choice);
+  gtk_list_box_append (self->rows, row);
+}
+
+static void
+fill_rows (DwFilterButton *self)
+{
+  const char *typed = gtk_editable_get_text (GTK_EDITABLE (self->entry));
+  g_autofree char *wanted = g_utf8_casefold (typed, -1);
+  guint n_rows = 0;
+
+  dw_ui_clear_list (self->rows);
+  if (*typed == '\0')
+    append_row (self, &self->any);
+  for (guint i = 0; i < self->choices->len && n_rows < MAX_ROWS; i++)
+    {
+      const DwChoice *choice = &g_array_index (self->choices, DwChoice, i);
+      g_autofree char *text = g_strjoin (" ", choice->label, choice->detail, NULL);
+      g_autofree char *folded = g_utf8_casefold (text, -1);
+
+      if (strstr (folded, wanted) == NULL)
+        continue;
+      append_row (self, choice);
+      n_rows++;
+    }
+}
+
+void
+dw_filter_button_set_choices (DwFilterButton *self, GArray *choices)
+{
+  g_autoptr (GArray) previous = self->choices;
+  gboolean has_entry = choices->len > FEW_CHOICES;
+
+  self->choices = g_array_ref (choices);
+  gtk_widget_set_visible (self->entry, has_entry);
+  if (previous == NULL || !gtk_widget_get_mapped (GTK_WIDGET (self->rows)))
+    return;
+  fill_rows (self);
+  gtk_widget_grab_focus (has_entry ? self->entry
+                                   : GTK_WIDGET (gtk_list_box_get_row_at_index (self->rows, 0)));
+}
+
+static void
+choose (DwFilterButton *self, const DwChoice *choice)
+{
+  g_free (self->value);
+  self->value = g_strdup (choice->value);
+  gtk_label_set_text (self->label, choice->value != NULL ? choice->label : self->title);
+  dw_ui_set_css_class (GTK_WIDGET (self->button), "filtering", choice->value != NULL);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->button),
+                                  GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, choice->label, -1);
+  g_signal_emit (self, signals[CHOSEN], 0);
+}
+
+static void
+row_activated_cb (DwFilterButton *self, GObject *row)
+{
+  gtk_menu_button_popdown (self->button);
+  choose (self, g_object_get_data (row, "choice"));
+}
+
+static void
+entry_activated_cb (DwFilterButton *self)
+{
+  GtkListBoxRow *first = gtk_list_box_get_row_at_index (self->rows, 0);
+
+  if (first != NULL)
+    row_activated_cb (self, G_OBJECT (first));
+}
+
+static void
+opening_cb (GtkMenuButton *button, gpointer data)
+{
+  DwFilterButton *self = data;
+
+  gtk_editable_set_text (GTK_EDITABLE (self->entry), "");
+  fill_rows (self);
+  g_signal_emit (self, signals[OPENING], 0);
+}
+
+const char *
+dw_filter_button_get_value (DwFilterButton *self)
+{
+  return self->value;
+}
+
+void
+dw_filter_button_choose (DwFilterButton *self, const char *value)
+{
+  for (guint i = 0; i < self->choices->len; i++)
+    if (g_str_equal (g_array_index (self->choices, DwChoice, i).value, value))
+      choose (self, &g_array_index (self->choices, DwChoice, i));
+}
+
+void
+dw_filter_button_reset (DwFilterButton *self)
+{
+  if (self->value != NULL)
+    choose (self, &self->any);
+}
+
+static void
+dw_filter_button_dispose (GObject *object)
+{
+  DwFilterButton *self = DW_FILTER_BUTTON (object);
+
+  adw_bin_set_child (ADW_BIN (object), NULL);
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_FILTER_BUTTON);
+  g_clear_pointer (&self->title, g_free);
+  g_clear_pointer (&self->value, g_free);
+  g_clear_pointer (&self->choices, g_array_unref);
+  choice_clear (&self->any);
+  G_OBJECT_CLASS (dw_filter_button_parent_class)->dispose (object);
+}
+
+static void
+dw_filter_button_class_init (DwFilterButtonClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = dw_filter_button_dispose;
+  signals[OPENING] = g_signal_new ("opening", DW_TYPE_FILTER_BUTTON, G_SIGNAL_RUN_LAST, 0, NULL,
+                                   NULL, NULL, G_TYPE_NONE, 0);
+  signals[CHOSEN] = g_signal_new ("chosen", DW_TYPE_FILTER_BUTTON, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, 0);
+
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("common/dw-filter-button.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwFilterButton, button);
+  gtk_widget_class_bind_template_child (widget_class, DwFilterButton, label);
+  gtk_widget_class_bind_template_child (widget_class, DwFilterButton, entry);
+  gtk_widget_class_bind_template_child (widget_class, DwFilterButton, rows);
+  gtk_widget_class_bind_template_callback (widget_class, fill_rows);
+  gtk_widget_class_bind_template_callback (widget_class, row_activated_cb);
+  gtk_widget_class_bind_template_callback (widget_class, entry_activated_cb);
+  gtk_widget_class_bind_template_callback (widget_class, gtk_menu_button_popdown);
+}
+
+static void
+dw_filter_button_init (DwFilterButton *self)
+{
+  self->choices = dw_choices_new ();
+  gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_menu_button_set_create_popup_func (self->button, opening_cb, self, NULL);
+}
+
+DwFilterButton *
+dw_filter_button_new (const char *title, const char *any_label)
+{
+  DwFilterButton *self = g_object_new (DW_TYPE_FILTER_BUTTON, NULL);
+
+  self->title = g_strdup (title);
+  self->any.label = g_strdup (any_label);
+  gtk_label_set_text (self->label, title);
+  dw_ui_set_name (GTK_WIDGET (self->button), title);
+  return self;
+}

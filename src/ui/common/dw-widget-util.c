@@ -1,0 +1,140 @@
+#include "common/dw-widget-util.h"
+
+#include "dw-resources.h"
+
+static void
+load_style_sheet (const char *name)
+{
+  g_autofree char *path = g_strconcat (DW_RESOURCE (""), name, NULL);
+  g_autoptr (GtkCssProvider) provider = gtk_css_provider_new ();
+
+  gtk_css_provider_load_from_resource (provider, path);
+  gtk_style_context_add_provider_for_display (gdk_display_get_default (),
+                                              GTK_STYLE_PROVIDER (provider),
+                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+}
+
+void
+dw_ui_init (void)
+{
+  static gboolean is_done;
+  g_auto (GStrv) names = NULL;
+
+  if (is_done)
+    return;
+  is_done = TRUE;
+
+  adw_init ();
+  names = g_resource_enumerate_children (dw_get_resource (), DW_RESOURCE (""), 0, NULL);
+  for (char **name = names; *name != NULL; name++)
+    if (g_str_has_suffix (*name, ".css"))
+      load_style_sheet (*name);
+  gtk_icon_theme_add_resource_path (gtk_icon_theme_get_for_display (gdk_display_get_default ()),
+                                    DW_RESOURCE ("icons"));
+}
+
+char *
+dw_ui_to_markup (const char *text)
+{
+  g_autofree char *valid = g_utf8_make_valid (text != NULL ? text : "", -1);
+
+  return g_markup_escape_text (valid, -1);
+}
+
+void
+dw_ui_toast (GtkWidget *widget, const char *text)
+{
+  GtkWidget *overlay = gtk_widget_get_ancestor (widget, ADW_TYPE_TOAST_OVERLAY);
+  g_autofree char *markup = dw_ui_to_markup (text);
+
+  if (overlay != NULL)
+    adw_toast_overlay_add_toast (ADW_TOAST_OVERLAY (overlay), adw_toast_new (markup));
+}
+
+void
+dw_ui_copy (GtkWidget *widget, const char *text, const char *confirmation)
+{
+  gdk_clipboard_set_text (gtk_widget_get_clipboard (widget), text);
+  dw_ui_toast (widget, confirmation);
+}
+
+void
+dw_ui_set_name (GtkWidget *widget, const char *name)
+{
+  gtk_accessible_update_property (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+void
+dw_ui_set_css_class (GtkWidget *widget, const char *css_class, gboolean is_set)
+{
+  if (is_set)
+    gtk_widget_add_css_class (widget, css_class);
+  else
+    gtk_widget_remove_css_class (widget, css_class);
+}
+
+void
+dw_ui_set_label (GtkLabel *label, const char *text)
+{
+  gtk_widget_set_visible (GTK_WIDGET (label), text != NULL && *text != '\0');
+  gtk_label_set_text (label, text != NULL ? text : "");
+}
+
+GtkWidget *
+dw_ui_new_paragraph (const char *text, const char *css_class)
+{
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", valid, "xalign", 0.0, "wrap", TRUE,
+                                   "wrap-mode", PANGO_WRAP_WORD_CHAR, "width-chars", 8, NULL);
+
+  if (css_class != NULL)
+    gtk_widget_add_css_class (label, css_class);
+  return label;
+}
+
+void
+dw_ui_set_status (AdwStatusPage *page, const char *title, const char *description)
+{
+  g_autofree char *markup = dw_ui_to_markup (description);
+
+  adw_status_page_set_title (page, title);
+  adw_status_page_set_description (page, markup);
+}
+
+GtkWidget *
+dw_ui_new_row (const char *title, const char *subtitle)
+{
+  g_autofree char *title_markup = dw_ui_to_markup (title);
+  g_autofree char *subtitle_markup = dw_ui_to_markup (subtitle);
+
+  return g_object_new (ADW_TYPE_ACTION_ROW, "title", title_markup, "subtitle", subtitle_markup,
+                       NULL);
+}
+
+void
+dw_ui_clear_list (GtkListBox *list)
+{
+  GtkListBoxRow *row;
+
+  while ((row = gtk_list_box_get_row_at_index (list, 0)) != NULL)
+    gtk_list_box_remove (list, GTK_WIDGET (row));
+}
+
+GtkWidget *
+dw_ui_new_agent_dot (const char *agent)
+{
+  GtkWidget *dot = g_object_new (ADW_TYPE_BIN, "valign", GTK_ALIGN_CENTER, NULL);
+
+  dw_ui_set_agent_dot (dot, agent);
+  return dot;
+}
+
+void
+dw_ui_set_agent_dot (GtkWidget *dot, const char *agent)
+{
+  g_autofree char *css_class = g_strconcat ("agent-", agent, NULL);
+
+  if (gtk_widget_has_css_class (dot, css_class))
+    return;
+  gtk_widget_set_css_classes (dot, (const char *[]){ "agent-dot", css_class, NULL });
+}

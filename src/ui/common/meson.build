@@ -1,0 +1,11 @@
+ui_sources += files(
+  'dw-agent-colours.c',
+  'dw-badges.c',
+  'dw-config-edit.c',
+  'dw-criteria.c',
+  'dw-dialogs.c',
+  'dw-filter-bar.c',
+  'dw-filter-button.c',
+  'dw-widget-util.c',
+  'dw-wording.c',
+)

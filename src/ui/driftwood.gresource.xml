@@ -1,0 +1,35 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/dev/driftwood/Driftwood">
+    <!-- Every style sheet at the top of the prefix is loaded. -->
+    <file alias="session-bench.css">session-bench/session-bench.css</file>
+    <file alias="transcript.css">transcript/transcript.css</file>
+    <file alias="usage.css">usage/usage.css</file>
+    <file alias="window.css">window/window.css</file>
+
+    <file preprocess="xml-stripblanks">common/dw-filter-button.ui</file>
+    <file preprocess="xml-stripblanks">compatibility/dw-agent-card.ui</file>
+    <file preprocess="xml-stripblanks">compatibility/dw-sidebar.ui</file>
+    <file preprocess="xml-stripblanks">compatibility/dw-validation.ui</file>
+    <file preprocess="xml-stripblanks">list/dw-index-status.ui</file>
+    <file preprocess="xml-stripblanks">list/dw-keep-offer.ui</file>
+    <file preprocess="xml-stripblanks">list/dw-session-list.ui</file>
+    <file preprocess="xml-stripblanks">list/dw-session-row.ui</file>
+    <file preprocess="xml-stripblanks">preferences/dw-general-page.ui</file>
+    <file preprocess="xml-stripblanks">session-bench/dw-session-bench-page.ui</file>
+    <file preprocess="xml-stripblanks">transcript/dw-export-dialog.ui</file>
+    <file preprocess="xml-stripblanks">transcript/dw-find-bar.ui</file>
+    <file preprocess="xml-stripblanks">transcript/dw-session-header.ui</file>
+    <file preprocess="xml-stripblanks">transcript/dw-session-view.ui</file>
+    <file preprocess="xml-stripblanks">usage/dw-usage-page.ui</file>
+    <file preprocess="xml-stripblanks">window/dw-menu-bar.ui</file>
+    <file preprocess="xml-stripblanks">window/dw-welcome.ui</file>
+    <file preprocess="xml-stripblanks">window/dw-window.ui</file>
+
+    <file>icons/scalable/apps/dev.driftwood.Driftwood.svg</file>
+    <file alias="icons/scalable/actions/dw-formats-symbolic.svg">icons/dw-formats-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-info-symbolic.svg">icons/dw-info-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-record-symbolic.svg">icons/dw-record-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-usage-symbolic.svg">icons/dw-usage-symbolic.svg</file>
+  </gresource>
+</gresources>

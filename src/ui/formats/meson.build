@@ -1,8 +1,0 @@
-ui_sources += files(
-  'dw-board-view.c',
-  'dw-cell-view.c',
-  'dw-formats-page.c',
-  'dw-gate-matrix.c',
-  'dw-probe-row.c',
-  'dw-report-card.c',
-)

@@ -1,0 +1,4 @@
+ui_sources += files(
+  'dw-job-runner.c',
+  'dw-refresher.c',
+)

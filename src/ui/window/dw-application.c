@@ -1,0 +1,207 @@
+#include "window/dw-application.h"
+
+#include "common/dw-widget-util.h"
+#include "window/dw-menu-bar.h"
+#include "window/dw-window.h"
+
+#include <glib-unix.h>
+#include <glib/gi18n.h>
+
+#define EXIT_USAGE 4
+
+struct _DwApplication
+{
+  AdwApplication parent_instance;
+  gboolean is_demo;
+  char *config_path;
+  DwService *service;
+  GtkWindow *window; /* Weak. It shows an error while there is no service. */
+  guint signal_sources[2];
+};
+
+G_DEFINE_FINAL_TYPE (DwApplication, dw_application, ADW_TYPE_APPLICATION)
+
+char *
+dw_application_dup_id (gboolean demo, const char *config_path)
+{
+  GString *id = g_string_new (demo ? DW_APP_ID ".Demo" : DW_APP_ID);
+
+  if (config_path != NULL)
+    {
+      g_autofree char *hash = g_compute_checksum_for_string (G_CHECKSUM_SHA256, config_path, -1);
+
+      g_string_append_printf (id, ".Config%.12s", hash);
+    }
+  return g_string_free (id, FALSE);
+}
+
+static int
+dw_application_handle_local_options (GApplication *application, GVariantDict *options)
+{
+  DwApplication *self = DW_APPLICATION (application);
+  g_autofree const char **sessions = NULL;
+  g_autofree char *id = NULL;
+  const char *path;
+
+  if (g_variant_dict_lookup (options, G_OPTION_REMAINING, "^a&s", &sessions) && sessions[1] != NULL)
+    {
+      g_printerr ("%s\n", _ ("Name one session at most."));
+      return EXIT_USAGE;
+    }
+  self->is_demo = g_variant_dict_contains (options, "demo");
+  if (g_variant_dict_lookup (options, "config", "^&ay", &path))
+    self->config_path = g_canonicalize_filename (path, NULL);
+
+  id = dw_application_dup_id (self->is_demo, self->config_path);
+  g_application_set_application_id (application, id);
+  return -1;
+}
+
+static GtkWindow *
+new_failure_window (DwApplication *self, const GError *error)
+{
+  GtkWidget *window = adw_application_window_new (GTK_APPLICATION (self));
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+  GtkWidget *retry = g_object_new (GTK_TYPE_BUTTON, "label", _ ("_Try Again"), "use-underline",
+                                   TRUE, "halign", GTK_ALIGN_CENTER, NULL);
+  AdwStatusPage *page = g_object_new (ADW_TYPE_STATUS_PAGE, "icon-name", "dialog-error-symbolic",
+                                      "vexpand", TRUE, "child", retry, NULL);
+
+  gtk_widget_add_css_class (retry, "pill");
+  dw_ui_connect (retry, "clicked", g_application_activate, self);
+  dw_ui_set_status (page, _ ("Driftwood Cannot Start"), error->message);
+  gtk_box_append (GTK_BOX (box), adw_header_bar_new ());
+  gtk_box_append (GTK_BOX (box), GTK_WIDGET (page));
+  adw_application_window_set_content (ADW_APPLICATION_WINDOW (window), box);
+  gtk_window_set_default_size (GTK_WINDOW (window), 640, 480);
+  return GTK_WINDOW (window);
+}
+
+static GtkWindow *
+new_window (DwApplication *self)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (DwContext) context = dw_context_new (self->config_path, self->is_demo, &error);
+
+  if (context == NULL)
+    {
+      g_printerr ("driftwood: %s\n", error->message);
+      return new_failure_window (self, error);
+    }
+  g_clear_object (&self->service);
+  self->service = dw_service_new (context);
+  return GTK_WINDOW (dw_window_new (GTK_APPLICATION (self), self->service));
+}
+
+static void
+dw_application_activate (GApplication *application)
+{
+  DwApplication *self = DW_APPLICATION (application);
+  GtkWindow *failed = self->window;
+
+  if (!DW_IS_WINDOW (self->window))
+    {
+      GtkWindow *window = new_window (self);
+
+      g_set_weak_pointer (&self->window, window);
+      if (failed != NULL)
+        gtk_window_destroy (failed);
+    }
+  gtk_window_present (self->window);
+}
+
+static int
+dw_application_command_line (GApplication *application, GApplicationCommandLine *command_line)
+{
+  DwApplication *self = DW_APPLICATION (application);
+  GVariantDict *options = g_application_command_line_get_options_dict (command_line);
+  g_autofree const char **sessions = NULL;
+
+  g_application_activate (application);
+  if (g_variant_dict_lookup (options, G_OPTION_REMAINING, "^a&s", &sessions) &&
+      DW_IS_WINDOW (self->window))
+    dw_window_open_session (DW_WINDOW (self->window), sessions[0]);
+  return 0;
+}
+
+static gboolean
+signal_cb (gpointer application)
+{
+  g_application_quit (application);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+dw_application_startup (GApplication *application)
+{
+  DwApplication *self = DW_APPLICATION (application);
+
+  /* dw_ui_init() loads the resources, whatever this instance's id. */
+  g_application_set_resource_base_path (application, NULL);
+  G_APPLICATION_CLASS (dw_application_parent_class)->startup (application);
+  dw_ui_init ();
+  gtk_window_set_default_icon_name (DW_APP_ID);
+  dw_menu_bar_install (GTK_APPLICATION (self));
+  self->signal_sources[0] = g_unix_signal_add (SIGINT, signal_cb, self);
+  self->signal_sources[1] = g_unix_signal_add (SIGTERM, signal_cb, self);
+}
+
+/* Closing the window cancels its jobs. They are waited for, so that a validation ends its agent
+ * and removes its sandbox. */
+static void
+dw_application_shutdown (GApplication *application)
+{
+  DwApplication *self = DW_APPLICATION (application);
+
+  for (guint i = 0; i < G_N_ELEMENTS (self->signal_sources); i++)
+    g_clear_handle_id (&self->signal_sources[i], g_source_remove);
+  if (self->window != NULL)
+    gtk_window_destroy (self->window);
+  if (self->service != NULL)
+    dw_service_finish (self->service);
+  G_APPLICATION_CLASS (dw_application_parent_class)->shutdown (application);
+}
+
+static void
+dw_application_finalize (GObject *object)
+{
+  DwApplication *self = DW_APPLICATION (object);
+
+  g_clear_weak_pointer (&self->window);
+  g_clear_object (&self->service);
+  g_free (self->config_path);
+  G_OBJECT_CLASS (dw_application_parent_class)->finalize (object);
+}
+
+static void
+dw_application_class_init (DwApplicationClass *klass)
+{
+  GApplicationClass *application_class = G_APPLICATION_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = dw_application_finalize;
+  application_class->handle_local_options = dw_application_handle_local_options;
+  application_class->startup = dw_application_startup;
+  application_class->activate = dw_application_activate;
+  application_class->command_line = dw_application_command_line;
+  application_class->shutdown = dw_application_shutdown;
+}
+
+static void
+dw_application_init (DwApplication *self)
+{
+  static const GOptionEntry options[] = {
+    { "demo", 0, 0, G_OPTION_ARG_NONE, NULL, N_ ("Show the bundled history in place of yours") },
+    { "config", 0, 0, G_OPTION_ARG_FILENAME, NULL, N_ ("Read settings from FILE"), N_ ("FILE") },
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, NULL, NULL, N_ ("[SESSION]") },
+    { NULL },
+  };
+
+  g_application_add_main_option_entries (G_APPLICATION (self), options);
+}
+
+DwApplication *
+dw_application_new (void)
+{
+  return g_object_new (DW_TYPE_APPLICATION, "application-id", DW_APP_ID, "flags",
+                       G_APPLICATION_HANDLES_COMMAND_LINE, NULL);
+}

@@ -1,0 +1,109 @@
+#include "window/dw-shortcuts.h"
+
+#include "common/dw-dialogs.h"
+#include "common/dw-widget-util.h"
+
+#include <glib/gi18n.h>
+
+/* On a Mac, Option types characters and moves by words. */
+#ifdef __APPLE__
+#define BACK DW_PRIMARY "bracketleft"
+#define PAGE DW_PRIMARY
+#else
+#define BACK "<Alt>Left"
+#define PAGE "<Alt>"
+#endif
+
+typedef struct
+{
+  const char *title;    /* NULL for one that is not shown. */
+  const char *keys;     /* NULL for the title of a group. */
+  const char *action;   /* NULL for one that a widget binds itself. */
+  const char *argument; /* As GVariant text. */
+} Shortcut;
+
+static const Shortcut shortcuts[] = {
+  { N_ ("Finding Sessions") },
+  { N_ ("Search all sessions"), DW_PRIMARY "k", "win.focus-search" },
+  { NULL, DW_PRIMARY "<Shift>f", "win.focus-search" },
+  { N_ ("Use a regular expression"), DW_PRIMARY "<Shift>x", "win.toggle-regex" },
+  { N_ ("Next session"), DW_PRIMARY "Page_Down", "win.step", "1" },
+  { N_ ("Previous session"), DW_PRIMARY "Page_Up", "win.step", "-1" },
+  { N_ ("Show or fold subagents"), "Right Left" },
+  { N_ ("Menu of the session"), "<Shift>F10" },
+
+  { N_ ("Reading a Session") },
+  { N_ ("Find in the session"), DW_PRIMARY "f", "win.find" },
+  { N_ ("Next match or message"), DW_PRIMARY "g", "win.session", "'session.next'" },
+  { N_ ("Previous match or message"), DW_PRIMARY "<Shift>g", "win.session", "'session.previous'" },
+  { N_ ("Resume in a terminal"), DW_PRIMARY "r", "win.session", "'session.resume'" },
+  { N_ ("Star"), DW_PRIMARY "d", "win.session", "'session.star'" },
+  { N_ ("Rename"), "F2", "win.session", "'session.rename'" },
+  { N_ ("Export"), DW_PRIMARY "e", "win.session", "'session.export'" },
+  { N_ ("Details"), DW_PRIMARY "i", "win.session", "'session.details'" },
+  { N_ ("Show rewound turns and context"), DW_PRIMARY "<Shift>h", "win.session",
+    "'session.show-hidden'" },
+
+  { N_ ("Compatibility") },
+  { N_ ("Show or hide the sidebar"), "F9", "win.toggle-sidebar" },
+  { N_ ("Run the format check"), DW_PRIMARY "<Shift>r", "win.run-check" },
+  { N_ ("Export the report"), DW_PRIMARY "<Shift>e", "win.export-report" },
+
+  { N_ ("General") },
+  { N_ ("Go to the next pane"), "F6", "win.next-pane" },
+  { N_ ("Go back"), BACK, "win.back" },
+  { NULL, PAGE "1", "win.page", "0" },
+  { NULL, PAGE "2", "win.page", "1" },
+  { NULL, PAGE "3", "win.page", "2" },
+  { N_ ("Look for new sessions"), "F5", "win.refresh" },
+  { N_ ("Main menu"), "F10" },
+  { N_ ("Preferences"), DW_PRIMARY "comma", "win.preferences" },
+  { N_ ("Keyboard shortcuts"), DW_PRIMARY "question", "win.shortcuts" },
+  { N_ ("Quit"), DW_PRIMARY "q", "window.close" },
+  { NULL, DW_PRIMARY "w", "window.close" },
+};
+
+void
+dw_shortcuts_install (GtkWidgetClass *window_class)
+{
+  for (const Shortcut *row = shortcuts; row < shortcuts + G_N_ELEMENTS (shortcuts); row++)
+    {
+      g_autoptr (GtkShortcut) shortcut = NULL;
+
+      if (row->action == NULL)
+        continue;
+      shortcut = gtk_shortcut_new (gtk_shortcut_trigger_parse_string (row->keys),
+                                   gtk_named_action_new (row->action));
+      if (row->argument != NULL)
+        {
+          g_autoptr (GVariant) argument = g_variant_parse (NULL, row->argument, NULL, NULL, NULL);
+
+          gtk_shortcut_set_arguments (shortcut, argument);
+        }
+      gtk_widget_class_add_shortcut (window_class, shortcut);
+    }
+}
+
+void
+dw_shortcuts_show (GtkWindow *parent)
+{
+  GtkWidget *page = adw_preferences_page_new ();
+  AdwPreferencesGroup *group = NULL;
+
+  for (const Shortcut *row = shortcuts; row < shortcuts + G_N_ELEMENTS (shortcuts); row++)
+    if (row->keys == NULL)
+      {
+        group = g_object_new (ADW_TYPE_PREFERENCES_GROUP, "title", _ (row->title), NULL);
+        adw_preferences_page_add (ADW_PREFERENCES_PAGE (page), group);
+      }
+    else if (row->title != NULL)
+      {
+        GtkWidget *widget = dw_ui_new_row (_ (row->title), NULL);
+
+        adw_action_row_add_suffix (ADW_ACTION_ROW (widget),
+                                   g_object_new (GTK_TYPE_SHORTCUT_LABEL, "accelerator", row->keys,
+                                                 "valign", GTK_ALIGN_CENTER, NULL));
+        adw_preferences_group_add (group, widget);
+      }
+  dw_dialog_show_page (GTK_WIDGET (parent), _ ("Keyboard Shortcuts"), page, 520, 680);
+}

@@ -1,0 +1,82 @@
+/* Shared by dw-window.c (state), dw-window-layout.c and dw-window-actions.c. */
+#pragma once
+
+#include "common/dw-widget-util.h"
+#include "compatibility/dw-sidebar.h"
+#include "list/dw-session-list.h"
+#include "transcript/dw-session-view.h"
+#include "window/dw-window.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  DW_PANE_LIST,
+  DW_PANE_SESSION,
+  DW_PANE_SIDEBAR,
+  DW_N_PANES,
+} DwPane;
+
+struct _DwWindow
+{
+  AdwApplicationWindow parent_instance;
+
+  DwService *service;
+  DwRefresher *refresher;
+  DwBadges *badges;
+  DwCompat *compat;
+  GSettings *state; /* May be NULL. */
+  char *wanted_session;
+  gboolean has_shown_session;
+  gboolean is_empty; /* There is no session at all, so the welcome page shows. */
+
+  int width;
+  guint n_fitting;         /* How many panes fit side by side. */
+  gboolean is_reading;     /* With room for one pane, the session has it and not the list. */
+  gboolean wants_sidebar;  /* With room for three. */
+  gboolean opened_sidebar; /* With room for fewer, where it takes the place of another. */
+  int list_width;          /* When the number of panes last changed. */
+  int sidebar_width;
+  guint layout_source;
+
+  DwSessionList *list;
+  DwSessionView *view;
+  DwSidebar *sidebar;
+  GtkWidget *welcome;
+
+  GtkWidget *frame;
+  AdwToastOverlay *toasts;
+  GtkWidget *back_button;
+  AdwBin *search_in_header;
+  AdwBin *search_below;
+  GtkWidget *search_box;
+  GtkWidget *search_entry;
+  GtkToggleButton *regex_button;
+  GtkStack *titles;
+
+  GtkWidget *demo_badge;
+  GtkToggleButton *sidebar_button;
+  GtkImage *sidebar_icon;
+  GtkLabel *attention_count;
+  AdwViewStack *pages;
+  AdwViewSwitcherBar *switcher_bar;
+  GtkPaned *outer;
+  GtkPaned *inner;
+  GtkStack *middle;
+};
+
+void dw_window_show_session (DwWindow *self, const char *agent, const char *id,
+                             const DwTarget *target);
+
+void dw_window_layout_init (DwWindow *self);
+void dw_window_layout_update (DwWindow *self);
+void dw_window_layout_save (DwWindow *self);
+GtkWidget *dw_window_get_pane (DwWindow *self, DwPane pane);
+
+/* Brings a pane into view, on the Sessions page. */
+void dw_window_reveal_pane (DwWindow *self, DwPane pane);
+void dw_window_hide_sidebar (DwWindow *self);
+
+void dw_window_actions_class_init (GtkWidgetClass *widget_class);
+
+G_END_DECLS

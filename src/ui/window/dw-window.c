@@ -1,0 +1,360 @@
+/* Builds the panes, and passes what happens in one on to the others. */
+#include "base/dw-text.h"
+#include "common/dw-agent-colours.h"
+#include "list/dw-keep-offer.h"
+#include "session-bench/dw-session-bench-page.h"
+#include "usage/dw-usage-page.h"
+#include "window/dw-welcome.h"
+#include "window/dw-window-private.h"
+#include "window/dw-window-state.h"
+
+#include <glib/gi18n.h>
+
+G_DEFINE_FINAL_TYPE (DwWindow, dw_window, ADW_TYPE_APPLICATION_WINDOW)
+
+void
+dw_window_show_session (DwWindow *self, const char *agent, const char *id, const DwTarget *target)
+{
+  /* The view may own these strings, and drop them when it moves on. */
+  g_autofree char *own_agent = g_strdup (agent);
+  g_autofree char *own_id = g_strdup (id);
+
+  self->has_shown_session = TRUE;
+  dw_window_reveal_pane (self, DW_PANE_SESSION);
+  dw_session_view_show (self->view, own_agent, own_id, target);
+  dw_session_list_mark (self->list, own_agent, own_id);
+}
+
+static gpointer
+resolve_run (DwIndex *index, gpointer name, GCancellable *cancellable, GError **error)
+{
+  return dw_index_resolve (index, name, error);
+}
+
+static void
+resolve_done (gpointer owner, gpointer result, const GError *error, gpointer name)
+{
+  DwWindow *self = owner;
+  const DwSession *session = result;
+
+  if (g_strcmp0 (name, self->wanted_session) != 0)
+    return;
+  if (session != NULL)
+    dw_window_show_session (self, session->agent, session->id, NULL);
+  else if (dw_refresher_get_status (self->refresher)->has_finished)
+    dw_ui_toast (GTK_WIDGET (self->toasts), error->message);
+  else
+    return;
+  g_clear_pointer (&self->wanted_session, g_free);
+}
+
+static void
+resolve_wanted (DwWindow *self)
+{
+  static const DwServiceJob job = {
+    DW_LANE_LIST, resolve_run, resolve_done, g_free, (GDestroyNotify) dw_session_unref,
+  };
+
+  if (self->wanted_session != NULL)
+    dw_service_run (self->service, &job, self, g_strdup (self->wanted_session), NULL);
+}
+
+void
+dw_window_open_session (DwWindow *self, const char *name)
+{
+  dw_text_update (&self->wanted_session, name);
+  resolve_wanted (self);
+}
+
+static void
+selected_cb (DwWindow *self, DwSessionItem *item)
+{
+  const DwSessionFields *fields = &item->fields;
+  DwTarget target = { .event = fields->hit.event, .field = fields->hit.field };
+
+  target.query =
+      dw_session_model_get_query (dw_session_list_get_model (self->list), &target.query_text);
+  if (target.query != NULL)
+    target.kind = DW_TARGET_HIT;
+  else if (dw_badges_get (self->badges, fields->session) != NULL)
+    target.kind = DW_TARGET_END;
+
+  self->has_shown_session = TRUE;
+  g_clear_pointer (&self->wanted_session, g_free);
+  dw_session_view_show (self->view, fields->session->agent, fields->session->id, &target);
+}
+
+static void
+entered_cb (DwWindow *self, gboolean by_key)
+{
+  dw_window_reveal_pane (self, DW_PANE_SESSION);
+  if (by_key || self->n_fitting == 1)
+    gtk_widget_activate_action (GTK_WIDGET (self), "win.focus-session", NULL);
+}
+
+static void
+open_session_cb (DwWindow *self, const char *agent, const char *id)
+{
+  dw_window_show_session (self, agent, id, NULL);
+}
+
+static void
+reveal_agent_cb (DwWindow *self, const char *agent)
+{
+  dw_window_reveal_pane (self, DW_PANE_SIDEBAR);
+  dw_sidebar_reveal_agent (self->sidebar, agent);
+}
+
+/* An empty list is an empty history only once the stores have been looked at. */
+static void
+list_updated_cb (DwWindow *self)
+{
+  DwSessionModel *model = dw_session_list_get_model (self->list);
+  const DwCriteria *criteria = dw_session_model_get_criteria (model);
+  const DwRefreshStatus *status = dw_refresher_get_status (self->refresher);
+  gboolean has_items = g_list_model_get_n_items (dw_session_model_get_items (model)) > 0;
+  gboolean is_unfiltered = !dw_criteria_has_filters (criteria) && dw_text_is_blank (criteria->text);
+
+  if (!has_items &&
+      (!is_unfiltered || !status->has_finished || dw_session_model_is_loading (model)))
+    return;
+
+  self->is_empty = !has_items;
+  if (self->is_empty)
+    dw_welcome_update (DW_WELCOME (self->welcome), status->error);
+  dw_window_layout_update (self);
+
+  if (has_items && is_unfiltered && !self->has_shown_session && self->wanted_session == NULL &&
+      self->n_fitting > 1)
+    dw_session_list_step (self->list, 0);
+}
+
+static void
+search_changed_cb (DwWindow *self)
+{
+  dw_session_list_search (self->list, gtk_editable_get_text (GTK_EDITABLE (self->search_entry)),
+                          gtk_toggle_button_get_active (self->regex_button));
+}
+
+/* What is typed in the list lands here too, and the focus follows it. */
+static void
+search_edited_cb (DwWindow *self)
+{
+  dw_window_reveal_pane (self, DW_PANE_LIST);
+  if (gtk_widget_get_focus_child (self->search_entry) == NULL)
+    gtk_widget_grab_focus (self->search_entry);
+}
+
+static void
+search_activated_cb (DwWindow *self)
+{
+  search_changed_cb (self);
+  dw_session_list_go_to_first (self->list);
+}
+
+static void
+search_stopped_cb (DwWindow *self)
+{
+  gtk_editable_set_text (GTK_EDITABLE (self->search_entry), "");
+  gtk_widget_grab_focus (GTK_WIDGET (self->list));
+}
+
+static gboolean
+search_key_cb (DwWindow *self, guint key)
+{
+  if (key != GDK_KEY_Down)
+    return GDK_EVENT_PROPAGATE;
+  search_activated_cb (self);
+  return GDK_EVENT_STOP;
+}
+
+static void
+sidebar_clicked_cb (DwWindow *self)
+{
+  gtk_widget_activate_action (GTK_WIDGET (self), "win.toggle-sidebar", NULL);
+}
+
+static void
+compat_changed_cb (DwWindow *self)
+{
+  guint count = dw_compat_count_attention (self->compat);
+  g_autofree char *number = g_strdup_printf ("%u", count);
+  g_autofree char *description = g_strdup_printf (
+      ngettext ("%u agent needs attention", "%u agents need attention", count), count);
+
+  dw_ui_set_label (self->attention_count, count > 0 ? number : NULL);
+  gtk_image_set_from_icon_name (self->sidebar_icon, count > 0 ? "dialog-warning-symbolic"
+                                                              : "sidebar-show-right-symbolic");
+  dw_ui_set_css_class (GTK_WIDGET (self->sidebar_button), "attention", count > 0);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->sidebar_button),
+                               count > 0 ? description : _ ("Compatibility"));
+}
+
+static void
+apply_colours (DwWindow *self)
+{
+  dw_agent_colours_apply (dw_service_get_context (self->service));
+}
+
+/* No watch sees another machine write to a mounted home, or a command change the library. */
+static void
+activeness_changed_cb (DwWindow *self)
+{
+  if (self->refresher != NULL && gtk_window_is_active (GTK_WINDOW (self)))
+    dw_refresher_request (self->refresher);
+}
+
+static void
+surface_state_cb (DwWindow *self, GParamSpec *pspec, GdkToplevel *surface)
+{
+  dw_badges_set_paused (self->badges,
+                        (gdk_toplevel_get_state (surface) & GDK_TOPLEVEL_STATE_MINIMIZED) != 0);
+}
+
+gboolean
+dw_window_is_settled (DwWindow *self)
+{
+  return !dw_service_is_busy (self->service) && dw_refresher_is_idle (self->refresher) &&
+         !dw_session_model_is_loading (dw_session_list_get_model (self->list)) &&
+         dw_compat_is_current (self->compat) && self->layout_source == 0;
+}
+
+static void
+dw_window_realize (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (dw_window_parent_class)->realize (widget);
+  dw_ui_connect (gtk_native_get_surface (GTK_NATIVE (widget)), "notify::state", surface_state_cb,
+                 widget);
+}
+
+static void
+dw_window_unmap (GtkWidget *widget)
+{
+  dw_window_layout_save (DW_WINDOW (widget));
+  GTK_WIDGET_CLASS (dw_window_parent_class)->unmap (widget);
+}
+
+static void
+dw_window_dispose (GObject *object)
+{
+  DwWindow *self = DW_WINDOW (object);
+
+  g_clear_handle_id (&self->layout_source, g_source_remove);
+  if (self->pages != NULL)
+    g_signal_handlers_disconnect_by_data (self->pages, self);
+  g_clear_object (&self->refresher);
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_WINDOW);
+  G_OBJECT_CLASS (dw_window_parent_class)->dispose (object);
+
+  g_clear_object (&self->compat);
+  g_clear_object (&self->badges);
+  g_clear_object (&self->service);
+  g_clear_object (&self->state);
+  g_clear_pointer (&self->wanted_session, g_free);
+}
+
+static void
+dw_window_class_init (DwWindowClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = dw_window_dispose;
+  widget_class->realize = dw_window_realize;
+  widget_class->unmap = dw_window_unmap;
+  dw_window_actions_class_init (widget_class);
+
+  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("window/dw-window.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, frame);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, toasts);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, back_button);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, search_in_header);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, search_below);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, search_box);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, search_entry);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, regex_button);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, titles);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, demo_badge);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, sidebar_button);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, sidebar_icon);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, attention_count);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, pages);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, switcher_bar);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, outer);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, inner);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, middle);
+  gtk_widget_class_bind_template_callback (widget_class, activeness_changed_cb);
+  gtk_widget_class_bind_template_callback (widget_class, search_activated_cb);
+  gtk_widget_class_bind_template_callback (widget_class, search_changed_cb);
+  gtk_widget_class_bind_template_callback (widget_class, search_edited_cb);
+  gtk_widget_class_bind_template_callback (widget_class, search_key_cb);
+  gtk_widget_class_bind_template_callback (widget_class, search_stopped_cb);
+  gtk_widget_class_bind_template_callback (widget_class, sidebar_clicked_cb);
+}
+
+static void
+dw_window_init (DwWindow *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+static void
+add_panes (DwWindow *self)
+{
+  self->list = DW_SESSION_LIST (dw_session_list_new (self->service, self->refresher, self->badges));
+  self->view = DW_SESSION_VIEW (dw_session_view_new (self->service));
+  self->sidebar = DW_SIDEBAR (dw_sidebar_new (self->service, self->compat));
+  self->welcome = dw_welcome_new (self->service);
+
+  gtk_box_append (GTK_BOX (self->list), dw_keep_offer_new (self->service, self->state));
+  gtk_paned_set_start_child (self->outer, GTK_WIDGET (self->list));
+  gtk_stack_add_child (self->middle, GTK_WIDGET (self->view));
+  gtk_stack_add_child (self->middle, self->welcome);
+  gtk_paned_set_end_child (self->inner, GTK_WIDGET (self->sidebar));
+  dw_session_list_connect_entry (self->list, GTK_SEARCH_ENTRY (self->search_entry));
+
+  dw_ui_connect (self->list, "selected", selected_cb, self);
+  dw_ui_connect (self->list, "entered", entered_cb, self);
+  dw_ui_connect (dw_session_list_get_model (self->list), "updated", list_updated_cb, self);
+  dw_ui_connect (self->view, "open-session", open_session_cb, self);
+  dw_ui_connect (self->view, "reveal-agent", reveal_agent_cb, self);
+}
+
+/* Another page is one more line here; the switchers and their shortcuts follow by themselves. */
+static void
+add_pages (DwWindow *self)
+{
+  adw_view_stack_add_titled_with_icon (self->pages, GTK_WIDGET (self->outer), "sessions",
+                                       _ ("Sessions"), "view-list-symbolic");
+  adw_view_stack_add_titled_with_icon (self->pages, dw_usage_page_new (self->service), "usage",
+                                       _ ("Usage"), "dw-usage-symbolic");
+  adw_view_stack_add_titled_with_icon (self->pages, dw_formats_page_new (self->service), "formats",
+                                       _ ("Formats"), "dw-formats-symbolic");
+}
+
+DwWindow *
+dw_window_new (GtkApplication *application, DwService *service)
+{
+  DwWindow *self = g_object_new (DW_TYPE_WINDOW, "application", application, NULL);
+  const DwConfig *config = dw_service_get_context (service)->config;
+
+  self->service = g_object_ref (service);
+  self->state = dw_window_state_open (config);
+  self->refresher = dw_refresher_new (service);
+  self->badges = dw_badges_new (service);
+  self->compat = dw_compat_new (service, self->refresher);
+  if (config->is_demo)
+    gtk_window_set_title (GTK_WINDOW (self), _ ("Driftwood Demo"));
+
+  add_panes (self);
+  add_pages (self);
+  dw_window_layout_init (self);
+  apply_colours (self);
+  gtk_window_set_focus (GTK_WINDOW (self), self->search_entry);
+
+  dw_ui_connect (service, "context-changed", apply_colours, self);
+  dw_ui_connect (adw_style_manager_get_default (), "notify::dark", apply_colours, self);
+  dw_ui_connect (service, "changed", resolve_wanted, self);
+  dw_ui_connect (self->refresher, "progress", list_updated_cb, self);
+  dw_ui_connect (self->compat, "changed", compat_changed_cb, self);
+  return self;
+}

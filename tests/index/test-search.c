@@ -1,0 +1,237 @@
+#include "index/dw-transcript.h"
+#include "index/search/dw-needle.h"
+#include "index/search/dw-search.h"
+#include "index/search/dw-terms.h"
+#include "support/dw-test-history.h"
+
+#include <string.h>
+
+static DwIndex *
+index_history (void)
+{
+  DwTestLog net = dw_test_log_init ("net", 1);
+  DwTestLog ui = dw_test_log_init ("ui", 2);
+  DwTestLog docs = dw_test_log_init ("docs", 3);
+
+  dw_test_log_prompt (&net, "Fix the backoff");
+  dw_test_log_reply (&net, "It is in src/net/backoff.c; see #4821 and\n  std::vector.", 0, 1);
+  dw_test_log_result (&net, dw_test_log_call (&net, "git push --force"),
+                      "parseHTTPResponse max_retry_count ptr->next timeout", TRUE);
+
+  ui.cwd = "/work/Shop Front";
+  dw_test_log_prompt (&ui, "Style the cart");
+  dw_test_log_prompt (&ui, "修复数据库连接的timeout问题");
+  dw_test_log_reply (&ui, "ΟΔΟΣ Größe İzmir. The vector is in std, with a backoff.", 0, 1);
+
+  dw_test_log_prompt (&docs, "Write the manual");
+  dw_test_log_reply (&docs, "A timeout is explained.", 0, 1);
+  dw_test_log_result (&docs, dw_test_log_call (&docs, "cat notes"),
+                      "backoff retry \"one\\nsecond\" \033[1;31mred", FALSE);
+  return dw_test_new_index ();
+}
+
+static void
+test_language (void)
+{
+  static const char *const cases[][2] = {
+    { "BACKOFF", "net ui docs" },
+    { "timeout", "ui docs net" },
+    { "back", "net ui docs" },
+    { "ackoff", "" },
+    { "backoff manual", "docs" },
+    { "backoff -manual", "net ui" },
+    { "-timeout", "" },
+    { "-cart -\"the manual\"", "net" },
+    { "src/net/backoff.c", "net" },
+    { "std::vector", "net" },
+    { "std vector", "ui net" },
+    { "#4821", "net" },
+    { "--force", "net" },
+    { "->", "net" },
+    { "\"and std\"", "net" },
+    { "\"std and\"", "" },
+    { "“vector is in”", "ui" },
+    { "\"vector is", "ui" },
+    { "response", "net" },
+    { "httpresp", "net" },
+    { "parsehttpresponse", "net" },
+    { "parsehttpresponses", "" },
+    { "retry_count", "net" },
+    { "count", "net" },
+    { "second red", "docs" },
+    { "数据库", "ui" },
+    { "库", "ui" },
+    { "题", "ui" },
+    { "数库", "" },
+    { "的timeout问", "ui" },
+    { "οδος größe izmir", "ui" },
+    { "backoff in:prompt", "net" },
+    { "backoff in:reply", "ui net" },
+    { "backoff in:tool", "docs" },
+    { "backoff -in:tool", "net ui" },
+    { "agent:claude-code", "docs ui net" },
+    { "agent:codex", "" },
+    { "agent:codex agent:claude cart", "ui" },
+    { "project:\"shop front\"", "ui" },
+    { "-project:shop", "docs net" },
+    { "branch:main model:claude-test tool:bash", "docs net" },
+    { "is:error", "net" },
+    { "is:starred", "" },
+    { "after:2026-12-02", "docs ui" },
+    { "before:2026-12-02", "net" },
+    { "after:never", "" },
+    { "", "docs ui net" },
+    { "\" \" \"\"", "docs ui net" },
+    { "\xff NOT ( * ^ ' : -", "" },
+  };
+  g_autoptr (DwIndex) index = index_history ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_test_message ("Case %" G_GSIZE_FORMAT, i);
+      g_assert_cmpstr (dw_test_search (index, cases[i][0]), ==, cases[i][1]);
+    }
+}
+
+static void
+test_edited_files (void)
+{
+  g_autoptr (DwIndex) index = NULL;
+
+  dw_test_use_fixture ("claude/demo");
+  index = dw_test_new_index ();
+  g_assert_cmpstr (dw_test_search (index, "file:booking/reserve.ts"), ==,
+                   "02bcc44c-5aa9-4f8f-88ce-970894005c29");
+  g_assert_cmpstr (dw_test_search (index, "file:booking/cancel.ts"), ==, "");
+}
+
+static void
+test_hits (void)
+{
+  g_autoptr (DwIndex) index = index_history ();
+  g_autoptr (DwQuery) query = dw_query_new_regex ("max_\\w+_COUNT", NULL);
+  g_autoptr (GPtrArray) results = dw_index_search (index, query, NULL, NULL, NULL);
+  const DwHit *hit;
+
+  g_assert_cmpuint (results->len, ==, 1);
+  hit = ((DwResult *) results->pdata[0])->hits->pdata[0];
+  g_assert_cmpuint (hit->event, ==, 2);
+  g_assert_cmpint (hit->kind, ==, DW_EVENT_TOOL);
+  g_assert_cmpint (hit->field, ==, DW_FIELD_OUTPUT);
+  g_assert_cmpmem (hit->snippet + hit->start, hit->end - hit->start, "max_retry_count", 15);
+  g_assert_null (dw_query_new_regex ("(", NULL));
+}
+
+static void
+test_pages (void)
+{
+  g_autoptr (DwIndex) index = index_history ();
+  g_autoptr (DwQuery) query = dw_query_parse ("backoff");
+  g_autoptr (GPtrArray) results =
+      dw_index_search (index, query, &(DwFilter){ .offset = 1, .limit = 1 }, NULL, NULL);
+
+  g_assert_cmpuint (results->len, ==, 1);
+  g_assert_cmpstr (((DwResult *) results->pdata[0])->session->id, ==, "ui");
+}
+
+static void
+test_find (void)
+{
+  g_autoptr (DwIndex) index = index_history ();
+  g_autoptr (DwTranscript) transcript = dw_transcript_open (index, "claude", "net", NULL);
+  g_autoptr (DwQuery) query = dw_query_new_literal ("ACKO");
+  g_autoptr (GArray) all = dw_transcript_find (transcript, query, 0, NULL, NULL);
+  g_autoptr (GArray) first = dw_transcript_find (transcript, query, 1, NULL, NULL);
+
+  g_assert_cmpuint (all->len, ==, 2);
+  g_assert_cmpuint (g_array_index (all, DwMatch, 1).event, ==, 1);
+  g_assert_cmpuint (first->len, ==, 1);
+  g_assert_cmpuint (g_array_index (first, DwMatch, 0).start, ==, strlen ("Fix the b"));
+}
+
+static void
+test_base64_has_no_terms (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  guint32 noise[5000];
+  g_autofree char *base64 = NULL;
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GArray) terms = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (noise); i++)
+    noise[i] = g_rand_int (random);
+  base64 = g_base64_encode ((guchar *) noise, sizeof noise);
+  g_string_printf (text, "before %s afterwards", base64);
+  terms = dw_terms_list (text);
+  g_assert_cmpuint (terms->len, <, 60);
+  g_assert_cmpstr (g_array_index (terms, DwTerm, terms->len - 1).bytes, ==, "afterwards");
+}
+
+static char *
+make_text (GRand *random, int n_pieces)
+{
+  static const char *const pieces[] = { "a",  "B", "cd", "EF", "Gh",         "1",   "_",
+                                        " ",  ".", "\n", "é",  "É",          "数",  "据",
+                                        "한", "ς", "Σ",  "-",  "longerword", "\\n", "\033[1;3m" };
+  GString *text = g_string_new (NULL);
+
+  while (n_pieces-- > 0)
+    g_string_append (text, pieces[g_rand_int_range (random, 0, G_N_ELEMENTS (pieces))]);
+  return g_string_free (text, FALSE);
+}
+
+/* The terms only nominate: whatever a scan of the text finds, the index must find too. */
+static void
+test_terms_miss_nothing (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (4821);
+  g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (DwIndex) index = NULL;
+  guint n_found = 0;
+
+  for (int i = 0; i < 9; i++)
+    {
+      DwTestLog log = dw_test_log_init ((char[]){ (char) ('0' + i), 0 }, 20 - i);
+
+      g_ptr_array_add (texts, make_text (random, 300));
+      dw_test_log_result (&log, dw_test_log_call (&log, "?"), texts->pdata[i], FALSE);
+    }
+
+  index = dw_test_new_index ();
+  for (int round = 0; round < 600; round++)
+    {
+      const char *source = texts->pdata[g_rand_int_range (random, 0, 9)];
+      int from = g_rand_int_range (random, 0, 280);
+      g_autofree char *phrase =
+          g_strstrip (g_utf8_substring (source, from, from + g_rand_int_range (random, 2, 20)));
+      g_autofree char *query = g_strdup_printf ("\"%s\" in:tool", phrase);
+      g_autoptr (GString) wanted = g_string_new (NULL);
+      DwNeedle *needle = dw_needle_new (phrase, FALSE);
+      gsize start;
+      gsize end;
+
+      for (guint i = 0; i < texts->len; i++)
+        if (*phrase == '\0' ||
+            dw_needle_find (needle, texts->pdata[i], strlen (texts->pdata[i]), 0, &start, &end))
+          g_string_append_printf (wanted, "%s%u", wanted->len > 0 ? " " : "", i);
+      dw_needle_free (needle);
+
+      g_assert_cmpstr (dw_test_search (index, query), ==, wanted->str);
+      n_found += wanted->len > 0;
+    }
+  g_assert_cmpuint (n_found, >, 200);
+}
+
+int
+main (int argc, char **argv)
+{
+  dw_test_init (&argc, &argv);
+  dw_test_add ("/search/language", test_language);
+  dw_test_add ("/search/edited-files", test_edited_files);
+  dw_test_add ("/search/hits", test_hits);
+  dw_test_add ("/search/pages", test_pages);
+  dw_test_add ("/search/find", test_find);
+  dw_test_add ("/search/base64-has-no-terms", test_base64_has_no_terms);
+  dw_test_add ("/search/terms-miss-nothing", test_terms_miss_nothing);
+  return g_test_run ();
+}

@@ -1,0 +1,229 @@
+/* Running commands, and finding the user's programs. */
+#include "os/dw-process.h"
+#include "os/dw-program.h"
+#include "support/dw-test.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static DwProcessResult *
+run_shell (const char *code, DwProcessOptions options, GCancellable *cancellable)
+{
+  const char *argv[] = { "sh", "-c", code, NULL };
+
+  options.argv = argv;
+  return dw_process_run (&options, cancellable);
+}
+
+static void
+test_streams (void)
+{
+  g_autoptr (DwProcessResult) result = run_shell ("cat; pwd; printf 'bad \\377' >&2; exit 7",
+                                                  (DwProcessOptions){ .input = "in\n" }, NULL);
+  g_autoptr (DwProcessResult) no_input =
+      run_shell ("cat; kill -9 $$", (DwProcessOptions){ 0 }, NULL);
+  g_autofree char *expected = g_strdup_printf ("in\n%s\n", g_getenv ("HOME"));
+
+  g_assert_cmpint (result->exit_code, ==, 7);
+  g_assert_cmpstr (result->out, ==, expected);
+  g_assert_cmpstr (result->err, ==, "bad \uFFFD");
+  g_assert_cmpstr (no_input->out, ==, "");
+  g_assert_cmpint (no_input->exit_code, ==, 128 + 9);
+}
+
+static void
+test_cannot_start (void)
+{
+  const char *argv[] = { "tide", NULL };
+  g_autoptr (DwProcessResult) missing = dw_process_run (&(DwProcessOptions){ argv }, NULL);
+  g_autoptr (DwProcessResult) plain = NULL;
+
+  dw_test_write ("bin/tide", "#!/bin/sh\n");
+  plain = dw_process_run (&(DwProcessOptions){ argv }, NULL);
+  g_assert_false (missing->started);
+  g_assert_cmpint (missing->exit_code, ==, 127);
+  g_assert_cmpstr (missing->err, ==, "tide: command not found");
+  g_assert_cmpint (plain->exit_code, ==, 126);
+}
+
+static void
+test_environment (void)
+{
+  const char *unset[] = { "SECRET", NULL };
+  const char *only[] = { "KEPT=other", NULL };
+  const char *code = "echo \"$KEPT,$SECRET\"";
+  g_autoptr (DwProcessResult) own = NULL;
+  g_autoptr (DwProcessResult) given = NULL;
+
+  g_setenv ("SECRET", "1", TRUE);
+  g_setenv ("KEPT", "2", TRUE);
+  own = run_shell (code, (DwProcessOptions){ .unset = unset }, NULL);
+  given = run_shell (code, (DwProcessOptions){ .environment = only }, NULL);
+  g_assert_cmpstr (own->out, ==, "2,\n");
+  g_assert_cmpstr (given->out, ==, "other,\n");
+}
+
+static void
+test_output_limit (void)
+{
+  g_autoptr (DwProcessResult) result =
+      run_shell ("seq 200000; echo done >&2", (DwProcessOptions){ .output_limit = 6 }, NULL);
+
+  g_assert_cmpint (result->exit_code, ==, 0);
+  g_assert_true (result->truncated);
+  g_assert_cmpstr (result->out, ==, "1\n2\n3\n");
+  g_assert_cmpstr (result->err, ==, "done\n");
+}
+
+static void
+collect_cb (const char *line, gpointer data)
+{
+  g_string_append_printf (data, "<%s>", line);
+}
+
+static void
+test_lines (void)
+{
+  g_autoptr (GString) lines = g_string_new (NULL);
+  g_autoptr (DwProcessResult) result =
+      run_shell ("printf a; printf 'b\\n\\nc'",
+                 (DwProcessOptions){ .on_line = collect_cb, .data = lines }, NULL);
+
+  g_assert_cmpstr (result->out, ==, "ab\n\nc");
+  g_assert_cmpstr (lines->str, ==, "<ab><><c>");
+}
+
+static void
+cancel_cb (const char *line, gpointer data)
+{
+  g_cancellable_cancel (data);
+}
+
+/* Each child holds a FIFO open, so its end shows that all of them are gone. */
+static void
+test_group_ends (gconstpointer data)
+{
+  gboolean exits = g_str_equal (data, "exit");
+  g_autofree char *code =
+      g_strconcat ("exec 3>held; trap '' TERM; sleep 600 & echo up; ", exits ? "" : "wait", NULL);
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autoptr (DwProcessResult) result = NULL;
+  DwProcessOptions options = { .timeout_ms = g_str_equal (data, "timeout") ? 200 : 0,
+                               .data = cancellable };
+  char byte;
+  int fd;
+
+  g_assert_cmpint (mkfifo (dw_test_path ("held"), 0600), ==, 0);
+  fd = open (dw_test_path ("held"), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  options.on_line = g_str_equal (data, "cancel") ? cancel_cb : NULL;
+  result = run_shell (code, options, cancellable);
+
+  g_assert_cmpint (result->timed_out, ==, options.timeout_ms > 0);
+  g_assert_cmpint (result->cancelled, ==, options.on_line != NULL);
+  g_assert_cmpint (result->exit_code, ==, exits ? 0 : result->timed_out ? 124 : 130);
+  fcntl (fd, F_SETFL, 0);
+  g_assert_cmpint (read (fd, &byte, 1), ==, 0);
+  close (fd);
+}
+
+static void
+assert_found (const char *relative)
+{
+  g_autoptr (DwProgram) program = dw_program_find ("tide");
+
+  g_assert_nonnull (program);
+  g_assert_cmpstr (program->path, ==, dw_test_path (relative));
+}
+
+/* Each folder added outranks those before it. */
+static void
+test_launcher_path (void)
+{
+  static const char *const places[] = {
+    ".nvm/versions/node/v9.1.0/bin/tide",
+    ".nvm/versions/node/v20.3.0/bin/tide",
+    ".linuxbrew/bin/tide",
+    ".volta/bin/tide",
+    ".npm-global/bin/tide",
+    ".local/bin/tide",
+    "node things/bin/tide",
+  };
+
+  g_setenv ("PATH", "/usr/bin:/bin", TRUE);
+  dw_test_write (".npmrc", "\xef\xbb\xbf; prefix=/nowhere\r\nprefix = ${HOME}/node things\r\n");
+  g_assert_null (dw_program_find ("tide"));
+  for (gsize i = 0; i < G_N_ELEMENTS (places); i++)
+    {
+      dw_test_write_with_mode (places[i], "#!/bin/sh\n", 0700);
+      assert_found (places[i]);
+    }
+
+  g_setenv ("PATH", dw_test_path (".volta/bin"), TRUE);
+  assert_found (".volta/bin/tide");
+}
+
+static void
+test_nvm_interpreter (void)
+{
+  const char *argv[] = { "tide", NULL };
+  g_autoptr (DwProcessResult) result = NULL;
+
+  g_setenv ("PATH", "/usr/bin:/bin", TRUE);
+  dw_test_write (".nvm/alias/default", "18\n");
+  dw_test_write_with_mode (".nvm/versions/node/v18.2.0/bin/tide", "#!/usr/bin/env node\n", 0700);
+  dw_test_write_with_mode (".nvm/versions/node/v18.2.0/bin/node", "#!/bin/sh\necho 18\n", 0700);
+  dw_test_write_with_mode (".nvm/versions/node/v22.0.0/bin/tide", "#!/usr/bin/env node\n", 0700);
+  dw_test_write_with_mode (".nvm/versions/node/v22.0.0/bin/node", "#!/bin/sh\necho 22\n", 0700);
+  result = dw_process_run (&(DwProcessOptions){ argv }, NULL);
+  g_assert_cmpstr (result->out, ==, "18\n");
+}
+
+static void
+test_link_and_hash (void)
+{
+  g_autoptr (DwProgram) program = NULL;
+  g_autofree char *hash = NULL;
+
+  dw_test_write_with_mode ("bin/real", "abc", 0700);
+  g_assert_cmpint (symlink ("real", dw_test_path ("bin/tide")), ==, 0);
+  program = dw_program_find ("~/bin/tide");
+  hash = dw_program_hash (program, NULL);
+  g_assert_cmpstr (program->real_path, ==, dw_test_path ("bin/real"));
+  g_assert_cmpstr (hash, ==, "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+}
+
+static void
+test_flatpak (void)
+{
+  const char *argv[] = { "tide", "two words", NULL };
+  const char *unset[] = { "SECRET", NULL };
+  g_autoptr (DwProcessResult) result = NULL;
+
+  g_setenv ("FLATPAK_ID", "test", TRUE);
+  g_setenv ("SECRET", "1", TRUE);
+  dw_test_write_script ("flatpak-spawn",
+                        "while [ \"${1#--}\" != \"$1\" ]; do shift; done; WHERE=host exec \"$@\"");
+  dw_test_write_with_mode (".local/bin/tide", "#!/bin/sh\necho \"$WHERE,$1,$SECRET\"\n", 0700);
+  result = dw_process_run (&(DwProcessOptions){ argv, .unset = unset }, NULL);
+  g_assert_cmpstr (result->out, ==, "host,two words,\n");
+}
+
+int
+main (int argc, char **argv)
+{
+  dw_test_init (&argc, &argv);
+  dw_test_add ("/process/streams", test_streams);
+  dw_test_add ("/process/cannot-start", test_cannot_start);
+  dw_test_add ("/process/environment", test_environment);
+  dw_test_add ("/process/output-limit", test_output_limit);
+  dw_test_add ("/process/lines", test_lines);
+  dw_test_add_data ("/process/group-ends/exit", "exit", test_group_ends);
+  dw_test_add_data ("/process/group-ends/timeout", "timeout", test_group_ends);
+  dw_test_add_data ("/process/group-ends/cancel", "cancel", test_group_ends);
+  dw_test_add ("/program/launcher-path", test_launcher_path);
+  dw_test_add ("/program/nvm-interpreter", test_nvm_interpreter);
+  dw_test_add ("/program/link-and-hash", test_link_and_hash);
+  dw_test_add_on_linux ("/program/flatpak", test_flatpak);
+  return g_test_run ();
+}
