@@ -59,6 +59,7 @@ test_sources = [
   'readers/test-orchestrator.c',
   'records/test-decoders.c',
   'records/test-records.c',
+  'service/test-released.c',
   'session-bench/test-board.c',
   'session-bench/test-gates.c',
   'session-bench/test-size-probe.c',
