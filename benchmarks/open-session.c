@@ -124,7 +124,7 @@ compare_doubles (gconstpointer a, gconstpointer b)
 }
 
 static DwTarget
-aim (DwTargetKind kind, const DwResult *result, DwQuery *query)
+aim (DwTargetKind kind, const DwSearchResult *result, DwQuery *query)
 {
   const DwHit *hit = result->hits->pdata[0];
 
@@ -133,7 +133,8 @@ aim (DwTargetKind kind, const DwResult *result, DwQuery *query)
 
 /* The two take turns, so that a busy moment slows both. */
 static void
-compare (DwViewTest *test, const char *place, DwTargetKind kind, DwResult **results, DwQuery *query)
+compare (DwViewTest *test, const char *place, DwTargetKind kind, DwSearchResult **results,
+         DwQuery *query)
 {
   double times[2][N_RUNS];
 
@@ -168,7 +169,7 @@ compare_all (void)
   g_autoptr (DwQuery) query = dw_query_parse (arguments != NULL ? arguments[2] : "flotsam");
   g_autoptr (GPtrArray) small = search (query, SMALL);
   g_autoptr (GPtrArray) large = search (query, LARGE);
-  DwResult *results[] = { small->pdata[0], large->pdata[0] };
+  DwSearchResult *results[] = { small->pdata[0], large->pdata[0] };
   g_autofree char *name = dw_session_dup_name (results[SMALL]->session);
   g_autoptr (DwViewTest) test = dw_view_test_new (name, 900, NULL);
   double before = read_mebibytes ("VmRSS:");

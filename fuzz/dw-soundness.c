@@ -64,7 +64,7 @@ check_problems (const DwReading *reading)
 }
 
 static JsonObject *
-check_loaded (const DwLoaded *loaded)
+check_loaded (const DwMemorySession *loaded)
 {
   JsonObject *session;
   JsonArray *events;
@@ -102,7 +102,8 @@ dw_read_soundly (const DwSpecimen *specimen)
   DwObserver observer = dw_fingerprint_observe (fingerprint);
   g_autoptr (JsonArray) sessions = json_array_new ();
   g_autoptr (GError) error = NULL;
-  g_autoptr (GPtrArray) all = dw_load_home (specimen->agent, specimen->home, &observer, 1, &error);
+  g_autoptr (GPtrArray) all =
+      dw_memory_sessions_load (specimen->agent, specimen->home, &observer, 1, &error);
 
   check_fingerprint (rules, fingerprint);
   if (all == NULL)

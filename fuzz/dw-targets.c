@@ -177,7 +177,7 @@ run_query (DwSpecimens *specimens, const guint8 *data, gsize size)
   g_assert_no_error (error);
   for (guint i = 0; i < results->len; i++)
     {
-      const DwResult *result = results->pdata[i];
+      const DwSearchResult *result = results->pdata[i];
 
       for (guint j = 0; j < result->hits->len; j++)
         check_hit (result->hits->pdata[j]);

@@ -21,51 +21,26 @@ test_dep = declare_dependency(
   dependencies: [core_dep, fuzz_dep],
 )
 
-# Each is FOLDER/test-NAME.c, in the folder of the code that it tests.
-test_sources = [
-  'agents/test-discovery.c',
-  'agents/test-resume.c',
-  'base/test-base.c',
-  'check/test-check.c',
-  'check/test-drift.c',
-  'check/test-fixture-drift.c',
-  'check/test-installed.c',
-  'check/test-moved-stores.c',
-  'check/test-steward.c',
-  'check/test-thin-baselines.c',
-  'check/test-upstream.c',
-  'check/test-verdict.c',
-  'cli/test-commands.c',
-  'cli/test-translations.c',
-  'export/test-export.c',
-  'fingerprint/test-fingerprint.c',
-  'index/test-databases.c',
-  'index/test-index-faults.c',
-  'index/test-index.c',
-  'index/test-search.c',
-  'index/test-watcher.c',
-  'library/test-archive.c',
-  'library/test-library-faults.c',
-  'library/test-library.c',
-  'live/test-markers.c',
-  'net/test-stub.c',
-  'os/test-flatpak.c',
-  'os/test-process.c',
-  'pass/test-growing.c',
-  'prebump/test-prebump-live.c',
-  'prebump/test-prebump.c',
-  'readers/test-damage.c',
-  'readers/test-fixtures.c',
-  'readers/test-orchestrator.c',
-  'records/test-decoders.c',
-  'records/test-records.c',
-  'service/test-released.c',
-  'session-bench/test-board.c',
-  'session-bench/test-gates.c',
-  'session-bench/test-size-probe.c',
-  'usage/test-prices.c',
-  'usage/test-usage.c',
-]
+# Each test-NAME.c is a program, in a folder named after the code that it tests.
+test_sources = []
+subdir('agents')
+subdir('base')
+subdir('check')
+subdir('cli')
+subdir('export')
+subdir('fingerprint')
+subdir('index')
+subdir('library')
+subdir('live')
+subdir('net')
+subdir('os')
+subdir('pass')
+subdir('prebump')
+subdir('readers')
+subdir('records')
+subdir('service')
+subdir('session-bench')
+subdir('usage')
 
 foreach source : test_sources
   name = import('fs').stem(source).substring(5)

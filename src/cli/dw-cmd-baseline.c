@@ -115,7 +115,7 @@ give_up (DwCommand *command, const GError *error)
   return EXIT_CANNOT;
 }
 
-static DwRebuild *
+static DwBaselineUpdate *
 read_named_sources (const DwAgent *agent, const Flags *flags, GError **error)
 {
   g_autoptr (DwInventory) inventory = dw_inventory_new_empty (agent, NULL);
@@ -134,11 +134,12 @@ read_named_sources (const DwAgent *agent, const Flags *flags, GError **error)
   for (GStrv path = flags->records; path != NULL && *path != NULL; path++)
     if (!dw_inventory_add_lines (inventory, *path, flags->stream, error))
       return NULL;
-  return dw_rebuild_new (inventory, (guint) flags->max_sessions);
+  return dw_baseline_update_new (inventory, (guint) flags->max_sessions);
 }
 
 static JsonObject *
-find_gaps (const DwRebuild *rebuild, const DwConfig *config, const Flags *flags, GError **error)
+find_gaps (const DwBaselineUpdate *rebuild, const DwConfig *config, const Flags *flags,
+           GError **error)
 {
   const DwAgent *agent = rebuild->agent;
   g_autoptr (DwBaseline) baseline = flags->into != NULL
@@ -149,7 +150,7 @@ find_gaps (const DwRebuild *rebuild, const DwConfig *config, const Flags *flags,
       (flags->into != NULL && !dw_baseline_add_file (baseline, flags->into, error)))
     return NULL;
   if (baseline->is_usable || flags->into != NULL)
-    return dw_rebuild_diff (rebuild, baseline);
+    return dw_baseline_update_diff (rebuild, baseline);
 
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("Driftwood has no baseline for %s"),
                agent->name);
@@ -157,7 +158,7 @@ find_gaps (const DwRebuild *rebuild, const DwConfig *config, const Flags *flags,
 }
 
 static gboolean
-emit (const DwRebuild *rebuild, const DwConfig *config, const Flags *flags, GError **error)
+emit (const DwBaselineUpdate *rebuild, const DwConfig *config, const Flags *flags, GError **error)
 {
   const DwExtension extension = {
     .evidence = flags->evidence != NULL ? flags->evidence : "recorded",
@@ -168,8 +169,8 @@ emit (const DwRebuild *rebuild, const DwConfig *config, const Flags *flags, GErr
   };
 
   if (flags->into != NULL)
-    return dw_rebuild_extend (rebuild, flags->into, &extension, error);
-  return dw_rebuild_accept (rebuild, config, error);
+    return dw_baseline_update_extend (rebuild, flags->into, &extension, error);
+  return dw_baseline_update_accept (rebuild, config, error);
 }
 
 static guint
@@ -180,7 +181,7 @@ count_gaps (JsonObject *diff)
 }
 
 static void
-print_json (const DwRebuild *rebuild, JsonObject *before, JsonObject *after)
+print_json (const DwBaselineUpdate *rebuild, JsonObject *before, JsonObject *after)
 {
   g_autoptr (JsonObject) object = json_object_new ();
 
@@ -195,7 +196,8 @@ print_json (const DwRebuild *rebuild, JsonObject *before, JsonObject *after)
 }
 
 static void
-print_words (const DwRebuild *rebuild, const Flags *flags, JsonObject *before, JsonObject *after)
+print_words (const DwBaselineUpdate *rebuild, const Flags *flags, JsonObject *before,
+             JsonObject *after)
 {
   guint n_left = count_gaps (after);
   guint n_closed = count_gaps (before) - MIN (n_left, count_gaps (before));
@@ -224,7 +226,7 @@ print_words (const DwRebuild *rebuild, const Flags *flags, JsonObject *before, J
 }
 
 static int
-close_gaps (DwCommand *command, const Flags *flags, const DwRebuild *rebuild)
+close_gaps (DwCommand *command, const Flags *flags, const DwBaselineUpdate *rebuild)
 {
   const DwConfig *config = command->context->config;
   g_autoptr (GError) error = NULL;
@@ -268,7 +270,7 @@ int
 dw_cmd_baseline (DwCommand *command)
 {
   g_auto (Flags) flags = { 0 };
-  g_autoptr (DwRebuild) rebuild = NULL;
+  g_autoptr (DwBaselineUpdate) rebuild = NULL;
   g_autoptr (GError) error = NULL;
   const DwAgent *agent =
       parse (command, &flags) ? dw_command_find_agent (command, flags.agent) : NULL;
@@ -281,7 +283,8 @@ dw_cmd_baseline (DwCommand *command)
   if (names_sources (&flags))
     rebuild = read_named_sources (agent, &flags, &error);
   else if (dw_command_get_index (command) != NULL)
-    rebuild = dw_rebuild_new_for_user (command->index, agent, (guint) flags.max_sessions, &error);
+    rebuild =
+        dw_baseline_update_new_for_user (command->index, agent, (guint) flags.max_sessions, &error);
   else
     return EXIT_CANNOT;
   return rebuild != NULL ? close_gaps (command, &flags, rebuild) : give_up (command, error);

@@ -11,7 +11,7 @@ print_json (GPtrArray *versions)
 
   for (guint i = 0; i < versions->len; i++)
     {
-      const DwVersion *version = versions->pdata[i];
+      const DwArchiveVersion *version = versions->pdata[i];
       JsonObject *object = dw_array_add_object (array);
 
       json_object_set_int_member (object, "version", i + 1);
@@ -20,7 +20,7 @@ print_json (GPtrArray *versions)
       json_object_set_int_member (object, "unreadable", version->n_unreadable);
       json_object_set_int_member (object, "original_bytes", version->size);
       json_object_set_boolean_member (object, "fullest",
-                                      version == dw_versions_get_fullest (versions));
+                                      version == dw_archive_versions_get_fullest (versions));
     }
   dw_output_array (array);
 }
@@ -36,7 +36,7 @@ print_table (GPtrArray *versions)
     dw_table_add (table, DW_STYLE_DIM, "%s", headings[i]);
   for (guint i = 0; i < versions->len; i++)
     {
-      const DwVersion *version = versions->pdata[i];
+      const DwArchiveVersion *version = versions->pdata[i];
       g_autoptr (GDateTime) time = dw_time_to_local (version->kept_at);
       g_autofree char *when = time != NULL ? g_date_time_format (time, "%F %R") : g_strdup ("");
       g_autofree char *size = g_format_size ((guint64) version->size);
@@ -47,7 +47,7 @@ print_table (GPtrArray *versions)
       dw_table_add (table, DW_STYLE_PLAIN, "%u", version->n_unreadable);
       dw_table_add (table, DW_STYLE_PLAIN, "%s", size);
       dw_table_add (table, DW_STYLE_GOOD, "%s",
-                    version == dw_versions_get_fullest (versions) ? _ ("fullest") : "");
+                    version == dw_archive_versions_get_fullest (versions) ? _ ("fullest") : "");
     }
   dw_table_print (table);
 }

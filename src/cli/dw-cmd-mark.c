@@ -54,7 +54,7 @@ parse_options (DwCommand *command, Options *options, GError **error)
   if (!g_option_context_parse_strv (context, &argv, error))
     return FALSE;
 
-  if (options->event != NULL && dw_mark_event_parse (options->event) == DW_MARK_NONE)
+  if (options->event != NULL && dw_hook_event_parse (options->event) == DW_HOOK_EVENT_NONE)
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, _ ("There is no event “%s”."),
                  options->event);
   else if (options->pid < 0 || options->pid > G_MAXINT)
@@ -78,9 +78,9 @@ dw_cmd_mark (DwCommand *command)
   signal (SIGXFSZ, SIG_IGN);
 
   if (parse_options (command, &options, &error) && !command->demo)
-    marker = dw_mark (&(DwMarkRequest){ options.agent, dw_mark_event_parse (options.event),
-                                        options.session, options.pid },
-                      &error);
+    marker = dw_hook_handle (&(DwHookRequest){ options.agent, dw_hook_event_parse (options.event),
+                                               options.session, options.pid },
+                             &error);
 
   if (verbose && error != NULL)
     dw_command_fail (command, error);

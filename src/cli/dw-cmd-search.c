@@ -12,7 +12,7 @@ get_kind (const DwHit *hit)
 }
 
 static JsonObject *
-result_to_json (const DwResult *result)
+result_to_json (const DwSearchResult *result)
 {
   JsonObject *object = dw_session_to_json (result->session);
   JsonArray *hits = dw_object_add_array (object, "hits");
@@ -33,7 +33,7 @@ result_to_json (const DwResult *result)
 }
 
 static void
-print_result (const DwResult *result)
+print_result (const DwSearchResult *result)
 {
   g_autofree char *name = dw_session_dup_name (result->session);
   g_autofree char *time = dw_time_dup_label (result->session->updated_at);

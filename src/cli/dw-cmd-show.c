@@ -116,7 +116,7 @@ print_events (DwTranscript *transcript, gboolean as_json, gboolean all, GError *
 
   for (DwEventId id = 0; id < outline->len; id++)
     {
-      const DwEventMark *mark = &g_array_index (outline, DwEventMark, id);
+      const DwOutlineItem *mark = &g_array_index (outline, DwOutlineItem, id);
       g_autoptr (DwEvent) event = NULL;
 
       if (!all && !dw_event_is_shown (mark->kind, mark->flags))

@@ -38,7 +38,7 @@ dw_library_print_session (DwCommand *command, const DwSession *session, const ch
 int
 dw_library_print_space (DwCommand *command)
 {
-  g_autofree char *path = dw_copies_dup_path (command->context->config);
+  g_autofree char *path = dw_archive_dup_path (command->context->config);
   g_autoptr (JsonObject) object = json_object_new ();
   g_autoptr (GError) error = NULL;
   g_autofree char *stored = NULL;

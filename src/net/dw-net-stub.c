@@ -9,7 +9,7 @@
 
 typedef struct
 {
-  DwModel *model;
+  DwStubModel *model;
   const char *log_path;
   GPid child;
   int exit_code; /* Negative while the child runs. */
@@ -19,7 +19,7 @@ typedef struct
 static gboolean
 write_log (const Stub *self, GError **error)
 {
-  g_autofree char *log = dw_model_dup_log (self->model);
+  g_autofree char *log = dw_stub_model_dup_log (self->model);
 
   return g_file_set_contents_full (self->log_path, log, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
                                    error);
@@ -46,7 +46,7 @@ request_cb (SoupServer *server, SoupServerMessage *message, const char *path, GH
 {
   Stub *self = data;
   const SoupMessageBody *body = soup_server_message_get_request_body (message);
-  const DwWire *wire = dw_wire_find (path);
+  const DwStubProtocol *wire = dw_stub_protocol_find (path);
   g_autoptr (DwJson) request =
       body->length > 0 ? dw_json_parse (body->data, body->length, NULL) : NULL;
   gboolean is_streamed =
@@ -60,7 +60,7 @@ request_cb (SoupServer *server, SoupServerMessage *message, const char *path, GH
       return;
     }
 
-  if (dw_model_is_exhausted (self->model))
+  if (dw_stub_model_is_exhausted (self->model))
     {
       g_printerr ("driftwood: the agent made too many requests, and was stopped\n");
       soup_server_message_set_status (message, SOUP_STATUS_BAD_REQUEST, NULL);
@@ -68,7 +68,7 @@ request_cb (SoupServer *server, SoupServerMessage *message, const char *path, GH
       return;
     }
 
-  dw_model_answer (self->model, wire, request, is_streamed, answer);
+  dw_stub_model_answer (self->model, wire, request, is_streamed, answer);
   write_log (self, NULL);
   add_rate_limits (soup_server_message_get_response_headers (message));
   soup_server_message_set_status (message, SOUP_STATUS_OK, NULL);
@@ -116,7 +116,7 @@ dw_net_stub (const char *port, const char *marker, const char *script_path, cons
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (DwJson) script = dw_json_load (script_path, &error);
-  g_autoptr (DwModel) model = dw_model_new (script, marker);
+  g_autoptr (DwStubModel) model = dw_stub_model_new (script, marker);
   g_autoptr (SoupServer) server = soup_server_new (NULL, NULL);
   g_autoptr (GSocketService) service = g_socket_service_new ();
   Stub self = { model, log_path, 0, -1 };

@@ -10,7 +10,7 @@
 /* Beyond the script's own steps: titles, warm-ups and retries. */
 #define SPARE_REQUESTS 30
 
-struct DwModel
+struct DwStubModel
 {
   const DwJson *steps;
   const char *marker;
@@ -32,10 +32,10 @@ typedef struct
   gboolean is_freeform;
 } Tool;
 
-DwModel *
-dw_model_new (const DwJson *script, const char *marker)
+DwStubModel *
+dw_stub_model_new (const DwJson *script, const char *marker)
 {
-  DwModel *self = g_new0 (DwModel, 1);
+  DwStubModel *self = g_new0 (DwStubModel, 1);
 
   self->steps = dw_json_get (script, "steps");
   self->marker = marker;
@@ -47,7 +47,7 @@ dw_model_new (const DwJson *script, const char *marker)
 }
 
 void
-dw_model_free (DwModel *self)
+dw_stub_model_free (DwStubModel *self)
 {
   g_free (self->shell_tools);
   g_ptr_array_unref (self->offered);
@@ -56,7 +56,7 @@ dw_model_free (DwModel *self)
 }
 
 static guint
-count_steps (const DwModel *self)
+count_steps (const DwStubModel *self)
 {
   return dw_json_is (self->steps, DW_JSON_ARRAY) ? self->steps->length : 0;
 }
@@ -101,7 +101,7 @@ collect_tools (GArray *tools, const DwJson *list, const char *space)
 }
 
 static GArray *
-list_tools (DwModel *self, const DwJson *request)
+list_tools (DwStubModel *self, const DwJson *request)
 {
   GArray *tools = g_array_new (FALSE, FALSE, sizeof (Tool));
 
@@ -118,7 +118,7 @@ list_tools (DwModel *self, const DwJson *request)
 }
 
 static const Tool *
-pick_shell (const DwModel *self, GArray *tools)
+pick_shell (const DwStubModel *self, GArray *tools)
 {
   const DwJson *freeform = dw_json_get (self->shell_tools, "freeform");
 
@@ -136,7 +136,7 @@ pick_shell (const DwModel *self, GArray *tools)
 
 /* Of all the arguments that shell tools are known to take, those in this one's schema. */
 static char *
-dup_arguments (const DwModel *self, const Tool *tool, const char *command)
+dup_arguments (const DwStubModel *self, const Tool *tool, const char *command)
 {
   g_autoptr (GHashTable) values = dw_template_values_new ();
   g_autoptr (GString) quoted = g_string_new (NULL);
@@ -166,14 +166,14 @@ dup_arguments (const DwModel *self, const Tool *tool, const char *command)
 
 /* Only letters and digits, which no agent rewrites. */
 static char *
-dup_step_id (const DwModel *self, guint position)
+dup_step_id (const DwStubModel *self, guint position)
 {
   return g_strdup_printf ("%ss%03u", self->marker, position);
 }
 
 /* Each request repeats the conversation, so retries and side calls cannot lose the place. */
 static guint
-find_position (const DwModel *self, const DwJson *request)
+find_position (const DwStubModel *self, const DwJson *request)
 {
   for (guint position = count_steps (self); position > 0; position--)
     {
@@ -189,7 +189,7 @@ find_position (const DwModel *self, const DwJson *request)
 }
 
 static void
-note_answer (DwModel *self, guint position, const DwJson *request)
+note_answer (DwStubModel *self, guint position, const DwJson *request)
 {
   g_auto (GStrv) pieces = dw_json_dup_strv (dw_json_element (self->steps, position), "output");
   gboolean has_all = TRUE;
@@ -202,7 +202,7 @@ note_answer (DwModel *self, guint position, const DwJson *request)
 }
 
 static void
-note_reply (DwModel *self, guint position, const DwReply *reply)
+note_reply (DwStubModel *self, guint position, const DwReply *reply)
 {
   JsonObject *step;
   JsonObject *tokens;
@@ -218,8 +218,8 @@ note_reply (DwModel *self, guint position, const DwReply *reply)
 }
 
 static void
-play_step (DwModel *self, const DwWire *wire, guint position, const Tool *tool, DwReply *reply,
-           GString *out)
+play_step (DwStubModel *self, const DwStubProtocol *wire, guint position, const Tool *tool,
+           DwReply *reply, GString *out)
 {
   const DwJson *step = dw_json_element (self->steps, position);
   const char *command = dw_json_string (step, "command");
@@ -249,8 +249,8 @@ play_step (DwModel *self, const DwWire *wire, guint position, const Tool *tool, 
 }
 
 void
-dw_model_answer (DwModel *self, const DwWire *wire, const DwJson *request, gboolean is_streamed,
-                 GString *out)
+dw_stub_model_answer (DwStubModel *self, const DwStubProtocol *wire, const DwJson *request,
+                      gboolean is_streamed, GString *out)
 {
   g_autoptr (GArray) tools = list_tools (self, request);
   const Tool *shell = pick_shell (self, tools);
@@ -277,13 +277,13 @@ dw_model_answer (DwModel *self, const DwWire *wire, const DwJson *request, gbool
 }
 
 gboolean
-dw_model_is_exhausted (const DwModel *self)
+dw_stub_model_is_exhausted (const DwStubModel *self)
 {
   return self->n_requests >= count_steps (self) + SPARE_REQUESTS;
 }
 
 char *
-dw_model_dup_log (const DwModel *self)
+dw_stub_model_dup_log (const DwStubModel *self)
 {
   g_autoptr (JsonObject) log = json_object_new ();
 

@@ -5,21 +5,21 @@
 
 G_BEGIN_DECLS
 
-typedef struct DwModel DwModel;
+typedef struct DwStubModel DwStubModel;
 
 /* Both arguments must outlive the model. */
-DwModel *dw_model_new (const DwJson *script, const char *marker);
-void dw_model_free (DwModel *self);
+DwStubModel *dw_stub_model_new (const DwJson *script, const char *marker);
+void dw_stub_model_free (DwStubModel *self);
 
 /* Appends the body of the response to @out. With @is_streamed that is a stream of events. */
-void dw_model_answer (DwModel *self, const DwWire *wire, const DwJson *request,
-                      gboolean is_streamed, GString *out);
+void dw_stub_model_answer (DwStubModel *self, const DwStubProtocol *wire, const DwJson *request,
+                           gboolean is_streamed, GString *out);
 
 /* Whether the agent has asked far more often than the script explains. */
-gboolean dw_model_is_exhausted (const DwModel *self);
+gboolean dw_stub_model_is_exhausted (const DwStubModel *self);
 
-char *dw_model_dup_log (const DwModel *self);
+char *dw_stub_model_dup_log (const DwStubModel *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwModel, dw_model_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwStubModel, dw_stub_model_free)
 
 G_END_DECLS

@@ -263,10 +263,10 @@ write_gemini (const DwReply *reply, GString *out)
   put (out, "{" CANDIDATE ("{'text':$s}", ",'finishReason':'STOP'") "}", reply->text);
 }
 
-const DwWire *
-dw_wire_find (const char *path)
+const DwStubProtocol *
+dw_stub_protocol_find (const char *path)
 {
-  static const DwWire wires[] = {
+  static const DwStubProtocol wires[] = {
     { "anthropic_messages", "/messages", TRUE, stream_messages, write_message },
     { "openai_responses", "/responses", TRUE, stream_responses, write_response },
     { "openai_chat", "/chat/completions", FALSE, stream_chat, write_chat },

@@ -27,9 +27,9 @@ typedef struct
   gboolean has_cache_write;
   void (*stream) (const DwReply *reply, GString *out);
   void (*write_text) (const DwReply *reply, GString *out); /* Unstreamed, for side calls. */
-} DwWire;
+} DwStubProtocol;
 
 /* The protocol of a request's path, or NULL. */
-const DwWire *dw_wire_find (const char *path);
+const DwStubProtocol *dw_stub_protocol_find (const char *path);
 
 G_END_DECLS

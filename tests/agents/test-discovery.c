@@ -27,8 +27,9 @@ static GPtrArray *
 load (DwContext *context, const char *key, const DwObserver *observer)
 {
   GError *error = NULL;
-  GPtrArray *all = dw_load_home (dw_context_find_agent (context, key), context->homes->pdata[0],
-                                 observer, observer != NULL, &error);
+  GPtrArray *all =
+      dw_memory_sessions_load (dw_context_find_agent (context, key), context->homes->pdata[0],
+                               observer, observer != NULL, &error);
 
   g_assert_no_error (error);
   return all;
@@ -229,7 +230,7 @@ test_unshared_log (void)
   g_assert_no_errno (g_mkdir (dw_test_path (CURSOR_STATE "-shm"), 0700));
 
   all = load (context, "cursor", NULL);
-  g_assert_cmpstr (((DwLoaded *) all->pdata[0])->reading->session->title, ==, "In the log");
+  g_assert_cmpstr (((DwMemorySession *) all->pdata[0])->reading->session->title, ==, "In the log");
   g_assert_true (g_file_test (dw_test_path (CURSOR_STATE "-wal"), G_FILE_TEST_IS_REGULAR));
 }
 
@@ -246,9 +247,9 @@ test_member_alone (gconstpointer fixture)
   g_assert_cmpuint (all->len, >, 1);
   for (guint i = 0; i < all->len; i++)
     {
-      const DwLoaded *listed = all->pdata[i];
+      const DwMemorySession *listed = all->pdata[i];
       g_autoptr (DwUnit) unit = dw_unit_new_member (listed->unit, listed->unit->member, NULL, 0);
-      g_autoptr (DwLoaded) alone = dw_loaded_new (unit, NULL, 0, NULL, NULL);
+      g_autoptr (DwMemorySession) alone = dw_memory_session_new (unit, NULL, 0, NULL, NULL);
 
       g_assert_nonnull (listed->unit->content);
       g_assert_cmpuint (listed->reading->sources->len, ==, 1);

@@ -12,23 +12,23 @@
 #define PAGE "{'kind':'url_regex_semver_max','url':'%s','pattern':'tide ([0-9.]+)'}"
 #define CHUNKED "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
 
-static DwSurvey *
+static DwVersionCheck *
 survey_new (const char *descriptor)
 {
   DwAgent *agent = dw_agent_new ("tide", dw_test_parse_quoted ("%s", descriptor), NULL);
 
   g_test_queue_destroy ((GDestroyNotify) dw_agent_free, agent);
-  return dw_survey_new (agent, TRUE);
+  return dw_version_check_new (agent, TRUE);
 }
 
 /* A report's "upstream", with the members of "risk". */
 G_GNUC_PRINTF (2, 3)
 static JsonObject *
-ask (DwSurveyOptions options, const char *format, ...)
+ask (DwVersionCheckOptions options, const char *format, ...)
 {
   g_autoptr (GPtrArray) surveys = g_ptr_array_new ();
   g_autofree char *descriptor = NULL;
-  g_autoptr (DwSurvey) survey = NULL;
+  g_autoptr (DwVersionCheck) survey = NULL;
   JsonObject *json;
   va_list arguments;
 
@@ -40,14 +40,14 @@ ask (DwSurveyOptions options, const char *format, ...)
   g_ptr_array_add (surveys, survey);
   options.report_root = dw_test_path ("reports");
   options.report_folder = dw_test_path ("logs");
-  dw_survey_run (surveys, &options, NULL);
+  dw_version_check_run (surveys, &options, NULL);
   json = dw_upstream_to_json (survey->upstream);
   json_object_set_object_member (
       json, "risk", dw_upstream_risk_to_json (survey->upstream, survey->agent->descriptor));
   return json;
 }
 
-static const DwSurveyOptions usual = { .timeout_seconds = PATIENT };
+static const DwVersionCheckOptions usual = { .timeout_seconds = PATIENT };
 
 static void
 serve (DwTestServer *server, const char *path, const char *quoted)
@@ -195,8 +195,8 @@ test_fault (gconstpointer data)
 {
   const Fault *fault = data;
   g_autoptr (DwTestServer) server = dw_test_server_new ();
-  DwSurveyOptions options = { .timeout_seconds =
-                                  fault->ending == DW_TEST_THEN_STALL ? 0.3 : PATIENT };
+  DwVersionCheckOptions options = { .timeout_seconds =
+                                        fault->ending == DW_TEST_THEN_STALL ? 0.3 : PATIENT };
   g_autoptr (JsonObject) object = NULL;
   g_autoptr (DwJson) result = NULL;
 
@@ -263,7 +263,7 @@ test_cache (void)
   g_autoptr (DwTestServer) server = dw_test_server_new ();
   g_autofree char *descriptor =
       g_strdup_printf ("{'upstream':[" PAGE "]}", dw_test_server_url (server, "/"));
-  DwSurveyOptions offline = { .offline = TRUE };
+  DwVersionCheckOptions offline = { .offline = TRUE };
 
   write_report ("expired", 31, "{'ok':true,'version':'0.1.0'}");
   write_report ("of-a-cache", 1, "{'ok':true,'version':'0.2.0','kind':'cached_prior_report'}");
@@ -278,7 +278,7 @@ test_cache (void)
                          "{'parsed_version':'1.0.0','parsed_version_provenance':'cached_prior_"
                          "report','source_used':{'report':'%s'}}",
                          dw_test_path ("reports/a/report.json"));
-  dw_test_assert_object (ask ((DwSurveyOptions){ .skip_update = TRUE }, "%s", descriptor),
+  dw_test_assert_object (ask ((DwVersionCheckOptions){ .skip_update = TRUE }, "%s", descriptor),
                          "{'parsed_version':null,'errors':[]}");
   g_assert_false (has_heard (server, "GET"));
 }
@@ -315,7 +315,8 @@ static void
 test_parallel (void)
 {
   g_autoptr (DwTestServer) server = dw_test_server_new ();
-  g_autoptr (GPtrArray) surveys = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_survey_free);
+  g_autoptr (GPtrArray) surveys =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) dw_version_check_free);
 
   serve (server, "/", "tide 1.2.0");
   dw_test_server_hold (server, 3);
@@ -323,15 +324,15 @@ test_parallel (void)
     {
       g_autofree char *descriptor = g_strdup_printf (
           "{'upstream':[" PAGE "]}", dw_test_server_url (server, i < 3 ? "/" : "/unused"));
-      DwSurvey *survey = survey_new (descriptor);
+      DwVersionCheck *survey = survey_new (descriptor);
 
       survey->has_history = i < 3;
       g_ptr_array_add (surveys, survey);
     }
 
-  dw_survey_run (surveys, &usual, NULL);
+  dw_version_check_run (surveys, &usual, NULL);
   for (int i = 0; i < 4; i++)
-    g_assert_cmpstr (((DwSurvey *) surveys->pdata[i])->upstream->version, ==,
+    g_assert_cmpstr (((DwVersionCheck *) surveys->pdata[i])->upstream->version, ==,
                      i < 3 ? "1.2.0" : NULL);
   g_assert_false (has_heard (server, "/unused"));
 }

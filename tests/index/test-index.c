@@ -38,7 +38,7 @@ write_simple (const char *id, int day, const char *prompt)
 }
 
 static void
-assert_same_events (DwIndex *index, const DwLoaded *loaded)
+assert_same_events (DwIndex *index, const DwMemorySession *loaded)
 {
   const DwSession *session = loaded->reading->session;
   g_autoptr (GError) error = NULL;
@@ -76,11 +76,11 @@ test_fixture (gconstpointer name)
   dw_test_use_fixture (name);
   index = dw_test_new_index ();
   context = dw_index_get_context (index);
-  all =
-      dw_load_home (dw_context_find_agent (context, key), context->homes->pdata[0], NULL, 0, NULL);
+  all = dw_memory_sessions_load (dw_context_find_agent (context, key), context->homes->pdata[0],
+                                 NULL, 0, NULL);
   for (guint i = 0; i < all->len; i++)
     {
-      const DwSession *session = ((DwLoaded *) all->pdata[i])->reading->session;
+      const DwSession *session = ((DwMemorySession *) all->pdata[i])->reading->session;
       g_autoptr (DwSession) own = dw_index_get_session (index, key, session->id, NULL);
 
       /* An orchestrator's copy of a session gives way to the agent's. */

@@ -114,7 +114,7 @@ test_hits (void)
   const DwHit *hit;
 
   g_assert_cmpuint (results->len, ==, 1);
-  hit = ((DwResult *) results->pdata[0])->hits->pdata[0];
+  hit = ((DwSearchResult *) results->pdata[0])->hits->pdata[0];
   g_assert_cmpuint (hit->event, ==, 2);
   g_assert_cmpint (hit->kind, ==, DW_EVENT_TOOL);
   g_assert_cmpint (hit->field, ==, DW_FIELD_OUTPUT);
@@ -131,7 +131,7 @@ test_pages (void)
       dw_index_search (index, query, &(DwFilter){ .offset = 1, .limit = 1 }, NULL, NULL);
 
   g_assert_cmpuint (results->len, ==, 1);
-  g_assert_cmpstr (((DwResult *) results->pdata[0])->session->id, ==, "ui");
+  g_assert_cmpstr (((DwSearchResult *) results->pdata[0])->session->id, ==, "ui");
 }
 
 static void

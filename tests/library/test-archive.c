@@ -19,9 +19,9 @@ append_prompts (guint first, guint count, guint padding)
 }
 
 static char *
-describe (const DwLoaded *loaded)
+describe (const DwMemorySession *loaded)
 {
-  g_autoptr (JsonObject) object = dw_test_loaded_to_json (loaded);
+  g_autoptr (JsonObject) object = dw_test_session_to_json (loaded);
 
   return dw_object_to_text (object);
 }
@@ -50,23 +50,23 @@ has_database (const DwUnit *unit)
 }
 
 static void
-assert_round_trip (const DwLoaded *loaded)
+assert_round_trip (const DwMemorySession *loaded)
 {
   const DwSession *session = loaded->reading->session;
   gboolean is_rows = has_database (loaded->unit);
   g_autofree char *moved = g_strconcat (loaded->unit->root, ".moved", NULL);
-  g_autoptr (DwLoaded) original = dw_loaded_new (loaded->unit, NULL, 0, NULL, NULL);
+  g_autoptr (DwMemorySession) original = dw_memory_session_new (loaded->unit, NULL, 0, NULL, NULL);
   g_autofree char *expected = describe (original);
   g_autoptr (GPtrArray) versions = dw_copy_test_list_versions (session);
-  g_autoptr (DwCopies) copies = dw_copies_open (dw_copy_test_context, NULL);
-  g_autoptr (DwUnit) unit = dw_copies_get_unit (copies, versions->pdata[0], NULL);
-  g_autoptr (DwLoaded) kept = NULL;
+  g_autoptr (DwArchive) copies = dw_archive_open (dw_copy_test_context, NULL);
+  g_autoptr (DwUnit) unit = dw_archive_get_unit (copies, versions->pdata[0], NULL);
+  g_autoptr (DwMemorySession) kept = NULL;
   g_autofree char *actual = NULL;
   g_autoptr (GError) error = NULL;
 
   g_assert_cmpuint (versions->len, ==, 1);
   g_assert_cmpint (g_rename (loaded->unit->root, moved), ==, 0);
-  kept = dw_loaded_new (unit, NULL, 0, NULL, NULL);
+  kept = dw_memory_session_new (unit, NULL, 0, NULL, NULL);
   actual = describe (kept);
   g_assert_cmpstr (actual, ==, expected);
 
@@ -256,7 +256,8 @@ copies_hold (const char *text)
 
   while (dw_sqlite_next (frames, NULL))
     {
-      g_autoptr (GBytes) block = dw_frames_load (db, sqlite3_column_int64 (frames, 0), NULL);
+      g_autoptr (GBytes) block =
+          dw_archive_frames_load (db, sqlite3_column_int64 (frames, 0), NULL);
 
       if (memmem (g_bytes_get_data (block, NULL), g_bytes_get_size (block), text, strlen (text)))
         return TRUE;
@@ -268,7 +269,7 @@ static guint
 keep_first_row_session (void)
 {
   g_autoptr (GPtrArray) loaded = dw_copy_test_load ("goose");
-  const DwLoaded *first = loaded->pdata[0];
+  const DwMemorySession *first = loaded->pdata[0];
   g_autoptr (GPtrArray) versions = NULL;
 
   g_assert_true (dw_copy_test_keep_loaded (first, FALSE, NULL));

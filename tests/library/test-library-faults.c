@@ -24,7 +24,7 @@ fdatasync (int fildes)
 }
 #endif
 
-static const DwLoaded *to_keep;
+static const DwMemorySession *to_keep;
 static const char *old_text;
 static const char *new_text;
 

@@ -278,7 +278,7 @@ test_current_json (void)
 }
 
 static DwMarker *
-new_own_marker (const char *agent, DwMarkEvent event)
+new_own_marker (const char *agent, DwHookEvent event)
 {
   DwMarker *marker = dw_marker_new (agent, "s");
   DwPidStatus status;
@@ -311,12 +311,12 @@ get_liveness (const DwMarker *marker, gint64 later)
 static void
 test_liveness (void)
 {
-  g_autoptr (DwMarker) marker = new_own_marker ("claude", DW_MARK_START);
-  g_autoptr (DwMarker) editor = new_own_marker ("cursor", DW_MARK_STOP);
+  g_autoptr (DwMarker) marker = new_own_marker ("claude", DW_HOOK_EVENT_START);
+  g_autoptr (DwMarker) editor = new_own_marker ("cursor", DW_HOOK_EVENT_STOP);
 
   dw_test_write (".markers/sessions/claude--torn.json", "{\"version\": 1,");
   g_assert_cmpint (get_liveness (marker, 60 * MINUTE), ==, DW_LIVENESS_LIVE);
-  marker->last_event = DW_MARK_PROMPT;
+  marker->last_event = DW_HOOK_EVENT_PROMPT;
   g_assert_cmpint (get_liveness (marker, 0), ==, DW_LIVENESS_WORKING);
   g_assert_cmpint (get_liveness (editor, 29 * MINUTE), ==, DW_LIVENESS_IDLE);
   g_assert_cmpint (get_liveness (editor, 31 * MINUTE), ==, DW_LIVENESS_NONE);
@@ -334,7 +334,7 @@ test_liveness (void)
 static void
 test_match_by_path (void)
 {
-  g_autoptr (DwMarker) marker = new_own_marker ("claude", DW_MARK_STOP);
+  g_autoptr (DwMarker) marker = new_own_marker ("claude", DW_HOOK_EVENT_STOP);
 
   marker->id[0] = 'x';
   g_assert_cmpint (get_liveness (marker, 0), ==, DW_LIVENESS_NONE);
@@ -345,7 +345,7 @@ test_match_by_path (void)
 static void
 test_pruning (void)
 {
-  g_autoptr (DwMarker) marker = new_own_marker ("claude", DW_MARK_STOP);
+  g_autoptr (DwMarker) marker = new_own_marker ("claude", DW_HOOK_EVENT_STOP);
   const char *path = dw_test_path (".markers/sessions/claude--s.json");
 
   marker->updated_at -= 2 * DW_TIME_DAY;

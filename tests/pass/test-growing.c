@@ -102,15 +102,15 @@ dup_summary (DwSession *session)
 static void
 assert_same (const Progress *progress, DwUnit *unit)
 {
-  DwLoaded *whole = dw_loaded_new (unit, NULL, 0, NULL, NULL);
+  DwMemorySession *whole = dw_memory_session_new (unit, NULL, 0, NULL, NULL);
   const GArray *outline = whole->reading->outline;
   g_autofree char *expected = dup_summary (whole->reading->session);
   g_autofree char *actual = dup_summary (progress->reading->session);
 
   g_assert_cmpstr (actual, ==, expected);
   g_assert_cmpmem (progress->reading->outline->data,
-                   progress->reading->outline->len * sizeof (DwEventMark), outline->data,
-                   outline->len * sizeof (DwEventMark));
+                   progress->reading->outline->len * sizeof (DwOutlineItem), outline->data,
+                   outline->len * sizeof (DwOutlineItem));
 
   for (DwEventId event = 0; event < whole->events->len; event++)
     for (DwField field = 0; field < DW_N_FIELDS; field++)
@@ -127,7 +127,7 @@ assert_same (const Progress *progress, DwUnit *unit)
       g_assert_cmpmem (&found->tokens, sizeof (DwTokens), &usage->tokens, sizeof (DwTokens));
       g_assert_cmpstr (found->model, ==, usage->model);
     }
-  dw_loaded_free (whole);
+  dw_memory_session_free (whole);
 }
 
 /* Writes the unit's newest file again, a line at a time. Gives the number of restarts. */
@@ -184,11 +184,11 @@ test_growing (gconstpointer data)
   guint n_restarts = 0;
 
   dw_test_use_fixture (test->fixture);
-  all =
-      dw_load_home (dw_context_find_agent (context, key), context->homes->pdata[0], NULL, 0, NULL);
+  all = dw_memory_sessions_load (dw_context_find_agent (context, key), context->homes->pdata[0],
+                                 NULL, 0, NULL);
   g_assert_cmpuint (all->len, >, 0);
   for (guint i = 0; i < all->len; i++)
-    n_restarts += grow (((DwLoaded *) all->pdata[i])->unit);
+    n_restarts += grow (((DwMemorySession *) all->pdata[i])->unit);
   g_assert_cmpuint (n_restarts, ==, test->n_restarts);
 }
 

@@ -20,11 +20,11 @@ test_fixture (gconstpointer data)
   g_assert_nonnull (dw_json_string (expected, "evidence"));
 
   dw_test_use_fixture (name);
-  all = dw_load_home (dw_context_find_agent (context, key), context->homes->pdata[0], NULL, 0,
-                      &error);
+  all = dw_memory_sessions_load (dw_context_find_agent (context, key), context->homes->pdata[0],
+                                 NULL, 0, &error);
   g_assert_no_error (error);
   for (guint i = 0; i < all->len; i++)
-    json_array_add_object_element (sessions, dw_test_loaded_to_json (all->pdata[i]));
+    json_array_add_object_element (sessions, dw_test_session_to_json (all->pdata[i]));
 
   g_autofree char *text = dw_array_to_text (sessions);
   g_autoptr (DwJson) actual = dw_json_parse (text, -1, NULL);

@@ -226,10 +226,11 @@ test_sample (void)
   g_autoptr (DwJson) board = NULL;
 
   write_numbered (0, PI_SAYS ("'content':'@@','usage':{'input':1}"));
-  for (guint i = 1; i <= DW_CENSUS_SAMPLE_SIZE; i++)
-    write_numbered (i, i == DW_CENSUS_SAMPLE_SIZE - 5 ? PI_REPLY "{'type':'custom','data':'@'}\n"
-                                                      : PI_REPLY);
-  write_numbered (DW_CENSUS_SAMPLE_SIZE + 1, PI_PROMPT);
+  for (guint i = 1; i <= DW_STORE_STATS_SAMPLE_SIZE; i++)
+    write_numbered (i, i == DW_STORE_STATS_SAMPLE_SIZE - 5 ? PI_REPLY
+                           "{'type':'custom','data':'@'}\n"
+                                                           : PI_REPLY);
+  write_numbered (DW_STORE_STATS_SAMPLE_SIZE + 1, PI_PROMPT);
 
   board = grade ();
   dw_test_assert_quoted (dw_json_get (board, "cards.pi"),

@@ -60,22 +60,23 @@ dw_copy_test_get_size (const char *relative)
 GPtrArray *
 dw_copy_test_load (const char *agent)
 {
-  GPtrArray *loaded = dw_load_home (dw_context_find_agent (dw_copy_test_context, agent),
-                                    dw_copy_test_context->homes->pdata[0], NULL, 0, NULL);
+  GPtrArray *loaded =
+      dw_memory_sessions_load (dw_context_find_agent (dw_copy_test_context, agent),
+                               dw_copy_test_context->homes->pdata[0], NULL, 0, NULL);
 
   g_assert_nonnull (loaded);
   return loaded;
 }
 
 gboolean
-dw_copy_test_keep_loaded (const DwLoaded *loaded, gboolean is_thorough, GError **error)
+dw_copy_test_keep_loaded (const DwMemorySession *loaded, gboolean is_thorough, GError **error)
 {
-  g_autoptr (DwCopies) copies = dw_copies_open_to_write (dw_copy_test_context, NULL, error);
+  g_autoptr (DwArchive) copies = dw_archive_open_to_write (dw_copy_test_context, NULL, error);
   DwKeepRequest request = { loaded->reading->session, loaded->unit, loaded->reading->sources, 0,
                             is_thorough };
 
-  return copies != NULL && dw_copies_keep (copies, &request, NULL, error) &&
-         dw_copies_commit (copies, error);
+  return copies != NULL && dw_archive_keep (copies, &request, NULL, error) &&
+         dw_archive_commit (copies, error);
 }
 
 void
@@ -104,11 +105,11 @@ GPtrArray *
 dw_copy_test_list_versions (const DwSession *session)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (DwCopies) copies = dw_copies_open (dw_copy_test_context, &error);
+  g_autoptr (DwArchive) copies = dw_archive_open (dw_copy_test_context, &error);
   GPtrArray *versions;
 
   g_assert_no_error (error);
-  versions = dw_copies_list_versions (copies, session, &error);
+  versions = dw_archive_list_versions (copies, session, &error);
   g_assert_no_error (error);
   return versions;
 }
@@ -128,13 +129,13 @@ dw_copy_test_restore (const DwSession *session, const char *folder, GError **err
   g_autoptr (DwSession) usual = dw_copy_test_new_session ();
   g_autoptr (GPtrArray) versions = dw_copy_test_list_versions (session != NULL ? session : usual);
   g_autoptr (GPtrArray) chosen = g_ptr_array_new ();
-  g_autoptr (DwCopies) copies = dw_copies_open (dw_copy_test_context, NULL);
+  g_autoptr (DwArchive) copies = dw_archive_open (dw_copy_test_context, NULL);
   g_auto (GStrv) written = NULL;
 
   g_assert_cmpuint (versions->len, >, 0);
-  g_ptr_array_add (chosen, (gpointer) dw_versions_get_fullest (versions));
+  g_ptr_array_add (chosen, (gpointer) dw_archive_versions_get_fullest (versions));
   written =
-      dw_copies_restore (copies, chosen, folder != NULL ? dw_test_path (folder) : NULL, error);
+      dw_archive_restore (copies, chosen, folder != NULL ? dw_test_path (folder) : NULL, error);
   return written != NULL ? (int) g_strv_length (written) : -1;
 }
 
@@ -172,8 +173,8 @@ gboolean
 dw_copy_test_forget (GError **error)
 {
   g_autoptr (DwSession) session = dw_copy_test_new_session ();
-  g_autoptr (DwCopies) copies = dw_copies_open_to_write (dw_copy_test_context, NULL, error);
+  g_autoptr (DwArchive) copies = dw_archive_open_to_write (dw_copy_test_context, NULL, error);
 
-  return copies != NULL && dw_copies_forget (copies, session, error) &&
-         dw_copies_commit (copies, error);
+  return copies != NULL && dw_archive_forget (copies, session, error) &&
+         dw_archive_commit (copies, error);
 }

@@ -22,7 +22,8 @@ void dw_copy_test_add_prompts (GString *text, guint first, guint count, guint pa
 char *dw_copy_test_dup_prompts (guint first, guint count, guint padding);
 gint64 dw_copy_test_get_size (const char *relative);
 GPtrArray *dw_copy_test_load (const char *agent);
-gboolean dw_copy_test_keep_loaded (const DwLoaded *loaded, gboolean is_thorough, GError **error);
+gboolean dw_copy_test_keep_loaded (const DwMemorySession *loaded, gboolean is_thorough,
+                                   GError **error);
 void dw_copy_test_keep (const char *agent);
 DwSession *dw_copy_test_new_session (void);
 GPtrArray *dw_copy_test_list_versions (const DwSession *session);

@@ -262,6 +262,6 @@ dw_test_search (DwIndex *index, const char *text)
   ids = ids != NULL ? g_string_truncate (ids, 0) : g_string_new (NULL);
   for (guint i = 0; i < results->len; i++)
     g_string_append_printf (ids, "%s%s", i > 0 ? " " : "",
-                            ((DwResult *) results->pdata[i])->session->id);
+                            ((DwSearchResult *) results->pdata[i])->session->id);
   return ids->str;
 }

@@ -47,7 +47,7 @@ dw_test_assert_json (const DwJson *actual, const char *expected)
 }
 
 JsonObject *
-dw_test_loaded_to_json (const DwLoaded *loaded)
+dw_test_session_to_json (const DwMemorySession *loaded)
 {
   JsonObject *session = dw_session_to_json (loaded->reading->session);
   JsonArray *events = dw_object_add_array (session, "events");

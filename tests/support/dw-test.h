@@ -73,7 +73,7 @@ DwTestRun *dw_test_run_expect (DwTestRun *self, int status);
 void dw_test_assert_json (const DwJson *actual, const char *expected);
 
 /* The session, with its "events". */
-JsonObject *dw_test_loaded_to_json (const DwLoaded *loaded);
+JsonObject *dw_test_session_to_json (const DwMemorySession *loaded);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwTestRun, dw_test_run_free)
 

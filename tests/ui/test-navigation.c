@@ -281,7 +281,7 @@ do_anything (DwViewTest *test, DwTestChat *session, GRand *random)
     {
       add_anything (session, random);
       dw_index_free (dw_test_new_index ());
-      dw_service_emit_changed (test->service);
+      dw_job_runner_emit_changed (test->runner);
     }
   else
     gtk_adjustment_set_value (scrolling,

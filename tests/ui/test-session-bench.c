@@ -106,7 +106,7 @@ test_stop_probe (void)
 static void
 assert_fits (GtkWidget *window, const char *screenshot)
 {
-  GtkWidget *page = dw_ui_test_find_type (window, DW_TYPE_FORMATS_PAGE);
+  GtkWidget *page = dw_ui_test_find_type (window, DW_TYPE_SESSION_BENCH_PAGE);
 
   dw_window_test_settle ();
   g_assert_cmpint (gtk_widget_get_width (page), <=, NARROW);

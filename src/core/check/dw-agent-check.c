@@ -19,21 +19,21 @@ count_sealed_files (const DwAgent *agent, const DwHome *home)
   return discovery->n_sealed;
 }
 
-DwAssessment *
-dw_assessment_new (DwIndex *index, const DwAgent *agent, DwCheckMode mode,
-                   GCancellable *cancellable, GError **error)
+DwAgentCheck *
+dw_agent_check_new (DwIndex *index, const DwAgent *agent, DwCheckMode mode,
+                    GCancellable *cancellable, GError **error)
 {
   DwContext *context = dw_index_get_context (index);
-  g_autoptr (DwAssessment) self = g_new0 (DwAssessment, 1);
+  g_autoptr (DwAgentCheck) self = g_new0 (DwAgentCheck, 1);
 
   self->agent = agent;
   self->n_sealed = count_sealed_files (agent, context->homes->pdata[0]);
-  self->survey = dw_survey_new (agent, self->n_sealed > 0);
+  self->versions = dw_version_check_new (agent, self->n_sealed > 0);
   if (mode == DW_CHECK_DAILY)
     {
       self->inventory = dw_inventory_new_empty (agent, context->homes->pdata[0]);
       dw_inventory_add_home (self->inventory, self->inventory->home);
-      self->survey->has_history |= self->inventory->entries->len > 0;
+      self->versions->has_history |= self->inventory->entries->len > 0;
       return g_steal_pointer (&self);
     }
 
@@ -46,19 +46,19 @@ dw_assessment_new (DwIndex *index, const DwAgent *agent, DwCheckMode mode,
   if (self->baseline == NULL)
     self->baseline = dw_baseline_load (agent->key, NULL, NULL);
   self->sampling = dw_sampling_new (self->inventory, self->baseline);
-  self->contract = dw_contract_check (self->sampling);
-  self->survey->has_history |=
-      self->sampling->newest != NULL || dw_contract_has_failed (self->contract);
+  self->contract = dw_layout_check_run (self->sampling);
+  self->versions->has_history |=
+      self->sampling->newest != NULL || dw_layout_check_has_failed (self->contract);
   for (guint i = 0; i < self->inventory->entries->len; i++)
-    self->survey->has_history |=
+    self->versions->has_history |=
         ((DwInventoryEntry *) self->inventory->entries->pdata[i])->session_id != NULL;
   return g_steal_pointer (&self);
 }
 
 void
-dw_assessment_free (DwAssessment *self)
+dw_agent_check_free (DwAgentCheck *self)
 {
-  g_clear_pointer (&self->survey, dw_survey_free);
+  g_clear_pointer (&self->versions, dw_version_check_free);
   g_clear_pointer (&self->sampling, dw_sampling_free);
   g_clear_pointer (&self->inventory, dw_inventory_free);
   g_clear_pointer (&self->baseline, dw_baseline_free);
@@ -77,17 +77,17 @@ is_thin (JsonObject *diff)
                              (gint64) dw_view_number (diff, "observed_event_count"));
 }
 
-static DwFacts
-get_version_facts (const DwAssessment *self)
+static DwVerdictInput
+get_version_facts (const DwAgentCheck *self)
 {
   const DwJson *descriptor = self->agent->descriptor;
-  const DwUpstream *upstream = self->survey->upstream;
+  const DwUpstream *upstream = self->versions->upstream;
 
-  return (DwFacts){
+  return (DwVerdictInput){
     .is_daily = self->sampling == NULL,
     .verified = dw_json_string (descriptor, "max_verified_version"),
-    .installed = self->survey->installed->version,
-    .is_prerelease = self->survey->installed->prerelease != NULL,
+    .installed = self->versions->installed->version,
+    .is_prerelease = self->versions->installed->prerelease != NULL,
     .latest = upstream->version,
     .latest_status = dw_upstream_get_status (upstream),
     .used_cache = upstream->is_cached,
@@ -99,11 +99,11 @@ get_version_facts (const DwAssessment *self)
 
 /* Counts that stopped being numbers are drift, and a finding says so more exactly than a probe. */
 static void
-add_probes (const DwAssessment *self, JsonObject *weekly, DwFacts *facts)
+add_probes (const DwAgentCheck *self, JsonObject *weekly, DwVerdictInput *facts)
 {
   const DwSampling *sampling = self->sampling;
   gboolean is_explained = sampling->diff != NULL && dw_diff_is_breaking (sampling->diff);
-  JsonArray *lists[] = { self->survey->probes, sampling->probes };
+  JsonArray *lists[] = { self->versions->probes, sampling->probes };
   g_autoptr (JsonArray) all = json_array_new ();
 
   for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
@@ -132,17 +132,17 @@ add_baseline (const DwBaseline *baseline, JsonObject *json)
 }
 
 static void
-add_weekly (const DwAssessment *self, JsonObject *weekly, DwFacts *facts)
+add_weekly (const DwAgentCheck *self, JsonObject *weekly, DwVerdictInput *facts)
 {
   JsonObject *diff = self->sampling->diff;
 
   dw_object_share (weekly, "local_schema", self->sampling->schema);
   dw_object_share (weekly, "discovery_path_contract", self->contract);
-  facts->probe_failed = dw_contract_has_failed (self->contract);
+  facts->probe_failed = dw_layout_check_has_failed (self->contract);
   add_probes (self, weekly, facts);
-  if (self->survey->upstream->reconciliation != NULL)
+  if (self->versions->upstream->reconciliation != NULL)
     dw_object_share (weekly, "latest_version_reconciliation",
-                     self->survey->upstream->reconciliation);
+                     self->versions->upstream->reconciliation);
   if (self->baseline_error != NULL)
     json_object_set_string_member (weekly, "baseline_error", self->baseline_error->message);
   if (diff == NULL)
@@ -155,7 +155,7 @@ add_weekly (const DwAssessment *self, JsonObject *weekly, DwFacts *facts)
 }
 
 static JsonObject *
-measure_freshness (const DwAssessment *self, const DwCheckOptions *options)
+measure_freshness (const DwAgentCheck *self, const DwCheckOptions *options)
 {
   const DwFreshnessInput input = {
     .sample_time = self->sampling->time,
@@ -164,7 +164,7 @@ measure_freshness (const DwAssessment *self, const DwCheckOptions *options)
     .mode_context = options->skip_update ? "skip_update" : NULL,
   };
 
-  return dw_freshness_new (self->agent->descriptor, self->survey->installed, &input);
+  return dw_freshness_new (self->agent->descriptor, self->versions->installed, &input);
 }
 
 static JsonObject *
@@ -183,15 +183,15 @@ copy_proven_freshness (JsonObject *pass)
 /* A prebump run speaks for the build, unless the user's own sessions have drifted. */
 static void
 add_evidence (JsonObject *evidence, JsonObject *local_diff, JsonObject *freshness,
-              const DwProof *proof, const DwVerdict *verdict)
+              const DwPrebumpEvidence *prebump, const DwVerdict *verdict)
 {
-  JsonObject *pass = proof->matches == DW_ANSWER_YES ? proof->evidence : NULL;
+  JsonObject *pass = prebump->matches == DW_ANSWER_YES ? prebump->evidence : NULL;
   gboolean has_local_drift = local_diff != NULL && !dw_diff_matches (local_diff);
 
   dw_object_set_answer (evidence, "schema_matches_baseline", verdict->matches);
   dw_object_share (evidence, "schema_diff",
-                   proof->evidence != NULL && !has_local_drift
-                       ? dw_view_object (proof->evidence, "schema_diff")
+                   prebump->evidence != NULL && !has_local_drift
+                       ? dw_view_object (prebump->evidence, "schema_diff")
                        : local_diff);
   if (pass != NULL)
     json_object_set_object_member (evidence, "sample_freshness", copy_proven_freshness (pass));
@@ -202,34 +202,34 @@ add_evidence (JsonObject *evidence, JsonObject *local_diff, JsonObject *freshnes
   json_object_set_string_member (evidence, "fresh_evidence_source",
                                  pass != NULL ? "latest_prebump_report" : NULL);
   dw_object_share (evidence, "prebump_evidence", pass);
-  dw_object_share (evidence, "prebump_mismatch", pass == NULL ? proof->evidence : NULL);
-  dw_object_share (evidence, "failed_prebump_evidence", proof->failure);
+  dw_object_share (evidence, "prebump_mismatch", pass == NULL ? prebump->evidence : NULL);
+  dw_object_share (evidence, "failed_prebump_evidence", prebump->failure);
 }
 
 static void
-add_versions (const DwAssessment *self, const DwFacts *facts, JsonObject *result)
+add_versions (const DwAgentCheck *self, const DwVerdictInput *facts, JsonObject *result)
 {
-  const DwSurvey *survey = self->survey;
-  JsonObject *installed = dw_installed_to_json (survey->installed);
-  g_autofree char *stamp = dw_installed_dup_stamp (survey->installed);
+  const DwVersionCheck *versions = self->versions;
+  JsonObject *installed = dw_installed_to_json (versions->installed);
+  g_autofree char *stamp = dw_installed_dup_stamp (versions->installed);
 
   json_object_set_string_member (installed, "stamp", stamp);
   json_object_set_object_member (result, "installed", installed);
   json_object_set_string_member (result, "verified_version", facts->verified);
-  json_object_set_object_member (result, "upstream", dw_upstream_to_json (survey->upstream));
+  json_object_set_object_member (result, "upstream", dw_upstream_to_json (versions->upstream));
   json_object_set_object_member (
-      result, "risk", dw_upstream_risk_to_json (survey->upstream, self->agent->descriptor));
-  json_object_set_boolean_member (result, "present", survey->is_present);
+      result, "risk", dw_upstream_risk_to_json (versions->upstream, self->agent->descriptor));
+  json_object_set_boolean_member (result, "present", versions->is_present);
 }
 
 JsonObject *
-dw_assessment_conclude (DwAssessment *self, const DwCheckOptions *options,
-                        GPtrArray *prebump_reports, GCancellable *cancellable)
+dw_agent_check_conclude (DwAgentCheck *self, const DwCheckOptions *options,
+                         GPtrArray *prebump_reports, GCancellable *cancellable)
 {
   JsonObject *result = json_object_new ();
-  DwFacts facts = get_version_facts (self);
+  DwVerdictInput facts = get_version_facts (self);
   g_autoptr (JsonObject) freshness = NULL;
-  g_autoptr (DwProof) proof = NULL;
+  g_autoptr (DwPrebumpEvidence) prebump = NULL;
   DwVerdict verdict;
 
   add_versions (self, &facts, result);
@@ -247,18 +247,18 @@ dw_assessment_conclude (DwAssessment *self, const DwCheckOptions *options,
                                       self->baseline->has_accepted || self->baseline_error != NULL);
     }
 
-  proof = facts.has_driver && !facts.is_daily
-              ? dw_proof_find (prebump_reports, self->agent, self->survey->installed,
-                               self->baseline, cancellable)
-              : g_new0 (DwProof, 1);
-  facts.prebump_matches = proof->matches;
-  facts.prebump_is_thin = is_thin (dw_view_object (proof->evidence, "schema_diff"));
-  facts.failure_class = dw_view_string (proof->failure, "failure_class");
+  prebump = facts.has_driver && !facts.is_daily
+                ? dw_prebump_evidence_find (prebump_reports, self->agent, self->versions->installed,
+                                            self->baseline, cancellable)
+                : g_new0 (DwPrebumpEvidence, 1);
+  facts.prebump_matches = prebump->matches;
+  facts.prebump_is_thin = is_thin (dw_view_object (prebump->evidence, "schema_diff"));
+  facts.failure_class = dw_view_string (prebump->failure, "failure_class");
 
   verdict = dw_verdict_decide (&facts);
   add_evidence (dw_object_add_object (result, "evidence"),
-                facts.is_daily ? NULL : self->sampling->diff, freshness, proof, &verdict);
+                facts.is_daily ? NULL : self->sampling->diff, freshness, prebump, &verdict);
   dw_verdict_add_to_json (&verdict, &facts, self->agent->descriptor, self->agent->key,
-                          proof->failure, result);
+                          prebump->failure, result);
   return result;
 }

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 typedef struct
 {
   const DwAgent *agent;
-  DwSurvey *survey;
+  DwVersionCheck *versions;
   DwInventory *inventory;
   guint n_sealed;
 
@@ -19,17 +19,17 @@ typedef struct
   GError *baseline_error; /* The user's accepted changes could not be read, and are left out. */
   DwSampling *sampling;
   JsonObject *contract;
-} DwAssessment;
+} DwAgentCheck;
 
 /* Looks at the agent's sessions. The survey is still to be run. */
-DwAssessment *dw_assessment_new (DwIndex *index, const DwAgent *agent, DwCheckMode mode,
-                                 GCancellable *cancellable, GError **error);
-void dw_assessment_free (DwAssessment *self);
+DwAgentCheck *dw_agent_check_new (DwIndex *index, const DwAgent *agent, DwCheckMode mode,
+                                  GCancellable *cancellable, GError **error);
+void dw_agent_check_free (DwAgentCheck *self);
 
 /* @prebump_reports has DwSavedReport. */
-JsonObject *dw_assessment_conclude (DwAssessment *self, const DwCheckOptions *options,
-                                    GPtrArray *prebump_reports, GCancellable *cancellable);
+JsonObject *dw_agent_check_conclude (DwAgentCheck *self, const DwCheckOptions *options,
+                                     GPtrArray *prebump_reports, GCancellable *cancellable);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwAssessment, dw_assessment_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwAgentCheck, dw_agent_check_free)
 
 G_END_DECLS

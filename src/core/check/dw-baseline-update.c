@@ -14,7 +14,7 @@
 #include <glib/gstdio.h>
 
 static void
-note_build (DwRebuild *self, const char *version)
+note_build (DwBaselineUpdate *self, const char *version)
 {
   g_autofree char *build = dw_build_to_text (dw_build_parse (version));
 
@@ -32,10 +32,10 @@ find_newest_time (const DwShapes *shapes)
   return MIN (newest, dw_time_now ());
 }
 
-DwRebuild *
-dw_rebuild_new (DwInventory *inventory, guint max_sessions)
+DwBaselineUpdate *
+dw_baseline_update_new (DwInventory *inventory, guint max_sessions)
 {
-  DwRebuild *self = g_new0 (DwRebuild, 1);
+  DwBaselineUpdate *self = g_new0 (DwBaselineUpdate, 1);
   gboolean has_store = FALSE;
 
   self->agent = inventory->agent;
@@ -69,7 +69,7 @@ dw_rebuild_new (DwInventory *inventory, guint max_sessions)
 }
 
 void
-dw_rebuild_free (DwRebuild *self)
+dw_baseline_update_free (DwBaselineUpdate *self)
 {
   dw_sample_free (self->sample);
   g_ptr_array_unref (self->builds);
@@ -77,7 +77,7 @@ dw_rebuild_free (DwRebuild *self)
 }
 
 static void
-add_prebump_run (DwRebuild *self, JsonObject *mismatch)
+add_prebump_run (DwBaselineUpdate *self, JsonObject *mismatch)
 {
   JsonObject *fingerprint = dw_view_object (mismatch, "fingerprint");
   g_autofree char *text = fingerprint != NULL ? dw_object_to_text (fingerprint) : NULL;
@@ -88,8 +88,9 @@ add_prebump_run (DwRebuild *self, JsonObject *mismatch)
   self->n_sessions += json != NULL;
 }
 
-DwRebuild *
-dw_rebuild_new_for_user (DwIndex *index, const DwAgent *agent, guint max_sessions, GError **error)
+DwBaselineUpdate *
+dw_baseline_update_new_for_user (DwIndex *index, const DwAgent *agent, guint max_sessions,
+                                 GError **error)
 {
   const char *const agents[] = { agent->key, NULL };
   const DwCheckOptions options = { .mode = DW_CHECK_LOCAL, .agents = agents };
@@ -97,26 +98,26 @@ dw_rebuild_new_for_user (DwIndex *index, const DwAgent *agent, guint max_session
   g_autoptr (DwInventory) inventory =
       report != NULL ? dw_inventory_new (index, agent, NULL, error) : NULL;
   JsonObject *result;
-  DwRebuild *self;
+  DwBaselineUpdate *self;
 
   if (inventory == NULL)
     return NULL;
 
   result = json_object_get_object_member (dw_view_object (report, "results"), agent->key);
-  self = dw_rebuild_new (inventory, max_sessions);
+  self = dw_baseline_update_new (inventory, max_sessions);
   self->is_breaking = dw_result_has_breaking_findings (result);
   add_prebump_run (self, dw_view_object (result, "evidence.prebump_mismatch"));
   return self;
 }
 
 JsonObject *
-dw_rebuild_diff (const DwRebuild *self, const DwBaseline *baseline)
+dw_baseline_update_diff (const DwBaselineUpdate *self, const DwBaseline *baseline)
 {
   return dw_diff_new (self->rules, dw_sample_get_shapes (self->sample), baseline, 0);
 }
 
 static gboolean
-is_refused (const DwRebuild *self, const DwBaseline *known, const DwFact *fact,
+is_refused (const DwBaselineUpdate *self, const DwBaseline *known, const DwFact *fact,
             gboolean allows_breaking)
 {
   const char *name = fact->kind == DW_FACT_BUCKET ? fact->bucket
@@ -139,7 +140,8 @@ is_refused (const DwRebuild *self, const DwBaseline *known, const DwFact *fact,
 
 /* Adds to @layer what @known lacks, and gives the number of facts. The two may be the same. */
 static guint
-apply (const DwRebuild *self, const DwBaseline *known, DwBaseline *layer, const DwExtension *how)
+apply (const DwBaselineUpdate *self, const DwBaseline *known, DwBaseline *layer,
+       const DwExtension *how)
 {
   const DwShapes *shapes = dw_sample_get_shapes (self->sample);
   g_autoptr (GHashTable) refused = g_hash_table_new (NULL, NULL);
@@ -177,7 +179,7 @@ apply (const DwRebuild *self, const DwBaseline *known, DwBaseline *layer, const 
 }
 
 static void
-note_evidence (const DwRebuild *self, DwBaseline *layer, const DwExtension *how)
+note_evidence (const DwBaselineUpdate *self, DwBaseline *layer, const DwExtension *how)
 {
   const char *const *named = (const char *const *) self->builds->pdata;
 
@@ -189,14 +191,14 @@ note_evidence (const DwRebuild *self, DwBaseline *layer, const DwExtension *how)
 }
 
 gboolean
-dw_rebuild_accept (const DwRebuild *self, const DwConfig *config, GError **error)
+dw_baseline_update_accept (const DwBaselineUpdate *self, const DwConfig *config, GError **error)
 {
   const DwExtension how = { .evidence = "accepted" };
   const DwAgent *agent = self->agent;
   g_autoptr (DwBaseline) known = dw_baseline_load (agent->key, config->data_folder, error);
   g_autofree char *path = dw_baseline_dup_user_path (agent->key, config->data_folder);
   g_autoptr (DwBaseline) layer = dw_baseline_new ();
-  g_autoptr (JsonObject) diff = known != NULL ? dw_rebuild_diff (self, known) : NULL;
+  g_autoptr (JsonObject) diff = known != NULL ? dw_baseline_update_diff (self, known) : NULL;
   g_autofree char *text = NULL;
 
   if (known == NULL || !dw_baseline_add_file (layer, path, error))
@@ -222,8 +224,8 @@ dw_rebuild_accept (const DwRebuild *self, const DwConfig *config, GError **error
 }
 
 gboolean
-dw_rebuild_extend (const DwRebuild *self, const char *path, const DwExtension *extension,
-                   GError **error)
+dw_baseline_update_extend (const DwBaselineUpdate *self, const char *path,
+                           const DwExtension *extension, GError **error)
 {
   g_autoptr (DwBaseline) baseline = dw_baseline_new ();
   DwExtension how = *extension;
@@ -249,10 +251,10 @@ dw_rebuild_extend (const DwRebuild *self, const char *path, const DwExtension *e
 gboolean
 dw_check_accept (DwIndex *index, const DwAgent *agent, GError **error)
 {
-  g_autoptr (DwRebuild) rebuild = dw_rebuild_new_for_user (index, agent, 0, error);
+  g_autoptr (DwBaselineUpdate) rebuild = dw_baseline_update_new_for_user (index, agent, 0, error);
 
   return rebuild != NULL &&
-         dw_rebuild_accept (rebuild, dw_index_get_context (index)->config, error);
+         dw_baseline_update_accept (rebuild, dw_index_get_context (index)->config, error);
 }
 
 gboolean

@@ -15,7 +15,7 @@ typedef struct
   GPtrArray *builds;    /* The writers' versions, sorted, and ending in NULL. */
   gint64 written_at;    /* The time of the newest shape in a store's sessions. */
   gboolean is_breaking; /* The user's check has a finding that cannot be accepted. */
-} DwRebuild;
+} DwBaselineUpdate;
 
 /* How sessions enter a built-in baseline. */
 typedef struct
@@ -28,22 +28,23 @@ typedef struct
 } DwExtension;
 
 /* Reads the newest @max_sessions, or with 0 all. */
-DwRebuild *dw_rebuild_new (DwInventory *inventory, guint max_sessions);
-void dw_rebuild_free (DwRebuild *self);
+DwBaselineUpdate *dw_baseline_update_new (DwInventory *inventory, guint max_sessions);
+void dw_baseline_update_free (DwBaselineUpdate *self);
 
 /* The same for the user's own sessions, and the last prebump run if that did not match. */
-DwRebuild *dw_rebuild_new_for_user (DwIndex *index, const DwAgent *agent, guint max_sessions,
-                                    GError **error);
+DwBaselineUpdate *dw_baseline_update_new_for_user (DwIndex *index, const DwAgent *agent,
+                                                   guint max_sessions, GError **error);
 
 /* Nothing counts as old news here. */
-JsonObject *dw_rebuild_diff (const DwRebuild *self, const DwBaseline *baseline);
+JsonObject *dw_baseline_update_diff (const DwBaselineUpdate *self, const DwBaseline *baseline);
 
 /* Both add what a baseline lacks, but for names that look private: to the user's accepted changes,
  * or to the file at @path. In a new file, all is common and nothing is breaking. */
-gboolean dw_rebuild_accept (const DwRebuild *self, const DwConfig *config, GError **error);
-gboolean dw_rebuild_extend (const DwRebuild *self, const char *path, const DwExtension *extension,
-                            GError **error);
+gboolean dw_baseline_update_accept (const DwBaselineUpdate *self, const DwConfig *config,
+                                    GError **error);
+gboolean dw_baseline_update_extend (const DwBaselineUpdate *self, const char *path,
+                                    const DwExtension *extension, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwRebuild, dw_rebuild_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwBaselineUpdate, dw_baseline_update_free)
 
 G_END_DECLS

@@ -21,7 +21,7 @@ typedef struct
   DwContext *context;
   const DwCheckOptions *options;
   GCancellable *cancellable;
-  GPtrArray *assessments;
+  GPtrArray *checks;
   GPtrArray *prebump_reports;
   JsonObject *report;
 } Run;
@@ -66,7 +66,7 @@ assess_sessions (Run *run, GError **error)
 
   for (guint i = 0; i < agents->len; i++)
     {
-      DwAssessment *assessment;
+      DwAgentCheck *check;
 
       if (!is_selected (agents->pdata[i], run->options))
         continue;
@@ -74,11 +74,11 @@ assess_sessions (Run *run, GError **error)
         return FALSE;
 
       report_progress (run, agents->pdata[i], DW_STEP_SESSIONS, SESSIONS_SHARE * i / agents->len);
-      assessment = dw_assessment_new (run->index, agents->pdata[i], run->options->mode,
-                                      run->cancellable, error);
-      if (assessment == NULL)
+      check = dw_agent_check_new (run->index, agents->pdata[i], run->options->mode,
+                                  run->cancellable, error);
+      if (check == NULL)
         return FALSE;
-      g_ptr_array_add (run->assessments, assessment);
+      g_ptr_array_add (run->checks, check);
     }
   return TRUE;
 }
@@ -93,8 +93,8 @@ static void
 run_surveys (Run *run)
 {
   const DwConfig *config = run->context->config;
-  g_autoptr (GPtrArray) surveys = g_ptr_array_new ();
-  const DwSurveyOptions options = {
+  g_autoptr (GPtrArray) version_checks = g_ptr_array_new ();
+  const DwVersionCheckOptions options = {
     .skip_update = run->options->skip_update,
     .offline = run->options->offline || dw_json_bool (config->settings, "offline"),
     .timeout_seconds = run->options->timeout_seconds,
@@ -105,9 +105,9 @@ run_surveys (Run *run)
     .data = run,
   };
 
-  for (guint i = 0; i < run->assessments->len; i++)
-    g_ptr_array_add (surveys, ((DwAssessment *) run->assessments->pdata[i])->survey);
-  dw_survey_run (surveys, &options, run->cancellable);
+  for (guint i = 0; i < run->checks->len; i++)
+    g_ptr_array_add (version_checks, ((DwAgentCheck *) run->checks->pdata[i])->versions);
+  dw_version_check_run (version_checks, &options, run->cancellable);
 }
 
 static void
@@ -117,10 +117,10 @@ recall_surveys (const Run *run)
       dw_saved_reports_load (run->context->config->report_root, "", MAX_WEEKLY_REPORTS);
   gint64 newest = DW_TIME_UNKNOWN;
 
-  for (guint i = 0; i < run->assessments->len; i++)
+  for (guint i = 0; i < run->checks->len; i++)
     {
-      DwAssessment *assessment = run->assessments->pdata[i];
-      gint64 time = dw_survey_recall (assessment->survey, weekly, run->prebump_reports);
+      DwAgentCheck *check = run->checks->pdata[i];
+      gint64 time = dw_version_check_use_cache (check->versions, weekly, run->prebump_reports);
 
       newest = MAX (newest, time);
     }
@@ -141,16 +141,14 @@ fill_report (Run *run, GError **error)
   else
     run_surveys (run);
 
-  for (guint i = 0; i < run->assessments->len && !g_cancellable_is_cancelled (run->cancellable);
-       i++)
+  for (guint i = 0; i < run->checks->len && !g_cancellable_is_cancelled (run->cancellable); i++)
     {
-      DwAssessment *assessment = run->assessments->pdata[i];
+      DwAgentCheck *check = run->checks->pdata[i];
 
-      json_object_set_object_member (results, assessment->agent->key,
-                                     dw_assessment_conclude (assessment, run->options,
-                                                             run->prebump_reports,
-                                                             run->cancellable));
-      report_progress (run, assessment->agent, DW_STEP_DONE, 1);
+      json_object_set_object_member (
+          results, check->agent->key,
+          dw_agent_check_conclude (check, run->options, run->prebump_reports, run->cancellable));
+      report_progress (run, check->agent, DW_STEP_DONE, 1);
     }
 
   json_object_set_string_member (run->report, "config", run->context->config->path);
@@ -168,11 +166,11 @@ dw_check_run (DwIndex *index, const DwCheckOptions *options, GCancellable *cance
   gboolean is_saved = options->mode != DW_CHECK_LOCAL;
   g_autoptr (JsonObject) report =
       is_saved ? dw_report_new (root, mode, suffix, error) : dw_report_new_unsaved (mode);
-  g_autoptr (GPtrArray) assessments =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) dw_assessment_free);
+  g_autoptr (GPtrArray) checks =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) dw_agent_check_free);
   g_autoptr (GPtrArray) prebump_reports = dw_saved_reports_load (
       root, DW_PREBUMP_SUFFIX, options->mode == DW_CHECK_DAILY ? 0 : MAX_PREBUMP_REPORTS);
-  Run run = { index, context, options, cancellable, assessments, prebump_reports, report };
+  Run run = { index, context, options, cancellable, checks, prebump_reports, report };
 
   if (report == NULL)
     return NULL;

@@ -47,7 +47,7 @@ diff_again (const DwAgent *agent, const DwJson *evidence, const DwBaseline *base
 }
 
 static void
-weigh_run (DwProof *self, const DwSavedReport *report, const DwAgent *agent,
+weigh_run (DwPrebumpEvidence *self, const DwSavedReport *report, const DwAgent *agent,
            const DwBaseline *baseline)
 {
   static const char *const facts[] = { "session_path", "model_source", "binary", NULL };
@@ -92,11 +92,11 @@ describe_failure (const DwSavedReport *report, const DwJson *entry)
   return failure;
 }
 
-DwProof *
-dw_proof_find (GPtrArray *prebump_reports, const DwAgent *agent, DwInstalled *installed,
-               const DwBaseline *baseline, GCancellable *cancellable)
+DwPrebumpEvidence *
+dw_prebump_evidence_find (GPtrArray *prebump_reports, const DwAgent *agent, DwInstalled *installed,
+                          const DwBaseline *baseline, GCancellable *cancellable)
 {
-  DwProof *self = g_new0 (DwProof, 1);
+  DwPrebumpEvidence *self = g_new0 (DwPrebumpEvidence, 1);
   gint64 window = dw_freshness_get_window (agent->descriptor);
   gint64 installed_at =
       installed->program != NULL ? dw_stamp_get_time (&installed->program->stamp) : 0;
@@ -128,7 +128,7 @@ dw_proof_find (GPtrArray *prebump_reports, const DwAgent *agent, DwInstalled *in
 }
 
 void
-dw_proof_free (DwProof *self)
+dw_prebump_evidence_free (DwPrebumpEvidence *self)
 {
   g_clear_pointer (&self->evidence, json_object_unref);
   g_clear_pointer (&self->failure, json_object_unref);

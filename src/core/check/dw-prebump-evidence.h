@@ -14,12 +14,13 @@ typedef struct
   DwAnswer matches;     /* Of this binary's newest pass or mismatch, against today's baseline. */
   JsonObject *evidence; /* Its evidence, with that diff; NULL if there is none. */
   JsonObject *failure;  /* The newest failed run, unless there is a pass. */
-} DwProof;
+} DwPrebumpEvidence;
 
-DwProof *dw_proof_find (GPtrArray *prebump_reports, const DwAgent *agent, DwInstalled *installed,
-                        const DwBaseline *baseline, GCancellable *cancellable);
-void dw_proof_free (DwProof *self);
+DwPrebumpEvidence *dw_prebump_evidence_find (GPtrArray *prebump_reports, const DwAgent *agent,
+                                             DwInstalled *installed, const DwBaseline *baseline,
+                                             GCancellable *cancellable);
+void dw_prebump_evidence_free (DwPrebumpEvidence *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwProof, dw_proof_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwPrebumpEvidence, dw_prebump_evidence_free)
 
 G_END_DECLS

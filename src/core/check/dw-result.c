@@ -62,7 +62,7 @@ dw_result_has_drift (JsonObject *result)
 gboolean
 dw_result_has_failed_contract (JsonObject *result)
 {
-  return dw_contract_has_failed (dw_view_object (result, "weekly.discovery_path_contract"));
+  return dw_layout_check_has_failed (dw_view_object (result, "weekly.discovery_path_contract"));
 }
 
 gboolean

@@ -34,13 +34,13 @@ answer (gboolean is_known, gboolean value)
 }
 
 static gboolean
-latest_is_unknown (const DwFacts *facts)
+latest_is_unknown (const DwVerdictInput *facts)
 {
   return facts->latest_status != DW_LATEST_FETCHED && facts->latest_status != DW_LATEST_CACHED;
 }
 
 static gboolean
-is_broken (const DwFacts *facts)
+is_broken (const DwVerdictInput *facts)
 {
   return facts->monitoring_failed || facts->probe_failed;
 }
@@ -48,7 +48,7 @@ is_broken (const DwFacts *facts)
 static const char *
 name_evidence (const DwVerdict *self)
 {
-  if (self->has_proof)
+  if (self->has_prebump_pass)
     return "latest_prebump_report";
   if (self->is_stale)
     return "stale_local_sample";
@@ -58,18 +58,18 @@ name_evidence (const DwVerdict *self)
 
 /* A pass makes up for a stale sample, but never for drift; and more evidence is never thinner. */
 static void
-weigh_evidence (DwVerdict *self, const DwFacts *facts)
+weigh_evidence (DwVerdict *self, const DwVerdictInput *facts)
 {
   gboolean has_sample = facts->sample_matches != DW_ANSWER_UNKNOWN;
 
-  self->has_proof = facts->prebump_matches == DW_ANSWER_YES;
+  self->has_prebump_pass = facts->prebump_matches == DW_ANSWER_YES;
   self->matches =
       answer (has_sample || facts->prebump_matches != DW_ANSWER_UNKNOWN,
               facts->sample_matches != DW_ANSWER_NO && facts->prebump_matches != DW_ANSWER_NO);
   self->is_thin = self->matches == DW_ANSWER_YES && (!has_sample || facts->sample_is_thin) &&
-                  (!self->has_proof || facts->prebump_is_thin);
-  self->is_stale = facts->sample_is_stale && !self->has_proof;
-  self->stale_reason = self->has_proof ? NULL : g_intern_string (facts->stale_reason);
+                  (!self->has_prebump_pass || facts->prebump_is_thin);
+  self->is_stale = facts->sample_is_stale && !self->has_prebump_pass;
+  self->stale_reason = self->has_prebump_pass ? NULL : g_intern_string (facts->stale_reason);
   self->is_fresh = self->matches == DW_ANSWER_YES && !self->is_stale &&
                    !is (self->stale_reason, "cli_binary_unresolved");
   self->evidence_source = name_evidence (self);
@@ -78,7 +78,7 @@ weigh_evidence (DwVerdict *self, const DwFacts *facts)
 }
 
 static void
-choose_verdict (DwVerdict *self, const DwFacts *facts)
+choose_verdict (DwVerdict *self, const DwVerdictInput *facts)
 {
   gboolean changed = self->installed_is_newer || self->latest_is_newer;
   gboolean ahead = self->latest_is_newer;
@@ -86,7 +86,7 @@ choose_verdict (DwVerdict *self, const DwFacts *facts)
   gboolean installed = self->supports_installed == DW_ANSWER_YES;
   gboolean current =
       facts->installed != NULL && !facts->is_prerelease && is (facts->installed, facts->latest);
-  gboolean proven = current && self->has_proof && facts->latest_status == DW_LATEST_FETCHED;
+  gboolean proven = current && self->has_prebump_pass && facts->latest_status == DW_LATEST_FETCHED;
 
   /* clang-format off */
   const struct
@@ -121,13 +121,13 @@ choose_verdict (DwVerdict *self, const DwFacts *facts)
   self->next_action = row->next_action;
   self->supports_latest = answer (facts->latest != NULL, is (row->verdict, "supports_latest"));
 
-  if (is (facts->failure_class, "auth_failed") && !self->has_proof && !is_broken (facts) &&
+  if (is (facts->failure_class, "auth_failed") && !self->has_prebump_pass && !is_broken (facts) &&
       self->matches != DW_ANSWER_NO)
     self->next_action = "restore_auth";
 }
 
 static void
-list_blockers (DwVerdict *self, const DwFacts *facts)
+list_blockers (DwVerdict *self, const DwVerdictInput *facts)
 {
   const char **next = self->blockers;
 
@@ -154,7 +154,7 @@ list_blockers (DwVerdict *self, const DwFacts *facts)
   if (!facts->has_driver)
     *next++ = "no_real_session_driver_configured";
 
-  if (facts->failure_class != NULL && !self->has_proof)
+  if (facts->failure_class != NULL && !self->has_prebump_pass)
     {
       g_autofree char *blocker = g_strconcat ("real_session_", facts->failure_class, NULL);
 
@@ -164,7 +164,7 @@ list_blockers (DwVerdict *self, const DwFacts *facts)
 
 /* The rows that name a verdict or a match cannot apply to a daily check, which has neither. */
 static void
-choose_severity (DwVerdict *self, const DwFacts *facts)
+choose_severity (DwVerdict *self, const DwVerdictInput *facts)
 {
   const char *verdict = self->verdict;
   gboolean unknown = is (verdict, "latest_unknown");
@@ -193,7 +193,7 @@ choose_severity (DwVerdict *self, const DwFacts *facts)
 }
 
 static void
-decline_to_judge (DwVerdict *self, const DwFacts *facts)
+decline_to_judge (DwVerdict *self, const DwVerdictInput *facts)
 {
   self->verdict = "not_evaluated_daily";
   self->scope = "none";
@@ -205,7 +205,7 @@ decline_to_judge (DwVerdict *self, const DwFacts *facts)
 }
 
 DwVerdict
-dw_verdict_decide (const DwFacts *facts)
+dw_verdict_decide (const DwVerdictInput *facts)
 {
   DwVerdict self = {
     .latest_status = latest_status_names[facts->latest_status],

@@ -37,7 +37,7 @@ typedef struct
   DwAnswer prebump_matches;
   gboolean prebump_is_thin;
   const char *failure_class; /* Of the newest failed prebump; a pass overrules it. */
-} DwFacts;
+} DwVerdictInput;
 
 /* Strings are static or interned, and are the codes of report.json. */
 typedef struct
@@ -58,22 +58,23 @@ typedef struct
 
   /* The evidence as a whole: the sample and the prebump run together. */
   DwAnswer matches;
-  gboolean has_proof;
+  gboolean has_prebump_pass;
   gboolean is_fresh;
   gboolean is_thin;
   gboolean is_stale;
   const char *stale_reason;
 } DwVerdict;
 
-DwVerdict dw_verdict_decide (const DwFacts *facts);
+DwVerdict dw_verdict_decide (const DwVerdictInput *facts);
 
 /* Whether a diff saw too little to mean much. */
 gboolean dw_verdict_is_thin (double coverage_ratio, gint64 n_events);
 
 /* Adds "compatibility", "diff", "severity" and "recommendation" to an agent's @result. @failure is
  * the failed prebump's evidence, or NULL; a reference is added. */
-void dw_verdict_add_to_json (const DwVerdict *self, const DwFacts *facts, const DwJson *descriptor,
-                             const char *agent, JsonObject *failure, JsonObject *result);
+void dw_verdict_add_to_json (const DwVerdict *self, const DwVerdictInput *facts,
+                             const DwJson *descriptor, const char *agent, JsonObject *failure,
+                             JsonObject *result);
 
 /* Unknown becomes null. */
 void dw_object_set_answer (JsonObject *object, const char *key, DwAnswer answer);

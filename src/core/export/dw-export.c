@@ -284,7 +284,7 @@ dw_export (DwIndex *index, const DwSession *session, const DwExportOptions *opti
   outline = dw_transcript_get_outline (transcript);
   for (DwEventId id = 0; id < outline->len; id++)
     {
-      DwEventMark mark = g_array_index (outline, DwEventMark, id);
+      DwOutlineItem mark = g_array_index (outline, DwOutlineItem, id);
 
       if ((options->all || dw_event_is_shown (mark.kind, mark.flags)) &&
           !export_event (&self, id, cancellable, error))

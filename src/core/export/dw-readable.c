@@ -83,7 +83,7 @@ find_neighbour (const GArray *outline, DwEventId id, int direction)
 {
   for (int i = 0; i < MAX_ATTACHMENTS && (id += direction) < outline->len; i++)
     {
-      DwEventKind kind = g_array_index (outline, DwEventMark, id).kind;
+      DwEventKind kind = g_array_index (outline, DwOutlineItem, id).kind;
 
       if (kind != DW_EVENT_IMAGE && kind != DW_EVENT_CONTEXT)
         return kind;
@@ -94,7 +94,7 @@ find_neighbour (const GArray *outline, DwEventId id, int direction)
 gboolean
 dw_outline_is_yours (const GArray *outline, DwEventId id)
 {
-  DwEventKind kind = g_array_index (outline, DwEventMark, id).kind;
+  DwEventKind kind = g_array_index (outline, DwOutlineItem, id).kind;
 
   if (kind != DW_EVENT_IMAGE)
     return kind == DW_EVENT_USER || kind == DW_EVENT_COMMAND;

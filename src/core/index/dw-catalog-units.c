@@ -45,7 +45,7 @@ dw_index_get_unit (DwIndex *self, const DwSession *session, GError **error)
     return NULL;
 
   if (unit == NULL)
-    unit = dw_shelf_find_unit (self, session);
+    unit = dw_library_sync_find_unit (self, session);
   if (unit == NULL)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("%s: the session’s file is gone"),
                  session->path);

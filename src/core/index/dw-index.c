@@ -35,7 +35,8 @@ static const char schema[] =
     "  (updated_at DESC, agent, id, name, label, title, is_listed) WHERE is_listed;"
     "CREATE INDEX sessions_by_parent ON sessions (parent_id) WHERE parent_id IS NOT NULL;"
     "CREATE INDEX sessions_by_folder ON sessions (cwd, project, agent) WHERE machine IS NULL;"
-    "CREATE TABLE shelf (agent, id, starred, kept, name, label, tags, PRIMARY KEY (id, agent))"
+    "CREATE TABLE library_state (agent, id, starred, kept, name, label, tags, PRIMARY KEY (id, "
+    "agent))"
     "  WITHOUT ROWID;"
     "CREATE TABLE labels (row INTEGER, source, agent, id, title, orchestrator, parent_id);"
     "CREATE INDEX labels_by_row ON labels (row);"
@@ -49,7 +50,7 @@ static const char schema[] =
 
     "CREATE TABLE usage (row INTEGER, number, is_settled, keys, responses, UNIQUE (row, number));"
     "CREATE INDEX usage_unsettled ON usage (row) WHERE NOT is_settled;"
-    "CREATE TABLE disowned (row INTEGER PRIMARY KEY, keys);"
+    "CREATE TABLE duplicate_usage (row INTEGER PRIMARY KEY, keys);"
     "CREATE TRIGGER claim_again AFTER UPDATE OF is_listed ON sessions"
     "  WHEN new.is_listed AND NOT old.is_listed"
     "  BEGIN UPDATE usage SET is_settled = 0 WHERE row = new.row; END;";

@@ -29,7 +29,7 @@ load_reading (DwTranscript *self)
     }
 
   g_array_append_vals (self->outline, g_bytes_get_data (outline, NULL),
-                       (guint) (g_bytes_get_size (outline) / sizeof (DwEventMark)));
+                       (guint) (g_bytes_get_size (outline) / sizeof (DwOutlineItem)));
   self->root = g_strdup (dw_sqlite_text (found, 2));
   for (DwUnpacker sources = dw_database_unpack (found, 1); dw_unpacker_has_more (&sources);)
     {
@@ -46,7 +46,7 @@ dw_transcript_open (DwIndex *index, const char *agent, const char *id, GError **
   g_autoptr (DwTranscript) self = g_new0 (DwTranscript, 1);
 
   self->index = index;
-  self->outline = g_array_new (FALSE, FALSE, sizeof (DwEventMark));
+  self->outline = g_array_new (FALSE, FALSE, sizeof (DwOutlineItem));
   self->sources = g_array_new (FALSE, FALSE, sizeof (DwSource));
   g_array_set_clear_func (self->sources, source_clear);
 
@@ -164,8 +164,8 @@ fill_event (DwTranscript *self, DwEvent *event, guint fields)
       return;
     }
 
-  event->kind = g_array_index (self->outline, DwEventMark, event->id).kind;
-  event->flags = g_array_index (self->outline, DwEventMark, event->id).flags;
+  event->kind = g_array_index (self->outline, DwOutlineItem, event->id).kind;
+  event->flags = g_array_index (self->outline, DwOutlineItem, event->id).flags;
   event->time = entry->time;
   event->place = entry->place;
   event->image_value = entry->image_value;

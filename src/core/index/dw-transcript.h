@@ -23,7 +23,7 @@ gboolean dw_transcript_pin (DwTranscript *self, GError **error);
 
 DwSession *dw_transcript_get_session (DwTranscript *self);
 
-/* A DwEventMark for each event. The array never changes, so any thread may hold a reference. */
+/* A DwOutlineItem for each event. The array never changes, so any thread may hold a reference. */
 GArray *dw_transcript_get_outline (DwTranscript *self);
 
 /* @fields has bit (1 << field) set for each DwField to load. */

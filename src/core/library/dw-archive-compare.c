@@ -11,7 +11,7 @@ typedef struct
 typedef struct
 {
   GArray *texts;
-  const DwGist *earlier;
+  const DwTextDigest *earlier;
 } Reading;
 
 static void
@@ -41,7 +41,7 @@ update_cb (gpointer data, DwEventId event, DwEventKind kind, DwField field, cons
 }
 
 static gboolean
-covers (const DwGist *self, const DwGist *earlier)
+covers (const DwTextDigest *self, const DwTextDigest *earlier)
 {
   if (self->n_events < earlier->n_events || self->texts->len < earlier->texts->len)
     return FALSE;
@@ -55,19 +55,20 @@ covers (const DwGist *self, const DwGist *earlier)
   return TRUE;
 }
 
-DwGist *
-dw_gist_take (DwUnit *unit, const DwGist *earlier, GCancellable *cancellable, GError **error)
+DwTextDigest *
+dw_text_digest_new (DwUnit *unit, const DwTextDigest *earlier, GCancellable *cancellable,
+                    GError **error)
 {
   g_autoptr (GArray) texts = g_array_new (FALSE, TRUE, sizeof (Text));
   Reading state = { texts, earlier };
   DwSink sink = { append_cb, update_cb, &state };
   g_autoptr (DwReading) reading = dw_pass_run (unit, &(DwPassOptions){ &sink }, cancellable, error);
-  DwGist *self;
+  DwTextDigest *self;
 
   if (reading == NULL)
     return NULL;
 
-  self = g_new0 (DwGist, 1);
+  self = g_new0 (DwTextDigest, 1);
   self->n_events = reading->is_listed ? reading->session->n_events : 0;
   self->n_unreadable = reading->session->n_unreadable;
   self->texts = g_steal_pointer (&texts);
@@ -76,7 +77,7 @@ dw_gist_take (DwUnit *unit, const DwGist *earlier, GCancellable *cancellable, GE
 }
 
 void
-dw_gist_free (DwGist *self)
+dw_text_digest_free (DwTextDigest *self)
 {
   g_array_unref (self->texts);
   g_free (self);

@@ -10,14 +10,14 @@ typedef struct
   guint n_events; /* 0 if the unit holds no session. */
   guint n_unreadable;
   GArray *texts;
-  gboolean covers; /* It has every text of the earlier gist, in its place and no shorter. */
-} DwGist;
+  gboolean covers; /* It has every text of the earlier digest, in its place and no shorter. */
+} DwTextDigest;
 
 /* Reads all of @unit. @earlier may be NULL. */
-DwGist *dw_gist_take (DwUnit *unit, const DwGist *earlier, GCancellable *cancellable,
-                      GError **error);
-void dw_gist_free (DwGist *self);
+DwTextDigest *dw_text_digest_new (DwUnit *unit, const DwTextDigest *earlier,
+                                  GCancellable *cancellable, GError **error);
+void dw_text_digest_free (DwTextDigest *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwGist, dw_gist_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwTextDigest, dw_text_digest_free)
 
 G_END_DECLS

@@ -14,24 +14,24 @@ typedef struct
 } Listing;
 
 static void
-belonging_free (gpointer data)
+session_file_free (gpointer data)
 {
-  g_free (((DwBelonging *) data)->path);
+  g_free (((DwSessionFile *) data)->path);
   g_free (data);
 }
 
 static void
 add (Listing *self, const char *path, DwPart part, DwFormat format)
 {
-  DwBelonging *belonging;
+  DwSessionFile *member;
 
   if (g_hash_table_contains (self->paths, path))
     return;
 
-  belonging = g_new (DwBelonging, 1);
-  *belonging = (DwBelonging){ g_strdup (path), part, format == DW_FORMAT_SQLITE };
-  g_ptr_array_add (self->found, belonging);
-  g_hash_table_add (self->paths, belonging->path);
+  member = g_new (DwSessionFile, 1);
+  *member = (DwSessionFile){ g_strdup (path), part, format == DW_FORMAT_SQLITE };
+  g_ptr_array_add (self->found, member);
+  g_hash_table_add (self->paths, member->path);
 }
 
 /* A link may lead anywhere, and hidden files are settings and logins more often than history. */
@@ -119,10 +119,10 @@ add_own_folder (Listing *self, const char *main_path, const char *id)
 }
 
 GPtrArray *
-dw_belongings_list (const DwUnit *unit, const char *id, GPtrArray *sources)
+dw_session_files_list (const DwUnit *unit, const char *id, GPtrArray *sources)
 {
   g_autoptr (GHashTable) paths = g_hash_table_new (g_str_hash, g_str_equal);
-  Listing self = { unit, g_ptr_array_new_with_free_func (belonging_free), paths };
+  Listing self = { unit, g_ptr_array_new_with_free_func (session_file_free), paths };
 
   for (guint i = 0; i < unit->files->len; i++)
     {

@@ -19,9 +19,9 @@ typedef struct
   char *path; /* Relative to the root. */
   DwPart part;
   gboolean is_database; /* Only the session's rows are kept. */
-} DwBelonging;
+} DwSessionFile;
 
-/* DwBelonging, each path once. @sources holds the DwSource of the unit's last reading. */
-GPtrArray *dw_belongings_list (const DwUnit *unit, const char *id, GPtrArray *sources);
+/* DwSessionFile, each path once. @sources holds the DwSource of the unit's last reading. */
+GPtrArray *dw_session_files_list (const DwUnit *unit, const char *id, GPtrArray *sources);
 
 G_END_DECLS

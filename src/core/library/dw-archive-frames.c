@@ -42,7 +42,7 @@ unpack (sqlite3_stmt *row, int column)
 }
 
 gint64
-dw_frames_add (sqlite3 *db, GBytes *block, GError **error)
+dw_archive_frames_add (sqlite3 *db, GBytes *block, GError **error)
 {
   gsize size;
   gconstpointer data = g_bytes_get_data (block, &size);
@@ -74,7 +74,7 @@ dw_frames_add (sqlite3 *db, GBytes *block, GError **error)
 }
 
 GBytes *
-dw_frames_load (sqlite3 *db, gint64 frame, GError **error)
+dw_archive_frames_load (sqlite3 *db, gint64 frame, GError **error)
 {
   g_autoptr (sqlite3_stmt) row =
       dw_sqlite_prepare (db, "SELECT zstd FROM frames WHERE id = ?", error);
@@ -94,7 +94,7 @@ dw_frames_load (sqlite3 *db, gint64 frame, GError **error)
 }
 
 GArray *
-dw_frames_list (sqlite3 *db, gint64 file, gint64 size, GError **error)
+dw_archive_frames_list (sqlite3 *db, gint64 file, gint64 size, GError **error)
 {
   g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (gint64));
   g_autoptr (sqlite3_stmt) rows =
@@ -133,7 +133,8 @@ dw_frame_stream_read (GInputStream *stream, void *buffer, gsize count, GCancella
   if (self->block == NULL || self->block_number != number)
     {
       g_clear_pointer (&self->block, g_bytes_unref);
-      self->block = dw_frames_load (self->db, g_array_index (self->frames, gint64, number), error);
+      self->block =
+          dw_archive_frames_load (self->db, g_array_index (self->frames, gint64, number), error);
       self->block_number = number;
       if (self->block == NULL)
         return -1;
@@ -187,19 +188,19 @@ dw_frame_stream_init (DwFrameStream *self)
 }
 
 GInputStream *
-dw_frames_open (const char *database, gint64 file, gint64 size, GError **error)
+dw_archive_frames_open (const char *database, gint64 file, gint64 size, GError **error)
 {
   g_autoptr (DwFrameStream) self = g_object_new (DW_TYPE_FRAME_STREAM, NULL);
 
   self->size = (gsize) size;
   self->db = dw_library_file_reopen (database, error);
   if (self->db != NULL)
-    self->frames = dw_frames_list (self->db, file, size, error);
+    self->frames = dw_archive_frames_list (self->db, file, size, error);
   return self->frames != NULL ? G_INPUT_STREAM (g_steal_pointer (&self)) : NULL;
 }
 
 GBytes *
-dw_frames_read_block (GInputStream *stream, GCancellable *cancellable, GError **error)
+dw_archive_frames_read_block (GInputStream *stream, GCancellable *cancellable, GError **error)
 {
   g_autofree char *block = g_malloc (DW_FRAME_SIZE);
   gsize size;

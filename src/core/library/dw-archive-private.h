@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-struct DwCopies
+struct DwArchive
 {
   DwContext *context;
   char *path;
@@ -24,22 +24,22 @@ typedef struct
   gboolean is_checked; /* All of it has been compared with the source. */
   gint64 size;
   DwStamp source; /* From before it was read. */
-} DwKeptFile;
+} DwArchivedFile;
 
-/* DwKeptFile by path. */
-GHashTable *dw_copies_list_files (DwCopies *self, gint64 version, GError **error);
+/* DwArchivedFile by path. */
+GHashTable *dw_archive_list_files (DwArchive *self, gint64 version, GError **error);
 
 /* Ends the batch and opens another, if @now or the batch is old. */
-gboolean dw_copies_end_batch (DwCopies *self, gboolean now, GError **error);
+gboolean dw_archive_end_batch (DwArchive *self, gboolean now, GError **error);
 
 /* Runs a statement, with @first as ?1 and @second as ?2. */
-gboolean dw_copies_run (DwCopies *self, const char *sql, gint64 first, gint64 second,
-                        GError **error);
+gboolean dw_archive_run (DwArchive *self, const char *sql, gint64 first, gint64 second,
+                         GError **error);
 
 /* A root is stored with "~" for the home folder, so that a library can move with its user. */
-char *dw_copies_shorten_root (const char *root);
+char *dw_archive_shorten_root (const char *root);
 
 /* Takes a reference to @files. */
-DwStore *dw_kept_store_new (const char *database, GHashTable *files);
+DwStore *dw_archive_store_new (const char *database, GHashTable *files);
 
 G_END_DECLS

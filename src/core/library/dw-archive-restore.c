@@ -49,15 +49,15 @@ exists (const char *path)
 
 /* Whether the file at @target has all that the copy has, and perhaps more after it. */
 static gboolean
-is_in_place (DwCopies *self, const DwKeptFile *file, const char *target)
+is_in_place (DwArchive *self, const DwArchivedFile *file, const char *target)
 {
-  g_autoptr (GInputStream) kept = dw_frames_open (self->path, file->row, file->size, NULL);
+  g_autoptr (GInputStream) kept = dw_archive_frames_open (self->path, file->row, file->size, NULL);
   g_autoptr (GInputStream) there = dw_files_open (target, NULL);
 
   while (kept != NULL && there != NULL)
     {
-      g_autoptr (GBytes) ours = dw_frames_read_block (kept, NULL, NULL);
-      g_autoptr (GBytes) theirs = dw_frames_read_block (there, NULL, NULL);
+      g_autoptr (GBytes) ours = dw_archive_frames_read_block (kept, NULL, NULL);
+      g_autoptr (GBytes) theirs = dw_archive_frames_read_block (there, NULL, NULL);
 
       if (ours == NULL || theirs == NULL || !dw_bytes_has_prefix (theirs, ours))
         return FALSE;
@@ -68,8 +68,8 @@ is_in_place (DwCopies *self, const DwKeptFile *file, const char *target)
 }
 
 static gboolean
-plan_file (DwCopies *self, GArray *steps, const DwKeptFile *file, const char *root, guint version,
-           GError **error)
+plan_file (DwArchive *self, GArray *steps, const DwArchivedFile *file, const char *root,
+           guint version, GError **error)
 {
   g_autofree char *target = g_canonicalize_filename (file->path, root);
   gboolean is_vital = version == 0 && file->part == DW_PART_MAIN;
@@ -96,7 +96,7 @@ plan_file (DwCopies *self, GArray *steps, const DwKeptFile *file, const char *ro
 }
 
 static gboolean
-plan_version (DwCopies *self, GArray *steps, const DwVersion *version, guint position,
+plan_version (DwArchive *self, GArray *steps, const DwArchiveVersion *version, guint position,
               const char *folder, GError **error)
 {
   g_autofree char *root = g_canonicalize_filename (folder != NULL ? folder : version->root, NULL);
@@ -113,7 +113,7 @@ plan_version (DwCopies *self, GArray *steps, const DwVersion *version, guint pos
       return FALSE;
     }
 
-  files = dw_copies_list_files (self, version->row, error);
+  files = dw_archive_list_files (self, version->row, error);
   if (files == NULL)
     return FALSE;
   g_hash_table_iter_init (&iter, files);
@@ -141,13 +141,14 @@ write_all (int fd, GBytes *block)
 }
 
 static gboolean
-fill (DwCopies *self, int fd, const Step *step, GError **error)
+fill (DwArchive *self, int fd, const Step *step, GError **error)
 {
-  g_autoptr (GInputStream) stream = dw_frames_open (self->path, step->row, step->size, error);
+  g_autoptr (GInputStream) stream =
+      dw_archive_frames_open (self->path, step->row, step->size, error);
 
   while (stream != NULL)
     {
-      g_autoptr (GBytes) block = dw_frames_read_block (stream, NULL, error);
+      g_autoptr (GBytes) block = dw_archive_frames_read_block (stream, NULL, error);
 
       if (block == NULL)
         return FALSE;
@@ -162,25 +163,25 @@ fill (DwCopies *self, int fd, const Step *step, GError **error)
 /* The file gets its name only once it is whole, from link(), which never replaces. Its time is now,
  * because an agent that deletes by age would otherwise delete it again at once. */
 static gboolean
-write_file (DwCopies *self, const Step *step, GError **error)
+write_file (DwArchive *self, const Step *step, GError **error)
 {
   g_autofree char *folder = g_path_get_dirname (step->target);
-  g_autofree char *draft = g_build_filename (folder, ".driftwood-restoring", NULL);
+  g_autofree char *writer = g_build_filename (folder, ".driftwood-restoring", NULL);
   gboolean written;
   int fd;
 
   if (!dw_files_make_private_folder (folder, error))
     return FALSE;
 
-  g_unlink (draft);
-  fd = open (draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  g_unlink (writer);
+  fd = open (writer, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (fd < 0)
     return dw_files_fail (error, step->target);
 
   written = fill (self, fd, step, error) &&
-            (link (draft, step->target) == 0 || dw_files_fail (error, step->target));
+            (link (writer, step->target) == 0 || dw_files_fail (error, step->target));
   close (fd);
-  g_unlink (draft);
+  g_unlink (writer);
   return written;
 }
 
@@ -207,7 +208,7 @@ drop_doubles (GArray *steps)
 }
 
 GStrv
-dw_copies_restore (DwCopies *self, GPtrArray *versions, const char *folder, GError **error)
+dw_archive_restore (DwArchive *self, GPtrArray *versions, const char *folder, GError **error)
 {
   g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (Step));
   g_autoptr (GStrvBuilder) written = g_strv_builder_new ();

@@ -117,7 +117,7 @@ copy_table (sqlite3 *source, sqlite3 *copy, const DwJson *table, const char *id,
 }
 
 GBytes *
-dw_row_copy_take (const DwUnit *unit, const char *path, const char *id, GError **error)
+dw_archive_rows_extract (const DwUnit *unit, const char *path, const char *id, GError **error)
 {
   const DwLayout *layout = dw_agent_match_layout (unit->agent, path, NULL);
   const DwJson *tables = layout != NULL ? dw_json_member (layout->json, "tables") : NULL;
@@ -146,7 +146,7 @@ dw_row_copy_take (const DwUnit *unit, const char *path, const char *id, GError *
 }
 
 sqlite3 *
-dw_row_copy_open (GInputStream *stream, gint64 size, GError **error)
+dw_archive_rows_open (GInputStream *stream, gint64 size, GError **error)
 {
   g_autoptr (sqlite3) db = dw_sqlite_open (":memory:", SQLITE_OPEN_READWRITE, 0, error);
   guint8 *image = db != NULL ? sqlite3_malloc64 ((sqlite3_uint64) size) : NULL;

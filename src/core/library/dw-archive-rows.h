@@ -7,9 +7,10 @@
 G_BEGIN_DECLS
 
 /* The rows that the layout's "tables" give the session @id, read in one transaction. */
-GBytes *dw_row_copy_take (const DwUnit *unit, const char *path, const char *id, GError **error);
+GBytes *dw_archive_rows_extract (const DwUnit *unit, const char *path, const char *id,
+                                 GError **error);
 
 /* A read-only connection to such a copy. */
-sqlite3 *dw_row_copy_open (GInputStream *stream, gint64 size, GError **error);
+sqlite3 *dw_archive_rows_open (GInputStream *stream, gint64 size, GError **error);
 
 G_END_DECLS

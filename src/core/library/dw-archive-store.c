@@ -13,10 +13,10 @@ typedef struct
   GHashTable *files;
 } KeptStore;
 
-static const DwKeptFile *
+static const DwArchivedFile *
 find_file (DwStore *store, const char *path, GError **error)
 {
-  const DwKeptFile *file = g_hash_table_lookup (((KeptStore *) store)->files, path);
+  const DwArchivedFile *file = g_hash_table_lookup (((KeptStore *) store)->files, path);
 
   if (file == NULL)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("%s: not in the kept copy"), path);
@@ -26,11 +26,11 @@ find_file (DwStore *store, const char *path, GError **error)
 static GInputStream *
 kept_open (DwStore *store, const char *path, GError **error)
 {
-  const DwKeptFile *file = find_file (store, path, error);
+  const DwArchivedFile *file = find_file (store, path, error);
 
   if (file == NULL)
     return NULL;
-  return dw_frames_open (((KeptStore *) store)->database, file->row, file->size, error);
+  return dw_archive_frames_open (((KeptStore *) store)->database, file->row, file->size, error);
 }
 
 static sqlite3 *
@@ -38,14 +38,14 @@ kept_open_database (DwStore *store, const char *path, GError **error)
 {
   g_autoptr (GInputStream) stream = kept_open (store, path, error);
 
-  return stream != NULL ? dw_row_copy_open (stream, find_file (store, path, NULL)->size, error)
+  return stream != NULL ? dw_archive_rows_open (stream, find_file (store, path, NULL)->size, error)
                         : NULL;
 }
 
 static gboolean
 kept_stamp (DwStore *store, const char *path, DwStamp *stamp)
 {
-  const DwKeptFile *file = find_file (store, path, NULL);
+  const DwArchivedFile *file = find_file (store, path, NULL);
 
   *stamp = file != NULL ? (DwStamp){ file->size, file->source.mtime_ns, 0, (guint64) file->row }
                         : (DwStamp){ 0 };
@@ -75,7 +75,7 @@ kept_free (DwStore *store)
 }
 
 DwStore *
-dw_kept_store_new (const char *database, GHashTable *files)
+dw_archive_store_new (const char *database, GHashTable *files)
 {
   KeptStore *self = g_new0 (KeptStore, 1);
 

@@ -11,8 +11,8 @@
 /* One file on its way into the draft. */
 typedef struct
 {
-  DwKeptDraft *draft;
-  DwKeptFile file;
+  DwArchiveWriter *writer;
+  DwArchivedFile file;
   GInputStream *stream;
   GArray *earlier; /* The frames that it had; empty if it is new. */
   guint n_trusted; /* Those from 1 up to here are taken to be unchanged. */
@@ -20,15 +20,15 @@ typedef struct
 } Transfer;
 
 static gboolean
-add_version (DwKeptDraft *self, GError **error)
+add_version (DwArchiveWriter *self, GError **error)
 {
   static const char sql[] =
       "INSERT INTO versions (agent, id, label, root, machine, key, member,"
       " changed_at, kept_at, signature) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
   const DwSession *session = self->request->session;
   const DwUnit *unit = self->request->unit;
-  g_autofree char *root = dw_copies_shorten_root (unit->root);
-  g_autoptr (sqlite3_stmt) insert = dw_sqlite_prepare (self->copies->db, sql, error);
+  g_autofree char *root = dw_archive_shorten_root (unit->root);
+  g_autoptr (sqlite3_stmt) insert = dw_sqlite_prepare (self->archive->db, sql, error);
 
   if (insert == NULL)
     return FALSE;
@@ -38,16 +38,16 @@ add_version (DwKeptDraft *self, GError **error)
                   self->request->signature);
   if (!dw_sqlite_run (insert, error))
     return FALSE;
-  self->row = sqlite3_last_insert_rowid (self->copies->db);
+  self->row = sqlite3_last_insert_rowid (self->archive->db);
   return TRUE;
 }
 
 /* The file's row, or 0. */
 static gint64
-add_file (DwKeptDraft *self, const DwKeptFile *file, GError **error)
+add_file (DwArchiveWriter *self, const DwArchivedFile *file, GError **error)
 {
   g_autoptr (sqlite3_stmt) insert = dw_sqlite_prepare (
-      self->copies->db, "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", error);
+      self->archive->db, "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", error);
 
   if (insert == NULL)
     return 0;
@@ -55,25 +55,26 @@ add_file (DwKeptDraft *self, const DwKeptFile *file, GError **error)
   dw_sqlite_bind (insert, "lsiiilllll", self->row, file->path, (int) file->part, file->is_database,
                   file->is_checked, file->size, file->source.size, file->source.mtime_ns,
                   file->source.ctime_ns, (gint64) file->source.inode);
-  return dw_sqlite_run (insert, error) ? sqlite3_last_insert_rowid (self->copies->db) : 0;
+  return dw_sqlite_run (insert, error) ? sqlite3_last_insert_rowid (self->archive->db) : 0;
 }
 
 static gboolean
-carry_over (DwKeptDraft *self, const DwKeptFile *earlier, GError **error)
+carry_over (DwArchiveWriter *self, const DwArchivedFile *earlier, GError **error)
 {
   gint64 row = add_file (self, earlier, error);
 
   return row != 0 &&
-         dw_copies_run (self->copies,
-                        "INSERT INTO pieces SELECT ?1, position, frame FROM pieces WHERE file = ?2",
-                        row, earlier->row, error);
+         dw_archive_run (
+             self->archive,
+             "INSERT INTO pieces SELECT ?1, position, frame FROM pieces WHERE file = ?2", row,
+             earlier->row, error);
 }
 
 /* The frame for the next block, or 0 at the end. Sets the error on failure. */
 static gint64
 take_frame (Transfer *self, guint position, GError **error)
 {
-  sqlite3 *db = self->draft->copies->db;
+  sqlite3 *db = self->writer->archive->db;
   gint64 earlier =
       position < self->earlier->len ? g_array_index (self->earlier, gint64, position) : 0;
   g_autoptr (GBytes) block = NULL;
@@ -87,29 +88,29 @@ take_frame (Transfer *self, guint position, GError **error)
       return earlier;
     }
 
-  block = dw_frames_read_block (self->stream, self->draft->cancellable, error);
-  self->draft->source_failed = block == NULL;
+  block = dw_archive_frames_read_block (self->stream, self->writer->cancellable, error);
+  self->writer->source_failed = block == NULL;
   if (block == NULL)
     return 0;
 
   self->file.size += (gint64) g_bytes_get_size (block);
-  before = earlier != 0 ? dw_frames_load (db, earlier, NULL) : NULL;
+  before = earlier != 0 ? dw_archive_frames_load (db, earlier, NULL) : NULL;
   if (earlier != 0 && (before == NULL || !dw_bytes_has_prefix (block, before)))
     self->has_only_grown = FALSE;
 
   if (g_bytes_get_size (block) == 0)
     return 0;
   return before != NULL && g_bytes_equal (block, before) ? earlier
-                                                         : dw_frames_add (db, block, error);
+                                                         : dw_archive_frames_add (db, block, error);
 }
 
 /* It ends at the first short block, even if the file grows meanwhile. */
 static gboolean
 add_pieces (Transfer *self, GError **error)
 {
-  DwCopies *copies = self->draft->copies;
+  DwArchive *archive = self->writer->archive;
   g_autoptr (sqlite3_stmt) insert =
-      dw_sqlite_prepare (copies->db, "INSERT INTO pieces VALUES (?, ?, ?)", error);
+      dw_sqlite_prepare (archive->db, "INSERT INTO pieces VALUES (?, ?, ?)", error);
   GError *failure = NULL;
 
   if (insert == NULL)
@@ -121,7 +122,7 @@ add_pieces (Transfer *self, GError **error)
 
       dw_sqlite_bind (insert, "lil", self->file.row, (int) position, frame);
       if (frame == 0 || !dw_sqlite_run (insert, &failure) ||
-          !dw_copies_end_batch (copies, FALSE, &failure))
+          !dw_archive_end_batch (archive, FALSE, &failure))
         break;
     }
   if (failure == NULL)
@@ -132,7 +133,7 @@ add_pieces (Transfer *self, GError **error)
 }
 
 static GInputStream *
-open_source (const DwKeptDraft *self, const DwKeptFile *file, GError **error)
+open_source (const DwArchiveWriter *self, const DwArchivedFile *file, GError **error)
 {
   const DwUnit *unit = self->request->unit;
   g_autoptr (GBytes) rows = NULL;
@@ -140,18 +141,18 @@ open_source (const DwKeptDraft *self, const DwKeptFile *file, GError **error)
   if (!file->is_database)
     return unit->store->open (unit->store, file->path, error);
 
-  rows = dw_row_copy_take (unit, file->path, self->request->session->id, error);
+  rows = dw_archive_rows_extract (unit, file->path, self->request->session->id, error);
   return rows != NULL ? g_memory_input_stream_new_from_bytes (rows) : NULL;
 }
 
 /* Whether an older version holds this file in another state. */
 static gboolean
-has_changed_before (const DwKeptDraft *self, const DwKeptFile *earlier)
+has_changed_before (const DwArchiveWriter *self, const DwArchivedFile *earlier)
 {
   static const char sql[] =
       "SELECT 1 FROM versions JOIN files ON version = versions.row"
       " WHERE agent = ? AND id = ? AND path = ? AND files.row < ? AND source_ctime != ?";
-  g_autoptr (sqlite3_stmt) query = dw_sqlite_prepare (self->copies->db, sql, NULL);
+  g_autoptr (sqlite3_stmt) query = dw_sqlite_prepare (self->archive->db, sql, NULL);
 
   if (query == NULL)
     return FALSE;
@@ -163,7 +164,7 @@ has_changed_before (const DwKeptDraft *self, const DwKeptFile *earlier)
 /* No reader can judge an extra file. Its first rewrite may be damage, but one that is rewritten
  * again and again holds running state, and must not add a version for each turn. */
 static void
-note_rewrite (DwKeptDraft *self, const DwKeptFile *file, const DwKeptFile *earlier)
+note_rewrite (DwArchiveWriter *self, const DwArchivedFile *file, const DwArchivedFile *earlier)
 {
   if (file->part != DW_PART_EXTRA)
     self->is_rewritten = TRUE;
@@ -172,7 +173,7 @@ note_rewrite (DwKeptDraft *self, const DwKeptFile *file, const DwKeptFile *earli
 }
 
 static gboolean
-may_trust (const DwKeptDraft *self, const DwKeptFile *file, const DwKeptFile *earlier)
+may_trust (const DwArchiveWriter *self, const DwArchivedFile *file, const DwArchivedFile *earlier)
 {
   return !self->request->is_thorough && earlier != NULL && !file->is_database &&
          (gsize) earlier->size > ALWAYS_COMPARED && file->source.size > earlier->size &&
@@ -180,7 +181,7 @@ may_trust (const DwKeptDraft *self, const DwKeptFile *file, const DwKeptFile *ea
 }
 
 static gboolean
-transfer (DwKeptDraft *self, DwKeptFile file, const DwKeptFile *earlier, gboolean trust,
+transfer (DwArchiveWriter *self, DwArchivedFile file, const DwArchivedFile *earlier, gboolean trust,
           GError **error)
 {
   g_autoptr (GInputStream) stream =
@@ -196,7 +197,7 @@ transfer (DwKeptDraft *self, DwKeptFile file, const DwKeptFile *earlier, gboolea
     return FALSE;
 
   if (earlier != NULL)
-    frames = dw_frames_list (self->copies->db, earlier->row, earlier->size, NULL);
+    frames = dw_archive_frames_list (self->archive->db, earlier->row, earlier->size, NULL);
   if (frames == NULL)
     {
       frames = g_array_new (FALSE, FALSE, sizeof (gint64));
@@ -210,27 +211,28 @@ transfer (DwKeptDraft *self, DwKeptFile file, const DwKeptFile *earlier, gboolea
 
   /* Its end shows that it was rewritten, so the frames that were passed over may be stale. */
   if (!state.has_only_grown && !state.file.is_checked)
-    return dw_copies_run (self->copies, "DELETE FROM files WHERE row = ?1", state.file.row, 0,
-                          error) &&
+    return dw_archive_run (self->archive, "DELETE FROM files WHERE row = ?1", state.file.row, 0,
+                           error) &&
            transfer (self, file, earlier, FALSE, error);
 
   if (!state.has_only_grown && earlier != NULL)
     note_rewrite (self, &state.file, earlier);
-  return dw_copies_run (self->copies,
-                        state.file.is_checked
-                            ? "UPDATE files SET size = ?2 WHERE row = ?1"
-                            : "UPDATE files SET size = ?2, is_checked = 0 WHERE row = ?1",
-                        state.file.row, state.file.size, error);
+  return dw_archive_run (self->archive,
+                         state.file.is_checked
+                             ? "UPDATE files SET size = ?2 WHERE row = ?1"
+                             : "UPDATE files SET size = ?2, is_checked = 0 WHERE row = ?1",
+                         state.file.row, state.file.size, error);
 }
 
 static gboolean
-add_belonging (DwKeptDraft *self, const DwBelonging *belonging, GHashTable *added, GError **error)
+add_session_file (DwArchiveWriter *self, const DwSessionFile *member, GHashTable *added,
+                  GError **error)
 {
-  const DwKeptFile *earlier = g_hash_table_lookup (self->earlier, belonging->path);
-  DwKeptFile file = { .path = belonging->path,
-                      .part = belonging->part,
-                      .is_database = belonging->is_database,
-                      .is_checked = TRUE };
+  const DwArchivedFile *earlier = g_hash_table_lookup (self->earlier, member->path);
+  DwArchivedFile file = { .path = member->path,
+                          .part = member->part,
+                          .is_database = member->is_database,
+                          .is_checked = TRUE };
 
   if (!dw_unit_stamp (self->request->unit, file.path,
                       file.is_database ? DW_FORMAT_SQLITE : DW_FORMAT_BYTES, &file.source))
@@ -252,13 +254,13 @@ add_belonging (DwKeptDraft *self, const DwBelonging *belonging, GHashTable *adde
 
 /* Whether the draft has the same bytes under the same name, in a folder that is new to it. */
 static gboolean
-has_moved (const DwKeptDraft *self, const DwKeptFile *earlier)
+has_moved (const DwArchiveWriter *self, const DwArchivedFile *earlier)
 {
   static const char sql[] =
       "SELECT path FROM files WHERE version = ?1 AND size = ?2 AND substr ('/' || path,"
       " -length (?3)) = ?3 AND NOT EXISTS (SELECT position, frame FROM pieces WHERE file = ?4"
       " EXCEPT SELECT position, frame FROM pieces WHERE file = files.row)";
-  g_autoptr (sqlite3_stmt) twins = dw_sqlite_prepare (self->copies->db, sql, NULL);
+  g_autoptr (sqlite3_stmt) twins = dw_sqlite_prepare (self->archive->db, sql, NULL);
   g_autofree char *name = g_path_get_basename (earlier->path);
   g_autofree char *ending = g_strconcat ("/", name, NULL);
 
@@ -272,7 +274,7 @@ has_moved (const DwKeptDraft *self, const DwKeptFile *earlier)
 }
 
 static gboolean
-has_transcript_moved (const DwKeptDraft *self)
+has_transcript_moved (const DwArchiveWriter *self)
 {
   return !g_hash_table_contains (self->earlier, dw_unit_get_main (self->request->unit)->path);
 }
@@ -281,7 +283,7 @@ has_transcript_moved (const DwKeptDraft *self)
  * the copy. A transcript that has gone has moved, and must not be read twice. What moved
  * with it must not be restored twice. */
 static gboolean
-add_vanished (DwKeptDraft *self, GHashTable *added, GError **error)
+add_vanished (DwArchiveWriter *self, GHashTable *added, GError **error)
 {
   GHashTableIter iter;
   gpointer value;
@@ -289,7 +291,7 @@ add_vanished (DwKeptDraft *self, GHashTable *added, GError **error)
   g_hash_table_iter_init (&iter, self->earlier);
   while (g_hash_table_iter_next (&iter, NULL, &value))
     {
-      const DwKeptFile *earlier = value;
+      const DwArchivedFile *earlier = value;
 
       if (g_hash_table_contains (added, earlier->path))
         continue;
@@ -303,17 +305,17 @@ add_vanished (DwKeptDraft *self, GHashTable *added, GError **error)
 }
 
 gboolean
-dw_kept_draft_write (DwKeptDraft *self, GError **error)
+dw_archive_writer_write (DwArchiveWriter *self, GError **error)
 {
   const DwKeepRequest *request = self->request;
-  g_autoptr (GPtrArray) belongings =
-      dw_belongings_list (request->unit, request->session->id, request->sources);
+  g_autoptr (GPtrArray) members =
+      dw_session_files_list (request->unit, request->session->id, request->sources);
   g_autoptr (GHashTable) added = g_hash_table_new (g_str_hash, g_str_equal);
 
   if (!add_version (self, error))
     return FALSE;
-  for (guint i = 0; i < belongings->len; i++)
-    if (!add_belonging (self, belongings->pdata[i], added, error))
+  for (guint i = 0; i < members->len; i++)
+    if (!add_session_file (self, members->pdata[i], added, error))
       return FALSE;
   return add_vanished (self, added, error);
 }

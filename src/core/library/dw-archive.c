@@ -38,57 +38,57 @@ static const char *const migrations[] = {
   " events, unreadable, size, is_checked FROM versions WHERE events IS NOT NULL"
 
 char *
-dw_copies_dup_path (const DwConfig *config)
+dw_archive_dup_path (const DwConfig *config)
 {
   return g_build_filename (config->data_folder, "copies.db", NULL);
 }
 
-static DwCopies *
+static DwArchive *
 open_copies (DwContext *context, gboolean create, GError **error)
 {
-  g_autoptr (DwCopies) self = g_new0 (DwCopies, 1);
+  g_autoptr (DwArchive) self = g_new0 (DwArchive, 1);
 
   self->context = dw_context_ref (context);
-  self->path = dw_copies_dup_path (context->config);
+  self->path = dw_archive_dup_path (context->config);
   self->db = dw_library_file_open (self->path, migrations, create, error);
   return self->db != NULL ? g_steal_pointer (&self) : NULL;
 }
 
-DwCopies *
-dw_copies_open (DwContext *context, GError **error)
+DwArchive *
+dw_archive_open (DwContext *context, GError **error)
 {
   return open_copies (context, FALSE, error);
 }
 
 static gboolean
-open_batch (DwCopies *self, GError **error)
+open_batch (DwArchive *self, GError **error)
 {
   self->batch_opened = g_get_monotonic_time ();
   return dw_sqlite_exec (self->db, "BEGIN IMMEDIATE", error);
 }
 
-static DwCopies *
+static DwArchive *
 open_locked (DwContext *context, gboolean create, GCancellable *cancellable, GError **error)
 {
   g_autofree char *path = g_build_filename (context->config->data_folder, "copies.lock", NULL);
   g_autoptr (DwFileLock) lock = dw_file_lock_take (path, cancellable, error);
-  DwCopies *self = lock != NULL ? open_copies (context, create, error) : NULL;
+  DwArchive *self = lock != NULL ? open_copies (context, create, error) : NULL;
 
   if (self != NULL)
     self->lock = g_steal_pointer (&lock);
   return self;
 }
 
-DwCopies *
-dw_copies_open_to_restore (DwContext *context, GError **error)
+DwArchive *
+dw_archive_open_to_restore (DwContext *context, GError **error)
 {
   return open_locked (context, FALSE, NULL, error);
 }
 
-DwCopies *
-dw_copies_open_to_write (DwContext *context, GCancellable *cancellable, GError **error)
+DwArchive *
+dw_archive_open_to_write (DwContext *context, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (DwCopies) self = open_locked (context, TRUE, cancellable, error);
+  g_autoptr (DwArchive) self = open_locked (context, TRUE, cancellable, error);
 
   if (self == NULL || !open_batch (self, error) ||
       !dw_sqlite_exec (self->db, "DELETE FROM versions WHERE events IS NULL", error))
@@ -97,27 +97,27 @@ dw_copies_open_to_write (DwContext *context, GCancellable *cancellable, GError *
 }
 
 gboolean
-dw_copies_commit (DwCopies *self, GError **error)
+dw_archive_commit (DwArchive *self, GError **error)
 {
   return dw_library_file_finish (self->db, TRUE, error);
 }
 
 gboolean
-dw_copies_end_batch (DwCopies *self, gboolean now, GError **error)
+dw_archive_end_batch (DwArchive *self, gboolean now, GError **error)
 {
   if (!now && g_get_monotonic_time () - self->batch_opened < BATCH_TIME)
     return TRUE;
-  return dw_copies_commit (self, error) && open_batch (self, error);
+  return dw_archive_commit (self, error) && open_batch (self, error);
 }
 
 gboolean
-dw_copies_has_failed (DwCopies *self)
+dw_archive_has_failed (DwArchive *self)
 {
   return sqlite3_get_autocommit (self->db);
 }
 
 void
-dw_copies_free (DwCopies *self)
+dw_archive_free (DwArchive *self)
 {
   sqlite3_close_v2 (self->db);
   g_clear_pointer (&self->lock, dw_file_lock_free);
@@ -127,7 +127,7 @@ dw_copies_free (DwCopies *self)
 }
 
 gboolean
-dw_copies_run (DwCopies *self, const char *sql, gint64 first, gint64 second, GError **error)
+dw_archive_run (DwArchive *self, const char *sql, gint64 first, gint64 second, GError **error)
 {
   g_autoptr (sqlite3_stmt) statement = dw_sqlite_prepare (self->db, sql, error);
 
@@ -146,7 +146,7 @@ dup_home (void)
 }
 
 char *
-dw_copies_shorten_root (const char *root)
+dw_archive_shorten_root (const char *root)
 {
   g_autofree char *home = dup_home ();
   const char *below = dw_path_get_below (root, home);
@@ -157,7 +157,7 @@ dw_copies_shorten_root (const char *root)
 static void
 version_free (gpointer data)
 {
-  DwVersion *self = data;
+  DwArchiveVersion *self = data;
 
   g_free (self->id);
   g_free (self->label);
@@ -168,13 +168,13 @@ version_free (gpointer data)
   g_free (self);
 }
 
-static DwVersion *
+static DwArchiveVersion *
 read_version (sqlite3_stmt *row, const char *home)
 {
   const char *root = dw_sqlite_text (row, 4);
-  DwVersion *self = g_new (DwVersion, 1);
+  DwArchiveVersion *self = g_new (DwArchiveVersion, 1);
 
-  *self = (DwVersion){
+  *self = (DwArchiveVersion){
     .row = sqlite3_column_int64 (row, 0),
     .agent = g_intern_string (dw_sqlite_text (row, 1)),
     .id = g_strdup (dw_sqlite_text (row, 2)),
@@ -196,7 +196,7 @@ read_version (sqlite3_stmt *row, const char *home)
 
 /* Of @session, or of all if that is NULL. */
 static GPtrArray *
-load_versions (DwCopies *self, const DwSession *session, GError **error)
+load_versions (DwArchive *self, const DwSession *session, GError **error)
 {
   g_autoptr (GPtrArray) versions = g_ptr_array_new_with_free_func (version_free);
   g_autoptr (sqlite3_stmt) rows =
@@ -221,40 +221,40 @@ load_versions (DwCopies *self, const DwSession *session, GError **error)
 }
 
 GPtrArray *
-dw_copies_list_versions (DwCopies *self, const DwSession *session, GError **error)
+dw_archive_list_versions (DwArchive *self, const DwSession *session, GError **error)
 {
   return load_versions (self, session, error);
 }
 
 GHashTable *
-dw_copies_list (DwCopies *self, GError **error)
+dw_archive_list (DwArchive *self, GError **error)
 {
   g_autoptr (GPtrArray) newest_first = load_versions (self, NULL, error);
-  GHashTable *copies;
+  GHashTable *archive;
 
   if (newest_first == NULL)
     return NULL;
 
-  copies =
+  archive =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
   while (newest_first->len > 0)
     {
-      DwVersion *version = g_ptr_array_steal_index (newest_first, newest_first->len - 1);
+      DwArchiveVersion *version = g_ptr_array_steal_index (newest_first, newest_first->len - 1);
       g_autofree char *name = g_strdup_printf ("%s:%s", version->agent, version->id);
-      GPtrArray *versions = g_hash_table_lookup (copies, name);
+      GPtrArray *versions = g_hash_table_lookup (archive, name);
 
       if (versions == NULL)
         {
           versions = g_ptr_array_new_with_free_func (version_free);
-          g_hash_table_insert (copies, g_steal_pointer (&name), versions);
+          g_hash_table_insert (archive, g_steal_pointer (&name), versions);
         }
       g_ptr_array_add (versions, version);
     }
-  return copies;
+  return archive;
 }
 
 static gboolean
-is_fuller (const DwVersion *a, const DwVersion *b)
+is_fuller (const DwArchiveVersion *a, const DwArchiveVersion *b)
 {
   if (a->n_events != b->n_events)
     return a->n_events > b->n_events;
@@ -263,10 +263,10 @@ is_fuller (const DwVersion *a, const DwVersion *b)
   return a->size > b->size;
 }
 
-const DwVersion *
-dw_versions_get_fullest (GPtrArray *versions)
+const DwArchiveVersion *
+dw_archive_versions_get_fullest (GPtrArray *versions)
 {
-  const DwVersion *fullest = NULL;
+  const DwArchiveVersion *fullest = NULL;
 
   for (guint i = 0; i < versions->len; i++)
     if (fullest == NULL || !is_fuller (fullest, versions->pdata[i]))
@@ -277,12 +277,12 @@ dw_versions_get_fullest (GPtrArray *versions)
 static void
 kept_file_free (gpointer data)
 {
-  g_free (((DwKeptFile *) data)->path);
+  g_free (((DwArchivedFile *) data)->path);
   g_free (data);
 }
 
 GHashTable *
-dw_copies_list_files (DwCopies *self, gint64 version, GError **error)
+dw_archive_list_files (DwArchive *self, gint64 version, GError **error)
 {
   static const char sql[] =
       "SELECT row, path, part, is_database, is_checked, size, source_size,"
@@ -298,7 +298,7 @@ dw_copies_list_files (DwCopies *self, gint64 version, GError **error)
   dw_sqlite_bind (rows, "l", version);
   while (dw_sqlite_next (rows, &failure))
     {
-      DwKeptFile file = {
+      DwArchivedFile file = {
         .row = sqlite3_column_int64 (rows, 0),
         .path = g_strdup (dw_sqlite_text (rows, 1)),
         .part = (DwPart) sqlite3_column_int (rows, 2),
@@ -319,17 +319,17 @@ dw_copies_list_files (DwCopies *self, gint64 version, GError **error)
 }
 
 static DwUnit *
-new_unit (DwCopies *self, const DwAgent *agent, const DwVersion *version, GHashTable *files)
+new_unit (DwArchive *self, const DwAgent *agent, const DwArchiveVersion *version, GHashTable *files)
 {
   DwUnit *unit = dw_unit_new (agent, version->root, version->machine, version->key,
-                              dw_kept_store_new (self->path, files));
+                              dw_archive_store_new (self->path, files));
   GHashTableIter iter;
   gpointer file;
 
   g_hash_table_iter_init (&iter, files);
   while (g_hash_table_iter_next (&iter, NULL, &file))
-    if (((DwKeptFile *) file)->part <= DW_PART_SIDECAR)
-      dw_unit_add_file (unit, ((DwKeptFile *) file)->path);
+    if (((DwArchivedFile *) file)->part <= DW_PART_SIDECAR)
+      dw_unit_add_file (unit, ((DwArchivedFile *) file)->path);
 
   unit->member = g_strdup (version->member);
   unit->kept_version = version->row;
@@ -338,10 +338,10 @@ new_unit (DwCopies *self, const DwAgent *agent, const DwVersion *version, GHashT
 }
 
 DwUnit *
-dw_copies_get_unit (DwCopies *self, const DwVersion *version, GError **error)
+dw_archive_get_unit (DwArchive *self, const DwArchiveVersion *version, GError **error)
 {
   const DwAgent *agent = dw_context_find_agent (self->context, version->agent);
-  g_autoptr (GHashTable) files = dw_copies_list_files (self, version->row, error);
+  g_autoptr (GHashTable) files = dw_archive_list_files (self, version->row, error);
   g_autoptr (DwUnit) unit = NULL;
 
   if (files == NULL)
@@ -357,7 +357,7 @@ dw_copies_get_unit (DwCopies *self, const DwVersion *version, GError **error)
 }
 
 gboolean
-dw_copies_forget (DwCopies *self, const DwSession *session, GError **error)
+dw_archive_forget (DwArchive *self, const DwSession *session, GError **error)
 {
   g_autoptr (sqlite3_stmt) statement =
       dw_sqlite_prepare (self->db, "DELETE FROM versions WHERE agent = ? AND id = ?", error);

@@ -3,7 +3,7 @@
  * A copy has one or more versions. A new one takes the place of an old one only if it has all that
  * the old one had, so a source that shrinks or is damaged adds a version and destroys nothing.
  *
- * Everything here blocks, and one thread at a time may use a DwCopies.
+ * Everything here blocks, and one thread at a time may use a DwArchive.
  */
 #pragma once
 
@@ -12,7 +12,7 @@
 
 G_BEGIN_DECLS
 
-typedef struct DwCopies DwCopies;
+typedef struct DwArchive DwArchive;
 
 typedef struct
 {
@@ -26,42 +26,42 @@ typedef struct
   char *member;
   gint64 changed_at;
   gint64 kept_at;
-  gint64 signature; /* As given to the latest dw_copies_keep() that ended in this version. */
+  gint64 signature; /* As given to the latest dw_archive_keep() that ended in this version. */
   guint n_events;
   guint n_unreadable;
   gint64 size;
   gboolean is_checked; /* See DwKeepRequest.is_thorough. */
-} DwVersion;
+} DwArchiveVersion;
 
-char *dw_copies_dup_path (const DwConfig *config);
+char *dw_archive_dup_path (const DwConfig *config);
 
 /* Creates no file. */
-DwCopies *dw_copies_open (DwContext *context, GError **error);
+DwArchive *dw_archive_open (DwContext *context, GError **error);
 
 /* Waits for any writer and holds others off, but changes nothing. */
-DwCopies *dw_copies_open_to_restore (DwContext *context, GError **error);
+DwArchive *dw_archive_open_to_restore (DwContext *context, GError **error);
 
-/* Waits for any other writer. Changes are stored in batches, and last by dw_copies_commit(). */
-DwCopies *dw_copies_open_to_write (DwContext *context, GCancellable *cancellable, GError **error);
-gboolean dw_copies_commit (DwCopies *self, GError **error);
+/* Waits for any other writer. Changes are stored in batches, and last by dw_archive_commit(). */
+DwArchive *dw_archive_open_to_write (DwContext *context, GCancellable *cancellable, GError **error);
+gboolean dw_archive_commit (DwArchive *self, GError **error);
 
 /* Whether a write has failed, as on a full disk. Its batch is undone, and no more can be done. */
-gboolean dw_copies_has_failed (DwCopies *self);
+gboolean dw_archive_has_failed (DwArchive *self);
 
-void dw_copies_free (DwCopies *self);
+void dw_archive_free (DwArchive *self);
 
-/* DwVersion, oldest first. */
-GPtrArray *dw_copies_list_versions (DwCopies *self, const DwSession *session, GError **error);
+/* DwArchiveVersion, oldest first. */
+GPtrArray *dw_archive_list_versions (DwArchive *self, const DwSession *session, GError **error);
 
 /* The one with the most events, which is read and restored. NULL if @versions is empty. */
-const DwVersion *dw_versions_get_fullest (GPtrArray *versions);
+const DwArchiveVersion *dw_archive_versions_get_fullest (GPtrArray *versions);
 
 /* The versions of every copy, as above, by "agent:id". */
-GHashTable *dw_copies_list (DwCopies *self, GError **error);
+GHashTable *dw_archive_list (DwArchive *self, GError **error);
 
 /* A unit that reads like the one that was copied, and outlives @self. G_IO_ERROR_NOT_SUPPORTED if
  * this Driftwood does not know its agent or layout. */
-DwUnit *dw_copies_get_unit (DwCopies *self, const DwVersion *version, GError **error);
+DwUnit *dw_archive_get_unit (DwArchive *self, const DwArchiveVersion *version, GError **error);
 
 typedef struct
 {
@@ -77,17 +77,18 @@ typedef struct
 } DwKeepRequest;
 
 /* Makes the copy, or brings it up to date. */
-gboolean dw_copies_keep (DwCopies *self, const DwKeepRequest *request, GCancellable *cancellable,
-                         GError **error);
+gboolean dw_archive_keep (DwArchive *self, const DwKeepRequest *request, GCancellable *cancellable,
+                          GError **error);
 
-/* Writes the files of @versions (DwVersion: a session's, then its subagents') below their root, or
- * below @folder if that is not NULL, and gives their paths. A file that is there is left alone; if
- * it is the session's transcript and differs, that is G_IO_ERROR_EXISTS and nothing is written. */
-GStrv dw_copies_restore (DwCopies *self, GPtrArray *versions, const char *folder, GError **error);
+/* Writes the files of @versions (DwArchiveVersion: a session's, then its subagents') below their
+ * root, or below @folder if that is not NULL, and gives their paths. A file that is there is left
+ * alone; if it is the session's transcript and differs, that is G_IO_ERROR_EXISTS and nothing is
+ * written. */
+GStrv dw_archive_restore (DwArchive *self, GPtrArray *versions, const char *folder, GError **error);
 
 /* Erases every version, and gives the space back. */
-gboolean dw_copies_forget (DwCopies *self, const DwSession *session, GError **error);
+gboolean dw_archive_forget (DwArchive *self, const DwSession *session, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwCopies, dw_copies_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwArchive, dw_archive_free)
 
 G_END_DECLS

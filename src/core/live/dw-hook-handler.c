@@ -80,7 +80,7 @@ dup_path (const DwJson *payload, const DwMarkerRules *agent, const char *field)
 }
 
 static char *
-find_id (const DwMarkRequest *request, const DwMarkerRules *agent, const DwJson *payload,
+find_id (const DwHookRequest *request, const DwMarkerRules *agent, const DwJson *payload,
          GError **error)
 {
   const DwJson *sent = find_in_payload (payload, agent, "id");
@@ -116,7 +116,7 @@ set_process (DwMarker *marker, gint64 pid, const DwAncestor *ancestor)
 
 /* What this one call knows. */
 static DwMarker *
-observe (const DwMarkRequest *request, const DwMarkerRules *agent, GArray *ancestors,
+observe (const DwHookRequest *request, const DwMarkerRules *agent, GArray *ancestors,
          GError **error)
 {
   g_autoptr (DwJson) payload = request->session == NULL ? read_payload () : NULL;
@@ -139,16 +139,16 @@ observe (const DwMarkRequest *request, const DwMarkerRules *agent, GArray *ances
 }
 
 static void
-merge (DwMarker *marker, const DwMarker *seen, DwMarkEvent event)
+merge (DwMarker *marker, const DwMarker *seen, DwHookEvent event)
 {
-  void (*set) (char **, const char *) = event != DW_MARK_NONE ? dw_text_update : dw_text_fill;
+  void (*set) (char **, const char *) = event != DW_HOOK_EVENT_NONE ? dw_text_update : dw_text_fill;
 
   set (&marker->orchestrator, seen->orchestrator);
   set (&marker->cwd, seen->cwd);
   set (&marker->transcript_path, seen->transcript_path);
 
   /* An "end" hook may outlive the process that it reports on. */
-  if (seen->pid != 0 && (event != DW_MARK_NONE || marker->pid == 0) &&
+  if (seen->pid != 0 && (event != DW_HOOK_EVENT_NONE || marker->pid == 0) &&
       (seen->pid_start != 0 || seen->pid != marker->pid))
     {
       marker->pid = seen->pid;
@@ -159,11 +159,11 @@ merge (DwMarker *marker, const DwMarker *seen, DwMarkEvent event)
   marker->updated_at = dw_time_now ();
   if (marker->started_at == DW_TIME_UNKNOWN)
     marker->started_at = marker->updated_at;
-  if (event != DW_MARK_NONE)
+  if (event != DW_HOOK_EVENT_NONE)
     marker->last_event = event;
-  if (event == DW_MARK_END)
+  if (event == DW_HOOK_EVENT_END)
     marker->ended_at = marker->updated_at;
-  if (event == DW_MARK_START || event == DW_MARK_PROMPT)
+  if (event == DW_HOOK_EVENT_START || event == DW_HOOK_EVENT_PROMPT)
     marker->ended_at = DW_TIME_UNKNOWN;
 }
 
@@ -185,7 +185,7 @@ end_others (DwMarkerFolder *folder, GPtrArray *markers, const DwMarker *started)
 }
 
 static DwMarker *
-write_marker (const DwMarker *seen, const DwMarkerRules *agent, DwMarkEvent event, GError **error)
+write_marker (const DwMarker *seen, const DwMarkerRules *agent, DwHookEvent event, GError **error)
 {
   g_autoptr (DwMarkerFolder) folder = dw_marker_folder_open (TRUE, error);
   g_autoptr (DwMarker) marker = NULL;
@@ -202,7 +202,7 @@ write_marker (const DwMarker *seen, const DwMarkerRules *agent, DwMarkEvent even
   if (!dw_marker_folder_save (folder, marker, error))
     return NULL;
 
-  if (event == DW_MARK_START)
+  if (event == DW_HOOK_EVENT_START)
     {
       g_autoptr (GPtrArray) markers = dw_marker_folder_list (folder);
       g_autofree char *scope = dw_pid_dup_scope ();
@@ -254,7 +254,7 @@ export_session (const char *path, const DwMarker *marker, GError **error)
 }
 
 DwMarker *
-dw_mark (const DwMarkRequest *request, GError **error)
+dw_hook_handle (const DwHookRequest *request, GError **error)
 {
   g_autoptr (GArray) ancestors = dw_ancestors_list ();
   const DwMarkerRules *agent =
@@ -280,7 +280,7 @@ dw_mark (const DwMarkRequest *request, GError **error)
 
   marker = write_marker (seen, agent, request->event, error);
   env_file = dw_detect_variable (agent, "env_file_variable");
-  if (request->event == DW_MARK_START && env_file != NULL &&
+  if (request->event == DW_HOOK_EVENT_START && env_file != NULL &&
       !export_session (env_file, seen, marker != NULL ? error : NULL))
     return NULL;
   return g_steal_pointer (&marker);

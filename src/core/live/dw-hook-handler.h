@@ -9,13 +9,13 @@ G_BEGIN_DECLS
 typedef struct
 {
   const char *agent;
-  DwMarkEvent event;
+  DwHookEvent event;
   const char *session;
   gint64 pid;
-} DwMarkRequest;
+} DwHookRequest;
 
 /* Gives the marker as it was written. Unless a session is named, it reads the hook's payload from
  * standard input, for one second at most. */
-DwMarker *dw_mark (const DwMarkRequest *request, GError **error);
+DwMarker *dw_hook_handle (const DwHookRequest *request, GError **error);
 
 G_END_DECLS

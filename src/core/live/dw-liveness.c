@@ -104,9 +104,9 @@ dw_live_snapshot_get (const DwLiveSnapshot *self, const DwSession *session, gint
     return has_changed ? DW_LIVENESS_RECENT : DW_LIVENESS_NONE;
   if (state == DW_MARKER_OVER || (entry->shares_process && !has_changed))
     return DW_LIVENESS_NONE;
-  if (entry->marker->last_event == DW_MARK_PROMPT)
+  if (entry->marker->last_event == DW_HOOK_EVENT_PROMPT)
     return DW_LIVENESS_WORKING;
-  return entry->marker->last_event == DW_MARK_STOP ? DW_LIVENESS_IDLE : DW_LIVENESS_LIVE;
+  return entry->marker->last_event == DW_HOOK_EVENT_STOP ? DW_LIVENESS_IDLE : DW_LIVENESS_LIVE;
 }
 
 char *

@@ -11,13 +11,13 @@
 
 static const char *const event_names[] = { NULL, "start", "prompt", "stop", "end" };
 
-DwMarkEvent
-dw_mark_event_parse (const char *name)
+DwHookEvent
+dw_hook_event_parse (const char *name)
 {
-  for (DwMarkEvent event = DW_MARK_START; event <= DW_MARK_END; event++)
+  for (DwHookEvent event = DW_HOOK_EVENT_START; event <= DW_HOOK_EVENT_END; event++)
     if (g_strcmp0 (name, event_names[event]) == 0)
       return event;
-  return DW_MARK_NONE;
+  return DW_HOOK_EVENT_NONE;
 }
 
 gboolean
@@ -65,7 +65,7 @@ dw_marker_new_from_json (const DwJson *json)
   self->pid = dw_json_int (json, "pid");
   self->pid_start = dw_json_int (json, "pid_start");
   self->pid_scope = g_strdup (dw_json_string (json, "pid_scope"));
-  self->last_event = dw_mark_event_parse (dw_json_string (json, "last_event"));
+  self->last_event = dw_hook_event_parse (dw_json_string (json, "last_event"));
   self->started_at = dw_json_time (json, "started_at");
   self->updated_at = dw_json_time (json, "updated_at");
   self->ended_at = dw_json_time (json, "ended_at");

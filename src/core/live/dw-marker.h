@@ -7,12 +7,12 @@ G_BEGIN_DECLS
 
 typedef enum
 {
-  DW_MARK_NONE,
-  DW_MARK_START,
-  DW_MARK_PROMPT,
-  DW_MARK_STOP,
-  DW_MARK_END,
-} DwMarkEvent;
+  DW_HOOK_EVENT_NONE,
+  DW_HOOK_EVENT_START,
+  DW_HOOK_EVENT_PROMPT,
+  DW_HOOK_EVENT_STOP,
+  DW_HOOK_EVENT_END,
+} DwHookEvent;
 
 /* What is unknown is NULL, 0 or DW_TIME_UNKNOWN. */
 typedef struct
@@ -25,7 +25,7 @@ typedef struct
   gint64 pid;
   gint64 pid_start;
   char *pid_scope;
-  DwMarkEvent last_event;
+  DwHookEvent last_event;
   gint64 started_at;
   gint64 updated_at;
   gint64 ended_at;
@@ -52,8 +52,8 @@ gboolean dw_marker_has_process (const DwMarker *self, gint64 pid, gint64 start, 
 /* Not empty, at most 1,024 bytes, and printable. */
 gboolean dw_marker_id_is_valid (const char *id);
 
-/* DW_MARK_NONE for any other text. */
-DwMarkEvent dw_mark_event_parse (const char *name);
+/* DW_HOOK_EVENT_NONE for any other text. */
+DwHookEvent dw_hook_event_parse (const char *name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwMarker, dw_marker_free)
 

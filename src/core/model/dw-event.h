@@ -37,7 +37,7 @@ typedef struct
 {
   guint8 kind;
   guint8 flags;
-} DwEventMark;
+} DwOutlineItem;
 
 typedef enum
 {

@@ -7,7 +7,7 @@ typedef struct
   DwEventId first_event;
 } Node;
 
-struct DwTree
+struct DwBranchTracker
 {
   DwPass *pass;
   GArray *nodes;
@@ -15,10 +15,10 @@ struct DwTree
   GHashTable *positions;
 };
 
-DwTree *
-dw_tree_new (DwPass *pass)
+DwBranchTracker *
+dw_branch_tracker_new (DwPass *pass)
 {
-  DwTree *self = g_new0 (DwTree, 1);
+  DwBranchTracker *self = g_new0 (DwBranchTracker, 1);
 
   self->pass = pass;
   self->nodes = g_array_new (FALSE, FALSE, sizeof (Node));
@@ -28,7 +28,7 @@ dw_tree_new (DwPass *pass)
 }
 
 void
-dw_tree_free (DwTree *self)
+dw_branch_tracker_free (DwBranchTracker *self)
 {
   g_array_unref (self->nodes);
   g_string_chunk_free (self->ids);
@@ -37,7 +37,7 @@ dw_tree_free (DwTree *self)
 }
 
 static guint
-find_or_last (DwTree *self, const char *id)
+find_or_last (DwBranchTracker *self, const char *id)
 {
   guint position = id != NULL ? GPOINTER_TO_UINT (g_hash_table_lookup (self->positions, id)) : 0;
 
@@ -45,7 +45,7 @@ find_or_last (DwTree *self, const char *id)
 }
 
 void
-dw_tree_add (DwTree *self, const char *id, const char *parent_id)
+dw_branch_tracker_add (DwBranchTracker *self, const char *id, const char *parent_id)
 {
   Node node = { parent_id != NULL || id == NULL ? find_or_last (self, parent_id) : 0,
                 dw_pass_get_next_event (self->pass) };
@@ -57,7 +57,7 @@ dw_tree_add (DwTree *self, const char *id, const char *parent_id)
 }
 
 void
-dw_tree_settle (DwTree *self, const char *leaf)
+dw_branch_tracker_finish (DwBranchTracker *self, const char *leaf)
 {
   guint live = find_or_last (self, leaf);
   DwEventId end = dw_pass_get_next_event (self->pass);

@@ -6,18 +6,18 @@
 
 G_BEGIN_DECLS
 
-typedef struct DwTree DwTree;
+typedef struct DwBranchTracker DwBranchTracker;
 
-DwTree *dw_tree_new (DwPass *pass);
-void dw_tree_free (DwTree *self);
+DwBranchTracker *dw_branch_tracker_new (DwPass *pass);
+void dw_branch_tracker_free (DwBranchTracker *self);
 
 /* Begins a record, which owns the events that are added until the next begins. A record whose
  * parent is missing, as after a damaged line, follows the record before it. */
-void dw_tree_add (DwTree *self, const char *id, const char *parent_id);
+void dw_branch_tracker_add (DwBranchTracker *self, const char *id, const char *parent_id);
 
 /* Marks the events that are off the path to @leaf; NULL means the last record. */
-void dw_tree_settle (DwTree *self, const char *leaf);
+void dw_branch_tracker_finish (DwBranchTracker *self, const char *leaf);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwTree, dw_tree_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwBranchTracker, dw_branch_tracker_free)
 
 G_END_DECLS

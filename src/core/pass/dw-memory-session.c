@@ -21,15 +21,15 @@ update_cb (gpointer data, DwEventId id, DwEventKind kind, DwField field, const c
   event->fields[field] = length > 0 ? g_strndup (text, length) : NULL;
 }
 
-DwLoaded *
-dw_loaded_new (DwUnit *unit, const DwObserver *observers, guint n_observers,
-               GCancellable *cancellable, GError **error)
+DwMemorySession *
+dw_memory_session_new (DwUnit *unit, const DwObserver *observers, guint n_observers,
+                       GCancellable *cancellable, GError **error)
 {
   g_autoptr (GPtrArray) events = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_event_free);
   DwSink sink = { append_cb, update_cb, events };
   DwPassOptions options = { &sink, observers, n_observers };
   DwReading *reading = dw_pass_run (unit, &options, cancellable, error);
-  DwLoaded *self;
+  DwMemorySession *self;
 
   if (reading == NULL)
     return NULL;
@@ -38,11 +38,11 @@ dw_loaded_new (DwUnit *unit, const DwObserver *observers, guint n_observers,
     {
       DwEvent *event = events->pdata[i];
 
-      event->kind = g_array_index (reading->outline, DwEventMark, i).kind;
-      event->flags = g_array_index (reading->outline, DwEventMark, i).flags;
+      event->kind = g_array_index (reading->outline, DwOutlineItem, i).kind;
+      event->flags = g_array_index (reading->outline, DwOutlineItem, i).flags;
     }
 
-  self = g_new0 (DwLoaded, 1);
+  self = g_new0 (DwMemorySession, 1);
   self->unit = dw_unit_ref (unit);
   self->reading = reading;
   self->events = g_steal_pointer (&events);
@@ -50,7 +50,7 @@ dw_loaded_new (DwUnit *unit, const DwObserver *observers, guint n_observers,
 }
 
 void
-dw_loaded_free (DwLoaded *self)
+dw_memory_session_free (DwMemorySession *self)
 {
   dw_unit_unref (self->unit);
   dw_reading_free (self->reading);
@@ -88,8 +88,8 @@ find_units (const DwAgent *agent, const DwHome *home, GError **error)
 static int
 compare_loaded (gconstpointer a, gconstpointer b)
 {
-  const DwLoaded *first = *(const DwLoaded *const *) a;
-  const DwLoaded *second = *(const DwLoaded *const *) b;
+  const DwMemorySession *first = *(const DwMemorySession *const *) a;
+  const DwMemorySession *second = *(const DwMemorySession *const *) b;
   int order = g_strcmp0 (first->reading->session->id, second->reading->session->id);
 
   if (order == 0)
@@ -105,7 +105,7 @@ apply_labels (GPtrArray *all, const DwReading *reading)
     for (guint j = 0; j < all->len; j++)
       {
         const DwLabel *label = reading->labels->pdata[i];
-        DwSession *session = ((DwLoaded *) all->pdata[j])->reading->session;
+        DwSession *session = ((DwMemorySession *) all->pdata[j])->reading->session;
 
         if ((label->agent == NULL || g_str_equal (label->agent, session->agent)) &&
             g_strcmp0 (label->id, session->id) == 0)
@@ -117,10 +117,11 @@ apply_labels (GPtrArray *all, const DwReading *reading)
 }
 
 GPtrArray *
-dw_load_home (const DwAgent *agent, const DwHome *home, const DwObserver *observers,
-              guint n_observers, GError **error)
+dw_memory_sessions_load (const DwAgent *agent, const DwHome *home, const DwObserver *observers,
+                         guint n_observers, GError **error)
 {
-  g_autoptr (GPtrArray) all = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_loaded_free);
+  g_autoptr (GPtrArray) all =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) dw_memory_session_free);
   g_autoptr (GPtrArray) units = find_units (agent, home, error);
   const char *previous = NULL;
 
@@ -129,7 +130,8 @@ dw_load_home (const DwAgent *agent, const DwHome *home, const DwObserver *observ
 
   for (guint i = 0; i < units->len; i++)
     {
-      DwLoaded *loaded = dw_loaded_new (units->pdata[i], observers, n_observers, NULL, error);
+      DwMemorySession *loaded =
+          dw_memory_session_new (units->pdata[i], observers, n_observers, NULL, error);
 
       if (loaded == NULL)
         return NULL;
@@ -137,12 +139,12 @@ dw_load_home (const DwAgent *agent, const DwHome *home, const DwObserver *observ
     }
 
   for (guint i = 0; i < all->len; i++)
-    apply_labels (all, ((DwLoaded *) all->pdata[i])->reading);
+    apply_labels (all, ((DwMemorySession *) all->pdata[i])->reading);
 
   g_ptr_array_sort (all, compare_loaded);
   for (guint i = 0; i < all->len;)
     {
-      const DwReading *reading = ((DwLoaded *) all->pdata[i])->reading;
+      const DwReading *reading = ((DwMemorySession *) all->pdata[i])->reading;
 
       if (!reading->is_listed || g_strcmp0 (reading->session->id, previous) == 0)
         g_ptr_array_remove_index (all, i);

@@ -10,16 +10,17 @@ typedef struct
   DwUnit *unit;
   DwReading *reading;
   GPtrArray *events; /* DwEvent. */
-} DwLoaded;
+} DwMemorySession;
 
-DwLoaded *dw_loaded_new (DwUnit *unit, const DwObserver *observers, guint n_observers,
-                         GCancellable *cancellable, GError **error);
-void dw_loaded_free (DwLoaded *self);
+DwMemorySession *dw_memory_session_new (DwUnit *unit, const DwObserver *observers,
+                                        guint n_observers, GCancellable *cancellable,
+                                        GError **error);
+void dw_memory_session_free (DwMemorySession *self);
 
-/* A DwLoaded for every listed session of @agent in @home, sorted by id. */
-GPtrArray *dw_load_home (const DwAgent *agent, const DwHome *home, const DwObserver *observers,
-                         guint n_observers, GError **error);
+/* A DwMemorySession for every listed session of @agent in @home, sorted by id. */
+GPtrArray *dw_memory_sessions_load (const DwAgent *agent, const DwHome *home,
+                                    const DwObserver *observers, guint n_observers, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwLoaded, dw_loaded_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwMemorySession, dw_memory_session_free)
 
 G_END_DECLS

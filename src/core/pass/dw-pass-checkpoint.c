@@ -163,7 +163,7 @@ save_events (DwPass *self)
   return g_variant_new ("(a(uay)a(uay)@aay@aay@ay)", &titles, &calls, save_set (self->tools),
                         save_set (self->edited_files),
                         g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, outline->data,
-                                                   outline->len * sizeof (DwEventMark), 1));
+                                                   outline->len * sizeof (DwOutlineItem), 1));
 }
 
 static void
@@ -186,7 +186,7 @@ load_events (DwPass *self, GVariant *saved)
   load_set (self->tools, tools);
   load_set (self->edited_files, files);
   g_array_append_vals (self->reading->outline, g_variant_get_data (outline),
-                       (guint) (g_variant_get_size (outline) / sizeof (DwEventMark)));
+                       (guint) (g_variant_get_size (outline) / sizeof (DwOutlineItem)));
 }
 
 static GVariant *

@@ -7,12 +7,12 @@
 /* The first prompt that is not rewound is the fallback title; this many are candidates. */
 #define MAX_PROMPT_TITLES 8
 
-static DwEventMark *
+static DwOutlineItem *
 get_mark (DwPass *self, DwEventId event)
 {
   GArray *outline = self->reading->outline;
 
-  return event < outline->len ? &g_array_index (outline, DwEventMark, event) : NULL;
+  return event < outline->len ? &g_array_index (outline, DwOutlineItem, event) : NULL;
 }
 
 void
@@ -46,7 +46,7 @@ static DwEventId
 append (DwPass *self, DwEventKind kind, guint32 image_value)
 {
   DwEventId event = dw_pass_get_next_event (self);
-  DwEventMark mark = { (guint8) kind, self->is_inherited ? DW_EVENT_INHERITED : 0 };
+  DwOutlineItem mark = { (guint8) kind, self->is_inherited ? DW_EVENT_INHERITED : 0 };
 
   if (self->time != DW_TIME_UNKNOWN)
     {
@@ -91,7 +91,7 @@ note_prompt (DwPass *self, DwEventId event, const char *text)
 void
 dw_pass_update (DwPass *self, DwEventId event, DwField field, const char *text)
 {
-  const DwEventMark *mark = get_mark (self, event);
+  const DwOutlineItem *mark = get_mark (self, event);
 
   if (mark == NULL || text == NULL)
     return;
@@ -233,7 +233,7 @@ dw_pass_mark (DwPass *self, DwEventId first, DwEventId end, DwEventFlags flags, 
 {
   for (DwEventId event = first; event < MIN (end, dw_pass_get_next_event (self)); event++)
     {
-      DwEventMark *mark = get_mark (self, event);
+      DwOutlineItem *mark = get_mark (self, event);
 
       mark->flags = (guint8) (on ? mark->flags | flags : mark->flags & ~flags);
     }
@@ -247,7 +247,7 @@ first_prompt (DwPass *self)
   for (guint i = 0; i < self->prompt_titles->len; i++)
     {
       const DwPromptTitle *title = &g_array_index (self->prompt_titles, DwPromptTitle, i);
-      const DwEventMark *mark = get_mark (self, title->event);
+      const DwOutlineItem *mark = get_mark (self, title->event);
 
       if (mark != NULL && (mark->flags & DW_EVENT_ABANDONED) == 0)
         return title->line;
@@ -279,7 +279,7 @@ dw_pass_sum_events (DwPass *self)
   session->n_events = dw_pass_get_next_event (self);
   for (DwEventId event = 0; event < session->n_events; event++)
     {
-      const DwEventMark *mark = get_mark (self, event);
+      const DwOutlineItem *mark = get_mark (self, event);
 
       if (!dw_event_is_shown (mark->kind, mark->flags))
         continue;

@@ -7,7 +7,7 @@
 
 #define MAX_PROBLEMS 20
 
-struct DwCursor
+struct DwRecordIter
 {
   DwPass *pass;
   DwRecords *records;
@@ -126,23 +126,23 @@ report_path (DwPass *self, const char *stream, const char *path, const GError *e
   report_source (self, stream, absolute, error);
 }
 
-static DwCursor *
+static DwRecordIter *
 cursor_new (DwPass *self, DwRecords *records, guint32 source, const char *stream, DwFormat format,
             DwOpenFlags flags)
 {
-  DwCursor *cursor = g_new0 (DwCursor, 1);
+  DwRecordIter *iter = g_new0 (DwRecordIter, 1);
 
-  cursor->pass = self;
-  cursor->records = records;
-  cursor->format = format;
-  cursor->flags = flags;
-  cursor->stream = g_intern_string (stream);
-  cursor->path = absolute_path (self, ((DwSource *) self->reading->sources->pdata[source])->path);
-  cursor->source = source;
-  return cursor;
+  iter->pass = self;
+  iter->records = records;
+  iter->format = format;
+  iter->flags = flags;
+  iter->stream = g_intern_string (stream);
+  iter->path = absolute_path (self, ((DwSource *) self->reading->sources->pdata[source])->path);
+  iter->source = source;
+  return iter;
 }
 
-DwCursor *
+DwRecordIter *
 dw_pass_open_path (DwPass *self, const char *path, const char *stream, DwFormat format,
                    DwOpenFlags flags)
 {
@@ -174,7 +174,7 @@ dw_pass_open_path (DwPass *self, const char *path, const char *stream, DwFormat 
   return cursor_new (self, records, source, stream, format, flags);
 }
 
-DwCursor *
+DwRecordIter *
 dw_pass_open (DwPass *self, const DwFile *file, DwOpenFlags flags)
 {
   if (file == NULL)
@@ -228,7 +228,7 @@ table_rules (const DwFile *file, const char *table)
   return dw_json_member (dw_json_get (file->layout->json, "tables"), table);
 }
 
-DwCursor *
+DwRecordIter *
 dw_pass_open_query (DwPass *self, const DwFile *file, const char *table, const char *sql,
                     const char *argument, DwOpenFlags flags)
 {
@@ -251,7 +251,7 @@ dw_pass_open_query (DwPass *self, const DwFile *file, const char *table, const c
                      DW_FORMAT_SQLITE, flags);
 }
 
-DwCursor *
+DwRecordIter *
 dw_pass_open_table (DwPass *self, const DwFile *file, const char *table, DwOpenFlags flags)
 {
   const DwJson *rules = file != NULL ? table_rules (file, table) : NULL;
@@ -265,7 +265,7 @@ dw_pass_open_table (DwPass *self, const DwFile *file, const char *table, DwOpenF
 }
 
 static void
-note_progress (DwCursor *self)
+note_progress (DwRecordIter *self)
 {
   DwProgress *progress = &g_array_index (self->pass->progress, DwProgress, self->source);
 
@@ -286,7 +286,7 @@ has_stopped (DwPass *self)
 }
 
 const DwJson *
-dw_cursor_next (DwCursor *self)
+dw_record_iter_next (DwRecordIter *self)
 {
   while (self != NULL && !self->is_done && !has_stopped (self->pass))
     {
@@ -319,13 +319,13 @@ dw_cursor_next (DwCursor *self)
 }
 
 const guint8 *
-dw_cursor_get_column (DwCursor *self, const char *name, gsize *size)
+dw_record_iter_get_column (DwRecordIter *self, const char *name, gsize *size)
 {
   return dw_records_get_column (self->records, name, size);
 }
 
 void
-dw_cursor_free (DwCursor *self)
+dw_record_iter_free (DwRecordIter *self)
 {
   if (self == NULL)
     return;
@@ -336,11 +336,11 @@ dw_cursor_free (DwCursor *self)
 }
 
 DwJson *
-dw_cursor_take_first (DwCursor *self)
+dw_record_iter_take_first (DwRecordIter *self)
 {
-  g_autoptr (DwCursor) cursor = self;
+  g_autoptr (DwRecordIter) iter = self;
 
-  return dw_json_copy (dw_cursor_next (cursor));
+  return dw_json_copy (dw_record_iter_next (iter));
 }
 
 GBytes *

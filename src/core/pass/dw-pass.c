@@ -58,7 +58,7 @@ reading_new (const DwUnit *unit)
   DwReading *self = g_new0 (DwReading, 1);
 
   self->session = dw_session_new (unit->agent->key);
-  self->outline = g_array_new (FALSE, FALSE, sizeof (DwEventMark));
+  self->outline = g_array_new (FALSE, FALSE, sizeof (DwOutlineItem));
   self->usage = g_array_new (FALSE, FALSE, sizeof (DwUsage));
   self->sources = g_ptr_array_new_with_free_func (source_free);
   self->problems = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_problem_free);

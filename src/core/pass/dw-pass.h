@@ -45,7 +45,7 @@ typedef struct
 {
   DwSession *session; /* Always there, but listed only if @is_listed. */
   gboolean is_listed;
-  GArray *outline;     /* DwEventMark. */
+  GArray *outline;     /* DwOutlineItem. */
   GArray *usage;       /* DwUsage. After going on from a checkpoint, only the new records. */
   GPtrArray *sources;  /* DwSource; DwPlace.source counts in this. */
   GPtrArray *problems; /* The first few DwProblem; the session has their number. */

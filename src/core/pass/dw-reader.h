@@ -16,7 +16,7 @@ G_BEGIN_DECLS
 
 /* Sources */
 
-typedef struct DwCursor DwCursor;
+typedef struct DwRecordIter DwRecordIter;
 
 typedef enum
 {
@@ -29,32 +29,32 @@ const DwUnit *dw_pass_get_unit (DwPass *self);
 
 /* Each of these gives NULL for a source that is absent or a @file that is NULL, and reports any
  * other failure itself. A NULL cursor has no records. */
-DwCursor *dw_pass_open (DwPass *self, const DwFile *file, DwOpenFlags flags);
+DwRecordIter *dw_pass_open (DwPass *self, const DwFile *file, DwOpenFlags flags);
 
 /* A file that discovery did not put in the unit. It is watched and kept with the session. @path is
  * relative to the root and cannot leave it. */
-DwCursor *dw_pass_open_path (DwPass *self, const char *path, const char *stream, DwFormat format,
-                             DwOpenFlags flags);
+DwRecordIter *dw_pass_open_path (DwPass *self, const char *path, const char *stream,
+                                 DwFormat format, DwOpenFlags flags);
 
 /* The rows that the layout's "tables" gives this session, with ?1 bound to the unit's member. A
  * missing table is damage unless it is "optional". */
-DwCursor *dw_pass_open_table (DwPass *self, const DwFile *file, const char *table,
-                              DwOpenFlags flags);
+DwRecordIter *dw_pass_open_table (DwPass *self, const DwFile *file, const char *table,
+                                  DwOpenFlags flags);
 
 /* Any query over the layout's tables, with ?1 bound to @argument. Its rows are shaped and named
  * after @table. */
-DwCursor *dw_pass_open_query (DwPass *self, const DwFile *file, const char *table, const char *sql,
-                              const char *argument, DwOpenFlags flags);
+DwRecordIter *dw_pass_open_query (DwPass *self, const DwFile *file, const char *table,
+                                  const char *sql, const char *argument, DwOpenFlags flags);
 gboolean dw_pass_has_column (DwPass *self, const DwFile *file, const char *table,
                              const char *column);
 
 /* The next good record, valid until the next call on this cursor. */
-const DwJson *dw_cursor_next (DwCursor *self);
-const guint8 *dw_cursor_get_column (DwCursor *self, const char *name, gsize *size);
-void dw_cursor_free (DwCursor *self);
+const DwJson *dw_record_iter_next (DwRecordIter *self);
+const guint8 *dw_record_iter_get_column (DwRecordIter *self, const char *name, gsize *size);
+void dw_record_iter_free (DwRecordIter *self);
 
 /* The first record of a cursor, as a copy. Takes the cursor. */
-DwJson *dw_cursor_take_first (DwCursor *self);
+DwJson *dw_record_iter_take_first (DwRecordIter *self);
 
 /* A whole file, followed by a NUL that is not counted. */
 GBytes *dw_pass_load (DwPass *self, const char *path, DwOpenFlags flags);
@@ -166,6 +166,6 @@ GVariant *dw_pass_get_state (DwPass *self);
  * read again from its start. Does nothing when it already is. */
 void dw_pass_restart (DwPass *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwCursor, dw_cursor_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwRecordIter, dw_record_iter_free)
 
 G_END_DECLS

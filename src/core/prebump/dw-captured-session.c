@@ -17,7 +17,7 @@
 
 typedef struct
 {
-  DwHarvest *harvest;
+  DwCapturedSession *captured;
   const char *marker;
 } Inspection;
 
@@ -36,9 +36,9 @@ record_cb (gpointer data, const DwRecord *record)
   const char *type = dw_json_string (record->json, "type");
 
   if (type != NULL)
-    g_hash_table_add (inspection->harvest->types, g_strdup (type));
+    g_hash_table_add (inspection->captured->types, g_strdup (type));
   if (memmem (record->text, record->length, marker, strlen (marker)) != NULL)
-    inspection->harvest->has_marker = TRUE;
+    inspection->captured->has_marker = TRUE;
 }
 
 static void
@@ -46,13 +46,13 @@ bad_record_cb (gpointer data, const DwRecord *record, const GError *error)
 {
   const Inspection *inspection = data;
 
-  inspection->harvest->n_bad_records++;
+  inspection->captured->n_bad_records++;
 }
 
-static DwHarvest *
-harvest_new (DwUnit *unit)
+static DwCapturedSession *
+captured_session_new (DwUnit *unit)
 {
-  DwHarvest *self = g_new0 (DwHarvest, 1);
+  DwCapturedSession *self = g_new0 (DwCapturedSession, 1);
 
   self->unit = dw_unit_ref (unit);
   self->path = g_build_filename (unit->root, dw_unit_get_main (unit)->path, NULL);
@@ -62,9 +62,9 @@ harvest_new (DwUnit *unit)
 }
 
 void
-dw_harvest_free (DwHarvest *self)
+dw_captured_session_free (DwCapturedSession *self)
 {
-  g_clear_pointer (&self->loaded, dw_loaded_free);
+  g_clear_pointer (&self->loaded, dw_memory_session_free);
   dw_unit_unref (self->unit);
   g_free (self->path);
   dw_fingerprint_free (self->fingerprint);
@@ -73,22 +73,23 @@ dw_harvest_free (DwHarvest *self)
 }
 
 const DwSession *
-dw_harvest_get_session (const DwHarvest *self)
+dw_captured_session_get_session (const DwCapturedSession *self)
 {
   return self != NULL && self->loaded != NULL ? self->loaded->reading->session : NULL;
 }
 
-static DwHarvest *
+static DwCapturedSession *
 read_session (DwUnit *unit, const DwDriverRun *run, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (DwHarvest) self = harvest_new (unit);
+  g_autoptr (DwCapturedSession) self = captured_session_new (unit);
   Inspection inspection = { self, run->marker };
   DwObserver observers[] = {
     dw_fingerprint_observe (self->fingerprint),
     { record_cb, bad_record_cb, NULL, &inspection },
   };
 
-  self->loaded = dw_loaded_new (unit, observers, G_N_ELEMENTS (observers), cancellable, error);
+  self->loaded =
+      dw_memory_session_new (unit, observers, G_N_ELEMENTS (observers), cancellable, error);
   if (self->loaded == NULL)
     return NULL;
 
@@ -103,10 +104,10 @@ read_session (DwUnit *unit, const DwDriverRun *run, GCancellable *cancellable, G
 }
 
 /* A store that the new build wrote and the reader cannot even list has drifted. */
-static DwHarvest *
+static DwCapturedSession *
 read_broken_container (DwUnit *unit, const GError *cause)
 {
-  DwHarvest *self = harvest_new (unit);
+  DwCapturedSession *self = captured_session_new (unit);
   DwObserver observer = dw_fingerprint_observe (self->fingerprint);
 
   observer.bad_source (observer.data, dw_unit_get_main (unit)->layout->name, self->path, cause);
@@ -142,11 +143,11 @@ read_unit (GPtrArray *found, DwUnit *unit, const DwDriverRun *run, GCancellable 
 
   if (unit->member != NULL || dw_unit_get_main (unit)->layout->role == DW_ROLE_SESSION)
     {
-      DwHarvest *harvest = read_session (unit, run, cancellable, error);
+      DwCapturedSession *captured = read_session (unit, run, cancellable, error);
 
-      if (harvest != NULL)
-        g_ptr_array_add (found, harvest);
-      return harvest != NULL;
+      if (captured != NULL)
+        g_ptr_array_add (found, captured);
+      return captured != NULL;
     }
 
   if (dw_unit_get_main (unit)->layout->role == DW_ROLE_CONTAINER)
@@ -161,9 +162,9 @@ read_unit (GPtrArray *found, DwUnit *unit, const DwDriverRun *run, GCancellable 
 }
 
 static gboolean
-has_own_id (const DwHarvest *self, const DwDriverRun *run)
+has_own_id (const DwCapturedSession *self, const DwDriverRun *run)
 {
-  const DwSession *session = dw_harvest_get_session (self);
+  const DwSession *session = dw_captured_session_get_session (self);
 
   return strstr (self->path, run->session_id) != NULL ||
          (session != NULL && g_strcmp0 (session->id, run->session_id) == 0);
@@ -173,12 +174,13 @@ has_own_id (const DwHarvest *self, const DwDriverRun *run)
 static int
 compare_likelihood (gconstpointer a, gconstpointer b, gpointer run)
 {
-  const DwHarvest *both[] = { *(DwHarvest *const *) a, *(DwHarvest *const *) b };
+  const DwCapturedSession *both[] = { *(DwCapturedSession *const *) a,
+                                      *(DwCapturedSession *const *) b };
   gint64 scores[2][5];
 
   for (int i = 0; i < 2; i++)
     {
-      const DwSession *session = dw_harvest_get_session (both[i]);
+      const DwSession *session = dw_captured_session_get_session (both[i]);
 
       scores[i][0] = both[i]->has_marker + has_own_id (both[i], run);
       scores[i][1] =
@@ -269,7 +271,7 @@ explain_absence (const DwAgent *agent, const DwDriverRun *run, GError **error)
 }
 
 static gboolean
-check_ownership (const DwHarvest *self, const DwDriverRun *run, GError **error)
+check_ownership (const DwCapturedSession *self, const DwDriverRun *run, GError **error)
 {
   const DwAgent *agent = self->unit->agent;
   const DwJson *driver = dw_driver_get (agent);
@@ -290,7 +292,8 @@ static GPtrArray *
 read_all (const DwDiscovery *discovery, const DwDriverRun *run, GCancellable *cancellable,
           GError **error)
 {
-  g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_harvest_free);
+  g_autoptr (GPtrArray) found =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) dw_captured_session_free);
 
   for (guint i = 0; i < discovery->units->len; i++)
     if (!read_unit (found, discovery->units->pdata[i], run, cancellable, error))
@@ -311,9 +314,9 @@ discover (DwDiscovery *discovery, const DwAgent *agent, const DwDriverRun *run)
       dw_discover_root (discovery, agent, *root, NULL);
 }
 
-DwHarvest *
-dw_harvest_find (const DwAgent *agent, const DwDriverRun *run, GCancellable *cancellable,
-                 GError **error)
+DwCapturedSession *
+dw_captured_session_find (const DwAgent *agent, const DwDriverRun *run, GCancellable *cancellable,
+                          GError **error)
 {
   g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
   g_autoptr (GPtrArray) found = NULL;
@@ -327,7 +330,8 @@ dw_harvest_find (const DwAgent *agent, const DwDriverRun *run, GCancellable *can
 }
 
 gboolean
-dw_harvest_check_contract (const DwHarvest *self, const DwDriverRun *run, GError **error)
+dw_captured_session_check_contract (const DwCapturedSession *self, const DwDriverRun *run,
+                                    GError **error)
 {
   const DwJson *contract =
       dw_json_get (dw_driver_get_settings (self->unit->agent), "discover_session");
@@ -350,9 +354,9 @@ dw_harvest_check_contract (const DwHarvest *self, const DwDriverRun *run, GError
   return TRUE;
 }
 
-DwHarvest *
-dw_harvest_keep (const DwHarvest *self, const DwDriverRun *run, const char *folder,
-                 GCancellable *cancellable, GError **error)
+DwCapturedSession *
+dw_captured_session_keep (const DwCapturedSession *self, const DwDriverRun *run, const char *folder,
+                          GCancellable *cancellable, GError **error)
 {
   g_autofree char *root =
       g_build_filename (folder, dw_path_get_below (self->unit->root, run->home->path), NULL);

@@ -10,7 +10,7 @@
 /* Longer than any marker, session id or path. */
 #define BLOCK_OVERLAP ((gsize) 4096)
 
-struct DwGuard
+struct DwEscapeCheck
 {
   const DwProgram *program;
   GStrv sharers; /* Other programs that write to the same folders. */
@@ -22,7 +22,7 @@ struct DwGuard
 
 typedef struct
 {
-  const DwGuard *guard;
+  const DwEscapeCheck *guard;
   const char *root;
   GHashTable *stamps;
 } Census;
@@ -43,39 +43,39 @@ note_file (GHashTable *stamps, char *path)
 static gboolean
 enter_cb (const char *folder, gpointer data)
 {
-  const Census *census = data;
-  g_autofree char *path = g_build_filename (census->root, folder, NULL);
+  const Census *stats = data;
+  g_autofree char *path = g_build_filename (stats->root, folder, NULL);
 
-  return !g_str_equal (path, census->guard->report_root);
+  return !g_str_equal (path, stats->guard->report_root);
 }
 
 static void
 visit_cb (const char *path, gpointer data)
 {
-  const Census *census = data;
+  const Census *stats = data;
 
-  note_file (census->stamps, g_build_filename (census->root, path, NULL));
+  note_file (stats->stamps, g_build_filename (stats->root, path, NULL));
 }
 
 static GHashTable *
-take_census (const DwGuard *self)
+collect_stats (const DwEscapeCheck *self)
 {
   static const DwWalker walker = { enter_cb, visit_cb, NULL };
-  Census census = { self, NULL, g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free) };
+  Census stats = { self, NULL, g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free) };
 
   for (guint i = 0; i < self->places->len; i++)
     {
-      census.root = self->places->pdata[i];
-      if (g_file_test (census.root, G_FILE_TEST_IS_REGULAR))
-        note_file (census.stamps, g_strdup (census.root));
+      stats.root = self->places->pdata[i];
+      if (g_file_test (stats.root, G_FILE_TEST_IS_REGULAR))
+        note_file (stats.stamps, g_strdup (stats.root));
       else
-        dw_files_walk (census.root, &walker, &census);
+        dw_files_walk (stats.root, &walker, &stats);
     }
-  return census.stamps;
+  return stats.stamps;
 }
 
 static void
-add_places (DwGuard *self, const DwHome *home, const char *const *patterns)
+add_places (DwEscapeCheck *self, const DwHome *home, const char *const *patterns)
 {
   for (; *patterns != NULL; patterns++)
     {
@@ -93,15 +93,15 @@ add_places (DwGuard *self, const DwHome *home, const char *const *patterns)
 }
 
 static gboolean
-is_in_use (const DwGuard *self)
+is_in_use (const DwEscapeCheck *self)
 {
   return dw_program_is_running (self->program, (const char *const *) self->sharers);
 }
 
-DwGuard *
-dw_guard_new (const DwAgent *agent, const DwProgram *program, const char *report_root)
+DwEscapeCheck *
+dw_escape_check_new (const DwAgent *agent, const DwProgram *program, const char *report_root)
 {
-  DwGuard *self = g_new0 (DwGuard, 1);
+  DwEscapeCheck *self = g_new0 (DwEscapeCheck, 1);
   g_autoptr (DwHome) home = dw_home_new_local ();
   g_auto (GStrv) guarded = dw_json_dup_strv (agent->descriptor, "prebump.guarded");
   g_auto (GStrv) own_folders = dw_json_dup_strv (agent->descriptor, "own_folders");
@@ -115,12 +115,12 @@ dw_guard_new (const DwAgent *agent, const DwProgram *program, const char *report
   add_places (self, home, (const char *const *) own_folders);
   add_places (self, home, (const char *const *) roots);
   self->was_in_use = is_in_use (self);
-  self->before = take_census (self);
+  self->before = collect_stats (self);
   return self;
 }
 
 void
-dw_guard_free (DwGuard *self)
+dw_escape_check_free (DwEscapeCheck *self)
 {
   g_strfreev (self->sharers);
   g_free (self->report_root);
@@ -175,10 +175,11 @@ add_differences (GHashTable *changed, GHashTable *these, GHashTable *those)
 }
 
 gboolean
-dw_guard_check (DwGuard *self, const DwDriverRun *run, const char *session_id, GError **error)
+dw_escape_check_verify (DwEscapeCheck *self, const DwDriverRun *run, const char *session_id,
+                        GError **error)
 {
   const char *signs[] = { run->marker, run->session_id, session_id, NULL };
-  g_autoptr (GHashTable) after = take_census (self);
+  g_autoptr (GHashTable) after = collect_stats (self);
   g_autoptr (GHashTable) changed = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GList) paths = NULL;
   gboolean is_shared;

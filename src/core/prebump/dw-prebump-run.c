@@ -27,13 +27,13 @@ typedef struct
   JsonObject *binary;
   DwSandbox *sandbox;
   DwDriverRun *run;
-  DwHarvest *harvest;
+  DwCapturedSession *captured;
 } Trial;
 
 static void
 trial_clear (Trial *self)
 {
-  g_clear_pointer (&self->harvest, dw_harvest_free);
+  g_clear_pointer (&self->captured, dw_captured_session_free);
   g_clear_pointer (&self->run, dw_driver_run_free);
   g_clear_pointer (&self->sandbox, dw_sandbox_free);
   g_clear_pointer (&self->binary, json_object_unref);
@@ -76,7 +76,8 @@ load_baseline (const DwContext *context, const DwAgent *agent, GError **error)
 }
 
 gboolean
-dw_trial_check (const DwContext *context, const DwAgent *agent, gboolean live, GError **error)
+dw_prebump_check_agent (const DwContext *context, const DwAgent *agent, gboolean live,
+                        GError **error)
 {
   g_autoptr (DwBaseline) baseline =
       dw_driver_check (agent, live, error) ? load_baseline (context, agent, error) : NULL;
@@ -174,8 +175,9 @@ run_agent (Trial *self, gboolean real_home, GError **error)
   const DwJson *script = self->options->live ? NULL : self->script;
   DwDriverOptions options = { program, script, real_home, self->options->timeout_seconds,
                               log_cb,  self };
-  g_autoptr (DwGuard) guard =
-      real_home ? NULL : dw_guard_new (self->agent, program, self->context->config->report_root);
+  g_autoptr (DwEscapeCheck) guard =
+      real_home ? NULL
+                : dw_escape_check_new (self->agent, program, self->context->config->report_root);
   g_autoptr (GError) absence = NULL;
   const DwSession *session;
 
@@ -185,16 +187,17 @@ run_agent (Trial *self, gboolean real_home, GError **error)
       g_cancellable_set_error_if_cancelled (self->cancellable, error))
     return FALSE;
 
-  self->harvest = dw_harvest_find (self->agent, self->run, self->cancellable, &absence);
-  session = dw_harvest_get_session (self->harvest);
+  self->captured = dw_captured_session_find (self->agent, self->run, self->cancellable, &absence);
+  session = dw_captured_session_get_session (self->captured);
   if ((guard != NULL &&
-       !dw_guard_check (guard, self->run, session != NULL ? session->id : NULL, error)) ||
+       !dw_escape_check_verify (guard, self->run, session != NULL ? session->id : NULL, error)) ||
       !dw_driver_run_check (self->run, self->agent, error))
     return FALSE;
 
-  if (self->harvest == NULL)
+  if (self->captured == NULL)
     g_propagate_error (error, g_steal_pointer (&absence));
-  return self->harvest != NULL && dw_harvest_check_contract (self->harvest, self->run, error);
+  return self->captured != NULL &&
+         dw_captured_session_check_contract (self->captured, self->run, error);
 }
 
 /* The stub's settings must never be written to the real home, so only a live run goes there. */
@@ -217,7 +220,7 @@ run_where_allowed (Trial *self, GError **error)
 
   log_cb (cause->message, self);
   dw_secrets_mask_files (self->run->secrets, self->sandbox->home);
-  g_clear_pointer (&self->harvest, dw_harvest_free);
+  g_clear_pointer (&self->captured, dw_captured_session_free);
   g_clear_pointer (&self->run, dw_driver_run_free);
   return run_agent (self, TRUE, error);
 }
@@ -226,24 +229,24 @@ static gboolean
 keep_session (Trial *self, GError **error)
 {
   g_autofree char *folder = g_build_filename (self->folder, "session", NULL);
-  DwHarvest *copy;
+  DwCapturedSession *copy;
 
   if (self->run->in_real_home)
     return TRUE;
 
-  copy = dw_harvest_keep (self->harvest, self->run, folder, self->cancellable, error);
+  copy = dw_captured_session_keep (self->captured, self->run, folder, self->cancellable, error);
   if (copy == NULL)
     return FALSE;
 
-  dw_harvest_free (self->harvest);
-  self->harvest = copy;
+  dw_captured_session_free (self->captured);
+  self->captured = copy;
   return TRUE;
 }
 
 static void
 read_back (Trial *self, JsonObject *diff)
 {
-  JsonObject *readback = dw_readback_new (self->harvest, self->run, self->script);
+  JsonObject *readback = dw_readback_new (self->captured, self->run, self->script);
   JsonArray *findings = json_object_get_array_member (readback, "findings");
 
   for (guint i = 0; i < json_array_get_length (findings); i++)
@@ -265,11 +268,12 @@ compare (Trial *self, gboolean *matches, GError **error)
   if (baseline == NULL || !keep_session (self, error))
     return FALSE;
 
-  session = dw_harvest_get_session (self->harvest);
+  session = dw_captured_session_get_session (self->captured);
   origin.session_id = session != NULL ? session->id : NULL;
   origin.writer_version = self->installed->version;
-  origin.is_document = dw_unit_get_main (self->harvest->unit)->layout->format == DW_FORMAT_DOCUMENT;
-  dw_sample_add (sample, self->harvest->fingerprint, &origin);
+  origin.is_document =
+      dw_unit_get_main (self->captured->unit)->layout->format == DW_FORMAT_DOCUMENT;
+  dw_sample_add (sample, self->captured->fingerprint, &origin);
   diff = dw_diff_new (rules, dw_sample_get_shapes (sample), baseline, 0);
   if (self->run->uses_stub)
     read_back (self, diff);
@@ -280,7 +284,7 @@ compare (Trial *self, gboolean *matches, GError **error)
   json_object_set_boolean_member (self->evidence, "fresh_session_matches_baseline", *matches);
   json_object_set_boolean_member (self->evidence, "schema_matches_baseline", *matches);
   json_object_set_boolean_member (self->evidence, "fresh_evidence_available", *matches);
-  json_object_set_string_member (self->entry, "session_path", self->harvest->path);
+  json_object_set_string_member (self->entry, "session_path", self->captured->path);
   json_object_set_boolean_member (self->entry, "ok", TRUE);
   return TRUE;
 }
@@ -289,7 +293,7 @@ compare (Trial *self, gboolean *matches, GError **error)
 static void
 record_freshness (Trial *self, gboolean has_session)
 {
-  const DwSession *session = has_session ? dw_harvest_get_session (self->harvest) : NULL;
+  const DwSession *session = has_session ? dw_captured_session_get_session (self->captured) : NULL;
   DwFreshnessInput input = {
     .sample_time = has_session ? dw_time_now () : DW_TIME_UNKNOWN,
     .writer_version = session != NULL ? session->writer_version : NULL,
@@ -352,7 +356,7 @@ record_failure (const GError *error, JsonObject *entry)
 }
 
 DwPrebumpStatus
-dw_trial_refuse (const DwAgent *agent, const GError *error, JsonObject *entry)
+dw_prebump_refuse_agent (const DwAgent *agent, const GError *error, JsonObject *entry)
 {
   begin_entry (agent, entry);
   return record_failure (error, entry);
@@ -381,8 +385,9 @@ fill_with_defaults (Trial *self)
 }
 
 DwPrebumpStatus
-dw_trial_run (const DwContext *context, const DwAgent *agent, const DwPrebumpOptions *options,
-              const char *folder, JsonObject *entry, GCancellable *cancellable)
+dw_prebump_run_agent (const DwContext *context, const DwAgent *agent,
+                      const DwPrebumpOptions *options, const char *folder, JsonObject *entry,
+                      GCancellable *cancellable)
 {
   g_auto (Trial) self = { context, agent, options, folder, entry, .cancellable = cancellable };
   g_autoptr (GError) error = NULL;

@@ -103,7 +103,8 @@ pass_gate (DwPrebump *self, const GPtrArray *agents, JsonObject *results)
       g_autoptr (GError) error = NULL;
 
       if (!dw_driver_check_contract (agent, &error))
-        self->status = dw_trial_refuse (agent, error, dw_object_add_object (results, agent->key));
+        self->status =
+            dw_prebump_refuse_agent (agent, error, dw_object_add_object (results, agent->key));
     }
   return self->status == DW_PREBUMP_MATCHED;
 }
@@ -119,9 +120,9 @@ run_agent (const DwContext *context, const DwAgent *agent, const DwPrebumpOption
       g_build_filename (json_object_get_string_member (report, "report_dir"), agent->key, NULL);
   g_autoptr (GError) error = NULL;
 
-  if (!dw_trial_check (context, agent, options->live, &error))
-    return dw_trial_refuse (agent, error, entry);
-  return dw_trial_run (context, agent, options, folder, entry, cancellable);
+  if (!dw_prebump_check_agent (context, agent, options->live, &error))
+    return dw_prebump_refuse_agent (agent, error, entry);
+  return dw_prebump_run_agent (context, agent, options, folder, entry, cancellable);
 }
 
 DwPrebump *

@@ -8,7 +8,7 @@
 
 typedef struct
 {
-  const DwHarvest *harvest;
+  const DwCapturedSession *captured;
   const GPtrArray *events;
   const DwJson *recipe;
   JsonObject *json;
@@ -34,7 +34,7 @@ static void
 add_finding (Readback *self, const char *part, const DwEvent *event, const char *expected,
              const char *observed)
 {
-  const DwSession *session = dw_harvest_get_session (self->harvest);
+  const DwSession *session = dw_captured_session_get_session (self->captured);
   JsonObject *finding = g_hash_table_lookup (self->findings, part);
 
   if (finding != NULL)
@@ -54,7 +54,7 @@ add_finding (Readback *self, const char *part, const DwEvent *event, const char 
   set_excerpt (finding, "observed", observed);
   json_object_set_int_member (finding, "count", 1);
   json_object_set_int_member (finding, "sessions", 1);
-  json_object_set_string_member (finding, "file", self->harvest->path);
+  json_object_set_string_member (finding, "file", self->captured->path);
   json_object_set_int_member (finding, "line", event != NULL ? MAX (event->place.line, 1) : 1);
   dw_object_set_time (finding, "first_seen_utc", session != NULL ? session->updated_at : 0);
   json_object_set_string_member (finding, "first_seen_version",
@@ -158,7 +158,7 @@ sum_served (const DwJson *steps, const char *path)
 static void
 compare_tokens (Readback *self, const DwJson *steps)
 {
-  const DwSession *session = dw_harvest_get_session (self->harvest);
+  const DwSession *session = dw_captured_session_get_session (self->captured);
   gboolean is_known = session != NULL && session->has_tokens;
   DwTokens read = is_known ? session->tokens : (DwTokens){ 0 };
   gboolean drops_reasoning = dw_json_contains (self->recipe, "unstored", "tokens.reasoning");
@@ -189,15 +189,15 @@ compare_tokens (Readback *self, const DwJson *steps)
 }
 
 JsonObject *
-dw_readback_new (const DwHarvest *harvest, const DwDriverRun *run, const DwJson *script)
+dw_readback_new (const DwCapturedSession *captured, const DwDriverRun *run, const DwJson *script)
 {
   g_autoptr (GHashTable) findings = g_hash_table_new (g_str_hash, g_str_equal);
   const DwJson *served = dw_json_get (run->served, "steps");
-  const DwLoaded *loaded = harvest->loaded;
+  const DwMemorySession *loaded = captured->loaded;
   Readback self = {
-    .harvest = harvest,
+    .captured = captured,
     .events = loaded != NULL && loaded->reading->is_listed ? loaded->events : NULL,
-    .recipe = dw_json_get (dw_driver_get (harvest->unit->agent), "stub"),
+    .recipe = dw_json_get (dw_driver_get (captured->unit->agent), "stub"),
     .json = json_object_new (),
     .findings = findings,
   };

@@ -8,7 +8,7 @@ G_BEGIN_DECLS
 
 /* A report's "readback": "ok", "compared" and "not_compared" with the names of the parts, and
  * "findings" of the kind "readback_mismatch". */
-JsonObject *dw_readback_new (const DwHarvest *harvest, const DwDriverRun *run,
+JsonObject *dw_readback_new (const DwCapturedSession *captured, const DwDriverRun *run,
                              const DwJson *script);
 
 G_END_DECLS

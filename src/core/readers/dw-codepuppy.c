@@ -192,9 +192,9 @@ read_sidecars (DwPass *pass)
 {
   const DwUnit *unit = dw_pass_get_unit (pass);
   DwSession *session = dw_pass_get_session (pass);
-  g_autoptr (DwJson) meta =
-      dw_cursor_take_first (dw_pass_open (pass, dw_unit_find_file (unit, "meta"), DW_OPEN_DEFAULT));
-  g_autoptr (DwJson) child = dw_cursor_take_first (
+  g_autoptr (DwJson) meta = dw_record_iter_take_first (
+      dw_pass_open (pass, dw_unit_find_file (unit, "meta"), DW_OPEN_DEFAULT));
+  g_autoptr (DwJson) child = dw_record_iter_take_first (
       dw_pass_open (pass, dw_unit_find_file (unit, "subagent"), DW_OPEN_DEFAULT));
 
   dw_text_update (&session->cwd, dw_json_string (meta, "scope_key"));

@@ -25,7 +25,7 @@ static DwJson *
 load_state (DwPass *pass)
 {
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
-  g_autoptr (DwCursor) rows = NULL;
+  g_autoptr (DwRecordIter) rows = NULL;
   const guint8 *value;
   gsize size = 0;
 
@@ -33,7 +33,8 @@ load_state (DwPass *pass)
     return dw_decode_json_file (pass, "chat", file->path);
 
   rows = dw_pass_open_table (pass, file, "ItemTable", DW_OPEN_QUIET);
-  value = dw_cursor_next (rows) != NULL ? dw_cursor_get_column (rows, "value", &size) : NULL;
+  value =
+      dw_record_iter_next (rows) != NULL ? dw_record_iter_get_column (rows, "value", &size) : NULL;
   return value != NULL ? dw_decode_json (pass, "chat", value, size) : NULL;
 }
 

@@ -16,7 +16,7 @@ dup_row (DwPass *pass, const char *table, DwOpenFlags flags)
 {
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
 
-  return dw_cursor_take_first (dw_pass_open_table (pass, file, table, flags));
+  return dw_record_iter_take_first (dw_pass_open_table (pass, file, table, flags));
 }
 
 /* The home folder may have been copied here, so the repository's path tells it best. */
@@ -85,12 +85,12 @@ read_user (DwPass *pass, const DwJson *content)
   DW_JSON_FOREACH (block, content)
     {
       if (dw_json_equals (block, "type", "tool_result"))
-        dw_blocks_add_result (pass, block, NULL, FALSE);
+        dw_anthropic_add_result (pass, block, NULL, FALSE);
       else
         dw_injected_sift (pass, dw_json_string (block, "text"), wrappers, typed);
     }
   dw_pass_add (pass, DW_EVENT_USER, typed->str);
-  dw_blocks_add_media (pass, content);
+  dw_anthropic_add_media (pass, content);
 }
 
 static void
@@ -102,14 +102,14 @@ read_assistant (DwPass *pass, const DwJson *message)
     model = NULL;
   dw_text_update (&dw_pass_get_session (pass)->model, model);
   dw_pass_set_model (pass, model);
-  dw_blocks_add_reply (pass, dw_json_member (message, "content"));
+  dw_anthropic_add_reply (pass, dw_json_member (message, "content"));
 }
 
 /* "total_cost_usd" may be a running total, so only the cost of the turn itself is taken. */
 static void
 read_result (DwPass *pass, const DwJson *event)
 {
-  DwTokens tokens = dw_blocks_get_tokens (dw_json_member (event, "usage"));
+  DwTokens tokens = dw_anthropic_get_tokens (dw_json_member (event, "usage"));
 
   if (dw_json_bool (event, "is_error"))
     dw_chat_add_error (pass, dw_chat_pick_string (event, "result", "subtype", NULL));
@@ -167,12 +167,12 @@ static void
 read_unit (DwPass *pass)
 {
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
-  g_autoptr (DwCursor) rows = NULL;
+  g_autoptr (DwRecordIter) rows = NULL;
   const DwJson *row;
 
   describe (pass);
   rows = dw_pass_open_table (pass, file, "session_messages", DW_OPEN_DEFAULT);
-  while ((row = dw_cursor_next (rows)) != NULL)
+  while ((row = dw_record_iter_next (rows)) != NULL)
     {
       gboolean is_queued = dw_json_equals (row, "role", "user") &&
                            dw_json_member (row, "sent_at") == NULL &&

@@ -187,7 +187,7 @@ find_fork_start (const DwJson *document)
 static gint64
 find_start (DwPass *pass, const char *id)
 {
-  g_autoptr (DwJson) index = dw_cursor_take_first (
+  g_autoptr (DwJson) index = dw_record_iter_take_first (
       dw_pass_open_path (pass, "sessions/sessions.json", "index", DW_FORMAT_DOCUMENT,
                          DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
 
@@ -222,8 +222,8 @@ static void
 read_session (DwPass *pass)
 {
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
-  g_autoptr (DwCursor) cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
-  const DwJson *document = dw_cursor_next (cursor);
+  g_autoptr (DwRecordIter) iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  const DwJson *document = dw_record_iter_next (iter);
   const DwJson *fork_start = find_fork_start (document);
   History self = { .pass = pass, .session = dw_pass_get_session (pass) };
 

@@ -61,7 +61,7 @@ says_failure (const DwJson *block)
 {
   static const char mark[] = "[Process exited with code ";
   g_autofree char *joined = NULL;
-  const char *text = dw_blocks_get_text (dw_json_member (block, "content"), &joined);
+  const char *text = dw_anthropic_get_text (dw_json_member (block, "content"), &joined);
   const char *last_line = text != NULL ? strrchr (text, '\n') : NULL;
 
   if (last_line != NULL && g_str_has_prefix (last_line + 1, mark))
@@ -75,7 +75,7 @@ static void
 read_result (DwPass *pass, const DwJson *block, GHashTable *tasks)
 {
   static const char label[] = "session_id: ";
-  DwEventId call = dw_blocks_add_result (pass, block, NULL, says_failure (block));
+  DwEventId call = dw_anthropic_add_result (pass, block, NULL, says_failure (block));
   g_autofree char *text = NULL;
   g_auto (GStrv) lines = NULL;
 
@@ -152,7 +152,7 @@ read_user (DwPass *pass, const DwJson *message, GHashTable *tasks)
     }
 
   dw_pass_add (pass, is_notice ? DW_EVENT_NOTICE : DW_EVENT_USER, g_strchomp (typed->str));
-  dw_blocks_add_media (pass, content);
+  dw_anthropic_add_media (pass, content);
 }
 
 static void
@@ -168,7 +168,7 @@ read_message (DwPass *pass, const DwJson *message, GHashTable *tasks)
     {
       dw_pass_set_model (pass, dw_json_string (message, "modelId"));
       dw_text_update (&dw_pass_get_session (pass)->model, dw_json_string (message, "modelId"));
-      dw_blocks_add_reply (pass, content);
+      dw_anthropic_add_reply (pass, content);
       note_tasks (pass, content, tasks);
       dw_pass_set_model (pass, NULL);
     }
@@ -181,7 +181,8 @@ static void
 read_settings (DwPass *pass)
 {
   const DwFile *file = dw_unit_find_file (dw_pass_get_unit (pass), "settings");
-  g_autoptr (DwJson) settings = dw_cursor_take_first (dw_pass_open (pass, file, DW_OPEN_DEFAULT));
+  g_autoptr (DwJson) settings =
+      dw_record_iter_take_first (dw_pass_open (pass, file, DW_OPEN_DEFAULT));
   DwSession *session = dw_pass_get_session (pass);
   DwTokens tokens = {
     .input = dw_chat_get_count (settings, "tokenUsage.inputTokens", NULL),
@@ -196,7 +197,7 @@ read_settings (DwPass *pass)
 }
 
 static void
-read_session (DwPass *pass, DwCursor *cursor)
+read_session (DwPass *pass, DwRecordIter *iter)
 {
   DwSession *session = dw_pass_get_session (pass);
   g_autoptr (GHashTable) tasks = g_hash_table_new (NULL, NULL);
@@ -204,7 +205,7 @@ read_session (DwPass *pass, DwCursor *cursor)
   const DwJson *record;
 
   session->id = g_path_get_basename (dw_pass_get_unit (pass)->key);
-  while ((record = dw_cursor_next (cursor)) != NULL)
+  while ((record = dw_record_iter_next (iter)) != NULL)
     {
       if (dw_json_member (record, "timestamp") != NULL)
         dw_pass_set_time (pass, dw_json_time (record, "timestamp"));
@@ -253,7 +254,7 @@ read_stream_record (DwPass *pass, const DwJson *record)
     dw_chat_add_error (pass, dw_json_string (record, "message"));
   else if (dw_json_equals (record, "type", "completion"))
     {
-      DwTokens tokens = dw_blocks_get_tokens (dw_json_member (record, "usage"));
+      DwTokens tokens = dw_anthropic_get_tokens (dw_json_member (record, "usage"));
 
       if (dw_tokens_get_total (&tokens) > 0)
         dw_pass_add_usage (pass, "total", &tokens, DW_COST_UNKNOWN);
@@ -264,13 +265,13 @@ static void
 read_unit (DwPass *pass)
 {
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
-  g_autoptr (DwCursor) cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  g_autoptr (DwRecordIter) iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
   const DwJson *record;
 
   if (g_str_equal (file->layout->name, "session"))
-    read_session (pass, cursor);
+    read_session (pass, iter);
   else
-    while ((record = dw_cursor_next (cursor)) != NULL)
+    while ((record = dw_record_iter_next (iter)) != NULL)
       read_stream_record (pass, record);
 }
 

@@ -143,11 +143,11 @@ add_usage (DwPass *pass, const DwJson *row, const char *prefix)
 static gboolean
 read_ledger (DwPass *pass, const DwFile *file)
 {
-  g_autoptr (DwCursor) rows = dw_pass_open_table (pass, file, "usage_ledger", DW_OPEN_DEFAULT);
+  g_autoptr (DwRecordIter) rows = dw_pass_open_table (pass, file, "usage_ledger", DW_OPEN_DEFAULT);
   const DwJson *row = NULL;
   gboolean has_rows = FALSE;
 
-  while ((row = dw_cursor_next (rows)) != NULL)
+  while ((row = dw_record_iter_next (rows)) != NULL)
     {
       dw_pass_set_time (pass, dw_json_time (row, "created_timestamp"));
       dw_pass_set_model (pass, dw_json_string (row, "model"));
@@ -170,13 +170,14 @@ read_session (DwPass *pass)
   const DwUnit *unit = dw_pass_get_unit (pass);
   const DwFile *file = dw_unit_get_main (unit);
   DwSession *session = dw_pass_get_session (pass);
-  g_autoptr (DwCursor) messages = NULL;
+  g_autoptr (DwRecordIter) messages = NULL;
   g_autoptr (DwJson) header = NULL;
   const DwJson *message = NULL;
 
   if (unit->member != NULL)
     {
-      header = dw_cursor_take_first (dw_pass_open_table (pass, file, "sessions", DW_OPEN_DEFAULT));
+      header =
+          dw_record_iter_take_first (dw_pass_open_table (pass, file, "sessions", DW_OPEN_DEFAULT));
       messages = dw_pass_open_table (pass, file, "messages", DW_OPEN_DEFAULT);
       describe (session, header);
     }
@@ -186,7 +187,7 @@ read_session (DwPass *pass)
   if (dw_json_equals (header, "session_type", "sub_agent"))
     session->parent_id = dup_id (pass, dw_json_string (header, "parent_session_id"));
 
-  while ((message = dw_cursor_next (messages)) != NULL)
+  while ((message = dw_record_iter_next (messages)) != NULL)
     if (dw_json_member (message, "role") != NULL)
       add_message (pass, message);
     else if (header == NULL)

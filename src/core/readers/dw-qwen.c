@@ -11,7 +11,7 @@ typedef struct
 {
   DwPass *pass;
   DwSession *session;
-  DwTree *tree;
+  DwBranchTracker *tree;
   char *last_uuid;
   const char *own_model; /* A subagent's, whose records have none. */
   DwEventId command;     /* Waits for its output. */
@@ -30,7 +30,7 @@ read_user (Qwen *self, const DwJson *record)
   const DwJson *parts = dw_json_get (record, "message.parts");
   const char *subtype = dw_json_string (record, "subtype");
   const char *shown = dw_json_string (record, "systemPayload.displayText");
-  g_autofree char *typed = dw_parts_dup_typed (self->pass, parts, wrappers);
+  g_autofree char *typed = dw_gemini_parts_dup_typed (self->pass, parts, wrappers);
   DwEventKind kind = DW_EVENT_USER;
 
   if (g_strcmp0 (subtype, "notification") == 0 || g_strcmp0 (subtype, "cron") == 0)
@@ -40,7 +40,7 @@ read_user (Qwen *self, const DwJson *record)
     kind = DW_EVENT_CONTEXT;
 
   dw_pass_add (self->pass, kind, dw_text_is_blank (shown) ? typed : shown);
-  dw_parts_add_images (self->pass, parts);
+  dw_gemini_parts_add_images (self->pass, parts);
 }
 
 /* Whether the candidates include the thoughts depends on the provider; the total always does. */
@@ -67,7 +67,7 @@ read_assistant (Qwen *self, const DwJson *record)
 {
   const DwJson *parts = dw_json_get (record, "message.parts");
   const char *model = dw_json_string (record, "model");
-  g_autofree char *reply = dw_parts_dup_text (parts);
+  g_autofree char *reply = dw_gemini_parts_dup_text (parts);
   g_autoptr (GString) thoughts = g_string_new (NULL);
 
   dw_pass_set_model (self->pass, model != NULL ? model : self->own_model);
@@ -87,7 +87,7 @@ read_assistant (Qwen *self, const DwJson *record)
         dw_pass_add_call (self->pass, dw_json_string (call, "id"), dw_json_string (call, "name"),
                           dw_json_member (call, "args"));
     }
-  dw_parts_add_images (self->pass, parts);
+  dw_gemini_parts_add_images (self->pass, parts);
   dw_pass_set_model (self->pass, NULL);
 }
 
@@ -106,13 +106,13 @@ read_results (Qwen *self, const DwJson *record)
       if (response == NULL)
         continue;
 
-      dw_parts_set_result (
+      dw_gemini_parts_set_result (
           self->pass,
-          dw_blocks_require_call (self->pass, id != NULL ? id : dw_json_string (own, "callId")),
+          dw_anthropic_require_call (self->pass, id != NULL ? id : dw_json_string (own, "callId")),
           response, dw_json_member (own, "resultDisplay"),
           dw_json_equals (own, "status", "error") || dw_json_equals (own, "status", "cancelled"));
     }
-  dw_parts_add_images (self->pass, parts);
+  dw_gemini_parts_add_images (self->pass, parts);
 }
 
 static void
@@ -146,7 +146,7 @@ read_system (Qwen *self, const DwJson *record)
     {
       /* The new history opens with the summary, and goes on with copies of earlier turns. */
       const DwJson *first = dw_json_first (dw_json_member (payload, "compressedHistory"));
-      g_autofree char *summary = dw_parts_dup_text (dw_json_member (first, "parts"));
+      g_autofree char *summary = dw_gemini_parts_dup_text (dw_json_member (first, "parts"));
 
       dw_pass_add (self->pass, DW_EVENT_COMPACTION, summary);
     }
@@ -164,7 +164,7 @@ extend_chain (Qwen *self, const DwJson *record)
     return;
 
   dw_text_update (&self->last_uuid, uuid);
-  dw_tree_add (self->tree, uuid, dw_json_string (record, "parentUuid"));
+  dw_branch_tracker_add (self->tree, uuid, dw_json_string (record, "parentUuid"));
 }
 
 static void
@@ -229,10 +229,10 @@ read_unit (DwPass *pass)
 {
   const DwUnit *unit = dw_pass_get_unit (pass);
   const DwFile *file = dw_unit_get_main (unit);
-  g_autoptr (DwJson) meta =
-      dw_cursor_take_first (dw_pass_open (pass, dw_unit_find_file (unit, "meta"), DW_OPEN_DEFAULT));
-  g_autoptr (DwCursor) cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
-  g_autoptr (DwTree) tree = dw_tree_new (pass);
+  g_autoptr (DwJson) meta = dw_record_iter_take_first (
+      dw_pass_open (pass, dw_unit_find_file (unit, "meta"), DW_OPEN_DEFAULT));
+  g_autoptr (DwRecordIter) iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  g_autoptr (DwBranchTracker) tree = dw_branch_tracker_new (pass);
   g_autofree char *subagents = read_path (dw_pass_get_session (pass), file->path, meta);
   const DwJson *record;
   Qwen self = {
@@ -243,10 +243,10 @@ read_unit (DwPass *pass)
     .command = DW_EVENT_NONE,
   };
 
-  while ((record = dw_cursor_next (cursor)) != NULL)
+  while ((record = dw_record_iter_next (iter)) != NULL)
     read_record (&self, record);
 
-  dw_tree_settle (tree, NULL);
+  dw_branch_tracker_finish (tree, NULL);
   link_subagents (pass, subagents);
   g_free (self.last_uuid);
 }

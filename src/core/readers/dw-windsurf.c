@@ -58,14 +58,14 @@ static void
 read_transcript (DwPass *pass)
 {
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
-  g_autoptr (DwCursor) cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  g_autoptr (DwRecordIter) iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
   DwSession *session = dw_pass_get_session (pass);
   const DwJson *step;
 
   session->id = dw_extract_stem (file->path);
   session->updated_at = dw_stamp_get_time (&file->stamp);
 
-  while ((step = dw_cursor_next (cursor)) != NULL)
+  while ((step = dw_record_iter_next (iter)) != NULL)
     {
       const char *type = dw_json_string (step, "type");
 

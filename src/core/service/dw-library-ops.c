@@ -11,7 +11,7 @@ dw_index_star (DwIndex *self, const DwSession *session, gboolean starred, GCance
                GError **error)
 {
   return dw_annotations_star (self->context->config, session, starred, error) &&
-         dw_shelf_apply (self, FALSE, error) &&
+         dw_library_sync_apply (self, FALSE, error) &&
          (!starred || dw_index_keep (self, session, NULL, NULL, cancellable, error));
 }
 
@@ -19,14 +19,14 @@ gboolean
 dw_index_rename (DwIndex *self, const DwSession *session, const char *name, GError **error)
 {
   return dw_annotations_rename (self->context->config, session, name, error) &&
-         dw_shelf_apply (self, FALSE, error);
+         dw_library_sync_apply (self, FALSE, error);
 }
 
 gboolean
 dw_index_tag (DwIndex *self, const DwSession *session, const char *tag, gboolean on, GError **error)
 {
   return dw_annotations_tag (self->context->config, session, tag, on, error) &&
-         dw_shelf_apply (self, FALSE, error);
+         dw_library_sync_apply (self, FALSE, error);
 }
 
 gboolean
@@ -36,18 +36,18 @@ dw_index_keep (DwIndex *self, const DwSession *session, DwProgressFunc progress,
   DwKeepOptions options = { session != NULL ? DW_KEEP_FAMILY : DW_KEEP_ALL, session, progress,
                             data };
 
-  return dw_keeper_run (self, &options, cancellable, error);
+  return dw_auto_keep_run (self, &options, cancellable, error);
 }
 
 GPtrArray *
 dw_index_list_versions (DwIndex *self, const DwSession *session, GError **error)
 {
-  g_autoptr (DwCopies) copies = dw_copies_open (self->context, error);
+  g_autoptr (DwArchive) archive = dw_archive_open (self->context, error);
 
-  return copies != NULL ? dw_copies_list_versions (copies, session, error) : NULL;
+  return archive != NULL ? dw_archive_list_versions (archive, session, error) : NULL;
 }
 
-static const DwVersion *
+static const DwArchiveVersion *
 choose_version (GHashTable *kept, const DwSession *session, guint number, GError **error)
 {
   g_autofree char *name = dw_session_dup_name (session);
@@ -59,7 +59,7 @@ choose_version (GHashTable *kept, const DwSession *session, guint number, GError
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("The copy of %s has no version %u"),
                  name, number);
   else
-    return number > 0 ? versions->pdata[number - 1] : dw_versions_get_fullest (versions);
+    return number > 0 ? versions->pdata[number - 1] : dw_archive_versions_get_fullest (versions);
   return NULL;
 }
 
@@ -67,10 +67,10 @@ GStrv
 dw_index_restore (DwIndex *self, const DwSession *session, const DwRestoreOptions *options,
                   GError **error)
 {
-  g_autoptr (GPtrArray) family = dw_keeper_list_family (self, session, error);
-  g_autoptr (DwCopies) copies =
-      family != NULL ? dw_copies_open_to_restore (self->context, error) : NULL;
-  g_autoptr (GHashTable) kept = copies != NULL ? dw_copies_list (copies, error) : NULL;
+  g_autoptr (GPtrArray) family = dw_auto_keep_list_family (self, session, error);
+  g_autoptr (DwArchive) archive =
+      family != NULL ? dw_archive_open_to_restore (self->context, error) : NULL;
+  g_autoptr (GHashTable) kept = archive != NULL ? dw_archive_list (archive, error) : NULL;
   g_autoptr (GPtrArray) chosen = g_ptr_array_new ();
   g_auto (GStrv) written = NULL;
 
@@ -79,7 +79,7 @@ dw_index_restore (DwIndex *self, const DwSession *session, const DwRestoreOption
 
   for (guint i = 0; i < family->len; i++)
     {
-      const DwVersion *version =
+      const DwArchiveVersion *version =
           i > 0 ? choose_version (kept, family->pdata[i], 0, NULL)
                 : choose_version (kept, session, options != NULL ? options->version : 0, error);
 
@@ -89,7 +89,7 @@ dw_index_restore (DwIndex *self, const DwSession *session, const DwRestoreOption
         return NULL;
     }
 
-  written = dw_copies_restore (copies, chosen, options != NULL ? options->folder : NULL, error);
+  written = dw_archive_restore (archive, chosen, options != NULL ? options->folder : NULL, error);
   if (written == NULL || written[0] != NULL)
     return g_steal_pointer (&written);
 
@@ -103,24 +103,24 @@ dw_index_restore (DwIndex *self, const DwSession *session, const DwRestoreOption
 gboolean
 dw_index_forget (DwIndex *self, const DwSession *session, GError **error)
 {
-  g_autoptr (GPtrArray) family = dw_keeper_list_family (self, session, error);
-  g_autoptr (DwCopies) copies =
-      family != NULL ? dw_copies_open_to_write (self->context, NULL, error) : NULL;
+  g_autoptr (GPtrArray) family = dw_auto_keep_list_family (self, session, error);
+  g_autoptr (DwArchive) archive =
+      family != NULL ? dw_archive_open_to_write (self->context, NULL, error) : NULL;
 
-  if (copies == NULL || !dw_annotations_forget (self->context->config, family, error))
+  if (archive == NULL || !dw_annotations_forget (self->context->config, family, error))
     return FALSE;
   for (guint i = 0; i < family->len; i++)
-    if (!dw_copies_forget (copies, family->pdata[i], error))
+    if (!dw_archive_forget (archive, family->pdata[i], error))
       return FALSE;
-  return dw_copies_commit (copies, error) && dw_shelf_apply (self, TRUE, error);
+  return dw_archive_commit (archive, error) && dw_library_sync_apply (self, TRUE, error);
 }
 
 gboolean
 dw_index_measure_kept (DwIndex *self, DwKeptSpace *space, GError **error)
 {
-  g_autofree char *path = dw_copies_dup_path (self->context->config);
-  g_autoptr (DwCopies) copies = dw_copies_open (self->context, error);
-  g_autoptr (GHashTable) kept = copies != NULL ? dw_copies_list (copies, error) : NULL;
+  g_autofree char *path = dw_archive_dup_path (self->context->config);
+  g_autoptr (DwArchive) archive = dw_archive_open (self->context, error);
+  g_autoptr (GHashTable) kept = archive != NULL ? dw_archive_list (archive, error) : NULL;
   GHashTableIter iter;
   gpointer versions;
   DwStamp stamp;
@@ -134,6 +134,6 @@ dw_index_measure_kept (DwIndex *self, DwKeptSpace *space, GError **error)
     space->stored_size = stamp.size;
   g_hash_table_iter_init (&iter, kept);
   while (g_hash_table_iter_next (&iter, NULL, &versions))
-    space->original_size += dw_versions_get_fullest (versions)->size;
+    space->original_size += dw_archive_versions_get_fullest (versions)->size;
   return TRUE;
 }

@@ -28,7 +28,7 @@ gboolean dw_index_tag (DwIndex *self, const DwSession *session, const char *tag,
 gboolean dw_index_keep (DwIndex *self, const DwSession *session, DwProgressFunc progress,
                         gpointer data, GCancellable *cancellable, GError **error);
 
-/* The DwVersion of the session's copy, oldest first; empty if it has none. */
+/* The DwArchiveVersion of the session's copy, oldest first; empty if it has none. */
 GPtrArray *dw_index_list_versions (DwIndex *self, const DwSession *session, GError **error);
 
 typedef struct

@@ -30,16 +30,16 @@ cite (DwCell *cell, const DwCell *published)
 
 /* The published verdict on T3 is about one value of the format version. */
 static gboolean
-has_cited_version (const DwCensus *census)
+has_cited_version (const DwStoreStats *stats)
 {
-  g_auto (GStrv) versions = dw_store_gates_dup_versions (census);
+  g_auto (GStrv) versions = dw_store_gates_dup_versions (stats);
 
   return g_strv_length (versions) == 1 &&
-         dw_json_equals (census->agent->descriptor, "bench.cited_version", versions[0]);
+         dw_json_equals (stats->agent->descriptor, "bench.cited_version", versions[0]);
 }
 
 static void
-add_citations (DwCard *card, const DwCard *published, const DwCensus *census)
+add_citations (DwCard *card, const DwCard *published, const DwStoreStats *stats)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (cited_gates); i++)
     {
@@ -48,7 +48,7 @@ add_citations (DwCard *card, const DwCard *published, const DwCensus *census)
       if (published == NULL)
         dw_cell_set (&card->cells[gate], DW_CELL_NOT_RUN,
                      _ ("A store cannot show this, and Session-Bench does not cover the agent."));
-      else if (gate == DW_GATE_T3 && !has_cited_version (census))
+      else if (gate == DW_GATE_T3 && !has_cited_version (stats))
         dw_cell_set (&card->cells[gate], DW_CELL_NOT_RUN,
                      _ ("A store cannot show this, and Session-Bench does not cover this format "
                         "version."));
@@ -58,9 +58,9 @@ add_citations (DwCard *card, const DwCard *published, const DwCensus *census)
 }
 
 static void
-note_layouts (DwCell *cell, const DwCensus *census)
+note_layouts (DwCell *cell, const DwStoreStats *stats)
 {
-  g_auto (GStrv) layouts = dw_text_dup_sorted_keys (census->traits);
+  g_auto (GStrv) layouts = dw_text_dup_sorted_keys (stats->traits);
   g_autofree char *list = g_strjoinv (", ", layouts);
 
   if (g_strv_length (layouts) > 1)
@@ -133,8 +133,8 @@ static void
 judge_size (DwCard *card, const DwThresholds *thresholds, const DwJson *probe)
 {
   DwCell *cell = &card->cells[DW_GATE_S1];
-  g_autofree char *cold = dw_signal_format_bytes (dw_json_double (probe, "cold_start_bytes"));
-  g_autofree char *sidecars = dw_signal_format_bytes (dw_json_double (probe, "sidecar_bytes"));
+  g_autofree char *cold = dw_size_gates_format_bytes (dw_json_double (probe, "cold_start_bytes"));
+  g_autofree char *sidecars = dw_size_gates_format_bytes (dw_json_double (probe, "sidecar_bytes"));
 
   mark_as_probed (cell, probe);
   if (!dw_json_is_number (dw_json_get (probe, "bytes")))
@@ -147,7 +147,7 @@ judge_size (DwCard *card, const DwThresholds *thresholds, const DwJson *probe)
       return;
     }
 
-  dw_signal_judge_probe (card, thresholds, dw_json_double (probe, "bytes"));
+  dw_size_gates_judge_probe (card, thresholds, dw_json_double (probe, "bytes"));
   if (dw_json_int (probe, "cold_start_bytes") > 0)
     dw_cell_add_note (cell,
                       _ ("That is the database’s mean growth over five runs. The run that created "
@@ -194,14 +194,14 @@ add_probe (DwCard *card, const DwAgent *agent, const DwThresholds *thresholds, c
 }
 
 static DwCard *
-card_new (const DwCensus *census)
+card_new (const DwStoreStats *stats)
 {
-  DwCard *card = dw_card_new (census->agent->key, census->agent->name);
+  DwCard *card = dw_card_new (stats->agent->key, stats->agent->name);
 
-  card->n_sessions = census->n_sessions;
-  card->n_sampled = census->sample->len;
-  DW_CENSUS_FOREACH (sampled, census)
-    dw_text_fill (&card->version, sampled->inspection->session->writer_version);
+  card->n_sessions = stats->n_sessions;
+  card->n_sampled = stats->sample->len;
+  DW_STORE_STATS_FOREACH (sampled, stats)
+    dw_text_fill (&card->version, sampled->session_stats->session->writer_version);
   return card;
 }
 
@@ -226,7 +226,7 @@ dw_local_board_new (DwIndex *index, DwBenchProgressFunc func, gpointer data,
       const DwAgent *agent = context->agents->pdata[i];
       const DwCard *cited = dw_board_find (published, agent->key);
       g_autoptr (DwJson) probe = dw_size_probe_load (context->config, agent);
-      g_autoptr (DwCensus) census = NULL;
+      g_autoptr (DwStoreStats) stats = NULL;
       DwCard *card;
 
       if (!agent->enabled)
@@ -234,20 +234,20 @@ dw_local_board_new (DwIndex *index, DwBenchProgressFunc func, gpointer data,
       if (func != NULL)
         func (agent, data);
 
-      census = dw_census_take (index, agent, cancellable, error);
-      if (census == NULL)
+      stats = dw_store_stats_new (index, agent, cancellable, error);
+      if (stats == NULL)
         return NULL;
-      if (census->n_sessions == 0 && dw_json_get (probe, "version") == NULL)
+      if (stats->n_sessions == 0 && dw_json_get (probe, "version") == NULL)
         continue;
 
-      card = card_new (census);
+      card = card_new (stats);
       g_ptr_array_add (self->cards, card);
-      dw_store_gates_judge (card, census, &self->thresholds, self->date);
+      dw_store_gates_judge (card, stats, &self->thresholds, self->date);
       add_probe (card, agent, &self->thresholds, probe);
-      add_citations (card, cited, census);
+      add_citations (card, cited, stats);
       note_disagreements (card, cited);
       note_drift (&card->cells[DW_GATE_T1], agent->key, reports);
-      note_layouts (&card->cells[DW_GATE_O4], census);
+      note_layouts (&card->cells[DW_GATE_O4], stats);
     }
 
   dw_board_rank (self);

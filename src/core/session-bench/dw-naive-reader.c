@@ -10,7 +10,7 @@ typedef struct
   guint64 text;
 } Piece;
 
-struct DwNaive
+struct DwNaiveReader
 {
   const DwTraits *traits;
   GArray *pieces;
@@ -18,7 +18,7 @@ struct DwNaive
 };
 
 guint64
-dw_naive_hash (const char *text, gsize length)
+dw_naive_reader_hash (const char *text, gsize length)
 {
   const char *end = text + length;
 
@@ -35,10 +35,10 @@ dw_place_get_key (DwPlace place)
   return ((guint64) place.source << 44) ^ (guint64) place.offset;
 }
 
-DwNaive *
-dw_naive_new (const DwTraits *traits)
+DwNaiveReader *
+dw_naive_reader_new (const DwTraits *traits)
 {
-  DwNaive *self = g_new0 (DwNaive, 1);
+  DwNaiveReader *self = g_new0 (DwNaiveReader, 1);
 
   self->traits = traits;
   self->pieces = g_array_new (FALSE, FALSE, sizeof (Piece));
@@ -46,7 +46,7 @@ dw_naive_new (const DwTraits *traits)
 }
 
 void
-dw_naive_free (DwNaive *self)
+dw_naive_reader_free (DwNaiveReader *self)
 {
   g_array_unref (self->pieces);
   g_free (self);
@@ -55,15 +55,16 @@ dw_naive_free (DwNaive *self)
 static void
 text_cb (const DwJson *value, gpointer data)
 {
-  DwNaive *self = data;
+  DwNaiveReader *self = data;
 
   if (value->type == DW_JSON_STRING && !dw_text_is_blank (value->string))
-    g_array_append_val (self->pieces,
-                        ((Piece){ self->record, dw_naive_hash (value->string, value->length) }));
+    g_array_append_val (
+        self->pieces,
+        ((Piece){ self->record, dw_naive_reader_hash (value->string, value->length) }));
 }
 
 void
-dw_naive_read (DwNaive *self, const DwRecord *record)
+dw_naive_reader_read (DwNaiveReader *self, const DwRecord *record)
 {
   self->record = dw_place_get_key (record->place);
   dw_selector_run (self->traits->selectors[DW_TRAIT_MESSAGES], record, text_cb, self);
@@ -89,7 +90,7 @@ tally_add (GHashTable *tally, const guint64 *key)
 }
 
 static guint
-count_repeats (const DwNaive *self, const GArray *events, GHashTable *naive_texts)
+count_repeats (const DwNaiveReader *self, const GArray *events, GHashTable *naive_texts)
 {
   g_autoptr (GHashTable) records = tally_new ();
   g_autoptr (GHashTable) texts = tally_new ();
@@ -113,7 +114,7 @@ count_repeats (const DwNaive *self, const GArray *events, GHashTable *naive_text
 }
 
 DwNaiveResult
-dw_naive_compare (const DwNaive *self, const GArray *outline, const GArray *traces)
+dw_naive_reader_compare (const DwNaiveReader *self, const GArray *outline, const GArray *traces)
 {
   g_autoptr (GHashTable) records = tally_new ();
   g_autoptr (GHashTable) texts = tally_new ();
@@ -131,7 +132,7 @@ dw_naive_compare (const DwNaive *self, const GArray *outline, const GArray *trac
 
   for (guint i = 0; i < outline->len; i++)
     {
-      const DwEventMark *mark = &g_array_index (outline, DwEventMark, i);
+      const DwOutlineItem *mark = &g_array_index (outline, DwOutlineItem, i);
       const DwTrace *trace = &g_array_index (traces, DwTrace, i);
       Piece event = { dw_place_get_key (trace->place), trace->text };
       gboolean is_found = tally_get (records, &event.record) + tally_get (texts, &event.text) > 0;

@@ -17,24 +17,25 @@ typedef struct
 typedef struct
 {
   DwPlace place;
-  guint64 text; /* See dw_naive_hash(). */
+  guint64 text; /* See dw_naive_reader_hash(). */
 } DwTrace;
 
-typedef struct DwNaive DwNaive;
+typedef struct DwNaiveReader DwNaiveReader;
 
-DwNaive *dw_naive_new (const DwTraits *traits);
-void dw_naive_free (DwNaive *self);
-void dw_naive_read (DwNaive *self, const DwRecord *record);
+DwNaiveReader *dw_naive_reader_new (const DwTraits *traits);
+void dw_naive_reader_free (DwNaiveReader *self);
+void dw_naive_reader_read (DwNaiveReader *self, const DwRecord *record);
 
-/* @traces has a DwTrace for each DwEventMark of @outline. */
-DwNaiveResult dw_naive_compare (const DwNaive *self, const GArray *outline, const GArray *traces);
+/* @traces has a DwTrace for each DwOutlineItem of @outline. */
+DwNaiveResult dw_naive_reader_compare (const DwNaiveReader *self, const GArray *outline,
+                                       const GArray *traces);
 
 /* Ignores white space at both ends. */
-guint64 dw_naive_hash (const char *text, gsize length);
+guint64 dw_naive_reader_hash (const char *text, gsize length);
 
 /* Tells a record from every other of its pass. */
 guint64 dw_place_get_key (DwPlace place);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwNaive, dw_naive_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwNaiveReader, dw_naive_reader_free)
 
 G_END_DECLS

@@ -62,11 +62,11 @@ read_measurements (DwCard *card, const DwThresholds *limits, const DwJson *agent
     return FALSE;
 
   if (probe >= 0)
-    dw_signal_judge_probe (card, limits, probe);
+    dw_size_gates_judge_probe (card, limits, probe);
   if (share >= 0)
-    dw_signal_judge_share (card, limits, share);
+    dw_size_gates_judge_share (card, limits, share);
   if (dump >= 0 || (dw_json_is (found, DW_JSON_BOOL) && !dw_json_bool (found, NULL)))
-    dw_signal_judge_dump (card, limits, dump);
+    dw_size_gates_judge_dump (card, limits, dump);
   return TRUE;
 }
 

@@ -21,19 +21,19 @@ typedef struct
   gint64 end;
 } Share;
 
-struct DwScale
+struct DwSizeMeter
 {
   const DwUnit *unit;
   const DwTraits *traits;
   gboolean only_bytes;
-  DwWeight *weight;
+  DwSessionSize *weight;
   GArray *shares;
   const DwRecord *record;
   DwJsonParser *parser;
 };
 
 void
-dw_weight_clear (DwWeight *self)
+dw_session_size_clear (DwSessionSize *self)
 {
   g_free (self->bookkeeping.kind);
   g_free (self->unknown.kind);
@@ -51,18 +51,20 @@ dw_count_content (const DwJson *value)
   return bytes;
 }
 
-DwScale *
-dw_scale_new (const DwUnit *unit, const DwTraits *traits, gboolean only_bytes, DwWeight *weight)
+DwSizeMeter *
+dw_size_meter_new (const DwUnit *unit, const DwTraits *traits, gboolean only_bytes,
+                   DwSessionSize *weight)
 {
-  DwScale *self = g_new0 (DwScale, 1);
+  DwSizeMeter *self = g_new0 (DwSizeMeter, 1);
 
-  *self = (DwScale){ unit, traits, only_bytes, weight, g_array_new (FALSE, TRUE, sizeof (Share)) };
+  *self =
+      (DwSizeMeter){ unit, traits, only_bytes, weight, g_array_new (FALSE, TRUE, sizeof (Share)) };
   self->parser = dw_json_parser_new ();
   return self;
 }
 
 void
-dw_scale_free (DwScale *self)
+dw_size_meter_free (DwSizeMeter *self)
 {
   g_array_unref (self->shares);
   dw_json_parser_free (self->parser);
@@ -71,7 +73,7 @@ dw_scale_free (DwScale *self)
 
 /* NULL for a stream that has no kinds. */
 static GString *
-name_record (const DwScale *self)
+name_record (const DwSizeMeter *self)
 {
   const DwJson *streams = dw_json_get (self->unit->agent->descriptor, "fingerprint.streams");
   const DwJson *rule = dw_json_member (streams, self->record->stream);
@@ -95,7 +97,7 @@ offer (DwLargest *largest, gint64 bytes, const char *kind)
 static void
 bookkeeping_cb (const DwJson *value, gpointer data)
 {
-  DwScale *self = data;
+  DwSizeMeter *self = data;
   gboolean is_whole = value == self->record->json;
   g_autofree char *text =
       is_whole || value->type == DW_JSON_STRING ? NULL : dw_json_to_text (value);
@@ -116,7 +118,7 @@ bookkeeping_cb (const DwJson *value, gpointer data)
 }
 
 static void
-note_unknown (DwScale *self)
+note_unknown (DwSizeMeter *self)
 {
   g_autoptr (GString) kind = NULL;
 
@@ -133,7 +135,7 @@ note_unknown (DwScale *self)
 static void
 record_cb (gpointer data, const DwRecord *record)
 {
-  DwScale *self = data;
+  DwSizeMeter *self = data;
   DwSelector *const *selectors = self->traits->selectors;
   gboolean is_transcript = dw_selector_run (selectors[DW_TRAIT_TRANSCRIPT], record, NULL, NULL) > 0;
 
@@ -161,14 +163,14 @@ record_cb (gpointer data, const DwRecord *record)
 }
 
 DwObserver
-dw_scale_observe (DwScale *self)
+dw_size_meter_observe (DwSizeMeter *self)
 {
   return (DwObserver){ .record = record_cb, .data = self };
 }
 
 /* As far as it can be read; the pass has reported any damage. */
 static gint64
-measure_decompressed (const DwScale *self, const char *path)
+measure_decompressed (const DwSizeMeter *self, const char *path)
 {
   g_autoptr (GInputStream) stream = dw_store_read (self->unit->store, path, 0, NULL);
   char buffer[16384];
@@ -182,9 +184,9 @@ measure_decompressed (const DwScale *self, const char *path)
 }
 
 static void
-weigh_source (DwScale *self, const DwSource *source, const Share *share)
+weigh_source (DwSizeMeter *self, const DwSource *source, const Share *share)
 {
-  DwWeight *weight = self->weight;
+  DwSessionSize *weight = self->weight;
   gboolean is_shared = self->unit->member != NULL && source->format != DW_FORMAT_LINES;
 
   if (share->bytes == 0)
@@ -203,7 +205,8 @@ weigh_source (DwScale *self, const DwSource *source, const Share *share)
 }
 
 static void
-weigh_value (DwScale *self, sqlite3_stmt *row, int column, const char *table, gboolean is_counted)
+weigh_value (DwSizeMeter *self, sqlite3_stmt *row, int column, const char *table,
+             gboolean is_counted)
 {
   int type = sqlite3_column_type (row, column);
   const char *name = sqlite3_column_name (row, column);
@@ -234,7 +237,7 @@ weigh_value (DwScale *self, sqlite3_stmt *row, int column, const char *table, gb
 
 /* Other generations of a store lack some tables and columns; then there is no statement. */
 static gboolean
-prepare (const DwScale *self, sqlite3 *db, const char *sql, sqlite3_stmt **rows, GError **error)
+prepare (const DwSizeMeter *self, sqlite3 *db, const char *sql, sqlite3_stmt **rows, GError **error)
 {
   GError *cause = NULL;
 
@@ -252,7 +255,7 @@ prepare (const DwScale *self, sqlite3 *db, const char *sql, sqlite3_stmt **rows,
 
 /* Where the descriptor names the transcript's streams, those have been weighed in place of rows. */
 static void
-weigh_table (DwScale *self, sqlite3 *db, const DwJson *table, GError **error)
+weigh_table (DwSizeMeter *self, sqlite3 *db, const DwJson *table, GError **error)
 {
   gboolean is_counted = self->shares->len == 0;
   g_autofree char *sql =
@@ -266,7 +269,7 @@ weigh_table (DwScale *self, sqlite3 *db, const DwJson *table, GError **error)
 }
 
 static void
-weigh_column (DwScale *self, sqlite3 *db, const DwJson *query, GError **error)
+weigh_column (DwSizeMeter *self, sqlite3 *db, const DwJson *query, GError **error)
 {
   g_autoptr (sqlite3_stmt) rows = NULL;
 
@@ -276,7 +279,7 @@ weigh_column (DwScale *self, sqlite3 *db, const DwJson *query, GError **error)
 }
 
 static gboolean
-weigh_database (DwScale *self, const char *path, GError **error)
+weigh_database (DwSizeMeter *self, const char *path, GError **error)
 {
   const DwJson *tables = dw_json_get (self->traits->json, "tables");
   GError *cause = NULL;
@@ -296,7 +299,7 @@ weigh_database (DwScale *self, const char *path, GError **error)
 }
 
 gboolean
-dw_scale_finish (DwScale *self, const DwReading *reading, GError **error)
+dw_size_meter_finish (DwSizeMeter *self, const DwReading *reading, GError **error)
 {
   const DwFile *main = dw_unit_get_main (self->unit);
 

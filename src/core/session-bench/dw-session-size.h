@@ -20,25 +20,25 @@ typedef struct
   DwLargest unknown; /* Of a kind that no baseline has. */
   char *binary;      /* A file or column that is not text, or NULL. */
   gboolean is_compressed;
-} DwWeight;
+} DwSessionSize;
 
-void dw_weight_clear (DwWeight *self);
+void dw_session_size_clear (DwSessionSize *self);
 
 /* The bytes of every string under one of Session-Bench's content keys. */
 gint64 dw_count_content (const DwJson *value);
 
-typedef struct DwScale DwScale;
+typedef struct DwSizeMeter DwSizeMeter;
 
 /* With @only_bytes, it fills in just the two sums. */
-DwScale *dw_scale_new (const DwUnit *unit, const DwTraits *traits, gboolean only_bytes,
-                       DwWeight *weight);
-void dw_scale_free (DwScale *self);
-DwObserver dw_scale_observe (DwScale *self);
+DwSizeMeter *dw_size_meter_new (const DwUnit *unit, const DwTraits *traits, gboolean only_bytes,
+                                DwSessionSize *weight);
+void dw_size_meter_free (DwSizeMeter *self);
+DwObserver dw_size_meter_observe (DwSizeMeter *self);
 
 /* After the pass. Rows are weighed here, since records leave out columns and lose their sizes. */
-gboolean dw_scale_finish (DwScale *self, const DwReading *reading, GError **error);
+gboolean dw_size_meter_finish (DwSizeMeter *self, const DwReading *reading, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwScale, dw_scale_free)
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (DwWeight, dw_weight_clear)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwSizeMeter, dw_size_meter_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (DwSessionSize, dw_session_size_clear)
 
 G_END_DECLS

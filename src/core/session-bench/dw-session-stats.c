@@ -7,9 +7,9 @@
 
 typedef struct
 {
-  DwInspection *inspection;
+  DwSessionStats *session_stats;
   char *main_path;
-  DwNaive *naive;
+  DwNaiveReader *naive;
   GArray *traces;
   GHashTable *borrowed_times; /* The keys of those records' places. */
   GHashTable *borrowed_models;
@@ -19,7 +19,7 @@ static void
 watch_clear (Watch *self)
 {
   g_free (self->main_path);
-  dw_naive_free (self->naive);
+  dw_naive_reader_free (self->naive);
   g_array_unref (self->traces);
   g_hash_table_unref (self->borrowed_times);
   g_hash_table_unref (self->borrowed_models);
@@ -30,19 +30,19 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Watch, watch_clear)
 static void
 cost_cb (const DwJson *value, gpointer data)
 {
-  ((DwInspection *) data)->has_cost |= dw_json_is_number (value);
+  ((DwSessionStats *) data)->has_cost |= dw_json_is_number (value);
 }
 
 static void
 reasoning_tokens_cb (const DwJson *value, gpointer data)
 {
-  ((DwInspection *) data)->has_reasoning_tokens |= dw_json_double (value, NULL) > 0;
+  ((DwSessionStats *) data)->has_reasoning_tokens |= dw_json_double (value, NULL) > 0;
 }
 
 static void
 version_cb (const DwJson *value, gpointer data)
 {
-  DwInspection *self = data;
+  DwSessionStats *self = data;
   g_autofree char *number = dw_json_is_number (value) ? dw_json_to_text (value) : NULL;
   const char *text = number != NULL ? number : dw_json_string (value, NULL);
 
@@ -63,7 +63,7 @@ static void
 record_cb (gpointer data, const DwRecord *record)
 {
   Watch *watch = data;
-  DwInspection *self = watch->inspection;
+  DwSessionStats *self = watch->session_stats;
   DwSelector *const *selectors = self->traits->selectors;
 
   self->has_records = self->has_records || g_str_equal (record->path, watch->main_path);
@@ -74,7 +74,7 @@ record_cb (gpointer data, const DwRecord *record)
   dw_selector_run (selectors[DW_TRAIT_VERSION], record, version_cb, self);
   note_place (watch->borrowed_times, selectors[DW_TRAIT_BORROWED_TIME], record);
   note_place (watch->borrowed_models, selectors[DW_TRAIT_BORROWED_MODEL], record);
-  dw_naive_read (watch->naive, record);
+  dw_naive_reader_read (watch->naive, record);
 }
 
 static void
@@ -90,9 +90,9 @@ update_cb (gpointer data, DwEventId event, DwEventKind kind, DwField field, cons
   Watch *watch = data;
 
   if (field == DW_FIELD_TEXT)
-    g_array_index (watch->traces, DwTrace, event).text = dw_naive_hash (text, length);
+    g_array_index (watch->traces, DwTrace, event).text = dw_naive_reader_hash (text, length);
   else if (field == DW_FIELD_SUBAGENT && length > 0)
-    watch->inspection->has_thread = TRUE;
+    watch->session_stats->has_thread = TRUE;
 }
 
 static void
@@ -103,9 +103,9 @@ count (DwRatio *ratio, gboolean holds)
 }
 
 static void
-count_event (Watch *watch, const DwEventMark *mark, DwPlace place)
+count_event (Watch *watch, const DwOutlineItem *mark, DwPlace place)
 {
-  DwInspection *self = watch->inspection;
+  DwSessionStats *self = watch->session_stats;
   guint64 key = dw_place_get_key (place);
 
   if (mark->kind == DW_EVENT_USER || mark->kind == DW_EVENT_ASSISTANT ||
@@ -127,12 +127,12 @@ count_event (Watch *watch, const DwEventMark *mark, DwPlace place)
 static void
 count_events (Watch *watch, const GArray *outline)
 {
-  DwInspection *self = watch->inspection;
+  DwSessionStats *self = watch->session_stats;
   guint32 source = G_MAXUINT32;
 
   for (guint i = 0; i < outline->len; i++)
     {
-      const DwEventMark *mark = &g_array_index (outline, DwEventMark, i);
+      const DwOutlineItem *mark = &g_array_index (outline, DwOutlineItem, i);
       DwPlace place = g_array_index (watch->traces, DwTrace, i).place;
 
       self->has_reply |= mark->kind == DW_EVENT_ASSISTANT || mark->kind == DW_EVENT_TOOL;
@@ -160,7 +160,7 @@ has_other_files (const DwReading *reading)
 
 /* What changes when the other files are taken away came from one of them. */
 static gboolean
-find_lacks (DwInspection *self, const DwUnit *unit, const DwReading *reading,
+find_lacks (DwSessionStats *self, const DwUnit *unit, const DwReading *reading,
             GCancellable *cancellable, GError **error)
 {
   const DwSession *session = self->session;
@@ -184,34 +184,36 @@ find_lacks (DwInspection *self, const DwUnit *unit, const DwReading *reading,
   return TRUE;
 }
 
-DwInspection *
-dw_inspection_new (DwUnit *unit, const DwTraits *traits, GCancellable *cancellable, GError **error)
+DwSessionStats *
+dw_session_stats_new (DwUnit *unit, const DwTraits *traits, GCancellable *cancellable,
+                      GError **error)
 {
-  g_autoptr (DwInspection) self = g_new0 (DwInspection, 1);
-  g_autoptr (DwScale) scale = dw_scale_new (unit, traits, FALSE, &self->weight);
+  g_autoptr (DwSessionStats) self = g_new0 (DwSessionStats, 1);
+  g_autoptr (DwSizeMeter) meter = dw_size_meter_new (unit, traits, FALSE, &self->weight);
   g_auto (Watch) watch = {
     self,
     g_build_filename (unit->root, dw_unit_get_main (unit)->path, NULL),
-    dw_naive_new (traits),
+    dw_naive_reader_new (traits),
     g_array_new (FALSE, FALSE, sizeof (DwTrace)),
     g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL),
     g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL),
   };
-  DwObserver observers[] = { dw_scale_observe (scale), { .record = record_cb, .data = &watch } };
+  DwObserver observers[] = { dw_size_meter_observe (meter),
+                             { .record = record_cb, .data = &watch } };
   DwSink sink = { append_cb, update_cb, &watch };
   DwPassOptions options = { &sink, observers, G_N_ELEMENTS (observers) };
   g_autoptr (DwReading) reading = NULL;
 
   self->traits = traits;
   reading = dw_pass_run (unit, &options, cancellable, error);
-  if (reading == NULL || !dw_scale_finish (scale, reading, error))
+  if (reading == NULL || !dw_size_meter_finish (meter, reading, error))
     return NULL;
 
   self->session = dw_session_ref (reading->session);
   self->has_cost |= self->session->cost >= 0;
   self->has_thread |= self->session->parent_id != NULL || self->session->forked_from != NULL;
   if (self->has_records)
-    self->naive = dw_naive_compare (watch.naive, reading->outline, watch.traces);
+    self->naive = dw_naive_reader_compare (watch.naive, reading->outline, watch.traces);
   count_events (&watch, reading->outline);
 
   if (self->has_reply && self->session->parent_id == NULL &&
@@ -221,22 +223,22 @@ dw_inspection_new (DwUnit *unit, const DwTraits *traits, GCancellable *cancellab
 }
 
 gboolean
-dw_weigh_unit (DwUnit *unit, const DwTraits *traits, DwWeight *weight, GCancellable *cancellable,
-               GError **error)
+dw_session_size_measure (DwUnit *unit, const DwTraits *traits, DwSessionSize *weight,
+                         GCancellable *cancellable, GError **error)
 {
-  g_autoptr (DwScale) scale = dw_scale_new (unit, traits, TRUE, weight);
-  DwObserver observer = dw_scale_observe (scale);
+  g_autoptr (DwSizeMeter) meter = dw_size_meter_new (unit, traits, TRUE, weight);
+  DwObserver observer = dw_size_meter_observe (meter);
   DwPassOptions options = { NULL, &observer, 1 };
   g_autoptr (DwReading) reading = dw_pass_run (unit, &options, cancellable, error);
 
-  return reading != NULL && dw_scale_finish (scale, reading, error);
+  return reading != NULL && dw_size_meter_finish (meter, reading, error);
 }
 
 void
-dw_inspection_free (DwInspection *self)
+dw_session_stats_free (DwSessionStats *self)
 {
   g_clear_pointer (&self->session, dw_session_unref);
-  dw_weight_clear (&self->weight);
+  dw_session_size_clear (&self->weight);
   g_free (self->format_version);
   g_free (self);
 }

@@ -24,7 +24,7 @@ typedef struct
 {
   DwSession *session; /* As the pass gave it. */
   const DwTraits *traits;
-  DwWeight weight;
+  DwSessionSize weight;
   gboolean has_reply;   /* In words, or by a call. */
   gboolean has_records; /* FALSE for a subagent within its parent's file. */
 
@@ -39,18 +39,18 @@ typedef struct
   char *format_version;
   DwNaiveResult naive;
   DwLacks lacks;
-} DwInspection;
+} DwSessionStats;
 
 /* Both block, and fail as dw_pass_run() does. @traits must outlive the result. */
-DwInspection *dw_inspection_new (DwUnit *unit, const DwTraits *traits, GCancellable *cancellable,
-                                 GError **error);
+DwSessionStats *dw_session_stats_new (DwUnit *unit, const DwTraits *traits,
+                                      GCancellable *cancellable, GError **error);
 
 /* Fills in only the sums of bytes, which is much quicker. */
-gboolean dw_weigh_unit (DwUnit *unit, const DwTraits *traits, DwWeight *weight,
-                        GCancellable *cancellable, GError **error);
+gboolean dw_session_size_measure (DwUnit *unit, const DwTraits *traits, DwSessionSize *weight,
+                                  GCancellable *cancellable, GError **error);
 
-void dw_inspection_free (DwInspection *self);
+void dw_session_stats_free (DwSessionStats *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwInspection, dw_inspection_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwSessionStats, dw_session_stats_free)
 
 G_END_DECLS

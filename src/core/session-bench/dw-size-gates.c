@@ -4,7 +4,7 @@
 #include <math.h>
 
 char *
-dw_signal_format_bytes (double bytes)
+dw_size_gates_format_bytes (double bytes)
 {
   double count = CLAMP (ceil (bytes), 0, 1e18);
   g_autofree char *number = g_strdup_printf ("%'.0f", count);
@@ -13,11 +13,11 @@ dw_signal_format_bytes (double bytes)
 }
 
 void
-dw_signal_judge_probe (DwCard *card, const DwThresholds *thresholds, double bytes)
+dw_size_gates_judge_probe (DwCard *card, const DwThresholds *thresholds, double bytes)
 {
   DwCell *cell = &card->cells[DW_GATE_S1];
-  g_autofree char *size = dw_signal_format_bytes (bytes);
-  g_autofree char *limit = dw_signal_format_bytes (thresholds->max_probe_bytes);
+  g_autofree char *size = dw_size_gates_format_bytes (bytes);
+  g_autofree char *limit = dw_size_gates_format_bytes (thresholds->max_probe_bytes);
 
   cell->value = bytes;
   dw_cell_set (cell, dw_cell_state_for (bytes <= thresholds->max_probe_bytes),
@@ -25,7 +25,7 @@ dw_signal_judge_probe (DwCard *card, const DwThresholds *thresholds, double byte
 }
 
 void
-dw_signal_judge_share (DwCard *card, const DwThresholds *thresholds, double percent)
+dw_size_gates_judge_share (DwCard *card, const DwThresholds *thresholds, double percent)
 {
   DwCell *cell = &card->cells[DW_GATE_S2];
 
@@ -36,11 +36,11 @@ dw_signal_judge_share (DwCard *card, const DwThresholds *thresholds, double perc
 }
 
 void
-dw_signal_judge_dump (DwCard *card, const DwThresholds *thresholds, double bytes)
+dw_size_gates_judge_dump (DwCard *card, const DwThresholds *thresholds, double bytes)
 {
   DwCell *cell = &card->cells[DW_GATE_S3];
-  g_autofree char *size = dw_signal_format_bytes (bytes);
-  g_autofree char *limit = dw_signal_format_bytes (thresholds->max_fixed_record_bytes);
+  g_autofree char *size = dw_size_gates_format_bytes (bytes);
+  g_autofree char *limit = dw_size_gates_format_bytes (thresholds->max_fixed_record_bytes);
 
   cell->value = bytes;
   if (bytes < 0)

@@ -12,13 +12,13 @@ typedef struct
   double max_fixed_record_bytes;
 } DwThresholds;
 
-void dw_signal_judge_probe (DwCard *card, const DwThresholds *thresholds, double bytes);
-void dw_signal_judge_share (DwCard *card, const DwThresholds *thresholds, double percent);
+void dw_size_gates_judge_probe (DwCard *card, const DwThresholds *thresholds, double bytes);
+void dw_size_gates_judge_share (DwCard *card, const DwThresholds *thresholds, double percent);
 
 /* Negative @bytes mean that a search found no bookkeeping. */
-void dw_signal_judge_dump (DwCard *card, const DwThresholds *thresholds, double bytes);
+void dw_size_gates_judge_dump (DwCard *card, const DwThresholds *thresholds, double bytes);
 
 /* With the locale's separators. */
-char *dw_signal_format_bytes (double bytes);
+char *dw_size_gates_format_bytes (double bytes);
 
 G_END_DECLS

@@ -72,22 +72,22 @@ keep_last_words (const Probe *self, const DwProcessResult *process)
     json_object_set_string_member (self->result, "output", line);
 }
 
-static DwHarvest *
+static DwCapturedSession *
 run_once (const Probe *self, GError **error)
 {
   const DwProgram *program = self->installed->program;
-  g_autoptr (DwGuard) guard =
-      dw_guard_new (self->agent, program, self->context->config->report_root);
+  g_autoptr (DwEscapeCheck) guard =
+      dw_escape_check_new (self->agent, program, self->context->config->report_root);
   g_autoptr (DwDriverRun) run =
       dw_driver_run (self->agent, self->sandbox, &(DwDriverOptions){ program, self->script },
                      self->cancellable, error);
   g_autoptr (GError) absence = NULL;
-  g_autoptr (DwHarvest) harvest =
-      run != NULL ? dw_harvest_find (self->agent, run, self->cancellable, &absence) : NULL;
-  const DwSession *session = dw_harvest_get_session (harvest);
+  g_autoptr (DwCapturedSession) captured =
+      run != NULL ? dw_captured_session_find (self->agent, run, self->cancellable, &absence) : NULL;
+  const DwSession *session = dw_captured_session_get_session (captured);
 
   if (run == NULL || g_cancellable_set_error_if_cancelled (self->cancellable, error) ||
-      !dw_guard_check (guard, run, session != NULL ? session->id : NULL, error))
+      !dw_escape_check_verify (guard, run, session != NULL ? session->id : NULL, error))
     return NULL;
   if (!dw_driver_run_check (run, self->agent, error))
     {
@@ -95,12 +95,12 @@ run_once (const Probe *self, GError **error)
       return NULL;
     }
 
-  if (harvest == NULL)
+  if (captured == NULL)
     g_propagate_error (error, g_steal_pointer (&absence));
-  else if (session == NULL || !harvest->loaded->reading->is_listed)
+  else if (session == NULL || !captured->loaded->reading->is_listed)
     dw_failure_set (error, DW_FAILURE_DISCOVERY, "discovery_violation: the session cannot be read");
   else
-    return g_steal_pointer (&harvest);
+    return g_steal_pointer (&captured);
   return NULL;
 }
 
@@ -123,7 +123,7 @@ measure_database (const char *path, gint64 *bytes, GError **error)
 }
 
 static gboolean
-probe_database (const Probe *self, const DwHarvest *first, GError **error)
+probe_database (const Probe *self, const DwCapturedSession *first, GError **error)
 {
   gint64 before = 0;
   gint64 after = 0;
@@ -139,11 +139,11 @@ probe_database (const Probe *self, const DwHarvest *first, GError **error)
 
   for (int i = 0; i < DATABASE_RUNS; i++)
     {
-      g_autoptr (DwHarvest) harvest = run_once (self, error);
+      g_autoptr (DwCapturedSession) captured = run_once (self, error);
 
-      if (harvest == NULL)
+      if (captured == NULL)
         return FALSE;
-      if (!g_str_equal (harvest->path, first->path))
+      if (!g_str_equal (captured->path, first->path))
         return dw_failure_set (error, DW_FAILURE_DISCOVERY,
                                "discovery_violation: the runs went to different databases");
     }
@@ -203,13 +203,13 @@ measure_session_folders (const Probe *self)
 }
 
 static gboolean
-probe_files (const Probe *self, const DwHarvest *harvest, DwGrowth growth, GError **error)
+probe_files (const Probe *self, const DwCapturedSession *captured, DwGrowth growth, GError **error)
 {
   g_autoptr (DwTraits) traits =
-      dw_traits_new (self->agent, dw_unit_get_main (harvest->unit)->layout);
-  g_auto (DwWeight) weight = { 0 };
+      dw_traits_new (self->agent, dw_unit_get_main (captured->unit)->layout);
+  g_auto (DwSessionSize) weight = { 0 };
 
-  if (!dw_weigh_unit (harvest->unit, traits, &weight, self->cancellable, error))
+  if (!dw_session_size_measure (captured->unit, traits, &weight, self->cancellable, error))
     return FALSE;
   if (weight.total_bytes == 0)
     return dw_failure_set (error, DW_FAILURE_DISCOVERY, "discovery_violation: no transcript");
@@ -227,16 +227,16 @@ static gboolean
 measure (const Probe *self, GError **error)
 {
   g_autoptr (DwAppendWatch) watch = dw_append_watch_new (dup_session_folders (self));
-  g_autoptr (DwHarvest) harvest = run_once (self, error);
+  g_autoptr (DwCapturedSession) captured = run_once (self, error);
   DwGrowth growth;
 
-  if (harvest == NULL)
+  if (captured == NULL)
     return FALSE;
 
-  growth = dw_append_watch_finish (watch, harvest->path);
-  if (dw_unit_get_main (harvest->unit)->layout->format == DW_FORMAT_SQLITE)
-    return probe_database (self, harvest, error);
-  return probe_files (self, harvest, growth, error);
+  growth = dw_append_watch_finish (watch, captured->path);
+  if (dw_unit_get_main (captured->unit)->layout->format == DW_FORMAT_SQLITE)
+    return probe_database (self, captured, error);
+  return probe_files (self, captured, growth, error);
 }
 
 /* The folder is always the same, since many records repeat its path. What a killed run left there

@@ -12,7 +12,7 @@ typedef struct
 {
   DwCard *card;
   DwCell *cell;
-  const DwCensus *census;
+  const DwStoreStats *stats;
   const DwThresholds *thresholds;
 } Judge;
 
@@ -26,10 +26,10 @@ one (gboolean holds)
 }
 
 static void
-point_to (const Judge *self, const DwInspection *inspection)
+point_to (const Judge *self, const DwSessionStats *session_stats)
 {
-  if (self->cell->session == NULL && inspection->session->id != NULL)
-    self->cell->session = dw_session_dup_name (inspection->session);
+  if (self->cell->session == NULL && session_stats->session->id != NULL)
+    self->cell->session = dw_session_dup_name (session_stats->session);
 }
 
 /* Also points to the newest session that falls short. */
@@ -38,14 +38,14 @@ sum (const Judge *self, RatioFunc func)
 {
   DwRatio all = { 0 };
 
-  DW_CENSUS_FOREACH (sampled, self->census)
+  DW_STORE_STATS_FOREACH (sampled, self->stats)
     {
       DwRatio part = func (sampled);
 
       all.count += part.count;
       all.total += part.total;
       if (part.count < part.total)
-        point_to (self, sampled->inspection);
+        point_to (self, sampled->session_stats);
     }
 
   self->cell->value = all.count;
@@ -70,8 +70,8 @@ require_percent (DwRatio ratio, guint percent)
 static gboolean
 is_denied (const Judge *self, const char *key)
 {
-  DW_CENSUS_FOREACH (sampled, self->census)
-    if (!dw_traits_deny (sampled->inspection->traits, key))
+  DW_STORE_STATS_FOREACH (sampled, self->stats)
+    if (!dw_traits_deny (sampled->session_stats->traits, key))
       return FALSE;
   return TRUE;
 }
@@ -79,41 +79,41 @@ is_denied (const Judge *self, const char *key)
 static void
 judge_share (const Judge *self)
 {
-  const DwCensus *census = self->census;
+  const DwStoreStats *stats = self->stats;
 
-  if (census->total_bytes > 0)
+  if (stats->total_bytes > 0)
     {
-      g_autofree char *size = g_format_size ((guint64) census->total_bytes);
+      g_autofree char *size = g_format_size ((guint64) stats->total_bytes);
 
-      dw_signal_judge_share (self->card, self->thresholds,
-                             100 * (double) census->content_bytes / (double) census->total_bytes);
+      dw_size_gates_judge_share (self->card, self->thresholds,
+                                 100 * (double) stats->content_bytes / (double) stats->total_bytes);
       dw_cell_add_note (self->cell,
                         ngettext ("Measured over %s in %u session.",
                                   "Measured over %s in %u sessions.",
-                                  census->n_sessions - census->n_unread),
-                        size, census->n_sessions - census->n_unread);
+                                  stats->n_sessions - stats->n_unread),
+                        size, stats->n_sessions - stats->n_unread);
     }
-  else if (census->n_sessions > census->n_unread)
+  else if (stats->n_sessions > stats->n_unread)
     dw_cell_set (self->cell, DW_CELL_NOT_RUN,
                  _ ("Content bytes cannot be counted in this format."));
 
-  if (census->n_unread > 0)
+  if (stats->n_unread > 0)
     dw_cell_add_note (self->cell,
                       ngettext ("%u session could not be read: %s",
                                 "%u sessions could not be read, the first because: %s",
-                                census->n_unread),
-                      census->n_unread, census->unread_cause);
+                                stats->n_unread),
+                      stats->n_unread, stats->unread_cause);
 
-  DW_CENSUS_FOREACH (sampled, self->census)
-    if (100 * (double) sampled->inspection->weight.content_bytes <
-        self->thresholds->min_content_share * (double) sampled->inspection->weight.total_bytes)
-      point_to (self, sampled->inspection);
+  DW_STORE_STATS_FOREACH (sampled, self->stats)
+    if (100 * (double) sampled->session_stats->weight.content_bytes <
+        self->thresholds->min_content_share * (double) sampled->session_stats->weight.total_bytes)
+      point_to (self, sampled->session_stats);
 }
 
 static void
 note_unknown (const Judge *self, const DwLargest *unknown, GHashTable *noted)
 {
-  g_autofree char *size = dw_signal_format_bytes ((double) unknown->bytes);
+  g_autofree char *size = dw_size_gates_format_bytes ((double) unknown->bytes);
 
   if (unknown->kind != NULL && (double) unknown->bytes > self->thresholds->max_fixed_record_bytes &&
       g_hash_table_add (noted, unknown->kind))
@@ -125,20 +125,20 @@ static void
 judge_dumps (const Judge *self)
 {
   g_autoptr (GHashTable) noted = g_hash_table_new (g_str_hash, g_str_equal);
-  const DwInspection *largest = NULL;
+  const DwSessionStats *largest = NULL;
 
-  DW_CENSUS_FOREACH (sampled, self->census)
+  DW_STORE_STATS_FOREACH (sampled, self->stats)
     if (sampled->position < NEWEST_FOR_DUMPS)
       {
-        const DwWeight *weight = &sampled->inspection->weight;
+        const DwSessionSize *weight = &sampled->session_stats->weight;
 
         note_unknown (self, &weight->unknown, noted);
         if (weight->bookkeeping.bytes > (largest != NULL ? largest->weight.bookkeeping.bytes : 0))
-          largest = sampled->inspection;
+          largest = sampled->session_stats;
       }
 
-  dw_signal_judge_dump (self->card, self->thresholds,
-                        largest != NULL ? (double) largest->weight.bookkeeping.bytes : -1);
+  dw_size_gates_judge_dump (self->card, self->thresholds,
+                            largest != NULL ? (double) largest->weight.bookkeeping.bytes : -1);
   if (largest == NULL)
     return;
 
@@ -149,7 +149,7 @@ judge_dumps (const Judge *self)
 static DwRatio
 get_timed (const DwSampled *sampled)
 {
-  return sampled->inspection->timed;
+  return sampled->session_stats->timed;
 }
 
 static void
@@ -166,7 +166,7 @@ judge_times (const Judge *self)
 static DwRatio
 get_attributed (const DwSampled *sampled)
 {
-  return sampled->inspection->attributed;
+  return sampled->session_stats->attributed;
 }
 
 static void
@@ -183,7 +183,7 @@ judge_models (const Judge *self)
 static DwRatio
 has_tokens (const DwSampled *sampled)
 {
-  return one (sampled->inspection->session->has_tokens);
+  return one (sampled->session_stats->session->has_tokens);
 }
 
 static void
@@ -198,7 +198,7 @@ judge_tokens (const Judge *self)
 static DwRatio
 has_cost (const DwSampled *sampled)
 {
-  return one (sampled->inspection->has_cost);
+  return one (sampled->session_stats->has_cost);
 }
 
 static void
@@ -214,7 +214,7 @@ judge_cost (const Judge *self)
 static DwRatio
 get_answered (const DwSampled *sampled)
 {
-  return sampled->inspection->answered;
+  return sampled->session_stats->answered;
 }
 
 static void
@@ -233,7 +233,7 @@ judge_calls (const Judge *self)
 static DwRatio
 get_readable (const DwSampled *sampled)
 {
-  return sampled->inspection->readable;
+  return sampled->session_stats->readable;
 }
 
 static void
@@ -254,19 +254,19 @@ judge_reasoning (const Judge *self)
   else
     dw_cell_set (self->cell, DW_CELL_NOT_RUN, _ ("These sessions show no sign of reasoning."));
 
-  DW_CENSUS_FOREACH (sampled, self->census)
-    if (sampled->inspection->has_reasoning_tokens)
+  DW_STORE_STATS_FOREACH (sampled, self->stats)
+    if (sampled->session_stats->has_reasoning_tokens)
       {
         dw_cell_set (self->cell, DW_CELL_FAIL,
                      _ ("The usage shows reasoning tokens, but no reasoning was kept."));
-        point_to (self, sampled->inspection);
+        point_to (self, sampled->session_stats);
       }
 }
 
 static DwRatio
 has_thread (const DwSampled *sampled)
 {
-  return one (sampled->is_subagent || sampled->inspection->has_thread);
+  return one (sampled->is_subagent || sampled->session_stats->has_thread);
 }
 
 static void
@@ -289,26 +289,26 @@ judge_threads (const Judge *self)
 static DwRatio
 has_version (const DwSampled *sampled)
 {
-  const DwInspection *inspection = sampled->inspection;
+  const DwSessionStats *session_stats = sampled->session_stats;
 
-  return inspection->has_records ? one (inspection->format_version != NULL) : (DwRatio){ 0 };
+  return session_stats->has_records ? one (session_stats->format_version != NULL) : (DwRatio){ 0 };
 }
 
 GStrv
-dw_store_gates_dup_versions (const DwCensus *census)
+dw_store_gates_dup_versions (const DwStoreStats *stats)
 {
   g_autoptr (GHashTable) versions = g_hash_table_new (g_str_hash, g_str_equal);
 
-  DW_CENSUS_FOREACH (sampled, census)
-    if (sampled->inspection->format_version != NULL)
-      g_hash_table_add (versions, sampled->inspection->format_version);
+  DW_STORE_STATS_FOREACH (sampled, stats)
+    if (sampled->session_stats->format_version != NULL)
+      g_hash_table_add (versions, sampled->session_stats->format_version);
   return dw_text_dup_sorted_keys (versions);
 }
 
 static void
 judge_version (const Judge *self)
 {
-  g_auto (GStrv) versions = dw_store_gates_dup_versions (self->census);
+  g_auto (GStrv) versions = dw_store_gates_dup_versions (self->stats);
   g_autofree char *list = g_strjoinv (", ", versions);
   DwRatio versioned = sum (self, has_version);
 
@@ -323,21 +323,21 @@ judge_version (const Judge *self)
 static DwRatio
 is_plain (const DwSampled *sampled)
 {
-  return one (sampled->inspection->weight.binary == NULL);
+  return one (sampled->session_stats->weight.binary == NULL);
 }
 
 static void
 judge_plainness (const Judge *self)
 {
   DwRatio plain = sum (self, is_plain);
-  guint n_compressed = self->census->n_compressed;
+  guint n_compressed = self->stats->n_compressed;
 
   dw_cell_set (self->cell, require_percent (plain, 100),
                _ ("Sessions stored as plain text or JSON: %u of %u."), plain.count, plain.total);
-  DW_CENSUS_FOREACH (sampled, self->census)
-    if (sampled->inspection->weight.binary != NULL && self->cell->notes->len == 0)
+  DW_STORE_STATS_FOREACH (sampled, self->stats)
+    if (sampled->session_stats->weight.binary != NULL && self->cell->notes->len == 0)
       dw_cell_add_note (self->cell, _ ("“%s” is not UTF-8 text."),
-                        sampled->inspection->weight.binary);
+                        sampled->session_stats->weight.binary);
 
   if (n_compressed > 0)
     dw_cell_add_note (self->cell,
@@ -350,9 +350,9 @@ judge_plainness (const Judge *self)
 static DwRatio
 is_tailable (const DwSampled *sampled)
 {
-  const DwInspection *inspection = sampled->inspection;
+  const DwSessionStats *session_stats = sampled->session_stats;
 
-  return one (dw_json_bool (inspection->traits->json, "appended") && !inspection->is_split);
+  return one (dw_json_bool (session_stats->traits->json, "appended") && !session_stats->is_split);
 }
 
 static void
@@ -364,15 +364,15 @@ judge_tailing (const Judge *self)
   dw_cell_set (self->cell, require_percent (tailable, 100),
                _ ("Sessions in one file that is appended to, line by line: %u of %u."),
                tailable.count, tailable.total);
-  DW_CENSUS_FOREACH (sampled, self->census)
-    n_split += sampled->inspection->is_split != FALSE;
+  DW_STORE_STATS_FOREACH (sampled, self->stats)
+    n_split += sampled->session_stats->is_split != FALSE;
   note_count (self, _ ("Conversations that are spread over several files:"), n_split);
 }
 
 static DwRatio
 is_naive_safe (const DwSampled *sampled)
 {
-  const DwNaiveResult *naive = &sampled->inspection->naive;
+  const DwNaiveResult *naive = &sampled->session_stats->naive;
 
   return naive->is_judged ? one (naive->n_repeated + naive->n_abandoned + naive->n_missed == 0)
                           : (DwRatio){ 0 };
@@ -391,11 +391,11 @@ judge_naive_reading (const Judge *self)
       return;
     }
 
-  DW_CENSUS_FOREACH (sampled, self->census)
+  DW_STORE_STATS_FOREACH (sampled, self->stats)
     {
-      all.n_repeated += sampled->inspection->naive.n_repeated;
-      all.n_abandoned += sampled->inspection->naive.n_abandoned;
-      all.n_missed += sampled->inspection->naive.n_missed;
+      all.n_repeated += sampled->session_stats->naive.n_repeated;
+      all.n_abandoned += sampled->session_stats->naive.n_abandoned;
+      all.n_missed += sampled->session_stats->naive.n_missed;
     }
 
   dw_cell_set (self->cell, require_percent (safe, 100),
@@ -409,7 +409,7 @@ judge_naive_reading (const Judge *self)
 static DwRatio
 is_self_contained (const DwSampled *sampled)
 {
-  return sampled->is_subagent ? (DwRatio){ 0 } : one (sampled->inspection->lacks == 0);
+  return sampled->is_subagent ? (DwRatio){ 0 } : one (sampled->session_stats->lacks == 0);
 }
 
 static guint
@@ -417,8 +417,8 @@ count_lacking (const Judge *self, DwLacks fact)
 {
   guint count = 0;
 
-  DW_CENSUS_FOREACH (sampled, self->census)
-    count += !sampled->is_subagent && (sampled->inspection->lacks & fact) != 0;
+  DW_STORE_STATS_FOREACH (sampled, self->stats)
+    count += !sampled->is_subagent && (sampled->session_stats->lacks & fact) != 0;
   return count;
 }
 
@@ -452,16 +452,16 @@ static const struct
 };
 
 void
-dw_store_gates_judge (DwCard *card, const DwCensus *census, const DwThresholds *thresholds,
+dw_store_gates_judge (DwCard *card, const DwStoreStats *stats, const DwThresholds *thresholds,
                       const char *today)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (judges); i++)
     {
       DwCell *cell = &card->cells[judges[i].gate];
-      Judge self = { card, cell, census, thresholds };
+      Judge self = { card, cell, stats, thresholds };
 
       dw_cell_set (cell, DW_CELL_NOT_RUN, _ ("No session on this computer can show it."));
-      if (census->sample->len == 0 && (judges[i].gate != DW_GATE_S2 || census->n_sessions == 0))
+      if (stats->sample->len == 0 && (judges[i].gate != DW_GATE_S2 || stats->n_sessions == 0))
         continue;
 
       judges[i].judge (&self);
@@ -470,7 +470,7 @@ dw_store_gates_judge (DwCard *card, const DwCensus *census, const DwThresholds *
       cell->version = g_strdup (card->version);
       if (cell->state != DW_CELL_FAIL)
         g_clear_pointer (&cell->session, g_free);
-      else if (census->sample->len > 0)
-        point_to (&self, g_array_index (census->sample, DwSampled, 0).inspection);
+      else if (stats->sample->len > 0)
+        point_to (&self, g_array_index (stats->sample, DwSampled, 0).session_stats);
     }
 }

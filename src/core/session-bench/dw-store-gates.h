@@ -7,10 +7,10 @@
 G_BEGIN_DECLS
 
 /* Fills in those cells, and dates them @today. */
-void dw_store_gates_judge (DwCard *card, const DwCensus *census, const DwThresholds *thresholds,
+void dw_store_gates_judge (DwCard *card, const DwStoreStats *stats, const DwThresholds *thresholds,
                            const char *today);
 
 /* The format versions that the sample names, sorted. */
-GStrv dw_store_gates_dup_versions (const DwCensus *census);
+GStrv dw_store_gates_dup_versions (const DwStoreStats *stats);
 
 G_END_DECLS

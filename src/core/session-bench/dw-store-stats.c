@@ -8,13 +8,13 @@
 
 typedef struct
 {
-  DwCensus *census;
+  DwStoreStats *stats;
   DwIndex *index;
   GCancellable *cancellable;
   GPtrArray *sessions;
   GHashTable *left;   /* The sessions that have not been read. */
   GHashTable *titles; /* By id, those that the agent keeps in a file of labels. */
-  GMutex lock;        /* Guards the census's sums, for the workers. */
+  GMutex lock;        /* Guards the stats's sums, for the workers. */
 } Taking;
 
 typedef struct
@@ -35,22 +35,22 @@ taking_clear (Taking *self)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Taking, taking_clear)
 
 static void
-add_to_sums (Taking *self, const DwWeight *weight, const GError *error)
+add_to_sums (Taking *self, const DwSessionSize *weight, const GError *error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  DwCensus *census = self->census;
+  DwStoreStats *stats = self->stats;
 
-  census->n_sessions++;
+  stats->n_sessions++;
   if (error != NULL)
     {
-      census->n_unread++;
-      dw_text_fill (&census->unread_cause, error->message);
+      stats->n_unread++;
+      dw_text_fill (&stats->unread_cause, error->message);
       return;
     }
 
-  census->total_bytes += weight->total_bytes;
-  census->content_bytes += weight->content_bytes;
-  census->n_compressed += weight->is_compressed != FALSE;
+  stats->total_bytes += weight->total_bytes;
+  stats->content_bytes += weight->content_bytes;
+  stats->n_compressed += weight->is_compressed != FALSE;
 }
 
 /* FALSE if the session has been read already, or cannot be. */
@@ -71,30 +71,31 @@ take_task (Taking *self, DwSession *session, Task *task)
     }
 
   layout = dw_unit_get_main (task->unit)->layout;
-  if (!g_hash_table_contains (self->census->traits, layout->name))
-    g_hash_table_insert (self->census->traits, (gpointer) layout->name,
-                         dw_traits_new (self->census->agent, layout));
-  task->traits = g_hash_table_lookup (self->census->traits, layout->name);
+  if (!g_hash_table_contains (self->stats->traits, layout->name))
+    g_hash_table_insert (self->stats->traits, (gpointer) layout->name,
+                         dw_traits_new (self->stats->agent, layout));
+  task->traits = g_hash_table_lookup (self->stats->traits, layout->name);
   return TRUE;
 }
 
-static DwInspection *
+static DwSessionStats *
 inspect (Taking *self, DwSession *session)
 {
   g_autoptr (GError) error = NULL;
   const char *title = g_hash_table_lookup (self->titles, session->id);
-  DwInspection *inspection;
+  DwSessionStats *session_stats;
   Task task;
 
   if (!take_task (self, session, &task))
     return NULL;
 
-  inspection = dw_inspection_new (task.unit, task.traits, self->cancellable, &error);
+  session_stats = dw_session_stats_new (task.unit, task.traits, self->cancellable, &error);
   dw_unit_unref (task.unit);
-  add_to_sums (self, inspection != NULL ? &inspection->weight : NULL, error);
-  if (inspection != NULL && title != NULL && g_strcmp0 (title, inspection->session->title) != 0)
-    inspection->lacks |= DW_LACKS_TITLE;
-  return inspection;
+  add_to_sums (self, session_stats != NULL ? &session_stats->weight : NULL, error);
+  if (session_stats != NULL && title != NULL &&
+      g_strcmp0 (title, session_stats->session->title) != 0)
+    session_stats->lacks |= DW_LACKS_TITLE;
+  return session_stats;
 }
 
 static void
@@ -103,14 +104,14 @@ sample_subagents (Taking *self, const char *parent_id)
   for (guint i = 0; i < self->sessions->len; i++)
     {
       DwSession *session = self->sessions->pdata[i];
-      DwSampled sampled = { NULL, self->census->n_sampled, TRUE };
+      DwSampled sampled = { NULL, self->stats->n_sampled, TRUE };
 
       if (g_strcmp0 (session->parent_id, parent_id) == 0)
-        sampled.inspection = inspect (self, session);
-      if (sampled.inspection == NULL)
+        sampled.session_stats = inspect (self, session);
+      if (sampled.session_stats == NULL)
         continue;
 
-      g_array_append_val (self->census->sample, sampled);
+      g_array_append_val (self->stats->sample, sampled);
       sample_subagents (self, session->id);
     }
 }
@@ -119,26 +120,26 @@ static void
 take_sample (Taking *self)
 {
   g_autoptr (GHashTable) ids = g_hash_table_new (g_str_hash, g_str_equal);
-  DwCensus *census = self->census;
+  DwStoreStats *stats = self->stats;
 
   for (guint i = 0; i < self->sessions->len; i++)
     g_hash_table_add (ids, ((DwSession *) self->sessions->pdata[i])->id);
 
-  for (guint i = 0; i < self->sessions->len && census->n_sampled < DW_CENSUS_SAMPLE_SIZE; i++)
+  for (guint i = 0; i < self->sessions->len && stats->n_sampled < DW_STORE_STATS_SAMPLE_SIZE; i++)
     {
       DwSession *session = self->sessions->pdata[i];
       gboolean is_subagent = session->parent_id != NULL;
-      g_autoptr (DwInspection) inspection = NULL;
+      g_autoptr (DwSessionStats) session_stats = NULL;
 
       if (!is_subagent || !g_hash_table_contains (ids, session->parent_id))
-        inspection = inspect (self, session);
-      if (inspection == NULL || !inspection->has_reply)
+        session_stats = inspect (self, session);
+      if (session_stats == NULL || !session_stats->has_reply)
         continue;
 
-      g_array_append_val (census->sample, ((DwSampled){ g_steal_pointer (&inspection),
-                                                        census->n_sampled, is_subagent }));
+      g_array_append_val (stats->sample, ((DwSampled){ g_steal_pointer (&session_stats),
+                                                       stats->n_sampled, is_subagent }));
       sample_subagents (self, session->id);
-      census->n_sampled++;
+      stats->n_sampled++;
     }
 }
 
@@ -147,10 +148,10 @@ weigh_cb (gpointer task_data, gpointer data)
 {
   g_autofree Task *task = task_data;
   g_autoptr (GError) error = NULL;
-  g_auto (DwWeight) weight = { 0 };
+  g_auto (DwSessionSize) weight = { 0 };
   Taking *self = data;
 
-  dw_weigh_unit (task->unit, task->traits, &weight, self->cancellable, &error);
+  dw_session_size_measure (task->unit, task->traits, &weight, self->cancellable, &error);
   add_to_sums (self, &weight, error);
   dw_unit_unref (task->unit);
 }
@@ -186,7 +187,7 @@ read_labels (Taking *self, DwUnit *unit)
 static void
 find_titles (Taking *self)
 {
-  const DwAgent *agent = self->census->agent;
+  const DwAgent *agent = self->stats->agent;
   const GPtrArray *homes = dw_index_get_context (self->index)->homes;
   g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
   gboolean has_labels = dw_agent_has_role (agent, DW_ROLE_LABELS);
@@ -203,19 +204,19 @@ find_titles (Taking *self)
 static void
 sampled_clear (gpointer data)
 {
-  dw_inspection_free (((DwSampled *) data)->inspection);
+  dw_session_stats_free (((DwSampled *) data)->session_stats);
 }
 
-DwCensus *
-dw_census_take (DwIndex *index, const DwAgent *agent, GCancellable *cancellable, GError **error)
+DwStoreStats *
+dw_store_stats_new (DwIndex *index, const DwAgent *agent, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (DwCensus) census = g_new0 (DwCensus, 1);
-  g_auto (Taking) self = { census, index, cancellable };
+  g_autoptr (DwStoreStats) stats = g_new0 (DwStoreStats, 1);
+  g_auto (Taking) self = { stats, index, cancellable };
 
-  census->agent = agent;
-  census->sample = g_array_new (TRUE, FALSE, sizeof (DwSampled));
-  g_array_set_clear_func (census->sample, sampled_clear);
-  census->traits = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) dw_traits_free);
+  stats->agent = agent;
+  stats->sample = g_array_new (TRUE, FALSE, sizeof (DwSampled));
+  g_array_set_clear_func (stats->sample, sampled_clear);
+  stats->traits = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) dw_traits_free);
 
   g_mutex_init (&self.lock);
   self.left = g_hash_table_new (NULL, NULL);
@@ -236,11 +237,11 @@ dw_census_take (DwIndex *index, const DwAgent *agent, GCancellable *cancellable,
       weigh_the_rest (&self);
     }
   return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL
-                                                                   : g_steal_pointer (&census);
+                                                                   : g_steal_pointer (&stats);
 }
 
 void
-dw_census_free (DwCensus *self)
+dw_store_stats_free (DwStoreStats *self)
 {
   g_array_unref (self->sample);
   g_hash_table_unref (self->traits);

@@ -7,11 +7,11 @@
 G_BEGIN_DECLS
 
 /* Sessions with a reply. Their subagents come on top. */
-#define DW_CENSUS_SAMPLE_SIZE 50
+#define DW_STORE_STATS_SAMPLE_SIZE 50
 
 typedef struct
 {
-  DwInspection *inspection;
+  DwSessionStats *session_stats;
   guint position; /* Of the session, or of the one that started this subagent; 0 is the newest. */
   gboolean is_subagent;
 } DwSampled;
@@ -30,18 +30,18 @@ typedef struct
   gint64 total_bytes;
   gint64 content_bytes;
   GHashTable *traits; /* DwTraits by the interned name of each layout that holds a session. */
-} DwCensus;
+} DwStoreStats;
 
-#define DW_CENSUS_FOREACH(sampled, census)                                                         \
-  for (const DwSampled *sampled = &g_array_index ((census)->sample, DwSampled, 0);                 \
-       (sampled)->inspection != NULL; (sampled)++)
+#define DW_STORE_STATS_FOREACH(sampled, stats)                                                     \
+  for (const DwSampled *sampled = &g_array_index ((stats)->sample, DwSampled, 0);                  \
+       (sampled)->session_stats != NULL; (sampled)++)
 
 /* Blocks. It takes the sessions of this computer from the index, but reads the store itself. A
  * session that cannot be read is counted; this fails only when cancelled or if the index does. */
-DwCensus *dw_census_take (DwIndex *index, const DwAgent *agent, GCancellable *cancellable,
-                          GError **error);
-void dw_census_free (DwCensus *self);
+DwStoreStats *dw_store_stats_new (DwIndex *index, const DwAgent *agent, GCancellable *cancellable,
+                                  GError **error);
+void dw_store_stats_free (DwStoreStats *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwCensus, dw_census_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwStoreStats, dw_store_stats_free)
 
 G_END_DECLS

@@ -12,7 +12,7 @@
 struct _DwBadges
 {
   GObject parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   DwWatcher *watcher;
   DwLiveSnapshot *snapshot;
   GCancellable *cancellable;
@@ -68,14 +68,14 @@ look_done (gpointer owner, gpointer result, const GError *error, gpointer data)
 static void
 look_again (DwBadges *self)
 {
-  static const DwServiceJob job = { DW_LANE_LIST, look_run, look_done, look_free };
+  static const DwJob job = { DW_LANE_LIST, look_run, look_done, look_free };
   Look *look;
 
   if (self->is_paused)
     return;
   look = g_new0 (Look, 1);
   look->watcher = g_object_ref (self->watcher);
-  dw_service_run (self->service, &job, self, look, dw_cancellable_renew (&self->cancellable));
+  dw_job_runner_run (self->runner, &job, self, look, dw_cancellable_renew (&self->cancellable));
 }
 
 static gboolean
@@ -127,7 +127,7 @@ dw_badges_dispose (GObject *object)
   g_clear_handle_id (&self->poll_source, g_source_remove);
   g_clear_object (&self->cancellable);
   g_clear_object (&self->watcher);
-  g_clear_object (&self->service);
+  g_clear_object (&self->runner);
   g_clear_pointer (&self->snapshot, dw_live_snapshot_free);
   G_OBJECT_CLASS (dw_badges_parent_class)->dispose (object);
 }
@@ -148,11 +148,11 @@ dw_badges_init (DwBadges *self)
 }
 
 DwBadges *
-dw_badges_new (DwService *service)
+dw_badges_new (DwJobRunner *runner)
 {
   DwBadges *self = g_object_new (DW_TYPE_BADGES, NULL);
 
-  self->service = g_object_ref (service);
+  self->runner = g_object_ref (runner);
   look_again (self);
   return self;
 }

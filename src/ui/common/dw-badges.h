@@ -21,7 +21,7 @@ typedef struct
 #define DW_TYPE_BADGES (dw_badges_get_type ())
 G_DECLARE_FINAL_TYPE (DwBadges, dw_badges, DW, BADGES, GObject)
 
-DwBadges *dw_badges_new (DwService *service);
+DwBadges *dw_badges_new (DwJobRunner *runner);
 
 /* NULL for a session that is at rest. */
 const DwBadge *dw_badges_get (DwBadges *self, const DwSession *session);

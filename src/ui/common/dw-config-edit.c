@@ -78,22 +78,23 @@ edit_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **err
 }
 
 static void
-edit_done (gpointer service, gpointer context, const GError *error, gpointer data)
+edit_done (gpointer runner, gpointer context, const GError *error, gpointer data)
 {
   const Edit *edit = data;
 
   /* After a failure too, so that a switch goes back to what is in force. */
-  dw_service_set_context (service, context != NULL ? context : dw_service_get_context (service));
+  dw_job_runner_set_context (runner,
+                             context != NULL ? context : dw_job_runner_get_context (runner));
   if (error != NULL && edit->widget != NULL && gtk_widget_get_root (edit->widget) != NULL)
     dw_dialog_show_error (edit->widget, _ ("Cannot Save the Setting"), error->message);
 }
 
 /* Takes @value. */
 static void
-start (GtkWidget *widget, DwService *service, const char *agent, const char *key, char *value,
+start (GtkWidget *widget, DwJobRunner *runner, const char *agent, const char *key, char *value,
        const char *path)
 {
-  static const DwServiceJob job = {
+  static const DwJob job = {
     DW_LANE_LIST, edit_run, edit_done, edit_free, (GDestroyNotify) dw_context_unref,
   };
   Edit *edit = g_new0 (Edit, 1);
@@ -103,48 +104,49 @@ start (GtkWidget *widget, DwService *service, const char *agent, const char *key
   edit->key = g_intern_string (key);
   edit->value = value;
   edit->path = g_strdup (path);
-  dw_service_run (service, &job, service, edit, NULL);
+  dw_job_runner_run (runner, &job, runner, edit, NULL);
 }
 
 void
-dw_config_edit_switch (GtkWidget *widget, DwService *service, const char *agent, const char *key,
+dw_config_edit_switch (GtkWidget *widget, DwJobRunner *runner, const char *agent, const char *key,
                        gboolean is_on)
 {
-  start (widget, service, agent, key, g_strdup (is_on ? "true" : "false"), NULL);
+  start (widget, runner, agent, key, g_strdup (is_on ? "true" : "false"), NULL);
 }
 
 void
-dw_config_edit_text (GtkWidget *widget, DwService *service, const char *key, const char *text)
+dw_config_edit_text (GtkWidget *widget, DwJobRunner *runner, const char *key, const char *text)
 {
-  start (widget, service, NULL, key, dw_json_quote (text), NULL);
+  start (widget, runner, NULL, key, dw_json_quote (text), NULL);
 }
 
 void
-dw_config_edit_add_root (GtkWidget *widget, DwService *service, const char *agent, const char *path)
+dw_config_edit_add_root (GtkWidget *widget, DwJobRunner *runner, const char *agent,
+                         const char *path)
 {
-  start (widget, service, agent, "extra_roots", dw_json_quote (path), path);
+  start (widget, runner, agent, "extra_roots", dw_json_quote (path), path);
 }
 
 void
-dw_config_edit_remove_root (GtkWidget *widget, DwService *service, const char *agent,
+dw_config_edit_remove_root (GtkWidget *widget, DwJobRunner *runner, const char *agent,
                             const char *path)
 {
-  start (widget, service, agent, "extra_roots", NULL, path);
+  start (widget, runner, agent, "extra_roots", NULL, path);
 }
 
 void
-dw_config_edit_add_home (GtkWidget *widget, DwService *service, const char *path,
+dw_config_edit_add_home (GtkWidget *widget, DwJobRunner *runner, const char *path,
                          const char *machine)
 {
   g_autofree char *quoted_path = dw_json_quote (path);
   g_autofree char *quoted_machine = dw_json_quote (machine);
 
-  start (widget, service, NULL, "homes",
+  start (widget, runner, NULL, "homes",
          g_strdup_printf ("{\"path\":%s,\"machine\":%s}", quoted_path, quoted_machine), path);
 }
 
 void
-dw_config_edit_remove_home (GtkWidget *widget, DwService *service, const char *path)
+dw_config_edit_remove_home (GtkWidget *widget, DwJobRunner *runner, const char *path)
 {
-  start (widget, service, NULL, "homes", NULL, path);
+  start (widget, runner, NULL, "homes", NULL, path);
 }

@@ -10,7 +10,7 @@
 struct _DwFilterBar
 {
   GtkBox parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   DwFilterButton *facets[DW_FACET_MACHINE + 1];
   DwFilterButton *date;
   GtkToggleButton *starred;
@@ -75,13 +75,13 @@ count_done (gpointer owner, gpointer choices, const GError *error, gpointer face
 static void
 opening_cb (DwFilterBar *self, DwFilterButton *button)
 {
-  static const DwServiceJob job = {
+  static const DwJob job = {
     DW_LANE_LIST, count_run, count_done, NULL, (GDestroyNotify) g_array_unref,
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (self->facets); i++)
     if (self->facets[i] == button)
-      dw_service_run (self->service, &job, self, GINT_TO_POINTER (i), NULL);
+      dw_job_runner_run (self->runner, &job, self, GINT_TO_POINTER (i), NULL);
 }
 
 static void
@@ -93,7 +93,7 @@ emit_changed (DwFilterBar *self)
 static void
 context_changed_cb (DwFilterBar *self)
 {
-  GPtrArray *homes = dw_service_get_context (self->service)->homes;
+  GPtrArray *homes = dw_job_runner_get_context (self->runner)->homes;
   gboolean has_machines = FALSE;
 
   for (guint i = 0; i < homes->len; i++)
@@ -162,7 +162,7 @@ offer_dates (DwFilterButton *button)
 static void
 dw_filter_bar_dispose (GObject *object)
 {
-  g_clear_object (&DW_FILTER_BAR (object)->service);
+  g_clear_object (&DW_FILTER_BAR (object)->runner);
   G_OBJECT_CLASS (dw_filter_bar_parent_class)->dispose (object);
 }
 
@@ -193,12 +193,12 @@ dw_filter_bar_init (DwFilterBar *self)
 }
 
 GtkWidget *
-dw_filter_bar_new (DwService *service)
+dw_filter_bar_new (DwJobRunner *runner)
 {
   DwFilterBar *self = g_object_new (DW_TYPE_FILTER_BAR, "spacing", 2, "hexpand", FALSE, NULL);
 
-  self->service = g_object_ref (service);
-  dw_ui_connect (service, "context-changed", context_changed_cb, self);
+  self->runner = g_object_ref (runner);
+  dw_ui_connect (runner, "context-changed", context_changed_cb, self);
   context_changed_cb (self);
   return GTK_WIDGET (self);
 }

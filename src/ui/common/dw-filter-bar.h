@@ -12,7 +12,7 @@ G_BEGIN_DECLS
 #define DW_TYPE_FILTER_BAR (dw_filter_bar_get_type ())
 G_DECLARE_FINAL_TYPE (DwFilterBar, dw_filter_bar, DW, FILTER_BAR, GtkBox)
 
-GtkWidget *dw_filter_bar_new (DwService *service);
+GtkWidget *dw_filter_bar_new (DwJobRunner *runner);
 
 /* Points the filters of @criteria at the bar's own strings. */
 void dw_filter_bar_peek (DwFilterBar *self, DwCriteria *criteria);

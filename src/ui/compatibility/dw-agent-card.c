@@ -9,8 +9,8 @@
 struct _DwAgentCard
 {
   GtkBox parent_instance;
-  DwService *service;
-  DwCompat *compat;
+  DwJobRunner *runner;
+  DwCheckModel *check_model;
   const char *agent; /* Interned. */
 
   GtkToggleButton *header;
@@ -70,8 +70,8 @@ update_details (DwAgentCard *self, JsonObject *result, gboolean is_unfolded)
 {
   if (is_unfolded && self->layers == NULL)
     {
-      self->findings = dw_findings_new (self->service, self->compat, self->agent);
-      self->layers = dw_layers_new ();
+      self->findings = dw_findings_new (self->runner, self->check_model, self->agent);
+      self->layers = dw_check_details_new ();
       gtk_box_insert_child_after (GTK_BOX (self), self->layers, GTK_WIDGET (self->header));
       gtk_box_insert_child_after (GTK_BOX (self), GTK_WIDGET (self->findings),
                                   GTK_WIDGET (self->header));
@@ -83,7 +83,7 @@ update_details (DwAgentCard *self, JsonObject *result, gboolean is_unfolded)
   if (is_unfolded)
     {
       dw_findings_set_result (self->findings, result);
-      dw_layers_set_result (self->layers, result);
+      dw_check_details_set_result (self->layers, result);
     }
   else
     gtk_widget_hide (GTK_WIDGET (self->findings));
@@ -92,7 +92,7 @@ update_details (DwAgentCard *self, JsonObject *result, gboolean is_unfolded)
 void
 dw_agent_card_update (DwAgentCard *self)
 {
-  JsonObject *result = dw_compat_get_result (self->compat, self->agent);
+  JsonObject *result = dw_check_model_get_result (self->check_model, self->agent);
   gboolean is_unfolded = gtk_toggle_button_get_active (self->header);
 
   update_header (self, result);
@@ -116,8 +116,8 @@ dw_agent_card_dispose (GObject *object)
   DwAgentCard *self = DW_AGENT_CARD (object);
 
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_AGENT_CARD);
-  g_clear_object (&self->compat);
-  g_clear_object (&self->service);
+  g_clear_object (&self->check_model);
+  g_clear_object (&self->runner);
   G_OBJECT_CLASS (dw_agent_card_parent_class)->dispose (object);
 }
 
@@ -149,14 +149,14 @@ dw_agent_card_init (DwAgentCard *self)
 }
 
 DwAgentCard *
-dw_agent_card_new (DwService *service, DwCompat *compat, const DwAgent *agent)
+dw_agent_card_new (DwJobRunner *runner, DwCheckModel *check_model, const DwAgent *agent)
 {
   DwAgentCard *self = g_object_new (DW_TYPE_AGENT_CARD, NULL);
 
-  self->service = g_object_ref (service);
-  self->compat = g_object_ref (compat);
+  self->runner = g_object_ref (runner);
+  self->check_model = g_object_ref (check_model);
   self->agent = agent->key;
-  self->validation = dw_validation_new (service, compat, agent->key);
+  self->validation = dw_validation_new (runner, check_model, agent->key);
   gtk_label_set_text (self->name, agent->name);
   gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->validation));
   return self;

@@ -10,7 +10,8 @@ G_BEGIN_DECLS
 #define DW_TYPE_AGENT_CARD (dw_agent_card_get_type ())
 G_DECLARE_FINAL_TYPE (DwAgentCard, dw_agent_card, DW, AGENT_CARD, GtkBox)
 
-DwAgentCard *dw_agent_card_new (DwService *service, DwCompat *compat, const DwAgent *agent);
+DwAgentCard *dw_agent_card_new (DwJobRunner *runner, DwCheckModel *check_model,
+                                const DwAgent *agent);
 
 /* Shows what the report now says of the agent, which it must have a result for. */
 void dw_agent_card_update (DwAgentCard *self);

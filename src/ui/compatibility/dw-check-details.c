@@ -285,7 +285,7 @@ static const struct
 #define CODES_ROW ((int) G_N_ELEMENTS (layers) - 1)
 
 GtkWidget *
-dw_layers_new (void)
+dw_check_details_new (void)
 {
   GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "row-spacing", 6, "column-spacing", 10, NULL);
   GtkWidget *codes = gtk_expander_new (_ (layers[CODES_ROW].title));
@@ -311,7 +311,7 @@ dw_layers_new (void)
 }
 
 void
-dw_layers_set_result (GtkWidget *grid, JsonObject *result)
+dw_check_details_set_result (GtkWidget *grid, JsonObject *result)
 {
   for (int row = 0; row <= CODES_ROW; row++)
     {

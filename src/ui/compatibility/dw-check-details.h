@@ -7,7 +7,7 @@
 
 G_BEGIN_DECLS
 
-GtkWidget *dw_layers_new (void);
-void dw_layers_set_result (GtkWidget *grid, JsonObject *result);
+GtkWidget *dw_check_details_new (void);
+void dw_check_details_set_result (GtkWidget *grid, JsonObject *result);
 
 G_END_DECLS

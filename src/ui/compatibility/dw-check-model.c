@@ -24,14 +24,14 @@ typedef struct
   double fraction;
 } Check;
 
-struct _DwCompat
+struct _DwCheckModel
 {
   GObject parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   DwRefresher *refresher;
   JsonObject *report;
   gint64 revision;
-  DwCompatStatus status;
+  DwCheckModelStatus status;
 
   GCancellable *cancellable;
   Check *check; /* The one in flight. */
@@ -50,9 +50,9 @@ enum
 
 static guint signals[N_SIGNALS];
 
-G_DEFINE_FINAL_TYPE (DwCompat, dw_compat, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE (DwCheckModel, dw_check_model, G_TYPE_OBJECT)
 
-static void look_if_due (DwCompat *self);
+static void look_if_due (DwCheckModel *self);
 
 static void
 check_free (gpointer data)
@@ -110,7 +110,7 @@ local_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **er
 }
 
 static void
-stop (DwCompat *self)
+stop (DwCheckModel *self)
 {
   g_cancellable_cancel (self->cancellable);
   self->check = NULL;
@@ -122,7 +122,7 @@ stop (DwCompat *self)
 static void
 rest_over_cb (gpointer data)
 {
-  DwCompat *self = data;
+  DwCheckModel *self = data;
 
   self->rest_source = 0;
   look_if_due (self);
@@ -131,7 +131,7 @@ rest_over_cb (gpointer data)
 static void
 check_done (gpointer owner, gpointer report, const GError *error, gpointer data)
 {
-  DwCompat *self = owner;
+  DwCheckModel *self = owner;
   const Check *check = data;
   const char *time_key = self->status.is_checking ? "timestamp_utc" : "checked_utc";
 
@@ -158,20 +158,21 @@ check_done (gpointer owner, gpointer report, const GError *error, gpointer data)
 }
 
 static void
-start (DwCompat *self, const DwServiceJob *job)
+start (DwCheckModel *self, const DwJob *job)
 {
   self->check = g_new0 (Check, 1);
   self->check->revision = self->is_forced ? NO_REVISION : self->revision;
   g_mutex_init (&self->check->lock);
   self->is_stale = self->is_forced = FALSE;
-  dw_service_run (self->service, job, self, self->check, dw_cancellable_renew (&self->cancellable));
+  dw_job_runner_run (self->runner, job, self, self->check,
+                     dw_cancellable_renew (&self->cancellable));
 }
 
 /* Half an index would give findings that are none. */
 static void
-look_if_due (DwCompat *self)
+look_if_due (DwCheckModel *self)
 {
-  static const DwServiceJob job = {
+  static const DwJob job = {
     DW_LANE_SUMMARY, local_run, check_done, check_free, (GDestroyNotify) json_object_unref,
   };
 
@@ -181,14 +182,14 @@ look_if_due (DwCompat *self)
 }
 
 static void
-index_changed_cb (DwCompat *self)
+index_changed_cb (DwCheckModel *self)
 {
   self->is_stale = TRUE;
   look_if_due (self);
 }
 
 void
-dw_compat_reload (DwCompat *self)
+dw_check_model_reload (DwCheckModel *self)
 {
   if (!self->status.is_checking)
     stop (self);
@@ -199,7 +200,7 @@ dw_compat_reload (DwCompat *self)
 static gboolean
 progress_cb (gpointer data)
 {
-  DwCompat *self = data;
+  DwCheckModel *self = data;
 
   g_mutex_lock (&self->check->lock);
   if (self->check->activity != NULL)
@@ -214,9 +215,9 @@ progress_cb (gpointer data)
 }
 
 void
-dw_compat_run_check (DwCompat *self)
+dw_check_model_run_check (DwCheckModel *self)
 {
-  static const DwServiceJob job = {
+  static const DwJob job = {
     DW_LANE_OWN, full_run, check_done, check_free, (GDestroyNotify) json_object_unref,
   };
 
@@ -233,40 +234,41 @@ dw_compat_run_check (DwCompat *self)
 }
 
 void
-dw_compat_cancel_check (DwCompat *self)
+dw_check_model_cancel_check (DwCheckModel *self)
 {
   stop (self);
-  dw_compat_reload (self);
+  dw_check_model_reload (self);
   g_signal_emit (self, signals[PROGRESS], 0);
 }
 
 JsonObject *
-dw_compat_get_report (DwCompat *self)
+dw_check_model_get_report (DwCheckModel *self)
 {
   return self->report;
 }
 
 JsonObject *
-dw_compat_get_result (DwCompat *self, const char *agent)
+dw_check_model_get_result (DwCheckModel *self, const char *agent)
 {
   return dw_view_object (dw_view_object (self->report, "results"), agent);
 }
 
-const DwCompatStatus *
-dw_compat_get_status (DwCompat *self)
+const DwCheckModelStatus *
+dw_check_model_get_status (DwCheckModel *self)
 {
   return &self->status;
 }
 
 guint
-dw_compat_count_attention (DwCompat *self)
+dw_check_model_count_attention (DwCheckModel *self)
 {
-  GPtrArray *agents = dw_service_get_context (self->service)->agents;
+  GPtrArray *agents = dw_job_runner_get_context (self->runner)->agents;
   guint count = 0;
 
   for (guint i = 0; i < agents->len; i++)
     {
-      JsonObject *result = dw_compat_get_result (self, ((const DwAgent *) agents->pdata[i])->key);
+      JsonObject *result =
+          dw_check_model_get_result (self, ((const DwAgent *) agents->pdata[i])->key);
 
       count += result != NULL && dw_result_needs_attention (result);
     }
@@ -274,50 +276,50 @@ dw_compat_count_attention (DwCompat *self)
 }
 
 gboolean
-dw_compat_is_current (DwCompat *self)
+dw_check_model_is_current (DwCheckModel *self)
 {
   return self->check == NULL && !self->is_stale;
 }
 
 static void
-dw_compat_dispose (GObject *object)
+dw_check_model_dispose (GObject *object)
 {
-  DwCompat *self = DW_COMPAT (object);
+  DwCheckModel *self = DW_CHECK_MODEL (object);
 
   stop (self);
   g_clear_object (&self->cancellable);
   g_clear_object (&self->refresher);
-  g_clear_object (&self->service);
+  g_clear_object (&self->runner);
   g_clear_pointer (&self->report, json_object_unref);
   g_clear_pointer (&self->status.activity, g_free);
   g_clear_pointer (&self->status.error, g_free);
-  G_OBJECT_CLASS (dw_compat_parent_class)->dispose (object);
+  G_OBJECT_CLASS (dw_check_model_parent_class)->dispose (object);
 }
 
 static void
-dw_compat_class_init (DwCompatClass *klass)
+dw_check_model_class_init (DwCheckModelClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = dw_compat_dispose;
-  signals[CHANGED] = g_signal_new ("changed", DW_TYPE_COMPAT, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+  G_OBJECT_CLASS (klass)->dispose = dw_check_model_dispose;
+  signals[CHANGED] = g_signal_new ("changed", DW_TYPE_CHECK_MODEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                    NULL, G_TYPE_NONE, 0);
-  signals[PROGRESS] = g_signal_new ("progress", DW_TYPE_COMPAT, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                    NULL, G_TYPE_NONE, 0);
+  signals[PROGRESS] = g_signal_new ("progress", DW_TYPE_CHECK_MODEL, G_SIGNAL_RUN_LAST, 0, NULL,
+                                    NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
-dw_compat_init (DwCompat *self)
+dw_check_model_init (DwCheckModel *self)
 {
   self->revision = NO_REVISION;
 }
 
-DwCompat *
-dw_compat_new (DwService *service, DwRefresher *refresher)
+DwCheckModel *
+dw_check_model_new (DwJobRunner *runner, DwRefresher *refresher)
 {
-  DwCompat *self = g_object_new (DW_TYPE_COMPAT, NULL);
+  DwCheckModel *self = g_object_new (DW_TYPE_CHECK_MODEL, NULL);
 
-  self->service = g_object_ref (service);
+  self->runner = g_object_ref (runner);
   self->refresher = g_object_ref (refresher);
-  dw_ui_connect (service, "changed", index_changed_cb, self);
-  dw_ui_connect (service, "context-changed", dw_compat_reload, self);
+  dw_ui_connect (runner, "changed", index_changed_cb, self);
+  dw_ui_connect (runner, "context-changed", dw_check_model_reload, self);
   return self;
 }

@@ -1,5 +1,5 @@
 /* The report that the window shows. It follows the index by local checks, which start no program
- * and fetch nothing; only dw_compat_run_check() does either.
+ * and fetch nothing; only dw_check_model_run_check() does either.
  *
  * Signals:
  *   "changed"   there is another report.
@@ -19,27 +19,27 @@ typedef struct
   char *activity;    /* What the check is doing, for people. */
   char *error;       /* Why the last check gave no report. */
   gint64 checked_at; /* Of the last full check, in this run or an earlier one. */
-} DwCompatStatus;
+} DwCheckModelStatus;
 
-#define DW_TYPE_COMPAT (dw_compat_get_type ())
-G_DECLARE_FINAL_TYPE (DwCompat, dw_compat, DW, COMPAT, GObject)
+#define DW_TYPE_CHECK_MODEL (dw_check_model_get_type ())
+G_DECLARE_FINAL_TYPE (DwCheckModel, dw_check_model, DW, CHECK_MODEL, GObject)
 
-DwCompat *dw_compat_new (DwService *service, DwRefresher *refresher);
+DwCheckModel *dw_check_model_new (DwJobRunner *runner, DwRefresher *refresher);
 
 /* Both are NULL until the first indexing is over. So is the result of an agent that is off. */
-JsonObject *dw_compat_get_report (DwCompat *self);
-JsonObject *dw_compat_get_result (DwCompat *self, const char *agent);
+JsonObject *dw_check_model_get_report (DwCheckModel *self);
+JsonObject *dw_check_model_get_result (DwCheckModel *self, const char *agent);
 
-const DwCompatStatus *dw_compat_get_status (DwCompat *self);
-guint dw_compat_count_attention (DwCompat *self);
+const DwCheckModelStatus *dw_check_model_get_status (DwCheckModel *self);
+guint dw_check_model_count_attention (DwCheckModel *self);
 
-void dw_compat_run_check (DwCompat *self);
-void dw_compat_cancel_check (DwCompat *self);
+void dw_check_model_run_check (DwCheckModel *self);
+void dw_check_model_cancel_check (DwCheckModel *self);
 
 /* Looks again at once, for a change that the index does not see, such as to a baseline. */
-void dw_compat_reload (DwCompat *self);
+void dw_check_model_reload (DwCheckModel *self);
 
 /* Whether no look is running or planned. */
-gboolean dw_compat_is_current (DwCompat *self);
+gboolean dw_check_model_is_current (DwCheckModel *self);
 
 G_END_DECLS

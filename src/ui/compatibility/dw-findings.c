@@ -15,8 +15,8 @@
 struct _DwFindings
 {
   GtkBox parent_instance;
-  DwService *service;
-  DwCompat *compat;
+  DwJobRunner *runner;
+  DwCheckModel *check_model;
   const char *agent; /* Interned. */
   char *shown;       /* The findings as JSON: rows that are still right keep the focus. */
   guint limit;
@@ -130,7 +130,7 @@ more_clicked_cb (DwFindings *self)
 {
   self->limit += MORE_ROWS;
   g_clear_pointer (&self->shown, g_free);
-  dw_findings_set_result (self, dw_compat_get_result (self->compat, self->agent));
+  dw_findings_set_result (self, dw_check_model_get_result (self->check_model, self->agent));
 }
 
 static gpointer
@@ -159,28 +159,28 @@ edit_done (gpointer owner, gpointer confirmation, const GError *error, gpointer 
     dw_dialog_show_error (owner, _ ("Cannot Change the Baseline"), error->message);
   else
     dw_ui_toast (owner, confirmation);
-  dw_compat_reload (self->compat);
+  dw_check_model_reload (self->check_model);
 }
 
 static void
 edit_baseline (DwFindings *self, GtkWidget *button)
 {
-  static const DwServiceJob accept = { DW_LANE_OWN, accept_run, edit_done };
-  static const DwServiceJob undo = { DW_LANE_OWN, undo_run, edit_done };
+  static const DwJob accept = { DW_LANE_OWN, accept_run, edit_done };
+  static const DwJob undo = { DW_LANE_OWN, undo_run, edit_done };
 
   gtk_widget_set_sensitive (GTK_WIDGET (self), FALSE);
-  dw_service_run (self->service, button == self->undo_button ? &undo : &accept, self,
-                  (gpointer) self->agent, NULL);
+  dw_job_runner_run (self->runner, button == self->undo_button ? &undo : &accept, self,
+                     (gpointer) self->agent, NULL);
 }
 
 static void
 report_clicked_cb (DwFindings *self)
 {
   const DwAgent *agent =
-      dw_context_find_agent (dw_service_get_context (self->service), self->agent);
+      dw_context_find_agent (dw_job_runner_get_context (self->runner), self->agent);
   g_autoptr (GError) error = NULL;
-  g_autofree char *text =
-      dw_result_dup_bug_report (dw_compat_get_result (self->compat, self->agent), agent, &error);
+  g_autofree char *text = dw_result_dup_bug_report (
+      dw_check_model_get_result (self->check_model, self->agent), agent, &error);
 
   if (text != NULL)
     dw_ui_copy (GTK_WIDGET (self), text, _ ("Bug report copied"));
@@ -203,8 +203,8 @@ dw_findings_dispose (GObject *object)
 {
   DwFindings *self = DW_FINDINGS (object);
 
-  g_clear_object (&self->service);
-  g_clear_object (&self->compat);
+  g_clear_object (&self->runner);
+  g_clear_object (&self->check_model);
   g_clear_pointer (&self->shown, g_free);
   G_OBJECT_CLASS (dw_findings_parent_class)->dispose (object);
 }
@@ -237,13 +237,13 @@ dw_findings_init (DwFindings *self)
 }
 
 DwFindings *
-dw_findings_new (DwService *service, DwCompat *compat, const char *agent)
+dw_findings_new (DwJobRunner *runner, DwCheckModel *check_model, const char *agent)
 {
   DwFindings *self =
       g_object_new (DW_TYPE_FINDINGS, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6, NULL);
 
-  self->service = g_object_ref (service);
-  self->compat = g_object_ref (compat);
+  self->runner = g_object_ref (runner);
+  self->check_model = g_object_ref (check_model);
   self->agent = g_intern_string (agent);
   return self;
 }

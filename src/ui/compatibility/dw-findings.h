@@ -11,7 +11,7 @@ G_BEGIN_DECLS
 #define DW_TYPE_FINDINGS (dw_findings_get_type ())
 G_DECLARE_FINAL_TYPE (DwFindings, dw_findings, DW, FINDINGS, GtkBox)
 
-DwFindings *dw_findings_new (DwService *service, DwCompat *compat, const char *agent);
+DwFindings *dw_findings_new (DwJobRunner *runner, DwCheckModel *check_model, const char *agent);
 
 /* It hides itself if there is nothing to show or to undo. */
 void dw_findings_set_result (DwFindings *self, JsonObject *result);

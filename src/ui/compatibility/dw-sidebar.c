@@ -12,8 +12,8 @@
 struct _DwSidebar
 {
   GtkBox parent_instance;
-  DwService *service;
-  DwCompat *compat;
+  DwJobRunner *runner;
+  DwCheckModel *check_model;
   GHashTable *by_agent; /* Interned key to DwAgentCard. */
 
   GtkStack *controls;
@@ -36,7 +36,7 @@ typedef struct
 G_DEFINE_FINAL_TYPE (DwSidebar, dw_sidebar, GTK_TYPE_BOX)
 
 static char *
-describe_status (DwSidebar *self, const DwCompatStatus *status)
+describe_status (DwSidebar *self, const DwCheckModelStatus *status)
 {
   g_autofree char *moment = dw_wording_moment (status->checked_at);
 
@@ -44,7 +44,7 @@ describe_status (DwSidebar *self, const DwCompatStatus *status)
     return g_strdup (status->activity);
   if (status->error != NULL)
     return g_strdup_printf (_ ("The check failed. %s"), status->error);
-  if (dw_compat_get_report (self->compat) == NULL)
+  if (dw_check_model_get_report (self->check_model) == NULL)
     return g_strdup (_ ("Waiting for the sessions to be read…"));
   if (moment == NULL)
     return g_strdup (_ ("From your sessions alone. The check adds installed and latest versions."));
@@ -54,7 +54,7 @@ describe_status (DwSidebar *self, const DwCompatStatus *status)
 static void
 update_status (DwSidebar *self)
 {
-  const DwCompatStatus *status = dw_compat_get_status (self->compat);
+  const DwCheckModelStatus *status = dw_check_model_get_status (self->check_model);
   g_autofree char *text = describe_status (self, status);
 
   gtk_stack_set_visible_child (self->controls,
@@ -64,7 +64,8 @@ update_status (DwSidebar *self)
   dw_ui_set_css_class (GTK_WIDGET (self->status), "detail",
                        status->error == NULL || status->is_checking);
   gtk_widget_set_sensitive (self->export_button,
-                            dw_compat_get_report (self->compat) != NULL && !status->is_checking);
+                            dw_check_model_get_report (self->check_model) != NULL &&
+                                !status->is_checking);
 }
 
 static gboolean
@@ -77,7 +78,7 @@ is_present (JsonObject *result)
 static int
 rank (DwSidebar *self, const DwAgent *agent)
 {
-  JsonObject *result = dw_compat_get_result (self->compat, agent->key);
+  JsonObject *result = dw_check_model_get_result (self->check_model, agent->key);
   DwHealth health = result != NULL ? dw_result_get_health (result) : DW_HEALTH_ABSENT;
 
   if (health == DW_HEALTH_UNKNOWN && !dw_standing_has_evidence (result))
@@ -102,7 +103,7 @@ show_card (DwSidebar *self, const DwAgent *agent, GtkWidget *previous)
 
   if (card == NULL)
     {
-      card = GTK_WIDGET (dw_agent_card_new (self->service, self->compat, agent));
+      card = GTK_WIDGET (dw_agent_card_new (self->runner, self->check_model, agent));
       g_hash_table_insert (self->by_agent, (gpointer) agent->key, card);
       gtk_box_append (self->cards, card);
     }
@@ -130,19 +131,19 @@ update_cards (DwSidebar *self)
   GtkWidget *previous = NULL;
   guint n_absent = 0;
 
-  g_ptr_array_extend (agents, dw_service_get_context (self->service)->agents, NULL, NULL);
+  g_ptr_array_extend (agents, dw_job_runner_get_context (self->runner)->agents, NULL, NULL);
   g_ptr_array_sort_with_data (agents, compare_agents, self);
   for (guint i = 0; i < agents->len; i++)
     {
       const DwAgent *agent = agents->pdata[i];
 
-      if (is_present (dw_compat_get_result (self->compat, agent->key)))
+      if (is_present (dw_check_model_get_result (self->check_model, agent->key)))
         {
           previous = show_card (self, agent, previous);
           continue;
         }
       remove_card (self, agent);
-      if (dw_compat_get_result (self->compat, agent->key) != NULL)
+      if (dw_check_model_get_result (self->check_model, agent->key) != NULL)
         g_string_append_printf (names, n_absent++ > 0 ? ", %s" : "%s", agent->name);
     }
 
@@ -156,7 +157,7 @@ update_cards (DwSidebar *self)
 static void
 cancel_clicked_cb (DwSidebar *self)
 {
-  dw_compat_cancel_check (self->compat);
+  dw_check_model_cancel_check (self->check_model);
 }
 
 void
@@ -166,7 +167,7 @@ dw_sidebar_reveal_agent (DwSidebar *self, const char *agent)
 
   if (card != NULL)
     dw_agent_card_reveal (card);
-  else if (dw_compat_get_report (self->compat) != NULL)
+  else if (dw_check_model_get_report (self->check_model) != NULL)
     dw_ui_toast (GTK_WIDGET (self), _ ("The format check does not cover this agent"));
 }
 
@@ -203,11 +204,11 @@ export_done (gpointer owner, gpointer result, const GError *error, gpointer data
 static void
 export_chosen_cb (GtkWidget *widget, const char *path, gpointer report)
 {
-  static const DwServiceJob job = { DW_LANE_OWN, export_run, export_done, export_free };
+  static const DwJob job = { DW_LANE_OWN, export_run, export_done, export_free };
   Export export = { json_object_ref (report), g_strdup (path) };
 
-  dw_service_run (DW_SIDEBAR (widget)->service, &job, widget, g_memdup2 (&export, sizeof export),
-                  NULL);
+  dw_job_runner_run (DW_SIDEBAR (widget)->runner, &job, widget, g_memdup2 (&export, sizeof export),
+                     NULL);
 }
 
 void
@@ -215,7 +216,7 @@ dw_sidebar_export_report (DwSidebar *self)
 {
   if (gtk_widget_get_sensitive (self->export_button))
     dw_dialog_save_file (GTK_WIDGET (self), _ ("Export Report"), DW_REPORT_FILE, export_chosen_cb,
-                         json_object_ref (dw_compat_get_report (self->compat)),
+                         json_object_ref (dw_check_model_get_report (self->check_model)),
                          (GDestroyNotify) json_object_unref);
 }
 
@@ -226,8 +227,8 @@ dw_sidebar_dispose (GObject *object)
 
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_SIDEBAR);
   g_clear_pointer (&self->by_agent, g_hash_table_unref);
-  g_clear_object (&self->compat);
-  g_clear_object (&self->service);
+  g_clear_object (&self->check_model);
+  g_clear_object (&self->runner);
   G_OBJECT_CLASS (dw_sidebar_parent_class)->dispose (object);
 }
 
@@ -260,14 +261,14 @@ dw_sidebar_init (DwSidebar *self)
 }
 
 GtkWidget *
-dw_sidebar_new (DwService *service, DwCompat *compat)
+dw_sidebar_new (DwJobRunner *runner, DwCheckModel *check_model)
 {
   DwSidebar *self = g_object_new (DW_TYPE_SIDEBAR, NULL);
 
-  self->service = g_object_ref (service);
-  self->compat = g_object_ref (compat);
-  dw_ui_connect (compat, "changed", update_cards, self);
-  dw_ui_connect (compat, "progress", update_status, self);
+  self->runner = g_object_ref (runner);
+  self->check_model = g_object_ref (check_model);
+  dw_ui_connect (check_model, "changed", update_cards, self);
+  dw_ui_connect (check_model, "progress", update_status, self);
   update_status (self);
   return GTK_WIDGET (self);
 }

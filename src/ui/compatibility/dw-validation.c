@@ -25,8 +25,8 @@ typedef struct
 struct _DwValidation
 {
   GtkBox parent_instance;
-  DwService *service;
-  DwCompat *compat;
+  DwJobRunner *runner;
+  DwCheckModel *check_model;
   const char *agent; /* Interned. */
   gboolean is_unfolded;
   gboolean has_run;
@@ -50,7 +50,7 @@ G_DEFINE_FINAL_TYPE (DwValidation, dw_validation, GTK_TYPE_BOX)
 static const DwAgent *
 get_agent (DwValidation *self)
 {
-  return dw_context_find_agent (dw_service_get_context (self->service), self->agent);
+  return dw_context_find_agent (dw_job_runner_get_context (self->runner), self->agent);
 }
 
 static const char *
@@ -69,7 +69,7 @@ advise (gboolean is_installed, gboolean has_stub, gboolean has_live)
 static void
 update (DwValidation *self)
 {
-  JsonObject *result = dw_compat_get_result (self->compat, self->agent);
+  JsonObject *result = dw_check_model_get_result (self->check_model, self->agent);
   gboolean is_running = self->run != NULL;
   gboolean is_needed = dw_result_needs_prebump (result) || dw_result_is_stale (result);
   gboolean is_offered = !is_running && (self->is_unfolded || is_needed);
@@ -188,7 +188,7 @@ prebump_done (gpointer owner, gpointer result, const GError *error, gpointer dat
       message = _ ("The installed build wrote a session that Driftwood can read.");
     }
   finish (self, message != NULL ? message : _ ("The validation failed."));
-  dw_compat_reload (self->compat);
+  dw_check_model_reload (self->check_model);
 }
 
 static gboolean
@@ -200,7 +200,7 @@ needs_real_home (DwValidation *self)
 static void
 start (DwValidation *self, gboolean is_live)
 {
-  static const DwServiceJob job = {
+  static const DwJob job = {
     DW_LANE_OWN, prebump_run, prebump_done, run_free, (GDestroyNotify) dw_prebump_free,
   };
 
@@ -215,7 +215,8 @@ start (DwValidation *self, gboolean is_live)
   gtk_text_buffer_set_text (gtk_text_view_get_buffer (self->log), "", 0);
   progress_cb (self);
   update (self);
-  dw_service_run (self->service, &job, self, self->run, dw_cancellable_renew (&self->cancellable));
+  dw_job_runner_run (self->runner, &job, self, self->run,
+                     dw_cancellable_renew (&self->cancellable));
 }
 
 static void
@@ -273,8 +274,8 @@ dw_validation_dispose (GObject *object)
   g_clear_handle_id (&self->progress_source, g_source_remove);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_VALIDATION);
   g_clear_object (&self->cancellable);
-  g_clear_object (&self->compat);
-  g_clear_object (&self->service);
+  g_clear_object (&self->check_model);
+  g_clear_object (&self->runner);
   G_OBJECT_CLASS (dw_validation_parent_class)->dispose (object);
 }
 
@@ -307,12 +308,12 @@ dw_validation_init (DwValidation *self)
 }
 
 DwValidation *
-dw_validation_new (DwService *service, DwCompat *compat, const char *agent)
+dw_validation_new (DwJobRunner *runner, DwCheckModel *check_model, const char *agent)
 {
   DwValidation *self = g_object_new (DW_TYPE_VALIDATION, NULL);
 
-  self->service = g_object_ref (service);
-  self->compat = g_object_ref (compat);
+  self->runner = g_object_ref (runner);
+  self->check_model = g_object_ref (check_model);
   self->agent = g_intern_string (agent);
   return self;
 }

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 #define DW_TYPE_VALIDATION (dw_validation_get_type ())
 G_DECLARE_FINAL_TYPE (DwValidation, dw_validation, DW, VALIDATION, GtkBox)
 
-DwValidation *dw_validation_new (DwService *service, DwCompat *compat, const char *agent);
+DwValidation *dw_validation_new (DwJobRunner *runner, DwCheckModel *check_model, const char *agent);
 
 /* On a folded card it offers a run only where one is needed. */
 void dw_validation_set_unfolded (DwValidation *self, gboolean is_unfolded);

@@ -7,7 +7,7 @@ typedef struct
   GPtrArray *retired; /* Connections for earlier contexts, which open transcripts may still use. */
 } Lane;
 
-struct _DwService
+struct _DwJobRunner
 {
   GObject parent_instance;
   DwContext *context;
@@ -18,9 +18,9 @@ struct _DwService
 typedef struct
 {
   GList link;
-  DwService *service;
+  DwJobRunner *runner;
   DwContext *context;
-  const DwServiceJob *job;
+  const DwJob *job;
   gpointer owner; /* Weak. */
   gboolean has_owner;
   gpointer data;
@@ -38,13 +38,13 @@ enum
 
 static guint signals[N_SIGNALS];
 
-G_DEFINE_FINAL_TYPE (DwService, dw_service, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE (DwJobRunner, dw_job_runner, G_TYPE_OBJECT)
 
 static gboolean
 finish_call_cb (gpointer data)
 {
   g_autofree Call *call = data;
-  const DwServiceJob *job = call->job;
+  const DwJob *job = call->job;
   gboolean is_wanted =
       (call->owner != NULL || !call->has_owner) && !g_cancellable_is_cancelled (call->cancellable);
 
@@ -55,12 +55,12 @@ finish_call_cb (gpointer data)
   if (call->data != NULL && job->free_data != NULL)
     job->free_data (call->data);
 
-  g_queue_unlink (&call->service->calls, &call->link);
+  g_queue_unlink (&call->runner->calls, &call->link);
   g_clear_weak_pointer (&call->owner);
   g_clear_error (&call->error);
   g_clear_object (&call->cancellable);
   dw_context_unref (call->context);
-  g_object_unref (call->service);
+  g_object_unref (call->runner);
   return G_SOURCE_REMOVE;
 }
 
@@ -104,9 +104,9 @@ work_cb (gpointer data, gpointer lane)
 
 /* Every call holds a reference, so the lanes are idle by now. */
 static void
-dw_service_finalize (GObject *object)
+dw_job_runner_finalize (GObject *object)
 {
-  DwService *self = DW_SERVICE (object);
+  DwJobRunner *self = DW_JOB_RUNNER (object);
 
   for (guint i = 0; i < G_N_ELEMENTS (self->lanes); i++)
     {
@@ -115,22 +115,22 @@ dw_service_finalize (GObject *object)
       g_ptr_array_unref (self->lanes[i].retired);
     }
   dw_context_unref (self->context);
-  G_OBJECT_CLASS (dw_service_parent_class)->finalize (object);
+  G_OBJECT_CLASS (dw_job_runner_parent_class)->finalize (object);
 }
 
 static void
-dw_service_class_init (DwServiceClass *klass)
+dw_job_runner_class_init (DwJobRunnerClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = dw_service_finalize;
+  G_OBJECT_CLASS (klass)->finalize = dw_job_runner_finalize;
 
-  signals[CHANGED] = g_signal_new ("changed", DW_TYPE_SERVICE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+  signals[CHANGED] = g_signal_new ("changed", DW_TYPE_JOB_RUNNER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                    NULL, G_TYPE_NONE, 0);
-  signals[CONTEXT_CHANGED] = g_signal_new ("context-changed", DW_TYPE_SERVICE, G_SIGNAL_RUN_LAST, 0,
-                                           NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[CONTEXT_CHANGED] = g_signal_new ("context-changed", DW_TYPE_JOB_RUNNER, G_SIGNAL_RUN_LAST,
+                                           0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
-dw_service_init (DwService *self)
+dw_job_runner_init (DwJobRunner *self)
 {
   for (guint i = 0; i < G_N_ELEMENTS (self->lanes); i++)
     {
@@ -143,23 +143,23 @@ dw_service_init (DwService *self)
     }
 }
 
-DwService *
-dw_service_new (DwContext *context)
+DwJobRunner *
+dw_job_runner_new (DwContext *context)
 {
-  DwService *self = g_object_new (DW_TYPE_SERVICE, NULL);
+  DwJobRunner *self = g_object_new (DW_TYPE_JOB_RUNNER, NULL);
 
   self->context = dw_context_ref (context);
   return self;
 }
 
 DwContext *
-dw_service_get_context (DwService *self)
+dw_job_runner_get_context (DwJobRunner *self)
 {
   return self->context;
 }
 
 void
-dw_service_set_context (DwService *self, DwContext *context)
+dw_job_runner_set_context (DwJobRunner *self, DwContext *context)
 {
   g_autoptr (DwContext) previous = self->context;
 
@@ -168,12 +168,12 @@ dw_service_set_context (DwService *self, DwContext *context)
 }
 
 void
-dw_service_run (DwService *self, const DwServiceJob *job, gpointer owner, gpointer data,
-                GCancellable *cancellable)
+dw_job_runner_run (DwJobRunner *self, const DwJob *job, gpointer owner, gpointer data,
+                   GCancellable *cancellable)
 {
   Call *call = g_new0 (Call, 1);
 
-  call->service = g_object_ref (self);
+  call->runner = g_object_ref (self);
   call->context = dw_context_ref (self->context);
   call->job = job;
   call->has_owner = owner != NULL;
@@ -187,15 +187,15 @@ dw_service_run (DwService *self, const DwServiceJob *job, gpointer owner, gpoint
 }
 
 gboolean
-dw_service_is_busy (DwService *self)
+dw_job_runner_is_busy (DwJobRunner *self)
 {
   return self->calls.length > 0;
 }
 
 void
-dw_service_finish (DwService *self)
+dw_job_runner_finish (DwJobRunner *self)
 {
-  while (dw_service_is_busy (self))
+  while (dw_job_runner_is_busy (self))
     {
       for (GList *link = self->calls.head; link != NULL; link = link->next)
         g_cancellable_cancel (((Call *) link->data)->cancellable);
@@ -204,7 +204,7 @@ dw_service_finish (DwService *self)
 }
 
 void
-dw_service_emit_changed (DwService *self)
+dw_job_runner_emit_changed (DwJobRunner *self)
 {
   g_signal_emit (self, signals[CHANGED], 0);
 }

@@ -24,46 +24,45 @@ typedef enum
 } DwLane;
 
 /* Runs on a worker. It fails by setting @error; NULL alone is a result like any other. */
-typedef gpointer (*DwServiceJobFunc) (DwIndex *index, gpointer data, GCancellable *cancellable,
-                                      GError **error);
+typedef gpointer (*DwJobFunc) (DwIndex *index, gpointer data, GCancellable *cancellable,
+                               GError **error);
 
 /* Runs on the main thread. @result is freed when it returns. */
-typedef void (*DwServiceJobDoneFunc) (gpointer owner, gpointer result, const GError *error,
-                                      gpointer data);
+typedef void (*DwJobDoneFunc) (gpointer owner, gpointer result, const GError *error, gpointer data);
 
 /* One kind of work; declare it static const. All but @run may be NULL. */
 typedef struct
 {
   DwLane lane;
-  DwServiceJobFunc run;
-  DwServiceJobDoneFunc done;
+  DwJobFunc run;
+  DwJobDoneFunc done;
   GDestroyNotify free_data; /* Both are called on the main thread. */
   GDestroyNotify free_result;
-} DwServiceJob;
+} DwJob;
 
-#define DW_TYPE_SERVICE (dw_service_get_type ())
-G_DECLARE_FINAL_TYPE (DwService, dw_service, DW, SERVICE, GObject)
+#define DW_TYPE_JOB_RUNNER (dw_job_runner_get_type ())
+G_DECLARE_FINAL_TYPE (DwJobRunner, dw_job_runner, DW, JOB_RUNNER, GObject)
 
-DwService *dw_service_new (DwContext *context);
+DwJobRunner *dw_job_runner_new (DwContext *context);
 
 /* Valid until "context-changed". */
-DwContext *dw_service_get_context (DwService *self);
-void dw_service_set_context (DwService *self, DwContext *context);
+DwContext *dw_job_runner_get_context (DwJobRunner *self);
+void dw_job_runner_set_context (DwJobRunner *self, DwContext *context);
 
 /* Takes @data. @owner is a GObject or NULL, and is not kept alive. Once @owner is disposed or
  * @cancellable is cancelled, @job->done is not called; a job that is cancelled before its turn
  * does not run. */
-void dw_service_run (DwService *self, const DwServiceJob *job, gpointer owner, gpointer data,
-                     GCancellable *cancellable);
+void dw_job_runner_run (DwJobRunner *self, const DwJob *job, gpointer owner, gpointer data,
+                        GCancellable *cancellable);
 
 /* Whether any job is queued or running. */
-gboolean dw_service_is_busy (DwService *self);
+gboolean dw_job_runner_is_busy (DwJobRunner *self);
 
 /* Cancels every job that can be cancelled, and runs the main loop until none is left. */
-void dw_service_finish (DwService *self);
+void dw_job_runner_finish (DwJobRunner *self);
 
 /* Emits "changed". Call it after a job that changed the library. */
-void dw_service_emit_changed (DwService *self);
+void dw_job_runner_emit_changed (DwJobRunner *self);
 
 /* Cancels and drops *@cancellable, and puts a new one there, which it returns. */
 GCancellable *dw_cancellable_renew (GCancellable **cancellable);

@@ -12,7 +12,7 @@
 struct _DwRefresher
 {
   GObject parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   DwWatcher *watcher;
   GCancellable *cancellable;
   DwRefreshStatus status;
@@ -107,7 +107,7 @@ progress_cb (gpointer data)
   self->status.total = g_atomic_int_get (&self->run->total);
   g_signal_emit (self, progress_signal, 0);
   if (has_advanced)
-    dw_service_emit_changed (self->service);
+    dw_job_runner_emit_changed (self->runner);
   return G_SOURCE_CONTINUE;
 }
 
@@ -160,14 +160,14 @@ refresh_done (gpointer owner, gpointer result, const GError *error, gpointer dat
     self->retry_source = g_timeout_add_seconds (RETRY_SECONDS, retry_cb, self);
 
   if (has_changed)
-    dw_service_emit_changed (self->service);
+    dw_job_runner_emit_changed (self->runner);
   g_signal_emit (self, progress_signal, 0);
 }
 
 void
 dw_refresher_request (DwRefresher *self)
 {
-  static const DwServiceJob job = {
+  static const DwJob job = {
     DW_LANE_REFRESH, refresh_run, refresh_done, run_free, (GDestroyNotify) dw_refresh_free,
   };
 
@@ -180,7 +180,8 @@ dw_refresher_request (DwRefresher *self)
   self->run->watcher = g_object_ref (self->watcher);
   self->run->started_at = g_get_monotonic_time ();
   self->progress_source = g_timeout_add (PROGRESS_MS, progress_cb, self);
-  dw_service_run (self->service, &job, self, self->run, dw_cancellable_renew (&self->cancellable));
+  dw_job_runner_run (self->runner, &job, self, self->run,
+                     dw_cancellable_renew (&self->cancellable));
 }
 
 static void
@@ -222,7 +223,7 @@ dw_refresher_dispose (GObject *object)
   stop (self);
   g_clear_object (&self->cancellable);
   g_clear_object (&self->watcher);
-  g_clear_object (&self->service);
+  g_clear_object (&self->runner);
   g_clear_pointer (&self->status.error, g_free);
   g_clear_pointer (&self->status.library_error, g_free);
   G_OBJECT_CLASS (dw_refresher_parent_class)->dispose (object);
@@ -244,12 +245,12 @@ dw_refresher_init (DwRefresher *self)
 }
 
 DwRefresher *
-dw_refresher_new (DwService *service)
+dw_refresher_new (DwJobRunner *runner)
 {
   DwRefresher *self = g_object_new (DW_TYPE_REFRESHER, NULL);
 
-  self->service = g_object_ref (service);
-  dw_ui_connect (service, "context-changed", context_changed_cb, self);
+  self->runner = g_object_ref (runner);
+  dw_ui_connect (runner, "context-changed", context_changed_cb, self);
   dw_refresher_request (self);
   return self;
 }

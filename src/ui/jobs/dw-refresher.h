@@ -20,7 +20,7 @@ typedef struct
 #define DW_TYPE_REFRESHER (dw_refresher_get_type ())
 G_DECLARE_FINAL_TYPE (DwRefresher, dw_refresher, DW, REFRESHER, GObject)
 
-DwRefresher *dw_refresher_new (DwService *service);
+DwRefresher *dw_refresher_new (DwJobRunner *runner);
 
 /* Refreshes soon, although no watch asked for it. */
 void dw_refresher_request (DwRefresher *self);

@@ -11,7 +11,7 @@
 struct _DwKeepOffer
 {
   AdwBin parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   GSettings *state;
   GCancellable *cancellable;
 
@@ -24,7 +24,7 @@ G_DEFINE_FINAL_TYPE (DwKeepOffer, dw_keep_offer, ADW_TYPE_BIN)
 static gboolean
 is_open_question (DwKeepOffer *self)
 {
-  const DwConfig *config = dw_service_get_context (self->service)->config;
+  const DwConfig *config = dw_job_runner_get_context (self->runner)->config;
 
   return self->state != NULL && !g_settings_get_boolean (self->state, ANSWERED) &&
          !config->is_demo && !dw_json_bool (config->settings, "keep_all");
@@ -70,12 +70,12 @@ look_done (gpointer owner, gpointer name, const GError *error, gpointer data)
 static void
 update (DwKeepOffer *self)
 {
-  static const DwServiceJob job = { DW_LANE_SUMMARY, look_run, look_done, NULL, g_free };
+  static const DwJob job = { DW_LANE_SUMMARY, look_run, look_done, NULL, g_free };
 
   if (!is_open_question (self))
     gtk_revealer_set_reveal_child (self->revealer, FALSE);
   else if (!gtk_revealer_get_reveal_child (self->revealer))
-    dw_service_run (self->service, &job, self, NULL, dw_cancellable_renew (&self->cancellable));
+    dw_job_runner_run (self->runner, &job, self, NULL, dw_cancellable_renew (&self->cancellable));
 }
 
 static void
@@ -88,7 +88,7 @@ close_offer (DwKeepOffer *self)
 static void
 keep_clicked_cb (DwKeepOffer *self)
 {
-  dw_config_edit_switch (GTK_WIDGET (self), self->service, NULL, "keep_all", TRUE);
+  dw_config_edit_switch (GTK_WIDGET (self), self->runner, NULL, "keep_all", TRUE);
   close_offer (self);
 }
 
@@ -100,7 +100,7 @@ dw_keep_offer_dispose (GObject *object)
   adw_bin_set_child (ADW_BIN (object), NULL);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_KEEP_OFFER);
   g_clear_object (&self->cancellable);
-  g_clear_object (&self->service);
+  g_clear_object (&self->runner);
   g_clear_object (&self->state);
   G_OBJECT_CLASS (dw_keep_offer_parent_class)->dispose (object);
 }
@@ -125,13 +125,13 @@ dw_keep_offer_init (DwKeepOffer *self)
 }
 
 GtkWidget *
-dw_keep_offer_new (DwService *service, GSettings *state)
+dw_keep_offer_new (DwJobRunner *runner, GSettings *state)
 {
   DwKeepOffer *self = g_object_new (DW_TYPE_KEEP_OFFER, NULL);
 
-  self->service = g_object_ref (service);
+  self->runner = g_object_ref (runner);
   g_set_object (&self->state, state);
-  dw_ui_connect (service, "changed", update, self);
-  dw_ui_connect (service, "context-changed", update, self);
+  dw_ui_connect (runner, "changed", update, self);
+  dw_ui_connect (runner, "context-changed", update, self);
   return GTK_WIDGET (self);
 }

@@ -11,6 +11,6 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (DwKeepOffer, dw_keep_offer, DW, KEEP_OFFER, AdwBin)
 
 /* @state remembers the answer, so without it nothing is offered. */
-GtkWidget *dw_keep_offer_new (DwService *service, GSettings *state);
+GtkWidget *dw_keep_offer_new (DwJobRunner *runner, GSettings *state);
 
 G_END_DECLS

@@ -107,7 +107,7 @@ copy_hit (const DwHit *hit)
 
 /* The title is in the row already, so a hit in the transcript says more. */
 static const DwHit *
-choose_hit (const DwResult *result)
+choose_hit (const DwSearchResult *result)
 {
   for (guint i = 0; i < result->hits->len; i++)
     {
@@ -145,7 +145,7 @@ list_results (DwListing *self, DwIndex *index, const DwFilter *filter, GCancella
   count = results->len - self->has_more;
   for (guint i = 0; i < count; i++)
     {
-      const DwResult *result = results->pdata[i];
+      const DwSearchResult *result = results->pdata[i];
       const DwHit *hit = choose_hit (result);
       DwSessionItem *item = add_item (self, result->session);
 

@@ -12,7 +12,7 @@
 struct _DwSessionList
 {
   GtkBox parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   DwRefresher *refresher;
   DwBadges *badges;
   DwSessionModel *model;
@@ -332,7 +332,7 @@ key_pressed_cb (DwSessionList *self, guint key, guint code, GdkModifierType stat
 static void
 setup_cb (DwSessionList *self, GtkListItem *list_item)
 {
-  gtk_list_item_set_child (list_item, dw_session_row_new (self->service, self->badges));
+  gtk_list_item_set_child (list_item, dw_session_row_new (self->runner, self->badges));
 }
 
 static void
@@ -368,7 +368,7 @@ dw_session_list_dispose (GObject *object)
   g_clear_object (&self->model);
   g_clear_object (&self->badges);
   g_clear_object (&self->refresher);
-  g_clear_object (&self->service);
+  g_clear_object (&self->runner);
   g_clear_pointer (&self->selected_key, g_free);
   G_OBJECT_CLASS (dw_session_list_parent_class)->dispose (object);
 }
@@ -413,17 +413,17 @@ dw_session_list_init (DwSessionList *self)
 }
 
 GtkWidget *
-dw_session_list_new (DwService *service, DwRefresher *refresher, DwBadges *badges)
+dw_session_list_new (DwJobRunner *runner, DwRefresher *refresher, DwBadges *badges)
 {
   DwSessionList *self = g_object_new (DW_TYPE_SESSION_LIST, NULL);
 
-  self->service = g_object_ref (service);
+  self->runner = g_object_ref (runner);
   self->refresher = g_object_ref (refresher);
   self->badges = g_object_ref (badges);
-  self->model = dw_session_model_new (service);
+  self->model = dw_session_model_new (runner);
   self->selection = g_object_new (GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "can-unselect",
                                   TRUE, "model", dw_session_model_get_items (self->model), NULL);
-  self->filters = DW_FILTER_BAR (dw_filter_bar_new (service));
+  self->filters = DW_FILTER_BAR (dw_filter_bar_new (runner));
   gtk_list_view_set_model (GTK_LIST_VIEW (self->view), GTK_SELECTION_MODEL (self->selection));
   gtk_box_prepend (GTK_BOX (self), GTK_WIDGET (self->filters));
   gtk_box_append (GTK_BOX (self), dw_index_status_new (refresher, self->model));

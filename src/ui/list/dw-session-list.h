@@ -17,7 +17,7 @@ G_BEGIN_DECLS
 #define DW_TYPE_SESSION_LIST (dw_session_list_get_type ())
 G_DECLARE_FINAL_TYPE (DwSessionList, dw_session_list, DW, SESSION_LIST, GtkBox)
 
-GtkWidget *dw_session_list_new (DwService *service, DwRefresher *refresher, DwBadges *badges);
+GtkWidget *dw_session_list_new (DwJobRunner *runner, DwRefresher *refresher, DwBadges *badges);
 DwSessionModel *dw_session_list_get_model (DwSessionList *self);
 
 void dw_session_list_search (DwSessionList *self, const char *text, gboolean is_regex);

@@ -13,7 +13,7 @@
 struct _DwSessionModel
 {
   GObject parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   GListStore *items;
   DwCriteria criteria;
   GHashTable *unfolded;
@@ -117,7 +117,7 @@ load_done (gpointer owner, gpointer result, const GError *error, gpointer data)
 static void
 start_load (DwSessionModel *self)
 {
-  static const DwServiceJob job = {
+  static const DwJob job = {
     DW_LANE_LIST, load_run, load_done, load_free, (GDestroyNotify) dw_listing_free,
   };
   g_autofree gpointer *keys = g_hash_table_get_keys_as_array (self->unfolded, NULL);
@@ -130,7 +130,7 @@ start_load (DwSessionModel *self)
   self->is_running = TRUE;
   self->is_stale = FALSE;
   g_clear_handle_id (&self->rest_source, g_source_remove);
-  dw_service_run (self->service, &job, self, load, dw_cancellable_renew (&self->cancellable));
+  dw_job_runner_run (self->runner, &job, self, load, dw_cancellable_renew (&self->cancellable));
 }
 
 /* A load in flight is left to finish, or a busy index would keep the list from ever filling. */
@@ -236,7 +236,7 @@ dw_session_model_dispose (GObject *object)
   g_clear_handle_id (&self->midnight_source, g_source_remove);
   g_clear_object (&self->cancellable);
   g_clear_object (&self->items);
-  g_clear_object (&self->service);
+  g_clear_object (&self->runner);
   g_clear_pointer (&self->unfolded, g_hash_table_unref);
   g_clear_pointer (&self->listing, dw_listing_free);
   g_clear_error (&self->error);
@@ -267,12 +267,12 @@ dw_session_model_init (DwSessionModel *self)
 }
 
 DwSessionModel *
-dw_session_model_new (DwService *service)
+dw_session_model_new (DwJobRunner *runner)
 {
   DwSessionModel *self = g_object_new (DW_TYPE_SESSION_MODEL, NULL);
 
-  self->service = g_object_ref (service);
-  dw_ui_connect (service, "changed", index_changed_cb, self);
+  self->runner = g_object_ref (runner);
+  dw_ui_connect (runner, "changed", index_changed_cb, self);
   dw_session_model_set_criteria (self, &(DwCriteria){ 0 });
   return self;
 }

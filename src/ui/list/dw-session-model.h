@@ -16,7 +16,7 @@ G_BEGIN_DECLS
 #define DW_TYPE_SESSION_MODEL (dw_session_model_get_type ())
 G_DECLARE_FINAL_TYPE (DwSessionModel, dw_session_model, DW, SESSION_MODEL, GObject)
 
-DwSessionModel *dw_session_model_new (DwService *service);
+DwSessionModel *dw_session_model_new (DwJobRunner *runner);
 
 /* DwSessionItem. */
 GListModel *dw_session_model_get_items (DwSessionModel *self);

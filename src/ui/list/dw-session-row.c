@@ -13,7 +13,7 @@
 struct _DwSessionRow
 {
   GtkBox parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   DwBadges *badges;
   DwSessionItem *item;
 
@@ -39,7 +39,7 @@ describe_origin (DwSessionRow *self)
 {
   const DwSessionFields *fields = &self->item->fields;
   const DwSession *session = fields->session;
-  const char *agent = dw_wording_agent (dw_service_get_context (self->service), session->agent);
+  const char *agent = dw_wording_agent (dw_job_runner_get_context (self->runner), session->agent);
   g_autoptr (GString) text = g_string_new (fields->depth > 0 ? _ ("Subagent") : agent);
 
   if (fields->depth == 0 && session->parent_id != NULL)
@@ -217,7 +217,7 @@ dw_session_row_dispose (GObject *object)
 
   dw_session_row_set_item (self, NULL);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_SESSION_ROW);
-  g_clear_object (&self->service);
+  g_clear_object (&self->runner);
   g_clear_object (&self->badges);
   G_OBJECT_CLASS (dw_session_row_parent_class)->dispose (object);
 }
@@ -256,11 +256,11 @@ dw_session_row_init (DwSessionRow *self)
 }
 
 GtkWidget *
-dw_session_row_new (DwService *service, DwBadges *badges)
+dw_session_row_new (DwJobRunner *runner, DwBadges *badges)
 {
   DwSessionRow *self = g_object_new (DW_TYPE_SESSION_ROW, NULL);
 
-  self->service = g_object_ref (service);
+  self->runner = g_object_ref (runner);
   self->badges = g_object_ref (badges);
   dw_ui_connect (badges, "changed", update_badge, self);
   return GTK_WIDGET (self);

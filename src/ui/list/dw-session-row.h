@@ -11,7 +11,7 @@ G_BEGIN_DECLS
 #define DW_TYPE_SESSION_ROW (dw_session_row_get_type ())
 G_DECLARE_FINAL_TYPE (DwSessionRow, dw_session_row, DW, SESSION_ROW, GtkBox)
 
-GtkWidget *dw_session_row_new (DwService *service, DwBadges *badges);
+GtkWidget *dw_session_row_new (DwJobRunner *runner, DwBadges *badges);
 
 /* @item may be NULL. */
 void dw_session_row_set_item (DwSessionRow *self, DwSessionItem *item);

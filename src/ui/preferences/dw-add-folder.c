@@ -11,7 +11,7 @@
 /* Reference counted, as it passes from one question to the next. */
 typedef struct
 {
-  DwService *service;
+  DwJobRunner *runner;
   const char *agent; /* Interned, if it is known. */
   gboolean is_home;
   char *path;
@@ -23,7 +23,7 @@ adding_clear (gpointer data)
 {
   Adding *adding = data;
 
-  g_object_unref (adding->service);
+  g_object_unref (adding->runner);
   g_free (adding->path);
   g_clear_object (&adding->answer);
 }
@@ -53,7 +53,7 @@ machine_named_cb (GtkWidget *parent, gpointer data)
   g_autofree char *typed = g_strdup (gtk_editable_get_text (GTK_EDITABLE (adding->answer)));
   g_autofree char *fallback = dw_wording_project (adding->path);
 
-  dw_config_edit_add_home (parent, adding->service, adding->path,
+  dw_config_edit_add_home (parent, adding->runner, adding->path,
                            dw_text_is_blank (typed) ? fallback : g_strstrip (typed));
 }
 
@@ -72,16 +72,16 @@ agent_named_cb (GtkWidget *parent, gpointer data)
 {
   Adding *adding = data;
   const DwAgent *agent =
-      dw_service_get_context (adding->service)
+      dw_job_runner_get_context (adding->runner)
           ->agents->pdata[gtk_drop_down_get_selected (GTK_DROP_DOWN (adding->answer))];
 
-  dw_config_edit_add_root (parent, adding->service, agent->key, adding->path);
+  dw_config_edit_add_root (parent, adding->runner, agent->key, adding->path);
 }
 
 static void
 ask_agent (GtkWidget *parent, Adding *adding)
 {
-  GPtrArray *agents = dw_service_get_context (adding->service)->agents;
+  GPtrArray *agents = dw_job_runner_get_context (adding->runner)->agents;
   GtkStringList *names = gtk_string_list_new (NULL);
   GtkWidget *drop_down;
 
@@ -124,7 +124,7 @@ inspect_done (gpointer parent, gpointer result, const GError *error, gpointer da
 static void
 chosen_cb (GtkWidget *parent, const char *path, gpointer data)
 {
-  static const DwServiceJob job = { DW_LANE_LIST, inspect_run, inspect_done, adding_release };
+  static const DwJob job = { DW_LANE_LIST, inspect_run, inspect_done, adding_release };
   Adding *adding = data;
 
   adding->path = g_strdup (path);
@@ -132,41 +132,41 @@ chosen_cb (GtkWidget *parent, const char *path, gpointer data)
     dw_dialog_show_error (parent, _ ("Cannot Add This Folder"),
                           _ ("Its path is not valid UTF-8, so the config file cannot hold it."));
   else if (adding->agent != NULL)
-    dw_config_edit_add_root (parent, adding->service, adding->agent, path);
+    dw_config_edit_add_root (parent, adding->runner, adding->agent, path);
   else if (adding->is_home)
     ask_machine (parent, adding);
   else
-    dw_service_run (adding->service, &job, parent, g_rc_box_acquire (adding), NULL);
+    dw_job_runner_run (adding->runner, &job, parent, g_rc_box_acquire (adding), NULL);
 }
 
 static void
-choose (GtkWidget *parent, DwService *service, const char *title, const char *agent,
+choose (GtkWidget *parent, DwJobRunner *runner, const char *title, const char *agent,
         gboolean is_home)
 {
   Adding *adding = g_rc_box_new0 (Adding);
 
-  adding->service = g_object_ref (service);
+  adding->runner = g_object_ref (runner);
   adding->agent = g_intern_string (agent);
   adding->is_home = is_home;
   dw_dialog_choose_folder (parent, title, chosen_cb, adding, adding_release);
 }
 
 void
-dw_add_home_folder (GtkWidget *parent, DwService *service)
+dw_add_home_folder (GtkWidget *parent, DwJobRunner *runner)
 {
-  choose (parent, service, _ ("Select Another Machine’s Home Folder"), NULL, TRUE);
+  choose (parent, runner, _ ("Select Another Machine’s Home Folder"), NULL, TRUE);
 }
 
 void
-dw_add_agent_folder (GtkWidget *parent, DwService *service, const char *agent)
+dw_add_agent_folder (GtkWidget *parent, DwJobRunner *runner, const char *agent)
 {
-  choose (parent, service, _ ("Select a Folder With Sessions"), agent, FALSE);
+  choose (parent, runner, _ ("Select a Folder With Sessions"), agent, FALSE);
 }
 
 void
-dw_add_any_folder (GtkWidget *parent, DwService *service)
+dw_add_any_folder (GtkWidget *parent, DwJobRunner *runner)
 {
-  dw_add_agent_folder (parent, service, NULL);
+  dw_add_agent_folder (parent, runner, NULL);
 }
 
 GtkWidget *

@@ -19,7 +19,7 @@ typedef struct
 struct _DwAgentsPage
 {
   AdwPreferencesPage parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   GArray *entries; /* In the order of the registry. */
   gboolean is_loading;
 };
@@ -81,17 +81,17 @@ places_done (gpointer owner, gpointer result, const GError *error, gpointer data
 static void
 load (DwAgentsPage *self)
 {
-  static const DwServiceJob job = {
+  static const DwJob job = {
     DW_LANE_LIST, dw_places_run, places_done, NULL, (GDestroyNotify) dw_places_free,
   };
-  GPtrArray *agents = dw_service_get_context (self->service)->agents;
+  GPtrArray *agents = dw_job_runner_get_context (self->runner)->agents;
 
   self->is_loading = TRUE;
   for (guint i = 0; i < self->entries->len; i++)
     gtk_switch_set_active (g_array_index (self->entries, Entry, i).toggle,
                            ((const DwAgent *) agents->pdata[i])->enabled);
   self->is_loading = FALSE;
-  dw_service_run (self->service, &job, self, NULL, NULL);
+  dw_job_runner_run (self->runner, &job, self, NULL, NULL);
 }
 
 static void
@@ -102,7 +102,7 @@ switched_cb (DwAgentsPage *self, GParamSpec *pspec, GtkSwitch *toggle)
       const Entry *entry = &g_array_index (self->entries, Entry, i);
 
       if (entry->toggle == toggle)
-        dw_config_edit_switch (GTK_WIDGET (self), self->service, entry->key, "enabled",
+        dw_config_edit_switch (GTK_WIDGET (self), self->runner, entry->key, "enabled",
                                gtk_switch_get_active (toggle));
     }
 }
@@ -142,8 +142,7 @@ add_entry (DwAgentsPage *self, const DwAgent *agent)
 static void
 add_folder_action (GtkWidget *widget, const char *name, GVariant *agent)
 {
-  dw_add_agent_folder (widget, DW_AGENTS_PAGE (widget)->service,
-                       g_variant_get_string (agent, NULL));
+  dw_add_agent_folder (widget, DW_AGENTS_PAGE (widget)->runner, g_variant_get_string (agent, NULL));
 }
 
 static void
@@ -153,7 +152,7 @@ remove_folder_action (GtkWidget *widget, const char *name, GVariant *parameter)
   const char *path;
 
   g_variant_get (parameter, "(&s&s)", &agent, &path);
-  dw_config_edit_remove_root (widget, DW_AGENTS_PAGE (widget)->service, agent, path);
+  dw_config_edit_remove_root (widget, DW_AGENTS_PAGE (widget)->runner, agent, path);
 }
 
 static void
@@ -162,7 +161,7 @@ dw_agents_page_dispose (GObject *object)
   DwAgentsPage *self = DW_AGENTS_PAGE (object);
 
   g_clear_pointer (&self->entries, g_array_unref);
-  g_clear_object (&self->service);
+  g_clear_object (&self->runner);
   G_OBJECT_CLASS (dw_agents_page_parent_class)->dispose (object);
 }
 
@@ -185,20 +184,20 @@ dw_agents_page_init (DwAgentsPage *self)
 }
 
 GtkWidget *
-dw_agents_page_new (DwService *service)
+dw_agents_page_new (DwJobRunner *runner)
 {
   DwAgentsPage *self = g_object_new (DW_TYPE_AGENTS_PAGE, NULL);
-  GPtrArray *agents = dw_service_get_context (service)->agents;
+  GPtrArray *agents = dw_job_runner_get_context (runner)->agents;
   AdwPreferencesGroup *group = g_object_new (ADW_TYPE_PREFERENCES_GROUP, "description",
                                              _ ("Driftwood only reads these folders. An agent that "
                                                 "is turned off is neither listed nor checked."),
                                              NULL);
 
-  self->service = g_object_ref (service);
+  self->runner = g_object_ref (runner);
   for (guint i = 0; i < agents->len; i++)
     adw_preferences_group_add (group, add_entry (self, agents->pdata[i]));
   adw_preferences_page_add (ADW_PREFERENCES_PAGE (self), group);
   load (self);
-  dw_ui_connect (service, "context-changed", load, self);
+  dw_ui_connect (runner, "context-changed", load, self);
   return GTK_WIDGET (self);
 }

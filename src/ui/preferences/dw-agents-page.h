@@ -9,6 +9,6 @@ G_BEGIN_DECLS
 #define DW_TYPE_AGENTS_PAGE (dw_agents_page_get_type ())
 G_DECLARE_FINAL_TYPE (DwAgentsPage, dw_agents_page, DW, AGENTS_PAGE, AdwPreferencesPage)
 
-GtkWidget *dw_agents_page_new (DwService *service);
+GtkWidget *dw_agents_page_new (DwJobRunner *runner);
 
 G_END_DECLS

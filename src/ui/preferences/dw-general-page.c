@@ -12,7 +12,7 @@
 struct _DwGeneralPage
 {
   AdwPreferencesPage parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   GCancellable *cancellable;
   gboolean is_loading;
 
@@ -55,15 +55,15 @@ measure_done (gpointer owner, gpointer text, const GError *error, gpointer data)
 static void
 measure (DwGeneralPage *self)
 {
-  static const DwServiceJob job = { DW_LANE_SUMMARY, measure_run, measure_done, NULL, g_free };
+  static const DwJob job = { DW_LANE_SUMMARY, measure_run, measure_done, NULL, g_free };
 
-  dw_service_run (self->service, &job, self, NULL, dw_cancellable_renew (&self->cancellable));
+  dw_job_runner_run (self->runner, &job, self, NULL, dw_cancellable_renew (&self->cancellable));
 }
 
 static const DwJson *
 get_settings (DwGeneralPage *self)
 {
-  return dw_service_get_context (self->service)->config->settings;
+  return dw_job_runner_get_context (self->runner)->config->settings;
 }
 
 static void
@@ -94,7 +94,7 @@ static void
 switched_cb (DwGeneralPage *self, GParamSpec *pspec, GtkSwitch *toggle)
 {
   if (!self->is_loading)
-    dw_config_edit_switch (GTK_WIDGET (self), self->service, NULL,
+    dw_config_edit_switch (GTK_WIDGET (self), self->runner, NULL,
                            toggle == self->offline ? "offline" : "keep_all",
                            gtk_switch_get_active (toggle));
 }
@@ -102,20 +102,20 @@ switched_cb (DwGeneralPage *self, GParamSpec *pspec, GtkSwitch *toggle)
 static void
 terminal_applied_cb (DwGeneralPage *self)
 {
-  dw_config_edit_text (GTK_WIDGET (self), self->service, "terminal",
+  dw_config_edit_text (GTK_WIDGET (self), self->runner, "terminal",
                        gtk_editable_get_text (self->terminal));
 }
 
 static void
 add_home_cb (DwGeneralPage *self)
 {
-  dw_add_home_folder (GTK_WIDGET (self), self->service);
+  dw_add_home_folder (GTK_WIDGET (self), self->runner);
 }
 
 static void
 remove_home_action (GtkWidget *widget, const char *name, GVariant *path)
 {
-  dw_config_edit_remove_home (widget, DW_GENERAL_PAGE (widget)->service,
+  dw_config_edit_remove_home (widget, DW_GENERAL_PAGE (widget)->runner,
                               g_variant_get_string (path, NULL));
 }
 
@@ -126,7 +126,7 @@ dw_general_page_dispose (GObject *object)
 
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_GENERAL_PAGE);
   g_clear_object (&self->cancellable);
-  g_clear_object (&self->service);
+  g_clear_object (&self->runner);
   G_OBJECT_CLASS (dw_general_page_parent_class)->dispose (object);
 }
 
@@ -156,17 +156,17 @@ dw_general_page_init (DwGeneralPage *self)
 }
 
 GtkWidget *
-dw_general_page_new (DwService *service)
+dw_general_page_new (DwJobRunner *runner)
 {
   DwGeneralPage *self = g_object_new (DW_TYPE_GENERAL_PAGE, NULL);
   const char *terminal;
 
-  self->service = g_object_ref (service);
+  self->runner = g_object_ref (runner);
   terminal = dw_json_string (get_settings (self), "terminal");
   gtk_editable_set_text (self->terminal, terminal != NULL ? terminal : "");
   load (self);
   measure (self);
-  dw_ui_connect (service, "context-changed", load, self);
-  dw_ui_connect (service, "changed", measure, self);
+  dw_ui_connect (runner, "context-changed", load, self);
+  dw_ui_connect (runner, "changed", measure, self);
   return GTK_WIDGET (self);
 }

@@ -9,6 +9,6 @@ G_BEGIN_DECLS
 #define DW_TYPE_GENERAL_PAGE (dw_general_page_get_type ())
 G_DECLARE_FINAL_TYPE (DwGeneralPage, dw_general_page, DW, GENERAL_PAGE, AdwPreferencesPage)
 
-GtkWidget *dw_general_page_new (DwService *service);
+GtkWidget *dw_general_page_new (DwJobRunner *runner);
 
 G_END_DECLS

@@ -18,7 +18,7 @@ typedef struct
   GPtrArray *folders; /* For each of the context's agents, a GArray of DwFolder. */
 } DwPlaces;
 
-/* A DwServiceJobFunc that gives DwPlaces. */
+/* A DwJobFunc that gives DwPlaces. */
 gpointer dw_places_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error);
 void dw_places_free (DwPlaces *self);
 

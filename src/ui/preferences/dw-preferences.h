@@ -7,6 +7,6 @@
 
 G_BEGIN_DECLS
 
-void dw_preferences_show (GtkWindow *parent, DwService *service);
+void dw_preferences_show (GtkWindow *parent, DwJobRunner *runner);
 
 G_END_DECLS

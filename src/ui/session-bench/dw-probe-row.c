@@ -9,7 +9,7 @@
 struct _DwProbeRow
 {
   AdwActionRow parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   GCancellable *cancellable; /* NULL unless it is running. */
   guint position;            /* In the registry, of the agent that comes next. */
   GtkButton *button;
@@ -68,8 +68,8 @@ probe_done (gpointer owner, gpointer result, const GError *error, gpointer key)
 static void
 probe_next (DwProbeRow *self)
 {
-  static const DwServiceJob job = { DW_LANE_OWN, probe_run, probe_done };
-  const GPtrArray *agents = dw_service_get_context (self->service)->agents;
+  static const DwJob job = { DW_LANE_OWN, probe_run, probe_done };
+  const GPtrArray *agents = dw_job_runner_get_context (self->runner)->agents;
 
   while (self->position < agents->len)
     {
@@ -78,7 +78,7 @@ probe_next (DwProbeRow *self)
       if (dw_size_probe_can_run (agent))
         {
           show_state (self, agent);
-          dw_service_run (self->service, &job, self, (gpointer) agent->key, self->cancellable);
+          dw_job_runner_run (self->runner, &job, self, (gpointer) agent->key, self->cancellable);
           return;
         }
     }
@@ -116,7 +116,7 @@ dw_probe_row_dispose (GObject *object)
 
   g_cancellable_cancel (self->cancellable);
   g_clear_object (&self->cancellable);
-  g_clear_object (&self->service);
+  g_clear_object (&self->runner);
   G_OBJECT_CLASS (dw_probe_row_parent_class)->dispose (object);
 }
 
@@ -141,10 +141,10 @@ dw_probe_row_init (DwProbeRow *self)
 }
 
 GtkWidget *
-dw_probe_row_new (DwService *service)
+dw_probe_row_new (DwJobRunner *runner)
 {
   DwProbeRow *self = g_object_new (DW_TYPE_PROBE_ROW, "title", _ ("Size Probe"), NULL);
 
-  self->service = g_object_ref (service);
+  self->runner = g_object_ref (runner);
   return GTK_WIDGET (self);
 }

@@ -14,6 +14,6 @@ G_BEGIN_DECLS
 #define DW_TYPE_PROBE_ROW (dw_probe_row_get_type ())
 G_DECLARE_FINAL_TYPE (DwProbeRow, dw_probe_row, DW, PROBE_ROW, AdwActionRow)
 
-GtkWidget *dw_probe_row_new (DwService *service);
+GtkWidget *dw_probe_row_new (DwJobRunner *runner);
 
 G_END_DECLS

@@ -8,10 +8,10 @@
 
 #include <glib/gi18n.h>
 
-struct _DwFormatsPage
+struct _DwSessionBenchPage
 {
   AdwBin parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   GCancellable *grading; /* NULL unless the stores are being read. */
   gboolean has_changed;  /* The index has, since that began. */
 
@@ -28,12 +28,12 @@ struct _DwFormatsPage
   AdwBin *local;
 };
 
-G_DEFINE_FINAL_TYPE (DwFormatsPage, dw_formats_page, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE (DwSessionBenchPage, dw_session_bench_page, ADW_TYPE_BIN)
 
-static void grade (DwFormatsPage *self);
+static void grade (DwSessionBenchPage *self);
 
 static void
-show_progress (DwFormatsPage *self)
+show_progress (DwSessionBenchPage *self)
 {
   gboolean is_grading = self->grading != NULL;
   const char *state = self->has_changed ? _ ("Your history has changed since it was graded")
@@ -45,7 +45,7 @@ show_progress (DwFormatsPage *self)
 }
 
 static void
-show_status (DwFormatsPage *self, const char *title, const char *description)
+show_status (DwSessionBenchPage *self, const char *title, const char *description)
 {
   AdwStatusPage *status = g_object_new (ADW_TYPE_STATUS_PAGE, "icon-name", "dw-formats-symbolic",
                                         "height-request", 300, NULL);
@@ -57,7 +57,7 @@ show_status (DwFormatsPage *self, const char *title, const char *description)
 
 /* Grading reads every session, so a board that is there is only ever replaced on request. */
 static void
-grade_if_blank (DwFormatsPage *self)
+grade_if_blank (DwSessionBenchPage *self)
 {
   GtkWidget *shown = adw_bin_get_child (self->local);
 
@@ -76,7 +76,7 @@ grade_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **er
 static void
 grade_done (gpointer owner, gpointer result, const GError *error, gpointer data)
 {
-  DwFormatsPage *self = owner;
+  DwSessionBenchPage *self = owner;
   DwBoard *board = result;
   g_autofree char *title = board != NULL ? dw_board_dup_title (board) : NULL;
 
@@ -97,19 +97,19 @@ grade_done (gpointer owner, gpointer result, const GError *error, gpointer data)
 }
 
 static void
-grade (DwFormatsPage *self)
+grade (DwSessionBenchPage *self)
 {
-  static const DwServiceJob job = {
+  static const DwJob job = {
     DW_LANE_OWN, grade_run, grade_done, NULL, (GDestroyNotify) dw_board_unref,
   };
 
   self->has_changed = FALSE;
-  dw_service_run (self->service, &job, self, NULL, dw_cancellable_renew (&self->grading));
+  dw_job_runner_run (self->runner, &job, self, NULL, dw_cancellable_renew (&self->grading));
   show_progress (self);
 }
 
 static void
-history_changed_cb (DwFormatsPage *self)
+history_changed_cb (DwSessionBenchPage *self)
 {
   self->has_changed = TRUE;
   show_progress (self);
@@ -117,7 +117,7 @@ history_changed_cb (DwFormatsPage *self)
 }
 
 static void
-board_toggled_cb (DwFormatsPage *self)
+board_toggled_cb (DwSessionBenchPage *self)
 {
   gboolean is_local = gtk_toggle_button_get_active (self->local_button);
 
@@ -126,7 +126,7 @@ board_toggled_cb (DwFormatsPage *self)
 }
 
 static void
-show_published (DwFormatsPage *self)
+show_published (DwSessionBenchPage *self)
 {
   g_autoptr (DwBoard) board = dw_published_board_new ();
   g_autofree char *title = dw_board_dup_title (board);
@@ -139,74 +139,74 @@ show_published (DwFormatsPage *self)
 }
 
 static void
-dw_formats_page_map (GtkWidget *widget)
+dw_session_bench_page_map (GtkWidget *widget)
 {
-  DwFormatsPage *self = DW_FORMATS_PAGE (widget);
+  DwSessionBenchPage *self = DW_SESSION_BENCH_PAGE (widget);
 
   if (adw_bin_get_child (self->published) == NULL)
     show_published (self);
-  GTK_WIDGET_CLASS (dw_formats_page_parent_class)->map (widget);
+  GTK_WIDGET_CLASS (dw_session_bench_page_parent_class)->map (widget);
   grade_if_blank (self);
 }
 
 static void
-dw_formats_page_dispose (GObject *object)
+dw_session_bench_page_dispose (GObject *object)
 {
-  DwFormatsPage *self = DW_FORMATS_PAGE (object);
+  DwSessionBenchPage *self = DW_SESSION_BENCH_PAGE (object);
 
   g_cancellable_cancel (self->grading);
   g_clear_object (&self->grading);
-  if (self->service != NULL)
-    g_signal_handlers_disconnect_by_data (self->service, self);
+  if (self->runner != NULL)
+    g_signal_handlers_disconnect_by_data (self->runner, self);
   adw_bin_set_child (ADW_BIN (self), NULL);
-  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_FORMATS_PAGE);
-  g_clear_object (&self->service);
-  G_OBJECT_CLASS (dw_formats_page_parent_class)->dispose (object);
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_SESSION_BENCH_PAGE);
+  g_clear_object (&self->runner);
+  G_OBJECT_CLASS (dw_session_bench_page_parent_class)->dispose (object);
 }
 
 static void
-dw_formats_page_class_init (DwFormatsPageClass *klass)
+dw_session_bench_page_class_init (DwSessionBenchPageClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->dispose = dw_formats_page_dispose;
-  widget_class->map = dw_formats_page_map;
+  G_OBJECT_CLASS (klass)->dispose = dw_session_bench_page_dispose;
+  widget_class->map = dw_session_bench_page_map;
 
   gtk_widget_class_set_template_from_resource (
       widget_class, DW_RESOURCE ("session-bench/dw-session-bench-page.ui"));
-  gtk_widget_class_bind_template_child (widget_class, DwFormatsPage, local_button);
-  gtk_widget_class_bind_template_child (widget_class, DwFormatsPage, boards);
-  gtk_widget_class_bind_template_child (widget_class, DwFormatsPage, published_title);
-  gtk_widget_class_bind_template_child (widget_class, DwFormatsPage, credit);
-  gtk_widget_class_bind_template_child (widget_class, DwFormatsPage, published);
-  gtk_widget_class_bind_template_child (widget_class, DwFormatsPage, local_title);
-  gtk_widget_class_bind_template_child (widget_class, DwFormatsPage, actions);
-  gtk_widget_class_bind_template_child (widget_class, DwFormatsPage, grade_row);
-  gtk_widget_class_bind_template_child (widget_class, DwFormatsPage, grade_button);
-  gtk_widget_class_bind_template_child (widget_class, DwFormatsPage, spinner);
-  gtk_widget_class_bind_template_child (widget_class, DwFormatsPage, local);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, local_button);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, boards);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, published_title);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, credit);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, published);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, local_title);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, actions);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, grade_row);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, grade_button);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, spinner);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, local);
   gtk_widget_class_bind_template_callback (widget_class, board_toggled_cb);
   gtk_widget_class_bind_template_callback (widget_class, grade);
 }
 
 static void
-dw_formats_page_init (DwFormatsPage *self)
+dw_session_bench_page_init (DwSessionBenchPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
 }
 
 GtkWidget *
-dw_formats_page_new (DwService *service)
+dw_session_bench_page_new (DwJobRunner *runner)
 {
-  DwFormatsPage *self = g_object_new (DW_TYPE_FORMATS_PAGE, NULL);
+  DwSessionBenchPage *self = g_object_new (DW_TYPE_SESSION_BENCH_PAGE, NULL);
 
-  self->service = g_object_ref (service);
-  dw_ui_connect (service, "changed", history_changed_cb, self);
+  self->runner = g_object_ref (runner);
+  dw_ui_connect (runner, "changed", history_changed_cb, self);
 
   /* The demo's history has nothing to do with the programs that are installed. */
-  if (!dw_service_get_context (service)->config->is_demo)
+  if (!dw_job_runner_get_context (runner)->config->is_demo)
     {
-      GtkWidget *probe_row = dw_probe_row_new (service);
+      GtkWidget *probe_row = dw_probe_row_new (runner);
 
       gtk_list_box_append (self->actions, probe_row);
       dw_ui_connect (probe_row, "finished", grade, self);

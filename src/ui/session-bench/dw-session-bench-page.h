@@ -7,10 +7,10 @@
 
 G_BEGIN_DECLS
 
-#define DW_TYPE_FORMATS_PAGE (dw_formats_page_get_type ())
-G_DECLARE_FINAL_TYPE (DwFormatsPage, dw_formats_page, DW, FORMATS_PAGE, AdwBin)
+#define DW_TYPE_SESSION_BENCH_PAGE (dw_session_bench_page_get_type ())
+G_DECLARE_FINAL_TYPE (DwSessionBenchPage, dw_session_bench_page, DW, SESSION_BENCH_PAGE, AdwBin)
 
 /* It computes nothing until it is shown. */
-GtkWidget *dw_formats_page_new (DwService *service);
+GtkWidget *dw_session_bench_page_new (DwJobRunner *runner);
 
 G_END_DECLS

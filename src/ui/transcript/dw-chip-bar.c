@@ -22,16 +22,16 @@ static const char *const names[DW_N_CHIPS] = { N_ ("You"), N_ ("Agent"), N_ ("To
 static void
 planned_cb (DwChipBar *self)
 {
-  const DwPlan *plan = dw_row_model_get_plan (self->model);
+  const DwFoldState *folds = dw_row_model_get_fold_state (self->model);
   guint counts[DW_N_CHIPS];
   guint n_hidden;
 
-  dw_plan_count (plan, counts, &n_hidden);
+  dw_fold_state_count (folds, counts, &n_hidden);
   self->is_updating = TRUE;
   for (guint i = 0; i < DW_N_CHIPS; i++)
     {
       g_autofree char *count = g_strdup_printf ("%'u", counts[i]);
-      gboolean is_on = (plan->chips >> i) & 1;
+      gboolean is_on = (folds->chips >> i) & 1;
 
       gtk_label_set_text (self->counts[i], count);
       gtk_accessible_update_property (GTK_ACCESSIBLE (self->buttons[i]),
@@ -51,8 +51,8 @@ toggled_cb (DwChipBar *self)
     return;
   for (guint i = 0; i < DW_N_CHIPS; i++)
     chips |= gtk_toggle_button_get_active (self->buttons[i]) ? 1U << i : 0;
-  dw_row_model_get_plan (self->model)->chips = chips;
-  dw_row_model_replan (self->model);
+  dw_row_model_get_fold_state (self->model)->chips = chips;
+  dw_row_model_refold (self->model);
 }
 
 static void

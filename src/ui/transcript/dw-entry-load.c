@@ -70,7 +70,7 @@ add_preview (DwEntry *self, DwRowType type, DwField field, guint scale)
 {
   const char *text = self->event->fields[field];
   gsize length = text != NULL ? strlen (text) : 0;
-  gboolean is_whole = self->spec.look & DW_LOOK_WHOLE;
+  gboolean is_whole = self->spec.display & DW_DISPLAY_WHOLE;
   guint first = self->rows->len;
   guint lines = scale * PREVIEW_LINES;
   gsize bytes = (gsize) scale * PREVIEW_BYTES;
@@ -148,7 +148,7 @@ add_call (DwEntry *self, const char *folder)
 {
   char **fields = self->event->fields;
   gboolean is_tool = self->event->kind == DW_EVENT_TOOL;
-  gboolean is_unfolded = self->spec.look & DW_LOOK_UNFOLDED;
+  gboolean is_unfolded = self->spec.display & DW_DISPLAY_UNFOLDED;
   gboolean repeats_text = is_unfolded && fields[DW_FIELD_INPUT] == NULL;
 
   if (fields[DW_FIELD_DIFF] != NULL)
@@ -157,7 +157,7 @@ add_call (DwEntry *self, const char *folder)
   if (!is_unfolded)
     return;
 
-  if (fields[DW_FIELD_DIFF] == NULL || (self->spec.look & DW_LOOK_WITH_INPUT))
+  if (fields[DW_FIELD_DIFF] == NULL || (self->spec.display & DW_DISPLAY_WITH_INPUT))
     add_preview (self, DW_ROW_CODE, repeats_text ? DW_FIELD_TEXT : DW_FIELD_INPUT, 1);
   add_preview (self, DW_ROW_DIFF, DW_FIELD_DIFF, DIFF_PREVIEW_SCALE);
   if (is_report (self->event))
@@ -174,7 +174,7 @@ add_call (DwEntry *self, const char *folder)
 static void
 add_aside (DwEntry *self)
 {
-  gboolean is_unfolded = self->spec.look & DW_LOOK_UNFOLDED;
+  gboolean is_unfolded = self->spec.display & DW_DISPLAY_UNFOLDED;
   DwRow *row = add_fold (self, DW_FIELD_NONE, !is_unfolded);
 
   /* Reasoning often starts with a heading in bold, which then says enough. */
@@ -232,7 +232,7 @@ name_tools (DwTranscript *transcript, const DwEntrySpec *run)
 
   for (DwEventId id = run->event; id < end; id++)
     {
-      DwEventMark mark = g_array_index (outline, DwEventMark, id);
+      DwOutlineItem mark = g_array_index (outline, DwOutlineItem, id);
       g_autoptr (DwEvent) call = NULL;
 
       if (mark.kind == DW_EVENT_TOOL && !((mark.flags ^ run->flags) & DW_EVENT_ABANDONED))
@@ -261,7 +261,7 @@ DwEntry *
 dw_entry_load (DwTranscript *transcript, const DwEntrySpec *spec)
 {
   guint unseen =
-      spec->look & DW_LOOK_UNFOLDED ? 0 : FIELD (DW_FIELD_INPUT) | FIELD (DW_FIELD_OUTPUT);
+      spec->display & DW_DISPLAY_UNFOLDED ? 0 : FIELD (DW_FIELD_INPUT) | FIELD (DW_FIELD_OUTPUT);
   g_autoptr (GError) error = NULL;
   DwEvent *event =
       dw_transcript_load_event (transcript, spec->event, DW_FIELDS_ALL & ~unseen, &error);
@@ -281,13 +281,13 @@ dw_entry_load (DwTranscript *transcript, const DwEntrySpec *spec)
   dw_event_make_readable (event);
   self = dw_entry_new (spec, event);
 
-  if (spec->look & DW_LOOK_STARTS_FORK)
+  if (spec->display & DW_DISPLAY_STARTS_FORK)
     dw_entry_add_row (self, DW_ROW_DIVIDER, DW_FIELD_NONE, g_strdup (_ ("Forked here")));
-  if (spec->look & DW_LOOK_STARTS_TURN)
+  if (spec->display & DW_DISPLAY_STARTS_TURN)
     dw_entry_add_row (self, DW_ROW_TURN, DW_FIELD_NONE, NULL);
-  if (spec->look & DW_LOOK_STARTS_RUN)
+  if (spec->display & DW_DISPLAY_STARTS_RUN)
     add_run (self, transcript);
-  if (!(spec->look & DW_LOOK_STARTS_RUN) || (spec->look & DW_LOOK_RUN_OPEN))
+  if (!(spec->display & DW_DISPLAY_STARTS_RUN) || (spec->display & DW_DISPLAY_RUN_OPEN))
     add_body (self, dw_transcript_get_session (transcript)->cwd);
   return self;
 }

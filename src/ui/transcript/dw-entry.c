@@ -146,7 +146,8 @@ dw_entry_add_block (DwEntry *self, DwRowType type, DwField field, const char *bl
 
 /* DW_FIELD_NONE looks in every field. With fewer than @nth matches, @spot gets the last. */
 static void
-find_match (const DwEntry *self, const DwQuery *query, DwField field, guint nth, DwSpot *spot)
+find_match (const DwEntry *self, const DwQuery *query, DwField field, guint nth,
+            DwTranscriptPosition *spot)
 {
   for (guint i = 0; i < self->rows->len; i++)
     {
@@ -170,12 +171,12 @@ find_match (const DwEntry *self, const DwQuery *query, DwField field, guint nth,
     }
 }
 
-DwSpot
+DwTranscriptPosition
 dw_entry_locate (const DwEntry *self, const DwQuery *query, DwField field, guint nth)
 {
-  DwSpot spot = { .event = self->spec.event, .match = -1 };
+  DwTranscriptPosition spot = { .event = self->spec.event, .match = -1 };
   gboolean is_in_diff = field == DW_FIELD_INPUT && self->event->fields[DW_FIELD_DIFF] != NULL &&
-                        !(self->spec.look & DW_LOOK_WITH_INPUT);
+                        !(self->spec.display & DW_DISPLAY_WITH_INPUT);
 
   if (query != NULL)
     find_match (self, query, is_in_diff ? DW_FIELD_DIFF : field, nth, &spot);

@@ -118,11 +118,12 @@ typedef struct
   guint row;
   int match;       /* Which of the row's matches, or -1. */
   double fraction; /* How far down the row it is, roughly. */
-} DwSpot;
+} DwTranscriptPosition;
 
 /* The query's @nth match in @field, or the nearest thing to it: Markdown hides some text. An edit's
  * diff stands in for its input. */
-DwSpot dw_entry_locate (const DwEntry *self, const DwQuery *query, DwField field, guint nth);
+DwTranscriptPosition dw_entry_locate (const DwEntry *self, const DwQuery *query, DwField field,
+                                      guint nth);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwEntry, dw_entry_unref)
 

@@ -8,7 +8,7 @@
 
 typedef struct
 {
-  DwService *service;
+  DwJobRunner *runner;
   DwSession *session;
   DwExportOptions options;
   char *path;
@@ -21,7 +21,7 @@ G_DECLARE_FINAL_TYPE (DwExportForm, dw_export_form, DW, EXPORT_FORM, AdwBin)
 struct _DwExportForm
 {
   AdwBin parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   DwSession *session;
   GCancellable *counting;
 
@@ -38,7 +38,7 @@ export_new (DwExportForm *form)
 {
   Export *export = g_rc_box_new0 (Export);
 
-  export->service = g_object_ref (form->service);
+  export->runner = g_object_ref (form->runner);
   export->session = dw_session_ref (form->session);
   export->options.format = adw_combo_row_get_selected (form->format);
   export->options.redact = gtk_switch_get_active (form->redact);
@@ -51,7 +51,7 @@ export_clear (gpointer data)
 {
   Export *export = data;
 
-  g_object_unref (export->service);
+  g_object_unref (export->runner);
   dw_session_unref (export->session);
   g_free (export->path);
 }
@@ -87,7 +87,7 @@ counted_cb (gpointer owner, gpointer result, const GError *error, gpointer data)
   adw_action_row_set_subtitle (DW_EXPORT_FORM (owner)->redact_row, markup);
 }
 
-static const DwServiceJob count_job = { DW_LANE_OWN, export_worker, counted_cb, export_unref };
+static const DwJob count_job = { DW_LANE_OWN, export_worker, counted_cb, export_unref };
 
 static void
 count_cb (DwExportForm *self)
@@ -99,7 +99,8 @@ count_cb (DwExportForm *self)
   export = export_new (self);
   export->options.redact = TRUE;
   adw_action_row_set_subtitle (self->redact_row, _ ("Looking…"));
-  dw_service_run (self->service, &count_job, self, export, dw_cancellable_renew (&self->counting));
+  dw_job_runner_run (self->runner, &count_job, self, export,
+                     dw_cancellable_renew (&self->counting));
 }
 
 static void
@@ -114,7 +115,7 @@ written_cb (gpointer parent, gpointer result, const GError *error, gpointer data
     dw_ui_toast (parent, text);
 }
 
-static const DwServiceJob write_job = { DW_LANE_OWN, export_worker, written_cb, export_unref };
+static const DwJob write_job = { DW_LANE_OWN, export_worker, written_cb, export_unref };
 
 static void
 chosen_cb (GtkWidget *parent, const char *path, gpointer data)
@@ -122,7 +123,7 @@ chosen_cb (GtkWidget *parent, const char *path, gpointer data)
   Export *export = data;
 
   export->path = g_strdup (path);
-  dw_service_run (export->service, &write_job, parent, g_rc_box_acquire (export), NULL);
+  dw_job_runner_run (export->runner, &write_job, parent, g_rc_box_acquire (export), NULL);
 }
 
 static void
@@ -141,7 +142,7 @@ dw_export_form_dispose (GObject *object)
 
   g_cancellable_cancel (self->counting);
   g_clear_object (&self->counting);
-  g_clear_object (&self->service);
+  g_clear_object (&self->runner);
   g_clear_pointer (&self->session, dw_session_unref);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_EXPORT_FORM);
   G_OBJECT_CLASS (dw_export_form_parent_class)->dispose (object);
@@ -169,7 +170,7 @@ dw_export_form_init (DwExportForm *self)
 }
 
 void
-dw_action_export (GtkWidget *parent, DwService *service, DwSession *session)
+dw_action_export (GtkWidget *parent, DwJobRunner *runner, DwSession *session)
 {
   DwExportForm *form = g_object_ref_sink (g_object_new (DW_TYPE_EXPORT_FORM, NULL));
   GtkWidget *dialog = dw_dialog_confirm (
@@ -177,7 +178,7 @@ dw_action_export (GtkWidget *parent, DwService *service, DwSession *session)
       _ ("Masking goes by patterns and skips images, so read the file before you share it."),
       _ ("_Export…"), ADW_RESPONSE_SUGGESTED, confirmed_cb, form, g_object_unref);
 
-  form->service = g_object_ref (service);
+  form->runner = g_object_ref (runner);
   form->session = dw_session_ref (session);
   adw_message_dialog_set_extra_child (ADW_MESSAGE_DIALOG (dialog), GTK_WIDGET (form));
   count_cb (form);

@@ -111,11 +111,11 @@ go_to (DwFindBar *self, guint i)
 static void
 planned_cb (DwFindBar *self)
 {
-  const DwPlan *plan = dw_row_model_get_plan (self->model);
+  const DwFoldState *folds = dw_row_model_get_fold_state (self->model);
 
   g_array_set_size (self->shown, 0);
   for (guint i = 0; self->found != NULL && i < self->found->len; i++)
-    if (dw_plan_admits (plan, g_array_index (self->found, DwMatch, i).event))
+    if (dw_fold_state_admits (folds, g_array_index (self->found, DwMatch, i).event))
       g_array_append_val (self->shown, g_array_index (self->found, DwMatch, i));
   show_count (self);
 }
@@ -166,8 +166,8 @@ found_cb (gpointer owner, gpointer matches, const GError *error, gpointer data)
     find (self);
 }
 
-static const DwServiceJob find_job = { DW_LANE_OWN, find_worker, found_cb, search_free,
-                                       (GDestroyNotify) g_array_unref };
+static const DwJob find_job = { DW_LANE_OWN, find_worker, found_cb, search_free,
+                                (GDestroyNotify) g_array_unref };
 
 /* A session that keeps growing must not keep a long search from ever ending. */
 static void
@@ -183,8 +183,8 @@ find (DwFindBar *self)
   search->session = dw_session_ref (dw_row_model_get_session (self->model));
   search->query = dw_query_ref (self->query);
   self->is_finding = TRUE;
-  dw_service_run (dw_row_model_get_service (self->model), &find_job, self, search,
-                  self->cancellable);
+  dw_job_runner_run (dw_row_model_get_runner (self->model), &find_job, self, search,
+                     self->cancellable);
 }
 
 static void

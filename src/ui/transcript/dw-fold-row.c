@@ -56,7 +56,7 @@ line_add_summary (Line *line, const char *text)
 }
 
 static GtkWidget *
-line_finish (Line *line, DwRowWidget *self, DwLook choice)
+line_finish (Line *line, DwRowWidget *self, DwEventDisplay choice)
 {
   g_autoptr (GString) spoken = line->spoken;
   GtkWidget *button = dw_row_widget_new_toggle (self, choice, line->box);
@@ -101,12 +101,12 @@ dw_row_build_fold (DwRowWidget *self)
 {
   const DwEntry *entry = self->row->entry;
   const char *subagent = entry->event->fields[DW_FIELD_SUBAGENT];
-  Line line = line_begin (entry->spec.look & DW_LOOK_UNFOLDED);
+  Line line = line_begin (entry->spec.display & DW_DISPLAY_UNFOLDED);
   GtkWidget *button;
 
   line_add_name (&line, self->row->label);
   if (entry->event->kind == DW_EVENT_COMPACTION)
-    return put_between_rules (line_finish (&line, self, DW_LOOK_UNFOLDED));
+    return put_between_rules (line_finish (&line, self, DW_DISPLAY_UNFOLDED));
 
   dw_row_widget_add_piece (self, line_add_summary (&line, self->row->text), 0);
   if (entry->n_added + entry->n_removed > 0)
@@ -120,7 +120,7 @@ dw_row_build_fold (DwRowWidget *self)
   if (entry->event->flags & DW_EVENT_ERROR)
     line_add (&line, _ ("Failed"), "failure");
 
-  button = line_finish (&line, self, DW_LOOK_UNFOLDED);
+  button = line_finish (&line, self, DW_DISPLAY_UNFOLDED);
   return subagent != NULL ? put_subagent_after (self, button, subagent) : button;
 }
 
@@ -128,7 +128,7 @@ GtkWidget *
 dw_row_build_run (DwRowWidget *self)
 {
   const DwEntrySpec *spec = &self->row->entry->spec;
-  Line line = line_begin (spec->look & DW_LOOK_RUN_OPEN);
+  Line line = line_begin (spec->display & DW_DISPLAY_RUN_OPEN);
 
   line_add_name (&line, self->row->label);
   line_add_summary (&line, self->row->text);
@@ -139,14 +139,14 @@ dw_row_build_run (DwRowWidget *self)
 
       line_add (&line, failed, "failure");
     }
-  return line_finish (&line, self, DW_LOOK_RUN_OPEN);
+  return line_finish (&line, self, DW_DISPLAY_RUN_OPEN);
 }
 
 GtkWidget *
 dw_row_build_more (DwRowWidget *self)
 {
   GtkWidget *button =
-      dw_row_widget_new_toggle (self, DW_LOOK_WHOLE, gtk_label_new (self->row->text));
+      dw_row_widget_new_toggle (self, DW_DISPLAY_WHOLE, gtk_label_new (self->row->text));
 
   dw_ui_set_name (button, self->row->text);
   gtk_widget_set_halign (button, GTK_ALIGN_START);

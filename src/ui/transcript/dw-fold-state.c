@@ -4,48 +4,48 @@
 
 #define MIN_RUN_CALLS 5
 
-#define MARK(self, event) g_array_index ((self)->outline, DwEventMark, event)
-#define LOOK(self, event) g_array_index ((self)->looks, guint16, event)
+#define MARK(self, event) g_array_index ((self)->outline, DwOutlineItem, event)
+#define LOOK(self, event) g_array_index ((self)->displays, guint16, event)
 
-DwPlan *
-dw_plan_new (void)
+DwFoldState *
+dw_fold_state_new (void)
 {
-  DwPlan *self = g_new0 (DwPlan, 1);
+  DwFoldState *self = g_new0 (DwFoldState, 1);
 
-  self->outline = g_array_new (FALSE, FALSE, sizeof (DwEventMark));
-  self->looks = g_array_new (FALSE, TRUE, sizeof (guint16));
+  self->outline = g_array_new (FALSE, FALSE, sizeof (DwOutlineItem));
+  self->displays = g_array_new (FALSE, TRUE, sizeof (guint16));
   self->last_run = DW_EVENT_NONE;
   return self;
 }
 
 void
-dw_plan_free (DwPlan *self)
+dw_fold_state_free (DwFoldState *self)
 {
   g_array_unref (self->outline);
-  g_array_unref (self->looks);
+  g_array_unref (self->displays);
   g_free (self);
 }
 
 void
-dw_plan_set_outline (DwPlan *self, GArray *outline)
+dw_fold_state_set_outline (DwFoldState *self, GArray *outline)
 {
   g_array_ref (outline);
   g_array_unref (self->outline);
   self->outline = outline;
-  g_array_set_size (self->looks, outline->len);
+  g_array_set_size (self->displays, outline->len);
 }
 
 void
-dw_plan_choose (DwPlan *self, DwEventId event, DwLook choices, gboolean on)
+dw_fold_state_choose (DwFoldState *self, DwEventId event, DwEventDisplay choices, gboolean on)
 {
-  if (event < self->looks->len)
+  if (event < self->displays->len)
     LOOK (self, event) = on ? LOOK (self, event) | choices : LOOK (self, event) & ~choices;
 }
 
 static DwChips
-get_chips (const DwPlan *self, DwEventId event)
+get_chips (const DwFoldState *self, DwEventId event)
 {
-  DwEventMark mark = MARK (self, event);
+  DwOutlineItem mark = MARK (self, event);
   DwChips chips = mark.flags & DW_EVENT_ERROR ? DW_CHIP_ERRORS : 0;
 
   if (mark.kind == DW_EVENT_ASSISTANT)
@@ -56,13 +56,13 @@ get_chips (const DwPlan *self, DwEventId event)
 }
 
 static gboolean
-is_hidden (const DwPlan *self, DwEventId event)
+is_hidden (const DwFoldState *self, DwEventId event)
 {
   return !dw_event_is_shown (MARK (self, event).kind, MARK (self, event).flags);
 }
 
 gboolean
-dw_plan_admits (const DwPlan *self, DwEventId event)
+dw_fold_state_admits (const DwFoldState *self, DwEventId event)
 {
   return event < self->outline->len && (self->shows_hidden || !is_hidden (self, event)) &&
          (self->chips == 0 || (self->chips & get_chips (self, event)) != 0);
@@ -70,16 +70,16 @@ dw_plan_admits (const DwPlan *self, DwEventId event)
 
 /* A run is tool calls with nothing between them but reasoning. It ends with its last call. */
 static void
-measure_run (const DwPlan *self, DwEntrySpec *spec)
+measure_run (const DwFoldState *self, DwEntrySpec *spec)
 {
   guint branch = MARK (self, spec->event).flags & (DW_EVENT_ABANDONED | DW_EVENT_INHERITED);
 
   spec->run_end = spec->event + 1;
   for (DwEventId event = spec->event; event < self->outline->len; event++)
     {
-      DwEventMark mark = MARK (self, event);
+      DwOutlineItem mark = MARK (self, event);
 
-      if (!dw_plan_admits (self, event) || mark.kind == DW_EVENT_REASONING)
+      if (!dw_fold_state_admits (self, event) || mark.kind == DW_EVENT_REASONING)
         continue;
       if (mark.kind != DW_EVENT_TOOL ||
           (mark.flags & (DW_EVENT_ABANDONED | DW_EVENT_INHERITED)) != branch)
@@ -92,13 +92,13 @@ measure_run (const DwPlan *self, DwEntrySpec *spec)
 
 /* Two prompts are two turns, though the reply between them may be missing or filtered out. */
 static gboolean
-starts_again (const DwPlan *self, DwEventId event)
+starts_again (const DwFoldState *self, DwEventId event)
 {
   return MARK (self, event).kind != DW_EVENT_IMAGE && MARK (self, event - 1).kind != DW_EVENT_IMAGE;
 }
 
 static void
-mark_turns (DwPlan *self)
+mark_turns (DwFoldState *self)
 {
   enum
   {
@@ -111,70 +111,70 @@ mark_turns (DwPlan *self)
 
   for (DwEventId event = 0; event < self->outline->len; event++)
     {
-      DwEventMark mark = MARK (self, event);
-      guint look = LOOK (self, event) & DW_LOOK_CHOICES;
+      DwOutlineItem mark = MARK (self, event);
+      guint display = LOOK (self, event) & DW_DISPLAY_CHOICES;
 
-      if (dw_plan_admits (self, event))
+      if (dw_fold_state_admits (self, event))
         {
           gboolean is_yours = dw_outline_is_yours (self->outline, event);
 
-          look |= DW_LOOK_VISIBLE | (is_yours ? DW_LOOK_YOURS : 0);
+          display |= DW_DISPLAY_VISIBLE | (is_yours ? DW_DISPLAY_YOURS : 0);
           if ((last_flags & DW_EVENT_INHERITED) && !(mark.flags & DW_EVENT_INHERITED))
-            look |= DW_LOOK_STARTS_FORK;
-          if (mark.kind == DW_EVENT_COMPACTION || (look & DW_LOOK_STARTS_FORK) ||
+            display |= DW_DISPLAY_STARTS_FORK;
+          if (mark.kind == DW_EVENT_COMPACTION || (display & DW_DISPLAY_STARTS_FORK) ||
               ((last_flags ^ mark.flags) & DW_EVENT_ABANDONED) ||
               (speaker == YOU && (!is_yours || starts_again (self, event))))
             speaker = NOBODY;
           if (dw_event_kind_is_spoken (mark.kind) && speaker != (is_yours ? YOU : AGENT))
             {
-              look |= DW_LOOK_STARTS_TURN;
+              display |= DW_DISPLAY_STARTS_TURN;
               speaker = is_yours ? YOU : AGENT;
             }
-          if (is_yours && !(look & DW_LOOK_STARTS_TURN) && last != DW_EVENT_NONE)
-            LOOK (self, last) &= ~DW_LOOK_ENDS_YOURS;
-          look |= is_yours ? DW_LOOK_ENDS_YOURS : 0;
+          if (is_yours && !(display & DW_DISPLAY_STARTS_TURN) && last != DW_EVENT_NONE)
+            LOOK (self, last) &= ~DW_DISPLAY_ENDS_YOURS;
+          display |= is_yours ? DW_DISPLAY_ENDS_YOURS : 0;
           last_flags = mark.flags;
           last = event;
         }
-      LOOK (self, event) = look;
+      LOOK (self, event) = display;
     }
 }
 
 static gboolean
-is_last_run (const DwPlan *self, const DwEntrySpec *run)
+is_last_run (const DwFoldState *self, const DwEntrySpec *run)
 {
-  DwEventId next = dw_plan_step (self, run->run_end - 1, 1);
+  DwEventId next = dw_fold_state_step (self, run->run_end - 1, 1);
 
   return next == DW_EVENT_NONE || (MARK (self, next).kind == DW_EVENT_REASONING &&
-                                   dw_plan_step (self, next, 1) == DW_EVENT_NONE);
+                                   dw_fold_state_step (self, next, 1) == DW_EVENT_NONE);
 }
 
 static void
-mark_run (DwPlan *self, const DwEntrySpec *run)
+mark_run (DwFoldState *self, const DwEntrySpec *run)
 {
   /* What an agent is doing right now is worth seeing. It opens once, so the user can fold it. */
   if (run->event != self->last_run && is_last_run (self, run))
     {
       self->last_run = run->event;
-      LOOK (self, run->event) |= DW_LOOK_RUN_OPEN;
+      LOOK (self, run->event) |= DW_DISPLAY_RUN_OPEN;
     }
 
-  LOOK (self, run->event) |= DW_LOOK_STARTS_RUN | DW_LOOK_IN_RUN;
+  LOOK (self, run->event) |= DW_DISPLAY_STARTS_RUN | DW_DISPLAY_IN_RUN;
   for (DwEventId event = run->event + 1; event < run->run_end; event++)
     {
-      LOOK (self, event) |= DW_LOOK_IN_RUN;
-      if (!(LOOK (self, run->event) & DW_LOOK_RUN_OPEN))
-        LOOK (self, event) &= ~DW_LOOK_VISIBLE;
+      LOOK (self, event) |= DW_DISPLAY_IN_RUN;
+      if (!(LOOK (self, run->event) & DW_DISPLAY_RUN_OPEN))
+        LOOK (self, event) &= ~DW_DISPLAY_VISIBLE;
     }
 }
 
 void
-dw_plan_update (DwPlan *self)
+dw_fold_state_update (DwFoldState *self)
 {
   mark_turns (self);
 
   for (DwEventId event = 0; self->chips == 0 && event < self->outline->len; event++)
-    if (MARK (self, event).kind == DW_EVENT_TOOL && (LOOK (self, event) & DW_LOOK_VISIBLE))
+    if (MARK (self, event).kind == DW_EVENT_TOOL && (LOOK (self, event) & DW_DISPLAY_VISIBLE))
       {
         DwEntrySpec run = { .event = event };
 
@@ -186,39 +186,39 @@ dw_plan_update (DwPlan *self)
 }
 
 void
-dw_plan_uncover (DwPlan *self, DwEventId event)
+dw_fold_state_uncover (DwFoldState *self, DwEventId event)
 {
   if (event >= self->outline->len)
     return;
 
   self->shows_hidden |= is_hidden (self, event);
-  if (!dw_plan_admits (self, event))
+  if (!dw_fold_state_admits (self, event))
     self->chips = 0;
-  dw_plan_update (self);
+  dw_fold_state_update (self);
 
-  if (LOOK (self, event) & DW_LOOK_IN_RUN)
+  if (LOOK (self, event) & DW_DISPLAY_IN_RUN)
     {
-      while (!(LOOK (self, event) & DW_LOOK_STARTS_RUN))
+      while (!(LOOK (self, event) & DW_DISPLAY_STARTS_RUN))
         event--;
-      LOOK (self, event) |= DW_LOOK_RUN_OPEN;
-      dw_plan_update (self);
+      LOOK (self, event) |= DW_DISPLAY_RUN_OPEN;
+      dw_fold_state_update (self);
     }
 }
 
 DwEntrySpec
-dw_plan_get_spec (const DwPlan *self, DwEventId event)
+dw_fold_state_get_spec (const DwFoldState *self, DwEventId event)
 {
   DwEntrySpec spec = { event, MARK (self, event).kind, MARK (self, event).flags,
                        LOOK (self, event) };
 
-  if (spec.look & DW_LOOK_STARTS_RUN)
+  if (spec.display & DW_DISPLAY_STARTS_RUN)
     measure_run (self, &spec);
   return spec;
 }
 
 /* Unsigned ids wrap around, so one test of the upper bound ends a walk in either direction. */
 static DwEventId
-advance (const DwPlan *self, DwEventId event, int direction)
+advance (const DwFoldState *self, DwEventId event, int direction)
 {
   if (direction < 0)
     event = MIN (event, self->outline->len);
@@ -227,25 +227,25 @@ advance (const DwPlan *self, DwEventId event, int direction)
 }
 
 DwEventId
-dw_plan_step (const DwPlan *self, DwEventId event, int direction)
+dw_fold_state_step (const DwFoldState *self, DwEventId event, int direction)
 {
   do
     event = advance (self, event, direction);
-  while (event != DW_EVENT_NONE && !(LOOK (self, event) & DW_LOOK_VISIBLE));
+  while (event != DW_EVENT_NONE && !(LOOK (self, event) & DW_DISPLAY_VISIBLE));
   return event;
 }
 
 DwEventId
-dw_plan_find_stop (const DwPlan *self, DwEventId event, int direction)
+dw_fold_state_find_stop (const DwFoldState *self, DwEventId event, int direction)
 {
   do
-    event = dw_plan_step (self, event, direction);
+    event = dw_fold_state_step (self, event, direction);
   while (event != DW_EVENT_NONE && self->chips == 0 && MARK (self, event).kind != DW_EVENT_USER);
   return event;
 }
 
 void
-dw_plan_count (const DwPlan *self, guint chips[DW_N_CHIPS], guint *n_hidden)
+dw_fold_state_count (const DwFoldState *self, guint chips[DW_N_CHIPS], guint *n_hidden)
 {
   memset (chips, 0, DW_N_CHIPS * sizeof (guint));
   *n_hidden = 0;

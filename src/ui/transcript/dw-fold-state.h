@@ -19,21 +19,21 @@ typedef enum
 typedef enum
 {
   /* The user's choices. */
-  DW_LOOK_UNFOLDED = 1 << 0,
-  DW_LOOK_WHOLE = 1 << 1,      /* Long text is not cut to a preview. */
-  DW_LOOK_WITH_INPUT = 1 << 2, /* An edit shows its arguments as well as its diff. */
-  DW_LOOK_RUN_OPEN = 1 << 3,   /* On the first event of a run. */
-  DW_LOOK_CHOICES = (1 << 4) - 1,
+  DW_DISPLAY_UNFOLDED = 1 << 0,
+  DW_DISPLAY_WHOLE = 1 << 1,      /* Long text is not cut to a preview. */
+  DW_DISPLAY_WITH_INPUT = 1 << 2, /* An edit shows its arguments as well as its diff. */
+  DW_DISPLAY_RUN_OPEN = 1 << 3,   /* On the first event of a run. */
+  DW_DISPLAY_CHOICES = (1 << 4) - 1,
 
-  /* What dw_plan_update() works out. */
-  DW_LOOK_VISIBLE = 1 << 4,
-  DW_LOOK_YOURS = 1 << 5,
-  DW_LOOK_STARTS_TURN = 1 << 6,
-  DW_LOOK_STARTS_RUN = 1 << 7, /* Of enough tool calls to fold into one line. */
-  DW_LOOK_IN_RUN = 1 << 8,
-  DW_LOOK_STARTS_FORK = 1 << 9, /* The first event that was not inherited. */
-  DW_LOOK_ENDS_YOURS = 1 << 10, /* The last event of a turn of the person's. */
-} DwLook;
+  /* What dw_fold_state_update() works out. */
+  DW_DISPLAY_VISIBLE = 1 << 4,
+  DW_DISPLAY_YOURS = 1 << 5,
+  DW_DISPLAY_STARTS_TURN = 1 << 6,
+  DW_DISPLAY_STARTS_RUN = 1 << 7, /* Of enough tool calls to fold into one line. */
+  DW_DISPLAY_IN_RUN = 1 << 8,
+  DW_DISPLAY_STARTS_FORK = 1 << 9, /* The first event that was not inherited. */
+  DW_DISPLAY_ENDS_YOURS = 1 << 10, /* The last event of a turn of the person's. */
+} DwEventDisplay;
 
 /* All that decides an event's rows, besides its text. It has no padding, so memcmp() compares. */
 typedef struct
@@ -41,7 +41,7 @@ typedef struct
   DwEventId event;
   guint8 kind;
   guint8 flags;
-  guint16 look;
+  guint16 display;
   DwEventId run_end; /* These three are 0 unless the event starts a run. */
   guint32 n_calls;
   guint32 n_failed;
@@ -49,43 +49,43 @@ typedef struct
 
 typedef struct
 {
-  GArray *outline; /* DwEventMark. */
-  GArray *looks;   /* A DwLook for each event, as guint16. */
-  DwChips chips;   /* None lets everything through. */
+  GArray *outline;  /* DwOutlineItem. */
+  GArray *displays; /* A DwEventDisplay for each event, as guint16. */
+  DwChips chips;    /* None lets everything through. */
   gboolean shows_hidden;
   DwEventId last_run; /* The latest run that was opened for being at the end. */
-} DwPlan;
+} DwFoldState;
 
-DwPlan *dw_plan_new (void);
-void dw_plan_free (DwPlan *self);
+DwFoldState *dw_fold_state_new (void);
+void dw_fold_state_free (DwFoldState *self);
 
-/* Choices stay with their events. Call dw_plan_update() after any change. */
-void dw_plan_set_outline (DwPlan *self, GArray *outline);
-void dw_plan_choose (DwPlan *self, DwEventId event, DwLook choices, gboolean on);
-void dw_plan_update (DwPlan *self);
+/* Choices stay with their events. Call dw_fold_state_update() after any change. */
+void dw_fold_state_set_outline (DwFoldState *self, GArray *outline);
+void dw_fold_state_choose (DwFoldState *self, DwEventId event, DwEventDisplay choices, gboolean on);
+void dw_fold_state_update (DwFoldState *self);
 
 /* Changes whatever hides @event: the chips, the toggle or a folded run. It updates the plan. */
-void dw_plan_uncover (DwPlan *self, DwEventId event);
+void dw_fold_state_uncover (DwFoldState *self, DwEventId event);
 
-static inline DwLook
-dw_plan_get_look (const DwPlan *self, DwEventId event)
+static inline DwEventDisplay
+dw_fold_state_get_display (const DwFoldState *self, DwEventId event)
 {
-  return event < self->looks->len ? g_array_index (self->looks, guint16, event) : 0;
+  return event < self->displays->len ? g_array_index (self->displays, guint16, event) : 0;
 }
 
-DwEntrySpec dw_plan_get_spec (const DwPlan *self, DwEventId event);
+DwEntrySpec dw_fold_state_get_spec (const DwFoldState *self, DwEventId event);
 
 /* Whether the chips and the toggle let @event through, though its run may be folded. */
-gboolean dw_plan_admits (const DwPlan *self, DwEventId event);
+gboolean dw_fold_state_admits (const DwFoldState *self, DwEventId event);
 
 /* These go from @event in a @direction of 1 or -1, and give DW_EVENT_NONE at the end. Going from
  * DW_EVENT_NONE finds the first or the last. A stop is an event of the chips, or else a prompt. */
-DwEventId dw_plan_step (const DwPlan *self, DwEventId event, int direction);
-DwEventId dw_plan_find_stop (const DwPlan *self, DwEventId event, int direction);
+DwEventId dw_fold_state_step (const DwFoldState *self, DwEventId event, int direction);
+DwEventId dw_fold_state_find_stop (const DwFoldState *self, DwEventId event, int direction);
 
 /* How many events each chip has, and how many the toggle hides. */
-void dw_plan_count (const DwPlan *self, guint chips[DW_N_CHIPS], guint *n_hidden);
+void dw_fold_state_count (const DwFoldState *self, guint chips[DW_N_CHIPS], guint *n_hidden);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwPlan, dw_plan_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwFoldState, dw_fold_state_free)
 
 G_END_DECLS

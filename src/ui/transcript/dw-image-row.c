@@ -93,14 +93,14 @@ large_cb (gpointer list, gpointer texture, const GError *error, gpointer ref)
                          CLAMP (gdk_texture_get_height (texture) + 48, 300, 800));
 }
 
-static const DwServiceJob large_job = { DW_LANE_OWN, large_worker, large_cb, dw_event_ref_free,
-                                        g_object_unref };
+static const DwJob large_job = { DW_LANE_OWN, large_worker, large_cb, dw_event_ref_free,
+                                 g_object_unref };
 
 static void
-run (DwRowWidget *self, const DwServiceJob *job, gpointer owner, GCancellable *cancellable)
+run (DwRowWidget *self, const DwJob *job, gpointer owner, GCancellable *cancellable)
 {
-  dw_service_run (
-      dw_row_model_get_service (self->model), job, owner,
+  dw_job_runner_run (
+      dw_row_model_get_runner (self->model), job, owner,
       dw_event_ref_new (dw_row_model_get_session (self->model), self->row->entry->spec.event),
       cancellable);
 }
@@ -164,8 +164,8 @@ small_cb (gpointer owner, gpointer texture, const GError *error, gpointer ref)
   adw_bin_set_child (inner, new_content (self));
 }
 
-static const DwServiceJob small_job = { DW_LANE_SUMMARY, small_worker, small_cb, dw_event_ref_free,
-                                        g_object_unref };
+static const DwJob small_job = { DW_LANE_SUMMARY, small_worker, small_cb, dw_event_ref_free,
+                                 g_object_unref };
 
 GtkWidget *
 dw_row_build_image (DwRowWidget *self)

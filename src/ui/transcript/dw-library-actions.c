@@ -18,19 +18,19 @@ typedef struct
 struct Change
 {
   const ChangeKind *kind;
-  DwService *service;
+  DwJobRunner *runner;
   DwSession *session;
   GtkEditable *entry; /* Of the dialog that asks for @text. */
   char *text;
 };
 
 static Change *
-change_new (const ChangeKind *kind, DwService *service, DwSession *session)
+change_new (const ChangeKind *kind, DwJobRunner *runner, DwSession *session)
 {
   Change *change = g_rc_box_new0 (Change);
 
   change->kind = kind;
-  change->service = g_object_ref (service);
+  change->runner = g_object_ref (runner);
   change->session = dw_session_ref (session);
   return change;
 }
@@ -40,7 +40,7 @@ change_clear (gpointer data)
 {
   Change *change = data;
 
-  g_object_unref (change->service);
+  g_object_unref (change->runner);
   dw_session_unref (change->session);
   g_clear_object (&change->entry);
   g_free (change->text);
@@ -68,15 +68,15 @@ changed_cb (gpointer parent, gpointer result, const GError *error, gpointer data
     dw_dialog_show_error (parent, _ (change->kind->failure), error->message);
   else if (change->kind->success != NULL)
     dw_ui_toast (parent, _ (change->kind->success));
-  dw_service_emit_changed (change->service);
+  dw_job_runner_emit_changed (change->runner);
 }
 
-static const DwServiceJob change_job = { DW_LANE_OWN, change_worker, changed_cb, change_unref };
+static const DwJob change_job = { DW_LANE_OWN, change_worker, changed_cb, change_unref };
 
 static void
 run (GtkWidget *parent, Change *change)
 {
-  dw_service_run (change->service, &change_job, parent, change, NULL);
+  dw_job_runner_run (change->runner, &change_job, parent, change, NULL);
 }
 
 static void
@@ -111,11 +111,11 @@ apply_star (DwIndex *index, const Change *change, GError **error)
 }
 
 void
-dw_action_star (GtkWidget *parent, DwService *service, DwSession *session)
+dw_action_star (GtkWidget *parent, DwJobRunner *runner, DwSession *session)
 {
   static const ChangeKind kind = { apply_star, N_ ("Cannot Change the Star") };
 
-  run (parent, change_new (&kind, service, session));
+  run (parent, change_new (&kind, runner, session));
 }
 
 /* Saving the agent's title unchanged must not pin it as the user's own. */
@@ -127,11 +127,11 @@ apply_name (DwIndex *index, const Change *change, GError **error)
 }
 
 void
-dw_action_rename (GtkWidget *parent, DwService *service, DwSession *session)
+dw_action_rename (GtkWidget *parent, DwJobRunner *runner, DwSession *session)
 {
   static const ChangeKind kind = { apply_name, N_ ("Cannot Rename the Session") };
 
-  ask (parent, change_new (&kind, service, session), _ ("Rename Session"),
+  ask (parent, change_new (&kind, runner, session), _ ("Rename Session"),
        _ ("The name is Driftwood’s own. Leave it empty for the agent’s title."), _ ("Name"),
        session->title);
 }
@@ -154,12 +154,12 @@ apply_tags (DwIndex *index, const Change *change, GError **error)
 }
 
 void
-dw_action_edit_tags (GtkWidget *parent, DwService *service, DwSession *session)
+dw_action_edit_tags (GtkWidget *parent, DwJobRunner *runner, DwSession *session)
 {
   static const ChangeKind kind = { apply_tags, N_ ("Cannot Change the Tags") };
   g_autofree char *tags = session->tags != NULL ? g_strjoinv (", ", session->tags) : NULL;
 
-  ask (parent, change_new (&kind, service, session), _ ("Edit Tags"),
+  ask (parent, change_new (&kind, runner, session), _ ("Edit Tags"),
        _ ("Put commas between tags. Search for one with tag:NAME."), _ ("Tags"), tags);
 }
 
@@ -170,11 +170,11 @@ apply_keep (DwIndex *index, const Change *change, GError **error)
 }
 
 void
-dw_action_keep (GtkWidget *parent, DwService *service, DwSession *session)
+dw_action_keep (GtkWidget *parent, DwJobRunner *runner, DwSession *session)
 {
   static const ChangeKind kind = { apply_keep, N_ ("Cannot Keep a Copy"), N_ ("A copy is kept") };
 
-  run (parent, change_new (&kind, service, session));
+  run (parent, change_new (&kind, runner, session));
 }
 
 static gboolean
@@ -188,12 +188,12 @@ apply_restore (DwIndex *index, const Change *change, GError **error)
 }
 
 void
-dw_action_restore (GtkWidget *parent, DwService *service, DwSession *session)
+dw_action_restore (GtkWidget *parent, DwJobRunner *runner, DwSession *session)
 {
   static const ChangeKind kind = { apply_restore, N_ ("Cannot Restore the Session"),
                                    N_ ("Session restored") };
 
-  run (parent, change_new (&kind, service, session));
+  run (parent, change_new (&kind, runner, session));
 }
 
 static gboolean
@@ -203,7 +203,7 @@ apply_forget (DwIndex *index, const Change *change, GError **error)
 }
 
 void
-dw_action_forget (GtkWidget *parent, DwService *service, DwSession *session)
+dw_action_forget (GtkWidget *parent, DwJobRunner *runner, DwSession *session)
 {
   static const ChangeKind kind = { apply_forget, N_ ("Cannot Forget the Session"),
                                    N_ ("Session forgotten") };
@@ -214,5 +214,5 @@ dw_action_forget (GtkWidget *parent, DwService *service, DwSession *session)
                          : _ ("This erases its kept copy, star, name and tags. The agent’s own "
                               "history is not touched."),
                      _ ("_Forget"), ADW_RESPONSE_DESTRUCTIVE, confirmed_cb,
-                     change_new (&kind, service, session), change_unref);
+                     change_new (&kind, runner, session), change_unref);
 }

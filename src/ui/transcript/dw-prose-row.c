@@ -36,7 +36,7 @@ dw_row_build_turn (DwRowWidget *self)
   const DwSession *session = dw_row_model_get_session (self->model);
   GtkWidget *box = g_object_new (GTK_TYPE_BOX, "spacing", 8, "accessible-role",
                                  GTK_ACCESSIBLE_ROLE_HEADING, NULL);
-  const char *speaker = entry->spec.look & DW_LOOK_YOURS
+  const char *speaker = entry->spec.display & DW_DISPLAY_YOURS
                             ? dw_session_get_prompter (session)
                             : dw_row_model_get_agent_name (self->model);
 

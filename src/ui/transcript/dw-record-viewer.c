@@ -208,7 +208,7 @@ loaded_cb (gpointer parent, gpointer result, const GError *error, gpointer data)
   dw_dialog_show_page (parent, _ ("Raw Record"), box, 760, 600);
 }
 
-static const DwServiceJob load_job = { DW_LANE_OWN, load_worker, loaded_cb, request_free };
+static const DwJob load_job = { DW_LANE_OWN, load_worker, loaded_cb, request_free };
 
 static void
 show (GtkWidget *parent, DwRowModel *model, DwEventId event, const char *path, guint line)
@@ -219,7 +219,7 @@ show (GtkWidget *parent, DwRowModel *model, DwEventId event, const char *path, g
   request->ref = dw_event_ref_new (dw_row_model_get_session (model), event);
   request->path = g_strdup (path);
   request->line = line;
-  dw_service_run (dw_row_model_get_service (model), &load_job, parent, request, NULL);
+  dw_job_runner_run (dw_row_model_get_runner (model), &load_job, parent, request, NULL);
 }
 
 void

@@ -8,21 +8,21 @@
 
 typedef struct
 {
-  DwService *service;
+  DwJobRunner *runner;
   DwSession *session;
   gboolean only_copies;
   DwResume *resume; /* NULL until there is a command. */
 } Attempt;
 
-static void start (GtkWidget *parent, DwService *service, DwSession *session, gboolean only_copies,
+static void start (GtkWidget *parent, DwJobRunner *runner, DwSession *session, gboolean only_copies,
                    const char *folder);
 
 static Attempt *
-attempt_new (DwService *service, DwSession *session, gboolean only_copies)
+attempt_new (DwJobRunner *runner, DwSession *session, gboolean only_copies)
 {
   Attempt *attempt = g_rc_box_new0 (Attempt);
 
-  attempt->service = g_object_ref (service);
+  attempt->runner = g_object_ref (runner);
   attempt->session = dw_session_ref (session);
   attempt->only_copies = only_copies;
   return attempt;
@@ -33,7 +33,7 @@ attempt_clear (gpointer data)
 {
   Attempt *attempt = data;
 
-  g_object_unref (attempt->service);
+  g_object_unref (attempt->runner);
   dw_session_unref (attempt->session);
   g_clear_pointer (&attempt->resume, dw_resume_free);
 }
@@ -49,7 +49,7 @@ folder_chosen_cb (GtkWidget *parent, const char *path, gpointer data)
 {
   Attempt *attempt = data;
 
-  start (parent, attempt->service, attempt->session, attempt->only_copies, path);
+  start (parent, attempt->runner, attempt->session, attempt->only_copies, path);
 }
 
 static void
@@ -72,7 +72,7 @@ restore_cb (GtkWidget *parent, gpointer data)
 {
   Attempt *attempt = data;
 
-  dw_action_restore (parent, attempt->service, attempt->session);
+  dw_action_restore (parent, attempt->runner, attempt->session);
 }
 
 static void
@@ -136,16 +136,16 @@ resumed_cb (gpointer parent, gpointer result, const GError *error, gpointer data
     dw_ui_toast (parent, warning = g_strdup_printf (_ ("Command copied. %s"), error->message));
 }
 
-static const DwServiceJob resume_job = { DW_LANE_OWN, resume_worker, resumed_cb, attempt_unref };
+static const DwJob resume_job = { DW_LANE_OWN, resume_worker, resumed_cb, attempt_unref };
 
 static void
-start (GtkWidget *parent, DwService *service, DwSession *session, gboolean only_copies,
+start (GtkWidget *parent, DwJobRunner *runner, DwSession *session, gboolean only_copies,
        const char *folder)
 {
-  Attempt *attempt = attempt_new (service, session, only_copies);
+  Attempt *attempt = attempt_new (runner, session, only_copies);
   g_autoptr (GError) error = NULL;
 
-  attempt->resume = dw_resume_new (dw_service_get_context (service), session, folder, &error);
+  attempt->resume = dw_resume_new (dw_job_runner_get_context (runner), session, folder, &error);
   if (attempt->resume == NULL)
     {
       explain (parent, attempt, error);
@@ -159,26 +159,26 @@ start (GtkWidget *parent, DwService *service, DwSession *session, gboolean only_
 
       gdk_clipboard_set_text (gtk_widget_get_clipboard (parent), line);
     }
-  dw_service_run (service, &resume_job, parent, attempt, NULL);
+  dw_job_runner_run (runner, &resume_job, parent, attempt, NULL);
 }
 
 void
-dw_action_resume (GtkWidget *parent, DwService *service, DwSession *session)
+dw_action_resume (GtkWidget *parent, DwJobRunner *runner, DwSession *session)
 {
-  start (parent, service, session, FALSE, NULL);
+  start (parent, runner, session, FALSE, NULL);
 }
 
 void
-dw_action_resume_elsewhere (GtkWidget *parent, DwService *service, DwSession *session)
+dw_action_resume_elsewhere (GtkWidget *parent, DwJobRunner *runner, DwSession *session)
 {
-  Attempt *attempt = attempt_new (service, session, FALSE);
+  Attempt *attempt = attempt_new (runner, session, FALSE);
 
   choose_folder_cb (parent, attempt);
   attempt_unref (attempt);
 }
 
 void
-dw_action_copy_command (GtkWidget *parent, DwService *service, DwSession *session)
+dw_action_copy_command (GtkWidget *parent, DwJobRunner *runner, DwSession *session)
 {
-  start (parent, service, session, TRUE, NULL);
+  start (parent, runner, session, TRUE, NULL);
 }

@@ -112,8 +112,9 @@ get_neighbour (DwRowList *self, const DwRow *row, int direction)
   if (row->index + direction < entry->rows->len)
     return entry->rows->pdata[row->index + direction];
 
-  entry = dw_row_model_get_entry (self->model, dw_plan_step (dw_row_model_get_plan (self->model),
-                                                             entry->spec.event, direction));
+  entry = dw_row_model_get_entry (
+      self->model,
+      dw_fold_state_step (dw_row_model_get_fold_state (self->model), entry->spec.event, direction));
   return entry != NULL ? entry->rows->pdata[direction > 0 ? 0 : entry->rows->len - 1] : NULL;
 }
 
@@ -152,16 +153,19 @@ extend_up (DwRowList *self, double limit, GArray *spare)
 static DwRow *
 resolve_anchor (DwRowList *self)
 {
-  const DwPlan *plan = dw_row_model_get_plan (self->model);
+  const DwFoldState *folds = dw_row_model_get_fold_state (self->model);
   DwEntry *entry;
 
   if (self->is_following)
-    self->anchor = (DwSpot){ dw_plan_step (plan, DW_EVENT_NONE, -1), G_MAXUINT, -1, 1 };
-  else if (!(dw_plan_get_look (plan, self->anchor.event) & DW_LOOK_VISIBLE))
+    self->anchor =
+        (DwTranscriptPosition){ dw_fold_state_step (folds, DW_EVENT_NONE, -1), G_MAXUINT, -1, 1 };
+  else if (!(dw_fold_state_get_display (folds, self->anchor.event) & DW_DISPLAY_VISIBLE))
     {
-      DwEventId next = dw_plan_step (plan, self->anchor.event, 1);
+      DwEventId next = dw_fold_state_step (folds, self->anchor.event, 1);
 
-      self->anchor = (DwSpot){ next != DW_EVENT_NONE ? next : dw_plan_step (plan, next, -1) };
+      self->anchor =
+          (DwTranscriptPosition){ next != DW_EVENT_NONE ? next
+                                                        : dw_fold_state_step (folds, next, -1) };
       self->anchor_y = get_top (self) + PADDING;
     }
 
@@ -179,7 +183,7 @@ anchor_at_top (DwRowList *self)
 
   while (i + 1 < self->slots->len && get_end (SLOT (self, i)) <= get_top (self))
     i++;
-  self->anchor = (DwSpot){ get_event (SLOT (self, i)), SLOT (self, i)->row->index };
+  self->anchor = (DwTranscriptPosition){ get_event (SLOT (self, i)), SLOT (self, i)->row->index };
   self->anchor_y = SLOT (self, i)->y;
 }
 
@@ -371,16 +375,16 @@ lay_out (DwRowList *self)
 gboolean
 dw_row_list_covers_screen (DwRowList *self)
 {
-  const DwPlan *plan = dw_row_model_get_plan (self->model);
+  const DwFoldState *folds = dw_row_model_get_fold_state (self->model);
 
   if (self->slots->len == 0)
-    return dw_plan_step (plan, DW_EVENT_NONE, 1) == DW_EVENT_NONE;
+    return dw_fold_state_step (folds, DW_EVENT_NONE, 1) == DW_EVENT_NONE;
   return (SLOT (self, 0)->y <= get_top (self) ||
           (SLOT (self, 0)->row->index == 0 &&
-           dw_plan_step (plan, get_event (SLOT (self, 0)), -1) == DW_EVENT_NONE)) &&
+           dw_fold_state_step (folds, get_event (SLOT (self, 0)), -1) == DW_EVENT_NONE)) &&
          (get_end (LAST_SLOT (self)) >= get_top (self) + get_page (self) ||
           (get_neighbour (self, LAST_SLOT (self)->row, 1) == NULL &&
-           dw_plan_step (plan, get_event (LAST_SLOT (self)), 1) == DW_EVENT_NONE));
+           dw_fold_state_step (folds, get_event (LAST_SLOT (self)), 1) == DW_EVENT_NONE));
 }
 
 static void

@@ -27,14 +27,15 @@ struct _DwRowList
   Slot heading;  /* The line of the unfolded call at the top, once that has scrolled away. */
   guint tick_id;
 
-  DwSpot anchor; /* This point lies at @anchor_y, and every row is placed from there. */
+  DwTranscriptPosition
+      anchor; /* This point lies at @anchor_y, and every row is placed from there. */
   double anchor_y;
   gboolean is_following;
   gboolean is_moving; /* The slots are still those of the place before. */
   gboolean is_configuring;
 
   DwQuery *query;
-  DwSpot revealed;
+  DwTranscriptPosition revealed;
   gboolean is_narrow;
   gboolean is_far_from_end;
 };

@@ -23,7 +23,7 @@ rebuild_cb (DwRowList *self)
 }
 
 static void
-move_to (DwRowList *self, DwSpot spot, double y)
+move_to (DwRowList *self, DwTranscriptPosition spot, double y)
 {
   self->anchor = spot;
   self->anchor_y = y;
@@ -64,7 +64,7 @@ opened_cb (DwRowList *self, gboolean has_grown)
 }
 
 static void
-revealed_cb (DwRowList *self, const DwSpot *spot)
+revealed_cb (DwRowList *self, const DwTranscriptPosition *spot)
 {
   double page = get_page (self);
   double y = spot->match < 0 ? PADDING : round (page / 3);
@@ -248,7 +248,7 @@ dw_row_list_set_model (DwRowList *self, DwRowModel *model)
 void
 dw_row_list_go_to_start (DwRowList *self)
 {
-  move_to (self, (DwSpot){ 0 }, get_top (self) + PADDING);
+  move_to (self, (DwTranscriptPosition){ 0 }, get_top (self) + PADDING);
 }
 
 void

@@ -17,9 +17,9 @@ dw_row_model_set_height (DwRowModel *self, DwRow *row, int height)
 static double
 measure_event (DwRowModel *self, DwEventId event)
 {
-  DwEventKind kind = g_array_index (self->plan->outline, DwEventMark, event).kind;
+  DwEventKind kind = g_array_index (self->folds->outline, DwOutlineItem, event).kind;
 
-  if (!(dw_plan_get_look (self->plan, event) & DW_LOOK_VISIBLE))
+  if (!(dw_fold_state_get_display (self->folds, event) & DW_DISPLAY_VISIBLE))
     return 0;
   if (HEIGHT (self, event) > 0)
     return HEIGHT (self, event);
@@ -53,10 +53,10 @@ dw_row_model_measure_after (DwRowModel *self, const DwRow *row)
                        row->entry->rows->len);
 }
 
-DwSpot
+DwTranscriptPosition
 dw_row_model_locate (DwRowModel *self, double offset)
 {
-  DwSpot spot = { .match = -1 };
+  DwTranscriptPosition spot = { .match = -1 };
   DwEntry *entry;
 
   while (spot.event + 1 < self->heights->len && offset >= measure_event (self, spot.event))

@@ -25,11 +25,11 @@ typedef struct
 struct _DwRowModel
 {
   GObject parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   Source *source;
   GCancellable *cancellable;
   DwSession *session;
-  DwPlan *plan;
+  DwFoldState *folds;
   GHashTable *entries; /* DwEntry by event. */
   GArray *heights;     /* A float for each event; 0 until it has been loaded. */
   guint revision;
@@ -39,7 +39,7 @@ struct _DwRowModel
   Reveal reveal;
   guint reveal_serial;
   DwEventId unfolded; /* What the last match unfolded, which the next one folds again. */
-  DwLook unfolded_choices;
+  DwEventDisplay unfolded_choices;
   gboolean is_opening;
   gboolean must_reopen;
   gboolean is_loading;

@@ -25,7 +25,7 @@ typedef struct
   Reveal reveal;
   guint reveal_serial;
   DwEntry *revealed; /* Set beforehand if it is already loaded. */
-  DwSpot spot;
+  DwTranscriptPosition spot;
 } Batch;
 
 enum
@@ -110,10 +110,11 @@ static gboolean
 try_input (DwRowModel *self, const Batch *batch)
 {
   if (batch->spot.match >= 0 || batch->reveal.query == NULL ||
-      batch->reveal.field != DW_FIELD_INPUT || (batch->revealed->spec.look & DW_LOOK_WITH_INPUT))
+      batch->reveal.field != DW_FIELD_INPUT ||
+      (batch->revealed->spec.display & DW_DISPLAY_WITH_INPUT))
     return FALSE;
-  dw_plan_choose (self->plan, batch->reveal.event, DW_LOOK_WITH_INPUT, TRUE);
-  self->unfolded_choices |= DW_LOOK_WITH_INPUT;
+  dw_fold_state_choose (self->folds, batch->reveal.event, DW_DISPLAY_WITH_INPUT, TRUE);
+  self->unfolded_choices |= DW_DISPLAY_WITH_INPUT;
   return TRUE;
 }
 
@@ -142,14 +143,14 @@ loaded_cb (gpointer owner, gpointer result, const GError *error, gpointer data)
   load_more (self);
 }
 
-static const DwServiceJob load_job = { DW_LANE_TRANSCRIPT, load_worker, loaded_cb, batch_free };
+static const DwJob load_job = { DW_LANE_TRANSCRIPT, load_worker, loaded_cb, batch_free };
 
 static DwEventId
 reach (DwRowModel *self, DwEventId event, int direction)
 {
   for (int i = 0; i < N_AHEAD; i++)
     {
-      DwEventId next = dw_plan_step (self->plan, event, direction);
+      DwEventId next = dw_fold_state_step (self->folds, event, direction);
 
       if (next == DW_EVENT_NONE)
         break;
@@ -182,11 +183,11 @@ list_missing (DwRowModel *self, DwEventId first, DwEventId last)
 {
   GArray *specs = g_array_new (FALSE, FALSE, sizeof (DwEntrySpec));
 
-  for (DwEventId event = dw_plan_step (self->plan, first - 1, 1); event <= last;
-       event = dw_plan_step (self->plan, event, 1))
+  for (DwEventId event = dw_fold_state_step (self->folds, first - 1, 1); event <= last;
+       event = dw_fold_state_step (self->folds, event, 1))
     if (!dw_row_model_is_current (self, dw_row_model_get_entry (self, event)))
       {
-        DwEntrySpec spec = dw_plan_get_spec (self->plan, event);
+        DwEntrySpec spec = dw_fold_state_get_spec (self->folds, event);
 
         g_array_append_val (specs, spec);
       }
@@ -203,7 +204,7 @@ load_more (DwRowModel *self)
   DwEntry *entry;
   Batch *batch;
 
-  if (!(dw_plan_get_look (self->plan, self->reveal.event) & DW_LOOK_VISIBLE))
+  if (!(dw_fold_state_get_display (self->folds, self->reveal.event) & DW_DISPLAY_VISIBLE))
     reveal_clear (&self->reveal);
   is_revealing = dw_row_model_is_revealing (self);
   if (self->is_loading || self->is_stale || (!is_revealing && self->last_wanted == DW_EVENT_NONE))
@@ -231,7 +232,7 @@ load_more (DwRowModel *self)
     batch->revealed = dw_entry_ref (entry);
 
   self->is_loading = TRUE;
-  dw_service_run (self->service, &load_job, self, batch, self->cancellable);
+  dw_job_runner_run (self->runner, &load_job, self, batch, self->cancellable);
 }
 
 static void
@@ -263,15 +264,15 @@ open_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError **
 static void
 adopt (DwRowModel *self, const Opening *opening)
 {
-  gboolean has_grown = self->session != NULL && opening->outline->len > self->plan->outline->len;
+  gboolean has_grown = self->session != NULL && opening->outline->len > self->folds->outline->len;
 
   g_clear_pointer (&self->session, dw_session_unref);
   self->session = dw_session_ref (opening->session);
   self->revision++;
   self->is_stale = FALSE;
   g_array_set_size (self->heights, opening->outline->len);
-  dw_plan_set_outline (self->plan, opening->outline);
-  dw_plan_update (self->plan);
+  dw_fold_state_set_outline (self->folds, opening->outline);
+  dw_fold_state_update (self->folds);
   g_signal_emit (self, signals[OPENED], 0, has_grown);
   g_signal_emit (self, signals[PLANNED], 0);
   load_more (self);
@@ -291,7 +292,7 @@ opened_cb (gpointer owner, gpointer result, const GError *error, gpointer data)
     open_source (self);
 }
 
-static const DwServiceJob open_job = { DW_LANE_TRANSCRIPT, open_worker, opened_cb, opening_free };
+static const DwJob open_job = { DW_LANE_TRANSCRIPT, open_worker, opened_cb, opening_free };
 
 static void
 open_source (DwRowModel *self)
@@ -305,7 +306,7 @@ open_source (DwRowModel *self)
   opening = g_new0 (Opening, 1);
   opening->source = self->source;
   self->is_opening = TRUE;
-  dw_service_run (self->service, &open_job, self, opening, self->cancellable);
+  dw_job_runner_run (self->runner, &open_job, self, opening, self->cancellable);
 }
 
 static gpointer
@@ -326,7 +327,7 @@ source_free (gpointer data)
   g_free (source->id);
 }
 
-static const DwServiceJob close_job = { DW_LANE_TRANSCRIPT, close_worker, NULL, source_free };
+static const DwJob close_job = { DW_LANE_TRANSCRIPT, close_worker, NULL, source_free };
 
 static void
 dw_row_model_finalize (GObject *object)
@@ -334,15 +335,15 @@ dw_row_model_finalize (GObject *object)
   DwRowModel *self = DW_ROW_MODEL (object);
 
   g_cancellable_cancel (self->cancellable);
-  dw_service_run (self->service, &close_job, NULL, self->source, NULL);
+  dw_job_runner_run (self->runner, &close_job, NULL, self->source, NULL);
 
   reveal_clear (&self->reveal);
   g_clear_pointer (&self->session, dw_session_unref);
   g_hash_table_unref (self->entries);
   g_array_unref (self->heights);
-  dw_plan_free (self->plan);
+  dw_fold_state_free (self->folds);
   g_object_unref (self->cancellable);
-  g_object_unref (self->service);
+  g_object_unref (self->runner);
   G_OBJECT_CLASS (dw_row_model_parent_class)->finalize (object);
 }
 
@@ -369,30 +370,30 @@ static void
 dw_row_model_init (DwRowModel *self)
 {
   self->cancellable = g_cancellable_new ();
-  self->plan = dw_plan_new ();
+  self->folds = dw_fold_state_new ();
   self->entries = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) dw_entry_unref);
   self->heights = g_array_new (FALSE, TRUE, sizeof (float));
   self->last_wanted = self->reveal.event = DW_EVENT_NONE;
 }
 
 DwRowModel *
-dw_row_model_new (DwService *service, const char *agent, const char *id)
+dw_row_model_new (DwJobRunner *runner, const char *agent, const char *id)
 {
   DwRowModel *self = g_object_new (DW_TYPE_ROW_MODEL, NULL);
 
-  self->service = g_object_ref (service);
+  self->runner = g_object_ref (runner);
   self->source = g_new0 (Source, 1);
   self->source->agent = g_strdup (agent);
   self->source->id = g_strdup (id);
-  dw_ui_connect (service, "changed", open_source, self);
+  dw_ui_connect (runner, "changed", open_source, self);
   open_source (self);
   return self;
 }
 
-DwService *
-dw_row_model_get_service (DwRowModel *self)
+DwJobRunner *
+dw_row_model_get_runner (DwRowModel *self)
 {
-  return self->service;
+  return self->runner;
 }
 
 DwSession *
@@ -404,37 +405,37 @@ dw_row_model_get_session (DwRowModel *self)
 const char *
 dw_row_model_get_agent_name (DwRowModel *self)
 {
-  return dw_wording_agent (dw_service_get_context (self->service), self->source->agent);
+  return dw_wording_agent (dw_job_runner_get_context (self->runner), self->source->agent);
 }
 
-DwPlan *
-dw_row_model_get_plan (DwRowModel *self)
+DwFoldState *
+dw_row_model_get_fold_state (DwRowModel *self)
 {
-  return self->plan;
+  return self->folds;
 }
 
 void
-dw_row_model_replan (DwRowModel *self)
+dw_row_model_refold (DwRowModel *self)
 {
-  dw_plan_update (self->plan);
+  dw_fold_state_update (self->folds);
   g_signal_emit (self, signals[PLANNED], 0);
 }
 
 static void
 unfold_for_match (DwRowModel *self, DwEventId event)
 {
-  DwLook choices = DW_LOOK_UNFOLDED | DW_LOOK_WHOLE;
+  DwEventDisplay choices = DW_DISPLAY_UNFOLDED | DW_DISPLAY_WHOLE;
 
-  dw_plan_choose (self->plan, self->unfolded, self->unfolded_choices, FALSE);
+  dw_fold_state_choose (self->folds, self->unfolded, self->unfolded_choices, FALSE);
   self->unfolded = event;
-  self->unfolded_choices = choices & ~dw_plan_get_look (self->plan, event);
-  dw_plan_choose (self->plan, event, choices, TRUE);
+  self->unfolded_choices = choices & ~dw_fold_state_get_display (self->folds, event);
+  dw_fold_state_choose (self->folds, event, choices, TRUE);
 }
 
 void
 dw_row_model_reveal (DwRowModel *self, DwEventId event, DwQuery *query, DwField field, guint nth)
 {
-  if (event >= self->plan->outline->len)
+  if (event >= self->folds->outline->len)
     return;
 
   reveal_clear (&self->reveal);
@@ -443,7 +444,7 @@ dw_row_model_reveal (DwRowModel *self, DwEventId event, DwQuery *query, DwField 
 
   if (query != NULL)
     unfold_for_match (self, event);
-  dw_plan_uncover (self->plan, event);
+  dw_fold_state_uncover (self->folds, event);
   g_signal_emit (self, signals[PLANNED], 0);
   load_more (self);
 }
@@ -468,9 +469,9 @@ dw_row_model_is_current (DwRowModel *self, const DwEntry *entry)
   DwEntrySpec spec;
 
   if (entry == NULL || entry->revision != self->revision ||
-      entry->spec.event >= self->plan->outline->len)
+      entry->spec.event >= self->folds->outline->len)
     return FALSE;
-  spec = dw_plan_get_spec (self->plan, entry->spec.event);
+  spec = dw_fold_state_get_spec (self->folds, entry->spec.event);
   return memcmp (&spec, &entry->spec, sizeof spec) == 0;
 }
 

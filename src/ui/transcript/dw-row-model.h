@@ -6,7 +6,7 @@
  *   "failed" (GError *)            it could not be opened.
  *   "planned"                      other events are shown, or they look different.
  *   "loaded"                       entries have arrived.
- *   "revealed" (const DwSpot *)    the answer to dw_row_model_reveal().
+ *   "revealed" (const DwTranscriptPosition *)    the answer to dw_row_model_reveal().
  */
 #pragma once
 
@@ -19,17 +19,17 @@ G_BEGIN_DECLS
 #define DW_TYPE_ROW_MODEL (dw_row_model_get_type ())
 G_DECLARE_FINAL_TYPE (DwRowModel, dw_row_model, DW, ROW_MODEL, GObject)
 
-DwRowModel *dw_row_model_new (DwService *service, const char *agent, const char *id);
+DwRowModel *dw_row_model_new (DwJobRunner *runner, const char *agent, const char *id);
 
-DwService *dw_row_model_get_service (DwRowModel *self);
+DwJobRunner *dw_row_model_get_runner (DwRowModel *self);
 
 /* NULL until "opened". */
 DwSession *dw_row_model_get_session (DwRowModel *self);
 const char *dw_row_model_get_agent_name (DwRowModel *self);
 
-/* After changing the plan, call dw_row_model_replan(). */
-DwPlan *dw_row_model_get_plan (DwRowModel *self);
-void dw_row_model_replan (DwRowModel *self);
+/* After changing the plan, call dw_row_model_refold(). */
+DwFoldState *dw_row_model_get_fold_state (DwRowModel *self);
+void dw_row_model_refold (DwRowModel *self);
 
 /* Unfolds whatever hides the @nth match of @query in an event's @field, and finds its row. With no
  * @query, it finds the event itself. */
@@ -50,6 +50,6 @@ double dw_row_model_measure_before (DwRowModel *self, const DwRow *row);
 double dw_row_model_measure_after (DwRowModel *self, const DwRow *row);
 
 /* What lies at @offset from the top. In an event that is not loaded, that is its first row. */
-DwSpot dw_row_model_locate (DwRowModel *self, double offset);
+DwTranscriptPosition dw_row_model_locate (DwRowModel *self, double offset);
 
 G_END_DECLS

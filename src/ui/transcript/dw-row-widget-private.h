@@ -37,7 +37,7 @@ GtkWidget *dw_row_widget_new_text (DwRowWidget *self, gsize offset, gsize length
 void dw_row_widget_repaint (DwRowWidget *self);
 
 /* A button that turns the event's @choice on or off. */
-GtkWidget *dw_row_widget_new_toggle (DwRowWidget *self, DwLook choice, GtkWidget *child);
+GtkWidget *dw_row_widget_new_toggle (DwRowWidget *self, DwEventDisplay choice, GtkWidget *child);
 
 GtkWidget *dw_row_widget_new_tool (const char *icon, const char *name, const char *action);
 

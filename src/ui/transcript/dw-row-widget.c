@@ -129,23 +129,23 @@ static void
 toggle_cb (GtkWidget *widget, const char *action, GVariant *argument)
 {
   DwRowWidget *self = DW_ROW_WIDGET (widget);
-  DwPlan *plan = dw_row_model_get_plan (self->model);
+  DwFoldState *folds = dw_row_model_get_fold_state (self->model);
   DwEventId event = self->row->entry->spec.event;
-  DwLook choice = g_variant_get_uint32 (argument);
+  DwEventDisplay choice = g_variant_get_uint32 (argument);
 
   gtk_widget_activate_action (widget, "transcript.hold", NULL);
-  dw_plan_choose (plan, event, choice, !(dw_plan_get_look (plan, event) & choice));
-  dw_row_model_replan (self->model);
+  dw_fold_state_choose (folds, event, choice, !(dw_fold_state_get_display (folds, event) & choice));
+  dw_row_model_refold (self->model);
 }
 
 GtkWidget *
-dw_row_widget_new_toggle (DwRowWidget *self, DwLook choice, GtkWidget *child)
+dw_row_widget_new_toggle (DwRowWidget *self, DwEventDisplay choice, GtkWidget *child)
 {
   self->button = g_object_new (GTK_TYPE_BUTTON, "child", child, "has-frame", FALSE, NULL);
   gtk_actionable_set_action_target (GTK_ACTIONABLE (self->button), "u", choice);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (self->button), "row.toggle");
   gtk_accessible_update_state (GTK_ACCESSIBLE (self->button), GTK_ACCESSIBLE_STATE_EXPANDED,
-                               (self->row->entry->spec.look & choice) != 0, -1);
+                               (self->row->entry->spec.display & choice) != 0, -1);
   return self->button;
 }
 
@@ -229,9 +229,9 @@ style (DwRowWidget *self)
 
   gtk_widget_add_css_class (widget, types[row->type].css_class);
   dw_ui_set_css_class (widget, kind, is_about_event (row));
-  dw_ui_set_css_class (widget, "yours", is_spoken && (entry->spec.look & DW_LOOK_YOURS));
+  dw_ui_set_css_class (widget, "yours", is_spoken && (entry->spec.display & DW_DISPLAY_YOURS));
   dw_ui_set_css_class (widget, "ends-turn",
-                       (entry->spec.look & DW_LOOK_ENDS_YOURS) &&
+                       (entry->spec.display & DW_DISPLAY_ENDS_YOURS) &&
                            row->index + 1 == entry->rows->len);
   dw_ui_set_css_class (widget, "rewound", entry->spec.flags & DW_EVENT_ABANDONED);
   dw_ui_set_css_class (widget, "failed",
@@ -254,7 +254,7 @@ get_indent (DwRowWidget *self)
 
   if (!is_about_event (row))
     return 0;
-  if (row->entry->spec.look & DW_LOOK_IN_RUN)
+  if (row->entry->spec.display & DW_DISPLAY_IN_RUN)
     indent += step;
   if (row->entry->fold != NULL && row->type != DW_ROW_FOLD && !self->is_narrow)
     indent += step;

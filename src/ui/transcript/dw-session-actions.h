@@ -9,7 +9,7 @@
 
 G_BEGIN_DECLS
 
-typedef void DwSessionAction (GtkWidget *parent, DwService *service, DwSession *session);
+typedef void DwSessionAction (GtkWidget *parent, DwJobRunner *runner, DwSession *session);
 
 DwSessionAction dw_action_resume;
 DwSessionAction dw_action_resume_elsewhere;

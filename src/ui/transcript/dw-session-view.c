@@ -13,7 +13,7 @@
 struct _DwSessionView
 {
   AdwBin parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   DwRowModel *model;
   DwTarget *target; /* Where to go once the model has opened. */
   gboolean has_failed;
@@ -107,7 +107,7 @@ opened_cb (DwSessionView *self)
   GtkWidget *widget = GTK_WIDGET (self);
 
   self->has_failed = FALSE;
-  dw_session_header_set_session (self->header, dw_service_get_context (self->service), session);
+  dw_session_header_set_session (self->header, dw_job_runner_get_context (self->runner), session);
   gtk_widget_action_set_enabled (widget, "session.keep", !session->kept);
   gtk_widget_action_set_enabled (widget, "session.forget", session->kept);
   gtk_widget_action_set_enabled (widget, "session.restore", session->missing);
@@ -133,13 +133,14 @@ failed_cb (DwSessionView *self, const GError *error)
 static void
 planned_cb (DwSessionView *self)
 {
-  const DwPlan *plan = dw_row_model_get_plan (self->model);
+  const DwFoldState *folds = dw_row_model_get_fold_state (self->model);
   guint counts[DW_N_CHIPS];
   guint n_hidden;
 
-  dw_plan_count (plan, counts, &n_hidden);
+  dw_fold_state_count (folds, counts, &n_hidden);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "session.show-hidden", n_hidden > 0);
-  gtk_widget_set_visible (self->nothing, dw_plan_step (plan, DW_EVENT_NONE, 1) == DW_EVENT_NONE);
+  gtk_widget_set_visible (self->nothing,
+                          dw_fold_state_step (folds, DW_EVENT_NONE, 1) == DW_EVENT_NONE);
   g_object_notify (G_OBJECT (self), "shows-hidden");
 }
 
@@ -185,8 +186,8 @@ step (DwSessionView *self, int direction)
   if (dw_find_bar_step (self->find_bar, direction))
     return;
 
-  stop = dw_plan_find_stop (dw_row_model_get_plan (self->model),
-                            dw_row_list_get_current (self->list), direction);
+  stop = dw_fold_state_find_stop (dw_row_model_get_fold_state (self->model),
+                                  dw_row_list_get_current (self->list), direction);
   if (stop != DW_EVENT_NONE)
     dw_row_model_reveal (self->model, stop, NULL, DW_FIELD_NONE, 0);
   else if (direction > 0)
@@ -219,7 +220,7 @@ activate_cb (GtkWidget *widget, const char *name, GVariant *argument)
   dw_session_ref (session);
   for (guint i = 0; i < G_N_ELEMENTS (session_actions); i++)
     if (g_str_equal (name, session_actions[i].name))
-      session_actions[i].run (widget, self->service, session);
+      session_actions[i].run (widget, self->runner, session);
 
   if (g_str_equal (name, "session.find"))
     dw_find_bar_open (self->find_bar);
@@ -242,7 +243,7 @@ dw_session_view_get_property (GObject *object, guint id, GValue *value, GParamSp
 {
   DwRowModel *model = DW_SESSION_VIEW (object)->model;
 
-  g_value_set_boolean (value, model != NULL && dw_row_model_get_plan (model)->shows_hidden);
+  g_value_set_boolean (value, model != NULL && dw_row_model_get_fold_state (model)->shows_hidden);
 }
 
 static void
@@ -252,8 +253,8 @@ dw_session_view_set_property (GObject *object, guint id, const GValue *value, GP
 
   if (model == NULL)
     return;
-  dw_row_model_get_plan (model)->shows_hidden = g_value_get_boolean (value);
-  dw_row_model_replan (model);
+  dw_row_model_get_fold_state (model)->shows_hidden = g_value_get_boolean (value);
+  dw_row_model_refold (model);
 }
 
 static gboolean
@@ -273,7 +274,7 @@ dw_session_view_dispose (GObject *object)
     set_model (self, NULL);
   adw_bin_set_child (ADW_BIN (self), NULL);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_SESSION_VIEW);
-  g_clear_object (&self->service);
+  g_clear_object (&self->runner);
   g_clear_pointer (&self->left_id, g_free);
   G_OBJECT_CLASS (dw_session_view_parent_class)->dispose (object);
 }
@@ -342,11 +343,11 @@ dw_session_view_init (DwSessionView *self)
 }
 
 GtkWidget *
-dw_session_view_new (DwService *service)
+dw_session_view_new (DwJobRunner *runner)
 {
   DwSessionView *self = g_object_new (DW_TYPE_SESSION_VIEW, NULL);
 
-  self->service = g_object_ref (service);
+  self->runner = g_object_ref (runner);
   return GTK_WIDGET (self);
 }
 
@@ -365,7 +366,7 @@ dw_session_view_show (DwSessionView *self, const char *agent, const char *id,
         }
       g_clear_pointer (&self->left_id, g_free);
     }
-  set_model (self, dw_row_model_new (self->service, agent, id));
+  set_model (self, dw_row_model_new (self->runner, agent, id));
   self->target = copy;
 }
 

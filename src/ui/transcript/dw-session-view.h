@@ -50,7 +50,7 @@ typedef struct
 #define DW_TYPE_SESSION_VIEW (dw_session_view_get_type ())
 G_DECLARE_FINAL_TYPE (DwSessionView, dw_session_view, DW, SESSION_VIEW, AdwBin)
 
-GtkWidget *dw_session_view_new (DwService *service);
+GtkWidget *dw_session_view_new (DwJobRunner *runner);
 
 /* A @target of NULL is the start, or on the way back from a subagent the place that was left. The
  * view then follows the service's changes by itself. */

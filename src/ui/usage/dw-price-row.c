@@ -10,7 +10,7 @@
 struct _DwPriceRow
 {
   AdwActionRow parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   GCancellable *fetching; /* NULL unless a fetch is under way. */
   GtkWidget *fetch_button;
   GtkWidget *reset_button;
@@ -21,7 +21,7 @@ G_DEFINE_FINAL_TYPE (DwPriceRow, dw_price_row, ADW_TYPE_ACTION_ROW)
 static void
 update_fetch_button (DwPriceRow *self)
 {
-  const DwConfig *config = dw_service_get_context (self->service)->config;
+  const DwConfig *config = dw_job_runner_get_context (self->runner)->config;
   gboolean is_offline = dw_json_bool (config->settings, "offline");
 
   g_object_set (self->fetch_button, "sensitive", !is_offline && self->fetching == NULL, "label",
@@ -79,15 +79,15 @@ fetch_done (gpointer owner, gpointer result, const GError *error, gpointer data)
   if (error != NULL)
     dw_dialog_show_error (GTK_WIDGET (self), _ ("Cannot Fetch Prices"), error->message);
   else
-    dw_service_emit_changed (self->service);
+    dw_job_runner_emit_changed (self->runner);
 }
 
 static void
 fetch_cb (DwPriceRow *self)
 {
-  static const DwServiceJob job = { DW_LANE_OWN, fetch_run, fetch_done };
+  static const DwJob job = { DW_LANE_OWN, fetch_run, fetch_done };
 
-  dw_service_run (self->service, &job, self, NULL, dw_cancellable_renew (&self->fetching));
+  dw_job_runner_run (self->runner, &job, self, NULL, dw_cancellable_renew (&self->fetching));
   update_fetch_button (self);
 }
 
@@ -109,15 +109,15 @@ try_done (gpointer owner, gpointer result, const GError *error, gpointer path)
   if (error != NULL)
     dw_dialog_show_error (GTK_WIDGET (self), _ ("Cannot Use That Price List"), error->message);
   else
-    dw_config_edit_text (GTK_WIDGET (self), self->service, "price_list", path);
+    dw_config_edit_text (GTK_WIDGET (self), self->runner, "price_list", path);
 }
 
 static void
 chosen_cb (GtkWidget *row, const char *path, gpointer data)
 {
-  static const DwServiceJob job = { DW_LANE_SUMMARY, try_run, try_done, g_free };
+  static const DwJob job = { DW_LANE_SUMMARY, try_run, try_done, g_free };
 
-  dw_service_run (DW_PRICE_ROW (row)->service, &job, row, g_strdup (path), NULL);
+  dw_job_runner_run (DW_PRICE_ROW (row)->runner, &job, row, g_strdup (path), NULL);
 }
 
 static void
@@ -129,7 +129,7 @@ choose_cb (DwPriceRow *self)
 static void
 reset_cb (DwPriceRow *self)
 {
-  dw_config_edit_text (GTK_WIDGET (self), self->service, "price_list", "");
+  dw_config_edit_text (GTK_WIDGET (self), self->runner, "price_list", "");
 }
 
 GtkWidget *
@@ -167,7 +167,7 @@ dw_price_row_dispose (GObject *object)
 
   g_cancellable_cancel (self->fetching);
   g_clear_object (&self->fetching);
-  g_clear_object (&self->service);
+  g_clear_object (&self->runner);
   G_OBJECT_CLASS (dw_price_row_parent_class)->dispose (object);
 }
 
@@ -187,11 +187,11 @@ dw_price_row_init (DwPriceRow *self)
 }
 
 GtkWidget *
-dw_price_row_new (DwService *service)
+dw_price_row_new (DwJobRunner *runner)
 {
   DwPriceRow *self = g_object_new (DW_TYPE_PRICE_ROW, "title", _ ("Price List"), NULL);
 
-  self->service = g_object_ref (service);
+  self->runner = g_object_ref (runner);
   update_fetch_button (self);
   return GTK_WIDGET (self);
 }

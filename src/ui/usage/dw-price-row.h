@@ -11,7 +11,7 @@ G_BEGIN_DECLS
 #define DW_TYPE_PRICE_ROW (dw_price_row_get_type ())
 G_DECLARE_FINAL_TYPE (DwPriceRow, dw_price_row, DW, PRICE_ROW, AdwActionRow)
 
-GtkWidget *dw_price_row_new (DwService *service);
+GtkWidget *dw_price_row_new (DwJobRunner *runner);
 
 /* Another button that fetches the list, for elsewhere on the page. */
 GtkWidget *dw_price_row_new_fetch_button (DwPriceRow *self);

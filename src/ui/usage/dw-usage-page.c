@@ -12,7 +12,7 @@
 struct _DwUsagePage
 {
   AdwBin parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
   gboolean is_loading;
   gboolean is_stale;
   gboolean has_first_filters; /* The user has chosen none yet. */
@@ -96,7 +96,7 @@ criteria_free (gpointer criteria)
 static void
 reload (DwUsagePage *self)
 {
-  static const DwServiceJob job = {
+  static const DwJob job = {
     DW_LANE_SUMMARY, load_run, load_done, criteria_free, (GDestroyNotify) dw_usage_summary_unref,
   };
   DwCriteria shown = { 0 };
@@ -110,7 +110,7 @@ reload (DwUsagePage *self)
   dw_filter_bar_peek (self->filter_bar, &shown);
   dw_criteria_copy (criteria, &shown);
   self->is_loading = TRUE;
-  dw_service_run (self->service, &job, self, criteria, NULL);
+  dw_job_runner_run (self->runner, &job, self, criteria, NULL);
 }
 
 static void
@@ -126,8 +126,8 @@ add_parts (DwUsagePage *self)
 {
   GtkWidget *prices = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
 
-  self->filter_bar = DW_FILTER_BAR (dw_filter_bar_new (self->service));
-  self->price_row = DW_PRICE_ROW (dw_price_row_new (self->service));
+  self->filter_bar = DW_FILTER_BAR (dw_filter_bar_new (self->runner));
+  self->price_row = DW_PRICE_ROW (dw_price_row_new (self->runner));
   self->totals = DW_USAGE_TOTALS (dw_usage_totals_new (self->price_row));
   self->chart = g_object_new (DW_TYPE_USAGE_CHART, NULL);
   self->table = g_object_new (DW_TYPE_USAGE_TABLE, NULL);
@@ -162,7 +162,7 @@ dw_usage_page_dispose (GObject *object)
 
   adw_bin_set_child (ADW_BIN (self), NULL);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_USAGE_PAGE);
-  g_clear_object (&self->service);
+  g_clear_object (&self->runner);
   G_OBJECT_CLASS (dw_usage_page_parent_class)->dispose (object);
 }
 
@@ -192,12 +192,12 @@ dw_usage_page_init (DwUsagePage *self)
 }
 
 GtkWidget *
-dw_usage_page_new (DwService *service)
+dw_usage_page_new (DwJobRunner *runner)
 {
   DwUsagePage *self = g_object_new (DW_TYPE_USAGE_PAGE, NULL);
 
-  self->service = g_object_ref (service);
-  dw_ui_connect (service, "changed", reload, self);
-  dw_ui_connect (service, "context-changed", reload, self);
+  self->runner = g_object_ref (runner);
+  dw_ui_connect (runner, "changed", reload, self);
+  dw_ui_connect (runner, "context-changed", reload, self);
   return GTK_WIDGET (self);
 }

@@ -14,7 +14,7 @@ struct _DwApplication
   AdwApplication parent_instance;
   gboolean is_demo;
   char *config_path;
-  DwService *service;
+  DwJobRunner *runner;
   GtkWindow *window; /* Weak. It shows an error while there is no service. */
   guint signal_sources[2];
 };
@@ -88,9 +88,9 @@ new_window (DwApplication *self)
       g_printerr ("driftwood: %s\n", error->message);
       return new_failure_window (self, error);
     }
-  g_clear_object (&self->service);
-  self->service = dw_service_new (context);
-  return GTK_WINDOW (dw_window_new (GTK_APPLICATION (self), self->service));
+  g_clear_object (&self->runner);
+  self->runner = dw_job_runner_new (context);
+  return GTK_WINDOW (dw_window_new (GTK_APPLICATION (self), self->runner));
 }
 
 static void
@@ -157,8 +157,8 @@ dw_application_shutdown (GApplication *application)
     g_clear_handle_id (&self->signal_sources[i], g_source_remove);
   if (self->window != NULL)
     gtk_window_destroy (self->window);
-  if (self->service != NULL)
-    dw_service_finish (self->service);
+  if (self->runner != NULL)
+    dw_job_runner_finish (self->runner);
   G_APPLICATION_CLASS (dw_application_parent_class)->shutdown (application);
 }
 
@@ -168,7 +168,7 @@ dw_application_finalize (GObject *object)
   DwApplication *self = DW_APPLICATION (object);
 
   g_clear_weak_pointer (&self->window);
-  g_clear_object (&self->service);
+  g_clear_object (&self->runner);
   g_free (self->config_path);
   G_OBJECT_CLASS (dw_application_parent_class)->finalize (object);
 }

@@ -11,7 +11,7 @@
 struct _DwWelcome
 {
   AdwBin parent_instance;
-  DwService *service;
+  DwJobRunner *runner;
 
   AdwStatusPage *page;
   GtkWidget *offers;
@@ -47,12 +47,12 @@ places_done (gpointer owner, gpointer result, const GError *error, gpointer data
 static void
 list_places (DwWelcome *self)
 {
-  static const DwServiceJob job = {
+  static const DwJob job = {
     DW_LANE_LIST, dw_places_run, places_done, NULL, (GDestroyNotify) dw_places_free,
   };
 
   if (gtk_expander_get_expanded (self->expander))
-    dw_service_run (self->service, &job, self, NULL, NULL);
+    dw_job_runner_run (self->runner, &job, self, NULL, NULL);
 }
 
 static gpointer
@@ -74,15 +74,15 @@ demo_done (gpointer owner, gpointer result, const GError *error, gpointer data)
 static void
 demo_clicked_cb (DwWelcome *self)
 {
-  static const DwServiceJob job = { DW_LANE_LIST, demo_run, demo_done, NULL, g_object_unref };
+  static const DwJob job = { DW_LANE_LIST, demo_run, demo_done, NULL, g_object_unref };
 
-  dw_service_run (self->service, &job, self, NULL, NULL);
+  dw_job_runner_run (self->runner, &job, self, NULL, NULL);
 }
 
 static void
 add_clicked_cb (DwWelcome *self)
 {
-  dw_add_any_folder (GTK_WIDGET (self), self->service);
+  dw_add_any_folder (GTK_WIDGET (self), self->runner);
 }
 
 void
@@ -103,7 +103,7 @@ dw_welcome_dispose (GObject *object)
 {
   adw_bin_set_child (ADW_BIN (object), NULL);
   gtk_widget_dispose_template (GTK_WIDGET (object), DW_TYPE_WELCOME);
-  g_clear_object (&DW_WELCOME (object)->service);
+  g_clear_object (&DW_WELCOME (object)->runner);
   G_OBJECT_CLASS (dw_welcome_parent_class)->dispose (object);
 }
 
@@ -131,11 +131,11 @@ dw_welcome_init (DwWelcome *self)
 }
 
 GtkWidget *
-dw_welcome_new (DwService *service)
+dw_welcome_new (DwJobRunner *runner)
 {
   DwWelcome *self = g_object_new (DW_TYPE_WELCOME, NULL);
 
-  self->service = g_object_ref (service);
-  dw_ui_connect (service, "context-changed", list_places, self);
+  self->runner = g_object_ref (runner);
+  dw_ui_connect (runner, "context-changed", list_places, self);
   return GTK_WIDGET (self);
 }

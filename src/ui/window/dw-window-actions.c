@@ -151,15 +151,15 @@ static void
 refresh (DwWindow *self, GVariant *parameter)
 {
   dw_refresher_request (self->refresher);
-  dw_compat_reload (self->compat);
-  dw_service_emit_changed (self->service);
+  dw_check_model_reload (self->check_model);
+  dw_job_runner_emit_changed (self->runner);
 }
 
 static void
 run_check (DwWindow *self, GVariant *parameter)
 {
   dw_window_reveal_pane (self, DW_PANE_SIDEBAR);
-  dw_compat_run_check (self->compat);
+  dw_check_model_run_check (self->check_model);
 }
 
 static void
@@ -171,7 +171,7 @@ export_report (DwWindow *self, GVariant *parameter)
 static void
 show_preferences (DwWindow *self, GVariant *parameter)
 {
-  dw_preferences_show (GTK_WINDOW (self), self->service);
+  dw_preferences_show (GTK_WINDOW (self), self->runner);
 }
 
 static void

@@ -91,7 +91,7 @@ update_header (DwWindow *self, gboolean is_on_sessions, gboolean shows_sidebar)
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.back", has_back);
   place_search (self, is_narrow, !self->is_empty && !has_back && (is_on_sessions || !is_narrow));
   gtk_widget_set_visible (self->demo_badge,
-                          !is_narrow && dw_service_get_context (self->service)->config->is_demo);
+                          !is_narrow && dw_job_runner_get_context (self->runner)->config->is_demo);
   gtk_stack_set_visible_child_name (self->titles, switches_above ? "switcher" : "title");
   adw_view_switcher_bar_set_reveal (self->switcher_bar, has_pages && !switches_above && !has_back);
   gtk_toggle_button_set_active (self->sidebar_button, is_on_sessions && shows_sidebar);

@@ -21,10 +21,10 @@ struct _DwWindow
 {
   AdwApplicationWindow parent_instance;
 
-  DwService *service;
+  DwJobRunner *runner;
   DwRefresher *refresher;
   DwBadges *badges;
-  DwCompat *compat;
+  DwCheckModel *check_model;
   GSettings *state; /* May be NULL. */
   char *wanted_session;
   gboolean has_shown_session;

@@ -51,12 +51,12 @@ resolve_done (gpointer owner, gpointer result, const GError *error, gpointer nam
 static void
 resolve_wanted (DwWindow *self)
 {
-  static const DwServiceJob job = {
+  static const DwJob job = {
     DW_LANE_LIST, resolve_run, resolve_done, g_free, (GDestroyNotify) dw_session_unref,
   };
 
   if (self->wanted_session != NULL)
-    dw_service_run (self->service, &job, self, g_strdup (self->wanted_session), NULL);
+    dw_job_runner_run (self->runner, &job, self, g_strdup (self->wanted_session), NULL);
 }
 
 void
@@ -175,9 +175,9 @@ sidebar_clicked_cb (DwWindow *self)
 }
 
 static void
-compat_changed_cb (DwWindow *self)
+report_changed_cb (DwWindow *self)
 {
-  guint count = dw_compat_count_attention (self->compat);
+  guint count = dw_check_model_count_attention (self->check_model);
   g_autofree char *number = g_strdup_printf ("%u", count);
   g_autofree char *description = g_strdup_printf (
       ngettext ("%u agent needs attention", "%u agents need attention", count), count);
@@ -193,7 +193,7 @@ compat_changed_cb (DwWindow *self)
 static void
 apply_colours (DwWindow *self)
 {
-  dw_agent_colours_apply (dw_service_get_context (self->service));
+  dw_agent_colours_apply (dw_job_runner_get_context (self->runner));
 }
 
 /* No watch sees another machine write to a mounted home, or a command change the library. */
@@ -214,9 +214,9 @@ surface_state_cb (DwWindow *self, GParamSpec *pspec, GdkToplevel *surface)
 gboolean
 dw_window_is_settled (DwWindow *self)
 {
-  return !dw_service_is_busy (self->service) && dw_refresher_is_idle (self->refresher) &&
+  return !dw_job_runner_is_busy (self->runner) && dw_refresher_is_idle (self->refresher) &&
          !dw_session_model_is_loading (dw_session_list_get_model (self->list)) &&
-         dw_compat_is_current (self->compat) && self->layout_source == 0;
+         dw_check_model_is_current (self->check_model) && self->layout_source == 0;
 }
 
 static void
@@ -246,9 +246,9 @@ dw_window_dispose (GObject *object)
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_WINDOW);
   G_OBJECT_CLASS (dw_window_parent_class)->dispose (object);
 
-  g_clear_object (&self->compat);
+  g_clear_object (&self->check_model);
   g_clear_object (&self->badges);
-  g_clear_object (&self->service);
+  g_clear_object (&self->runner);
   g_clear_object (&self->state);
   g_clear_pointer (&self->wanted_session, g_free);
 }
@@ -300,12 +300,12 @@ dw_window_init (DwWindow *self)
 static void
 add_panes (DwWindow *self)
 {
-  self->list = DW_SESSION_LIST (dw_session_list_new (self->service, self->refresher, self->badges));
-  self->view = DW_SESSION_VIEW (dw_session_view_new (self->service));
-  self->sidebar = DW_SIDEBAR (dw_sidebar_new (self->service, self->compat));
-  self->welcome = dw_welcome_new (self->service);
+  self->list = DW_SESSION_LIST (dw_session_list_new (self->runner, self->refresher, self->badges));
+  self->view = DW_SESSION_VIEW (dw_session_view_new (self->runner));
+  self->sidebar = DW_SIDEBAR (dw_sidebar_new (self->runner, self->check_model));
+  self->welcome = dw_welcome_new (self->runner);
 
-  gtk_box_append (GTK_BOX (self->list), dw_keep_offer_new (self->service, self->state));
+  gtk_box_append (GTK_BOX (self->list), dw_keep_offer_new (self->runner, self->state));
   gtk_paned_set_start_child (self->outer, GTK_WIDGET (self->list));
   gtk_stack_add_child (self->middle, GTK_WIDGET (self->view));
   gtk_stack_add_child (self->middle, self->welcome);
@@ -325,23 +325,23 @@ add_pages (DwWindow *self)
 {
   adw_view_stack_add_titled_with_icon (self->pages, GTK_WIDGET (self->outer), "sessions",
                                        _ ("Sessions"), "view-list-symbolic");
-  adw_view_stack_add_titled_with_icon (self->pages, dw_usage_page_new (self->service), "usage",
+  adw_view_stack_add_titled_with_icon (self->pages, dw_usage_page_new (self->runner), "usage",
                                        _ ("Usage"), "dw-usage-symbolic");
-  adw_view_stack_add_titled_with_icon (self->pages, dw_formats_page_new (self->service), "formats",
-                                       _ ("Formats"), "dw-formats-symbolic");
+  adw_view_stack_add_titled_with_icon (self->pages, dw_session_bench_page_new (self->runner),
+                                       "formats", _ ("Formats"), "dw-formats-symbolic");
 }
 
 DwWindow *
-dw_window_new (GtkApplication *application, DwService *service)
+dw_window_new (GtkApplication *application, DwJobRunner *runner)
 {
   DwWindow *self = g_object_new (DW_TYPE_WINDOW, "application", application, NULL);
-  const DwConfig *config = dw_service_get_context (service)->config;
+  const DwConfig *config = dw_job_runner_get_context (runner)->config;
 
-  self->service = g_object_ref (service);
+  self->runner = g_object_ref (runner);
   self->state = dw_window_state_open (config);
-  self->refresher = dw_refresher_new (service);
-  self->badges = dw_badges_new (service);
-  self->compat = dw_compat_new (service, self->refresher);
+  self->refresher = dw_refresher_new (runner);
+  self->badges = dw_badges_new (runner);
+  self->check_model = dw_check_model_new (runner, self->refresher);
   if (config->is_demo)
     gtk_window_set_title (GTK_WINDOW (self), _ ("Driftwood Demo"));
 
@@ -351,10 +351,10 @@ dw_window_new (GtkApplication *application, DwService *service)
   apply_colours (self);
   gtk_window_set_focus (GTK_WINDOW (self), self->search_entry);
 
-  dw_ui_connect (service, "context-changed", apply_colours, self);
+  dw_ui_connect (runner, "context-changed", apply_colours, self);
   dw_ui_connect (adw_style_manager_get_default (), "notify::dark", apply_colours, self);
-  dw_ui_connect (service, "changed", resolve_wanted, self);
+  dw_ui_connect (runner, "changed", resolve_wanted, self);
   dw_ui_connect (self->refresher, "progress", list_updated_cb, self);
-  dw_ui_connect (self->compat, "changed", compat_changed_cb, self);
+  dw_ui_connect (self->check_model, "changed", report_changed_cb, self);
   return self;
 }

@@ -11,7 +11,7 @@ G_DECLARE_FINAL_TYPE (DwWindow, dw_window, DW, WINDOW, AdwApplicationWindow)
 
 /* Other pages lead to sessions with the actions "win.open-session" (a name, as below) and
  * "win.search" (a query). @application may be NULL. */
-DwWindow *dw_window_new (GtkApplication *application, DwService *service);
+DwWindow *dw_window_new (GtkApplication *application, DwJobRunner *runner);
 
 /* By "agent:id", an id or the start of one. One that is not indexed yet is waited for. */
 void dw_window_open_session (DwWindow *self, const char *name);

@@ -11,8 +11,8 @@ dw_view_test_new (const char *name, int width, const DwTarget *target)
   g_auto (GStrv) parts = g_strsplit (name, ":", 2);
   DwViewTest *self = g_new0 (DwViewTest, 1);
 
-  self->service = dw_service_new (dw_index_get_context (index));
-  self->view = DW_SESSION_VIEW (dw_session_view_new (self->service));
+  self->runner = dw_job_runner_new (dw_index_get_context (index));
+  self->view = DW_SESSION_VIEW (dw_session_view_new (self->runner));
   self->window = dw_ui_test_show (GTK_WIDGET (self->view), width, HEIGHT);
   dw_session_view_show (self->view, parts[0], parts[1], target);
   dw_view_test_settle (self);
@@ -23,19 +23,19 @@ void
 dw_view_test_free (DwViewTest *self)
 {
   g_object_add_weak_pointer (G_OBJECT (self->view), (gpointer *) &self->view);
-  g_object_add_weak_pointer (G_OBJECT (self->service), (gpointer *) &self->service);
+  g_object_add_weak_pointer (G_OBJECT (self->runner), (gpointer *) &self->runner);
   gtk_window_destroy (self->window);
   dw_ui_test_wait_until (self->view == NULL);
-  dw_service_finish (self->service);
-  g_object_unref (self->service);
-  dw_ui_test_wait_until (self->service == NULL);
+  dw_job_runner_finish (self->runner);
+  g_object_unref (self->runner);
+  dw_ui_test_wait_until (self->runner == NULL);
   g_free (self);
 }
 
 static gboolean
 is_settled (DwViewTest *self)
 {
-  return !dw_service_is_busy (self->service) && dw_session_view_is_settled (self->view);
+  return !dw_job_runner_is_busy (self->runner) && dw_session_view_is_settled (self->view);
 }
 
 void
@@ -67,7 +67,7 @@ void
 dw_view_test_refresh (DwViewTest *self)
 {
   dw_index_free (dw_test_new_index ());
-  dw_service_emit_changed (self->service);
+  dw_job_runner_emit_changed (self->runner);
   dw_view_test_settle (self);
 }
 

@@ -15,7 +15,7 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  DwService *service;
+  DwJobRunner *runner;
   DwSessionView *view;
   GtkWindow *window;
 } DwViewTest;

@@ -5,15 +5,15 @@
 #include "json/dw-json-writer.h"
 
 static DwWindow *window;
-static DwService *service;
+static DwJobRunner *runner;
 
 DwWindow *
 dw_window_test_open (int width)
 {
   g_autoptr (DwContext) context = dw_test_new_context ();
 
-  service = dw_service_new (context);
-  window = dw_window_new (NULL, service);
+  runner = dw_job_runner_new (context);
+  window = dw_window_new (NULL, runner);
   if (width > 0)
     gtk_window_set_default_size (GTK_WINDOW (window), width, 820);
   gtk_window_present (GTK_WINDOW (window));
@@ -24,15 +24,15 @@ dw_window_test_open (int width)
 void
 dw_window_test_close (void)
 {
-  DwService *own = service;
+  DwJobRunner *own = runner;
 
   g_object_add_weak_pointer (G_OBJECT (window), (gpointer *) &window);
-  g_object_add_weak_pointer (G_OBJECT (service), (gpointer *) &service);
+  g_object_add_weak_pointer (G_OBJECT (runner), (gpointer *) &runner);
   gtk_window_destroy (GTK_WINDOW (window));
-  dw_service_finish (own);
+  dw_job_runner_finish (own);
   g_object_unref (own);
   dw_ui_test_wait_until (window == NULL);
-  dw_ui_test_wait_until (service == NULL);
+  dw_ui_test_wait_until (runner == NULL);
 }
 
 void

@@ -62,7 +62,7 @@ append_changes (GString *text, const DwBaseline *baseline, JsonObject *result)
   if (dw_view_equals (contract, "error", "store_moved"))
     g_string_append (text,
                      "- **breaking** The store has moved: new sessions fit no known layout.\n");
-  else if (dw_contract_has_failed (contract))
+  else if (dw_layout_check_has_failed (contract))
     g_string_append (text, "- **breaking** A session is not where it is expected, or lacks a file "
                            "that belongs beside it.\n");
   else if (n_findings == 0)

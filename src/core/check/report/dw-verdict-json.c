@@ -31,7 +31,7 @@ static const struct
 };
 
 static char *
-dup_action (const DwVerdict *self, const DwFacts *facts, const char *agent)
+dup_action (const DwVerdict *self, const DwVerdictInput *facts, const char *agent)
 {
   GString *sentence = g_string_new (self->next_action);
 
@@ -57,7 +57,7 @@ dw_object_set_answer (JsonObject *object, const char *key, DwAnswer answer)
 }
 
 static void
-add_compatibility (const DwVerdict *self, const DwFacts *facts, JsonObject *json)
+add_compatibility (const DwVerdict *self, const DwVerdictInput *facts, JsonObject *json)
 {
   json_object_set_string_member (json, "verdict", self->verdict);
   json_object_set_string_member (json, "scope", self->scope);
@@ -75,8 +75,9 @@ add_compatibility (const DwVerdict *self, const DwFacts *facts, JsonObject *json
 }
 
 void
-dw_verdict_add_to_json (const DwVerdict *self, const DwFacts *facts, const DwJson *descriptor,
-                        const char *agent, JsonObject *failure, JsonObject *result)
+dw_verdict_add_to_json (const DwVerdict *self, const DwVerdictInput *facts,
+                        const DwJson *descriptor, const char *agent, JsonObject *failure,
+                        JsonObject *result)
 {
   const char *name = dw_json_string (descriptor, "name");
   JsonObject *json = dw_object_add_object (result, "compatibility");
@@ -90,7 +91,7 @@ dw_verdict_add_to_json (const DwVerdict *self, const DwFacts *facts, const DwJso
   json_object_set_string_member (json, "next_action", action);
   if (!facts->is_daily)
     {
-      json_object_set_boolean_member (json, "latest_real_session_evidence", self->has_proof);
+      json_object_set_boolean_member (json, "latest_real_session_evidence", self->has_prebump_pass);
       json_object_set_boolean_member (json, "real_session_driver_configured", facts->has_driver);
       json_object_set_object_member (json, "latest_real_session_failure",
                                      failure != NULL ? json_object_ref (failure) : NULL);

@@ -150,13 +150,13 @@ check_companions (const DwSampling *sampling, const DwJson *rules, JsonArray *re
 }
 
 JsonObject *
-dw_contract_check (const DwSampling *sampling)
+dw_layout_check_run (const DwSampling *sampling)
 {
   const DwJson *settings =
       dw_json_get (sampling->inventory->agent->descriptor, "weekly.discovery_path_contract");
   const DwJson *companions = dw_json_member (settings, "required_companion_files");
   g_auto (GStrv) patterns = list_patterns (sampling->inventory, settings);
-  g_auto (GStrv) strays = dw_strays_find (sampling);
+  g_auto (GStrv) strays = dw_moved_sessions_find (sampling);
   JsonObject *contract = json_object_new ();
   const char *error = "no_local_file";
   gboolean ok = FALSE;
@@ -190,7 +190,7 @@ dw_contract_check (const DwSampling *sampling)
 }
 
 gboolean
-dw_contract_has_failed (JsonObject *contract)
+dw_layout_check_has_failed (JsonObject *contract)
 {
   return contract != NULL && !json_object_get_boolean_member_with_default (contract, "ok", FALSE) &&
          g_strcmp0 (json_object_get_string_member_with_default (contract, "error", NULL),

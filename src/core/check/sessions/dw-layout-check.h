@@ -6,10 +6,10 @@
 G_BEGIN_DECLS
 
 /* A report's "discovery_path_contract". */
-JsonObject *dw_contract_check (const DwSampling *sampling);
+JsonObject *dw_layout_check_run (const DwSampling *sampling);
 
 /* With no sessions and no strays a contract is not "ok", but has not failed either. @contract may
  * be NULL. */
-gboolean dw_contract_has_failed (JsonObject *contract);
+gboolean dw_layout_check_has_failed (JsonObject *contract);
 
 G_END_DECLS

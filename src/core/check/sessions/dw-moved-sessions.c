@@ -141,7 +141,7 @@ walk_folders (Search *search)
 }
 
 GStrv
-dw_strays_find (const DwSampling *sampling)
+dw_moved_sessions_find (const DwSampling *sampling)
 {
   const DwAgent *agent = sampling->inventory->agent;
   Search search = {

@@ -7,6 +7,6 @@
 G_BEGIN_DECLS
 
 /* The paths of some strays that are at least as new as the newest sampled session; never NULL. */
-GStrv dw_strays_find (const DwSampling *sampling);
+GStrv dw_moved_sessions_find (const DwSampling *sampling);
 
 G_END_DECLS

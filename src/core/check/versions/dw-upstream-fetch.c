@@ -12,7 +12,7 @@
 
 const char *const dw_github_token_variables[] = { "GITHUB_TOKEN", "GH_TOKEN", NULL };
 
-struct DwSources
+struct DwUpstreamFetcher
 {
   double timeout_seconds;
   gboolean offline;
@@ -25,7 +25,7 @@ struct DwSources
 /* One agent's way through its sources. */
 typedef struct
 {
-  DwSources *sources;
+  DwUpstreamFetcher *sources;
   DwUpstream *upstream;
   GCancellable *cancellable;
   const DwJson *source;
@@ -34,10 +34,10 @@ typedef struct
   guint n_passing; /* Of the failures, those that are not the source's fault. */
 } Attempt;
 
-DwSources *
-dw_sources_new (double timeout_seconds, gboolean offline)
+DwUpstreamFetcher *
+dw_upstream_fetcher_new (double timeout_seconds, gboolean offline)
 {
-  DwSources *self = g_new0 (DwSources, 1);
+  DwUpstreamFetcher *self = g_new0 (DwUpstreamFetcher, 1);
 
   self->timeout_seconds = timeout_seconds > 0 ? timeout_seconds : DEFAULT_TIMEOUT_SECONDS;
   self->offline = offline;
@@ -46,7 +46,7 @@ dw_sources_new (double timeout_seconds, gboolean offline)
 }
 
 void
-dw_sources_free (DwSources *self)
+dw_upstream_fetcher_free (DwUpstreamFetcher *self)
 {
   g_mutex_clear (&self->registry_lock);
   g_free (self->registry);
@@ -84,7 +84,7 @@ seek_registry (GCancellable *cancellable)
 }
 
 static const char *
-get_registry (DwSources *self, GCancellable *cancellable)
+get_registry (DwUpstreamFetcher *self, GCancellable *cancellable)
 {
   g_mutex_lock (&self->registry_lock);
   if (!self->has_sought_registry)
@@ -295,8 +295,8 @@ ask (Attempt *self)
 }
 
 void
-dw_sources_ask (DwSources *self, const DwJson *descriptor, DwUpstream *upstream,
-                GCancellable *cancellable)
+dw_upstream_fetcher_fetch (DwUpstreamFetcher *self, const DwJson *descriptor, DwUpstream *upstream,
+                           GCancellable *cancellable)
 {
   Attempt attempt = { self, upstream, cancellable };
   gboolean was_tried;

@@ -10,15 +10,15 @@ G_BEGIN_DECLS
 extern const char *const dw_github_token_variables[];
 
 /* What the requests of one check share. Several threads may use it at once. */
-typedef struct DwSources DwSources;
+typedef struct DwUpstreamFetcher DwUpstreamFetcher;
 
-DwSources *dw_sources_new (double timeout_seconds, gboolean offline);
-void dw_sources_free (DwSources *self);
+DwUpstreamFetcher *dw_upstream_fetcher_new (double timeout_seconds, gboolean offline);
+void dw_upstream_fetcher_free (DwUpstreamFetcher *self);
 
 /* Tries each source in order until one answers, and fills in @upstream. Blocks. */
-void dw_sources_ask (DwSources *self, const DwJson *descriptor, DwUpstream *upstream,
-                     GCancellable *cancellable);
+void dw_upstream_fetcher_fetch (DwUpstreamFetcher *self, const DwJson *descriptor,
+                                DwUpstream *upstream, GCancellable *cancellable);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwSources, dw_sources_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwUpstreamFetcher, dw_upstream_fetcher_free)
 
 G_END_DECLS

@@ -85,34 +85,35 @@ recall_upstream (DwUpstream *self, const DwSavedReport *report, const DwJson *re
 }
 
 gint64
-dw_survey_recall (DwSurvey *survey, GPtrArray *weekly_reports, GPtrArray *prebump_reports)
+dw_version_check_use_cache (DwVersionCheck *versions, GPtrArray *weekly_reports,
+                            GPtrArray *prebump_reports)
 {
-  const DwAgent *agent = survey->agent;
+  const DwAgent *agent = versions->agent;
   gint64 time = DW_TIME_UNKNOWN;
 
-  survey->installed = dw_installed_new (agent->descriptor, TRUE, NULL);
-  survey->upstream = dw_upstream_new (agent->descriptor);
-  survey->probes = json_array_new ();
-  survey->is_present = survey->has_history || survey->installed->program != NULL;
+  versions->installed = dw_installed_new (agent->descriptor, TRUE, NULL);
+  versions->upstream = dw_upstream_new (agent->descriptor);
+  versions->probes = json_array_new ();
+  versions->is_present = versions->has_history || versions->installed->program != NULL;
 
   for (guint i = 0; i < weekly_reports->len; i++)
     {
       const DwSavedReport *report = weekly_reports->pdata[i];
       const DwJson *result = dw_saved_report_get_result (report, agent->key);
 
-      recall_installed (survey->installed, dw_json_member (result, "installed"));
+      recall_installed (versions->installed, dw_json_member (result, "installed"));
       if (result != NULL && time == DW_TIME_UNKNOWN &&
           dw_json_equals (report->json, "mode", "weekly"))
         {
           time = report->time;
-          recall_upstream (survey->upstream, report, result);
-          copy_objects (survey->probes, dw_json_get (result, "weekly.probes"));
+          recall_upstream (versions->upstream, report, result);
+          copy_objects (versions->probes, dw_json_get (result, "weekly.probes"));
         }
     }
 
   for (guint i = 0; i < prebump_reports->len; i++)
-    recall_binary (survey->installed, dw_json_member (dw_saved_report_get_result (
-                                                          prebump_reports->pdata[i], agent->key),
-                                                      "binary"));
+    recall_binary (versions->installed, dw_json_member (dw_saved_report_get_result (
+                                                            prebump_reports->pdata[i], agent->key),
+                                                        "binary"));
   return time;
 }

@@ -6,9 +6,11 @@
 
 G_BEGIN_DECLS
 
-/* Fills in @survey as dw_survey_run() would, but only looks for the program. The reports are arrays
- * of DwSavedReport. Gives the time of the weekly report that it drew on, or DW_TIME_UNKNOWN. */
-gint64 dw_survey_recall (DwSurvey *survey, GPtrArray *weekly_reports, GPtrArray *prebump_reports);
+/* Fills in @versions as dw_version_check_run() would, but only looks for the program. The reports
+ * are arrays of DwSavedReport. Gives the time of the weekly report that it drew on, or
+ * DW_TIME_UNKNOWN. */
+gint64 dw_version_check_use_cache (DwVersionCheck *versions, GPtrArray *weekly_reports,
+                                   GPtrArray *prebump_reports);
 
 /* A report's "installed.stamp", which tells whether the program is still the same file. */
 char *dw_installed_dup_stamp (const DwInstalled *installed);

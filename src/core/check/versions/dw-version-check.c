@@ -11,17 +11,17 @@
 
 typedef struct
 {
-  const DwSurveyOptions *options;
-  DwSources *sources;
+  const DwVersionCheckOptions *options;
+  DwUpstreamFetcher *sources;
   GCancellable *cancellable;
   GThreadPool *waiting;
   GAsyncQueue *finished;
 } Run;
 
-DwSurvey *
-dw_survey_new (const DwAgent *agent, gboolean has_history)
+DwVersionCheck *
+dw_version_check_new (const DwAgent *agent, gboolean has_history)
 {
-  DwSurvey *self = g_new0 (DwSurvey, 1);
+  DwVersionCheck *self = g_new0 (DwVersionCheck, 1);
 
   self->agent = agent;
   self->has_history = has_history;
@@ -29,7 +29,7 @@ dw_survey_new (const DwAgent *agent, gboolean has_history)
 }
 
 void
-dw_survey_free (DwSurvey *self)
+dw_version_check_free (DwVersionCheck *self)
 {
   g_clear_pointer (&self->installed, dw_installed_free);
   g_clear_pointer (&self->upstream, dw_upstream_free);
@@ -41,12 +41,12 @@ static void
 ask_world_cb (gpointer item, gpointer data)
 {
   DW_UNTRANSLATED_BLOCK;
-  DwSurvey *self = item;
+  DwVersionCheck *self = item;
   const Run *run = data;
   const DwJson *descriptor = self->agent->descriptor;
 
   if (!run->options->skip_update)
-    dw_sources_ask (run->sources, descriptor, self->upstream, run->cancellable);
+    dw_upstream_fetcher_fetch (run->sources, descriptor, self->upstream, run->cancellable);
 
   if (run->options->report_folder != NULL)
     {
@@ -65,7 +65,7 @@ static void
 ask_program_cb (gpointer item, gpointer data)
 {
   DW_UNTRANSLATED_BLOCK;
-  DwSurvey *self = item;
+  DwVersionCheck *self = item;
   const Run *run = data;
   const DwJson *descriptor = self->agent->descriptor;
 
@@ -79,16 +79,17 @@ ask_program_cb (gpointer item, gpointer data)
 }
 
 static void
-await_all (const Run *run, GPtrArray *surveys)
+await_all (const Run *run, GPtrArray *version_checks)
 {
   g_autoptr (GPtrArray) awaited = g_ptr_array_new ();
 
-  g_ptr_array_extend (awaited, surveys, NULL, NULL);
+  g_ptr_array_extend (awaited, version_checks, NULL, NULL);
   while (awaited->len > 0)
     {
       if (run->options->progress != NULL)
-        run->options->progress (((DwSurvey *) awaited->pdata[0])->agent,
-                                1 - (double) awaited->len / surveys->len, run->options->data);
+        run->options->progress (((DwVersionCheck *) awaited->pdata[0])->agent,
+                                1 - (double) awaited->len / version_checks->len,
+                                run->options->data);
       g_ptr_array_remove (awaited, g_async_queue_pop (run->finished));
     }
 }
@@ -115,30 +116,30 @@ offer_report (GPtrArray *needy, gint64 *newest, const char *root, const char *fo
 
   for (guint i = 0; i < needy->len && age <= CACHE_LIFETIME && age > -DW_TIME_DAY; i++)
     {
-      const DwSurvey *survey = needy->pdata[i];
-      const DwJson *result = dw_json_member (dw_json_get (report, "results"), survey->agent->key);
+      const DwVersionCheck *versions = needy->pdata[i];
+      const DwJson *result = dw_json_member (dw_json_get (report, "results"), versions->agent->key);
 
       if (time > newest[i] &&
-          dw_upstream_use_cache (survey->upstream, dw_json_get (result, "upstream"), path,
+          dw_upstream_use_cache (versions->upstream, dw_json_get (result, "upstream"), path,
                                  dw_json_string (report, "timestamp_utc")))
         newest[i] = time;
     }
 }
 
 static void
-fall_back_on_cache (GPtrArray *surveys, const char *root)
+fall_back_on_cache (GPtrArray *version_checks, const char *root)
 {
   g_autoptr (GPtrArray) needy = g_ptr_array_new ();
-  g_autofree gint64 *newest = g_new0 (gint64, surveys->len);
+  g_autofree gint64 *newest = g_new0 (gint64, version_checks->len);
   g_autoptr (GDir) listing = NULL;
   const char *name;
 
-  for (guint i = 0; i < surveys->len; i++)
+  for (guint i = 0; i < version_checks->len; i++)
     {
-      DwSurvey *survey = surveys->pdata[i];
+      DwVersionCheck *versions = version_checks->pdata[i];
 
-      if (survey->upstream->is_degraded && survey->upstream->version == NULL)
-        g_ptr_array_add (needy, survey);
+      if (versions->upstream->is_degraded && versions->upstream->version == NULL)
+        g_ptr_array_add (needy, versions);
     }
 
   if (needy->len > 0 && root != NULL)
@@ -149,9 +150,11 @@ fall_back_on_cache (GPtrArray *surveys, const char *root)
 }
 
 void
-dw_survey_run (GPtrArray *surveys, const DwSurveyOptions *options, GCancellable *cancellable)
+dw_version_check_run (GPtrArray *version_checks, const DwVersionCheckOptions *options,
+                      GCancellable *cancellable)
 {
-  g_autoptr (DwSources) sources = dw_sources_new (options->timeout_seconds, options->offline);
+  g_autoptr (DwUpstreamFetcher) sources =
+      dw_upstream_fetcher_new (options->timeout_seconds, options->offline);
   g_autoptr (GAsyncQueue) finished = g_async_queue_new ();
   Run run = { options, sources, cancellable, NULL, finished };
   GThreadPool *working;
@@ -159,19 +162,19 @@ dw_survey_run (GPtrArray *surveys, const DwSurveyOptions *options, GCancellable 
   /* Version commands keep a processor busy, and too many at once would run out of time. */
   working = g_thread_pool_new (ask_program_cb, &run, (int) g_get_num_processors (), FALSE, NULL);
   run.waiting = g_thread_pool_new (ask_world_cb, &run, N_WAITING_THREADS, FALSE, NULL);
-  for (guint i = 0; i < surveys->len; i++)
-    g_thread_pool_push (working, surveys->pdata[i], NULL);
-  await_all (&run, surveys);
+  for (guint i = 0; i < version_checks->len; i++)
+    g_thread_pool_push (working, version_checks->pdata[i], NULL);
+  await_all (&run, version_checks);
   g_thread_pool_free (working, FALSE, TRUE);
   g_thread_pool_free (run.waiting, FALSE, TRUE);
 
-  fall_back_on_cache (surveys, options->report_root);
-  for (guint i = 0; i < surveys->len; i++)
+  fall_back_on_cache (version_checks, options->report_root);
+  for (guint i = 0; i < version_checks->len; i++)
     {
-      DwSurvey *survey = surveys->pdata[i];
+      DwVersionCheck *versions = version_checks->pdata[i];
 
-      if (survey->probes == NULL)
-        survey->probes = json_array_new ();
-      dw_upstream_reconcile (survey->upstream, survey->probes);
+      if (versions->probes == NULL)
+        versions->probes = json_array_new ();
+      dw_upstream_reconcile (versions->upstream, versions->probes);
     }
 }

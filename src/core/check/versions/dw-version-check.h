@@ -13,14 +13,14 @@ typedef struct
   const DwAgent *agent;
   gboolean has_history; /* Sessions, strays or encrypted files. */
 
-  /* Set by dw_survey_run(), and then never NULL. */
+  /* Set by dw_version_check_run(), and then never NULL. */
   DwInstalled *installed;
   DwUpstream *upstream;
   JsonArray *probes;
 
   /* It has history or a program. Otherwise nothing was fetched or run for it. */
   gboolean is_present;
-} DwSurvey;
+} DwVersionCheck;
 
 typedef struct
 {
@@ -33,14 +33,16 @@ typedef struct
   /* Names an agent whose answers are still awaited, on the calling thread. May be NULL. */
   void (*progress) (const DwAgent *agent, double fraction, gpointer data);
   gpointer data;
-} DwSurveyOptions;
+} DwVersionCheckOptions;
 
-DwSurvey *dw_survey_new (const DwAgent *agent, gboolean has_history);
-void dw_survey_free (DwSurvey *self);
+DwVersionCheck *dw_version_check_new (const DwAgent *agent, gboolean has_history);
+void dw_version_check_free (DwVersionCheck *self);
 
-/* Fills in each DwSurvey, and blocks until all are done. If cancelled, what they hold is void. */
-void dw_survey_run (GPtrArray *surveys, const DwSurveyOptions *options, GCancellable *cancellable);
+/* Fills in each DwVersionCheck, and blocks until all are done. If cancelled, what they hold is
+ * void. */
+void dw_version_check_run (GPtrArray *version_checks, const DwVersionCheckOptions *options,
+                           GCancellable *cancellable);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwSurvey, dw_survey_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwVersionCheck, dw_version_check_free)
 
 G_END_DECLS

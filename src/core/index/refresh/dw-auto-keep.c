@@ -37,7 +37,8 @@ query_candidates (DwIndex *index, const DwKeepOptions *options)
   if (options->scope == DW_KEEP_ALL || dw_json_bool (index->context->config->settings, "keep_all"))
     return dw_database_query (index, CANDIDATES ("sessions AS s"), "");
   return dw_database_query (
-      index, WITH_FAMILY ("SELECT agent, id FROM shelf WHERE starred OR kept") OF_FAMILY, "");
+      index, WITH_FAMILY ("SELECT agent, id FROM library_state WHERE starred OR kept") OF_FAMILY,
+      "");
 }
 
 static gint64
@@ -51,7 +52,7 @@ get_signature (sqlite3_stmt *row)
 }
 
 static gboolean
-is_due (const DwVersion *latest, gint64 signature, DwKeepScope scope)
+is_due (const DwArchiveVersion *latest, gint64 signature, DwKeepScope scope)
 {
   return latest == NULL || latest->signature != signature || scope == DW_KEEP_FAMILY ||
          (scope == DW_KEEP_ALL && !latest->is_checked);
@@ -59,9 +60,9 @@ is_due (const DwVersion *latest, gint64 signature, DwKeepScope scope)
 
 /* Errands, oldest session first: those are the next that an agent deletes. */
 static GArray *
-plan (DwIndex *index, DwCopies *copies, const DwKeepOptions *options, GError **error)
+plan (DwIndex *index, DwArchive *archive, const DwKeepOptions *options, GError **error)
 {
-  g_autoptr (GHashTable) kept = dw_copies_list (copies, error);
+  g_autoptr (GHashTable) kept = dw_archive_list (archive, error);
   g_autoptr (GArray) errands = g_array_new (FALSE, FALSE, sizeof (Errand));
   sqlite3_stmt *rows;
 
@@ -117,7 +118,7 @@ load_reading (DwIndex *index, gint64 row, GPtrArray *sources, char **label, GErr
 }
 
 static void
-run_errand (DwIndex *index, DwCopies *copies, const Errand *errand, DwKeepScope scope,
+run_errand (DwIndex *index, DwArchive *archive, const Errand *errand, DwKeepScope scope,
             GCancellable *cancellable, GError **error)
 {
   g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (source_free);
@@ -134,11 +135,11 @@ run_errand (DwIndex *index, DwCopies *copies, const Errand *errand, DwKeepScope 
 
   request =
       (DwKeepRequest){ session, unit, sources, errand->signature, scope != DW_KEEP_WANTED, label };
-  dw_copies_keep (copies, &request, cancellable, error);
+  dw_archive_keep (archive, &request, cancellable, error);
 }
 
 static gboolean
-run_errands (DwIndex *index, DwCopies *copies, GArray *errands, const DwKeepOptions *options,
+run_errands (DwIndex *index, DwArchive *archive, GArray *errands, const DwKeepOptions *options,
              GCancellable *cancellable, GError **error)
 {
   g_autoptr (GError) first = NULL;
@@ -149,9 +150,9 @@ run_errands (DwIndex *index, DwCopies *copies, GArray *errands, const DwKeepOpti
     {
       g_autoptr (GError) failure = NULL;
 
-      run_errand (index, copies, &g_array_index (errands, Errand, i), options->scope, cancellable,
+      run_errand (index, archive, &g_array_index (errands, Errand, i), options->scope, cancellable,
                   &failure);
-      if (dw_copies_has_failed (copies))
+      if (dw_archive_has_failed (archive))
         {
           g_propagate_error (error, g_steal_pointer (&failure));
           return FALSE;
@@ -166,7 +167,7 @@ run_errands (DwIndex *index, DwCopies *copies, GArray *errands, const DwKeepOpti
         }
     }
 
-  if (!dw_copies_commit (copies, error) ||
+  if (!dw_archive_commit (archive, error) ||
       g_cancellable_set_error_if_cancelled (cancellable, error))
     return FALSE;
   if (first != NULL)
@@ -189,32 +190,32 @@ adds_copies (GArray *errands)
 /* The plan is made twice: first with no lock, because mostly there is nothing to do, and then with
  * it, because a session may have been forgotten in between. */
 gboolean
-dw_keeper_run (DwIndex *index, const DwKeepOptions *options, GCancellable *cancellable,
-               GError **error)
+dw_auto_keep_run (DwIndex *index, const DwKeepOptions *options, GCancellable *cancellable,
+                  GError **error)
 {
-  g_autoptr (DwCopies) copies = dw_copies_open (index->context, error);
-  g_autoptr (GArray) errands = copies != NULL ? plan (index, copies, options, error) : NULL;
+  g_autoptr (DwArchive) archive = dw_archive_open (index->context, error);
+  g_autoptr (GArray) errands = archive != NULL ? plan (index, archive, options, error) : NULL;
   gboolean succeeded;
 
   if (errands == NULL || errands->len == 0)
     return errands != NULL;
 
   g_clear_pointer (&errands, g_array_unref);
-  dw_copies_free (copies);
-  copies = dw_copies_open_to_write (index->context, cancellable, error);
-  errands = copies != NULL ? plan (index, copies, options, error) : NULL;
+  dw_archive_free (archive);
+  archive = dw_archive_open_to_write (index->context, cancellable, error);
+  errands = archive != NULL ? plan (index, archive, options, error) : NULL;
   if (errands == NULL)
     return FALSE;
 
-  succeeded = run_errands (index, copies, errands, options, cancellable, error);
-  g_clear_pointer (&copies, dw_copies_free);
+  succeeded = run_errands (index, archive, errands, options, cancellable, error);
+  g_clear_pointer (&archive, dw_archive_free);
   if (!adds_copies (errands) || g_cancellable_is_cancelled (cancellable))
     return succeeded;
-  return dw_shelf_apply (index, FALSE, succeeded ? error : NULL) && succeeded;
+  return dw_library_sync_apply (index, FALSE, succeeded ? error : NULL) && succeeded;
 }
 
 GPtrArray *
-dw_keeper_list_family (DwIndex *index, const DwSession *session, GError **error)
+dw_auto_keep_list_family (DwIndex *index, const DwSession *session, GError **error)
 {
   g_autoptr (GPtrArray) family = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_session_unref);
   sqlite3_stmt *rows;

@@ -23,10 +23,10 @@ typedef struct
 } DwKeepOptions;
 
 /* A session that cannot be read does not stop the rest; the error is the first one's. */
-gboolean dw_keeper_run (DwIndex *index, const DwKeepOptions *options, GCancellable *cancellable,
-                        GError **error);
+gboolean dw_auto_keep_run (DwIndex *index, const DwKeepOptions *options, GCancellable *cancellable,
+                           GError **error);
 
 /* DwSession: @session, and then its listed subagents to any depth. */
-GPtrArray *dw_keeper_list_family (DwIndex *index, const DwSession *session, GError **error);
+GPtrArray *dw_auto_keep_list_family (DwIndex *index, const DwSession *session, GError **error);
 
 G_END_DECLS

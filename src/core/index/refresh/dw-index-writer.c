@@ -9,7 +9,7 @@
 /* Each addition to a session makes small chunks. It is read anew when they outnumber the rest. */
 #define SPARE_CHUNKS 600
 
-struct DwWriter
+struct DwIndexWriter
 {
   DwIndex *index;
   DwPostings *postings;
@@ -20,7 +20,7 @@ struct DwWriter
 };
 
 static void
-drop_unfinished (DwWriter *self, gint64 row)
+drop_unfinished (DwIndexWriter *self, gint64 row)
 {
   gint64 first = dw_database_get_number (
       self->index, "SELECT first_chunk FROM unfinished WHERE row = ?", "l", row);
@@ -29,10 +29,10 @@ drop_unfinished (DwWriter *self, gint64 row)
   dw_database_run (self->index, "DELETE FROM unfinished WHERE row = ?", "l", row);
 }
 
-DwWriter *
-dw_writer_new (DwIndex *index)
+DwIndexWriter *
+dw_index_writer_new (DwIndex *index)
 {
-  DwWriter *self = g_new0 (DwWriter, 1);
+  DwIndexWriter *self = g_new0 (DwIndexWriter, 1);
   sqlite3_stmt *state;
   gint64 row;
 
@@ -55,7 +55,7 @@ dw_writer_new (DwIndex *index)
 }
 
 static void
-relist_touched (DwWriter *self)
+relist_touched (DwIndexWriter *self)
 {
   GHashTableIter iter;
   gpointer id;
@@ -67,7 +67,7 @@ relist_touched (DwWriter *self)
 }
 
 static void
-flush (DwWriter *self)
+flush (DwIndexWriter *self)
 {
   relist_touched (self);
   if (sqlite3_txn_state (self->index->db, NULL) == SQLITE_TXN_WRITE)
@@ -77,21 +77,21 @@ flush (DwWriter *self)
 }
 
 void
-dw_writer_commit (DwWriter *self)
+dw_index_writer_commit (DwIndexWriter *self)
 {
   flush (self);
   dw_database_commit (self->index);
 }
 
 gboolean
-dw_writer_finish (DwWriter *self, GError **error)
+dw_index_writer_finish (DwIndexWriter *self, GError **error)
 {
   DwIndex *index = self->index;
 
   if (!self->is_settled)
     {
       relist_touched (self);
-      dw_ledger_settle (index);
+      dw_usage_table_deduplicate (index);
       dw_postings_sweep (index, FALSE);
       dw_database_run (index, "UPDATE state SET is_settled = 1", "");
       self->is_settled = TRUE;
@@ -104,7 +104,7 @@ dw_writer_finish (DwWriter *self, GError **error)
   return dw_database_end (index, error);
 }
 
-static DwEarlier *
+static DwResumeState *
 load_earlier (DwIndex *index, gint64 row)
 {
   sqlite3_stmt *found = dw_database_query (
@@ -112,13 +112,13 @@ load_earlier (DwIndex *index, gint64 row)
       "SELECT checkpoint, fingerprint, n_chunks, n_events FROM readings JOIN sessions USING (row)"
       " WHERE row = ? AND checkpoint IS NOT NULL AND n_chunks < 2 * n_first_chunks + ?",
       "li", row, SPARE_CHUNKS);
-  DwEarlier *earlier;
+  DwResumeState *earlier;
   guint n_pages;
 
   if (!dw_database_next (index, found))
     return NULL;
 
-  earlier = g_new0 (DwEarlier, 1);
+  earlier = g_new0 (DwResumeState, 1);
   earlier->checkpoint = dw_database_decompress (index, found, 0);
   earlier->fingerprint = dw_database_decompress (index, found, 1);
   earlier->n_chunks = (guint32) sqlite3_column_int (found, 2);
@@ -134,44 +134,44 @@ load_earlier (DwIndex *index, gint64 row)
 }
 
 void
-dw_writer_prepare (DwWriter *self, DwJob *job, gboolean may_go_on)
+dw_index_writer_prepare (DwIndexWriter *self, DwReadJob *job, gboolean may_resume)
 {
-  dw_job_clear (job);
-  if (may_go_on && job->old_row != 0)
+  dw_read_job_clear (job);
+  if (may_resume && job->old_row != 0)
     job->earlier = load_earlier (self->index, job->old_row);
   job->row = job->earlier != NULL ? job->old_row : ++self->last_row;
 }
 
 void
-dw_writer_add_chunk (DwWriter *self, DwJob *job, DwDraft *draft)
+dw_index_writer_add_chunk (DwIndexWriter *self, DwReadJob *job, DwChunkBuilder *builder)
 {
   if (!job->has_stored_chunks)
     dw_database_run (self->index, "INSERT INTO unfinished VALUES (?, ?)", "li", job->row,
                      job->earlier != NULL ? job->earlier->n_chunks + 1 : 1);
 
   job->has_stored_chunks = TRUE;
-  dw_draft_store (draft, self->index, self->postings, job->row, ++self->last_chunk);
+  dw_chunk_builder_store (builder, self->index, self->postings, job->row, ++self->last_chunk);
 }
 
 void
-dw_writer_abandon (DwWriter *self, DwJob *job)
+dw_index_writer_abandon (DwIndexWriter *self, DwReadJob *job)
 {
   if (job->has_stored_chunks)
     drop_unfinished (self, job->row);
 }
 
 static void
-touch (DwWriter *self, const char *id)
+touch (DwIndexWriter *self, const char *id)
 {
   if (id != NULL)
     g_hash_table_add (self->touched_ids, g_strdup (id));
 }
 
 void
-dw_writer_remove (DwWriter *self, gint64 row)
+dw_index_writer_remove (DwIndexWriter *self, gint64 row)
 {
   static const char *const tables[] = { "units",  "readings", "problems", "sessions",
-                                        "labels", "pages",    "usage",    "disowned" };
+                                        "labels", "pages",    "usage",    "duplicate_usage" };
   sqlite3_stmt *ids = dw_database_query (
       self->index,
       "SELECT id FROM sessions WHERE row = ?1 UNION ALL SELECT id FROM labels WHERE row = ?1", "l",
@@ -216,7 +216,7 @@ pack_sources (GPtrArray *sources)
 }
 
 static void
-store_unit (DwIndex *index, const DwJob *job)
+store_unit (DwIndex *index, const DwReadJob *job)
 {
   const DwUnit *unit = job->unit;
   const DwReading *reading = job->reading;
@@ -249,7 +249,7 @@ add_problem (DwIndex *index, gint64 row, const char *path, guint line, const cha
 }
 
 static void
-store_problems (DwIndex *index, const DwJob *job)
+store_problems (DwIndex *index, const DwReadJob *job)
 {
   if (job->earlier != NULL)
     dw_database_run (index, "DELETE FROM problems WHERE row = ?", "l", job->row);
@@ -265,7 +265,7 @@ store_problems (DwIndex *index, const DwJob *job)
 }
 
 static void
-add_label (DwWriter *self, const DwJob *job, const DwLabel *label, const char *parent_id)
+add_label (DwIndexWriter *self, const DwReadJob *job, const DwLabel *label, const char *parent_id)
 {
   dw_database_run (self->index, "INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)", "llsssss",
                    job->row, job->identity, label->agent, label->id, label->title,
@@ -274,7 +274,7 @@ add_label (DwWriter *self, const DwJob *job, const DwLabel *label, const char *p
 }
 
 static void
-store_session (DwWriter *self, const DwJob *job)
+store_session (DwIndexWriter *self, const DwReadJob *job)
 {
   DwSession *session = job->reading->session;
   g_autoptr (DwSession) totals =
@@ -288,8 +288,8 @@ store_session (DwWriter *self, const DwJob *job)
   dw_session_store_row (self->index, job->row, job->unit, session);
   dw_session_relist (self->index, session->id);
 
-  dw_ledger_add (self->index, job->row, job->reading->usage, totals);
-  dw_ledger_store_totals (self->index, job->row, totals);
+  dw_usage_table_add (self->index, job->row, job->reading->usage, totals);
+  dw_usage_table_store_totals (self->index, job->row, totals);
   session->has_tokens = totals->has_tokens;
 
   for (guint i = 0; i < job->pages->len; i++)
@@ -303,14 +303,14 @@ store_session (DwWriter *self, const DwJob *job)
 }
 
 void
-dw_writer_store (DwWriter *self, DwJob *job)
+dw_index_writer_store (DwIndexWriter *self, DwReadJob *job)
 {
   const DwReading *reading = job->reading;
 
   if (job->row == 0)
     job->row = ++self->last_row;
   if (job->old_row != 0 && job->old_row != job->row)
-    dw_writer_remove (self, job->old_row);
+    dw_index_writer_remove (self, job->old_row);
 
   if (reading != NULL && reading->is_listed)
     {
@@ -318,7 +318,7 @@ dw_writer_store (DwWriter *self, DwJob *job)
       dw_database_run (self->index, "DELETE FROM unfinished WHERE row = ?", "l", job->row);
     }
   else
-    dw_writer_abandon (self, job);
+    dw_index_writer_abandon (self, job);
 
   for (guint i = 0; reading != NULL && i < reading->labels->len; i++)
     add_label (self, job, reading->labels->pdata[i], NULL);
@@ -329,7 +329,7 @@ dw_writer_store (DwWriter *self, DwJob *job)
 }
 
 void
-dw_writer_set_folder_problems (DwWriter *self, GPtrArray *messages)
+dw_index_writer_set_folder_problems (DwIndexWriter *self, GPtrArray *messages)
 {
   sqlite3_stmt *known =
       dw_database_query (self->index, "SELECT message FROM problems WHERE row = 0", "");

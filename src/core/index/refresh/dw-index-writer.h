@@ -9,27 +9,27 @@
 
 G_BEGIN_DECLS
 
-typedef struct DwWriter DwWriter;
+typedef struct DwIndexWriter DwIndexWriter;
 
 /* Begins work on the database, and clears away what an earlier writer left unfinished. */
-DwWriter *dw_writer_new (DwIndex *index);
+DwIndexWriter *dw_index_writer_new (DwIndex *index);
 
 /* Settles, commits and frees. */
-gboolean dw_writer_finish (DwWriter *self, GError **error);
-void dw_writer_commit (DwWriter *self);
+gboolean dw_index_writer_finish (DwIndexWriter *self, GError **error);
+void dw_index_writer_commit (DwIndexWriter *self);
 
-/* Gives @job its row, and if @may_go_on, what it needs to go on from the old one. */
-void dw_writer_prepare (DwWriter *self, DwJob *job, gboolean may_go_on);
-void dw_writer_add_chunk (DwWriter *self, DwJob *job, DwDraft *draft);
+/* Gives @job its row, and if @may_resume, what it needs to go on from the old one. */
+void dw_index_writer_prepare (DwIndexWriter *self, DwReadJob *job, gboolean may_resume);
+void dw_index_writer_add_chunk (DwIndexWriter *self, DwReadJob *job, DwChunkBuilder *builder);
 
 /* Stores a job's reading; for a container, its stamp, with its error if it has one. */
-void dw_writer_store (DwWriter *self, DwJob *job);
+void dw_index_writer_store (DwIndexWriter *self, DwReadJob *job);
 
 /* Drops the chunks of a job that failed. */
-void dw_writer_abandon (DwWriter *self, DwJob *job);
-void dw_writer_remove (DwWriter *self, gint64 row);
+void dw_index_writer_abandon (DwIndexWriter *self, DwReadJob *job);
+void dw_index_writer_remove (DwIndexWriter *self, gint64 row);
 
 /* Replaces the messages about folders that could not be listed. */
-void dw_writer_set_folder_problems (DwWriter *self, GPtrArray *messages);
+void dw_index_writer_set_folder_problems (DwIndexWriter *self, GPtrArray *messages);
 
 G_END_DECLS

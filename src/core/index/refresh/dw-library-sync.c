@@ -13,19 +13,19 @@ typedef struct
   const char *agent;
   const char *id;
   const DwAnnotation *annotation;
-  const DwVersion *version;
+  const DwArchiveVersion *version;
 } Entry;
 
-struct DwShelf
+struct DwLibrarySync
 {
   GPtrArray *annotations;
-  DwCopies *copies;
+  DwArchive *archive;
   GHashTable *versions;
   GHashTable *entries; /* By "agent:id". */
 };
 
 static Entry *
-get_entry (DwShelf *self, const char *agent, const char *id)
+get_entry (DwLibrarySync *self, const char *agent, const char *id)
 {
   g_autofree char *name = g_strconcat (agent, ":", id, NULL);
   Entry *entry = g_hash_table_lookup (self->entries, name);
@@ -38,17 +38,17 @@ get_entry (DwShelf *self, const char *agent, const char *id)
   return entry;
 }
 
-DwShelf *
-dw_shelf_load (DwContext *context, GError **error)
+DwLibrarySync *
+dw_library_sync_load (DwContext *context, GError **error)
 {
-  g_autoptr (DwShelf) self = g_new0 (DwShelf, 1);
+  g_autoptr (DwLibrarySync) self = g_new0 (DwLibrarySync, 1);
   GHashTableIter iter;
   gpointer versions;
 
   self->entries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->annotations = dw_annotations_list (context->config, error);
-  self->copies = self->annotations != NULL ? dw_copies_open (context, error) : NULL;
-  self->versions = self->copies != NULL ? dw_copies_list (self->copies, error) : NULL;
+  self->archive = self->annotations != NULL ? dw_archive_open (context, error) : NULL;
+  self->versions = self->archive != NULL ? dw_archive_list (self->archive, error) : NULL;
   if (self->versions == NULL)
     return NULL;
 
@@ -62,7 +62,7 @@ dw_shelf_load (DwContext *context, GError **error)
   g_hash_table_iter_init (&iter, self->versions);
   while (g_hash_table_iter_next (&iter, NULL, &versions))
     {
-      const DwVersion *version = dw_versions_get_fullest (versions);
+      const DwArchiveVersion *version = dw_archive_versions_get_fullest (versions);
 
       get_entry (self, version->agent, version->id)->version = version;
     }
@@ -70,11 +70,11 @@ dw_shelf_load (DwContext *context, GError **error)
 }
 
 void
-dw_shelf_free (DwShelf *self)
+dw_library_sync_free (DwLibrarySync *self)
 {
   g_hash_table_unref (self->entries);
   g_clear_pointer (&self->versions, g_hash_table_unref);
-  g_clear_pointer (&self->copies, dw_copies_free);
+  g_clear_pointer (&self->archive, dw_archive_free);
   g_clear_pointer (&self->annotations, g_ptr_array_unref);
   g_free (self);
 }
@@ -109,10 +109,10 @@ store_entry (DwIndex *index, const Entry *entry)
   g_autoptr (GBytes) tags = pack_tags (annotation);
 
   if (annotation == NULL && entry->version == NULL)
-    dw_database_run (index, "DELETE FROM shelf WHERE agent = ? AND id = ?", "ss", entry->agent,
-                     entry->id);
+    dw_database_run (index, "DELETE FROM library_state WHERE agent = ? AND id = ?", "ss",
+                     entry->agent, entry->id);
   else
-    dw_database_run (index, "REPLACE INTO shelf VALUES (?, ?, ?, ?, ?, ?, ?)", "ssiissb",
+    dw_database_run (index, "REPLACE INTO library_state VALUES (?, ?, ?, ?, ?, ?, ?)", "ssiissb",
                      entry->agent, entry->id, annotation != NULL && annotation->starred,
                      entry->version != NULL, annotation != NULL ? annotation->name : NULL,
                      entry->version != NULL ? entry->version->label : NULL, tags);
@@ -121,12 +121,12 @@ store_entry (DwIndex *index, const Entry *entry)
 
 /* Only what differs is written, because any write raises the revision. */
 void
-dw_shelf_lay_over (DwShelf *self, DwIndex *index)
+dw_library_sync_update_sessions (DwLibrarySync *self, DwIndex *index)
 {
   g_autoptr (GStringChunk) names = g_string_chunk_new (1024);
   g_autoptr (GArray) gone = g_array_new (FALSE, FALSE, sizeof (Entry));
   g_autoptr (GHashTable) current = g_hash_table_new (NULL, NULL);
-  sqlite3_stmt *rows = dw_database_query (index, "SELECT * FROM shelf", "");
+  sqlite3_stmt *rows = dw_database_query (index, "SELECT * FROM library_state", "");
   GHashTableIter iter;
   gpointer entry;
 
@@ -153,7 +153,7 @@ dw_shelf_lay_over (DwShelf *self, DwIndex *index)
 }
 
 static gint64
-get_stamp (const DwContext *context, const DwVersion *version, GHashTable *known_rules)
+get_stamp (const DwContext *context, const DwArchiveVersion *version, GHashTable *known_rules)
 {
   gint64 *rules = g_hash_table_lookup (known_rules, version->agent);
 
@@ -168,15 +168,16 @@ get_stamp (const DwContext *context, const DwVersion *version, GHashTable *known
   return *rules ^ version->kept_at;
 }
 
-/* The DwVersion of each copy that has to stand in for its session, by row. */
+/* The DwArchiveVersion of each copy that has to stand in for its session, by row. */
 static GHashTable *
-list_needed (DwShelf *self, DwIndex *index)
+list_needed (DwLibrarySync *self, DwIndex *index)
 {
   GHashTable *needed = g_hash_table_new (g_int64_hash, g_int64_equal);
   sqlite3_stmt *rows = dw_database_query (
       index,
-      "SELECT agent || ':' || id FROM shelf WHERE kept AND NOT EXISTS (SELECT 1 FROM sessions AS s"
-      " WHERE s.id = shelf.id AND s.agent = shelf.agent AND NOT s.missing)",
+      "SELECT agent || ':' || id FROM library_state WHERE kept AND NOT EXISTS (SELECT 1 FROM "
+      "sessions AS s"
+      " WHERE s.id = library_state.id AND s.agent = library_state.agent AND NOT s.missing)",
       "");
 
   while (dw_database_next (index, rows))
@@ -192,7 +193,7 @@ list_needed (DwShelf *self, DwIndex *index)
 }
 
 guint
-dw_shelf_plan (DwShelf *self, DwIndex *index, DwWriter *writer, DwScan *scan)
+dw_library_sync_plan (DwLibrarySync *self, DwIndex *index, DwIndexWriter *writer, DwScan *scan)
 {
   g_autoptr (GHashTable) needed = list_needed (self, index);
   g_autoptr (GHashTable) rules = g_hash_table_new_full (NULL, NULL, NULL, g_free);
@@ -214,14 +215,14 @@ dw_shelf_plan (DwShelf *self, DwIndex *index, DwWriter *writer, DwScan *scan)
         g_array_append_vals (obsolete, &(gint64){ sqlite3_column_int64 (rows, 0) }, 1);
     }
   for (guint i = 0; i < obsolete->len; i++)
-    dw_writer_remove (writer, g_array_index (obsolete, gint64, i));
+    dw_index_writer_remove (writer, g_array_index (obsolete, gint64, i));
 
   g_hash_table_iter_init (&iter, needed);
   while (scan != NULL && g_hash_table_iter_next (&iter, NULL, &version))
     {
       g_autoptr (GError) error = NULL;
-      g_autoptr (DwUnit) unit = dw_copies_get_unit (self->copies, version, &error);
-      DwJob *job = unit != NULL ? dw_job_new (unit) : NULL;
+      g_autoptr (DwUnit) unit = dw_archive_get_unit (self->archive, version, &error);
+      DwReadJob *job = unit != NULL ? dw_read_job_new (unit) : NULL;
 
       if (job == NULL)
         {
@@ -246,11 +247,12 @@ erase_remains (DwIndex *index, GError **error)
 }
 
 gboolean
-dw_shelf_apply (DwIndex *index, gboolean erase, GError **error)
+dw_library_sync_apply (DwIndex *index, gboolean erase, GError **error)
 {
   g_autoptr (DwFileLock) lock = dw_index_lock (index, NULL, error);
-  g_autoptr (DwShelf) self = lock != NULL ? dw_shelf_load (index->context, error) : NULL;
-  DwWriter *writer;
+  g_autoptr (DwLibrarySync) self =
+      lock != NULL ? dw_library_sync_load (index->context, error) : NULL;
+  DwIndexWriter *writer;
   guint n_removed = 0;
 
   if (self == NULL || !dw_index_follow_file (index, error))
@@ -260,21 +262,21 @@ dw_shelf_apply (DwIndex *index, gboolean erase, GError **error)
   if (!dw_index_is_usable (index))
     return dw_index_reset (index, error);
 
-  writer = dw_writer_new (index);
-  dw_shelf_lay_over (self, index);
+  writer = dw_index_writer_new (index);
+  dw_library_sync_update_sessions (self, index);
   if (erase)
-    n_removed = dw_shelf_plan (self, index, writer, NULL);
-  return dw_writer_finish (writer, error) && (n_removed == 0 || erase_remains (index, error));
+    n_removed = dw_library_sync_plan (self, index, writer, NULL);
+  return dw_index_writer_finish (writer, error) && (n_removed == 0 || erase_remains (index, error));
 }
 
 DwUnit *
-dw_shelf_find_unit (DwIndex *index, const DwSession *session)
+dw_library_sync_find_unit (DwIndex *index, const DwSession *session)
 {
-  g_autoptr (DwCopies) copies = dw_copies_open (index->context, NULL);
+  g_autoptr (DwArchive) archive = dw_archive_open (index->context, NULL);
   g_autoptr (GPtrArray) versions =
-      copies != NULL ? dw_copies_list_versions (copies, session, NULL) : NULL;
+      archive != NULL ? dw_archive_list_versions (archive, session, NULL) : NULL;
 
   if (versions == NULL || versions->len == 0)
     return NULL;
-  return dw_copies_get_unit (copies, dw_versions_get_fullest (versions), NULL);
+  return dw_archive_get_unit (archive, dw_archive_versions_get_fullest (versions), NULL);
 }

@@ -8,26 +8,27 @@
 
 G_BEGIN_DECLS
 
-typedef struct DwShelf DwShelf;
+typedef struct DwLibrarySync DwLibrarySync;
 
 /* Reads the library. Do so under the index's lock, or a later change could be undone. */
-DwShelf *dw_shelf_load (DwContext *context, GError **error);
-void dw_shelf_free (DwShelf *self);
+DwLibrarySync *dw_library_sync_load (DwContext *context, GError **error);
+void dw_library_sync_free (DwLibrarySync *self);
 
 /* Brings the sessions' stars, names, tags and "kept" up to date. */
-void dw_shelf_lay_over (DwShelf *self, DwIndex *index);
+void dw_library_sync_update_sessions (DwLibrarySync *self, DwIndex *index);
 
 /* Removes the readings of copies that are no longer needed, and adds to @scan, if that is not NULL,
  * a job for each copy whose session is in no store. Gives the number removed. */
-guint dw_shelf_plan (DwShelf *self, DwIndex *index, DwWriter *writer, DwScan *scan);
+guint dw_library_sync_plan (DwLibrarySync *self, DwIndex *index, DwIndexWriter *writer,
+                            DwScan *scan);
 
 /* All of the above but the jobs, with the lock taken. With @erase, no removed text is left in the
  * index's files. */
-gboolean dw_shelf_apply (DwIndex *index, gboolean erase, GError **error);
+gboolean dw_library_sync_apply (DwIndex *index, gboolean erase, GError **error);
 
 /* The unit of the session's copy, or NULL. */
-DwUnit *dw_shelf_find_unit (DwIndex *index, const DwSession *session);
+DwUnit *dw_library_sync_find_unit (DwIndex *index, const DwSession *session);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwShelf, dw_shelf_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwLibrarySync, dw_library_sync_free)
 
 G_END_DECLS

@@ -10,26 +10,26 @@
 
 typedef struct
 {
-  DwJob *job;
-  DwDraftFunc func;
+  DwReadJob *job;
+  DwChunkFunc func;
   gpointer data;
-  DwDraft *drafts[DW_N_TIERS];
+  DwChunkBuilder *builders[DW_N_TIERS];
   GArray *entries;
   DwEventId first_event;
   gboolean reached_back; /* An event changed whose page is not here. */
 } Run;
 
-DwJob *
-dw_job_new (DwUnit *unit)
+DwReadJob *
+dw_read_job_new (DwUnit *unit)
 {
-  DwJob *self = g_new0 (DwJob, 1);
+  DwReadJob *self = g_new0 (DwReadJob, 1);
 
   self->unit = dw_unit_ref (unit);
   return self;
 }
 
 static void
-earlier_free (DwEarlier *self)
+earlier_free (DwResumeState *self)
 {
   g_clear_pointer (&self->checkpoint, g_bytes_unref);
   g_clear_pointer (&self->fingerprint, g_bytes_unref);
@@ -38,7 +38,7 @@ earlier_free (DwEarlier *self)
 }
 
 void
-dw_job_clear (DwJob *self)
+dw_read_job_clear (DwReadJob *self)
 {
   g_clear_pointer (&self->earlier, earlier_free);
   g_clear_error (&self->error);
@@ -53,9 +53,9 @@ dw_job_clear (DwJob *self)
 }
 
 void
-dw_job_free (DwJob *self)
+dw_read_job_free (DwReadJob *self)
 {
-  dw_job_clear (self);
+  dw_read_job_clear (self);
   g_clear_pointer (&self->unit, dw_unit_unref);
   g_free (self);
 }
@@ -71,11 +71,11 @@ append_cb (gpointer data, DwEventId event, gint64 time, DwPlace place, guint32 i
 static void
 hand_over (Run *run, DwTier tier)
 {
-  if (run->drafts[tier] == NULL)
+  if (run->builders[tier] == NULL)
     return;
 
-  dw_draft_finish (run->drafts[tier]);
-  run->func (g_steal_pointer (&run->drafts[tier]), run->data);
+  dw_chunk_builder_finish (run->builders[tier]);
+  run->func (g_steal_pointer (&run->builders[tier]), run->data);
 }
 
 static DwPieceRef
@@ -83,13 +83,14 @@ add_piece (Run *run, const DwPiece *piece)
 {
   DwTier tier = dw_tier_of (piece->kind, piece->field);
 
-  if (run->drafts[tier] != NULL && !dw_draft_has_room (run->drafts[tier], piece->length))
+  if (run->builders[tier] != NULL &&
+      !dw_chunk_builder_has_room (run->builders[tier], piece->length))
     hand_over (run, tier);
-  if (run->drafts[tier] == NULL)
-    run->drafts[tier] = dw_draft_new (++run->job->n_chunks, tier);
+  if (run->builders[tier] == NULL)
+    run->builders[tier] = dw_chunk_builder_new (++run->job->n_chunks, tier);
 
-  dw_draft_add (run->drafts[tier], piece);
-  return (DwPieceRef){ run->drafts[tier]->number, run->drafts[tier]->n_pieces - 1 };
+  dw_chunk_builder_add (run->builders[tier], piece);
+  return (DwPieceRef){ run->builders[tier]->number, run->builders[tier]->n_pieces - 1 };
 }
 
 static void
@@ -118,7 +119,7 @@ compress (GBytes *bytes)
 }
 
 static void
-keep_fingerprint (DwJob *self, DwFingerprint *fingerprint)
+keep_fingerprint (DwReadJob *self, DwFingerprint *fingerprint)
 {
   g_autoptr (GBytes) saved = dw_fingerprint_save (fingerprint);
 
@@ -136,7 +137,7 @@ is_worth_going_on (const DwUnit *unit)
 }
 
 static void
-keep_outcome (DwJob *self, GArray *entries)
+keep_outcome (DwReadJob *self, GArray *entries)
 {
   const DwReading *reading = self->reading;
 
@@ -146,13 +147,13 @@ keep_outcome (DwJob *self, GArray *entries)
                                                 MIN (entries->len - first, DW_PAGE_EVENTS)));
 
   self->outline =
-      dw_zstd_compress (reading->outline->data, reading->outline->len * sizeof (DwEventMark), 1);
+      dw_zstd_compress (reading->outline->data, reading->outline->len * sizeof (DwOutlineItem), 1);
   if (reading->checkpoint != NULL && reading->is_listed && is_worth_going_on (self->unit))
     self->checkpoint = compress (reading->checkpoint);
 }
 
 static const DwJson *
-get_rules (const DwJob *self)
+get_rules (const DwReadJob *self)
 {
   return dw_json_get (self->unit->agent->descriptor, "fingerprint");
 }
@@ -160,7 +161,7 @@ get_rules (const DwJob *self)
 static void
 read_unit (Run *run, DwFingerprint *fingerprint, GCancellable *cancellable)
 {
-  DwJob *self = run->job;
+  DwReadJob *self = run->job;
   DwSink sink = { append_cb, update_cb, run };
   DwObserver observer = dw_fingerprint_observe (fingerprint);
   DwPassOptions options = { &sink, &observer, 1 };
@@ -180,8 +181,8 @@ read_unit (Run *run, DwFingerprint *fingerprint, GCancellable *cancellable)
 }
 
 void
-dw_job_run (DwJob *self, const DwContext *context, DwDraftFunc func, gpointer data,
-            GCancellable *cancellable)
+dw_read_job_run (DwReadJob *self, const DwContext *context, DwChunkFunc func, gpointer data,
+                 GCancellable *cancellable)
 {
   DW_UNTRANSLATED_BLOCK;
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (DwPageEntry));
@@ -210,7 +211,7 @@ dw_job_run (DwJob *self, const DwContext *context, DwDraftFunc func, gpointer da
 }
 
 void
-dw_job_fail_source (DwJob *self, const GError *cause)
+dw_read_job_fail_source (DwReadJob *self, const GError *cause)
 {
   g_autoptr (DwFingerprint) fingerprint = dw_fingerprint_new (get_rules (self));
   DwObserver observer = dw_fingerprint_observe (fingerprint);

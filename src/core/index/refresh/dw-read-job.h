@@ -15,7 +15,7 @@ typedef struct
   guint32 n_chunks;
   guint first_page;
   GArray *entries; /* DwPageEntry, from the start of that page. */
-} DwEarlier;
+} DwResumeState;
 
 typedef struct
 {
@@ -24,9 +24,9 @@ typedef struct
   gint64 container;
   gint64 stamp;
   gboolean from_project;
-  gint64 old_row;     /* What the job replaces or adds to, else 0. */
-  gint64 row;         /* The same as that when going on. */
-  DwEarlier *earlier; /* NULL when reading from the start. */
+  gint64 old_row;         /* What the job replaces or adds to, else 0. */
+  gint64 row;             /* The same as that when going on. */
+  DwResumeState *earlier; /* NULL when reading from the start. */
   gboolean has_stored_chunks;
 
   /* The outcome: an error, or the rest. Blobs are as they are stored. */
@@ -38,22 +38,22 @@ typedef struct
   GPtrArray *pages;    /* GBytes, from the earlier reading's first page on. */
   GPtrArray *children; /* The ids of the subagents that its calls name. */
   guint32 n_chunks;
-} DwJob;
+} DwReadJob;
 
-DwJob *dw_job_new (DwUnit *unit);
-void dw_job_free (DwJob *self);
+DwReadJob *dw_read_job_new (DwUnit *unit);
+void dw_read_job_free (DwReadJob *self);
 
 /* Frees all but what says which unit it is. */
-void dw_job_clear (DwJob *self);
+void dw_read_job_clear (DwReadJob *self);
 
 /* Gets each finished chunk, to keep. */
-typedef void (*DwDraftFunc) (DwDraft *draft, gpointer data);
+typedef void (*DwChunkFunc) (DwChunkBuilder *builder, gpointer data);
 
 /* Touches no database. */
-void dw_job_run (DwJob *self, const DwContext *context, DwDraftFunc func, gpointer data,
-                 GCancellable *cancellable);
+void dw_read_job_run (DwReadJob *self, const DwContext *context, DwChunkFunc func, gpointer data,
+                      GCancellable *cancellable);
 
 /* Gives a container whose sessions cannot be listed the outcome that says so. */
-void dw_job_fail_source (DwJob *self, const GError *cause);
+void dw_read_job_fail_source (DwReadJob *self, const GError *cause);
 
 G_END_DECLS

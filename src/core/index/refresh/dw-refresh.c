@@ -19,7 +19,7 @@ typedef struct
   DwIndex *index;
   const DwRefreshOptions *options;
   GCancellable *cancellable;
-  DwWriter *writer;
+  DwIndexWriter *writer;
   DwScan *scan;
   DwRefresh *result;
   guint n_done;
@@ -48,7 +48,7 @@ commit_if_due (Run *run)
   if (!run->options->is_eager && g_get_monotonic_time () < run->next_commit)
     return;
 
-  dw_writer_commit (run->writer);
+  dw_index_writer_commit (run->writer);
   if (run->options->progress != NULL)
     run->options->progress (run->n_done, run->n_planned, run->options->data);
 
@@ -58,12 +58,12 @@ commit_if_due (Run *run)
 
 /* With no stamp, a container is listed again next time. */
 static void
-postpone (Run *run, const DwJob *job)
+postpone (Run *run, const DwReadJob *job)
 {
   run->result->n_postponed++;
   for (guint i = 0; i < run->scan->containers->len; i++)
     {
-      DwJob *container = run->scan->containers->pdata[i];
+      DwReadJob *container = run->scan->containers->pdata[i];
 
       if (container->identity == job->container)
         container->stamp = 0;
@@ -72,26 +72,26 @@ postpone (Run *run, const DwJob *job)
 
 /* FALSE if the job went back to the crew. */
 static gboolean
-finish_job (Run *run, DwCrew *crew, DwJob *job)
+finish_job (Run *run, DwWorkerPool *pool, DwReadJob *job)
 {
   if (job->error == NULL)
     {
-      dw_writer_store (run->writer, job);
+      dw_index_writer_store (run->writer, job);
       run->result->n_read++;
     }
   else
-    dw_writer_abandon (run->writer, job);
+    dw_index_writer_abandon (run->writer, job);
 
   if (job->earlier != NULL && g_error_matches (job->error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG))
     {
-      dw_writer_prepare (run->writer, job, FALSE);
-      dw_crew_add (crew, job);
+      dw_index_writer_prepare (run->writer, job, FALSE);
+      dw_worker_pool_add (pool, job);
       return FALSE;
     }
 
   if (job->error != NULL)
     postpone (run, job);
-  dw_job_clear (job);
+  dw_read_job_clear (job);
   g_clear_pointer (&job->unit, dw_unit_unref);
   run->n_done++;
   return TRUE;
@@ -100,8 +100,8 @@ finish_job (Run *run, DwCrew *crew, DwJob *job)
 static int
 compare_newest_first (gconstpointer a, gconstpointer b)
 {
-  gint64 first = (*(DwJob *const *) a)->unit->changed_at;
-  gint64 second = (*(DwJob *const *) b)->unit->changed_at;
+  gint64 first = (*(DwReadJob *const *) a)->unit->changed_at;
+  gint64 second = (*(DwReadJob *const *) b)->unit->changed_at;
 
   return (first < second) - (first > second);
 }
@@ -109,7 +109,7 @@ compare_newest_first (gconstpointer a, gconstpointer b)
 static void
 run_jobs (Run *run, GPtrArray *jobs)
 {
-  g_autoptr (DwCrew) crew = dw_crew_new (
+  g_autoptr (DwWorkerPool) pool = dw_worker_pool_new (
       run->index->context, MIN (MIN (g_get_num_processors (), MAX_WORKERS), jobs->len));
   guint n_started = 0;
   guint n_running = 0;
@@ -118,26 +118,26 @@ run_jobs (Run *run, GPtrArray *jobs)
   run->n_planned += jobs->len;
   while (n_running > 0 || (n_started < jobs->len && !has_stopped (run)))
     {
-      g_autoptr (DwDelivery) delivery = NULL;
+      g_autoptr (DwJobOutput) output = NULL;
 
       for (; n_running < MAX_JOBS_AT_ONCE && n_started < jobs->len; n_running++, n_started++)
         {
-          dw_writer_prepare (run->writer, jobs->pdata[n_started], TRUE);
+          dw_index_writer_prepare (run->writer, jobs->pdata[n_started], TRUE);
           if (has_stopped (run))
             break;
-          dw_crew_add (crew, jobs->pdata[n_started]);
+          dw_worker_pool_add (pool, jobs->pdata[n_started]);
         }
 
       if (has_stopped (run))
         {
-          dw_crew_cancel (crew);
+          dw_worker_pool_cancel (pool);
           n_started = jobs->len;
         }
 
-      delivery = dw_crew_take (crew, FIRST_COMMIT_US);
-      for (guint i = 0; delivery != NULL && i < delivery->drafts->len; i++)
-        dw_writer_add_chunk (run->writer, delivery->job, delivery->drafts->pdata[i]);
-      if (delivery != NULL && delivery->is_last && finish_job (run, crew, delivery->job))
+      output = dw_worker_pool_take (pool, FIRST_COMMIT_US);
+      for (guint i = 0; output != NULL && i < output->builders->len; i++)
+        dw_index_writer_add_chunk (run->writer, output->job, output->builders->pdata[i]);
+      if (output != NULL && output->is_last && finish_job (run, pool, output->job))
         n_running--;
       commit_if_due (run);
     }
@@ -154,13 +154,13 @@ carry_out_scan (Run *run)
 
   for (guint i = 0; i < vanished->len && !has_stopped (run); i++)
     {
-      dw_writer_remove (run->writer, g_array_index (vanished, gint64, i));
+      dw_index_writer_remove (run->writer, g_array_index (vanished, gint64, i));
       run->result->n_removed++;
       commit_if_due (run);
     }
 
   for (guint i = 0; i < run->scan->containers->len && !has_stopped (run); i++)
-    dw_writer_store (run->writer, run->scan->containers->pdata[i]);
+    dw_index_writer_store (run->writer, run->scan->containers->pdata[i]);
 
   g_ptr_array_set_size (run->scan->jobs, 0);
   g_ptr_array_set_size (run->scan->containers, 0);
@@ -170,15 +170,15 @@ static DwRefresh *
 refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellable, GError **error)
 {
   g_autoptr (DwRefresh) result = g_new0 (DwRefresh, 1);
-  g_autoptr (DwShelf) shelf = dw_shelf_load (self->context, &result->library_error);
-  DwWriter *writer = dw_writer_new (self);
+  g_autoptr (DwLibrarySync) library = dw_library_sync_load (self->context, &result->library_error);
+  DwIndexWriter *writer = dw_index_writer_new (self);
   g_autoptr (DwScan) scan = dw_scan_new (self);
   Run run = {
     self, options, cancellable, writer, scan, result, .commit_interval = FIRST_COMMIT_US
   };
 
-  if (shelf != NULL)
-    dw_shelf_lay_over (shelf, self);
+  if (library != NULL)
+    dw_library_sync_update_sessions (library, self);
   dw_scan_homes (scan);
   run.next_commit = g_get_monotonic_time () + FIRST_COMMIT_US;
   carry_out_scan (&run);
@@ -187,15 +187,15 @@ refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellab
       dw_scan_projects (scan);
       carry_out_scan (&run);
     }
-  if (!has_stopped (&run) && shelf != NULL)
+  if (!has_stopped (&run) && library != NULL)
     {
-      result->n_removed += dw_shelf_plan (shelf, self, writer, scan);
+      result->n_removed += dw_library_sync_plan (library, self, writer, scan);
       carry_out_scan (&run);
     }
   if (!has_stopped (&run))
-    dw_writer_set_folder_problems (writer, scan->errors);
+    dw_index_writer_set_folder_problems (writer, scan->errors);
 
-  if (!dw_writer_finish (writer, error) ||
+  if (!dw_index_writer_finish (writer, error) ||
       g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
 
@@ -236,7 +236,7 @@ dw_index_refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *
   DwKeepOptions keep = { DW_KEEP_WANTED, NULL, chosen->progress, chosen->data };
 
   if (result != NULL && result->library_error == NULL)
-    dw_keeper_run (self, &keep, cancellable, &result->library_error);
+    dw_auto_keep_run (self, &keep, cancellable, &result->library_error);
   if (result == NULL || g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
   return g_steal_pointer (&result);

@@ -81,8 +81,8 @@ dw_scan_new (DwIndex *index)
   DwScan *self = g_new0 (DwScan, 1);
 
   self->index = index;
-  self->jobs = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_job_free);
-  self->containers = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_job_free);
+  self->jobs = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_read_job_free);
+  self->containers = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_read_job_free);
   self->folders = g_ptr_array_new_with_free_func (g_free);
   self->errors = g_ptr_array_new_with_free_func (g_free);
   self->known = g_hash_table_new_full (g_int64_hash, g_int64_equal, known_free, NULL);
@@ -103,10 +103,10 @@ dw_scan_free (DwScan *self)
   g_free (self);
 }
 
-static DwJob *
+static DwReadJob *
 add_job (DwScan *self, GPtrArray *jobs, DwUnit *unit, const Known *known, gint64 stamp)
 {
-  DwJob *job = dw_job_new (unit);
+  DwReadJob *job = dw_read_job_new (unit);
 
   job->identity = known->identity;
   job->old_row = known->row;
@@ -196,7 +196,7 @@ consider_container (DwScan *self, DwUnit *unit, Known *known, guint64 rules)
   gint64 stamp = dw_unit_get_stamp (unit, rules);
   g_autoptr (GError) error = NULL;
   g_autoptr (GPtrArray) members = NULL;
-  DwJob *job;
+  DwReadJob *job;
 
   known->is_seen = TRUE;
   if (known->stamp == stamp && known->from_project == self->in_projects &&
@@ -216,7 +216,7 @@ consider_container (DwScan *self, DwUnit *unit, Known *known, guint64 rules)
 
   job = add_job (self, self->containers, unit, known, stamp);
   if (members == NULL)
-    dw_job_fail_source (job, error);
+    dw_read_job_fail_source (job, error);
   else
     consider_members (self, unit, members, known, rules);
 }

@@ -8,8 +8,8 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  GPtrArray *jobs;       /* DwJob for each unit that is new or has changed. */
-  GPtrArray *containers; /* DwJob for each container that was listed, to store after those. */
+  GPtrArray *jobs;       /* DwReadJob for each unit that is new or has changed. */
+  GPtrArray *containers; /* DwReadJob for each container that was listed, to store after those. */
   GPtrArray *folders;
   GPtrArray *errors;
   guint n_postponed;

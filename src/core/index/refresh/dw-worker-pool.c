@@ -5,12 +5,12 @@
 #define DRAFTS_PER_DELIVERY 16
 #define MAX_WAITING_DRAFTS 192
 
-struct DwCrew
+struct DwWorkerPool
 {
   const DwContext *context;
   GThreadPool *pool;
   GCancellable *cancellable;
-  GAsyncQueue *deliveries;
+  GAsyncQueue *outputs;
   GMutex mutex;
   GCond has_room;
   guint n_waiting;
@@ -18,72 +18,72 @@ struct DwCrew
 
 typedef struct
 {
-  DwCrew *crew;
-  DwDelivery *delivery;
+  DwWorkerPool *pool;
+  DwJobOutput *output;
 } Errand;
 
-static DwDelivery *
-delivery_new (DwJob *job)
+static DwJobOutput *
+job_output_new (DwReadJob *job)
 {
-  DwDelivery *self = g_new0 (DwDelivery, 1);
+  DwJobOutput *self = g_new0 (DwJobOutput, 1);
 
   self->job = job;
-  self->drafts = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_draft_free);
+  self->builders = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_chunk_builder_free);
   return self;
 }
 
 void
-dw_delivery_free (DwDelivery *self)
+dw_job_output_free (DwJobOutput *self)
 {
-  g_ptr_array_unref (self->drafts);
+  g_ptr_array_unref (self->builders);
   g_free (self);
 }
 
 static void
-deliver (DwCrew *self, DwDelivery *delivery)
+deliver (DwWorkerPool *self, DwJobOutput *output)
 {
   g_mutex_lock (&self->mutex);
   while (self->n_waiting > MAX_WAITING_DRAFTS)
     g_cond_wait (&self->has_room, &self->mutex);
-  self->n_waiting += delivery->drafts->len;
+  self->n_waiting += output->builders->len;
   g_mutex_unlock (&self->mutex);
-  g_async_queue_push (self->deliveries, delivery);
+  g_async_queue_push (self->outputs, output);
 }
 
 static void
-draft_cb (DwDraft *draft, gpointer data)
+chunk_cb (DwChunkBuilder *builder, gpointer data)
 {
   Errand *errand = data;
-  DwDelivery *delivery = errand->delivery;
+  DwJobOutput *output = errand->output;
 
-  g_ptr_array_add (delivery->drafts, draft);
-  if (delivery->drafts->len < DRAFTS_PER_DELIVERY)
+  g_ptr_array_add (output->builders, builder);
+  if (output->builders->len < DRAFTS_PER_DELIVERY)
     return;
 
-  errand->delivery = delivery_new (delivery->job);
-  deliver (errand->crew, delivery);
+  errand->output = job_output_new (output->job);
+  deliver (errand->pool, output);
 }
 
 static void
 work_cb (gpointer job, gpointer data)
 {
-  DwCrew *self = data;
-  Errand errand = { self, delivery_new (job) };
+  DwWorkerPool *self = data;
+  Errand errand = { self, job_output_new (job) };
 
-  dw_job_run (job, self->context, draft_cb, &errand, self->cancellable);
-  errand.delivery->is_last = TRUE;
-  deliver (self, errand.delivery);
+  dw_read_job_run (job, self->context, chunk_cb, &errand, self->cancellable);
+  errand.output->is_last = TRUE;
+  deliver (self, errand.output);
 }
 
-DwCrew *
-dw_crew_new (const DwContext *context, guint n_workers)
+DwWorkerPool *
+dw_worker_pool_new (const DwContext *context, guint n_workers)
 {
-  DwCrew *self = g_new0 (DwCrew, 1);
+  DwWorkerPool *self = g_new0 (DwWorkerPool, 1);
 
   dw_memory_return_large_blocks ();
   self->context = context;
   self->cancellable = g_cancellable_new ();
-  self->deliveries = g_async_queue_new ();
+  self->outputs = g_async_queue_new ();
   g_mutex_init (&self->mutex);
   g_cond_init (&self->has_room);
   self->pool = g_thread_pool_new (work_cb, self, (int) n_workers, TRUE, NULL);
@@ -91,39 +91,39 @@ dw_crew_new (const DwContext *context, guint n_workers)
 }
 
 void
-dw_crew_free (DwCrew *self)
+dw_worker_pool_free (DwWorkerPool *self)
 {
   g_thread_pool_free (self->pool, FALSE, TRUE);
   g_object_unref (self->cancellable);
-  g_async_queue_unref (self->deliveries);
+  g_async_queue_unref (self->outputs);
   g_mutex_clear (&self->mutex);
   g_cond_clear (&self->has_room);
   g_free (self);
 }
 
 void
-dw_crew_add (DwCrew *self, DwJob *job)
+dw_worker_pool_add (DwWorkerPool *self, DwReadJob *job)
 {
   g_thread_pool_push (self->pool, job, NULL);
 }
 
 void
-dw_crew_cancel (DwCrew *self)
+dw_worker_pool_cancel (DwWorkerPool *self)
 {
   g_cancellable_cancel (self->cancellable);
 }
 
-DwDelivery *
-dw_crew_take (DwCrew *self, gint64 timeout_us)
+DwJobOutput *
+dw_worker_pool_take (DwWorkerPool *self, gint64 timeout_us)
 {
-  DwDelivery *delivery = g_async_queue_timeout_pop (self->deliveries, (guint64) timeout_us);
+  DwJobOutput *output = g_async_queue_timeout_pop (self->outputs, (guint64) timeout_us);
 
-  if (delivery == NULL)
+  if (output == NULL)
     return NULL;
 
   g_mutex_lock (&self->mutex);
-  self->n_waiting -= delivery->drafts->len;
+  self->n_waiting -= output->builders->len;
   g_cond_broadcast (&self->has_room);
   g_mutex_unlock (&self->mutex);
-  return delivery;
+  return output;
 }

@@ -5,30 +5,30 @@
 
 G_BEGIN_DECLS
 
-typedef struct DwCrew DwCrew;
+typedef struct DwWorkerPool DwWorkerPool;
 
 typedef struct
 {
-  DwJob *job;
-  GPtrArray *drafts;
+  DwReadJob *job;
+  GPtrArray *builders;
   gboolean is_last; /* The job has its outcome, and no worker has it any longer. */
-} DwDelivery;
+} DwJobOutput;
 
-DwCrew *dw_crew_new (const DwContext *context, guint n_workers);
+DwWorkerPool *dw_worker_pool_new (const DwContext *context, guint n_workers);
 
 /* Only once every job's last delivery has been taken. */
-void dw_crew_free (DwCrew *self);
+void dw_worker_pool_free (DwWorkerPool *self);
 
-void dw_crew_add (DwCrew *self, DwJob *job);
+void dw_worker_pool_add (DwWorkerPool *self, DwReadJob *job);
 
 /* Makes every job end soon, with an error. Any thread may call it. */
-void dw_crew_cancel (DwCrew *self);
+void dw_worker_pool_cancel (DwWorkerPool *self);
 
 /* NULL if nothing came in time. Workers wait while too much lies here. */
-DwDelivery *dw_crew_take (DwCrew *self, gint64 timeout_us);
-void dw_delivery_free (DwDelivery *self);
+DwJobOutput *dw_worker_pool_take (DwWorkerPool *self, gint64 timeout_us);
+void dw_job_output_free (DwJobOutput *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwCrew, dw_crew_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwDelivery, dw_delivery_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwWorkerPool, dw_worker_pool_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwJobOutput, dw_job_output_free)
 
 G_END_DECLS

@@ -1,10 +1,10 @@
 #include "index/search/dw-candidates.h"
 
 static int
-compare_nominees (gconstpointer a, gconstpointer b)
+compare_candidates (gconstpointer a, gconstpointer b)
 {
-  const DwNominee *first = a;
-  const DwNominee *second = b;
+  const DwCandidate *first = a;
+  const DwCandidate *second = b;
 
   if (first->row != second->row)
     return first->row < second->row ? -1 : 1;
@@ -14,50 +14,50 @@ compare_nominees (gconstpointer a, gconstpointer b)
 }
 
 static void
-add_nominees (DwIndex *index, sqlite3_stmt *chunks, guint tiers, GArray *nominees)
+add_candidates (DwIndex *index, sqlite3_stmt *chunks, guint tiers, GArray *candidates)
 {
   while (dw_database_next (index, chunks))
     {
-      DwNominee nominee = { sqlite3_column_int64 (chunks, 0),
-                            (guint32) sqlite3_column_int (chunks, 1),
-                            (guint32) sqlite3_column_int (chunks, 2) };
+      DwCandidate candidate = { sqlite3_column_int64 (chunks, 0),
+                                (guint32) sqlite3_column_int (chunks, 1),
+                                (guint32) sqlite3_column_int (chunks, 2) };
 
-      if (nominee.tier < DW_N_TIERS && (tiers >> nominee.tier & 1) != 0)
-        g_array_append_val (nominees, nominee);
+      if (candidate.tier < DW_N_TIERS && (tiers >> candidate.tier & 1) != 0)
+        g_array_append_val (candidates, candidate);
     }
 }
 
 GArray *
-dw_nominees_find (DwIndex *index, const DwNeedle *needle, guint tiers)
+dw_candidates_find (DwIndex *index, const DwNeedle *needle, guint tiers)
 {
-  GArray *nominees = g_array_new (FALSE, FALSE, sizeof (DwNominee));
+  GArray *candidates = g_array_new (FALSE, FALSE, sizeof (DwCandidate));
   g_autoptr (GArray) ranges =
       dw_terms_of_needle (needle->text != NULL && !needle->is_anywhere ? needle->text : "");
   g_autoptr (GArray) ids = ranges->len > 0 ? dw_postings_find (index, ranges) : NULL;
 
   if (ids == NULL)
-    add_nominees (index, dw_database_query (index, "SELECT row, tier, number FROM chunks", ""),
-                  tiers, nominees);
+    add_candidates (index, dw_database_query (index, "SELECT row, tier, number FROM chunks", ""),
+                    tiers, candidates);
   for (guint i = 0; ids != NULL && i < ids->len; i++)
-    add_nominees (index,
-                  dw_database_query (index, "SELECT row, tier, number FROM chunks WHERE id = ?",
-                                     "l", g_array_index (ids, gint64, i)),
-                  tiers, nominees);
+    add_candidates (index,
+                    dw_database_query (index, "SELECT row, tier, number FROM chunks WHERE id = ?",
+                                       "l", g_array_index (ids, gint64, i)),
+                    tiers, candidates);
 
-  g_array_sort (nominees, compare_nominees);
-  return nominees;
+  g_array_sort (candidates, compare_candidates);
+  return candidates;
 }
 
 static guint
-count_before (GArray *nominees, gint64 row)
+count_before (GArray *candidates, gint64 row)
 {
   guint low = 0;
 
-  for (guint high = nominees->len; low < high;)
+  for (guint high = candidates->len; low < high;)
     {
       guint middle = low + (high - low) / 2;
 
-      if (g_array_index (nominees, DwNominee, middle).row < row)
+      if (g_array_index (candidates, DwCandidate, middle).row < row)
         low = middle + 1;
       else
         high = middle;
@@ -65,15 +65,15 @@ count_before (GArray *nominees, gint64 row)
   return low;
 }
 
-DwNomineeRange
-dw_nominees_of_row (GArray *nominees, gint64 row)
+DwCandidateRange
+dw_candidates_of_row (GArray *candidates, gint64 row)
 {
-  DwNomineeRange range = { 0 };
+  DwCandidateRange range = { 0 };
 
-  if (nominees->len > 0)
+  if (candidates->len > 0)
     {
-      range.at = &g_array_index (nominees, DwNominee, count_before (nominees, row));
-      range.end = &g_array_index (nominees, DwNominee, count_before (nominees, row + 1));
+      range.at = &g_array_index (candidates, DwCandidate, count_before (candidates, row));
+      range.end = &g_array_index (candidates, DwCandidate, count_before (candidates, row + 1));
     }
   return range;
 }

@@ -11,17 +11,17 @@ typedef struct
   gint64 row;
   guint32 tier;
   guint32 number;
-} DwNominee;
+} DwCandidate;
 
-/* DwNominee, sorted by row, tier and number. @tiers has bit (1 << tier) for each tier. */
-GArray *dw_nominees_find (DwIndex *index, const DwNeedle *needle, guint tiers);
+/* DwCandidate, sorted by row, tier and number. @tiers has bit (1 << tier) for each tier. */
+GArray *dw_candidates_find (DwIndex *index, const DwNeedle *needle, guint tiers);
 
 typedef struct
 {
-  const DwNominee *at;
-  const DwNominee *end;
-} DwNomineeRange;
+  const DwCandidate *at;
+  const DwCandidate *end;
+} DwCandidateRange;
 
-DwNomineeRange dw_nominees_of_row (GArray *nominees, gint64 row);
+DwCandidateRange dw_candidates_of_row (GArray *candidates, gint64 row);
 
 G_END_DECLS

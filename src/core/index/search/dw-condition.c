@@ -82,7 +82,7 @@ dw_condition_free (DwCondition *self)
 }
 
 void
-dw_circumstances_clear (DwCircumstances *self)
+dw_filter_context_clear (DwFilterContext *self)
 {
   g_clear_pointer (&self->live, dw_live_snapshot_free);
 }
@@ -108,10 +108,10 @@ fits_any (const DwCondition *self, GStrv texts, gboolean as_whole)
 }
 
 static gboolean
-is_in_state (State state, const DwSession *session, DwCircumstances *circumstances)
+is_in_state (State state, const DwSession *session, DwFilterContext *context)
 {
-  if (state == STATE_LIVE && circumstances->live == NULL)
-    circumstances->live = dw_live_snapshot_take (circumstances->index->context->config);
+  if (state == STATE_LIVE && context->live == NULL)
+    context->live = dw_live_snapshot_take (context->index->context->config);
 
   switch (state)
     {
@@ -120,8 +120,7 @@ is_in_state (State state, const DwSession *session, DwCircumstances *circumstanc
     case STATE_ERROR:
       return session->n_errors > 0;
     case STATE_LIVE:
-      return dw_live_snapshot_get (circumstances->live, session, dw_time_now ()) >=
-             DW_LIVENESS_LIVE;
+      return dw_live_snapshot_get (context->live, session, dw_time_now ()) >= DW_LIVENESS_LIVE;
     case STATE_KEPT:
       return session->kept;
     case STATE_MISSING:
@@ -156,7 +155,7 @@ has_model (const DwCondition *self, const DwSession *session, DwIndex *index)
   if (fits (self, session->model, FALSE))
     return TRUE;
 
-  dw_ledger_foreach (index, session->row, note_model_cb, models);
+  dw_usage_table_foreach (index, session->row, note_model_cb, models);
   for (guint i = 0; i < models->len; i++)
     if (fits (self, models->pdata[i], FALSE))
       return TRUE;
@@ -164,18 +163,18 @@ has_model (const DwCondition *self, const DwSession *session, DwIndex *index)
 }
 
 static gboolean
-is_true (const DwCondition *self, const DwSession *session, DwCircumstances *circumstances)
+is_true (const DwCondition *self, const DwSession *session, DwFilterContext *context)
 {
   switch (self->key)
     {
     case KEY_AGENT:
-      return is_by_agent (self, session, circumstances->index->context);
+      return is_by_agent (self, session, context->index->context);
     case KEY_PROJECT:
       return fits (self, session->project, FALSE) || fits (self, session->cwd, FALSE);
     case KEY_BRANCH:
       return fits (self, session->branch, FALSE);
     case KEY_MODEL:
-      return has_model (self, session, circumstances->index);
+      return has_model (self, session, context->index);
     case KEY_MACHINE:
       return fits (self, session->machine != NULL ? session->machine : "local", TRUE);
     case KEY_TAG:
@@ -185,7 +184,7 @@ is_true (const DwCondition *self, const DwSession *session, DwCircumstances *cir
     case KEY_FILE:
       return fits_any (self, session->edited_files, FALSE);
     case KEY_IS:
-      return is_in_state ((State) self->number, session, circumstances);
+      return is_in_state ((State) self->number, session, context);
     case KEY_AFTER:
       return session->updated_at >= self->number;
     default:
@@ -195,7 +194,7 @@ is_true (const DwCondition *self, const DwSession *session, DwCircumstances *cir
 }
 
 gboolean
-dw_conditions_hold (GPtrArray *conditions, const DwSession *session, DwCircumstances *circumstances)
+dw_conditions_hold (GPtrArray *conditions, const DwSession *session, DwFilterContext *context)
 {
   guint asked = 0;
   guint satisfied = 0;
@@ -203,7 +202,7 @@ dw_conditions_hold (GPtrArray *conditions, const DwSession *session, DwCircumsta
   for (guint i = 0; i < conditions->len; i++)
     {
       const DwCondition *condition = conditions->pdata[i];
-      gboolean holds = !is_true (condition, session, circumstances) != !condition->is_negated;
+      gboolean holds = !is_true (condition, session, context) != !condition->is_negated;
 
       if (condition->key < KEY_TAG && !condition->is_negated)
         {

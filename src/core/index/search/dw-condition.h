@@ -17,15 +17,15 @@ typedef struct
 {
   DwIndex *index;
   DwLiveSnapshot *live; /* Taken when it is first needed. */
-} DwCircumstances;
+} DwFilterContext;
 
-void dw_circumstances_clear (DwCircumstances *self);
+void dw_filter_context_clear (DwFilterContext *self);
 
 /* All must hold; but of several on the agent, project, branch, model or machine, any will
  * do. */
 gboolean dw_conditions_hold (GPtrArray *conditions, const DwSession *session,
-                             DwCircumstances *circumstances);
+                             DwFilterContext *context);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (DwCircumstances, dw_circumstances_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (DwFilterContext, dw_filter_context_clear)
 
 G_END_DECLS

@@ -14,7 +14,7 @@
 
 typedef struct
 {
-  DwNomineeRange range; /* What is left to look at. */
+  DwCandidateRange range; /* What is left to look at. */
   gboolean is_in_title;
 } Trail;
 
@@ -23,25 +23,25 @@ typedef struct
   gint64 row;
   guint rank;
   guint first_trail; /* There is one for each needle. */
-} Candidate;
+} RankedSession;
 
 typedef struct
 {
   DwIndex *index;
   const DwQuery *query;
   GCancellable *cancellable;
-  DwCircumstances circumstances;
-  GPtrArray *nominees; /* For each needle, and then for each excluded one. */
-  GArray *candidates;
+  DwFilterContext context;
+  GPtrArray *candidates; /* For each needle, and then for each excluded one. */
+  GArray *sessions;
   GArray *trails;
 } Search;
 
 static void
 search_clear (Search *self)
 {
-  dw_circumstances_clear (&self->circumstances);
-  g_ptr_array_unref (self->nominees);
-  g_array_unref (self->candidates);
+  dw_filter_context_clear (&self->context);
+  g_ptr_array_unref (self->candidates);
+  g_array_unref (self->sessions);
   g_array_unref (self->trails);
 }
 
@@ -50,7 +50,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Search, search_clear)
 static void
 result_free (gpointer data)
 {
-  DwResult *result = data;
+  DwSearchResult *result = data;
 
   dw_session_unref (result->session);
   g_ptr_array_unref (result->hits);
@@ -69,19 +69,19 @@ title_has (const Search *self, const char *title, const DwNeedle *needle)
 }
 
 static Trail *
-get_trail (const Search *self, const Candidate *candidate, guint needle)
+get_trail (const Search *self, const RankedSession *ranked, guint needle)
 {
-  return &g_array_index (self->trails, Trail, candidate->first_trail + needle);
+  return &g_array_index (self->trails, Trail, ranked->first_trail + needle);
 }
 
 static guint
-find_best_rank (const Search *self, const Candidate *candidate)
+find_best_rank (const Search *self, const RankedSession *ranked)
 {
   guint rank = 0;
 
   for (guint i = 0; i < self->query->needles->len; i++)
     {
-      const Trail *trail = get_trail (self, candidate, i);
+      const Trail *trail = get_trail (self, ranked, i);
 
       if (!trail->is_in_title && trail->range.at == trail->range.end)
         return NO_RANK;
@@ -94,12 +94,12 @@ static void
 nominate (Search *self, GPtrArray *needles)
 {
   for (guint i = 0; i < needles->len; i++)
-    g_ptr_array_add (self->nominees,
-                     dw_nominees_find (self->index, needles->pdata[i], self->query->tiers));
+    g_ptr_array_add (self->candidates,
+                     dw_candidates_find (self->index, needles->pdata[i], self->query->tiers));
 }
 
 static void
-list_candidates (Search *self, const DwFilter *filter)
+list_sessions (Search *self, const DwFilter *filter)
 {
   GPtrArray *needles = self->query->needles;
   sqlite3_stmt *rows = dw_filter_query (
@@ -107,50 +107,50 @@ list_candidates (Search *self, const DwFilter *filter)
 
   while (dw_database_next (self->index, rows))
     {
-      Candidate candidate = { sqlite3_column_int64 (rows, 0), 0, self->trails->len };
+      RankedSession ranked = { sqlite3_column_int64 (rows, 0), 0, self->trails->len };
 
       for (guint i = 0; i < needles->len; i++)
         {
-          Trail trail = { dw_nominees_of_row (self->nominees->pdata[i], candidate.row),
+          Trail trail = { dw_candidates_of_row (self->candidates->pdata[i], ranked.row),
                           title_has (self, dw_sqlite_text (rows, 1), needles->pdata[i]) };
 
           g_array_append_val (self->trails, trail);
         }
 
-      candidate.rank = find_best_rank (self, &candidate);
-      if (candidate.rank != NO_RANK)
-        g_array_append_val (self->candidates, candidate);
+      ranked.rank = find_best_rank (self, &ranked);
+      if (ranked.rank != NO_RANK)
+        g_array_append_val (self->sessions, ranked);
       else
-        g_array_set_size (self->trails, candidate.first_trail);
+        g_array_set_size (self->trails, ranked.first_trail);
     }
 }
 
 static gboolean
-confirm_rank (Search *self, const Candidate *candidate, DwEvidence *evidence)
+confirm_rank (Search *self, const RankedSession *ranked, DwVerifier *verifier)
 {
   for (guint i = 0; i < self->query->needles->len; i++)
     {
-      Trail *trail = get_trail (self, candidate, i);
+      Trail *trail = get_trail (self, ranked, i);
 
-      if (!trail->is_in_title && !dw_evidence_confirm (evidence, self->query->needles->pdata[i],
-                                                       &trail->range, trail->range.at->tier))
+      if (!trail->is_in_title && !dw_verifier_verify (verifier, self->query->needles->pdata[i],
+                                                      &trail->range, trail->range.at->tier))
         return FALSE;
     }
   return TRUE;
 }
 
 static gboolean
-is_excluded (Search *self, const DwSession *session, DwEvidence *evidence)
+is_excluded (Search *self, const DwSession *session, DwVerifier *verifier)
 {
   GPtrArray *excluded = self->query->excluded;
 
   for (guint i = 0; i < excluded->len; i++)
     {
-      DwNomineeRange range =
-          dw_nominees_of_row (self->nominees->pdata[self->query->needles->len + i], session->row);
+      DwCandidateRange range = dw_candidates_of_row (
+          self->candidates->pdata[self->query->needles->len + i], session->row);
 
       if (title_has (self, session->title, excluded->pdata[i]) ||
-          dw_evidence_confirm (evidence, excluded->pdata[i], &range, DW_TIER_TOOL))
+          dw_verifier_verify (verifier, excluded->pdata[i], &range, DW_TIER_TOOL))
         return TRUE;
     }
   return FALSE;
@@ -158,7 +158,7 @@ is_excluded (Search *self, const DwSession *session, DwEvidence *evidence)
 
 /* A word in the title is shown where it is in the transcript, if it is there too. */
 static GPtrArray *
-list_hits (Search *self, const Candidate *candidate, const char *title, DwEvidence *evidence)
+list_hits (Search *self, const RankedSession *ranked, const char *title, DwVerifier *verifier)
 {
   DwPiece piece = { DW_EVENT_NONE, DW_EVENT_USER, DW_FIELD_TEXT, title };
   GPtrArray *hits;
@@ -166,39 +166,38 @@ list_hits (Search *self, const Candidate *candidate, const char *title, DwEviden
   gsize end;
 
   for (guint i = 0; i < self->query->needles->len; i++)
-    if (get_trail (self, candidate, i)->is_in_title)
-      dw_evidence_confirm (evidence, self->query->needles->pdata[i],
-                           &get_trail (self, candidate, i)->range, DW_TIER_TOOL);
+    if (get_trail (self, ranked, i)->is_in_title)
+      dw_verifier_verify (verifier, self->query->needles->pdata[i],
+                          &get_trail (self, ranked, i)->range, DW_TIER_TOOL);
 
-  hits = dw_evidence_list_hits (evidence, self->query);
+  hits = dw_verifier_list_hits (verifier, self->query);
   piece.length = title != NULL ? strlen (title) : 0;
   if (hits->len == 0 && dw_query_match (self->query, title, piece.length, 0, &start, &end))
     g_ptr_array_add (hits, dw_hit_new (&piece, start, end));
   return hits;
 }
 
-/* Gives a result, or the candidate a worse rank. */
-static DwResult *
-examine (Search *self, Candidate *candidate)
+/* Gives a result, or the ranked a worse rank. */
+static DwSearchResult *
+examine (Search *self, RankedSession *ranked)
 {
-  g_auto (DwEvidence) evidence = dw_evidence_init (self->index, candidate->row, self->cancellable);
-  g_autoptr (DwSession) session = dw_session_load_row (self->index, candidate->row);
-  DwResult result;
+  g_auto (DwVerifier) verifier = dw_verifier_init (self->index, ranked->row, self->cancellable);
+  g_autoptr (DwSession) session = dw_session_load_row (self->index, ranked->row);
+  DwSearchResult result;
 
-  candidate->rank = NO_RANK;
-  if (session == NULL ||
-      !dw_conditions_hold (self->query->conditions, session, &self->circumstances))
+  ranked->rank = NO_RANK;
+  if (session == NULL || !dw_conditions_hold (self->query->conditions, session, &self->context))
     return NULL;
 
-  if (!confirm_rank (self, candidate, &evidence))
+  if (!confirm_rank (self, ranked, &verifier))
     {
-      candidate->rank = find_best_rank (self, candidate);
+      ranked->rank = find_best_rank (self, ranked);
       return NULL;
     }
-  if (is_excluded (self, session, &evidence))
+  if (is_excluded (self, session, &verifier))
     return NULL;
 
-  result.hits = list_hits (self, candidate, session->title, &evidence);
+  result.hits = list_hits (self, ranked, session->title, &verifier);
   result.session = g_steal_pointer (&session);
   return g_memdup2 (&result, sizeof result);
 }
@@ -207,13 +206,13 @@ static void
 collect (Search *self, GPtrArray *results, guint wanted)
 {
   for (guint rank = 0; rank <= self->query->needles->len * DW_TIER_TOOL; rank++)
-    for (guint i = 0; i < self->candidates->len && results->len < wanted; i++)
+    for (guint i = 0; i < self->sessions->len && results->len < wanted; i++)
       {
-        Candidate *candidate = &g_array_index (self->candidates, Candidate, i);
-        DwResult *result = NULL;
+        RankedSession *ranked = &g_array_index (self->sessions, RankedSession, i);
+        DwSearchResult *result = NULL;
 
-        if (candidate->rank == rank && !g_cancellable_is_cancelled (self->cancellable))
-          result = examine (self, candidate);
+        if (ranked->rank == rank && !g_cancellable_is_cancelled (self->cancellable))
+          result = examine (self, ranked);
         if (result != NULL)
           g_ptr_array_add (results, result);
       }
@@ -229,16 +228,16 @@ dw_index_search (DwIndex *self, const DwQuery *query, const DwFilter *filter,
     .index = self,
     .query = query,
     .cancellable = cancellable,
-    .circumstances = { self },
-    .nominees = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref),
-    .candidates = g_array_new (FALSE, FALSE, sizeof (Candidate)),
+    .context = { self },
+    .candidates = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref),
+    .sessions = g_array_new (FALSE, FALSE, sizeof (RankedSession)),
     .trails = g_array_new (FALSE, FALSE, sizeof (Trail)),
   };
 
   dw_database_begin (self);
   nominate (&search, query->needles);
   nominate (&search, query->excluded);
-  list_candidates (&search, filter);
+  list_sessions (&search, filter);
   collect (&search, results,
            filter != NULL && filter->limit > 0 ? offset + filter->limit : G_MAXUINT);
   if (!dw_database_end (self, error) || g_cancellable_set_error_if_cancelled (cancellable, error))

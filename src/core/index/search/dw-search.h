@@ -19,9 +19,10 @@ typedef struct
 {
   DwSession *session;
   GPtrArray *hits; /* A few DwHit, best first. Empty for a query of filters alone. */
-} DwResult;
+} DwSearchResult;
 
-/* DwResult, best first: titles and prompts above replies above tools, and recent above old. */
+/* DwSearchResult, best first: titles and prompts above replies above tools, and recent above old.
+ */
 GPtrArray *dw_index_search (DwIndex *self, const DwQuery *query, const DwFilter *filter,
                             GCancellable *cancellable, GError **error);
 

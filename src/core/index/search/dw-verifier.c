@@ -11,16 +11,16 @@ typedef struct
   guint n_needles;
 } Choice;
 
-DwEvidence
-dw_evidence_init (DwIndex *index, gint64 row, GCancellable *cancellable)
+DwVerifier
+dw_verifier_init (DwIndex *index, gint64 row, GCancellable *cancellable)
 {
-  return (DwEvidence){ { index, row },
+  return (DwVerifier){ { index, row },
                        cancellable,
                        g_ptr_array_new_with_free_func ((GDestroyNotify) dw_chunk_free) };
 }
 
 void
-dw_evidence_clear (DwEvidence *self)
+dw_verifier_clear (DwVerifier *self)
 {
   dw_pager_clear (&self->pager);
   g_ptr_array_unref (self->chunks);
@@ -42,7 +42,7 @@ piece_has (const DwPiece *piece, const DwNeedle *needle)
 }
 
 static gboolean
-chunk_has (DwEvidence *self, const DwChunk *chunk, const DwNeedle *needle)
+chunk_has (DwVerifier *self, const DwChunk *chunk, const DwNeedle *needle)
 {
   for (guint i = 0; i < chunk->pieces->len; i++)
     if (piece_has (get_piece (chunk, i), needle) && dw_pager_is_current (&self->pager, chunk, i))
@@ -51,7 +51,7 @@ chunk_has (DwEvidence *self, const DwChunk *chunk, const DwNeedle *needle)
 }
 
 static gboolean
-confirm_in (DwEvidence *self, const DwNeedle *needle, guint32 number)
+confirm_in (DwVerifier *self, const DwNeedle *needle, guint32 number)
 {
   g_autoptr (DwChunk) chunk = NULL;
 
@@ -68,7 +68,7 @@ confirm_in (DwEvidence *self, const DwNeedle *needle, guint32 number)
 }
 
 gboolean
-dw_evidence_confirm (DwEvidence *self, const DwNeedle *needle, DwNomineeRange *range, DwTier last)
+dw_verifier_verify (DwVerifier *self, const DwNeedle *needle, DwCandidateRange *range, DwTier last)
 {
   for (; range->at != range->end && range->at->tier <= last; range->at++)
     if (!g_cancellable_is_cancelled (self->cancellable) &&
@@ -115,7 +115,7 @@ has_event (GPtrArray *hits, DwEventId event)
 }
 
 GPtrArray *
-dw_evidence_list_hits (DwEvidence *self, const DwQuery *query)
+dw_verifier_list_hits (DwVerifier *self, const DwQuery *query)
 {
   GPtrArray *hits = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_hit_free);
   g_autoptr (GArray) choices = g_array_new (FALSE, FALSE, sizeof (Choice));

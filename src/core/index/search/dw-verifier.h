@@ -12,18 +12,18 @@ typedef struct
   DwPager pager;
   GCancellable *cancellable;
   GPtrArray *chunks; /* DwChunk in which a needle was confirmed. */
-} DwEvidence;
+} DwVerifier;
 
-DwEvidence dw_evidence_init (DwIndex *index, gint64 row, GCancellable *cancellable);
-void dw_evidence_clear (DwEvidence *self);
+DwVerifier dw_verifier_init (DwIndex *index, gint64 row, GCancellable *cancellable);
+void dw_verifier_clear (DwVerifier *self);
 
 /* Moves @range on to its first chunk that has the needle, but not past the tier @last. */
-gboolean dw_evidence_confirm (DwEvidence *self, const DwNeedle *needle, DwNomineeRange *range,
-                              DwTier last);
+gboolean dw_verifier_verify (DwVerifier *self, const DwNeedle *needle, DwCandidateRange *range,
+                             DwTier last);
 
 /* DwHit from the confirmed chunks: events with more of the query's words come first. */
-GPtrArray *dw_evidence_list_hits (DwEvidence *self, const DwQuery *query);
+GPtrArray *dw_verifier_list_hits (DwVerifier *self, const DwQuery *query);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (DwEvidence, dw_evidence_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (DwVerifier, dw_verifier_clear)
 
 G_END_DECLS

@@ -21,10 +21,10 @@ dw_tier_of (DwEventKind kind, DwField field)
   return kind == DW_EVENT_USER || kind == DW_EVENT_COMMAND ? DW_TIER_PROMPT : DW_TIER_REPLY;
 }
 
-DwDraft *
-dw_draft_new (guint32 number, DwTier tier)
+DwChunkBuilder *
+dw_chunk_builder_new (guint32 number, DwTier tier)
 {
-  DwDraft *self = g_new0 (DwDraft, 1);
+  DwChunkBuilder *self = g_new0 (DwChunkBuilder, 1);
 
   self->number = number;
   self->tier = tier;
@@ -41,7 +41,7 @@ clear_string (GString **string)
 }
 
 void
-dw_draft_free (DwDraft *self)
+dw_chunk_builder_free (DwChunkBuilder *self)
 {
   clear_string (&self->text);
   clear_string (&self->directory);
@@ -51,14 +51,14 @@ dw_draft_free (DwDraft *self)
 }
 
 gboolean
-dw_draft_has_room (const DwDraft *self, gsize length)
+dw_chunk_builder_has_room (const DwChunkBuilder *self, gsize length)
 {
   /* A small chunk compresses badly, so one that is less than half full takes any piece. */
   return self->text->len < CHUNK_SIZE / 2 || self->text->len + length <= CHUNK_SIZE * 3 / 2;
 }
 
 void
-dw_draft_add (DwDraft *self, const DwPiece *piece)
+dw_chunk_builder_add (DwChunkBuilder *self, const DwPiece *piece)
 {
   g_string_append_len (self->text, piece->text, (gssize) piece->length);
   g_string_append_c (self->text, '\0');
@@ -69,7 +69,7 @@ dw_draft_add (DwDraft *self, const DwPiece *piece)
 }
 
 void
-dw_draft_finish (DwDraft *self)
+dw_chunk_builder_finish (DwChunkBuilder *self)
 {
   guint32 text_length = (guint32) self->text->len;
 
@@ -84,7 +84,8 @@ dw_draft_finish (DwDraft *self)
 }
 
 void
-dw_draft_store (DwDraft *self, DwIndex *index, DwPostings *postings, gint64 row, gint64 id)
+dw_chunk_builder_store (DwChunkBuilder *self, DwIndex *index, DwPostings *postings, gint64 row,
+                        gint64 id)
 {
   dw_database_run (index, "INSERT INTO chunks VALUES (?, ?, ?, ?)", "llii", id, row, self->number,
                    self->tier);

@@ -39,16 +39,17 @@ typedef struct
   GString *directory;
   GBytes *compressed;
   GArray *terms;
-} DwDraft;
+} DwChunkBuilder;
 
-DwDraft *dw_draft_new (guint32 number, DwTier tier);
-void dw_draft_free (DwDraft *self);
-void dw_draft_add (DwDraft *self, const DwPiece *piece);
-gboolean dw_draft_has_room (const DwDraft *self, gsize length);
+DwChunkBuilder *dw_chunk_builder_new (guint32 number, DwTier tier);
+void dw_chunk_builder_free (DwChunkBuilder *self);
+void dw_chunk_builder_add (DwChunkBuilder *self, const DwPiece *piece);
+gboolean dw_chunk_builder_has_room (const DwChunkBuilder *self, gsize length);
 
 /* Compresses the text and lists its terms. */
-void dw_draft_finish (DwDraft *self);
-void dw_draft_store (DwDraft *self, DwIndex *index, DwPostings *postings, gint64 row, gint64 id);
+void dw_chunk_builder_finish (DwChunkBuilder *self);
+void dw_chunk_builder_store (DwChunkBuilder *self, DwIndex *index, DwPostings *postings, gint64 row,
+                             gint64 id);
 
 typedef struct
 {

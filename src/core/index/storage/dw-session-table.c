@@ -108,7 +108,8 @@ dw_session_store_row (DwIndex *index, gint64 row, const DwUnit *unit, const DwSe
                    tools, files, session->resume_key, row);
 }
 
-#define SHELF_OF_S "FROM shelf WHERE shelf.id = s.id AND shelf.agent = s.agent"
+#define LIBRARY_STATE_OF_S                                                                         \
+  "FROM library_state WHERE library_state.id = s.id AND library_state.agent = s.agent"
 #define LABELS_OF_S "FROM labels AS l WHERE l.id = s.id AND coalesce (l.agent, s.agent) = s.agent"
 
 /* An orchestrator's own record of a session stands in only while no agent has one. Nothing here
@@ -124,10 +125,10 @@ dw_session_relist (DwIndex *index, const char *id)
       "  AND NOT (is_stand_in AND EXISTS (SELECT 1 FROM sessions AS o WHERE o.id = s.id"
       "   AND NOT o.is_stand_in)),"
       " (starred, kept, name, tags) = (SELECT total (starred) > 0, total (kept) > 0, name,"
-      "  tags " SHELF_OF_S "),"
+      "  tags " LIBRARY_STATE_OF_S "),"
       " label = coalesce ((SELECT l.title " LABELS_OF_S " AND l.title IS NOT NULL"
       "   ORDER BY l.orchestrator IS NULL, l.source, l.rowid DESC),"
-      "  (SELECT label " SHELF_OF_S " AND s.missing)),"
+      "  (SELECT label " LIBRARY_STATE_OF_S " AND s.missing)),"
       " orchestrator = coalesce ((SELECT min (l.orchestrator) " LABELS_OF_S "), own_orchestrator),"
       " parent_id = coalesce (own_parent_id, (SELECT l.parent_id " LABELS_OF_S
       "   AND l.parent_id != s.id AND s.forked_from IS NULL ORDER BY (SELECT started_at"

@@ -99,7 +99,7 @@ unpack_block (sqlite3_stmt *block)
   DwUnpacker responses = dw_database_unpack (block, 1);
   DwUsage usage = { 0 };
 
-  for (guint64 key; dw_ledger_next_key (&keys, &key);)
+  for (guint64 key; dw_usage_table_next_key (&keys, &key);)
     {
       unpack_response (&responses, &usage);
       usage.key = key >> 1;
@@ -135,7 +135,7 @@ find_blocks (DwIndex *index, gint64 row, const DwKeySet *wanted, GArray *numbers
       gboolean is_wanted = FALSE;
 
       number = sqlite3_column_int (blocks, 1);
-      for (guint64 key; !is_wanted && dw_ledger_next_key (&keys, &key);)
+      for (guint64 key; !is_wanted && dw_usage_table_next_key (&keys, &key);)
         is_wanted = dw_key_set_find (wanted, key) != NULL;
       if (is_wanted)
         g_array_append_val (numbers, number);
@@ -169,7 +169,7 @@ merge_into_block (GArray *block, GArray *usage, DwKeySet *merged, DwSession *tot
 }
 
 void
-dw_ledger_add (DwIndex *index, gint64 row, GArray *usage, DwSession *totals)
+dw_usage_table_add (DwIndex *index, gint64 row, GArray *usage, DwSession *totals)
 {
   g_autoptr (GArray) numbers = g_array_new (FALSE, FALSE, sizeof (int));
   g_autoptr (GArray) tail = NULL;
@@ -210,18 +210,18 @@ dw_ledger_add (DwIndex *index, gint64 row, GArray *usage, DwSession *totals)
 }
 
 void
-dw_ledger_foreach (DwIndex *index, gint64 row, DwLedgerFunc func, gpointer data)
+dw_usage_table_foreach (DwIndex *index, gint64 row, DwUsageFunc func, gpointer data)
 {
   sqlite3_stmt *rows =
-      dw_database_query (index, "SELECT keys FROM disowned WHERE row = ?", "l", row);
-  g_auto (DwKeySet) disowned = { 0 };
+      dw_database_query (index, "SELECT keys FROM duplicate_usage WHERE row = ?", "l", row);
+  g_auto (DwKeySet) duplicate_usage = { 0 };
 
   while (dw_database_next (index, rows))
     {
       DwUnpacker keys = dw_database_unpack (rows, 0);
 
-      for (guint64 key; dw_ledger_next_key (&keys, &key);)
-        dw_key_set_add (&disowned, key);
+      for (guint64 key; dw_usage_table_next_key (&keys, &key);)
+        dw_key_set_add (&duplicate_usage, key);
     }
 
   rows = dw_database_query (
@@ -231,13 +231,14 @@ dw_ledger_foreach (DwIndex *index, gint64 row, DwLedgerFunc func, gpointer data)
       g_autoptr (GArray) block = unpack_block (rows);
 
       for (guint i = 0; i < block->len; i++)
-        if (dw_key_set_find (&disowned, stored_key (&g_array_index (block, DwUsage, i))) == NULL)
+        if (dw_key_set_find (&duplicate_usage, stored_key (&g_array_index (block, DwUsage, i))) ==
+            NULL)
           func (row, &g_array_index (block, DwUsage, i), data);
     }
 }
 
 void
-dw_ledger_store_totals (DwIndex *index, gint64 row, const DwSession *totals)
+dw_usage_table_store_totals (DwIndex *index, gint64 row, const DwSession *totals)
 {
   dw_database_run (index,
                    "UPDATE sessions SET has_tokens = max (has_tokens, ?), input = ?, output = ?,"
@@ -247,13 +248,13 @@ dw_ledger_store_totals (DwIndex *index, gint64 row, const DwSession *totals)
 }
 
 gboolean
-dw_index_foreach_usage (DwIndex *self, DwLedgerFunc func, gpointer data, GError **error)
+dw_index_foreach_usage (DwIndex *self, DwUsageFunc func, gpointer data, GError **error)
 {
   sqlite3_stmt *rows;
 
   dw_database_begin (self);
   rows = dw_database_query (self, "SELECT row FROM sessions WHERE is_listed", "");
   while (dw_database_next (self, rows))
-    dw_ledger_foreach (self, sqlite3_column_int64 (rows, 0), func, data);
+    dw_usage_table_foreach (self, sqlite3_column_int64 (rows, 0), func, data);
   return dw_database_end (self, error);
 }

@@ -13,16 +13,16 @@ enum
 };
 
 static const DwJson *
-decode_next (DwPass *pass, DwCursor *rows, const char *column, const char *stream,
+decode_next (DwPass *pass, DwRecordIter *rows, const char *column, const char *stream,
              const DwProtoField *fields, gint64 *index)
 {
   const DwJson *message = NULL;
   const DwJson *row;
 
-  while (message == NULL && (row = dw_cursor_next (rows)) != NULL)
+  while (message == NULL && (row = dw_record_iter_next (rows)) != NULL)
     {
       gsize size = 0;
-      const guint8 *data = dw_cursor_get_column (rows, column, &size);
+      const guint8 *data = dw_record_iter_get_column (rows, column, &size);
 
       if (index != NULL)
         *index = dw_json_int (row, "idx");
@@ -45,7 +45,7 @@ static void
 read_trajectory (DwPass *pass, const DwFile *file)
 {
   DwSession *session = dw_pass_get_session (pass);
-  g_autoptr (DwCursor) rows =
+  g_autoptr (DwRecordIter) rows =
       dw_pass_open_table (pass, file, "trajectory_metadata_blob", DW_OPEN_QUIET);
   const DwJson *main =
       decode_next (pass, rows, "data", "trajectory", dw_antigravity_trajectory, NULL);
@@ -60,7 +60,7 @@ static GHashTable *
 load_generations (DwPass *pass, const DwFile *file)
 {
   GHashTable *by_step = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  g_autoptr (DwCursor) rows = dw_pass_open_table (pass, file, "gen_metadata", DW_OPEN_QUIET);
+  g_autoptr (DwRecordIter) rows = dw_pass_open_table (pass, file, "gen_metadata", DW_OPEN_QUIET);
   const DwJson *generation;
 
   while ((generation = decode_next (pass, rows, "data", "generation", dw_antigravity_generation,
@@ -169,7 +169,7 @@ read_step (DwAntigravity *self, const DwJson *step, gint64 time)
 static void
 read_steps (DwAntigravity *self, const DwFile *file, GHashTable *generations)
 {
-  g_autoptr (DwCursor) rows = dw_pass_open_table (self->pass, file, "steps", DW_OPEN_QUIET);
+  g_autoptr (DwRecordIter) rows = dw_pass_open_table (self->pass, file, "steps", DW_OPEN_QUIET);
   gboolean has_generations = g_hash_table_size (generations) > 0;
   const DwJson *step;
   gint64 index = 0;

@@ -360,7 +360,7 @@ add_step (Reader *self, const DwJson *json)
 void
 dw_antigravity_read_transcript (DwAntigravity *conversation, const DwFile *file)
 {
-  g_autoptr (DwCursor) cursor = dw_pass_open (conversation->pass, file, DW_OPEN_DEFAULT);
+  g_autoptr (DwRecordIter) iter = dw_pass_open (conversation->pass, file, DW_OPEN_DEFAULT);
   g_autoptr (GHashTable) spans = g_hash_table_new (NULL, NULL);
   Reader self = {
     .spans = spans,
@@ -370,7 +370,7 @@ dw_antigravity_read_transcript (DwAntigravity *conversation, const DwFile *file)
   };
   const DwJson *line;
 
-  while ((line = dw_cursor_next (cursor)) != NULL)
+  while ((line = dw_record_iter_next (iter)) != NULL)
     {
       add_step (&self, line);
       if (self.waiting.length > SORTING_WINDOW)

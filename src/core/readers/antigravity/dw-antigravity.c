@@ -38,7 +38,7 @@ read_document (DwPass *pass, const DwFile *file)
 {
   DwSession *session = dw_pass_get_session (pass);
   g_autofree char *path = g_strconcat (file->path, ".metadata.json", NULL);
-  g_autoptr (DwJson) metadata = dw_cursor_take_first (
+  g_autoptr (DwJson) metadata = dw_record_iter_take_first (
       dw_pass_open_path (pass, path, "document_meta", DW_FORMAT_DOCUMENT, DW_OPEN_DEFAULT));
   g_autofree char *text = dw_decode_text_file (pass, file->path);
   g_autoptr (GString) record = g_string_new ("{\"text\":");
@@ -51,7 +51,7 @@ read_document (DwPass *pass, const DwFile *file)
     session->title = find_heading (text);
 }
 
-static DwCursor *
+static DwRecordIter *
 open_shared (DwPass *pass, const char *path, DwFormat format)
 {
   return dw_pass_open_path (pass, path, "shared", format, DW_OPEN_QUIET | DW_OPEN_UNWATCHED);
@@ -73,8 +73,8 @@ find_cwd (const DwAntigravity *self)
   DwSession *session = dw_pass_get_session (self->pass);
   const DwFile *sidecar = dw_unit_find_file (dw_pass_get_unit (self->pass), "meta");
   g_autoptr (DwJson) meta =
-      dw_cursor_take_first (dw_pass_open (self->pass, sidecar, DW_OPEN_DEFAULT));
-  g_autoptr (DwCursor) history = NULL;
+      dw_record_iter_take_first (dw_pass_open (self->pass, sidecar, DW_OPEN_DEFAULT));
+  g_autoptr (DwRecordIter) history = NULL;
   g_autoptr (DwJson) latest = NULL;
   const DwJson *entry;
 
@@ -82,12 +82,12 @@ find_cwd (const DwAntigravity *self)
 
   if (session->cwd == NULL)
     history = open_shared (self->pass, "history.jsonl", DW_FORMAT_LINES);
-  while (session->cwd == NULL && (entry = dw_cursor_next (history)) != NULL)
+  while (session->cwd == NULL && (entry = dw_record_iter_next (history)) != NULL)
     if (is_own_entry (self, entry))
       dw_text_fill (&session->cwd, dw_json_string (entry, "workspace"));
 
   if (session->cwd == NULL)
-    latest = dw_cursor_take_first (
+    latest = dw_record_iter_take_first (
         open_shared (self->pass, "cache/last_conversations.json", DW_FORMAT_DOCUMENT));
   DW_JSON_FOREACH (member, latest)
     if (dw_json_equals (member, NULL, session->id))

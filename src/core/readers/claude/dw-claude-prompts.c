@@ -152,6 +152,6 @@ dw_claude_read_input (DwClaude *self, const DwJson *content, const DwJson *about
       self->state.command = DW_EVENT_NONE;
       is_input = TRUE;
     }
-  dw_blocks_add_media (self->pass, content);
+  dw_anthropic_add_media (self->pass, content);
   return is_input;
 }

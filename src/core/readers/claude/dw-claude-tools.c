@@ -104,13 +104,14 @@ dw_claude_read_result (DwClaude *self, const DwJson *block, const DwJson *detail
   const char *agent_id = dw_json_string (detail, "agentId");
   g_autofree char *joined = NULL;
   g_autofree char *fuller = NULL;
-  const char *text = dw_blocks_get_text (dw_json_member (block, "content"), &joined);
+  const char *text = dw_anthropic_get_text (dw_json_member (block, "content"), &joined);
   DwEventId call;
 
   /* The block has a subagent's report inside instructions for the model; the detail has it bare. */
   fuller = agent_id != NULL ? dw_chat_dup_text (dw_json_member (detail, "content"))
                             : dup_moved_output (self, text, detail);
-  call = dw_blocks_add_result (self->pass, block, dw_text_is_blank (fuller) ? text : fuller, FALSE);
+  call =
+      dw_anthropic_add_result (self->pass, block, dw_text_is_blank (fuller) ? text : fuller, FALSE);
 
   read_patch (self, call, detail);
   dw_claude_link_subagent (self, dw_json_string (block, "tool_use_id"), agent_id);

@@ -45,7 +45,7 @@ read_facts (DwClaude *self, const DwJson *record)
 static void
 count_usage (DwClaude *self, const DwJson *record, const DwJson *message)
 {
-  DwTokens tokens = dw_blocks_get_tokens (dw_json_member (message, "usage"));
+  DwTokens tokens = dw_anthropic_get_tokens (dw_json_member (message, "usage"));
   const DwJson *cost = dw_json_member (record, "costUSD");
   const char *id = dw_json_string (message, "id");
 
@@ -68,7 +68,7 @@ add_as_context (DwClaude *self, const DwJson *content)
 {
   g_autofree char *joined = NULL;
 
-  dw_injected_add (self->pass, dw_blocks_get_text (content, &joined), -1);
+  dw_injected_add (self->pass, dw_anthropic_get_text (content, &joined), -1);
 }
 
 static void
@@ -95,7 +95,7 @@ read_assistant (DwClaude *self, const DwJson *record)
 
   if (dw_json_bool (record, "isApiErrorMessage"))
     {
-      dw_chat_add_error (self->pass, dw_blocks_get_text (content, &joined));
+      dw_chat_add_error (self->pass, dw_anthropic_get_text (content, &joined));
       return;
     }
 
@@ -111,7 +111,7 @@ read_assistant (DwClaude *self, const DwJson *record)
   dw_pass_add (self->pass, DW_EVENT_ASSISTANT, dw_json_string (content, NULL));
   DW_JSON_FOREACH (block, content)
     {
-      DwEventId event = dw_blocks_add (self->pass, block);
+      DwEventId event = dw_anthropic_add (self->pass, block);
 
       if (event == DW_EVENT_NONE)
         read_fallback (self, block);
@@ -124,7 +124,7 @@ static void
 read_summary (DwClaude *self, const DwJson *content)
 {
   g_autofree char *joined = NULL;
-  const char *text = dw_blocks_get_text (content, &joined);
+  const char *text = dw_anthropic_get_text (content, &joined);
 
   if (self->state.compaction != DW_EVENT_NONE)
     dw_pass_update (self->pass, self->state.compaction, DW_FIELD_TEXT, text);
@@ -284,7 +284,7 @@ read_sidecar (DwClaude *self, const char *layout, const char *key)
 {
   const DwFile *file = dw_unit_find_file (dw_pass_get_unit (self->pass), layout);
   g_autoptr (DwJson) sidecar =
-      dw_cursor_take_first (dw_pass_open (self->pass, file, DW_OPEN_DEFAULT));
+      dw_record_iter_take_first (dw_pass_open (self->pass, file, DW_OPEN_DEFAULT));
 
   offer_title (self, TITLE_SIDECAR, dw_json_string (sidecar, key));
 }
@@ -298,7 +298,7 @@ read_session (DwPass *pass, const DwFile *file)
   g_autoptr (GHashTable) turns = g_hash_table_new (NULL, NULL);
   g_autoptr (GHashTable) unlinked = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GString) scratch = g_string_new (NULL);
-  g_autoptr (DwCursor) cursor = NULL;
+  g_autoptr (DwRecordIter) iter = NULL;
   const DwJson *record;
   DwClaude self = {
     .pass = pass,
@@ -317,8 +317,8 @@ read_session (DwPass *pass, const DwFile *file)
   read_sidecar (&self, "title", "customTitle");
   read_sidecar (&self, "meta", "description");
 
-  cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
-  while ((record = dw_cursor_next (cursor)) != NULL)
+  iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  while ((record = dw_record_iter_next (iter)) != NULL)
     read_record (&self, record);
   dw_claude_link_from_sidecars (&self);
   dw_claude_save_state (&self);
@@ -328,7 +328,7 @@ read_session (DwPass *pass, const DwFile *file)
 static void
 read_labels (DwPass *pass, const DwFile *file)
 {
-  g_autoptr (DwJson) about = dw_cursor_take_first (dw_pass_open (pass, file, DW_OPEN_DEFAULT));
+  g_autoptr (DwJson) about = dw_record_iter_take_first (dw_pass_open (pass, file, DW_OPEN_DEFAULT));
   const char *id = dw_json_string (about, "cliSessionId");
   const char *title = dw_json_string (about, "title");
 

@@ -154,10 +154,10 @@ add_display (DwPass *pass, const DwJson *messages)
 static void
 read_document (DwPass *pass, const char *layout, void (*add) (DwPass *pass, const DwJson *document))
 {
-  g_autoptr (DwCursor) cursor =
+  g_autoptr (DwRecordIter) iter =
       dw_pass_open (pass, dw_unit_find_file (dw_pass_get_unit (pass), layout), DW_OPEN_DEFAULT);
 
-  add (pass, dw_cursor_next (cursor));
+  add (pass, dw_record_iter_next (iter));
 }
 
 static void
@@ -175,7 +175,7 @@ void
 dw_cline_read_task (DwPass *pass)
 {
   DwSession *session = dw_pass_get_session (pass);
-  g_autoptr (DwJson) history = dw_cursor_take_first (
+  g_autoptr (DwJson) history = dw_record_iter_take_first (
       dw_pass_open_path (pass, "state/taskHistory.json", "task_history", DW_FORMAT_DOCUMENT,
                          DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
 

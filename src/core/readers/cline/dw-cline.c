@@ -22,7 +22,7 @@ load_neighbour (Conversation *self, const char *suffix, const char *stream, DwOp
 {
   g_autofree char *path = g_strconcat (self->folder, "/", self->name, suffix, NULL);
 
-  return dw_cursor_take_first (
+  return dw_record_iter_take_first (
       dw_pass_open_path (self->pass, path, stream, DW_FORMAT_DOCUMENT, flags));
 }
 
@@ -162,7 +162,7 @@ load_subagents (Conversation *self)
   DwPlace place = dw_pass_get_place (self->pass);
 
   for (char **path = paths; *path != NULL; path++)
-    g_ptr_array_add (documents, dw_cursor_take_first (dw_pass_open_path (
+    g_ptr_array_add (documents, dw_record_iter_take_first (dw_pass_open_path (
                                     self->pass, *path, "messages", DW_FORMAT_DOCUMENT,
                                     DW_OPEN_QUIET | DW_OPEN_UNWATCHED)));
   dw_pass_set_place (self->pass, place);
@@ -315,12 +315,12 @@ read_conversation (Conversation *self, const DwFile *file)
   gboolean is_lead = g_str_equal (stem, self->name);
   g_autoptr (DwJson) compaction =
       is_lead ? load_neighbour (self, ".compaction.json", "compaction", DW_OPEN_DEFAULT) : NULL;
-  g_autoptr (DwCursor) cursor = NULL;
+  g_autoptr (DwRecordIter) iter = NULL;
   const DwJson *document = NULL;
 
   read_manifest (self, is_lead);
-  cursor = dw_pass_open (self->pass, file, DW_OPEN_DEFAULT);
-  document = dw_cursor_next (cursor);
+  iter = dw_pass_open (self->pass, file, DW_OPEN_DEFAULT);
+  document = dw_record_iter_next (iter);
 
   self->session->id = g_strjoin ("__", self->name, is_lead ? NULL : stem, NULL);
   dw_text_update (&self->session->id, dw_json_string (document, "sessionId"));

@@ -52,7 +52,7 @@ new_rollouts (void)
   return rollouts;
 }
 
-DwCursor *
+DwRecordIter *
 dw_codex_open_rollout (DwPass *pass, const DwCodexRollout *rollout, DwOpenFlags flags)
 {
   if (rollout->file != NULL)
@@ -66,8 +66,8 @@ dw_codex_open_rollout (DwPass *pass, const DwCodexRollout *rollout, DwOpenFlags 
 static DwJson *
 dup_base (DwPass *pass, const DwCodexRollout *rollout)
 {
-  g_autoptr (DwCursor) cursor = dw_codex_open_rollout (pass, rollout, DW_OPEN_QUIET);
-  const DwJson *base = dw_json_get (dw_cursor_next (cursor), "payload.history_base");
+  g_autoptr (DwRecordIter) iter = dw_codex_open_rollout (pass, rollout, DW_OPEN_QUIET);
+  const DwJson *base = dw_json_get (dw_record_iter_next (iter), "payload.history_base");
 
   return dw_json_string (base, "thread_id") != NULL ? dw_json_copy (base) : NULL;
 }

@@ -159,7 +159,7 @@ static void
 read_reply (DwCodex *self, const DwJson *item, const DwJson *metadata)
 {
   g_autofree char *joined = NULL;
-  const char *text = dw_blocks_get_text (dw_json_member (item, "content"), &joined);
+  const char *text = dw_anthropic_get_text (dw_json_member (item, "content"), &joined);
   gboolean is_summary = dw_json_bool (metadata, "compaction_output");
 
   if (self->state.is_reply_announced && !is_summary)

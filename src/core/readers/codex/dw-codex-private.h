@@ -88,7 +88,8 @@ GArray *dw_codex_list_rollouts (DwPass *pass);
 
 /* Those that a fork with this "history_base" inherits, oldest first. */
 GArray *dw_codex_list_bases (DwPass *pass, const DwJson *base);
-DwCursor *dw_codex_open_rollout (DwPass *pass, const DwCodexRollout *rollout, DwOpenFlags flags);
+DwRecordIter *dw_codex_open_rollout (DwPass *pass, const DwCodexRollout *rollout,
+                                     DwOpenFlags flags);
 
 /* dw-codex-records.c. @envelope is the whole line. */
 

@@ -78,7 +78,7 @@ void
 dw_codex_read_output (DwCodex *self, const DwJson *item)
 {
   const DwJson *output = dw_json_member (item, "output");
-  DwEventId call = dw_blocks_require_call (self->pass, dw_json_string (item, "call_id"));
+  DwEventId call = dw_anthropic_require_call (self->pass, dw_json_string (item, "call_id"));
   DwCodexScript *script = dw_codex_find_script (self, call);
   GString *text = g_string_assign (self->scratch, "");
   gboolean has_failed = dw_codex_unwrap_output (output, script != NULL, text);

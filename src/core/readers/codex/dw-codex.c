@@ -62,10 +62,10 @@ read_bases (DwCodex *self, const DwJson *base)
   for (guint i = 0; i < rollouts->len; i++)
     {
       const DwCodexRollout *rollout = &g_array_index (rollouts, DwCodexRollout, i);
-      g_autoptr (DwCursor) cursor = dw_codex_open_rollout (self->pass, rollout, DW_OPEN_QUIET);
+      g_autoptr (DwRecordIter) iter = dw_codex_open_rollout (self->pass, rollout, DW_OPEN_QUIET);
       const DwJson *envelope;
 
-      while ((envelope = dw_cursor_next (cursor)) != NULL &&
+      while ((envelope = dw_record_iter_next (iter)) != NULL &&
              dw_json_int (envelope, "ordinal") < rollout->end)
         {
           set_time (self, envelope);
@@ -163,11 +163,11 @@ read_line (DwCodex *self, const DwJson *envelope)
 static void
 read_rollout (DwCodex *self, const DwCodexRollout *rollout, gboolean is_live)
 {
-  g_autoptr (DwCursor) cursor = dw_codex_open_rollout (self->pass, rollout, DW_OPEN_DEFAULT);
+  g_autoptr (DwRecordIter) iter = dw_codex_open_rollout (self->pass, rollout, DW_OPEN_DEFAULT);
   DwEventId undone = DW_EVENT_NONE;
   const DwJson *envelope;
 
-  while ((envelope = dw_cursor_next (cursor)) != NULL)
+  while ((envelope = dw_record_iter_next (iter)) != NULL)
     {
       if (!is_live && undone == DW_EVENT_NONE && dw_json_int (envelope, "ordinal") >= rollout->end)
         {
@@ -272,18 +272,18 @@ static void
 read_names (DwPass *pass, const DwFile *file)
 {
   g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  g_autoptr (DwCursor) cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  g_autoptr (DwRecordIter) iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
   const DwJson *record;
-  GHashTableIter iter;
+  GHashTableIter entries;
   gpointer id, name;
 
-  while ((record = dw_cursor_next (cursor)) != NULL)
+  while ((record = dw_record_iter_next (iter)) != NULL)
     if (dw_json_string (record, "id") != NULL)
       g_hash_table_insert (names, g_strdup (dw_json_string (record, "id")),
                            g_strdup (dw_json_string (record, "thread_name")));
 
-  g_hash_table_iter_init (&iter, names);
-  while (g_hash_table_iter_next (&iter, &id, &name))
+  g_hash_table_iter_init (&entries, names);
+  while (g_hash_table_iter_next (&entries, &id, &name))
     if (!dw_text_is_blank (name))
       dw_pass_add_label (pass, dw_pass_get_unit (pass)->agent->key, id, name, NULL);
 }

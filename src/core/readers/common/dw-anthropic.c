@@ -4,7 +4,7 @@
 #include "readers/common/dw-openai.h"
 
 const char *
-dw_blocks_get_text (const DwJson *content, char **joined)
+dw_anthropic_get_text (const DwJson *content, char **joined)
 {
   if (!dw_json_is (content, DW_JSON_ARRAY))
     return dw_json_string (content, dw_json_is (content, DW_JSON_OBJECT) ? "text" : NULL);
@@ -36,7 +36,7 @@ add_media (DwPass *pass, const DwJson *block)
 }
 
 void
-dw_blocks_add_media (DwPass *pass, const DwJson *content)
+dw_anthropic_add_media (DwPass *pass, const DwJson *content)
 {
   DW_JSON_FOREACH (block, content)
     if (dw_json_member (block, "source") != NULL)
@@ -58,12 +58,12 @@ add_service_result (DwPass *pass, const DwJson *block)
       if (url != NULL || item->type == DW_JSON_STRING)
         g_string_append_printf (found, "%s\n", url != NULL ? url : item->string);
     }
-  return dw_blocks_add_result (pass, block, found->str,
-                               dw_json_get (content, "error_code") != NULL);
+  return dw_anthropic_add_result (pass, block, found->str,
+                                  dw_json_get (content, "error_code") != NULL);
 }
 
 DwEventId
-dw_blocks_add (DwPass *pass, const DwJson *block)
+dw_anthropic_add (DwPass *pass, const DwJson *block)
 {
   const char *type = dw_json_string (block, "type");
 
@@ -82,15 +82,15 @@ dw_blocks_add (DwPass *pass, const DwJson *block)
 }
 
 void
-dw_blocks_add_reply (DwPass *pass, const DwJson *content)
+dw_anthropic_add_reply (DwPass *pass, const DwJson *content)
 {
   dw_pass_add (pass, DW_EVENT_ASSISTANT, dw_json_string (content, NULL));
   DW_JSON_FOREACH (block, content)
-    dw_blocks_add (pass, block);
+    dw_anthropic_add (pass, block);
 }
 
 DwEventId
-dw_blocks_require_call (DwPass *pass, const char *call_id)
+dw_anthropic_require_call (DwPass *pass, const char *call_id)
 {
   DwEventId call = dw_pass_find_call (pass, call_id);
 
@@ -98,20 +98,21 @@ dw_blocks_require_call (DwPass *pass, const char *call_id)
 }
 
 DwEventId
-dw_blocks_add_result (DwPass *pass, const DwJson *block, const char *output, gboolean is_error)
+dw_anthropic_add_result (DwPass *pass, const DwJson *block, const char *output, gboolean is_error)
 {
   const DwJson *content = dw_json_member (block, "content");
-  DwEventId call = dw_blocks_require_call (pass, dw_json_string (block, "tool_use_id"));
+  DwEventId call = dw_anthropic_require_call (pass, dw_json_string (block, "tool_use_id"));
   g_autofree char *joined = NULL;
 
-  dw_pass_set_result (pass, call, output != NULL ? output : dw_blocks_get_text (content, &joined),
+  dw_pass_set_result (pass, call,
+                      output != NULL ? output : dw_anthropic_get_text (content, &joined),
                       is_error || dw_json_bool (block, "is_error"));
-  dw_blocks_add_media (pass, content);
+  dw_anthropic_add_media (pass, content);
   return call;
 }
 
 DwTokens
-dw_blocks_get_tokens (const DwJson *usage)
+dw_anthropic_get_tokens (const DwJson *usage)
 {
   return (DwTokens){
     .input = dw_chat_get_count (usage, "input_tokens", NULL),

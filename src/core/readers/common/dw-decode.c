@@ -98,7 +98,7 @@ dw_decode_add_image (DwPass *pass, const char *media_type, const char *base64,
   dw_pass_set_place (pass, place);
 }
 
-DwCursor *
+DwRecordIter *
 dw_decode_open_shared (DwPass *pass, const char *path, const char *table, const char *sql,
                        const char *argument)
 {

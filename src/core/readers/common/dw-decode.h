@@ -28,7 +28,7 @@ void dw_decode_add_image (DwPass *pass, const char *media_type, const char *base
 
 /* A query on a database that many sessions share, such as an index of titles. It must fit a layout.
  * Observers do not see its rows, and a change to it does not make the unit stale. */
-DwCursor *dw_decode_open_shared (DwPass *pass, const char *path, const char *table, const char *sql,
-                                 const char *argument);
+DwRecordIter *dw_decode_open_shared (DwPass *pass, const char *path, const char *table,
+                                     const char *sql, const char *argument);
 
 G_END_DECLS

@@ -9,7 +9,7 @@
 #define MAX_NOTICE_BYTES 1024
 
 char *
-dw_parts_dup_text (const DwJson *parts)
+dw_gemini_parts_dup_text (const DwJson *parts)
 {
   GString *text;
 
@@ -32,7 +32,7 @@ dw_parts_dup_text (const DwJson *parts)
 }
 
 char *
-dw_parts_dup_typed (DwPass *pass, const DwJson *parts, const char *const *tags)
+dw_gemini_parts_dup_typed (DwPass *pass, const DwJson *parts, const char *const *tags)
 {
   static const char *const attached[] = { "--- Content from referenced files ---", NULL };
   GString *typed = g_string_new (NULL);
@@ -60,19 +60,19 @@ add_image (DwPass *pass, const DwJson *part)
 }
 
 void
-dw_parts_add_result_images (DwPass *pass, const DwJson *response)
+dw_gemini_parts_add_result_images (DwPass *pass, const DwJson *response)
 {
   DW_JSON_FOREACH (part, dw_json_member (response, "parts"))
     add_image (pass, part);
 }
 
 void
-dw_parts_add_images (DwPass *pass, const DwJson *parts)
+dw_gemini_parts_add_images (DwPass *pass, const DwJson *parts)
 {
   DW_JSON_FOREACH (part, parts)
     {
       add_image (pass, part);
-      dw_parts_add_result_images (pass, dw_json_member (part, "functionResponse"));
+      dw_gemini_parts_add_result_images (pass, dw_json_member (part, "functionResponse"));
     }
 }
 
@@ -124,7 +124,7 @@ unwrap_shell_output (GString *text)
 }
 
 gboolean
-dw_parts_is_abridged (const DwJson *response)
+dw_gemini_parts_is_abridged (const DwJson *response)
 {
   static const char *const notices[] = {
     "Output too large.",
@@ -187,12 +187,12 @@ read_diff (DwPass *pass, DwEventId call, const DwJson *display)
 }
 
 void
-dw_parts_set_result (DwPass *pass, DwEventId call, const DwJson *response, const DwJson *display,
-                     gboolean is_error)
+dw_gemini_parts_set_result (DwPass *pass, DwEventId call, const DwJson *response,
+                            const DwJson *display, gboolean is_error)
 {
   const DwJson *answer = dw_json_member (response, "response");
   gboolean is_shell = dw_json_equals (response, "name", "run_shell_command");
-  gboolean is_abridged = dw_parts_is_abridged (response);
+  gboolean is_abridged = dw_gemini_parts_is_abridged (response);
   g_autofree char *saved =
       is_abridged ? dup_saved_output (pass, dw_chat_pick_string (answer, "output", "error", NULL))
                   : NULL;

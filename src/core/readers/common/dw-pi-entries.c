@@ -8,7 +8,7 @@
 struct DwPiEntries
 {
   DwPass *pass;
-  DwTree *tree;
+  DwBranchTracker *tree;
   GString *text;
   char *last_id;
 };
@@ -19,7 +19,7 @@ dw_pi_entries_new (DwPass *pass)
   DwPiEntries *self = g_new0 (DwPiEntries, 1);
 
   self->pass = pass;
-  self->tree = dw_tree_new (pass);
+  self->tree = dw_branch_tracker_new (pass);
   self->text = g_string_new (NULL);
   if (dw_pass_get_state (pass) != NULL)
     g_variant_get (dw_pass_get_state (pass), "ms", &self->last_id);
@@ -29,7 +29,7 @@ dw_pi_entries_new (DwPass *pass)
 void
 dw_pi_entries_free (DwPiEntries *self)
 {
-  dw_tree_free (self->tree);
+  dw_branch_tracker_free (self->tree);
   g_string_free (self->text, TRUE);
   g_free (self->last_id);
   g_free (self);
@@ -218,7 +218,7 @@ dw_pi_entries_place (DwPiEntries *self, const DwJson *entry, const char *parent_
 
   if (g_strcmp0 (parent_id, self->last_id) != 0)
     dw_pass_restart (self->pass);
-  dw_tree_add (self->tree, id, parent_id);
+  dw_branch_tracker_add (self->tree, id, parent_id);
   dw_text_update (&self->last_id, id);
 
   dw_pass_set_time (self->pass, time);
@@ -273,7 +273,7 @@ dw_pi_entries_finish (DwPiEntries *self)
 {
   DwSession *session = dw_pass_get_session (self->pass);
 
-  dw_tree_settle (self->tree, NULL);
+  dw_branch_tracker_finish (self->tree, NULL);
   if (dw_pass_get_unit (self->pass)->member != NULL)
     return;
 

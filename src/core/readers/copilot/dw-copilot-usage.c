@@ -152,7 +152,7 @@ count_index_rows (DwCopilotUsage *self)
   const DwAgent *agent = dw_pass_get_unit (self->pass)->agent;
   char path[] = INDEX_PATH;
   DwFile file = { .layout = dw_agent_match_layout (agent, path, NULL), .path = path };
-  g_autoptr (DwCursor) rows = NULL;
+  g_autoptr (DwRecordIter) rows = NULL;
   const DwJson *row = NULL;
   gboolean is_known = FALSE;
 
@@ -161,7 +161,7 @@ count_index_rows (DwCopilotUsage *self)
 
   rows = dw_pass_open_table (self->pass, &file, "assistant_usage_events",
                              DW_OPEN_QUIET | DW_OPEN_UNWATCHED);
-  while ((row = dw_cursor_next (rows)) != NULL)
+  while ((row = dw_record_iter_next (rows)) != NULL)
     {
       const DwJson *owner = dw_chat_pick (row, "agent_id", "parent_tool_call_id", NULL);
       gint64 time = dw_json_time (row, "created_at");

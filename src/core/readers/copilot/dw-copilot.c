@@ -179,14 +179,14 @@ static void
 read_events (Reading *self)
 {
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (self->pass));
-  g_autoptr (DwCursor) cursor =
+  g_autoptr (DwRecordIter) iter =
       dw_pass_open (self->pass, file, self->subagent != NULL ? DW_OPEN_QUIET : DW_OPEN_DEFAULT);
   DwCopilotEvents events;
   DwCopilotUsage *usage = dw_copilot_usage_new (self->pass, self->subagent);
   const DwJson *event = NULL;
 
   dw_copilot_events_init (&events, self->pass, self->subagent != NULL);
-  while ((event = dw_cursor_next (cursor)) != NULL)
+  while ((event = dw_record_iter_next (iter)) != NULL)
     {
       const char *type = dw_json_string (event, "type");
       const char *owner = get_owner (event);
@@ -262,11 +262,11 @@ static void
 list_members (DwPass *pass)
 {
   const DwUnit *unit = dw_pass_get_unit (pass);
-  g_autoptr (DwCursor) cursor = dw_pass_open (pass, dw_unit_get_main (unit), DW_OPEN_QUIET);
+  g_autoptr (DwRecordIter) iter = dw_pass_open (pass, dw_unit_get_main (unit), DW_OPEN_QUIET);
   g_autoptr (GHashTable) members = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   Member main_agent = { .changed_at = dw_stamp_get_time (&dw_unit_get_main (unit)->stamp) };
   const DwJson *event = NULL;
-  GHashTableIter iter;
+  GHashTableIter entries;
   gpointer name = NULL;
   Member *member = NULL;
 
@@ -278,7 +278,7 @@ list_members (DwPass *pass)
     }
   add_member (pass, NULL, &main_agent);
 
-  while ((event = dw_cursor_next (cursor)) != NULL)
+  while ((event = dw_record_iter_next (iter)) != NULL)
     {
       const char *owner = get_owner (event);
       g_autofree char *text = owner != NULL ? dw_json_to_text (event) : NULL;
@@ -293,8 +293,8 @@ list_members (DwPass *pass)
       member->changed_at = dw_json_time (event, "timestamp");
     }
 
-  g_hash_table_iter_init (&iter, members);
-  while (g_hash_table_iter_next (&iter, &name, (gpointer *) &member))
+  g_hash_table_iter_init (&entries, members);
+  while (g_hash_table_iter_next (&entries, &name, (gpointer *) &member))
     add_member (pass, name, member);
 }
 

@@ -7,16 +7,16 @@
 GBytes *
 dw_cursor_blob_find (DwPass *pass, const char *id)
 {
-  g_autoptr (DwCursor) rows =
+  g_autoptr (DwRecordIter) rows =
       dw_pass_open_query (pass, dw_unit_get_main (dw_pass_get_unit (pass)), "blobs",
                           "SELECT id, data FROM blobs WHERE id = ?1", id, DW_OPEN_QUIET);
   const guint8 *data;
   gsize size = 0;
 
-  if (dw_cursor_next (rows) == NULL)
+  if (dw_record_iter_next (rows) == NULL)
     return NULL;
 
-  data = dw_cursor_get_column (rows, "data", &size);
+  data = dw_record_iter_get_column (rows, "data", &size);
   return g_bytes_new (data, data != NULL ? size : 0);
 }
 

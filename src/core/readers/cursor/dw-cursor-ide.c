@@ -22,11 +22,11 @@ enum
 static const DwJson *
 load_row (DwPass *pass, const DwFile *file, const char *key, const char *stream)
 {
-  g_autoptr (DwCursor) rows =
+  g_autoptr (DwRecordIter) rows =
       dw_pass_open_query (pass, file, TABLE, SELECT_ROW, key, DW_OPEN_QUIET);
   gsize size = 0;
   const guint8 *value =
-      dw_cursor_next (rows) != NULL ? dw_cursor_get_column (rows, "value", &size) : NULL;
+      dw_record_iter_next (rows) != NULL ? dw_record_iter_get_column (rows, "value", &size) : NULL;
   g_autoptr (DwJson) json = value != NULL ? dw_decode_json (pass, stream, value, size) : NULL;
 
   return dw_cursor_submit_metadata (pass, stream, json);
@@ -163,13 +163,13 @@ read_bubbles (DwPass *pass, const DwFile *file, const DwJson *composer, GHashTab
 static void
 read_abandoned (DwPass *pass, const DwFile *file, GHashTable *listed)
 {
-  g_autoptr (DwCursor) keys = dw_pass_open_query (pass, file, TABLE, SELECT_BUBBLE_KEYS,
-                                                  dw_pass_get_session (pass)->id, DW_OPEN_QUIET);
+  g_autoptr (DwRecordIter) keys = dw_pass_open_query (
+      pass, file, TABLE, SELECT_BUBBLE_KEYS, dw_pass_get_session (pass)->id, DW_OPEN_QUIET);
   DwEventId first = dw_pass_get_next_event (pass);
   const DwJson *row;
 
   dw_pass_set_model (pass, NULL);
-  while ((row = dw_cursor_next (keys)) != NULL)
+  while ((row = dw_record_iter_next (keys)) != NULL)
     {
       const char *key = dw_json_string (row, "key");
 

@@ -189,13 +189,13 @@ read_archive (Reader *self, const DwJson *reference)
 static void
 read_all_blobs (Reader *self, const DwFile *file)
 {
-  g_autoptr (DwCursor) rows = dw_pass_open_query (
+  g_autoptr (DwRecordIter) rows = dw_pass_open_query (
       self->pass, file, "blobs", "SELECT id, data FROM blobs ORDER BY rowid", NULL, DW_OPEN_QUIET);
 
-  while (dw_cursor_next (rows) != NULL)
+  while (dw_record_iter_next (rows) != NULL)
     {
       gsize size = 0;
-      const char *data = (const char *) dw_cursor_get_column (rows, "data", &size);
+      const char *data = (const char *) dw_record_iter_get_column (rows, "data", &size);
       const char *start = data != NULL ? memmem (data, size, "{\"", 2) : NULL;
       g_autoptr (DwJson) message = NULL;
 
@@ -289,11 +289,11 @@ read_root (DwPass *pass, const DwFile *file, const char *id)
 static DwJson *
 load_meta (DwPass *pass, const DwFile *file)
 {
-  g_autoptr (DwCursor) rows = dw_pass_open_table (pass, file, "meta", DW_OPEN_QUIET);
+  g_autoptr (DwRecordIter) rows = dw_pass_open_table (pass, file, "meta", DW_OPEN_QUIET);
   g_autoptr (GByteArray) plain = g_byte_array_new ();
   gsize size = 0;
   const guint8 *value =
-      dw_cursor_next (rows) != NULL ? dw_cursor_get_column (rows, "value", &size) : NULL;
+      dw_record_iter_next (rows) != NULL ? dw_record_iter_get_column (rows, "value", &size) : NULL;
 
   if (value == NULL || size == 0 || !g_ascii_isxdigit (*value))
     return dw_decode_json (pass, "meta", value, size);
@@ -319,7 +319,7 @@ void
 dw_cursor_read_store (DwPass *pass, const DwFile *file)
 {
   DwSession *session = dw_pass_get_session (pass);
-  g_autoptr (DwJson) sidecar = dw_cursor_take_first (dw_pass_open (
+  g_autoptr (DwJson) sidecar = dw_record_iter_take_first (dw_pass_open (
       pass, dw_unit_find_file (dw_pass_get_unit (pass), "store_meta"), DW_OPEN_DEFAULT));
   g_autoptr (DwJson) meta = file->stamp.size > 0 ? load_meta (pass, file) : NULL;
   const char *root = dw_json_string (meta, "latestRootBlobId");

@@ -205,10 +205,10 @@ static void
 read_tracking (DwPass *pass)
 {
   DwSession *session = dw_pass_get_session (pass);
-  g_autoptr (DwCursor) rows = dw_decode_open_shared (
+  g_autoptr (DwRecordIter) rows = dw_decode_open_shared (
       pass, TRACKING_DATABASE, "conversation_summaries",
       "SELECT title, model FROM conversation_summaries WHERE conversationId = ?1", session->id);
-  const DwJson *row = dw_cursor_next (rows);
+  const DwJson *row = dw_record_iter_next (rows);
 
   dw_text_update (&session->title, dw_json_string (row, "title"));
   dw_text_update (&session->model, dw_cursor_get_model (row, "model"));
@@ -219,7 +219,7 @@ dw_cursor_read_transcript (DwPass *pass, const DwFile *file)
 {
   DwSession *session = dw_pass_get_session (pass);
   g_autofree char *slug = dw_extract_name (file->path, 1);
-  g_autoptr (DwCursor) cursor = NULL;
+  g_autoptr (DwRecordIter) iter = NULL;
   Reader self = { .pass = pass, .slug = slug };
   const DwJson *line;
 
@@ -230,8 +230,8 @@ dw_cursor_read_transcript (DwPass *pass, const DwFile *file)
   if (file->layout->format == DW_FORMAT_BYTES)
     read_text (&self, file);
   else
-    cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
-  while ((line = dw_cursor_next (cursor)) != NULL)
+    iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  while ((line = dw_record_iter_next (iter)) != NULL)
     read_line (&self, line);
 
   g_queue_clear (&self.calls);

@@ -81,7 +81,7 @@ load_folder (DwPass *pass, const char *workspace_id)
   g_autoptr (DwJson) workspace = NULL;
 
   if (workspace_id != NULL)
-    workspace = dw_cursor_take_first (dw_pass_open_path (
+    workspace = dw_record_iter_take_first (dw_pass_open_path (
         pass, path, "workspace", DW_FORMAT_DOCUMENT, DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
   return dw_extract_path (dw_json_get (workspace, "folder"));
 }
@@ -99,7 +99,7 @@ static char *
 find_in_table (DwPass *pass, const DwFile *file)
 {
   g_autoptr (DwJson) row =
-      dw_cursor_take_first (dw_pass_open_table (pass, file, "composerHeaders", DW_OPEN_QUIET));
+      dw_record_iter_take_first (dw_pass_open_table (pass, file, "composerHeaders", DW_OPEN_QUIET));
   char *folder = find_in_header (pass, dw_json_get (row, "value"));
 
   return folder != NULL ? folder : load_folder (pass, dw_json_string (row, "workspaceId"));
@@ -108,9 +108,9 @@ find_in_table (DwPass *pass, const DwFile *file)
 static char *
 find_in_row (DwPass *pass, const DwFile *file)
 {
-  g_autoptr (DwCursor) rows = dw_pass_open_table (pass, file, "ItemTable", DW_OPEN_QUIET);
+  g_autoptr (DwRecordIter) rows = dw_pass_open_table (pass, file, "ItemTable", DW_OPEN_QUIET);
 
-  DW_JSON_FOREACH (header, dw_json_get (dw_cursor_next (rows), "value.allComposers"))
+  DW_JSON_FOREACH (header, dw_json_get (dw_record_iter_next (rows), "value.allComposers"))
     if (dw_json_equals (header, "composerId", dw_pass_get_unit (pass)->member))
       return find_in_header (pass, header);
   return NULL;
@@ -127,7 +127,7 @@ find_in_workspaces (DwPass *pass)
         g_autofree char *id = dw_extract_name (*path, -2);
 
         /* So that a kept copy has it. */
-        dw_cursor_free (dw_decode_open_shared (pass, *path, "ItemTable", SELECT_LIST, NULL));
+        dw_record_iter_free (dw_decode_open_shared (pass, *path, "ItemTable", SELECT_LIST, NULL));
         return load_folder (pass, id);
       }
   return NULL;

@@ -54,8 +54,8 @@ add_step (DwPass *pass, const DwJson *step)
 void
 dw_devin_read_export (DwPass *pass, const DwFile *file)
 {
-  g_autoptr (DwCursor) cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
-  const DwJson *root = dw_cursor_next (cursor);
+  g_autoptr (DwRecordIter) iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  const DwJson *root = dw_record_iter_next (iter);
   DwSession *session = dw_pass_get_session (pass);
 
   dw_text_update (&session->id, dw_json_string (root, "session_id"));

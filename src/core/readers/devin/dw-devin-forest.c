@@ -7,7 +7,7 @@ dw_devin_get_node_id (const DwJson *value)
   return dw_json_is (value, DW_JSON_INT) ? value->integer : DW_DEVIN_NO_NODE;
 }
 
-DwCursor *
+DwRecordIter *
 dw_devin_open_node (DwPass *pass, const char *session, gint64 node, const char *columns,
                     DwOpenFlags flags)
 {
@@ -22,7 +22,7 @@ dw_devin_open_node (DwPass *pass, const char *session, gint64 node, const char *
 static gint64
 find_highest (DwPass *pass, const char *session)
 {
-  g_autoptr (DwJson) row = dw_cursor_take_first (
+  g_autoptr (DwJson) row = dw_record_iter_take_first (
       dw_pass_open_query (pass, dw_unit_get_main (dw_pass_get_unit (pass)), "message_nodes",
                           "SELECT max (node_id) AS node_id FROM message_nodes "
                           "WHERE session_id = ?1",
@@ -59,8 +59,8 @@ dw_devin_walk (DwPass *pass, const char *session, gint64 tip)
       g_autoptr (DwJson) row = NULL;
 
       if (g_hash_table_add (seen, g_memdup2 (&node, sizeof node)))
-        row =
-            dw_cursor_take_first (dw_devin_open_node (pass, session, node, columns, DW_OPEN_QUIET));
+        row = dw_record_iter_take_first (
+            dw_devin_open_node (pass, session, node, columns, DW_OPEN_QUIET));
       if (row != NULL)
         g_array_append_val (nodes, node);
       if (earlier == DW_DEVIN_NO_NODE)

@@ -126,14 +126,14 @@ add_node (Chain *self, const DwJson *node)
 static void
 add_rejections (Chain *self, const char *session)
 {
-  g_autoptr (DwCursor) rows = dw_pass_open_query (
+  g_autoptr (DwRecordIter) rows = dw_pass_open_query (
       self->pass, dw_unit_get_main (dw_pass_get_unit (self->pass)), "tool_call_state",
       "SELECT tool_call_id, tool_call_update_json FROM tool_call_state "
       "WHERE session_id = ?1",
       session, DW_OPEN_QUIET);
   const DwJson *row = NULL;
 
-  while ((row = dw_cursor_next (rows)) != NULL)
+  while ((row = dw_record_iter_next (rows)) != NULL)
     {
       const char *id = dw_json_string (row, "tool_call_id");
       const DwJson *update = dw_json_member (row, "tool_call_update_json");
@@ -158,10 +158,10 @@ dw_devin_read_chain (DwPass *pass, const char *session, gint64 tip)
 
   for (guint i = 0; i < nodes->len; i++)
     {
-      g_autoptr (DwCursor) row = dw_devin_open_node (
+      g_autoptr (DwRecordIter) row = dw_devin_open_node (
           pass, session, g_array_index (nodes, gint64, i), "*", DW_OPEN_DEFAULT);
 
-      add_node (&self, dw_cursor_next (row));
+      add_node (&self, dw_record_iter_next (row));
     }
   if (g_hash_table_size (calls) > 0)
     add_rejections (&self, session);

@@ -26,19 +26,19 @@ find_subagents (DwPass *pass, const char *session, gint64 tip)
 {
   GHashTable *tips = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr (GArray) nodes = dw_devin_walk (pass, session, tip);
-  g_autoptr (DwCursor) heads = dw_pass_open_query (
+  g_autoptr (DwRecordIter) heads = dw_pass_open_query (
       pass, dw_unit_get_main (dw_pass_get_unit (pass)), "subagent_heads",
       "SELECT * FROM subagent_heads WHERE session_id = ?1", session, DW_OPEN_QUIET);
   const DwJson *head = NULL;
 
-  while ((head = dw_cursor_next (heads)) != NULL)
+  while ((head = dw_record_iter_next (heads)) != NULL)
     note_tip (tips, dw_json_member (head, "agent_id"), dw_json_member (head, "chain_node_id"));
 
   for (guint i = 0; i < nodes->len; i++)
     {
-      g_autoptr (DwCursor) row = dw_devin_open_node (
+      g_autoptr (DwRecordIter) row = dw_devin_open_node (
           pass, session, g_array_index (nodes, gint64, i), RESULT_COLUMNS, DW_OPEN_QUIET);
-      const DwJson *message = dw_json_member (dw_cursor_next (row), "chat_message");
+      const DwJson *message = dw_json_member (dw_record_iter_next (row), "chat_message");
 
       note_tip (tips, dw_devin_get_extension (message, "subagent/agent_id"),
                 dw_devin_get_extension (message, "subagent/chain_node_id"));
@@ -94,10 +94,11 @@ list_members (DwPass *pass)
       has_heads ? ", (SELECT total (chain_node_id) FROM subagent_heads WHERE session_id = s.id)"
                 : "",
       dw_pass_has_column (pass, file, "sessions", "hidden") ? " WHERE hidden IS NOT 1" : "");
-  g_autoptr (DwCursor) rows = dw_pass_open_query (pass, file, "sessions", sql, NULL, DW_OPEN_QUIET);
+  g_autoptr (DwRecordIter) rows =
+      dw_pass_open_query (pass, file, "sessions", sql, NULL, DW_OPEN_QUIET);
   const DwJson *row = NULL;
 
-  while ((row = dw_cursor_next (rows)) != NULL)
+  while ((row = dw_record_iter_next (rows)) != NULL)
     if (dw_json_string (row, "id") != NULL)
       list_session (pass, dw_json_string (row, "id"), row);
 }
@@ -108,7 +109,7 @@ read_member (DwPass *pass, const DwFile *file)
   DwSession *session = dw_pass_get_session (pass);
   g_auto (GStrv) parts = g_strsplit (dw_pass_get_unit (pass)->member, "/", 3);
   gboolean is_subagent = g_strv_length (parts) == 3;
-  g_autoptr (DwJson) row = dw_cursor_take_first (
+  g_autoptr (DwJson) row = dw_record_iter_take_first (
       dw_pass_open_table (pass, file, "sessions", is_subagent ? DW_OPEN_QUIET : DW_OPEN_DEFAULT));
 
   if (row == NULL)

@@ -13,8 +13,8 @@ G_BEGIN_DECLS
 GArray *dw_devin_walk (DwPass *pass, const char *session, gint64 tip);
 
 /* @columns of one node. */
-DwCursor *dw_devin_open_node (DwPass *pass, const char *session, gint64 node, const char *columns,
-                              DwOpenFlags flags);
+DwRecordIter *dw_devin_open_node (DwPass *pass, const char *session, gint64 node,
+                                  const char *columns, DwOpenFlags flags);
 
 /* A whole number, or DW_DEVIN_NO_NODE. */
 gint64 dw_devin_get_node_id (const DwJson *value);

@@ -9,7 +9,8 @@
 guint64
 dw_gemini_hash_message (const DwJson *record)
 {
-  g_autofree char *text = g_strstrip (dw_parts_dup_text (dw_json_member (record, "content")));
+  g_autofree char *text =
+      g_strstrip (dw_gemini_parts_dup_text (dw_json_member (record, "content")));
 
   return dw_hash (text, strlen (text), (guint64) dw_json_equals (record, "type", "gemini"));
 }

@@ -76,7 +76,7 @@ read_user (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
     if (dw_json_member (part, "functionResponse") != NULL)
       return;
 
-  text = dw_parts_dup_typed (self->pass, shown != NULL ? shown : content, wrappers);
+  text = dw_gemini_parts_dup_typed (self->pass, shown != NULL ? shown : content, wrappers);
   self->expects_thanks = is_summary (text);
   if (self->expects_thanks)
     {
@@ -94,7 +94,7 @@ read_user (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
 
   if (shown != NULL)
     message->text = DW_EVENT_NONE;
-  dw_parts_add_images (self->pass, content);
+  dw_gemini_parts_add_images (self->pass, content);
 }
 
 /* Replies */
@@ -156,16 +156,16 @@ read_result (DwGemini *self, DwEventId event, const DwJson *call)
 
   dw_pass_update (self->pass, event, DW_FIELD_SUBAGENT, dw_json_string (call, "agentId"));
   if (event == DW_EVENT_NONE || (response == NULL && !has_failed) ||
-      (is_answered && (response == NULL || dw_parts_is_abridged (response))))
+      (is_answered && (response == NULL || dw_gemini_parts_is_abridged (response))))
     return;
 
-  dw_parts_set_result (self->pass, event, response, dw_json_member (call, "resultDisplay"),
-                       has_failed);
+  dw_gemini_parts_set_result (self->pass, event, response, dw_json_member (call, "resultDisplay"),
+                              has_failed);
   g_hash_table_insert (self->answered, GUINT_TO_POINTER (event), GINT_TO_POINTER (has_failed));
   if (!is_answered && is_alone)
-    dw_parts_add_images (self->pass, dw_json_member (call, "result"));
+    dw_gemini_parts_add_images (self->pass, dw_json_member (call, "result"));
   else if (!is_answered)
-    dw_parts_add_result_images (self->pass, response);
+    dw_gemini_parts_add_result_images (self->pass, response);
 }
 
 static void
@@ -207,8 +207,8 @@ count_usage (DwGemini *self, const DwJson *record)
 static void
 replace_content (DwGemini *self, DwGeminiMessage *message, const DwJson *content)
 {
-  g_autofree char *text = message->is_reply ? dw_parts_dup_text (content)
-                                            : dw_parts_dup_typed (NULL, content, wrappers);
+  g_autofree char *text = message->is_reply ? dw_gemini_parts_dup_text (content)
+                                            : dw_gemini_parts_dup_typed (NULL, content, wrappers);
 
   if (message->text != DW_EVENT_NONE && !dw_text_is_blank (text))
     dw_pass_update (self->pass, message->text, DW_FIELD_TEXT, text);
@@ -228,7 +228,7 @@ read_reply (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
 
   if (message->text == DW_EVENT_NONE)
     {
-      g_autofree char *text = dw_parts_dup_text (content);
+      g_autofree char *text = dw_gemini_parts_dup_text (content);
       DwEventKind kind = is_thanks ? DW_EVENT_CONTEXT : DW_EVENT_ASSISTANT;
 
       if (dw_json_string (record, "model") == NULL && dw_chat_starts_with (text, placeholders))
@@ -247,7 +247,7 @@ read_reply (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
 static void
 read_remark (DwGemini *self, const DwJson *record)
 {
-  g_autofree char *text = dw_parts_dup_text (dw_json_member (record, "content"));
+  g_autofree char *text = dw_gemini_parts_dup_text (dw_json_member (record, "content"));
 
   if (dw_json_equals (record, "type", "error"))
     dw_chat_add_error (self->pass, text);

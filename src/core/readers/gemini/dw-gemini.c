@@ -83,7 +83,7 @@ read_record (DwGemini *self, const DwJson *record)
 static char *
 find_known_folder (DwPass *pass, const char *file, const char *key, const char *project)
 {
-  g_autoptr (DwJson) known = dw_cursor_take_first (
+  g_autoptr (DwJson) known = dw_record_iter_take_first (
       dw_pass_open_path (pass, file, "projects", DW_FORMAT_DOCUMENT, DW_OPEN_QUIET));
   const DwJson *folders = dw_json_get (known, key);
 
@@ -120,7 +120,7 @@ read_unit (DwPass *pass)
 {
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
   g_auto (GStrv) names = g_strsplit (file->path, "/", -1); /* tmp/PROJECT/chats/[PARENT/]FILE */
-  g_autoptr (DwCursor) cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  g_autoptr (DwRecordIter) iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
   g_autoptr (GHashTable) by_id = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
                                                         (GDestroyNotify) dw_gemini_message_free);
   g_autoptr (GPtrArray) standing = g_ptr_array_new ();
@@ -132,7 +132,7 @@ read_unit (DwPass *pass)
   if (names[4] != NULL)
     dw_text_update (&session->parent_id, names[3]);
 
-  while ((record = dw_cursor_next (cursor)) != NULL)
+  while ((record = dw_record_iter_next (iter)) != NULL)
     read_record (&self, record);
 
   /* A damaged header leaves only the name, which has the start of the id. */

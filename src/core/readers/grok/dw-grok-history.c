@@ -87,12 +87,12 @@ read_item (DwPass *pass, const DwJson *item)
 }
 
 void
-dw_grok_read_history (DwPass *pass, DwCursor *cursor, gint64 n_inherited)
+dw_grok_read_history (DwPass *pass, DwRecordIter *iter, gint64 n_inherited)
 {
   const DwJson *item;
 
   dw_pass_set_time (pass, DW_TIME_UNKNOWN);
-  for (gint64 position = 0; (item = dw_cursor_next (cursor)) != NULL; position++)
+  for (gint64 position = 0; (item = dw_record_iter_next (iter)) != NULL; position++)
     {
       dw_pass_set_inherited (pass, position < n_inherited);
       read_item (pass, item);

@@ -248,14 +248,14 @@ dw_grok_get_update (const DwJson *line, gint64 *time)
 }
 
 static void
-read_lines (Reader *self, DwCursor *cursor, gint64 forked_at)
+read_lines (Reader *self, DwRecordIter *iter, gint64 forked_at)
 {
   DwSession *session = dw_pass_get_session (self->pass);
   g_autoptr (DwGrokUsage) usage = dw_grok_usage_new (self->pass);
   g_autofree char *model = NULL;
   const DwJson *line;
 
-  while ((line = dw_cursor_next (cursor)) != NULL)
+  while ((line = dw_record_iter_next (iter)) != NULL)
     {
       gint64 time;
       const DwJson *update = dw_grok_get_update (line, &time);
@@ -285,7 +285,7 @@ read_lines (Reader *self, DwCursor *cursor, gint64 forked_at)
 }
 
 void
-dw_grok_read_updates (DwPass *pass, DwCursor *cursor, gint64 forked_at)
+dw_grok_read_updates (DwPass *pass, DwRecordIter *iter, gint64 forked_at)
 {
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GArray) starts = g_array_new (FALSE, FALSE, sizeof (DwEventId));
@@ -302,5 +302,5 @@ dw_grok_read_updates (DwPass *pass, DwCursor *cursor, gint64 forked_at)
     .compaction = DW_EVENT_NONE,
   };
 
-  read_lines (&self, cursor, forked_at);
+  read_lines (&self, iter, forked_at);
 }

@@ -85,11 +85,11 @@ fold_child (DwGrokUsage *self, const char *child, gint64 spawned_at)
   g_autofree char *glob = g_strconcat ("sessions/*/", child, "/updates.jsonl", NULL);
   g_auto (GStrv) paths = dw_pass_find (self->pass, glob);
   DwPlace place = dw_pass_get_place (self->pass);
-  g_autoptr (DwCursor) cursor = dw_pass_open_path (self->pass, paths[0], "updates", DW_FORMAT_LINES,
-                                                   DW_OPEN_QUIET | DW_OPEN_UNWATCHED);
+  g_autoptr (DwRecordIter) iter = dw_pass_open_path (
+      self->pass, paths[0], "updates", DW_FORMAT_LINES, DW_OPEN_QUIET | DW_OPEN_UNWATCHED);
   const DwJson *line;
 
-  while ((line = dw_cursor_next (cursor)) != NULL)
+  while ((line = dw_record_iter_next (iter)) != NULL)
     {
       gint64 time;
       const DwJson *update = dw_grok_get_update (line, &time);

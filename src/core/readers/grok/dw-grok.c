@@ -32,8 +32,8 @@ find_parent (DwPass *pass, const char *group)
   if (paths[0] == NULL)
     return;
 
-  link = dw_cursor_take_first (dw_pass_open_path (pass, paths[0], "subagent", DW_FORMAT_DOCUMENT,
-                                                  DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
+  link = dw_record_iter_take_first (dw_pass_open_path (
+      pass, paths[0], "subagent", DW_FORMAT_DOCUMENT, DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
   dw_text_update (&session->parent_id, dw_json_string (link, "parent_session_id"));
 }
 
@@ -63,7 +63,7 @@ read_summary (DwPass *pass, const DwJson *summary, const char *group)
     find_parent (pass, "*");
 }
 
-static DwCursor *
+static DwRecordIter *
 open_layout (DwPass *pass, const char *name)
 {
   return dw_pass_open (pass, dw_unit_find_file (dw_pass_get_unit (pass), name), DW_OPEN_DEFAULT);
@@ -74,9 +74,9 @@ read_session (DwPass *pass)
 {
   const char *path = dw_unit_get_main (dw_pass_get_unit (pass))->path;
   g_autofree char *group = dw_extract_name (path, -3);
-  g_autoptr (DwJson) summary = dw_cursor_take_first (open_layout (pass, "summary"));
-  g_autoptr (DwCursor) updates = NULL;
-  g_autoptr (DwCursor) history = NULL;
+  g_autoptr (DwJson) summary = dw_record_iter_take_first (open_layout (pass, "summary"));
+  g_autoptr (DwRecordIter) updates = NULL;
+  g_autoptr (DwRecordIter) history = NULL;
 
   dw_pass_get_session (pass)->id = dw_extract_name (path, -2);
   read_summary (pass, summary, group);
@@ -89,7 +89,7 @@ read_session (DwPass *pass)
     dw_grok_read_history (pass, history, dw_json_int (summary, "inherited_prefix_len"));
 
   /* Some sessions have only this file, so its format is watched in all of them. */
-  while (dw_cursor_next (history) != NULL)
+  while (dw_record_iter_next (history) != NULL)
     continue;
 }
 

@@ -59,13 +59,13 @@ load_row (DwPass *pass, const DwFile *file, const char *id, DwOpenFlags flags)
 {
   if (id == NULL)
     return NULL;
-  return dw_cursor_take_first (dw_pass_open_query (
+  return dw_record_iter_take_first (dw_pass_open_query (
       pass, file, "sessions", "SELECT * FROM sessions WHERE id = ?1", id, flags));
 }
 
 /* What a message shares with the copy that a compaction writes of it. */
 static guint64
-hash_message (DwCursor *rows)
+hash_message (DwRecordIter *rows)
 {
   static const char *const columns[] = { "role", "timestamp", "content", "tool_call_id",
                                          "tool_calls" };
@@ -74,7 +74,7 @@ hash_message (DwCursor *rows)
   for (gsize i = 0; i < G_N_ELEMENTS (columns); i++)
     {
       gsize size = 0;
-      const guint8 *data = dw_cursor_get_column (rows, columns[i], &size);
+      const guint8 *data = dw_record_iter_get_column (rows, columns[i], &size);
 
       hash = data != NULL ? dw_hash (data, size, hash + i) : hash;
     }
@@ -82,10 +82,10 @@ hash_message (DwCursor *rows)
 }
 
 static const DwJson *
-get_content (DwPass *pass, DwCursor *rows, const DwJson *message)
+get_content (DwPass *pass, DwRecordIter *rows, const DwJson *message)
 {
   gsize size = 0;
-  const char *data = (const char *) dw_cursor_get_column (rows, "content", &size);
+  const char *data = (const char *) dw_record_iter_get_column (rows, "content", &size);
 
   if (data == NULL || size < sizeof parts_mark || memcmp (data, parts_mark, sizeof parts_mark) != 0)
     return dw_json_member (message, "content");
@@ -97,12 +97,12 @@ get_content (DwPass *pass, DwCursor *rows, const DwJson *message)
 static void
 read_messages (DwPass *pass, const DwFile *file, gint64 inherited_until)
 {
-  g_autoptr (DwCursor) rows = dw_pass_open_table (pass, file, "messages", DW_OPEN_DEFAULT);
+  g_autoptr (DwRecordIter) rows = dw_pass_open_table (pass, file, "messages", DW_OPEN_DEFAULT);
   g_autoptr (GHashTable) archived =
       g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
   const DwJson *message = NULL;
 
-  while ((message = dw_cursor_next (rows)) != NULL)
+  while ((message = dw_record_iter_next (rows)) != NULL)
     {
       gboolean is_archived = dw_json_int (message, "compacted") != 0;
       const DwJson *active = dw_json_member (message, "active");
@@ -168,8 +168,8 @@ static void
 read_document (DwPass *pass, const DwFile *file)
 {
   DwSession *session = dw_pass_get_session (pass);
-  g_autoptr (DwCursor) cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
-  const DwJson *root = dw_cursor_next (cursor);
+  g_autoptr (DwRecordIter) iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  const DwJson *root = dw_record_iter_next (iter);
 
   dw_text_update (&session->id, dw_json_string (root, "session_id"));
   dw_text_update (&session->model, dw_json_string (root, "model"));
@@ -185,11 +185,11 @@ static void
 read_lines (DwPass *pass, const DwFile *file)
 {
   DwSession *session = dw_pass_get_session (pass);
-  g_autoptr (DwCursor) cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  g_autoptr (DwRecordIter) iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
   const DwJson *message = NULL;
 
   session->id = g_utf8_make_valid (dw_pass_get_unit (pass)->key, -1);
-  while ((message = dw_cursor_next (cursor)) != NULL)
+  while ((message = dw_record_iter_next (iter)) != NULL)
     {
       dw_text_update (&session->model, dw_json_string (message, "model"));
       dw_hermes_add_message (pass, message, dw_json_member (message, "content"));

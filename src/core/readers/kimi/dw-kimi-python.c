@@ -76,11 +76,11 @@ add_context_record (DwPass *pass, const DwJson *message)
 static void
 read_lines (DwPass *pass, const char *layout, void (*add) (DwPass *pass, const DwJson *record))
 {
-  g_autoptr (DwCursor) cursor =
+  g_autoptr (DwRecordIter) iter =
       dw_pass_open (pass, dw_unit_find_file (dw_pass_get_unit (pass), layout), DW_OPEN_DEFAULT);
   const DwJson *record = NULL;
 
-  while ((record = dw_cursor_next (cursor)) != NULL)
+  while ((record = dw_record_iter_next (iter)) != NULL)
     add (pass, record);
 }
 
@@ -88,7 +88,7 @@ static void
 read_title (DwPass *pass, const char *name, const char *key)
 {
   g_autofree char *path = g_build_filename ("sessions", dw_pass_get_unit (pass)->key, name, NULL);
-  g_autoptr (DwJson) about = dw_cursor_take_first (
+  g_autoptr (DwJson) about = dw_record_iter_take_first (
       dw_pass_open_path (pass, path, "python_state", DW_FORMAT_DOCUMENT, DW_OPEN_DEFAULT));
 
   if (!dw_json_equals (about, key, "Untitled"))
@@ -99,7 +99,7 @@ read_title (DwPass *pass, const char *name, const char *key)
 static void
 read_cwd (DwPass *pass)
 {
-  g_autoptr (DwJson) index = dw_cursor_take_first (dw_pass_open_path (
+  g_autoptr (DwJson) index = dw_record_iter_take_first (dw_pass_open_path (
       pass, "kimi.json", "python_index", DW_FORMAT_DOCUMENT, DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
 
   DW_JSON_FOREACH (entry, dw_json_member (index, "work_dirs"))

@@ -286,7 +286,7 @@ read_state (Wire *self, const char *folder, const char *agent)
 {
   gboolean is_main = g_str_equal (agent, "main");
   g_autofree char *path = g_build_filename (folder, "state.json", NULL);
-  g_autoptr (DwJson) state = dw_cursor_take_first (
+  g_autoptr (DwJson) state = dw_record_iter_take_first (
       dw_pass_open_path (self->pass, path, "state", DW_FORMAT_DOCUMENT,
                          is_main ? DW_OPEN_DEFAULT : DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
   const DwJson *source = dw_chat_pick (state, "forkedFrom", "custom.kimi_cli_session_id", NULL);
@@ -309,10 +309,10 @@ read_state (Wire *self, const char *folder, const char *agent)
 static void
 read_wire (Wire *self, const DwFile *file)
 {
-  g_autoptr (DwCursor) cursor = dw_pass_open (self->pass, file, DW_OPEN_DEFAULT);
+  g_autoptr (DwRecordIter) iter = dw_pass_open (self->pass, file, DW_OPEN_DEFAULT);
   const DwJson *record = NULL;
 
-  while ((record = dw_cursor_next (cursor)) != NULL)
+  while ((record = dw_record_iter_next (iter)) != NULL)
     {
       dw_text_fill (&self->session->cwd, dw_json_string (record, "environmentDisclosure.cwd"));
       add_record (self, record);

@@ -66,15 +66,16 @@ dw_kiro_read_classic (DwPass *pass, const DwFile *file)
 {
   const char *member = dw_pass_get_unit (pass)->member;
   DwSession *session = dw_pass_get_session (pass);
-  g_autoptr (DwCursor) newer = dw_pass_open_table (pass, file, "conversations_v2", DW_OPEN_DEFAULT);
-  g_autoptr (DwCursor) older = NULL;
-  const DwJson *row = dw_cursor_next (newer);
+  g_autoptr (DwRecordIter) newer =
+      dw_pass_open_table (pass, file, "conversations_v2", DW_OPEN_DEFAULT);
+  g_autoptr (DwRecordIter) older = NULL;
+  const DwJson *row = dw_record_iter_next (newer);
   const DwJson *summary;
 
   if (row == NULL)
     {
       older = dw_pass_open_table (pass, file, "conversations", DW_OPEN_DEFAULT);
-      row = dw_cursor_next (older);
+      row = dw_record_iter_next (older);
     }
 
   dw_text_update (&session->id,

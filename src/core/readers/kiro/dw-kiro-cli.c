@@ -11,13 +11,13 @@ list_inherited (DwPass *pass, const char *parent)
 {
   GHashTable *ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autofree char *path = g_strconcat ("sessions/cli/", parent, ".jsonl", NULL);
-  g_autoptr (DwCursor) cursor = NULL;
+  g_autoptr (DwRecordIter) iter = NULL;
   const DwJson *line;
 
   if (parent != NULL)
-    cursor =
+    iter =
         dw_pass_open_path (pass, path, "cli", DW_FORMAT_LINES, DW_OPEN_QUIET | DW_OPEN_UNWATCHED);
-  while ((line = dw_cursor_next (cursor)) != NULL)
+  while ((line = dw_record_iter_next (iter)) != NULL)
     if (dw_json_string (line, "data.message_id") != NULL)
       g_hash_table_add (ids, g_strdup (dw_json_string (line, "data.message_id")));
   return ids;
@@ -98,11 +98,11 @@ void
 dw_kiro_read_cli (DwPass *pass, const DwFile *file)
 {
   DwSession *session = dw_pass_get_session (pass);
-  g_autoptr (DwJson) meta = dw_cursor_take_first (dw_pass_open (
+  g_autoptr (DwJson) meta = dw_record_iter_take_first (dw_pass_open (
       pass, dw_unit_find_file (dw_pass_get_unit (pass), "cli_meta"), DW_OPEN_DEFAULT));
   g_autoptr (GHashTable) turns = index_turns (dw_json_get (meta, TURNS));
   g_autoptr (GHashTable) inherited = NULL;
-  g_autoptr (DwCursor) cursor = NULL;
+  g_autoptr (DwRecordIter) iter = NULL;
   const DwJson *line;
   double credits = 0;
 
@@ -110,8 +110,8 @@ dw_kiro_read_cli (DwPass *pass, const DwFile *file)
   read_sidecar (session, meta);
   inherited = list_inherited (pass, session->forked_from);
 
-  cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
-  while ((line = dw_cursor_next (cursor)) != NULL)
+  iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  while ((line = dw_record_iter_next (iter)) != NULL)
     {
       const char *id = dw_json_string (line, "data.message_id");
       const DwJson *turn = id != NULL ? g_hash_table_lookup (turns, id) : NULL;

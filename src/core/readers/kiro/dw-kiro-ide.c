@@ -47,9 +47,9 @@ void
 dw_kiro_read_ide (DwPass *pass, const DwFile *file)
 {
   DwSession *session = dw_pass_get_session (pass);
-  g_autoptr (DwJson) meta = dw_cursor_take_first (dw_pass_open (
+  g_autoptr (DwJson) meta = dw_record_iter_take_first (dw_pass_open (
       pass, dw_unit_find_file (dw_pass_get_unit (pass), "ide_meta"), DW_OPEN_DEFAULT));
-  g_autoptr (DwCursor) cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  g_autoptr (DwRecordIter) iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
   const DwJson *line;
   double credits = 0;
 
@@ -59,7 +59,7 @@ dw_kiro_read_ide (DwPass *pass, const DwFile *file)
   dw_text_update (&session->title, dw_json_string (meta, "title"));
   dw_text_update (&session->model, dw_json_string (meta, "modelId"));
 
-  while ((line = dw_cursor_next (cursor)) != NULL)
+  while ((line = dw_record_iter_next (iter)) != NULL)
     {
       dw_pass_set_time (pass, dw_json_time (line, "timestamp"));
       read_payload (pass, dw_json_get (line, "payload"));

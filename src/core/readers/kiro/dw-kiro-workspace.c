@@ -81,11 +81,11 @@ read_action (DwPass *pass, const DwJson *action)
 static double
 read_execution (DwPass *pass, const char *path)
 {
-  g_autoptr (DwCursor) cursor =
+  g_autoptr (DwRecordIter) iter =
       path != NULL
           ? dw_pass_open_path (pass, path, "execution", DW_FORMAT_DOCUMENT, DW_OPEN_DEFAULT)
           : NULL;
-  const DwJson *execution = dw_cursor_next (cursor);
+  const DwJson *execution = dw_record_iter_next (iter);
 
   DW_JSON_FOREACH (action, dw_json_get (execution, "actions"))
     read_action (pass, action);
@@ -113,8 +113,8 @@ read_answer (DwPass *pass, const DwJson *entry, GHashTable *executions)
 static DwJson *
 load_index (DwPass *pass, const char *path)
 {
-  return dw_cursor_take_first (dw_pass_open_path (pass, path, "workspace_index", DW_FORMAT_DOCUMENT,
-                                                  DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
+  return dw_record_iter_take_first (dw_pass_open_path (
+      pass, path, "workspace_index", DW_FORMAT_DOCUMENT, DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
 }
 
 static void
@@ -139,15 +139,15 @@ dw_kiro_read_workspace (DwPass *pass, const DwFile *file)
 {
   DwSession *session = dw_pass_get_session (pass);
   g_autoptr (GHashTable) executions = NULL;
-  g_autoptr (DwCursor) cursor = NULL;
+  g_autoptr (DwRecordIter) iter = NULL;
   const DwJson *document;
   double credits = 0;
 
   session->id = dw_extract_stem (file->path);
   read_index (pass, file->path);
 
-  cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
-  document = dw_cursor_next (cursor);
+  iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  document = dw_record_iter_next (iter);
   dw_text_update (&session->title, dw_json_string (document, "title"));
   dw_text_fill (&session->cwd, dw_json_string (document, "workspaceDirectory"));
   executions = index_executions (pass, session->cwd);
@@ -218,14 +218,14 @@ dw_kiro_read_chat (DwPass *pass, const DwFile *file)
 {
   DwSession *session = dw_pass_get_session (pass);
   g_autofree char *hash = dw_extract_name (file->path, -2);
-  g_autoptr (DwCursor) cursor = NULL;
+  g_autoptr (DwRecordIter) iter = NULL;
   const DwJson *document;
 
   session->id = dw_extract_stem (file->path);
   session->cwd = find_workspace (pass, hash);
 
-  cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
-  document = dw_cursor_next (cursor);
+  iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  document = dw_record_iter_next (iter);
   dw_text_update (&session->id, dw_json_string (document, "executionId"));
   dw_text_update (&session->model, dw_json_string (document, "metadata.modelId"));
   session->started_at = dw_json_time (document, "metadata.startTime");

@@ -21,7 +21,7 @@ load_row (Store *self, const char *table, const char *sql, const char *argument)
 {
   if (argument == NULL)
     return NULL;
-  return dw_cursor_take_first (
+  return dw_record_iter_take_first (
       dw_pass_open_query (self->pass, self->file, table, sql, argument, DW_OPEN_QUIET));
 }
 
@@ -92,7 +92,7 @@ static void
 find_writer (Store *self)
 {
   DwSession *session = dw_pass_get_session (self->pass);
-  g_autoptr (DwJson) meta = dw_cursor_take_first (
+  g_autoptr (DwJson) meta = dw_record_iter_take_first (
       dw_pass_open_table (self->pass, self->file, "schema_meta", DW_OPEN_DEFAULT));
 
   if (session->started_at >= dw_json_time (meta, "updated_at"))
@@ -107,11 +107,11 @@ add_text (Store *self, const char *text, gsize length)
 }
 
 static GBytes *
-load_blob (Store *self, DwCursor *rows, const char *column, gboolean is_compressed)
+load_blob (Store *self, DwRecordIter *rows, const char *column, gboolean is_compressed)
 {
   g_autoptr (GError) error = NULL;
   gsize size = 0;
-  const guint8 *data = dw_cursor_get_column (rows, column, &size);
+  const guint8 *data = dw_record_iter_get_column (rows, column, &size);
   GBytes *plain = NULL;
 
   if (data == NULL)
@@ -127,14 +127,14 @@ load_blob (Store *self, DwCursor *rows, const char *column, gboolean is_compress
 static gboolean
 read_events (Store *self)
 {
-  g_autoptr (DwCursor) rows =
+  g_autoptr (DwRecordIter) rows =
       dw_pass_open_table (self->pass, self->file, "transcript_events", DW_OPEN_QUIET);
   gboolean has_rows = FALSE;
 
-  for (; dw_cursor_next (rows) != NULL; has_rows = TRUE)
+  for (; dw_record_iter_next (rows) != NULL; has_rows = TRUE)
     {
       gsize size = 0;
-      const char *text = (const char *) dw_cursor_get_column (rows, "event_json", &size);
+      const char *text = (const char *) dw_record_iter_get_column (rows, "event_json", &size);
       g_autoptr (GBytes) plain = text == NULL ? load_blob (self, rows, "event_zstd", TRUE) : NULL;
 
       if (plain != NULL)
@@ -190,7 +190,7 @@ read_cold_file (Store *self, const char *name)
   g_autofree char *database_folder = g_path_get_dirname (self->file->path);
   g_autofree char *agent_folder = g_path_get_dirname (database_folder);
   g_autofree char *path = g_build_filename (agent_folder, "sessions", "cold", name, NULL);
-  g_autoptr (DwCursor) records =
+  g_autoptr (DwRecordIter) records =
       dw_pass_open_path (self->pass, path, "cold", DW_FORMAT_LINES, DW_OPEN_QUIET);
   const DwJson *record = NULL;
 
@@ -200,16 +200,16 @@ read_cold_file (Store *self, const char *name)
 
       dw_pass_report (self->pass, STREAM, message);
     }
-  while ((record = dw_cursor_next (records)) != NULL)
+  while ((record = dw_record_iter_next (records)) != NULL)
     add_cold_record (self, record);
 }
 
 static gboolean
 read_cold (Store *self)
 {
-  g_autoptr (DwCursor) rows = dw_pass_open_table (
+  g_autoptr (DwRecordIter) rows = dw_pass_open_table (
       self->pass, self->file, "session_transcript_cold_archives", DW_OPEN_QUIET);
-  const DwJson *row = dw_cursor_next (rows);
+  const DwJson *row = dw_record_iter_next (rows);
   g_autoptr (GBytes) lines = NULL;
 
   if (dw_json_equals (row, "storage", "file"))
@@ -223,9 +223,9 @@ read_cold (Store *self)
 static void
 read_retired (Store *self)
 {
-  g_autoptr (DwCursor) rows =
+  g_autoptr (DwRecordIter) rows =
       dw_pass_open_table (self->pass, self->file, "session_transcript_archives", DW_OPEN_QUIET);
-  const DwJson *row = dw_cursor_next (rows);
+  const DwJson *row = dw_record_iter_next (rows);
   g_autoptr (GBytes) lines =
       row != NULL ? load_blob (self, rows, "archive_blob", dw_json_equals (row, "encoding", "zstd"))
                   : NULL;

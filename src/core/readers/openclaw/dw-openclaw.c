@@ -20,8 +20,8 @@ load_index (Files *self, const char *folder)
   DwJson *index = NULL;
 
   dw_pass_restart (self->pass);
-  index = dw_cursor_take_first (dw_pass_open_path (self->pass, path, "index", DW_FORMAT_DOCUMENT,
-                                                   DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
+  index = dw_record_iter_take_first (dw_pass_open_path (
+      self->pass, path, "index", DW_FORMAT_DOCUMENT, DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
   dw_pass_set_place (self->pass, place);
   return index;
 }
@@ -64,14 +64,14 @@ static void
 read_lines (DwPass *pass, const DwFile *file)
 {
   Files self = { pass, file };
-  g_autoptr (DwCursor) cursor = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  g_autoptr (DwRecordIter) iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
   g_autofree char *name = g_filename_display_basename (file->path);
   DwOpenclawTranscript transcript;
   const DwJson *entry = NULL;
 
   dw_openclaw_transcript_init (&transcript, pass,
                                (DwOpenclawKeys){ dup_id_cb, dup_parent_id_cb, &self });
-  while ((entry = dw_cursor_next (cursor)) != NULL)
+  while ((entry = dw_record_iter_next (iter)) != NULL)
     dw_openclaw_transcript_add (&transcript, entry);
 
   name[strcspn (name, ".")] = '\0';
@@ -82,9 +82,9 @@ read_lines (DwPass *pass, const DwFile *file)
 static void
 read_labels (DwPass *pass, const DwFile *file)
 {
-  g_autoptr (DwCursor) cursor = dw_pass_open (pass, file, DW_OPEN_QUIET);
+  g_autoptr (DwRecordIter) iter = dw_pass_open (pass, file, DW_OPEN_QUIET);
 
-  DW_JSON_FOREACH (entry, dw_cursor_next (cursor))
+  DW_JSON_FOREACH (entry, dw_record_iter_next (iter))
     {
       const char *title = dw_chat_pick_string (entry, "label", "displayName", NULL);
 

@@ -28,18 +28,18 @@ load_session_row (DwPass *pass, const DwFile *file)
       dw_pass_has_column (pass, file, "session", "summary_files") ? summary : "",
       " FROM session WHERE id = ?1", NULL);
 
-  return dw_cursor_take_first (dw_pass_open_query (
+  return dw_record_iter_take_first (dw_pass_open_query (
       pass, file, "session", sql, dw_pass_get_unit (pass)->member, DW_OPEN_DEFAULT));
 }
 
 static void
-add_parts (DwOpencode *opencode, DwCursor *parts)
+add_parts (DwOpencode *opencode, DwRecordIter *parts)
 {
   const DwJson *part = NULL;
 
-  while ((part = dw_cursor_next (parts)) != NULL)
+  while ((part = dw_record_iter_next (parts)) != NULL)
     dw_opencode_add_part (opencode, part);
-  dw_cursor_free (parts);
+  dw_record_iter_free (parts);
 }
 
 /* No build is known to fill these tables. They are read so that the format check sees their first
@@ -51,9 +51,9 @@ watch_next_generation (DwPass *pass, const DwFile *file)
 
   for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
     {
-      g_autoptr (DwCursor) rows = dw_pass_open_table (pass, file, tables[i], DW_OPEN_DEFAULT);
+      g_autoptr (DwRecordIter) rows = dw_pass_open_table (pass, file, tables[i], DW_OPEN_DEFAULT);
 
-      while (dw_cursor_next (rows) != NULL)
+      while (dw_record_iter_next (rows) != NULL)
         continue;
     }
 }
@@ -61,10 +61,10 @@ watch_next_generation (DwPass *pass, const DwFile *file)
 static void
 read_rows (DwPass *pass, const DwFile *file, DwOpencode *opencode)
 {
-  g_autoptr (DwCursor) messages = dw_pass_open_table (pass, file, "message", DW_OPEN_DEFAULT);
+  g_autoptr (DwRecordIter) messages = dw_pass_open_table (pass, file, "message", DW_OPEN_DEFAULT);
   const DwJson *message = NULL;
 
-  while ((message = dw_cursor_next (messages)) != NULL)
+  while ((message = dw_record_iter_next (messages)) != NULL)
     {
       dw_opencode_begin_message (opencode, message);
       add_parts (opencode, dw_pass_open_query (pass, file, "part",
@@ -115,7 +115,7 @@ load_messages (DwPass *pass, const Tree *tree)
     {
       Message message = { 0 };
 
-      message.json = dw_cursor_take_first (
+      message.json = dw_record_iter_take_first (
           dw_pass_open_path (pass, *path, "message", DW_FORMAT_DOCUMENT, tree->flags));
       message.place = dw_pass_get_place (pass);
       if (message.json != NULL)
@@ -166,7 +166,7 @@ read_session (DwPass *pass)
   gboolean is_database = file->layout->format == DW_FORMAT_SQLITE;
   g_autoptr (DwJson) session =
       is_database ? load_session_row (pass, file)
-                  : dw_cursor_take_first (dw_pass_open (pass, file, DW_OPEN_DEFAULT));
+                  : dw_record_iter_take_first (dw_pass_open (pass, file, DW_OPEN_DEFAULT));
   DwOpencode *opencode = NULL;
 
   if (session == NULL)

@@ -1,0 +1,4 @@
+test_sources += files(
+  'test-discovery.c',
+  'test-resume.c',
+)

@@ -1,0 +1,11 @@
+test_sources += files(
+  'test-check.c',
+  'test-drift.c',
+  'test-fixture-drift.c',
+  'test-installed.c',
+  'test-moved-stores.c',
+  'test-steward.c',
+  'test-thin-baselines.c',
+  'test-upstream.c',
+  'test-verdict.c',
+)

@@ -1,0 +1,4 @@
+test_sources += files(
+  'test-commands.c',
+  'test-translations.c',
+)

@@ -1,0 +1,7 @@
+test_sources += files(
+  'test-databases.c',
+  'test-index-faults.c',
+  'test-index.c',
+  'test-search.c',
+  'test-watcher.c',
+)

@@ -1,0 +1,5 @@
+test_sources += files(
+  'test-archive.c',
+  'test-library-faults.c',
+  'test-library.c',
+)

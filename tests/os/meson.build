@@ -1,0 +1,4 @@
+test_sources += files(
+  'test-flatpak.c',
+  'test-process.c',
+)

@@ -1,0 +1,4 @@
+test_sources += files(
+  'test-prebump-live.c',
+  'test-prebump.c',
+)

@@ -1,0 +1,4 @@
+test_sources += files(
+  'test-decoders.c',
+  'test-records.c',
+)

@@ -1,0 +1,5 @@
+test_sources += files(
+  'test-board.c',
+  'test-gates.c',
+  'test-size-probe.c',
+)

@@ -1,0 +1,4 @@
+test_sources += files(
+  'test-prices.c',
+  'test-usage.c',
+)
