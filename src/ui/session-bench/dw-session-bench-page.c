@@ -28,6 +28,11 @@ struct _DwSessionBenchPage
   AdwBin *local;
 };
 
+enum
+{
+  PROP_RUNNER = 1,
+};
+
 G_DEFINE_FINAL_TYPE (DwSessionBenchPage, dw_session_bench_page, ADW_TYPE_BIN)
 
 static void grade (DwSessionBenchPage *self);
@@ -150,6 +155,33 @@ dw_session_bench_page_map (GtkWidget *widget)
 }
 
 static void
+dw_session_bench_page_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_set_object (value, DW_SESSION_BENCH_PAGE (object)->runner);
+}
+
+static void
+dw_session_bench_page_set_property (GObject *object, guint id, const GValue *value,
+                                    GParamSpec *pspec)
+{
+  DwSessionBenchPage *self = DW_SESSION_BENCH_PAGE (object);
+  DwJobRunner *runner = g_value_get_object (value);
+
+  if (runner == NULL || !g_set_object (&self->runner, runner))
+    return;
+  dw_ui_connect (runner, "changed", history_changed_cb, self);
+
+  /* The demo's history has nothing to do with the programs that are installed. */
+  if (!dw_job_runner_get_context (runner)->config->is_demo)
+    {
+      GtkWidget *probe_row = dw_probe_row_new (runner);
+
+      gtk_list_box_append (self->actions, probe_row);
+      dw_ui_connect (probe_row, "finished", grade, self);
+    }
+}
+
+static void
 dw_session_bench_page_dispose (GObject *object)
 {
   DwSessionBenchPage *self = DW_SESSION_BENCH_PAGE (object);
@@ -170,7 +202,13 @@ dw_session_bench_page_class_init (DwSessionBenchPageClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = dw_session_bench_page_dispose;
+  G_OBJECT_CLASS (klass)->get_property = dw_session_bench_page_get_property;
+  G_OBJECT_CLASS (klass)->set_property = dw_session_bench_page_set_property;
   widget_class->map = dw_session_bench_page_map;
+  g_object_class_install_property (
+      G_OBJECT_CLASS (klass), PROP_RUNNER,
+      g_param_spec_object ("runner", NULL, NULL, DW_TYPE_JOB_RUNNER,
+                           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
 
   gtk_widget_class_set_template_from_resource (
       widget_class, DW_RESOURCE ("session-bench/dw-session-bench-page.ui"));
@@ -198,18 +236,5 @@ dw_session_bench_page_init (DwSessionBenchPage *self)
 GtkWidget *
 dw_session_bench_page_new (DwJobRunner *runner)
 {
-  DwSessionBenchPage *self = g_object_new (DW_TYPE_SESSION_BENCH_PAGE, NULL);
-
-  self->runner = g_object_ref (runner);
-  dw_ui_connect (runner, "changed", history_changed_cb, self);
-
-  /* The demo's history has nothing to do with the programs that are installed. */
-  if (!dw_job_runner_get_context (runner)->config->is_demo)
-    {
-      GtkWidget *probe_row = dw_probe_row_new (runner);
-
-      gtk_list_box_append (self->actions, probe_row);
-      dw_ui_connect (probe_row, "finished", grade, self);
-    }
-  return GTK_WIDGET (self);
+  return g_object_new (DW_TYPE_SESSION_BENCH_PAGE, "runner", runner, NULL);
 }

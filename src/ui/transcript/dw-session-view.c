@@ -33,7 +33,8 @@ struct _DwSessionView
 
 enum
 {
-  PROP_SHOWS_HIDDEN = 1,
+  PROP_RUNNER = 1,
+  PROP_SHOWS_HIDDEN,
 };
 
 enum
@@ -243,7 +244,10 @@ dw_session_view_get_property (GObject *object, guint id, GValue *value, GParamSp
 {
   DwRowModel *model = DW_SESSION_VIEW (object)->model;
 
-  g_value_set_boolean (value, model != NULL && dw_row_model_get_fold_state (model)->shows_hidden);
+  if (id == PROP_RUNNER)
+    g_value_set_object (value, DW_SESSION_VIEW (object)->runner);
+  else
+    g_value_set_boolean (value, model != NULL && dw_row_model_get_fold_state (model)->shows_hidden);
 }
 
 static void
@@ -251,7 +255,9 @@ dw_session_view_set_property (GObject *object, guint id, const GValue *value, GP
 {
   DwRowModel *model = DW_SESSION_VIEW (object)->model;
 
-  if (model == NULL)
+  if (id == PROP_RUNNER)
+    g_set_object (&DW_SESSION_VIEW (object)->runner, g_value_get_object (value));
+  if (id == PROP_RUNNER || model == NULL)
     return;
   dw_row_model_get_fold_state (model)->shows_hidden = g_value_get_boolean (value);
   dw_row_model_refold (model);
@@ -310,6 +316,10 @@ dw_session_view_class_init (DwSessionViewClass *klass)
       object_class, PROP_SHOWS_HIDDEN,
       g_param_spec_boolean ("shows-hidden", NULL, NULL, FALSE,
                             G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
+  g_object_class_install_property (
+      G_OBJECT_CLASS (klass), PROP_RUNNER,
+      g_param_spec_object ("runner", NULL, NULL, DW_TYPE_JOB_RUNNER,
+                           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
   signals[OPEN_SESSION] =
       g_signal_new ("open-session", DW_TYPE_SESSION_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                     G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_STRING);
@@ -345,10 +355,7 @@ dw_session_view_init (DwSessionView *self)
 GtkWidget *
 dw_session_view_new (DwJobRunner *runner)
 {
-  DwSessionView *self = g_object_new (DW_TYPE_SESSION_VIEW, NULL);
-
-  self->runner = g_object_ref (runner);
-  return GTK_WIDGET (self);
+  return g_object_new (DW_TYPE_SESSION_VIEW, "runner", runner, NULL);
 }
 
 void

@@ -30,6 +30,11 @@ struct _DwUsagePage
   DwPriceRow *price_row;
 };
 
+enum
+{
+  PROP_RUNNER = 1,
+};
+
 G_DEFINE_FINAL_TYPE (DwUsagePage, dw_usage_page, ADW_TYPE_BIN)
 
 static void reload (DwUsagePage *self);
@@ -156,6 +161,24 @@ dw_usage_page_map (GtkWidget *widget)
 }
 
 static void
+dw_usage_page_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_set_object (value, DW_USAGE_PAGE (object)->runner);
+}
+
+static void
+dw_usage_page_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  DwUsagePage *self = DW_USAGE_PAGE (object);
+  DwJobRunner *runner = g_value_get_object (value);
+
+  if (runner == NULL || !g_set_object (&self->runner, runner))
+    return;
+  dw_ui_connect (runner, "changed", reload, self);
+  dw_ui_connect (runner, "context-changed", reload, self);
+}
+
+static void
 dw_usage_page_dispose (GObject *object)
 {
   DwUsagePage *self = DW_USAGE_PAGE (object);
@@ -172,7 +195,13 @@ dw_usage_page_class_init (DwUsagePageClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = dw_usage_page_dispose;
+  G_OBJECT_CLASS (klass)->get_property = dw_usage_page_get_property;
+  G_OBJECT_CLASS (klass)->set_property = dw_usage_page_set_property;
   widget_class->map = dw_usage_page_map;
+  g_object_class_install_property (
+      G_OBJECT_CLASS (klass), PROP_RUNNER,
+      g_param_spec_object ("runner", NULL, NULL, DW_TYPE_JOB_RUNNER,
+                           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
   gtk_widget_class_set_template_from_resource (widget_class,
                                                DW_RESOURCE ("usage/dw-usage-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwUsagePage, filters);
@@ -194,10 +223,5 @@ dw_usage_page_init (DwUsagePage *self)
 GtkWidget *
 dw_usage_page_new (DwJobRunner *runner)
 {
-  DwUsagePage *self = g_object_new (DW_TYPE_USAGE_PAGE, NULL);
-
-  self->runner = g_object_ref (runner);
-  dw_ui_connect (runner, "changed", reload, self);
-  dw_ui_connect (runner, "context-changed", reload, self);
-  return GTK_WIDGET (self);
+  return g_object_new (DW_TYPE_USAGE_PAGE, "runner", runner, NULL);
 }
