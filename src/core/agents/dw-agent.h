@@ -10,6 +10,10 @@ typedef struct DwPass DwPass;
 
 typedef struct
 {
+  /* Increase it whenever the reader's output changes: the index then rereads this agent's
+   * sessions. For a change that affects every reader, see DW_PASS_VERSION. */
+  guint version;
+
   /* Reads one unit. Damage is reported through the pass, and reading goes on past it. */
   void (*read) (DwPass *pass);
 

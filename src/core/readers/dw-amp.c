@@ -138,4 +138,4 @@ read_thread (DwPass *pass)
     read_message (pass, dw_decode_submit (pass, "message", message, NULL));
 }
 
-const DwReader dw_amp_reader = { .read = read_thread };
+const DwReader dw_amp_reader = { .version = 1, .read = read_thread };

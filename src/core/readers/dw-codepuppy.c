@@ -223,4 +223,4 @@ read_session (DwPass *pass)
                                                             : dw_json_get (document, "messages"));
 }
 
-const DwReader dw_codepuppy_reader = { .read = read_session };
+const DwReader dw_codepuppy_reader = { .version = 1, .read = read_session };

@@ -184,4 +184,4 @@ read_unit (DwPass *pass)
     }
 }
 
-const DwReader dw_conductor_reader = { .read = read_unit };
+const DwReader dw_conductor_reader = { .version = 1, .read = read_unit };

@@ -247,4 +247,4 @@ read_session (DwPass *pass)
   self.session->updated_at = dw_stamp_get_time (&file->stamp);
 }
 
-const DwReader dw_continue_reader = { .read = read_session };
+const DwReader dw_continue_reader = { .version = 1, .read = read_session };

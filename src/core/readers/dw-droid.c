@@ -275,4 +275,4 @@ read_unit (DwPass *pass)
       read_stream_record (pass, record);
 }
 
-const DwReader dw_droid_reader = { .read = read_unit };
+const DwReader dw_droid_reader = { .version = 1, .read = read_unit };

@@ -203,4 +203,4 @@ read_session (DwPass *pass)
     }
 }
 
-const DwReader dw_goose_reader = { .read = read_session };
+const DwReader dw_goose_reader = { .version = 1, .read = read_session };

@@ -14,4 +14,4 @@ read_session (DwPass *pass)
   dw_pi_entries_finish (entries);
 }
 
-const DwReader dw_pi_reader = { read_session };
+const DwReader dw_pi_reader = { .version = 1, .read = read_session };

@@ -251,4 +251,4 @@ read_unit (DwPass *pass)
   g_free (self.last_uuid);
 }
 
-const DwReader dw_qwen_reader = { .read = read_unit };
+const DwReader dw_qwen_reader = { .version = 1, .read = read_unit };

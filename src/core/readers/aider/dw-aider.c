@@ -272,4 +272,4 @@ list_history (DwPass *pass)
   visit_runs (pass, list_member);
 }
 
-const DwReader dw_aider_reader = { .read = read_history, .list = list_history };
+const DwReader dw_aider_reader = { .version = 1, .read = read_history, .list = list_history };

@@ -347,4 +347,4 @@ read_unit (DwPass *pass)
     read_session (pass, file);
 }
 
-const DwReader dw_claude_reader = { .read = read_unit };
+const DwReader dw_claude_reader = { .version = 1, .read = read_unit };

@@ -349,4 +349,4 @@ read_session (DwPass *pass)
   g_clear_pointer (&self.subagents, g_ptr_array_unref);
 }
 
-const DwReader dw_cline_reader = { .read = read_session };
+const DwReader dw_cline_reader = { .version = 1, .read = read_session };

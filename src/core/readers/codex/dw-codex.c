@@ -299,4 +299,4 @@ read_unit (DwPass *pass)
     read_thread (pass);
 }
 
-const DwReader dw_codex_reader = { .read = read_unit };
+const DwReader dw_codex_reader = { .version = 1, .read = read_unit };

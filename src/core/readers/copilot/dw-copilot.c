@@ -298,4 +298,4 @@ list_members (DwPass *pass)
     add_member (pass, name, member);
 }
 
-const DwReader dw_copilot_reader = { .read = read_member, .list = list_members };
+const DwReader dw_copilot_reader = { .version = 1, .read = read_member, .list = list_members };

@@ -130,4 +130,4 @@ read_session (DwPass *pass)
     dw_cursor_read_transcript (pass, file);
 }
 
-const DwReader dw_cursor_reader = { .read = read_session };
+const DwReader dw_cursor_reader = { .version = 1, .read = read_session };

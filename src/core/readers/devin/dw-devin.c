@@ -143,4 +143,4 @@ read_session (DwPass *pass)
     dw_devin_read_export (pass, file);
 }
 
-const DwReader dw_devin_reader = { .read = read_session, .list = list_members };
+const DwReader dw_devin_reader = { .version = 1, .read = read_session, .list = list_members };

@@ -141,4 +141,4 @@ read_unit (DwPass *pass)
   find_cwd (pass, names[1]);
 }
 
-const DwReader dw_gemini_reader = { .read = read_unit };
+const DwReader dw_gemini_reader = { .version = 1, .read = read_unit };

@@ -209,4 +209,4 @@ read_session (DwPass *pass)
     read_lines (pass, file);
 }
 
-const DwReader dw_hermes_reader = { .read = read_session };
+const DwReader dw_hermes_reader = { .version = 1, .read = read_session };

@@ -362,4 +362,4 @@ read_session (DwPass *pass)
     dw_kimi_read_python (pass);
 }
 
-const DwReader dw_kimi_reader = { .read = read_session };
+const DwReader dw_kimi_reader = { .version = 1, .read = read_session };

@@ -68,4 +68,4 @@ read_session (DwPass *pass)
       generations[i].read (pass, file);
 }
 
-const DwReader dw_kiro_reader = { .read = read_session };
+const DwReader dw_kiro_reader = { .version = 1, .read = read_session };

@@ -107,4 +107,4 @@ read_session (DwPass *pass)
     read_lines (pass, file);
 }
 
-const DwReader dw_openclaw_reader = { .read = read_session };
+const DwReader dw_openclaw_reader = { .version = 1, .read = read_session };

@@ -180,4 +180,4 @@ read_session (DwPass *pass)
   dw_opencode_finish (opencode);
 }
 
-const DwReader dw_opencode_reader = { .read = read_session };
+const DwReader dw_opencode_reader = { .version = 1, .read = read_session };
