@@ -1,0 +1,160 @@
+#include "service/dw-config-edit.h"
+
+#include "service/dw-service-private.h"
+#include "json/dw-json-writer.h"
+
+struct DwConfigEdit
+{
+  char *agent;
+  char *key;
+  char *value; /* JSON text. For a list it is the element to add, and may be NULL. */
+  char *path;  /* For a list: the element to remove. */
+};
+
+/* Takes @value. */
+static DwConfigEdit *
+edit_new (const char *agent, const char *key, char *value, const char *path)
+{
+  DwConfigEdit *self = g_new0 (DwConfigEdit, 1);
+
+  self->agent = g_strdup (agent);
+  self->key = g_strdup (key);
+  self->value = value;
+  self->path = g_strdup (path);
+  return self;
+}
+
+DwConfigEdit *
+dw_config_edit_new_switch (const char *agent, const char *key, gboolean is_on)
+{
+  g_return_val_if_fail (key != NULL, NULL);
+
+  return edit_new (agent, key, g_strdup (is_on ? "true" : "false"), NULL);
+}
+
+DwConfigEdit *
+dw_config_edit_new_text (const char *key, const char *text)
+{
+  g_return_val_if_fail (key != NULL && text != NULL, NULL);
+
+  return edit_new (NULL, key, dw_json_quote (text), NULL);
+}
+
+DwConfigEdit *
+dw_config_edit_new_add_root (const char *agent, const char *path)
+{
+  g_return_val_if_fail (agent != NULL && path != NULL, NULL);
+
+  return edit_new (agent, "extra_roots", dw_json_quote (path), path);
+}
+
+DwConfigEdit *
+dw_config_edit_new_remove_root (const char *agent, const char *path)
+{
+  g_return_val_if_fail (agent != NULL && path != NULL, NULL);
+
+  return edit_new (agent, "extra_roots", NULL, path);
+}
+
+DwConfigEdit *
+dw_config_edit_new_add_home (const char *path, const char *machine)
+{
+  g_autofree char *quoted_path = NULL;
+  g_autofree char *quoted_machine = NULL;
+
+  g_return_val_if_fail (path != NULL && machine != NULL, NULL);
+
+  quoted_path = dw_json_quote (path);
+  quoted_machine = dw_json_quote (machine);
+  return edit_new (NULL, "homes",
+                   g_strdup_printf ("{\"path\":%s,\"machine\":%s}", quoted_path, quoted_machine),
+                   path);
+}
+
+DwConfigEdit *
+dw_config_edit_new_remove_home (const char *path)
+{
+  g_return_val_if_fail (path != NULL, NULL);
+
+  return edit_new (NULL, "homes", NULL, path);
+}
+
+void
+dw_config_edit_free (DwConfigEdit *self)
+{
+  g_free (self->agent);
+  g_free (self->key);
+  g_free (self->value);
+  g_free (self->path);
+  g_free (self);
+}
+
+static DwContext *
+reload (const DwConfig *config, GError **error)
+{
+  gboolean has_file = g_file_test (config->path, G_FILE_TEST_EXISTS);
+
+  return dw_context_new (has_file ? config->path : NULL, config->is_demo, error);
+}
+
+static void
+append_list (GString *patch, const DwConfigEdit *edit, const DwContext *context)
+{
+  const DwJson *parent = edit->agent != NULL
+                             ? dw_context_find_agent (context, edit->agent)->descriptor
+                             : context->config->settings;
+  const char *separator = "";
+
+  g_string_append_c (patch, '[');
+  DW_JSON_FOREACH (element, dw_json_member (parent, edit->key))
+    {
+      if (dw_json_equals (element, NULL, edit->path) ||
+          dw_json_equals (element, "path", edit->path))
+        continue;
+      g_string_append (patch, separator);
+      dw_json_append (patch, element);
+      separator = ",";
+    }
+  if (edit->value != NULL)
+    g_string_append_printf (patch, "%s%s", separator, edit->value);
+  g_string_append_c (patch, ']');
+}
+
+static char *
+dup_patch (const DwConfigEdit *edit, const DwContext *context)
+{
+  GString *patch = g_string_new ("{");
+
+  if (edit->agent != NULL)
+    {
+      g_string_append (patch, "\"agents\":{");
+      dw_json_append_key (patch, edit->agent);
+      g_string_append_c (patch, '{');
+    }
+  dw_json_append_key (patch, edit->key);
+  if (edit->path != NULL)
+    append_list (patch, edit, context);
+  else
+    g_string_append (patch, edit->value);
+  g_string_append (patch, edit->agent != NULL ? "}}}" : "}");
+  return g_string_free (patch, FALSE);
+}
+
+DwContext *
+dw_service_edit_config (DwService *self, const DwConfigEdit *edit, GError **error)
+{
+  g_autoptr (DwContext) before = NULL;
+  g_autofree char *patch = NULL;
+
+  g_return_val_if_fail (self != NULL && edit != NULL, NULL);
+  g_return_val_if_fail (edit->agent == NULL || dw_context_find_agent (self->context, edit->agent),
+                        NULL);
+
+  before = reload (self->context->config, error);
+  if (before == NULL)
+    return NULL;
+
+  patch = dup_patch (edit, before);
+  return dw_config_save_patch (before->config, patch, error) ? reload (before->config, error)
+                                                             : NULL;
+}

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "service/dw-service.h"
+
+G_BEGIN_DECLS
+
+struct DwService
+{
+  DwContext *context;
+  DwServiceOptions options;
+  DwIndex *index; /* NULL until an operation needs it. */
+  gboolean needs_refresh;
+};
+
+/* One run of an operation on the index. The operation is the body of a loop, which runs a second
+ * time if the first failed on a damaged index:
+ *
+ *   for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+ *     sessions = dw_index_list (attempt.index, filter, &attempt.error);
+ */
+typedef struct
+{
+  DwService *service;
+  GCancellable *cancellable;
+  DwIndex *index;
+  GError *error;
+  guint count;
+} DwAttempt;
+
+gboolean dw_attempt_next (DwAttempt *self, GError **error);
+
+/* Makes the next use of the index refresh it first. */
+void dw_service_invalidate (DwService *self);
+
+G_END_DECLS

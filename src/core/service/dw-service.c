@@ -1,0 +1,491 @@
+/* The service's use of the index: opening, refreshing, repairing and querying it. */
+#include "service/dw-service-private.h"
+
+#define MAX_ATTEMPTS 2
+
+DwService *
+dw_service_open (DwContext *context, const DwServiceOptions *options)
+{
+  DwService *self;
+
+  g_return_val_if_fail (context != NULL, NULL);
+
+  self = g_atomic_rc_box_new0 (DwService);
+  self->context = dw_context_ref (context);
+  if (options != NULL)
+    self->options = *options;
+  self->needs_refresh = self->options.policy == DW_REFRESH_FIRST;
+  return self;
+}
+
+DwService *
+dw_service_ref (DwService *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+service_clear (gpointer data)
+{
+  DwService *self = data;
+
+  g_clear_pointer (&self->index, dw_index_free);
+  dw_context_unref (self->context);
+}
+
+void
+dw_service_unref (DwService *self)
+{
+  g_return_if_fail (self != NULL);
+
+  g_atomic_rc_box_release_full (self, service_clear);
+}
+
+DwContext *
+dw_service_get_context (DwService *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  return self->context;
+}
+
+void
+dw_service_invalidate (DwService *self)
+{
+  self->needs_refresh = TRUE;
+}
+
+static gboolean
+open_index (DwService *self, GError **error)
+{
+  if (self->index != NULL)
+    return TRUE;
+
+  self->index = dw_index_open (self->context, error);
+  if (self->index == NULL)
+    return FALSE;
+
+  if (self->options.policy == DW_REFRESH_NEVER && dw_index_was_replaced (self->index))
+    dw_service_invalidate (self);
+  return TRUE;
+}
+
+DwRefresh *
+dw_service_refresh (DwService *self, const DwRefreshOptions *options, GCancellable *cancellable,
+                    GError **error)
+{
+  DwRefresh *refresh;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  refresh =
+      open_index (self, error) ? dw_index_refresh (self->index, options, cancellable, error) : NULL;
+  if (refresh != NULL)
+    self->needs_refresh = FALSE;
+  return refresh;
+}
+
+DwIndex *
+dw_service_get_index (DwService *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (DwRefresh) refresh = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  if (g_cancellable_set_error_if_cancelled (cancellable, error) || !open_index (self, error))
+    return NULL;
+
+  /* A refresh rebuilds a damaged index. If it is cut short, the next use has to finish it. */
+  if (dw_index_is_damaged (self->index))
+    dw_service_invalidate (self);
+  if (!self->needs_refresh)
+    return self->index;
+
+  refresh = dw_service_refresh (
+      self, &(DwRefreshOptions){ .progress = self->options.progress, .data = self->options.data },
+      cancellable, error);
+  if (refresh == NULL)
+    return NULL;
+  if (self->options.refreshed != NULL)
+    self->options.refreshed (refresh, self->options.data);
+  return self->index;
+}
+
+gboolean
+dw_attempt_next (DwAttempt *self, GError **error)
+{
+  if (self->count > 0 && self->error == NULL)
+    return FALSE;
+
+  if (self->count > 0)
+    {
+      if (self->count == MAX_ATTEMPTS || !dw_index_is_damaged (self->index))
+        {
+          g_propagate_error (error, g_steal_pointer (&self->error));
+          return FALSE;
+        }
+      g_debug ("Rebuilding the index and trying again, after: %s", self->error->message);
+      g_clear_error (&self->error);
+      dw_service_invalidate (self->service);
+    }
+
+  self->count++;
+  self->index = dw_service_get_index (self->service, self->cancellable, error);
+  return self->index != NULL;
+}
+
+static void
+add_roots (GPtrArray *folders, const DwContext *context, const DwAgent *agent,
+           gboolean existing_only)
+{
+  for (guint i = 0; i < context->homes->len; i++)
+    {
+      g_auto (GStrv) roots = dw_agent_dup_roots (agent, context->homes->pdata[i], existing_only);
+
+      for (char **root = roots; *root != NULL; root++)
+        g_ptr_array_add (folders, g_strdup (*root));
+    }
+}
+
+GPtrArray *
+dw_service_list_watch_folders (DwService *self, const DwRefresh *refresh)
+{
+  GPtrArray *folders;
+
+  g_return_val_if_fail (self != NULL && refresh != NULL, NULL);
+
+  folders = g_ptr_array_new_with_free_func (g_free);
+  for (guint i = 0; i < refresh->folders->len; i++)
+    g_ptr_array_add (folders, g_strdup (refresh->folders->pdata[i]));
+
+  for (guint i = 0; i < self->context->agents->len; i++)
+    {
+      const DwAgent *agent = self->context->agents->pdata[i];
+
+      if (agent->enabled)
+        add_roots (folders, self->context, agent, FALSE);
+    }
+  return folders;
+}
+
+gint64
+dw_service_get_revision (DwService *self)
+{
+  g_return_val_if_fail (self != NULL, 0);
+
+  return open_index (self, NULL) ? dw_index_get_revision (self->index) : 0;
+}
+
+static DwIndexSummary *
+summarize (DwIndex *index, GError **error)
+{
+  g_autoptr (GPtrArray) counts = dw_index_count (index, DW_FACET_AGENT, error);
+  GPtrArray *problems = counts != NULL ? dw_index_list_problems (index, NULL, error) : NULL;
+  DwIndexSummary *summary;
+
+  if (problems == NULL)
+    return NULL;
+
+  summary = g_new0 (DwIndexSummary, 1);
+  summary->problems = problems;
+  for (guint i = 0; i < counts->len; i++)
+    summary->n_sessions += ((DwFacetCount *) counts->pdata[i])->n_sessions;
+  return summary;
+}
+
+DwIndexSummary *
+dw_service_summarize (DwService *self, GCancellable *cancellable, GError **error)
+{
+  DwIndexSummary *summary = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    summary = summarize (attempt.index, &attempt.error);
+  return summary;
+}
+
+GPtrArray *
+dw_service_list (DwService *self, const DwFilter *filter, GCancellable *cancellable, GError **error)
+{
+  GPtrArray *sessions = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    sessions = dw_index_list (attempt.index, filter, &attempt.error);
+  return sessions;
+}
+
+GPtrArray *
+dw_service_search (DwService *self, const DwQuery *query, const DwFilter *filter,
+                   GCancellable *cancellable, GError **error)
+{
+  GPtrArray *results = NULL;
+
+  g_return_val_if_fail (self != NULL && query != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    results = dw_index_search (attempt.index, query, filter, cancellable, &attempt.error);
+  return results;
+}
+
+GPtrArray *
+dw_service_count (DwService *self, DwFacet facet, GCancellable *cancellable, GError **error)
+{
+  GPtrArray *counts = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    counts = dw_index_count (attempt.index, facet, &attempt.error);
+  return counts;
+}
+
+DwSession *
+dw_service_resolve (DwService *self, const char *name, GCancellable *cancellable, GError **error)
+{
+  DwSession *session = NULL;
+
+  g_return_val_if_fail (self != NULL && name != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    session = dw_index_resolve (attempt.index, name, &attempt.error);
+  return session;
+}
+
+DwSession *
+dw_service_get_session (DwService *self, const char *agent, const char *id,
+                        GCancellable *cancellable, GError **error)
+{
+  DwSession *session = NULL;
+
+  g_return_val_if_fail (self != NULL && agent != NULL && id != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    session = dw_index_get_session (attempt.index, agent, id, &attempt.error);
+  return session;
+}
+
+/* The session is looked up again, because a rebuild gives it another reading. */
+static GPtrArray *
+list_problems (DwIndex *index, const DwSession *session, GError **error)
+{
+  g_autoptr (DwSession) current = dw_index_get_session (index, session->agent, session->id, error);
+
+  return current != NULL ? dw_index_list_problems (index, current, error) : NULL;
+}
+
+GPtrArray *
+dw_service_list_problems (DwService *self, const DwSession *session, GCancellable *cancellable,
+                          GError **error)
+{
+  GPtrArray *problems = NULL;
+
+  g_return_val_if_fail (self != NULL && session != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    problems = list_problems (attempt.index, session, &attempt.error);
+  return problems;
+}
+
+DwTranscript *
+dw_service_open_transcript (DwService *self, const char *agent, const char *id,
+                            GCancellable *cancellable, GError **error)
+{
+  DwTranscript *transcript = NULL;
+
+  g_return_val_if_fail (self != NULL && agent != NULL && id != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    transcript = dw_transcript_open (attempt.index, agent, id, &attempt.error);
+  return transcript;
+}
+
+static DwSessionContent *
+read_content (DwIndex *index, const DwSession *session, GError **error)
+{
+  g_autoptr (DwSessionContent) content = g_new0 (DwSessionContent, 1);
+
+  content->transcript = dw_transcript_open (index, session->agent, session->id, error);
+  if (content->transcript == NULL)
+    return NULL;
+
+  content->session = dw_transcript_get_session (content->transcript);
+  content->problems = dw_index_list_problems (index, content->session, error);
+  if (content->problems == NULL || !dw_transcript_pin (content->transcript, error))
+    return NULL;
+  return g_steal_pointer (&content);
+}
+
+DwSessionContent *
+dw_service_read (DwService *self, const DwSession *session, GCancellable *cancellable,
+                 GError **error)
+{
+  DwSessionContent *content = NULL;
+
+  g_return_val_if_fail (self != NULL && session != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    content = read_content (attempt.index, session, &attempt.error);
+  return content;
+}
+
+gboolean
+dw_service_export (DwService *self, const DwSession *session, const DwExportOptions *options,
+                   GOutputStream *stream, DwRedactions *redactions, GCancellable *cancellable,
+                   GError **error)
+{
+  gboolean is_done = FALSE;
+
+  g_return_val_if_fail (self != NULL && session != NULL && options != NULL, FALSE);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    is_done = dw_export (attempt.index, session, options, stream, redactions, cancellable,
+                         &attempt.error);
+  return is_done;
+}
+
+gboolean
+dw_service_export_to_file (DwService *self, const DwSession *session,
+                           const DwExportOptions *options, const char *path,
+                           DwRedactions *redactions, GCancellable *cancellable, GError **error)
+{
+  gboolean is_done = FALSE;
+
+  g_return_val_if_fail (self != NULL && session != NULL && options != NULL && path != NULL, FALSE);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    is_done = dw_export_to_file (attempt.index, session, options, path, redactions, cancellable,
+                                 &attempt.error);
+  return is_done;
+}
+
+static DwUsageReport *
+sum_usage (DwIndex *index, const DwFilter *filter, const char *path, GError **error)
+{
+  g_autoptr (DwPriceFile) prices = dw_price_file_load (dw_index_get_context (index)->config, path);
+
+  if (path != NULL && prices->error != NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&prices->error));
+      return NULL;
+    }
+  return dw_usage_report_new (index, filter, g_steal_pointer (&prices), error);
+}
+
+DwUsageReport *
+dw_service_usage (DwService *self, const DwFilter *filter, const char *prices,
+                  GCancellable *cancellable, GError **error)
+{
+  DwUsageReport *report = NULL;
+
+  g_return_val_if_fail (self != NULL && filter != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    report = sum_usage (attempt.index, filter, prices, &attempt.error);
+  return report;
+}
+
+static GStrv
+dup_roots (const DwContext *context, const DwAgent *agent, gboolean existing_only)
+{
+  GPtrArray *roots = g_ptr_array_new ();
+
+  add_roots (roots, context, agent, existing_only);
+  g_ptr_array_add (roots, NULL);
+  return (GStrv) g_ptr_array_free (roots, FALSE);
+}
+
+static DwAgentInfo *
+describe_agent (const DwContext *context, const DwAgent *agent, GPtrArray *counts)
+{
+  DwAgentInfo *info = g_new0 (DwAgentInfo, 1);
+
+  info->agent = agent;
+  info->roots = dup_roots (context, agent, context->config->is_demo);
+  info->existing_roots = dup_roots (context, agent, TRUE);
+  for (guint i = 0; i < counts->len; i++)
+    {
+      const DwFacetCount *count = counts->pdata[i];
+
+      if (g_str_equal (count->value, agent->key))
+        info->n_sessions = count->n_sessions;
+    }
+  return info;
+}
+
+GPtrArray *
+dw_service_list_agents (DwService *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) counts = dw_service_count (self, DW_FACET_AGENT, cancellable, error);
+  GPtrArray *agents;
+
+  if (counts == NULL)
+    return NULL;
+
+  agents = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_agent_info_free);
+  for (guint i = 0; i < self->context->agents->len; i++)
+    g_ptr_array_add (agents,
+                     describe_agent (self->context, self->context->agents->pdata[i], counts));
+  return agents;
+}
+
+JsonObject *
+dw_service_check (DwService *self, const DwCheckOptions *options, GCancellable *cancellable,
+                  GError **error)
+{
+  JsonObject *report = NULL;
+
+  g_return_val_if_fail (self != NULL && options != NULL, NULL);
+
+  if (options->mode != DW_CHECK_LOCAL && self->options.policy == DW_REFRESH_BY_CALLER)
+    dw_service_invalidate (self);
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    report = dw_check_run (attempt.index, options, cancellable, &attempt.error);
+  return report;
+}
+
+gboolean
+dw_service_accept (DwService *self, const DwAgent *agent, GCancellable *cancellable, GError **error)
+{
+  gboolean is_done = FALSE;
+
+  g_return_val_if_fail (self != NULL && agent != NULL, FALSE);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    is_done = dw_check_accept (attempt.index, agent, &attempt.error);
+  return is_done;
+}
+
+gboolean
+dw_service_undo_accept (DwService *self, const DwAgent *agent, GError **error)
+{
+  g_return_val_if_fail (self != NULL && agent != NULL, FALSE);
+
+  return dw_check_undo_accept (self->context, agent, error);
+}
+
+DwPrebump *
+dw_service_prebump (DwService *self, const DwPrebumpOptions *options, GCancellable *cancellable,
+                    GError **error)
+{
+  g_return_val_if_fail (self != NULL && options != NULL, NULL);
+
+  return dw_prebump_run (self->context, options, cancellable, error);
+}
+
+DwBoard *
+dw_service_grade (DwService *self, DwBenchProgressFunc progress, gpointer data,
+                  GCancellable *cancellable, GError **error)
+{
+  DwBoard *board = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    board = dw_local_board_new (attempt.index, progress, data, cancellable, &attempt.error);
+  return board;
+}

@@ -1,0 +1,197 @@
+/* The operations of Driftwood, for every front end.
+ *
+ * All of them block. A DwService belongs to one thread, like the transcripts opened from it; any
+ * number may exist at once, in any number of processes. It opens the index on the first operation
+ * that needs one. An operation that finds the index damaged rebuilds it and runs once more.
+ *
+ * Results belong to the caller. Every GCancellable may be NULL.
+ */
+#pragma once
+
+#include "check/dw-check.h"
+#include "export/dw-export.h"
+#include "index/dw-transcript.h"
+#include "index/refresh/dw-refresh.h"
+#include "index/search/dw-search.h"
+#include "prebump/dw-prebump.h"
+#include "service/dw-config-edit.h"
+#include "service/dw-library-ops.h"
+#include "service/dw-results.h"
+#include "session-bench/dw-local-board.h"
+#include "usage/dw-usage-report.h"
+
+G_BEGIN_DECLS
+
+typedef struct DwService DwService;
+
+typedef enum
+{
+  DW_REFRESH_BY_CALLER, /* Queries never wait: someone calls dw_service_refresh() as needed. */
+  DW_REFRESH_FIRST,     /* The index is refreshed once, before its first use. */
+  DW_REFRESH_NEVER,     /* The index is used as it is, unless opening it discarded its contents. */
+} DwRefreshPolicy;
+
+typedef struct
+{
+  DwRefreshPolicy policy;
+
+  /* For the refreshes that the service starts by itself. Either may be NULL. */
+  DwProgressFunc progress;
+  void (*refreshed) (const DwRefresh *refresh, gpointer data);
+  gpointer data;
+} DwServiceOptions;
+
+/* Touches no file, so it cannot fail. NULL @options are zeroed ones. */
+DwService *dw_service_open (DwContext *context, const DwServiceOptions *options);
+DwService *dw_service_ref (DwService *self);
+void dw_service_unref (DwService *self);
+DwContext *dw_service_get_context (DwService *self);
+
+/* The index, ready for use. Nothing done with it is repaired or retried. */
+DwIndex *dw_service_get_index (DwService *self, GCancellable *cancellable, GError **error);
+
+/* Refreshing */
+
+/* Waits while another thread or process is refreshing. @options may be NULL. */
+DwRefresh *dw_service_refresh (DwService *self, const DwRefreshOptions *options,
+                               GCancellable *cancellable, GError **error);
+
+/* The paths to watch after @refresh, with those where an agent will write on its first use. */
+GPtrArray *dw_service_list_watch_folders (DwService *self, const DwRefresh *refresh);
+
+/* Changes whenever the index does. It is 0 if the index cannot be opened. */
+gint64 dw_service_get_revision (DwService *self);
+
+/* The number of sessions, and everything that could not be read. */
+DwIndexSummary *dw_service_summarize (DwService *self, GCancellable *cancellable, GError **error);
+
+/* Sessions */
+
+/* DwSession, newest first. @filter may be NULL. */
+GPtrArray *dw_service_list (DwService *self, const DwFilter *filter, GCancellable *cancellable,
+                            GError **error);
+
+/* DwSearchResult, best first. @filter may be NULL. */
+GPtrArray *dw_service_search (DwService *self, const DwQuery *query, const DwFilter *filter,
+                              GCancellable *cancellable, GError **error);
+
+/* DwFacetCount, the most recently used first. */
+GPtrArray *dw_service_count (DwService *self, DwFacet facet, GCancellable *cancellable,
+                             GError **error);
+
+/* By "agent:id", an id or an unambiguous prefix of one; else G_IO_ERROR_NOT_FOUND. */
+DwSession *dw_service_resolve (DwService *self, const char *name, GCancellable *cancellable,
+                               GError **error);
+
+/* By its exact id; else G_IO_ERROR_NOT_FOUND. */
+DwSession *dw_service_get_session (DwService *self, const char *agent, const char *id,
+                                   GCancellable *cancellable, GError **error);
+
+/* DwProblem: what could not be read in @session. */
+GPtrArray *dw_service_list_problems (DwService *self, const DwSession *session,
+                                     GCancellable *cancellable, GError **error);
+
+/* For reading parts of a session. Keep a reference to @self until the transcript is freed. If
+ * loading from it fails with G_IO_ERROR_WRONG_ETAG or G_IO_ERROR_INVALID_DATA, open it again. */
+DwTranscript *dw_service_open_transcript (DwService *self, const char *agent, const char *id,
+                                          GCancellable *cancellable, GError **error);
+
+/* For reading all of a session: its text is verified first, so that output never stops halfway at
+ * damage. Free the result before the next call on @self. */
+DwSessionContent *dw_service_read (DwService *self, const DwSession *session,
+                                   GCancellable *cancellable, GError **error);
+
+/* With no @stream it only counts what it would mask. @redactions may be NULL. */
+gboolean dw_service_export (DwService *self, const DwSession *session,
+                            const DwExportOptions *options, GOutputStream *stream,
+                            DwRedactions *redactions, GCancellable *cancellable, GError **error);
+
+/* If it fails, what was at @path is still there. */
+gboolean dw_service_export_to_file (DwService *self, const DwSession *session,
+                                    const DwExportOptions *options, const char *path,
+                                    DwRedactions *redactions, GCancellable *cancellable,
+                                    GError **error);
+
+/* @prices names a price list to use in place of the configured one, and may be NULL. It is an error
+ * if that list cannot be used; a fault in the configured one is only noted in the report. */
+DwUsageReport *dw_service_usage (DwService *self, const DwFilter *filter, const char *prices,
+                                 GCancellable *cancellable, GError **error);
+
+/* DwAgentInfo for every agent, enabled or not, sorted by key. */
+GPtrArray *dw_service_list_agents (DwService *self, GCancellable *cancellable, GError **error);
+
+/* The library */
+
+/* A star also keeps the session. Taking it away leaves the copy. */
+gboolean dw_service_star (DwService *self, const DwSession *session, gboolean starred,
+                          GCancellable *cancellable, GError **error);
+
+/* A blank @name brings back the agent's own title. */
+gboolean dw_service_rename (DwService *self, const DwSession *session, const char *name,
+                            GCancellable *cancellable, GError **error);
+
+/* Adds @tags, or removes them. Each string is one tag, commas included, and case is ignored. If one
+ * is blank, nothing changes and the error is G_IO_ERROR_INVALID_ARGUMENT. */
+gboolean dw_service_tag (DwService *self, const DwSession *session, const char *const *tags,
+                         gboolean on, GCancellable *cancellable, GError **error);
+
+/* Replaces the tags in @session with @tags. One that was added since @session was loaded stays. */
+gboolean dw_service_set_tags (DwService *self, const DwSession *session, const char *const *tags,
+                              GCancellable *cancellable, GError **error);
+
+/* Copies @session with its subagents, or every session if that is NULL. From then on each refresh
+ * updates the copies. One failure does not stop the rest. @progress may be NULL. */
+gboolean dw_service_keep (DwService *self, const DwSession *session, DwProgressFunc progress,
+                          gpointer data, GCancellable *cancellable, GError **error);
+
+/* Puts back the files of @session and its subagents, and then refreshes unless the policy is
+ * DW_REFRESH_NEVER. It never overwrites: a file in the way is G_IO_ERROR_EXISTS. Rows of a database
+ * are G_IO_ERROR_NOT_SUPPORTED. @written gets the paths even if the refresh fails. @options and
+ * @written may be NULL. */
+gboolean dw_service_restore (DwService *self, const DwSession *session,
+                             const DwRestoreOptions *options, GStrv *written,
+                             GCancellable *cancellable, GError **error);
+
+/* Erases the star, name, tags and copies of @session and its subagents. Where the agent's own file
+ * is gone, their indexed text goes too. This cannot be undone, so ask first. @result may be NULL.
+ */
+gboolean dw_service_forget (DwService *self, const DwSession *session, DwForgetResult *result,
+                            GCancellable *cancellable, GError **error);
+
+/* The DwArchiveVersion of the session's copy, oldest first; empty if it has none. Needs no index.
+ */
+GPtrArray *dw_service_list_versions (DwService *self, const DwSession *session, GError **error);
+
+/* Needs no index. */
+gboolean dw_service_measure_kept (DwService *self, DwKeptSpace *space, GError **error);
+
+/* Formats */
+
+/* Saves the report, unless the mode is local. Any other mode refreshes first, if the policy is
+ * DW_REFRESH_BY_CALLER. */
+JsonObject *dw_service_check (DwService *self, const DwCheckOptions *options,
+                              GCancellable *cancellable, GError **error);
+
+/* Adds the agent's findings to the user's baseline. Breaking ones are G_IO_ERROR_NOT_SUPPORTED. */
+gboolean dw_service_accept (DwService *self, const DwAgent *agent, GCancellable *cancellable,
+                            GError **error);
+
+/* Needs no index. */
+gboolean dw_service_undo_accept (DwService *self, const DwAgent *agent, GError **error);
+
+/* Needs no index. An agent's failure is in the result, and is no error. */
+DwPrebump *dw_service_prebump (DwService *self, const DwPrebumpOptions *options,
+                               GCancellable *cancellable, GError **error);
+
+/* Grades this computer's stores for Session-Bench. @progress may be NULL. */
+DwBoard *dw_service_grade (DwService *self, DwBenchProgressFunc progress, gpointer data,
+                           GCancellable *cancellable, GError **error);
+
+/* Settings */
+
+/* Changes config.json and returns a context that obeys it; @self keeps its own. Needs no index. */
+DwContext *dw_service_edit_config (DwService *self, const DwConfigEdit *edit, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwService, dw_service_unref)
+
+G_END_DECLS
