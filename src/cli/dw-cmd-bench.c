@@ -2,8 +2,7 @@
 #include "dw-command.h"
 #include "dw-interrupt.h"
 #include "dw-output.h"
-#include "session-bench/dw-local-board.h"
-#include "session-bench/dw-published.h"
+#include "session-bench/dw-board.h"
 #include "session-bench/dw-size-probe.h"
 
 static void

@@ -1,5 +1,5 @@
 /* Session-Bench's evaluator, and `driftwood bench --published`. */
-#include "session-bench/dw-published.h"
+#include "session-bench/dw-board.h"
 #include "support/dw-test-quoted.h"
 #include "support/dw-test.h"
 #include "json/dw-bundle.h"

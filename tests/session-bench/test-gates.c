@@ -1,6 +1,6 @@
 /* The gates that a store answers, each on a store that passes and one that fails. */
-#include "session-bench/dw-local-board.h"
-#include "session-bench/dw-store-stats.h"
+#include "session-bench/dw-board.h"
+#include "session-bench/dw-store-stats-private.h"
 #include "support/dw-test-quoted.h"
 #include "support/dw-test.h"
 #include "json/dw-json-writer.h"

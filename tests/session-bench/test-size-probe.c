@@ -1,5 +1,5 @@
 /* `driftwood bench --probe`, against programs that stand in for Pi and OpenCode. */
-#include "session-bench/dw-append-watch.h"
+#include "session-bench/dw-append-watch-private.h"
 #include "support/dw-test-quoted.h"
 #include "support/dw-test.h"
 

@@ -1,4 +1,4 @@
-#include "session-bench/dw-append-watch.h"
+#include "session-bench/dw-append-watch-private.h"
 
 #include "os/dw-files.h"
 
@@ -11,21 +11,21 @@ typedef struct
   char *bytes;
   gsize size;
   DwGrowth growth;
-} Sighting;
+} Snapshot;
 
 struct DwAppendWatch
 {
   GStrv folders;
   const char *folder;    /* The one being walked. */
-  GHashTable *sightings; /* By absolute path. Only the thread uses it while it runs. */
+  GHashTable *snapshots; /* By absolute path. Only the thread uses it while it runs. */
   GAsyncQueue *stop;
   GThread *thread;
 };
 
 static void
-sighting_free (gpointer data)
+snapshot_free (gpointer data)
 {
-  g_free (((Sighting *) data)->bytes);
+  g_free (((Snapshot *) data)->bytes);
   g_free (data);
 }
 
@@ -34,8 +34,8 @@ visit_cb (const char *relative, gpointer data)
 {
   DwAppendWatch *self = data;
   g_autofree char *path = g_canonicalize_filename (relative, self->folder);
-  const Sighting *earlier = g_hash_table_lookup (self->sightings, path);
-  Sighting now = { .growth = earlier != NULL ? earlier->growth : DW_GROWTH_UNSEEN };
+  const Snapshot *earlier = g_hash_table_lookup (self->snapshots, path);
+  Snapshot now = { .growth = earlier != NULL ? earlier->growth : DW_GROWTH_UNSEEN };
 
   if (!g_str_has_suffix (path, ".jsonl") ||
       !g_file_get_contents (path, &now.bytes, &now.size, NULL))
@@ -48,7 +48,7 @@ visit_cb (const char *relative, gpointer data)
       else if (now.size > earlier->size)
         now.growth = MAX (now.growth, DW_GROWTH_APPENDED);
     }
-  g_hash_table_replace (self->sightings, g_steal_pointer (&path), g_memdup2 (&now, sizeof now));
+  g_hash_table_replace (self->snapshots, g_steal_pointer (&path), g_memdup2 (&now, sizeof now));
 }
 
 static void
@@ -80,7 +80,7 @@ dw_append_watch_new (GStrv folders)
   DwAppendWatch *self = g_new0 (DwAppendWatch, 1);
 
   self->folders = folders;
-  self->sightings = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, sighting_free);
+  self->snapshots = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, snapshot_free);
   self->stop = g_async_queue_new ();
   look (self);
   self->thread = g_thread_new ("append-watch", watch, self);
@@ -97,11 +97,11 @@ stop (DwAppendWatch *self)
 DwGrowth
 dw_append_watch_finish (DwAppendWatch *self, const char *path)
 {
-  const Sighting *sighting;
+  const Snapshot *snapshot;
 
   stop (self);
-  sighting = g_hash_table_lookup (self->sightings, path);
-  return sighting != NULL ? sighting->growth : DW_GROWTH_UNSEEN;
+  snapshot = g_hash_table_lookup (self->snapshots, path);
+  return snapshot != NULL ? snapshot->growth : DW_GROWTH_UNSEEN;
 }
 
 void
@@ -109,7 +109,7 @@ dw_append_watch_free (DwAppendWatch *self)
 {
   stop (self);
   g_async_queue_unref (self->stop);
-  g_hash_table_unref (self->sightings);
+  g_hash_table_unref (self->snapshots);
   g_strfreev (self->folders);
   g_free (self);
 }

@@ -1,7 +1,8 @@
 /* Report cards that are ranked against each other. */
 #pragma once
 
-#include "session-bench/dw-size-gates.h"
+#include "index/dw-index.h"
+#include "session-bench/dw-card.h"
 #include "json/dw-json-builder.h"
 
 G_BEGIN_DECLS
@@ -46,6 +47,20 @@ char *dw_board_dup_picks (const DwBoard *self, const DwNeed *need);
 
 /* What `driftwood bench --json` prints. @ids limits it to those agents, unless it is NULL. */
 JsonObject *dw_board_to_json (const DwBoard *self, const char *const *ids);
+
+/* The board that follows from Session-Bench's inputs; see data/bench/published.json. */
+DwBoard *dw_published_board_new (void);
+
+/* From a file of the same form. An error names the file, the agent and the gate. */
+DwBoard *dw_published_board_load (const char *path, GError **error);
+
+/* Called on the working thread before an agent's store is read. */
+typedef void (*DwBenchProgressFunc) (const DwAgent *agent, gpointer data);
+
+/* Grades the stores on this computer, and blocks. It starts no agent and fetches nothing. There is
+ * a card for each agent that has a session, or that the size probe has run. @func may be NULL. */
+DwBoard *dw_local_board_new (DwIndex *index, DwBenchProgressFunc func, gpointer data,
+                             GCancellable *cancellable, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwBoard, dw_board_unref)
 

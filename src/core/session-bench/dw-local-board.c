@@ -1,12 +1,12 @@
-#include "session-bench/dw-local-board.h"
+/* Builds the board of this computer. */
 
 #include "base/dw-text.h"
 #include "base/dw-time.h"
 #include "check/dw-check.h"
 #include "check/report/dw-report-store.h"
-#include "session-bench/dw-published.h"
+#include "session-bench/dw-board.h"
 #include "session-bench/dw-size-probe.h"
-#include "session-bench/dw-store-gates.h"
+#include "session-bench/dw-store-stats-private.h"
 #include "json/dw-object-view.h"
 
 #include <glib/gi18n.h>
@@ -133,8 +133,8 @@ static void
 judge_size (DwCard *card, const DwThresholds *thresholds, const DwJson *probe)
 {
   DwCell *cell = &card->cells[DW_GATE_S1];
-  g_autofree char *cold = dw_size_gates_format_bytes (dw_json_double (probe, "cold_start_bytes"));
-  g_autofree char *sidecars = dw_size_gates_format_bytes (dw_json_double (probe, "sidecar_bytes"));
+  g_autofree char *cold = dw_card_format_bytes (dw_json_double (probe, "cold_start_bytes"));
+  g_autofree char *sidecars = dw_card_format_bytes (dw_json_double (probe, "sidecar_bytes"));
 
   mark_as_probed (cell, probe);
   if (!dw_json_is_number (dw_json_get (probe, "bytes")))
@@ -147,7 +147,7 @@ judge_size (DwCard *card, const DwThresholds *thresholds, const DwJson *probe)
       return;
     }
 
-  dw_size_gates_judge_probe (card, thresholds, dw_json_double (probe, "bytes"));
+  dw_card_judge_probe (card, thresholds, dw_json_double (probe, "bytes"));
   if (dw_json_int (probe, "cold_start_bytes") > 0)
     dw_cell_add_note (cell,
                       _ ("That is the database’s mean growth over five runs. The run that created "

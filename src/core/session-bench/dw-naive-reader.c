@@ -1,6 +1,7 @@
+/* Reads a session the obvious way, and compares the messages with the real reader's. */
 /* Readers join fragments and strip wrappers, which is no fault of a format. So a message counts as
  * found if either its record or its text was, and as repeated only if both say so. */
-#include "session-bench/dw-naive-reader.h"
+#include "session-bench/dw-session-stats-private.h"
 
 #include "base/dw-text.h"
 

@@ -1,4 +1,5 @@
-#include "session-bench/dw-published.h"
+/* Builds a board from Session-Bench's inputs. */
+#include "session-bench/dw-board.h"
 
 #include "base/dw-text.h"
 #include "json/dw-bundle.h"
@@ -62,11 +63,11 @@ read_measurements (DwCard *card, const DwThresholds *limits, const DwJson *agent
     return FALSE;
 
   if (probe >= 0)
-    dw_size_gates_judge_probe (card, limits, probe);
+    dw_card_judge_probe (card, limits, probe);
   if (share >= 0)
-    dw_size_gates_judge_share (card, limits, share);
+    dw_card_judge_share (card, limits, share);
   if (dump >= 0 || (dw_json_is (found, DW_JSON_BOOL) && !dw_json_bool (found, NULL)))
-    dw_size_gates_judge_dump (card, limits, dump);
+    dw_card_judge_dump (card, limits, dump);
   return TRUE;
 }
 

@@ -1,4 +1,5 @@
-#include "session-bench/dw-session-size.h"
+/* Measures one session as it is stored. */
+#include "session-bench/dw-session-stats-private.h"
 
 #include "base/dw-text.h"
 #include "fingerprint/dw-rules.h"
@@ -26,7 +27,7 @@ struct DwSizeMeter
   const DwUnit *unit;
   const DwTraits *traits;
   gboolean only_bytes;
-  DwSessionSize *weight;
+  DwSessionSize *stored;
   GArray *shares;
   const DwRecord *record;
   DwJsonParser *parser;
@@ -53,12 +54,12 @@ dw_count_content (const DwJson *value)
 
 DwSizeMeter *
 dw_size_meter_new (const DwUnit *unit, const DwTraits *traits, gboolean only_bytes,
-                   DwSessionSize *weight)
+                   DwSessionSize *stored)
 {
   DwSizeMeter *self = g_new0 (DwSizeMeter, 1);
 
   *self =
-      (DwSizeMeter){ unit, traits, only_bytes, weight, g_array_new (FALSE, TRUE, sizeof (Share)) };
+      (DwSizeMeter){ unit, traits, only_bytes, stored, g_array_new (FALSE, TRUE, sizeof (Share)) };
   self->parser = dw_json_parser_new ();
   return self;
 }
@@ -114,7 +115,7 @@ bookkeeping_cb (const DwJson *value, gpointer data)
       g_string_append_printf (kind, ":%s", dw_json_string (member, "type"));
     else if (dw_json_string (member, "role") != NULL)
       g_string_append_printf (kind, ":%s", dw_json_string (member, "role"));
-  offer (&self->weight->bookkeeping, (gint64) bytes, kind->str);
+  offer (&self->stored->bookkeeping, (gint64) bytes, kind->str);
 }
 
 static void
@@ -122,14 +123,14 @@ note_unknown (DwSizeMeter *self)
 {
   g_autoptr (GString) kind = NULL;
 
-  if ((gint64) self->record->length <= self->weight->unknown.bytes ||
+  if ((gint64) self->record->length <= self->stored->unknown.bytes ||
       self->traits->baseline == NULL)
     return;
 
   kind = name_record (self);
   if (kind != NULL &&
       dw_json_member (dw_json_get (self->traits->baseline, "buckets"), kind->str) == NULL)
-    offer (&self->weight->unknown, (gint64) self->record->length, kind->str);
+    offer (&self->stored->unknown, (gint64) self->record->length, kind->str);
 }
 
 static void
@@ -158,8 +159,8 @@ record_cb (gpointer data, const DwRecord *record)
   if (dw_selector_run (selectors[DW_TRAIT_BOOKKEEPING], record, bookkeeping_cb, self) == 0 &&
       is_transcript)
     note_unknown (self);
-  if (self->weight->binary == NULL && !g_utf8_validate_len (record->text, record->length, NULL))
-    self->weight->binary = g_filename_display_basename (record->path);
+  if (self->stored->binary == NULL && !g_utf8_validate_len (record->text, record->length, NULL))
+    self->stored->binary = g_filename_display_basename (record->path);
 }
 
 DwObserver
@@ -184,29 +185,29 @@ measure_decompressed (const DwSizeMeter *self, const char *path)
 }
 
 static void
-weigh_source (DwSizeMeter *self, const DwSource *source, const Share *share)
+measure_source (DwSizeMeter *self, const DwSource *source, const Share *share)
 {
-  DwSessionSize *weight = self->weight;
+  DwSessionSize *stored = self->stored;
   gboolean is_shared = self->unit->member != NULL && source->format != DW_FORMAT_LINES;
 
   if (share->bytes == 0)
     return;
 
-  weight->content_bytes += share->content;
+  stored->content_bytes += share->content;
   if (is_shared || source->format == DW_FORMAT_SQLITE)
-    weight->total_bytes += share->bytes;
+    stored->total_bytes += share->bytes;
   else if (g_str_has_suffix (source->path, ".zst"))
     {
-      weight->is_compressed = TRUE;
-      weight->total_bytes += measure_decompressed (self, source->path);
+      stored->is_compressed = TRUE;
+      stored->total_bytes += measure_decompressed (self, source->path);
     }
   else
-    weight->total_bytes += MAX (source->stamp.size, share->end); /* It may have grown meanwhile. */
+    stored->total_bytes += MAX (source->stamp.size, share->end); /* It may have grown meanwhile. */
 }
 
 static void
-weigh_value (DwSizeMeter *self, sqlite3_stmt *row, int column, const char *table,
-             gboolean is_counted)
+measure_value (DwSizeMeter *self, sqlite3_stmt *row, int column, const char *table,
+               gboolean is_counted)
 {
   int type = sqlite3_column_type (row, column);
   const char *name = sqlite3_column_name (row, column);
@@ -219,8 +220,8 @@ weigh_value (DwSizeMeter *self, sqlite3_stmt *row, int column, const char *table
 
   if (type == SQLITE_BLOB && !g_utf8_validate_len (text, (gsize) bytes, NULL))
     {
-      if (self->weight->binary == NULL)
-        self->weight->binary = g_strdup_printf ("%s.%s", table, name);
+      if (self->stored->binary == NULL)
+        self->stored->binary = g_strdup_printf ("%s.%s", table, name);
     }
   else if (is_counted && (*text == '{' || *text == '['))
     json = dw_json_parser_parse (self->parser, text, bytes, NULL);
@@ -228,11 +229,11 @@ weigh_value (DwSizeMeter *self, sqlite3_stmt *row, int column, const char *table
   if (!is_counted)
     return;
 
-  self->weight->total_bytes += bytes;
+  self->stored->total_bytes += bytes;
   if (json != NULL)
-    self->weight->content_bytes += dw_count_content (json);
+    self->stored->content_bytes += dw_count_content (json);
   else if (type == SQLITE_TEXT && g_strv_contains (content_keys, name))
-    self->weight->content_bytes += bytes;
+    self->stored->content_bytes += bytes;
 }
 
 /* Other generations of a store lack some tables and columns; then there is no statement. */
@@ -253,9 +254,10 @@ prepare (const DwSizeMeter *self, sqlite3 *db, const char *sql, sqlite3_stmt **r
   return TRUE;
 }
 
-/* Where the descriptor names the transcript's streams, those have been weighed in place of rows. */
+/* Where the descriptor names the transcript's streams, those have been measured in place of rows.
+ */
 static void
-weigh_table (DwSizeMeter *self, sqlite3 *db, const DwJson *table, GError **error)
+measure_table (DwSizeMeter *self, sqlite3 *db, const DwJson *table, GError **error)
 {
   gboolean is_counted = self->shares->len == 0;
   g_autofree char *sql =
@@ -265,21 +267,21 @@ weigh_table (DwSizeMeter *self, sqlite3 *db, const DwJson *table, GError **error
   if ((is_counted || !self->only_bytes) && prepare (self, db, sql, &rows, error) && rows != NULL)
     while (dw_sqlite_next (rows, error))
       for (int column = 0; column < sqlite3_column_count (rows); column++)
-        weigh_value (self, rows, column, table->key, is_counted);
+        measure_value (self, rows, column, table->key, is_counted);
 }
 
 static void
-weigh_column (DwSizeMeter *self, sqlite3 *db, const DwJson *query, GError **error)
+measure_column (DwSizeMeter *self, sqlite3 *db, const DwJson *query, GError **error)
 {
   g_autoptr (sqlite3_stmt) rows = NULL;
 
   if (!self->only_bytes && prepare (self, db, query->string, &rows, error) && rows != NULL)
     while (dw_sqlite_next (rows, error))
-      offer (&self->weight->bookkeeping, sqlite3_column_bytes (rows, 0), query->key);
+      offer (&self->stored->bookkeeping, sqlite3_column_bytes (rows, 0), query->key);
 }
 
 static gboolean
-weigh_database (DwSizeMeter *self, const char *path, GError **error)
+measure_database (DwSizeMeter *self, const char *path, GError **error)
 {
   const DwJson *tables = dw_json_get (self->traits->json, "tables");
   GError *cause = NULL;
@@ -287,11 +289,11 @@ weigh_database (DwSizeMeter *self, const char *path, GError **error)
 
   DW_JSON_FOREACH (table, tables)
     if (cause == NULL && table->key != NULL && table->type == DW_JSON_STRING)
-      weigh_table (self, db, table, &cause);
+      measure_table (self, db, table, &cause);
 
   DW_JSON_FOREACH (query, dw_json_get (self->traits->json, "bookkeeping_columns"))
     if (cause == NULL && query->key != NULL && query->type == DW_JSON_STRING)
-      weigh_column (self, db, query, &cause);
+      measure_column (self, db, query, &cause);
 
   if (cause != NULL)
     g_propagate_error (error, cause);
@@ -304,11 +306,11 @@ dw_size_meter_finish (DwSizeMeter *self, const DwReading *reading, GError **erro
   const DwFile *main = dw_unit_get_main (self->unit);
 
   for (guint i = 0; i < MIN (reading->sources->len, self->shares->len); i++)
-    weigh_source (self, reading->sources->pdata[i], &g_array_index (self->shares, Share, i));
+    measure_source (self, reading->sources->pdata[i], &g_array_index (self->shares, Share, i));
 
-  if (self->weight->binary == NULL && dw_json_bool (self->traits->json, "binary"))
-    self->weight->binary = g_filename_display_basename (main->path);
+  if (self->stored->binary == NULL && dw_json_bool (self->traits->json, "binary"))
+    self->stored->binary = g_filename_display_basename (main->path);
   return main->layout->format != DW_FORMAT_SQLITE ||
          dw_json_get (self->traits->json, "tables") == NULL ||
-         weigh_database (self, main->path, error);
+         measure_database (self, main->path, error);
 }

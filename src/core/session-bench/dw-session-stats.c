@@ -1,7 +1,9 @@
-#include "session-bench/dw-session-stats.h"
+#include "session-bench/dw-session-stats-private.h"
 
-#include "session-bench/dw-lone-file.h"
+#include "base/dw-glob.h"
 #include "json/dw-json-writer.h"
+
+#include <errno.h>
 
 #define MAX_VERSION_CHARS 40
 
@@ -148,6 +150,86 @@ count_events (Watch *watch, const GArray *outline)
     }
 }
 
+/* A store in which one file is the only one on the disk. */
+typedef struct
+{
+  DwStore store;
+  DwStore *whole;
+  const char *path;
+} LoneStore;
+
+static gboolean
+lone_has (DwStore *store, const char *path, GError **error)
+{
+  if (g_str_equal (path, ((LoneStore *) store)->path))
+    return TRUE;
+
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, path);
+  return FALSE;
+}
+
+static GInputStream *
+lone_open (DwStore *store, const char *path, GError **error)
+{
+  DwStore *whole = ((LoneStore *) store)->whole;
+
+  return lone_has (store, path, error) ? whole->open (whole, path, error) : NULL;
+}
+
+static sqlite3 *
+lone_open_database (DwStore *store, const char *path, GError **error)
+{
+  DwStore *whole = ((LoneStore *) store)->whole;
+
+  return lone_has (store, path, error) ? whole->open_database (whole, path, error) : NULL;
+}
+
+static gboolean
+lone_stamp (DwStore *store, const char *path, DwStamp *stamp)
+{
+  DwStore *whole = ((LoneStore *) store)->whole;
+
+  *stamp = (DwStamp){ 0 };
+  return lone_has (store, path, NULL) && whole->stamp (whole, path, stamp);
+}
+
+static GStrv
+lone_find (DwStore *store, const char *glob)
+{
+  const char *path = ((LoneStore *) store)->path;
+  GStrv found = g_new0 (char *, 2);
+
+  if (dw_glob_match (glob, path, NULL))
+    found[0] = g_strdup (path);
+  return found;
+}
+
+static void
+lone_free (DwStore *store)
+{
+  g_free (store);
+}
+
+/* Reads a session from its main file or database alone. Fails as dw_pass_run() does. */
+static DwReading *
+read_lone_file (const DwUnit *unit, GCancellable *cancellable, GError **error)
+{
+  const DwFile *main = dw_unit_get_main (unit);
+  LoneStore *store = g_new0 (LoneStore, 1);
+  g_autoptr (DwUnit) lone = NULL;
+
+  *store = (LoneStore){ { lone_open, lone_open_database, lone_stamp, lone_find, lone_free },
+                        unit->store,
+                        main->path };
+  lone = dw_unit_new (unit->agent, unit->root, unit->machine, unit->key, &store->store);
+  lone->member = g_strdup (unit->member);
+  if (dw_unit_add_matched_file (lone, main->path, main->layout))
+    return dw_pass_run (lone, NULL, cancellable, error);
+
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "%s: %s", main->path, g_strerror (ENOENT));
+  return NULL;
+}
+
 static gboolean
 has_other_files (const DwReading *reading)
 {
@@ -158,7 +240,7 @@ has_other_files (const DwReading *reading)
   return n_files > 1;
 }
 
-/* What changes when the other files are taken away came from one of them. */
+/* A value that changes when the main file is read alone came from another file. */
 static gboolean
 find_lacks (DwSessionStats *self, const DwUnit *unit, const DwReading *reading,
             GCancellable *cancellable, GError **error)
@@ -171,7 +253,7 @@ find_lacks (DwSessionStats *self, const DwUnit *unit, const DwReading *reading,
   if (!has_other_files (reading))
     return TRUE;
 
-  lone = dw_read_lone_file (unit, cancellable, error);
+  lone = read_lone_file (unit, cancellable, error);
   if (lone == NULL)
     return FALSE;
 
@@ -189,7 +271,7 @@ dw_session_stats_new (DwUnit *unit, const DwTraits *traits, GCancellable *cancel
                       GError **error)
 {
   g_autoptr (DwSessionStats) self = g_new0 (DwSessionStats, 1);
-  g_autoptr (DwSizeMeter) meter = dw_size_meter_new (unit, traits, FALSE, &self->weight);
+  g_autoptr (DwSizeMeter) meter = dw_size_meter_new (unit, traits, FALSE, &self->stored);
   g_auto (Watch) watch = {
     self,
     g_build_filename (unit->root, dw_unit_get_main (unit)->path, NULL),
@@ -223,10 +305,10 @@ dw_session_stats_new (DwUnit *unit, const DwTraits *traits, GCancellable *cancel
 }
 
 gboolean
-dw_session_size_measure (DwUnit *unit, const DwTraits *traits, DwSessionSize *weight,
+dw_session_size_measure (DwUnit *unit, const DwTraits *traits, DwSessionSize *stored,
                          GCancellable *cancellable, GError **error)
 {
-  g_autoptr (DwSizeMeter) meter = dw_size_meter_new (unit, traits, TRUE, weight);
+  g_autoptr (DwSizeMeter) meter = dw_size_meter_new (unit, traits, TRUE, stored);
   DwObserver observer = dw_size_meter_observe (meter);
   DwPassOptions options = { NULL, &observer, 1 };
   g_autoptr (DwReading) reading = dw_pass_run (unit, &options, cancellable, error);
@@ -238,7 +320,7 @@ void
 dw_session_stats_free (DwSessionStats *self)
 {
   g_clear_pointer (&self->session, dw_session_unref);
-  dw_session_size_clear (&self->weight);
+  dw_session_size_clear (&self->stored);
   g_free (self->format_version);
   g_free (self);
 }

@@ -9,8 +9,8 @@
 #include "prebump/dw-escape-check.h"
 #include "prebump/dw-failure.h"
 #include "prebump/dw-prebump.h"
-#include "session-bench/dw-append-watch.h"
-#include "session-bench/dw-session-stats.h"
+#include "session-bench/dw-append-watch-private.h"
+#include "session-bench/dw-session-stats-private.h"
 #include "json/dw-bundle.h"
 
 /* A database grows by pages, and the limit is only two and a half of them. */
@@ -58,9 +58,9 @@ dw_size_probe_can_run (const DwAgent *agent)
   return agent->enabled && dw_prebump_can_run (agent, FALSE);
 }
 
-/* The sandbox goes, so this is all that tells why the agent failed. */
+/* The sandbox is deleted, so this output is the only record of why the agent failed. */
 static void
-keep_last_words (const Probe *self, const DwProcessResult *process)
+keep_output_tail (const Probe *self, const DwProcessResult *process)
 {
   g_autofree char *text =
       g_utf8_make_valid (dw_text_is_blank (process->err) ? process->out : process->err, -1);
@@ -91,7 +91,7 @@ run_once (const Probe *self, GError **error)
     return NULL;
   if (!dw_driver_run_check (run, self->agent, error))
     {
-      keep_last_words (self, run->process);
+      keep_output_tail (self, run->process);
       return NULL;
     }
 
@@ -207,16 +207,16 @@ probe_files (const Probe *self, const DwCapturedSession *captured, DwGrowth grow
 {
   g_autoptr (DwTraits) traits =
       dw_traits_new (self->agent, dw_unit_get_main (captured->unit)->layout);
-  g_auto (DwSessionSize) weight = { 0 };
+  g_auto (DwSessionSize) stored = { 0 };
 
-  if (!dw_session_size_measure (captured->unit, traits, &weight, self->cancellable, error))
+  if (!dw_session_size_measure (captured->unit, traits, &stored, self->cancellable, error))
     return FALSE;
-  if (weight.total_bytes == 0)
+  if (stored.total_bytes == 0)
     return dw_failure_set (error, DW_FAILURE_DISCOVERY, "discovery_violation: no transcript");
 
-  json_object_set_int_member (self->result, "bytes", weight.total_bytes);
+  json_object_set_int_member (self->result, "bytes", stored.total_bytes);
   json_object_set_int_member (self->result, "sidecar_bytes",
-                              MAX (measure_session_folders (self) - weight.total_bytes, 0));
+                              MAX (measure_session_folders (self) - stored.total_bytes, 0));
   if (growth != DW_GROWTH_UNSEEN)
     json_object_set_string_member (self->result, "growth",
                                    growth == DW_GROWTH_APPENDED ? "appended" : "rewritten");

@@ -1,4 +1,5 @@
-#include "session-bench/dw-store-gates.h"
+/* Judges the gates that a store can answer. */
+#include "session-bench/dw-store-stats-private.h"
 
 #include "base/dw-text.h"
 
@@ -85,8 +86,8 @@ judge_share (const Judge *self)
     {
       g_autofree char *size = g_format_size ((guint64) stats->total_bytes);
 
-      dw_size_gates_judge_share (self->card, self->thresholds,
-                                 100 * (double) stats->content_bytes / (double) stats->total_bytes);
+      dw_card_judge_share (self->card, self->thresholds,
+                           100 * (double) stats->content_bytes / (double) stats->total_bytes);
       dw_cell_add_note (self->cell,
                         ngettext ("Measured over %s in %u session.",
                                   "Measured over %s in %u sessions.",
@@ -105,15 +106,15 @@ judge_share (const Judge *self)
                       stats->n_unread, stats->unread_cause);
 
   DW_STORE_STATS_FOREACH (sampled, self->stats)
-    if (100 * (double) sampled->session_stats->weight.content_bytes <
-        self->thresholds->min_content_share * (double) sampled->session_stats->weight.total_bytes)
+    if (100 * (double) sampled->session_stats->stored.content_bytes <
+        self->thresholds->min_content_share * (double) sampled->session_stats->stored.total_bytes)
       point_to (self, sampled->session_stats);
 }
 
 static void
 note_unknown (const Judge *self, const DwLargest *unknown, GHashTable *noted)
 {
-  g_autofree char *size = dw_size_gates_format_bytes ((double) unknown->bytes);
+  g_autofree char *size = dw_card_format_bytes ((double) unknown->bytes);
 
   if (unknown->kind != NULL && (double) unknown->bytes > self->thresholds->max_fixed_record_bytes &&
       g_hash_table_add (noted, unknown->kind))
@@ -130,19 +131,19 @@ judge_dumps (const Judge *self)
   DW_STORE_STATS_FOREACH (sampled, self->stats)
     if (sampled->position < NEWEST_FOR_DUMPS)
       {
-        const DwSessionSize *weight = &sampled->session_stats->weight;
+        const DwSessionSize *stored = &sampled->session_stats->stored;
 
-        note_unknown (self, &weight->unknown, noted);
-        if (weight->bookkeeping.bytes > (largest != NULL ? largest->weight.bookkeeping.bytes : 0))
+        note_unknown (self, &stored->unknown, noted);
+        if (stored->bookkeeping.bytes > (largest != NULL ? largest->stored.bookkeeping.bytes : 0))
           largest = sampled->session_stats;
       }
 
-  dw_size_gates_judge_dump (self->card, self->thresholds,
-                            largest != NULL ? (double) largest->weight.bookkeeping.bytes : -1);
+  dw_card_judge_dump (self->card, self->thresholds,
+                      largest != NULL ? (double) largest->stored.bookkeeping.bytes : -1);
   if (largest == NULL)
     return;
 
-  dw_cell_add_note (self->cell, _ ("Its kind is “%s”."), largest->weight.bookkeeping.kind);
+  dw_cell_add_note (self->cell, _ ("Its kind is “%s”."), largest->stored.bookkeeping.kind);
   point_to (self, largest);
 }
 
@@ -323,7 +324,7 @@ judge_version (const Judge *self)
 static DwRatio
 is_plain (const DwSampled *sampled)
 {
-  return one (sampled->session_stats->weight.binary == NULL);
+  return one (sampled->session_stats->stored.binary == NULL);
 }
 
 static void
@@ -335,9 +336,9 @@ judge_plainness (const Judge *self)
   dw_cell_set (self->cell, require_percent (plain, 100),
                _ ("Sessions stored as plain text or JSON: %u of %u."), plain.count, plain.total);
   DW_STORE_STATS_FOREACH (sampled, self->stats)
-    if (sampled->session_stats->weight.binary != NULL && self->cell->notes->len == 0)
+    if (sampled->session_stats->stored.binary != NULL && self->cell->notes->len == 0)
       dw_cell_add_note (self->cell, _ ("“%s” is not UTF-8 text."),
-                        sampled->session_stats->weight.binary);
+                        sampled->session_stats->stored.binary);
 
   if (n_compressed > 0)
     dw_cell_add_note (self->cell,

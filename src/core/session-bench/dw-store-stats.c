@@ -1,4 +1,4 @@
-#include "session-bench/dw-store-stats.h"
+#include "session-bench/dw-store-stats-private.h"
 
 #include "agents/dw-discovery.h"
 #include "base/dw-text.h"
@@ -14,8 +14,8 @@ typedef struct
   GPtrArray *sessions;
   GHashTable *left;   /* The sessions that have not been read. */
   GHashTable *titles; /* By id, those that the agent keeps in a file of labels. */
-  GMutex lock;        /* Guards the stats's sums, for the workers. */
-} Taking;
+  GMutex lock;        /* Locks the sums, which the workers add to. */
+} Collector;
 
 typedef struct
 {
@@ -24,7 +24,7 @@ typedef struct
 } Task;
 
 static void
-taking_clear (Taking *self)
+collector_clear (Collector *self)
 {
   g_clear_pointer (&self->sessions, g_ptr_array_unref);
   g_hash_table_unref (self->left);
@@ -32,10 +32,10 @@ taking_clear (Taking *self)
   g_mutex_clear (&self->lock);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Taking, taking_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Collector, collector_clear)
 
 static void
-add_to_sums (Taking *self, const DwSessionSize *weight, const GError *error)
+add_to_sums (Collector *self, const DwSessionSize *stored, const GError *error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   DwStoreStats *stats = self->stats;
@@ -48,14 +48,14 @@ add_to_sums (Taking *self, const DwSessionSize *weight, const GError *error)
       return;
     }
 
-  stats->total_bytes += weight->total_bytes;
-  stats->content_bytes += weight->content_bytes;
-  stats->n_compressed += weight->is_compressed != FALSE;
+  stats->total_bytes += stored->total_bytes;
+  stats->content_bytes += stored->content_bytes;
+  stats->n_compressed += stored->is_compressed != FALSE;
 }
 
 /* FALSE if the session has been read already, or cannot be. */
 static gboolean
-take_task (Taking *self, DwSession *session, Task *task)
+take_task (Collector *self, DwSession *session, Task *task)
 {
   g_autoptr (GError) error = NULL;
   const DwLayout *layout;
@@ -79,7 +79,7 @@ take_task (Taking *self, DwSession *session, Task *task)
 }
 
 static DwSessionStats *
-inspect (Taking *self, DwSession *session)
+inspect (Collector *self, DwSession *session)
 {
   g_autoptr (GError) error = NULL;
   const char *title = g_hash_table_lookup (self->titles, session->id);
@@ -91,7 +91,7 @@ inspect (Taking *self, DwSession *session)
 
   session_stats = dw_session_stats_new (task.unit, task.traits, self->cancellable, &error);
   dw_unit_unref (task.unit);
-  add_to_sums (self, session_stats != NULL ? &session_stats->weight : NULL, error);
+  add_to_sums (self, session_stats != NULL ? &session_stats->stored : NULL, error);
   if (session_stats != NULL && title != NULL &&
       g_strcmp0 (title, session_stats->session->title) != 0)
     session_stats->lacks |= DW_LACKS_TITLE;
@@ -99,7 +99,7 @@ inspect (Taking *self, DwSession *session)
 }
 
 static void
-sample_subagents (Taking *self, const char *parent_id)
+sample_subagents (Collector *self, const char *parent_id)
 {
   for (guint i = 0; i < self->sessions->len; i++)
     {
@@ -117,7 +117,7 @@ sample_subagents (Taking *self, const char *parent_id)
 }
 
 static void
-take_sample (Taking *self)
+take_sample (Collector *self)
 {
   g_autoptr (GHashTable) ids = g_hash_table_new (g_str_hash, g_str_equal);
   DwStoreStats *stats = self->stats;
@@ -144,23 +144,23 @@ take_sample (Taking *self)
 }
 
 static void
-weigh_cb (gpointer task_data, gpointer data)
+measure_cb (gpointer task_data, gpointer data)
 {
   g_autofree Task *task = task_data;
   g_autoptr (GError) error = NULL;
-  g_auto (DwSessionSize) weight = { 0 };
-  Taking *self = data;
+  g_auto (DwSessionSize) stored = { 0 };
+  Collector *self = data;
 
-  dw_session_size_measure (task->unit, task->traits, &weight, self->cancellable, &error);
-  add_to_sums (self, &weight, error);
+  dw_session_size_measure (task->unit, task->traits, &stored, self->cancellable, &error);
+  add_to_sums (self, &stored, error);
   dw_unit_unref (task->unit);
 }
 
 static void
-weigh_the_rest (Taking *self)
+measure_the_rest (Collector *self)
 {
   int n_workers = (int) MIN (g_get_num_processors (), MAX_WORKERS);
-  GThreadPool *pool = g_thread_pool_new (weigh_cb, self, n_workers, FALSE, NULL);
+  GThreadPool *pool = g_thread_pool_new (measure_cb, self, n_workers, FALSE, NULL);
   Task task;
 
   for (guint i = 0; i < self->sessions->len; i++)
@@ -170,7 +170,7 @@ weigh_the_rest (Taking *self)
 }
 
 static void
-read_labels (Taking *self, DwUnit *unit)
+read_labels (Collector *self, DwUnit *unit)
 {
   g_autoptr (DwReading) reading = dw_pass_run (unit, NULL, self->cancellable, NULL);
 
@@ -183,9 +183,9 @@ read_labels (Taking *self, DwUnit *unit)
     }
 }
 
-/* The index's titles will not do: some are the user's, or an orchestrator's. */
+/* The index's titles cannot be used: some come from the user or an orchestrator. */
 static void
-find_titles (Taking *self)
+find_titles (Collector *self)
 {
   const DwAgent *agent = self->stats->agent;
   const GPtrArray *homes = dw_index_get_context (self->index)->homes;
@@ -211,7 +211,7 @@ DwStoreStats *
 dw_store_stats_new (DwIndex *index, const DwAgent *agent, GCancellable *cancellable, GError **error)
 {
   g_autoptr (DwStoreStats) stats = g_new0 (DwStoreStats, 1);
-  g_auto (Taking) self = { stats, index, cancellable };
+  g_auto (Collector) self = { stats, index, cancellable };
 
   stats->agent = agent;
   stats->sample = g_array_new (TRUE, FALSE, sizeof (DwSampled));
@@ -234,7 +234,7 @@ dw_store_stats_new (DwIndex *index, const DwAgent *agent, GCancellable *cancella
     {
       find_titles (&self);
       take_sample (&self);
-      weigh_the_rest (&self);
+      measure_the_rest (&self);
     }
   return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL
                                                                    : g_steal_pointer (&stats);

@@ -1,4 +1,4 @@
-#include "session-bench/dw-traits.h"
+#include "session-bench/dw-traits-private.h"
 
 #include "json/dw-bundle.h"
 #include "json/dw-json-writer.h"

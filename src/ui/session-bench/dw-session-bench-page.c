@@ -2,9 +2,8 @@
 
 #include "common/dw-widget-util.h"
 #include "session-bench/dw-board-view.h"
-#include "session-bench/dw-local-board.h"
+#include "session-bench/dw-board.h"
 #include "session-bench/dw-probe-row.h"
-#include "session-bench/dw-published.h"
 
 #include <glib/gi18n.h>
 

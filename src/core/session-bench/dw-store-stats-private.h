@@ -2,7 +2,8 @@
 #pragma once
 
 #include "index/dw-index.h"
-#include "session-bench/dw-session-stats.h"
+#include "session-bench/dw-card.h"
+#include "session-bench/dw-session-stats-private.h"
 
 G_BEGIN_DECLS
 
@@ -41,6 +42,14 @@ typedef struct
 DwStoreStats *dw_store_stats_new (DwIndex *index, const DwAgent *agent, GCancellable *cancellable,
                                   GError **error);
 void dw_store_stats_free (DwStoreStats *self);
+
+/* Fills in the cells of the 14 gates that a store can answer, and dates them @today. Their
+ * thresholds, but for S2 and S3, are Driftwood's. */
+void dw_store_gates_judge (DwCard *card, const DwStoreStats *stats, const DwThresholds *thresholds,
+                           const char *today);
+
+/* The format versions that the sample names, sorted. */
+GStrv dw_store_gates_dup_versions (const DwStoreStats *stats);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwStoreStats, dw_store_stats_free)
 

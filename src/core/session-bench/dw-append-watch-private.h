@@ -1,4 +1,4 @@
-/* Looks at the files of lines in some folders, many times a second, to see whether a running agent
+/* Polls the JSON Lines files in some folders, many times a second, to see whether a running agent
  * only ever appends to them. */
 #pragma once
 
@@ -19,7 +19,7 @@ typedef enum
 DwAppendWatch *dw_append_watch_new (GStrv folders);
 void dw_append_watch_free (DwAppendWatch *self);
 
-/* Takes a last look, ends the thread, and tells how the file at @path grew. */
+/* Polls once more, joins the thread, and returns how the file at @path grew. */
 DwGrowth dw_append_watch_finish (DwAppendWatch *self, const char *path);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwAppendWatch, dw_append_watch_free)
