@@ -3,7 +3,6 @@
 #include "dw-output.h"
 #include "dw-session-text.h"
 #include "usage/dw-usage-format.h"
-#include "usage/dw-usage-wording.h"
 
 #include <stdio.h>
 

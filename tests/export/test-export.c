@@ -1,6 +1,6 @@
 #include "export/dw-export.h"
 #include "export/dw-markdown.h"
-#include "export/dw-unified-diff.h"
+#include "export/dw-readable.h"
 #include "support/dw-test-chat.h"
 
 #include <glib/gstdio.h>

@@ -2,7 +2,7 @@
 #include "support/dw-test-quoted.h"
 #include "support/dw-test-server.h"
 #include "support/dw-test.h"
-#include "usage/dw-price-file.h"
+#include "usage/dw-price-list.h"
 
 #define STORED ".local/share/driftwood/prices.json"
 #define RATES "{'input_cost_per_token':1,'output_cost_per_token':2}"

@@ -1,7 +1,7 @@
 /* `driftwood usage`, and the sums behind it. */
 #include "support/dw-test-history.h"
 #include "support/dw-test-quoted.h"
-#include "usage/dw-usage-wording.h"
+#include "usage/dw-usage-format.h"
 
 #define NOON "2026-12-01T12:00:00Z"
 

@@ -3,7 +3,6 @@
 #include "export/dw-export-writer.h"
 #include "export/dw-markdown.h"
 #include "export/dw-readable.h"
-#include "export/dw-unified-diff.h"
 
 #include <glib/gi18n.h>
 #include <stdlib.h>

@@ -3,7 +3,6 @@
 #include "export/dw-export-writer.h"
 #include "export/dw-markdown.h"
 #include "export/dw-readable.h"
-#include "export/dw-unified-diff.h"
 
 #include <glib/gi18n.h>
 #include <stdlib.h>
@@ -128,7 +127,7 @@ rewrite (const char *text)
   return rewritten;
 }
 
-/* A message is copied as it was written, or else written anew, or else fenced. Writing it anew is
+/* A message is copied as it was written, or else rendered again, or else fenced. Rendering is
  * not always enough: a bare address swallows the backslash of an escape that follows it. */
 static void
 append_message (GString *out, const char *text)

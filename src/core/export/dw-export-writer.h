@@ -34,6 +34,5 @@ typedef struct
 
 extern const DwExportWriter dw_markdown_writer;
 extern const DwExportWriter dw_html_writer;
-extern const DwExportWriter dw_json_writer;
 
 G_END_DECLS

@@ -11,14 +11,56 @@
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
+#include <string.h>
 
 #define FLUSH_SIZE ((gsize) 64 * 1024)
 #define MAX_NAME_LENGTH 60
 
+static void
+begin_json (GString *out, const DwExportHead *head)
+{
+  g_autofree char *text = dw_object_to_text (head->json);
+
+  *strrchr (text, '}') = '\0';
+  g_string_append_printf (out, "%s,\n  \"events\": [", g_strchomp (text));
+}
+
+static void
+add_json (GString *out, const DwExportItem *item)
+{
+  g_autoptr (JsonObject) object = dw_event_to_json (item->event);
+  g_autofree char *text = NULL;
+  g_auto (GStrv) lines = NULL;
+
+  if (item->image != NULL)
+    {
+      g_autofree char *data =
+          g_base64_encode (g_bytes_get_data (item->image, NULL), g_bytes_get_size (item->image));
+
+      json_object_set_string_member (object, "data", data);
+    }
+
+  text = g_strchomp (dw_object_to_text (object));
+  lines = g_strsplit (text, "\n", -1);
+  if (!item->is_first)
+    g_string_append_c (out, ',');
+  for (char **line = lines; *line != NULL; line++)
+    g_string_append (g_string_append (out, "\n    "), *line);
+}
+
+/* The document that `driftwood show --json` prints, with the data of images added. */
+static const DwExportWriter json_writer = {
+  .name = "json",
+  .has_images = TRUE,
+  .begin = begin_json,
+  .add = add_json,
+  .end = "\n  ]\n}\n",
+};
+
 static const DwExportWriter *const writers[DW_N_EXPORT_FORMATS] = {
   [DW_EXPORT_MARKDOWN] = &dw_markdown_writer,
   [DW_EXPORT_HTML] = &dw_html_writer,
-  [DW_EXPORT_JSON] = &dw_json_writer,
+  [DW_EXPORT_JSON] = &json_writer,
 };
 
 typedef struct
@@ -59,7 +101,7 @@ dw_export_suggest_name (const DwSession *session, const DwExportOptions *options
   g_autofree char *title = NULL;
   GString *name = g_string_new (NULL);
 
-  /* A name is seen in more places than the file is, so it never has a secret. */
+  /* A file name shows in more places than its contents do, so it is always redacted. */
   dw_redactor_add_home_of (redactor, session->cwd);
   title = dw_redactor_apply_to_excerpt (redactor, session->title != NULL ? session->title : "");
 
@@ -86,7 +128,7 @@ format_time (gint64 time)
   return dw_time_format_local (time, "%F %R %Z");
 }
 
-/* A session's strings lie in its object, or in arrays of it. */
+/* A session's strings are members of its object, or elements of arrays in it. */
 static void
 redact_node (DwRedactor *redactor, JsonNode *node)
 {
@@ -169,7 +211,7 @@ redact_event (DwRedactor *redactor, DwEvent *event)
     }
 }
 
-/* An image that is gone, or was only named, leaves its description. */
+/* NULL for an image that is missing or only referenced; its description is exported instead. */
 static GBytes *
 load_image (Export *self, const DwEvent *event)
 {
@@ -284,9 +326,9 @@ dw_export (DwIndex *index, const DwSession *session, const DwExportOptions *opti
   outline = dw_transcript_get_outline (transcript);
   for (DwEventId id = 0; id < outline->len; id++)
     {
-      DwOutlineItem mark = g_array_index (outline, DwOutlineItem, id);
+      DwOutlineItem item = g_array_index (outline, DwOutlineItem, id);
 
-      if ((options->all || dw_event_is_shown (mark.kind, mark.flags)) &&
+      if ((options->all || dw_event_is_shown (item.kind, item.flags)) &&
           !export_event (&self, id, cancellable, error))
         return FALSE;
     }
@@ -297,7 +339,7 @@ dw_export (DwIndex *index, const DwSession *session, const DwExportOptions *opti
   return flush (&self, cancellable, error);
 }
 
-/* Closing with a cancelled cancellable is how GIO gives up a replacement. */
+/* Closing with a cancelled cancellable is how GIO aborts a replacement. */
 static void
 abandon (GOutputStream *stream)
 {

@@ -1,4 +1,4 @@
-/* Making events fit to be read by people, in the window or in an export. */
+/* Prepares events and their diffs for display, in the window or in an export. */
 #pragma once
 
 #include "model/dw-event.h"
@@ -25,5 +25,19 @@ gboolean dw_outline_is_yours (const GArray *outline, DwEventId id);
 
 /* The media type of PNG, JPEG, GIF or WebP data, else NULL. What a store claims does not count. */
 const char *dw_image_sniff_type (GBytes *image);
+
+/* The values are letters, so that the kinds of a diff's lines make a string. */
+typedef enum
+{
+  DW_DIFF_CONTEXT = ' ',
+  DW_DIFF_ADDED = '+',
+  DW_DIFF_REMOVED = '-',
+  DW_DIFF_HEADER = '@', /* Names a file or starts a hunk. */
+} DwDiffLine;
+
+/* A DwDiffLine for each line of @diff. */
+char *dw_unified_diff_classify (const char *diff);
+
+void dw_unified_diff_count (const char *diff, guint *added, guint *removed);
 
 G_END_DECLS

@@ -17,7 +17,7 @@
 #include "service/dw-config-edit.h"
 #include "service/dw-library-ops.h"
 #include "service/dw-results.h"
-#include "session-bench/dw-local-board.h"
+#include "session-bench/dw-board.h"
 #include "usage/dw-usage-report.h"
 
 G_BEGIN_DECLS

@@ -1,6 +1,7 @@
-/* Prices for each token, from a list in the format of LiteLLM's. */
+/* Prices for each token, from a list in the format of LiteLLM's, and the file that holds it. */
 #pragma once
 
+#include "config/dw-config.h"
 #include "model/dw-usage.h"
 
 G_BEGIN_DECLS
@@ -28,5 +29,24 @@ const char *dw_price_get_name (const DwPrice *self);
 double dw_price_estimate (const DwPrice *self, const DwTokens *tokens, gboolean is_sum);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwPriceList, dw_price_list_free)
+
+/* The price list on disk: the one that the user names, else the one that was fetched. */
+typedef struct
+{
+  char *path;
+  gboolean is_fetched; /* Rather than the user's own. */
+  gint64 updated_at;
+  DwPriceList *list; /* NULL if none was fetched yet, or there is an error. */
+  GError *error;     /* It names the file. */
+} DwPriceFile;
+
+/* A @path that is not NULL takes the place of the config's "price_list". Never NULL. */
+DwPriceFile *dw_price_file_load (const DwConfig *config, const char *path);
+void dw_price_file_free (DwPriceFile *self);
+
+/* Blocks. The stored list is replaced only by a whole one that prices some model. */
+gboolean dw_price_file_fetch (const DwConfig *config, GCancellable *cancellable, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwPriceFile, dw_price_file_free)
 
 G_END_DECLS

@@ -1,4 +1,4 @@
-/* Usage for programs. The keys and columns are public. */
+/* Formats usage as JSON and CSV, whose keys and columns are public, and as text for people. */
 #pragma once
 
 #include "usage/dw-usage-report.h"
@@ -8,7 +8,20 @@ G_BEGIN_DECLS
 /* @rows are DwUsageRow of @report, grouped @by. */
 JsonObject *dw_usage_to_json (const DwUsageReport *report, GPtrArray *rows, DwUsageGrouping by);
 
-/* With a heading. A spreadsheet takes no cell for a formula. */
+/* With a heading. Cells are escaped so that no spreadsheet runs one as a formula. */
 char *dw_usage_to_csv (GPtrArray *rows, DwUsageGrouping by);
+
+/* To three digits: "950", "12.5k", "1.2B". */
+char *dw_usage_word_count (gint64 count);
+
+/* "$12.30". A positive amount is never shown as zero. */
+char *dw_usage_word_dollars (double dollars);
+
+/* "$1.20 + ~$3.40 + unknown", with only the parts that @sum has. The tilde marks the estimate. */
+char *dw_usage_word_cost (const DwUsageSum *sum);
+
+/* Sentences on what the report's dollars, and its tokens, leave out. NULL if that is nothing. */
+char *dw_usage_word_unpriced (const DwUsageReport *report);
+char *dw_usage_word_uncounted (const DwUsageReport *report);
 
 G_END_DECLS

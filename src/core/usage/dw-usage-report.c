@@ -18,7 +18,7 @@ typedef struct
   GHashTable *sessions; /* By row. */
   GTimeZone *zone;
 
-  /* Of the response before. */
+  /* Cached from the previous response. */
   gint64 quarter;
   DwDay day;
   const DwPrice *price;

@@ -1,8 +1,8 @@
-/* Tokens and dollars, summed over every response once. */
+/* Tokens and dollars, summed over deduplicated responses. */
 #pragma once
 
 #include "index/dw-catalog.h"
-#include "usage/dw-price-file.h"
+#include "usage/dw-price-list.h"
 
 G_BEGIN_DECLS
 
@@ -16,7 +16,7 @@ DwDay dw_day_from_time (gint64 time);
 /* @format is for g_date_time_format(). NULL for an unknown day. */
 char *dw_day_format (DwDay day, const char *format);
 
-/* Each token is paid for in the cost, or in the estimate, or is unpriced. */
+/* Each token counts towards exactly one of the cost, the estimate and the unpriced tokens. */
 typedef struct
 {
   DwTokens tokens;
@@ -27,7 +27,7 @@ typedef struct
 
 #define DW_USAGE_SUM_INIT ((DwUsageSum){ .cost = DW_COST_UNKNOWN, .estimate = DW_COST_UNKNOWN })
 
-/* Responses that follow each other in one session, on one day and under one model. */
+/* Consecutive responses in one session, on one day and under one model. */
 typedef struct
 {
   const DwSession *session;

@@ -4,7 +4,6 @@
 #include "base/dw-text.h"
 #include "export/dw-markdown.h"
 #include "export/dw-readable.h"
-#include "export/dw-unified-diff.h"
 #include "transcript/dw-prose.h"
 
 #include <glib/gi18n.h>

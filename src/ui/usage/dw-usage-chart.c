@@ -2,8 +2,8 @@
 
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
+#include "usage/dw-usage-format.h"
 #include "usage/dw-usage-plot.h"
-#include "usage/dw-usage-wording.h"
 
 #include <glib/gi18n.h>
 

@@ -3,9 +3,9 @@
 #include "common/dw-filter-bar.h"
 #include "common/dw-widget-util.h"
 #include "usage/dw-usage-chart.h"
+#include "usage/dw-usage-format.h"
 #include "usage/dw-usage-table.h"
 #include "usage/dw-usage-totals.h"
-#include "usage/dw-usage-wording.h"
 
 #include <glib/gi18n.h>
 

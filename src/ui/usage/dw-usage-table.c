@@ -3,7 +3,7 @@
 #include "base/dw-text.h"
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
-#include "usage/dw-usage-wording.h"
+#include "usage/dw-usage-format.h"
 
 #include <glib/gi18n.h>
 

@@ -1,7 +1,7 @@
 #include "usage/dw-usage-totals.h"
 
 #include "common/dw-widget-util.h"
-#include "usage/dw-usage-wording.h"
+#include "usage/dw-usage-format.h"
 
 #include <glib/gi18n.h>
 
