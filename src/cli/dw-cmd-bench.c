@@ -1,7 +1,7 @@
 #include "dw-board-text.h"
 #include "dw-command.h"
-#include "dw-interrupt.h"
 #include "dw-output.h"
+#include "os/dw-system.h"
 #include "session-bench/dw-board.h"
 #include "session-bench/dw-size-probe.h"
 

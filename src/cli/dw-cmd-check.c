@@ -5,12 +5,12 @@
 #include "dw-check-summary.h"
 #include "dw-cmd-prebump.h"
 #include "dw-command.h"
-#include "dw-interrupt.h"
 #include "dw-output.h"
+#include "os/dw-stdio.h"
+#include "os/dw-system.h"
 #include "json/dw-object-view.h"
 
 #include <math.h>
-#include <unistd.h>
 
 #define EXIT_FAILED_ON 2
 
@@ -174,7 +174,7 @@ present (DwCommand *command, const Flags *flags, JsonObject *report)
 
   if (command->json)
     dw_output_object (report);
-  else if (flags->check.mode == DW_CHECK_WEEKLY && isatty (STDOUT_FILENO))
+  else if (flags->check.mode == DW_CHECK_WEEKLY && dw_stdio_is_terminal (DW_STDOUT))
     dw_summary_print_words (report, command->context);
   else
     dw_summary_print_codes (report);

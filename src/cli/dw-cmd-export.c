@@ -1,9 +1,8 @@
 #include "dw-command.h"
 #include "export/dw-export.h"
+#include "os/dw-stdio.h"
 
-#include <gio/gunixoutputstream.h>
 #include <glib/gi18n.h>
-#include <unistd.h>
 
 /* --format decides; without it, --json or the extension of the output does. */
 static gboolean
@@ -29,7 +28,7 @@ write_export (DwIndex *index, const DwSession *session, const DwExportOptions *o
   if (path != NULL && !g_str_equal (path, "-"))
     return dw_export_to_file (index, session, options, path, redactions, NULL, error);
 
-  out = g_unix_output_stream_new (STDOUT_FILENO, FALSE);
+  out = dw_stdio_open_output ();
   return dw_export (index, session, options, out, redactions, NULL, error);
 }
 

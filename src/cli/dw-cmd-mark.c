@@ -2,8 +2,7 @@
  * action in several agents, so it prints nothing and exits 0 whatever happens. */
 #include "dw-command.h"
 #include "live/dw-hook-handler.h"
-
-#include <signal.h>
+#include "os/dw-system.h"
 
 typedef struct
 {
@@ -74,8 +73,7 @@ dw_cmd_mark (DwCommand *command)
   g_autoptr (DwMarker) marker = NULL;
   g_autoptr (GError) error = NULL;
 
-  signal (SIGPIPE, SIG_IGN);
-  signal (SIGXFSZ, SIG_IGN);
+  dw_system_survive_failed_writes ();
 
   if (parse_options (command, &options, &error) && !command->demo)
     marker = dw_hook_handle (&(DwHookRequest){ options.agent, dw_hook_event_parse (options.event),

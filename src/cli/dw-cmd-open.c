@@ -1,8 +1,6 @@
 #include "dw-command.h"
-#include "os/dw-files.h"
 #include "os/dw-install.h"
-
-#include <unistd.h>
+#include "os/dw-process.h"
 
 int
 dw_cmd_open (DwCommand *command)
@@ -33,7 +31,6 @@ dw_cmd_open (DwCommand *command)
     }
 
   argv = g_strv_builder_end (words);
-  execvp (argv[0], argv);
-  dw_files_fail (&error, argv[0]);
+  dw_process_exec (argv[0], (const char *const *) argv, NULL, NULL, &error);
   return dw_command_fail (command, error);
 }

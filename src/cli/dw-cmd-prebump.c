@@ -2,8 +2,8 @@
 
 #include "base/dw-text.h"
 #include "check/report/dw-report-store.h"
-#include "dw-interrupt.h"
 #include "dw-output.h"
+#include "os/dw-system.h"
 
 #include <stdio.h>
 

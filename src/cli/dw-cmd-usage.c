@@ -1,7 +1,7 @@
 #include "dw-filter-options.h"
-#include "dw-interrupt.h"
 #include "dw-output.h"
 #include "dw-session-text.h"
+#include "os/dw-system.h"
 #include "usage/dw-usage-format.h"
 
 #include <stdio.h>

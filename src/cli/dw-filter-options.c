@@ -1,6 +1,7 @@
 #include "dw-filter-options.h"
 
 #include "base/dw-time.h"
+#include "os/dw-paths.h"
 
 #include <string.h>
 
@@ -52,7 +53,7 @@ make_project_absolute (DwFilterOptions *self)
   g_autofree char *typed = g_steal_pointer (&self->project);
 
   if (g_str_has_prefix (typed, "~/"))
-    self->project = g_build_filename (g_get_home_dir (), typed + 2, NULL);
+    self->project = dw_path_expand_home (typed, NULL);
   else if (g_regex_match_simple ("^\\.\\.?(/|$)", typed, G_REGEX_RAW, 0))
     self->project = g_canonicalize_filename (typed, NULL);
   else

@@ -1,12 +1,11 @@
 #include "dw-output.h"
 
 #include "base/dw-text.h"
+#include "os/dw-stdio.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #define COLUMN_GAP 2
 #define LEAST_LAST_WIDTH 24
@@ -80,7 +79,7 @@ has_colour (void)
   static int answer = -1;
 
   if (answer < 0)
-    answer = isatty (STDOUT_FILENO) && dw_text_is_blank (g_getenv ("NO_COLOR")) &&
+    answer = dw_stdio_is_terminal (DW_STDOUT) && dw_text_is_blank (g_getenv ("NO_COLOR")) &&
              g_strcmp0 (g_getenv ("TERM"), "dumb") != 0;
   return answer;
 }
@@ -186,9 +185,9 @@ cut_to_width (const char *text, guint width)
 static guint
 terminal_width (void)
 {
-  struct winsize size;
+  guint width = dw_stdio_get_width ();
 
-  return ioctl (STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : G_MAXINT;
+  return width > 0 ? width : G_MAXINT;
 }
 
 void
@@ -225,7 +224,7 @@ dw_output_progress (const char *text)
 {
   static gboolean is_showing;
 
-  if ((text != NULL || is_showing) && isatty (STDERR_FILENO))
+  if ((text != NULL || is_showing) && dw_stdio_is_terminal (DW_STDERR))
     g_printerr ("\r\033[K%s", text != NULL ? text : "");
   is_showing = text != NULL;
 }

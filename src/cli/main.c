@@ -2,6 +2,7 @@
 #include "dw-command.h"
 #include "dw-output.h"
 #include "os/dw-locale.h"
+#include "os/dw-system.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -107,6 +108,7 @@ main (int argc, char **argv)
 {
   int status;
 
+  dw_system_init ();
   dw_locale_init ();
   g_set_prgname ("driftwood");
   if (!run (argv, FALSE, &status))

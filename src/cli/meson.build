@@ -34,7 +34,6 @@ cli_sources = files(
   'dw-cmd-steward.c',
   'dw-command.c',
   'dw-filter-options.c',
-  'dw-interrupt.c',
   'dw-output.c',
   'dw-session-text.c',
   'main.c',

@@ -1,5 +1,5 @@
 core_deps = [
-  dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system'),
+  dependency('gio-2.0', version: '>= 2.74', include_type: 'system'),
   dependency('json-glib-1.0', include_type: 'system'),
   dependency('sqlite3', version: '>= 3.40', include_type: 'system'),
   dependency('libzstd', include_type: 'system'),

@@ -1,13 +1,12 @@
 #include "dw-net.h"
 
 #include "http/dw-fetch.h"
+#include "os/dw-stdio.h"
 #include "json/dw-json.h"
 
-#include <gio/gunixinputstream.h>
 #include <libsoup/soup.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct
 {
@@ -226,7 +225,7 @@ send_message (SoupMessage *message, double timeout_seconds)
 int
 dw_net_fetch (void)
 {
-  g_autoptr (GInputStream) input = g_unix_input_stream_new (STDIN_FILENO, FALSE);
+  g_autoptr (GInputStream) input = dw_stdio_open_input ();
   g_autoptr (GDataInputStream) lines = g_data_input_stream_new (input);
   g_autofree char *line = g_data_input_stream_read_line (lines, NULL, NULL, NULL);
   g_autoptr (DwJson) request = line != NULL ? dw_json_parse (line, -1, NULL) : NULL;

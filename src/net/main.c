@@ -1,9 +1,11 @@
 #include "dw-net.h"
 #include "os/dw-install.h"
+#include "os/dw-system.h"
 
 int
 main (int argc, char **argv)
 {
+  dw_system_init ();
   if (argc == 2 && g_str_equal (argv[1], "fetch"))
     {
       dw_install_init_bundle ();

@@ -1,5 +1,6 @@
 #include "os/dw-install.h"
 #include "os/dw-locale.h"
+#include "os/dw-system.h"
 #include "window/dw-application.h"
 
 int
@@ -7,6 +8,7 @@ main (int argc, char **argv)
 {
   g_autoptr (DwApplication) application = NULL;
 
+  dw_system_init ();
   dw_install_init_bundle ();
   dw_locale_init ();
   application = dw_application_new ();

@@ -2,15 +2,13 @@
 
 #include "base/dw-glob.h"
 #include "base/dw-shell.h"
-#include "os/dw-flatpak.h"
+#include "os/dw-install.h"
 #include "os/dw-process.h"
 #include "os/dw-program.h"
 #include "os/dw-terminal.h"
 
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
 #include <string.h>
-#include <unistd.h>
 
 G_DEFINE_QUARK (dw_resume_error, dw_resume_error)
 
@@ -228,22 +226,15 @@ dw_resume_exec (const DwResume *self, GError **error)
   if (dw_flatpak_is_inside ())
     {
       g_autofree char *script = dup_script (self, program);
+      const char *argv[] = { "flatpak-spawn", "--host", "/bin/sh", "-c", script, NULL };
 
-      execlp ("flatpak-spawn", "flatpak-spawn", "--host", "/bin/sh", "-c", script, NULL);
-      dw_files_fail (error, "flatpak-spawn");
+      dw_process_exec (argv[0], argv, NULL, NULL, error);
       return;
     }
 
   if (self->folder != NULL)
-    {
-      if (g_chdir (self->folder) != 0)
-        {
-          dw_files_fail (error, self->folder);
-          return;
-        }
-      environment = g_environ_setenv (environment, "PWD", self->folder, TRUE);
-    }
+    environment = g_environ_setenv (environment, "PWD", self->folder, TRUE);
   environment = g_environ_setenv (environment, "PATH", program->search_path, TRUE);
-  execve (program->path, self->argv, environment);
-  dw_files_fail (error, program->path);
+  dw_process_exec (program->path, (const char *const *) self->argv,
+                   (const char *const *) environment, self->folder, error);
 }

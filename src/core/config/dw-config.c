@@ -6,27 +6,15 @@
 #include "json/dw-json-writer.h"
 
 #include <glib/gi18n.h>
-#include <stdlib.h>
 
 static const char built_in[] = "{\"agents\":{},\"homes\":[],\"keep_all\":false,\"offline\":false,"
                                "\"price_list\":\"\",\"price_list_url\":\"\"}";
 
-/* By this process's variables and not the home's: inside Flatpak, these are the sandbox's. */
-static char *
-own_folder (const DwHome *home, const char *variable, const char *fallback)
-{
-  const char *base = g_getenv (variable);
-
-  if (base != NULL && g_path_is_absolute (base))
-    return g_build_filename (base, "driftwood", NULL);
-  return g_build_filename (home->path, fallback, "driftwood", NULL);
-}
-
 static void
-choose_folders (DwConfig *self, const DwHome *home)
+choose_folders (DwConfig *self)
 {
-  g_autofree char *cache = own_folder (home, "XDG_CACHE_HOME", ".cache");
-  g_autofree char *config = own_folder (home, "XDG_CONFIG_HOME", ".config");
+  g_autofree char *cache = dw_paths_dup_user_folder (DW_USER_FOLDER_CACHE);
+  g_autofree char *config = dw_paths_dup_user_folder (DW_USER_FOLDER_CONFIG);
 
   if (self->is_demo)
     {
@@ -39,8 +27,8 @@ choose_folders (DwConfig *self, const DwHome *home)
 
   self->path = g_build_filename (config, "config.json", NULL);
   self->cache_folder = g_steal_pointer (&cache);
-  self->data_folder = own_folder (home, "XDG_DATA_HOME", ".local/share");
-  self->state_folder = own_folder (home, "XDG_STATE_HOME", ".local/state");
+  self->data_folder = dw_paths_dup_user_folder (DW_USER_FOLDER_DATA);
+  self->state_folder = dw_paths_dup_user_folder (DW_USER_FOLDER_STATE);
 }
 
 static DwJson *
@@ -118,7 +106,7 @@ dw_config_load (const char *path, gboolean demo, GError **error)
   g_autoptr (DwJson) user = NULL;
 
   self->is_demo = demo;
-  choose_folders (self, home);
+  choose_folders (self);
   if (path != NULL)
     {
       g_free (self->path);
@@ -148,7 +136,7 @@ dw_config_save_patch (const DwConfig *self, const char *patch, GError **error)
   g_autofree char *text = dw_node_to_text (node);
 
   /* People link the file into a repository of settings, and the link must survive. */
-  g_autofree char *target = realpath (self->path, NULL);
+  g_autofree char *target = dw_path_resolve (self->path);
 
   return dw_files_write_private (target != NULL ? target : self->path, text, -1, error);
 }

@@ -1,6 +1,7 @@
 #include "config/dw-home.h"
 
-#include "os/dw-flatpak.h"
+#include "os/dw-install.h"
+#include "os/dw-paths.h"
 
 #include <string.h>
 
@@ -19,9 +20,7 @@ DwHome *
 dw_home_new_local (void)
 {
   g_auto (GStrv) environment = dw_flatpak_dup_host_environment ();
-  const char *path = g_environ_getenv (environment, "HOME");
-  DwHome *self = dw_home_new (path != NULL && g_path_is_absolute (path) ? path : g_get_home_dir (),
-                              NULL, (const char *const *) environment);
+  DwHome *self = dw_home_new (dw_paths_get_home (), NULL, (const char *const *) environment);
 
   self->is_own = TRUE;
   return self;
@@ -73,7 +72,5 @@ dw_home_expand (const DwHome *self, const char *pattern)
       g_string_append (path, value);
     }
 
-  if (path->str[0] == '~' && (path->str[1] == '/' || path->str[1] == '\0'))
-    g_string_prepend (g_string_erase (path, 0, 1), self->path);
-  return g_string_free (g_steal_pointer (&path), FALSE);
+  return dw_path_expand_home (path->str, self->path);
 }

@@ -7,6 +7,7 @@
 #include "index/dw-transcript.h"
 #include "os/dw-files.h"
 #include "os/dw-locale.h"
+#include "os/dw-paths.h"
 #include "json/dw-object-view.h"
 
 #include <glib/gi18n.h>
@@ -290,7 +291,7 @@ new_redactor (const DwContext *context, const DwSession *session)
 
   for (guint i = 0; i < context->homes->len; i++)
     dw_redactor_add_home (redactor, ((DwHome *) context->homes->pdata[i])->path);
-  dw_redactor_add_home (redactor, g_get_home_dir ());
+  dw_redactor_add_home (redactor, dw_paths_get_home ());
   dw_redactor_add_home_of (redactor, session->cwd);
   return redactor;
 }

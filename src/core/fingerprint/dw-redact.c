@@ -1,6 +1,7 @@
 #include "fingerprint/dw-redact.h"
 
 #include "fingerprint/dw-rules.h"
+#include "os/dw-paths.h"
 #include "json/dw-json-writer.h"
 
 #include <glib/gi18n.h>
@@ -197,15 +198,14 @@ find_pattern (const char *text)
     { "(?<![A-Za-z0-9])(sk|pk|ghp|gho|ghs|github_pat|xoxb|xoxp|Bearer)[-_ ][\\w-]{8,}",
       N_ ("a key or a token") },
   };
-  const char *home = g_getenv ("HOME");
+  const char *home = dw_paths_get_home ();
   g_autofree char *valid = g_utf8_make_valid (text, -1);
 
   for (guint i = 0; i < G_N_ELEMENTS (patterns); i++)
     if (g_regex_match_simple (patterns[i].pattern, valid, 0, 0))
       return _ (patterns[i].name);
 
-  return home != NULL && strlen (home) > 1 && strstr (text, home) != NULL ? _ ("a home folder")
-                                                                          : NULL;
+  return strlen (home) > 1 && strstr (text, home) != NULL ? _ ("a home folder") : NULL;
 }
 
 gboolean

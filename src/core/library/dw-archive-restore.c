@@ -2,12 +2,8 @@
 #include "library/dw-archive-frames.h"
 #include "library/dw-archive-private.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct
 {
@@ -37,14 +33,6 @@ compare_steps (gconstpointer a, gconstpointer b)
   if (first->part != second->part)
     return first->part > second->part ? -1 : 1;
   return strcmp (first->target, second->target);
-}
-
-static gboolean
-exists (const char *path)
-{
-  GStatBuf status;
-
-  return g_lstat (path, &status) == 0;
 }
 
 /* Whether the file at @target has all that the copy has, and perhaps more after it. */
@@ -81,12 +69,12 @@ plan_file (DwArchive *self, GArray *steps, const DwArchivedFile *file, const cha
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
                          _ ("This session is rows of a database, which Driftwood never writes to. "
                             "Its copy can be read and exported."));
-  else if (is_vital && exists (target) && !is_in_place (self, file, target))
+  else if (is_vital && dw_files_exists (target) && !is_in_place (self, file, target))
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
                  _ ("%s is in the way, and differs from the copy. Nothing was written."), target);
   else
     {
-      if (!file->is_database && !exists (target))
+      if (!file->is_database && !dw_files_exists (target))
         g_array_append_vals (
             steps, &(Step){ g_steal_pointer (&target), file->row, file->size, file->part, version },
             1);
@@ -123,66 +111,14 @@ plan_version (DwArchive *self, GArray *steps, const DwArchiveVersion *version, g
   return TRUE;
 }
 
+/* The file's time is now, because an agent that deletes by age would otherwise delete it again. */
 static gboolean
-write_all (int fd, GBytes *block)
-{
-  gsize size;
-  const char *data = g_bytes_get_data (block, &size);
-
-  for (gsize done = 0; done < size;)
-    {
-      gssize count = write (fd, data + done, size - done);
-
-      if (count < 0 && errno != EINTR)
-        return FALSE;
-      done += (gsize) MAX (count, 0);
-    }
-  return TRUE;
-}
-
-static gboolean
-fill (DwArchive *self, int fd, const Step *step, GError **error)
+write_file (DwArchive *self, const Step *step, GError **error)
 {
   g_autoptr (GInputStream) stream =
       dw_archive_frames_open (self->path, step->row, step->size, error);
 
-  while (stream != NULL)
-    {
-      g_autoptr (GBytes) block = dw_archive_frames_read_block (stream, NULL, error);
-
-      if (block == NULL)
-        return FALSE;
-      if (g_bytes_get_size (block) == 0)
-        return g_fsync (fd) == 0 || dw_files_fail (error, step->target);
-      if (!write_all (fd, block))
-        return dw_files_fail (error, step->target);
-    }
-  return FALSE;
-}
-
-/* The file gets its name only once it is whole, from link(), which never replaces. Its time is now,
- * because an agent that deletes by age would otherwise delete it again at once. */
-static gboolean
-write_file (DwArchive *self, const Step *step, GError **error)
-{
-  g_autofree char *folder = g_path_get_dirname (step->target);
-  g_autofree char *writer = g_build_filename (folder, ".driftwood-restoring", NULL);
-  gboolean written;
-  int fd;
-
-  if (!dw_files_make_private_folder (folder, error))
-    return FALSE;
-
-  g_unlink (writer);
-  fd = open (writer, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (fd < 0)
-    return dw_files_fail (error, step->target);
-
-  written = fill (self, fd, step, error) &&
-            (link (writer, step->target) == 0 || dw_files_fail (error, step->target));
-  close (fd);
-  g_unlink (writer);
-  return written;
+  return stream != NULL && dw_files_create (step->target, stream, error);
 }
 
 /* A file that several copies hold is written from the one that it belongs to most. */

@@ -179,7 +179,7 @@ read_version (sqlite3_stmt *row, const char *home)
     .agent = g_intern_string (dw_sqlite_text (row, 1)),
     .id = g_strdup (dw_sqlite_text (row, 2)),
     .label = g_strdup (dw_sqlite_text (row, 3)),
-    .root = root[0] == '~' ? g_strconcat (home, root + 1, NULL) : g_strdup (root),
+    .root = dw_path_expand_home (root, home),
     .machine = g_strdup (dw_sqlite_text (row, 5)),
     .key = g_strdup (dw_sqlite_text (row, 6)),
     .member = g_strdup (dw_sqlite_text (row, 7)),

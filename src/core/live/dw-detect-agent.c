@@ -3,7 +3,6 @@
 #include "os/dw-pid.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #define MAX_ANCESTORS 64
 
@@ -136,8 +135,8 @@ dw_ancestors_list (void)
   GArray *ancestors = g_array_new (FALSE, FALSE, sizeof (DwAncestor));
   DwPidStatus status;
 
-  for (gint64 pid = getppid (); ancestors->len < MAX_ANCESTORS && dw_pid_get_status (pid, &status);
-       pid = status.parent)
+  for (gint64 pid = dw_pid_get_own_parent ();
+       ancestors->len < MAX_ANCESTORS && dw_pid_get_status (pid, &status); pid = status.parent)
     {
       DwAncestor ancestor = { pid, status.start, identify (pid, status.name) };
 

@@ -6,12 +6,10 @@
 #include "live/dw-marker-folder.h"
 #include "os/dw-files.h"
 #include "os/dw-pid.h"
+#include "os/dw-stdio.h"
 
-#include <fcntl.h>
 #include <glib/gi18n.h>
-#include <poll.h>
 #include <string.h>
-#include <unistd.h>
 
 #define FIRST_BYTE_MS 250
 #define WHOLE_PAYLOAD_MS 1000
@@ -20,14 +18,6 @@
 
 #define ASSIGNMENT "export DRIFTWOOD_SESSION="
 
-static gboolean
-wait_for_input (gint64 milliseconds)
-{
-  struct pollfd input = { STDIN_FILENO, POLLIN, 0 };
-
-  return milliseconds >= 0 && poll (&input, 1, (int) milliseconds) > 0;
-}
-
 /* Some agents leave the pipe open, so a whole object ends the wait as the end of input does. */
 static DwJson *
 read_payload (void)
@@ -35,23 +25,21 @@ read_payload (void)
   gint64 deadline = g_get_monotonic_time () / 1000 + WHOLE_PAYLOAD_MS;
   g_autoptr (GString) text = g_string_new (NULL);
   char block[65536];
+  gsize count =
+      dw_stdio_is_terminal (DW_STDIN) ? 0 : dw_stdio_read (block, sizeof block, FIRST_BYTE_MS);
 
-  if (isatty (STDIN_FILENO) || !wait_for_input (FIRST_BYTE_MS))
-    return NULL;
-
-  do
+  while (count > 0)
     {
-      gssize count = read (STDIN_FILENO, block, MIN (sizeof block, MAX_PAYLOAD_SIZE - text->len));
+      gsize tail = MIN (count, 4);
       DwJson *payload;
 
-      if (count <= 0)
-        break;
-      g_string_append_len (text, block, count);
-      if (memchr (block + MAX (count - 4, 0), '}', (gsize) MIN (count, 4)) != NULL &&
+      g_string_append_len (text, block, (gssize) count);
+      if (memchr (block + count - tail, '}', tail) != NULL &&
           (payload = dw_json_parse (text->str, (gssize) text->len, NULL)) != NULL)
         return payload;
+      count = dw_stdio_read (block, MIN (sizeof block, MAX_PAYLOAD_SIZE - text->len),
+                             deadline - g_get_monotonic_time () / 1000);
     }
-  while (wait_for_input (deadline - g_get_monotonic_time () / 1000));
   return dw_json_parse (text->str, (gssize) text->len, NULL);
 }
 
@@ -237,20 +225,13 @@ export_session (const char *path, const DwMarker *marker, GError **error)
   g_autofree char *text = NULL;
   g_autofree char *line = NULL;
   gsize length = 0;
-  gboolean written;
-  int fd;
 
   if (g_file_test (path, G_FILE_TEST_IS_REGULAR) &&
       g_file_get_contents (path, &text, &length, NULL) && is_last_assignment (text, assignment))
     return TRUE;
 
   line = g_strconcat (length > 0 && text[length - 1] != '\n' ? "\n" : "", assignment, "\n", NULL);
-  fd = open (path, O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0600);
-  if (fd < 0)
-    return dw_files_fail (error, path);
-  written = write (fd, line, strlen (line)) >= 0 || dw_files_fail (error, path);
-  close (fd);
-  return written;
+  return dw_files_append (path, line, error);
 }
 
 DwMarker *

@@ -4,16 +4,11 @@
 #include "base/dw-time.h"
 #include "os/dw-files.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#define LOCK_WAIT (100 * G_TIME_SPAN_MILLISECOND)
+#define LOCK_WAIT_MS 100
 #define MAX_MARKER_SIZE ((gsize) 64 * 1024)
 #define MAX_PLAIN_ID 128
 
@@ -24,14 +19,17 @@
 static gboolean
 check_private (const char *path, gboolean create, GError **error)
 {
-  struct stat status;
+  g_autoptr (GError) cause = NULL;
 
-  if (create && g_mkdir_with_parents (path, 0700) != 0)
-    return dw_files_fail (error, path);
-  if (lstat (path, &status) != 0)
-    return dw_files_fail (error, path);
-  if (S_ISDIR (status.st_mode) && status.st_uid == geteuid () && (status.st_mode & 077) == 0)
+  if (create && !dw_files_make_private_folder (path, error))
+    return FALSE;
+  if (dw_files_check_private_folder (path, &cause))
     return TRUE;
+  if (!g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_NOT_DIRECTORY))
+    {
+      g_propagate_error (error, g_steal_pointer (&cause));
+      return FALSE;
+    }
 
   g_set_error (
       error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
@@ -44,10 +42,10 @@ static char *
 dup_checked_path (gboolean create, GError **error)
 {
   const char *chosen = g_getenv ("DRIFTWOOD_MARKER_DIR");
-  g_autofree char *parent = g_strdup_printf ("/tmp/driftwood-%u", (guint) geteuid ());
+  g_autofree char *parent = dw_paths_dup_runtime_folder ();
   g_autofree char *path = NULL;
 
-  /* A trailing slash would make lstat() follow a link. */
+  /* A trailing slash would make the check follow a link. */
   if (!dw_text_is_blank (chosen))
     path = g_canonicalize_filename (chosen, NULL);
   else if (check_private (parent, create, error))
@@ -61,27 +59,19 @@ dw_marker_folder_open (gboolean create, GError **error)
 {
   g_autofree char *path = dup_checked_path (create, error);
   DwMarkerFolder *self;
-  int fd;
 
   if (path == NULL)
     return NULL;
-  fd = open (path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-  if (fd < 0)
-    {
-      dw_files_fail (error, path);
-      return NULL;
-    }
 
   self = g_new0 (DwMarkerFolder, 1);
   self->path = g_steal_pointer (&path);
-  self->fd = fd;
   return self;
 }
 
 void
 dw_marker_folder_free (DwMarkerFolder *self)
 {
-  close (self->fd);
+  g_clear_pointer (&self->lock, dw_file_lock_free);
   g_free (self->path);
   g_free (self);
 }
@@ -89,15 +79,9 @@ dw_marker_folder_free (DwMarkerFolder *self)
 gboolean
 dw_marker_folder_lock (DwMarkerFolder *self)
 {
-  gint64 deadline = g_get_monotonic_time () + LOCK_WAIT;
-
-  while (flock (self->fd, LOCK_EX | LOCK_NB) != 0)
-    {
-      if (errno != EWOULDBLOCK || g_get_monotonic_time () >= deadline)
-        return FALSE;
-      g_usleep (G_TIME_SPAN_MILLISECOND);
-    }
-  return TRUE;
+  if (self->lock == NULL)
+    self->lock = dw_file_lock_try (self->path, LOCK_WAIT_MS, NULL);
+  return self->lock != NULL;
 }
 
 static char *

@@ -3,13 +3,14 @@
 #pragma once
 
 #include "live/dw-marker.h"
+#include "os/dw-files.h"
 
 G_BEGIN_DECLS
 
 typedef struct
 {
   char *path;
-  int fd;
+  DwFileLock *lock; /* NULL until dw_marker_folder_lock(). */
 } DwMarkerFolder;
 
 /* Refuses a folder that is a link, is someone else's, or is open to others. Without @create, one

@@ -1,6 +1,10 @@
-#include "os/dw-file-stream.h"
+/* The stream of dw_files_open(). GUnixInputStream skips by reading, and GFile can neither refuse a
+ * FIFO before it blocks nor be used without loading GIO's modules. */
+#include "os/dw-files.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -81,10 +85,29 @@ dw_file_stream_init (DwFileStream *self)
 }
 
 GInputStream *
-dw_file_stream_new (int fd)
+dw_files_open (const char *path, GError **error)
 {
-  DwFileStream *self = g_object_new (DW_TYPE_FILE_STREAM, NULL);
+  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  struct stat status;
+  DwFileStream *self;
 
+  if (fd < 0)
+    {
+      dw_files_fail (error, path);
+      return NULL;
+    }
+
+  if (fstat (fd, &status) != 0 || !S_ISREG (status.st_mode))
+    {
+      g_autofree char *name = g_filename_display_name (path);
+
+      close (fd);
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE, _ ("%s: not a regular file"),
+                   name);
+      return NULL;
+    }
+
+  self = g_object_new (DW_TYPE_FILE_STREAM, NULL);
   self->fd = fd;
   return G_INPUT_STREAM (self);
 }

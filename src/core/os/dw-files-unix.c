@@ -1,12 +1,10 @@
 #include "os/dw-files.h"
 
-#include "os/dw-file-stream.h"
-
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <glib/gi18n.h>
 #include <glib/gstdio.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -20,7 +18,12 @@
 /* The end of the year 2200, well inside what 64 bits of nanoseconds hold. */
 #define LAST_SECOND G_GINT64_CONSTANT (7289654399)
 
-#define LOCK_RETRY_US 10000
+#define LOCK_SLOWEST_RETRY_US 8000
+
+/* Where a new file is written before it gets its name. The name is fixed, so that the next try
+ * removes what a crash left. */
+#define PARTIAL_NAME ".driftwood-restoring"
+#define COPY_SIZE ((gsize) 256 * 1024)
 
 struct DwFileLock
 {
@@ -92,12 +95,23 @@ dw_files_are_same (const char *a, const char *b)
          first.st_ino == second.st_ino;
 }
 
-const char *
-dw_path_get_below (const char *path, const char *folder)
+gboolean
+dw_files_exists (const char *path)
 {
-  gsize length = strlen (folder);
+  struct stat status;
 
-  return g_str_has_prefix (path, folder) && path[length] == '/' ? path + length + 1 : NULL;
+  return lstat (path, &status) == 0;
+}
+
+gboolean
+dw_files_get_mode (const char *path, guint *mode, GError **error)
+{
+  struct stat status;
+
+  if (stat (path, &status) != 0)
+    return dw_files_fail (error, path);
+  *mode = status.st_mode & 0777;
+  return TRUE;
 }
 
 static const char *
@@ -191,34 +205,24 @@ dw_files_walk (const char *root, const DwWalker *walker, gpointer data)
   walk_folder (&walk, NULL);
 }
 
-GInputStream *
-dw_files_open (const char *path, GError **error)
-{
-  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  struct stat status;
-
-  if (fd < 0)
-    {
-      dw_files_fail (error, path);
-      return NULL;
-    }
-
-  if (fstat (fd, &status) != 0 || !S_ISREG (status.st_mode))
-    {
-      g_autofree char *name = g_filename_display_name (path);
-
-      close (fd);
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE, _ ("%s: not a regular file"),
-                   name);
-      return NULL;
-    }
-  return dw_file_stream_new (fd);
-}
-
 gboolean
 dw_files_make_private_folder (const char *path, GError **error)
 {
   return g_mkdir_with_parents (path, 0700) == 0 || dw_files_fail (error, path);
+}
+
+gboolean
+dw_files_check_private_folder (const char *path, GError **error)
+{
+  struct stat status;
+
+  if (lstat (path, &status) != 0)
+    return dw_files_fail (error, path);
+  if (S_ISDIR (status.st_mode) && status.st_uid == geteuid () && (status.st_mode & 077) == 0)
+    return TRUE;
+
+  errno = ENOTDIR;
+  return dw_files_fail (error, path);
 }
 
 gboolean
@@ -230,6 +234,33 @@ dw_files_write_private (const char *path, const char *data, gssize length, GErro
          g_file_set_contents_full (path, data, length,
                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                    0600, error);
+}
+
+static gboolean
+write_all (int fd, const char *data, gsize size)
+{
+  for (gsize done = 0; done < size;)
+    {
+      gssize count = write (fd, data + done, size - done);
+
+      if (count < 0 && errno != EINTR)
+        return FALSE;
+      done += (gsize) MAX (count, 0);
+    }
+  return TRUE;
+}
+
+gboolean
+dw_files_append (const char *path, const char *text, GError **error)
+{
+  int fd = open (path, O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0600);
+  gboolean written;
+
+  if (fd < 0)
+    return dw_files_fail (error, path);
+  written = write_all (fd, text, strlen (text)) || dw_files_fail (error, path);
+  close (fd);
+  return written;
 }
 
 gboolean
@@ -259,35 +290,135 @@ dw_files_remove_tree (const char *path, GError **error)
   return g_remove (path) == 0 || dw_files_fail (error, path);
 }
 
-DwFileLock *
-dw_file_lock_take (const char *path, GCancellable *cancellable, GError **error)
+/* Takes @fd, which is negative if @path did not open. flock() itself can neither time out nor be
+ * cancelled, so this polls. */
+static DwFileLock *
+lock_until (int fd, const char *path, gint64 deadline, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *folder = g_path_get_dirname (path);
   g_autoptr (DwFileLock) self = NULL;
 
-  if (!dw_files_make_private_folder (folder, error))
-    return NULL;
+  if (fd < 0)
+    {
+      dw_files_fail (error, path);
+      return NULL;
+    }
 
   self = g_new (DwFileLock, 1);
-  self->fd = open (path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-  while (self->fd < 0 || flock (self->fd, LOCK_EX | LOCK_NB) != 0)
+  self->fd = fd;
+  for (gulong pause = 500; flock (fd, LOCK_EX | LOCK_NB) != 0;
+       pause = MIN (pause * 2, LOCK_SLOWEST_RETRY_US))
     {
-      if (self->fd < 0 || errno != EWOULDBLOCK)
+      gboolean is_held = errno == EWOULDBLOCK;
+
+      if (!is_held || g_get_monotonic_time () >= deadline)
         {
+          if (is_held)
+            errno = EBUSY;
           dw_files_fail (error, path);
           return NULL;
         }
       if (g_cancellable_set_error_if_cancelled (cancellable, error))
         return NULL;
-      g_usleep (LOCK_RETRY_US);
+      g_usleep (pause);
     }
   return g_steal_pointer (&self);
+}
+
+DwFileLock *
+dw_file_lock_take (const char *path, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  if (!dw_files_make_private_folder (folder, error))
+    return NULL;
+  return lock_until (open (path, O_RDWR | O_CREAT | O_CLOEXEC, 0600), path, G_MAXINT64, cancellable,
+                     error);
+}
+
+DwFileLock *
+dw_file_lock_try (const char *path, guint timeout_ms, GError **error)
+{
+  gint64 deadline = g_get_monotonic_time () + timeout_ms * G_TIME_SPAN_MILLISECOND;
+  /* NFS locks only what is open for writing, which a folder cannot be. */
+  int fd = open (path, O_RDWR | O_CLOEXEC);
+
+  if (fd < 0 && errno == EISDIR)
+    fd = open (path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  return lock_until (fd, path, deadline, NULL, error);
 }
 
 void
 dw_file_lock_free (DwFileLock *self)
 {
-  if (self->fd >= 0)
-    close (self->fd);
+  close (self->fd);
   g_free (self);
+}
+
+static gboolean
+copy_to (int fd, GInputStream *contents, const char *path, GError **error)
+{
+  g_autofree char *buffer = g_malloc (COPY_SIZE);
+  gssize count;
+
+  while ((count = g_input_stream_read (contents, buffer, COPY_SIZE, NULL, error)) > 0)
+    if (!write_all (fd, buffer, (gsize) count))
+      return dw_files_fail (error, path);
+  return count == 0 && (g_fsync (fd) == 0 || dw_files_fail (error, path));
+}
+
+static int
+rename_exclusively (const char *from, const char *to)
+{
+#if defined(RENAME_NOREPLACE)
+  return renameat2 (AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+#elif defined(RENAME_EXCL)
+  return renamex_np (from, to, RENAME_EXCL);
+#else
+  errno = ENOSYS;
+  return -1;
+#endif
+}
+
+/* Gives @from the name @to, unless that is taken. A link and an exclusive rename each check that
+ * atomically: exFAT has only the second, and NFS only the first. Some FUSE drivers have neither,
+ * and there the check comes directly before the rename, as a step of its own. */
+static gboolean
+publish (const char *from, const char *to)
+{
+  struct stat status;
+
+  if (link (from, to) == 0 || (errno != EEXIST && rename_exclusively (from, to) == 0))
+    return TRUE;
+  if (errno == EEXIST || lstat (to, &status) == 0)
+    {
+      errno = EEXIST;
+      return FALSE;
+    }
+  return errno == ENOENT && rename (from, to) == 0;
+}
+
+gboolean
+dw_files_create (const char *path, GInputStream *contents, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *partial = g_build_filename (folder, PARTIAL_NAME, NULL);
+  G_GNUC_UNUSED g_autoptr (DwFileLock) lock = NULL;
+  gboolean written;
+  int fd;
+
+  if (!dw_files_make_private_folder (folder, error))
+    return FALSE;
+
+  /* Two writers would share the partial file. Not every file system can lock a folder. */
+  lock = dw_file_lock_try (folder, G_MAXUINT, NULL);
+  g_unlink (partial);
+  fd = open (partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (fd < 0)
+    return dw_files_fail (error, path);
+
+  written = copy_to (fd, contents, path, error);
+  close (fd);
+  written = written && (publish (partial, path) || dw_files_fail (error, path));
+  g_unlink (partial);
+  return written;
 }

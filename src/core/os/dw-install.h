@@ -1,5 +1,5 @@
-/* Finds Driftwood's own files from where the running program lies, so that a build folder, an
- * installed prefix and a moved bundle all work. */
+/* How Driftwood is installed. Its files are found relative to the running program, so that a build
+ * folder, an installed prefix and a moved bundle all work. */
 #pragma once
 
 #include <glib.h>
@@ -18,5 +18,11 @@ char *dw_install_dup_command (void);
 /* In a macOS application bundle, points the libraries at the bundle's modules and data. Call it
  * before they are used, and before there is a second thread. */
 void dw_install_init_bundle (void);
+
+/* Inside Flatpak, the agents and their stores belong to the host. */
+gboolean dw_flatpak_is_inside (void);
+
+/* The environment as the agents see it: this process's, without what Flatpak changed in it. */
+GStrv dw_flatpak_dup_host_environment (void);
 
 G_END_DECLS

@@ -3,6 +3,11 @@
 #include "os/dw-install.h"
 
 #include <glib/gi18n.h>
+#include <locale.h>
+
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 #define LAST_ERRNO 133
 
@@ -50,4 +55,16 @@ DwLocale
 dw_locale_use_untranslated (void)
 {
   return uselocale (untranslated);
+}
+
+DwLocale
+dw_locale_use_translated (void)
+{
+  return uselocale (LC_GLOBAL_LOCALE);
+}
+
+void
+dw_locale_restore (DwLocale locale)
+{
+  uselocale (locale);
 }

@@ -2,15 +2,10 @@
 #pragma once
 
 #include <glib.h>
-#include <locale.h>
-
-#ifdef __APPLE__
-#include <xlocale.h>
-#endif
 
 G_BEGIN_DECLS
 
-/* Sets the locale and the translation domain. Every program calls it first. */
+/* Sets the locale and the translation domain. A program that translates calls it at its start. */
 void dw_locale_init (void);
 
 /* From now on, no thread translates. Call it before there is a second thread. */
@@ -21,13 +16,15 @@ void dw_locale_stop_translating (void);
 #define DW_UNTRANSLATED_BLOCK G_GNUC_UNUSED g_auto (DwLocale) outer = dw_locale_use_untranslated ()
 
 /* Undoes that for an inner block, such as a callback that shows progress. */
-#define DW_TRANSLATED_BLOCK G_GNUC_UNUSED g_auto (DwLocale) outer = uselocale (LC_GLOBAL_LOCALE)
+#define DW_TRANSLATED_BLOCK G_GNUC_UNUSED g_auto (DwLocale) outer = dw_locale_use_translated ()
 
-typedef locale_t DwLocale;
+typedef gpointer DwLocale;
 
-/* Returns what the thread used before. */
+/* These return what the thread used before, for dw_locale_restore(). */
 DwLocale dw_locale_use_untranslated (void);
+DwLocale dw_locale_use_translated (void);
+void dw_locale_restore (DwLocale locale);
 
-G_DEFINE_AUTO_CLEANUP_FREE_FUNC (DwLocale, uselocale, NULL)
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC (DwLocale, dw_locale_restore, NULL)
 
 G_END_DECLS

@@ -1,6 +1,13 @@
 #include "os/dw-pid.h"
 
 #include <string.h>
+#include <unistd.h>
+
+gint64
+dw_pid_get_own_parent (void)
+{
+  return getppid ();
+}
 
 /* Up to @limit strings that each end in a NUL. */
 static GStrv

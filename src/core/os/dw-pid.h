@@ -13,6 +13,8 @@ typedef struct
   char name[64]; /* The kernel's, which may be cut short. */
 } DwPidStatus;
 
+gint64 dw_pid_get_own_parent (void);
+
 /* FALSE if there is no such process. */
 gboolean dw_pid_get_status (gint64 pid, DwPidStatus *status);
 

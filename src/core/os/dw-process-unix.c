@@ -1,6 +1,6 @@
 #include "os/dw-process.h"
 
-#include "os/dw-flatpak.h"
+#include "os/dw-install.h"
 #include "os/dw-program.h"
 
 #include <errno.h>
@@ -375,4 +375,34 @@ dw_process_result_free (DwProcessResult *self)
   g_free (self->out);
   g_free (self->err);
   g_free (self);
+}
+
+GSubprocess *
+dw_process_start (const char *const *argv, GSubprocessFlags flags, GError **error)
+{
+  GSubprocess *process = g_subprocess_newv (argv, flags, error);
+
+  g_debug ("spawn: %s %s", argv[0], process != NULL ? "started" : "did not start");
+  return process;
+}
+
+void
+dw_process_exec (const char *program, const char *const *argv, const char *const *environment,
+                 const char *folder, GError **error)
+{
+  g_autofree char *found = strchr (program, '/') == NULL ? g_find_program_in_path (program) : NULL;
+  g_auto (GStrv) own = g_get_environ ();
+
+  if (folder != NULL && g_chdir (folder) != 0)
+    {
+      dw_files_fail (error, folder);
+      return;
+    }
+
+  g_debug ("spawn: %s in %s replaces this process", program, folder != NULL ? folder : ".");
+  errno = ENOENT;
+  if (found != NULL || strchr (program, '/') != NULL)
+    execve (found != NULL ? found : program, (char *const *) argv,
+            environment != NULL ? (char *const *) environment : own);
+  dw_files_fail (error, program);
 }

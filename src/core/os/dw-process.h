@@ -56,6 +56,15 @@ typedef struct
 DwProcessResult *dw_process_run (const DwProcessOptions *options, GCancellable *cancellable);
 void dw_process_result_free (DwProcessResult *self);
 
+/* Starts a program and does not wait for it. It runs in this process's folder, environment and
+ * process group, and never on Flatpak's host. */
+GSubprocess *dw_process_start (const char *const *argv, GSubprocessFlags flags, GError **error);
+
+/* Replaces this process with @program, and so returns only on failure. A bare name is looked for on
+ * PATH. A @folder or an @environment of NULL stays as it is. */
+void dw_process_exec (const char *program, const char *const *argv, const char *const *environment,
+                      const char *folder, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwProcessResult, dw_process_result_free)
 
 G_END_DECLS

@@ -1,6 +1,6 @@
 #include "os/dw-program.h"
 
-#include "os/dw-flatpak.h"
+#include "os/dw-install.h"
 #include "os/dw-process.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 
 #include "base/dw-shell.h"
 #include "base/dw-text.h"
-#include "os/dw-flatpak.h"
+#include "os/dw-install.h"
 #include "os/dw-program.h"
 
 #include <glib/gi18n.h>

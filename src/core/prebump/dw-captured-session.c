@@ -4,6 +4,7 @@
 #include "base/dw-glob.h"
 #include "base/dw-time.h"
 #include "os/dw-files.h"
+#include "os/dw-system.h"
 #include "pass/dw-pass.h"
 #include "prebump/dw-failure.h"
 #include "prebump/dw-specimen.h"
@@ -37,7 +38,7 @@ record_cb (gpointer data, const DwRecord *record)
 
   if (type != NULL)
     g_hash_table_add (inspection->captured->types, g_strdup (type));
-  if (memmem (record->text, record->length, marker, strlen (marker)) != NULL)
+  if (dw_memory_find (record->text, record->length, marker) != NULL)
     inspection->captured->has_marker = TRUE;
 }
 
@@ -208,8 +209,8 @@ is_in_place (const DwJson *contract, const DwHome *home, const char *path)
       g_autofree char *expanded = dw_home_expand (home, *root);
       g_autofree char *folder =
           expanded != NULL ? g_canonicalize_filename (expanded, home->path) : NULL;
-      g_autofree char *real_folder = folder != NULL ? realpath (folder, NULL) : NULL;
-      g_autofree char *real_path = realpath (path, NULL);
+      g_autofree char *real_folder = folder != NULL ? dw_path_resolve (folder) : NULL;
+      g_autofree char *real_path = dw_path_resolve (path);
       const char *below = real_folder != NULL && real_path != NULL
                               ? dw_path_get_below (real_path, real_folder)
                               : NULL;
@@ -237,7 +238,7 @@ visit_stray_cb (const char *relative, gpointer data)
   if (is_in_place (search->contract, run->home, path) ||
       strstr (relative, run->session_id) != NULL ||
       (g_file_get_contents (path, &text, &size, NULL) &&
-       memmem (text, size, run->prompt, strlen (run->prompt)) != NULL))
+       dw_memory_find (text, size, run->prompt) != NULL))
     search->found = g_strdup (relative);
 }
 

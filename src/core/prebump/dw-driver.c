@@ -2,6 +2,7 @@
 
 #include "base/dw-text.h"
 #include "base/dw-time.h"
+#include "os/dw-paths.h"
 #include "prebump/dw-failure.h"
 #include "prebump/dw-stub.h"
 #include "json/dw-template.h"
@@ -277,7 +278,7 @@ prepare (Plan *self, GCancellable *cancellable, GError **error)
   self->environment =
       g_environ_setenv (self->environment, "PATH", options->program->search_path, TRUE);
   if (options->real_home)
-    self->environment = g_environ_setenv (self->environment, "HOME", g_get_home_dir (), FALSE);
+    self->environment = g_environ_setenv (self->environment, "HOME", dw_paths_get_home (), FALSE);
   set_values (self);
 
   if (!options->real_home)

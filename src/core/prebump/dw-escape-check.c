@@ -1,6 +1,7 @@
 #include "prebump/dw-escape-check.h"
 
 #include "os/dw-files.h"
+#include "os/dw-system.h"
 #include "prebump/dw-failure.h"
 
 #include <string.h>
@@ -133,7 +134,7 @@ static gboolean
 has_any (const char *data, gsize size, const char *const *signs)
 {
   for (; *signs != NULL; signs++)
-    if (memmem (data, size, *signs, strlen (*signs)) != NULL)
+    if (dw_memory_find (data, size, *signs) != NULL)
       return TRUE;
   return FALSE;
 }

@@ -1,13 +1,10 @@
 #include "prebump/dw-sandbox.h"
 
 #include "os/dw-files.h"
-#include "os/dw-flatpak.h"
+#include "os/dw-install.h"
 
-#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #define LOCK_NAME "running"
 
@@ -99,52 +96,39 @@ make_project (const DwSandbox *self, const DwJson *files, GError **error)
          write_in_project (self, ".git/refs/.keep", NULL, error);
 }
 
-static int
-take_lock (const char *folder, int flags)
+static char *
+dup_lock_path (const char *folder)
 {
-  g_autofree char *path = g_build_filename (folder, LOCK_NAME, NULL);
-  int fd = open (path, O_RDWR | O_CLOEXEC | flags, 0600);
-
-  if (fd >= 0 && flock (fd, LOCK_EX | LOCK_NB) != 0)
-    {
-      close (fd);
-      return -1;
-    }
-  return fd;
-}
-
-static void
-release_lock (const char *folder, int fd)
-{
-  g_autofree char *path = g_build_filename (folder, LOCK_NAME, NULL);
-
-  g_unlink (path);
-  close (fd);
+  return g_build_filename (folder, LOCK_NAME, NULL);
 }
 
 DwSandbox *
 dw_sandbox_new (const char *folder, const DwJson *files, GError **error)
 {
   g_autoptr (DwSandbox) self = g_new0 (DwSandbox, 1);
+  g_autofree char *lock_path = dup_lock_path (folder);
 
   self->folder = g_canonicalize_filename (folder, NULL);
   self->home = g_build_filename (self->folder, DW_SANDBOX_NAME, NULL);
   self->project = g_build_filename (self->home, "tide-table", NULL);
   self->temporary = g_build_filename (self->home, ".tmp", NULL);
-  self->lock = -1;
 
   if (!dw_files_make_private_folder (self->temporary, error) || !make_project (self, files, error))
     return NULL;
 
-  self->lock = take_lock (self->folder, O_CREAT);
+  if (dw_files_append (lock_path, "", NULL))
+    self->lock = dw_file_lock_try (lock_path, 0, NULL);
   return g_steal_pointer (&self);
 }
 
 void
 dw_sandbox_free (DwSandbox *self)
 {
-  if (self->lock >= 0)
-    release_lock (self->folder, self->lock);
+  g_autofree char *lock_path = dup_lock_path (self->folder);
+
+  if (self->lock != NULL)
+    g_unlink (lock_path);
+  g_clear_pointer (&self->lock, dw_file_lock_free);
   g_free (self->folder);
   g_free (self->home);
   g_free (self->project);
@@ -162,12 +146,11 @@ void
 dw_sandbox_remove_orphan (const char *folder)
 {
   g_autofree char *home = g_build_filename (folder, DW_SANDBOX_NAME, NULL);
-  int lock = take_lock (folder, 0);
+  g_autofree char *lock_path = dup_lock_path (folder);
+  g_autoptr (DwFileLock) lock = dw_file_lock_try (lock_path, 0, NULL);
 
-  if (lock >= 0 && dw_files_remove_tree (home, NULL))
-    release_lock (folder, lock);
-  else if (lock >= 0)
-    close (lock);
+  if (lock != NULL && dw_files_remove_tree (home, NULL))
+    g_unlink (lock_path);
 }
 
 GStrv

@@ -1,6 +1,7 @@
 /* A throwaway home for one agent, with a small project in it. */
 #pragma once
 
+#include "os/dw-files.h"
 #include "json/dw-json.h"
 
 G_BEGIN_DECLS
@@ -13,7 +14,7 @@ typedef struct
   char *home;
   char *project;
   char *temporary;
-  int lock; /* Held while the sandbox is in use. */
+  DwFileLock *lock; /* Held while the sandbox is in use. */
 } DwSandbox;
 
 /* @files maps the project's file names to their text. Freeing a sandbox leaves it on disk. */

@@ -3,6 +3,7 @@
 #include "base/dw-time.h"
 #include "config/dw-home.h"
 #include "os/dw-files.h"
+#include "os/dw-system.h"
 #include "prebump/dw-failure.h"
 
 #include <glib/gstdio.h>
@@ -83,21 +84,22 @@ learn_from_text (DwSecrets *self, const char *text)
 static gboolean
 check_hygiene (const char *path, gboolean is_credential, GPtrArray *warnings, GError **error)
 {
-  GStatBuf status;
+  DwStamp stamp;
+  guint mode;
 
-  if (g_stat (path, &status) != 0)
+  if (!dw_files_get_mode (path, &mode, error))
+    return FALSE;
+  if (!dw_stamp_take (&stamp, path))
     return dw_files_fail (error, path);
 
-  if (status.st_size > MAX_FILE_SIZE)
+  if (stamp.size > MAX_FILE_SIZE)
     return dw_failure_set (error, DW_FAILURE_CONFIG, "%s is larger than %d bytes", path,
                            MAX_FILE_SIZE);
-  if (is_credential && (status.st_mode & 077) != 0)
+  if (is_credential && (mode & 077) != 0)
     return dw_failure_set (error, DW_FAILURE_CONFIG,
-                           "%s has mode %04o, which lets others use it; make it 0600", path,
-                           (guint) status.st_mode & 0777);
+                           "%s has mode %04o, which lets others use it; make it 0600", path, mode);
 
-  if (is_credential &&
-      dw_time_now () - (gint64) status.st_mtime * 1000 > OLD_AFTER_DAYS * DW_TIME_DAY)
+  if (is_credential && dw_time_now () - stamp.mtime_ns / 1000000 > OLD_AFTER_DAYS * DW_TIME_DAY)
     g_ptr_array_add (warnings, g_strdup_printf ("%s is older than %d days, and may have expired",
                                                 path, OLD_AFTER_DAYS));
   return TRUE;
@@ -182,7 +184,7 @@ mask (const DwSecrets *self, char *data, gsize size)
       const char *secret = self->values->pdata[i];
       gsize length = strlen (secret);
 
-      for (char *at = data; (at = memmem (at, size - (at - data), secret, length)) != NULL;
+      for (char *at = data; (at = dw_memory_find (at, size - (at - data), secret)) != NULL;
            at += length)
         {
           memset (at, '*', length);

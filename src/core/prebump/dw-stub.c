@@ -2,7 +2,7 @@
 
 #include "http/dw-fetch.h"
 #include "os/dw-files.h"
-#include "os/dw-flatpak.h"
+#include "os/dw-install.h"
 #include "os/dw-process.h"
 #include "json/dw-bundle.h"
 #include "json/dw-json-writer.h"

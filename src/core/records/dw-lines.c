@@ -1,7 +1,7 @@
 #include "records/dw-records.h"
 
 #include "base/dw-text.h"
-#include "os/dw-file-stream.h"
+#include "os/dw-files.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "records/dw-records.h"
 
-#include "os/dw-file-stream.h"
+#include "os/dw-files.h"
 
 #include <glib/gi18n.h>
 

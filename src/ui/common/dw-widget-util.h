@@ -1,6 +1,8 @@
 /* What every pane shares. */
 #pragma once
 
+#include "os/dw-system.h"
+
 #include <adwaita.h>
 
 G_BEGIN_DECLS
@@ -8,7 +10,7 @@ G_BEGIN_DECLS
 #define DW_RESOURCE(name) "/dev/driftwood/Driftwood/" name
 
 /* The modifier of most shortcuts. GTK takes "<Primary>" for Control on every system. */
-#ifdef __APPLE__
+#if DW_ON_MACOS
 #define DW_PRIMARY "<Meta>"
 #else
 #define DW_PRIMARY "<Primary>"

@@ -1,6 +1,7 @@
 #include "common/dw-wording.h"
 
 #include "base/dw-time.h"
+#include "os/dw-paths.h"
 
 #include <glib/gi18n.h>
 
@@ -64,13 +65,9 @@ dw_wording_moment (gint64 time)
 char *
 dw_wording_path (const char *path)
 {
-  const char *home = g_getenv ("HOME");
-  gsize length = home != NULL ? strlen (home) : 0;
-  g_autofree char *shortened = NULL;
+  g_autofree char *shortened = dw_path_abbreviate_home (path, NULL);
 
-  if (length > 1 && g_str_has_prefix (path, home) && (path[length] == '/' || path[length] == '\0'))
-    path = shortened = g_strconcat ("~", path + length, NULL);
-  return g_utf8_make_valid (path, -1);
+  return g_utf8_make_valid (shortened, -1);
 }
 
 char *

@@ -1,10 +1,10 @@
 #include "window/dw-application.h"
 
 #include "common/dw-widget-util.h"
+#include "os/dw-system.h"
 #include "window/dw-menu-bar.h"
 #include "window/dw-window.h"
 
-#include <glib-unix.h>
 #include <glib/gi18n.h>
 
 #define EXIT_USAGE 4
@@ -16,7 +16,7 @@ struct _DwApplication
   char *config_path;
   DwJobRunner *runner;
   GtkWindow *window; /* Weak. It shows an error while there is no service. */
-  guint signal_sources[2];
+  guint quit_handler;
 };
 
 G_DEFINE_FINAL_TYPE (DwApplication, dw_application, ADW_TYPE_APPLICATION)
@@ -142,8 +142,7 @@ dw_application_startup (GApplication *application)
   dw_ui_init ();
   gtk_window_set_default_icon_name (DW_APP_ID);
   dw_menu_bar_install (GTK_APPLICATION (self));
-  self->signal_sources[0] = g_unix_signal_add (SIGINT, signal_cb, self);
-  self->signal_sources[1] = g_unix_signal_add (SIGTERM, signal_cb, self);
+  self->quit_handler = dw_system_add_quit_handler (signal_cb, self);
 }
 
 /* Closing the window cancels its jobs. They are waited for, so that a validation ends its agent
@@ -153,8 +152,7 @@ dw_application_shutdown (GApplication *application)
 {
   DwApplication *self = DW_APPLICATION (application);
 
-  for (guint i = 0; i < G_N_ELEMENTS (self->signal_sources); i++)
-    g_clear_handle_id (&self->signal_sources[i], g_source_remove);
+  g_clear_handle_id (&self->quit_handler, g_source_remove);
   if (self->window != NULL)
     gtk_window_destroy (self->window);
   if (self->runner != NULL)

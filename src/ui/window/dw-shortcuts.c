@@ -2,11 +2,12 @@
 
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
+#include "os/dw-system.h"
 
 #include <glib/gi18n.h>
 
 /* On a Mac, Option types characters and moves by words. */
-#ifdef __APPLE__
+#if DW_ON_MACOS
 #define BACK DW_PRIMARY "bracketleft"
 #define PAGE DW_PRIMARY
 #else

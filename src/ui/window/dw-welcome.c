@@ -3,6 +3,7 @@
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
 #include "os/dw-install.h"
+#include "os/dw-process.h"
 #include "preferences/dw-add-folder.h"
 #include "preferences/dw-places.h"
 
@@ -59,9 +60,9 @@ static gpointer
 demo_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
 {
   g_autofree char *program = dw_install_find_program ("driftwood-window");
+  const char *argv[] = { program != NULL ? program : "driftwood-window", "--demo", NULL };
 
-  return g_subprocess_new (G_SUBPROCESS_FLAGS_NONE, error,
-                           program != NULL ? program : "driftwood-window", "--demo", NULL);
+  return dw_process_start (argv, G_SUBPROCESS_FLAGS_NONE, error);
 }
 
 static void

@@ -1,5 +1,7 @@
 #include "index/refresh/dw-project.h"
 
+#include "os/dw-paths.h"
+
 #include <string.h>
 
 /* A worktree's ".git" is a file that says "gitdir: REPOSITORY/.git/worktrees/NAME". */
@@ -26,7 +28,7 @@ find_repository (const char *cwd)
   g_autofree char *folder = g_strdup (cwd);
 
   /* A home folder that is a repository of dotfiles is not the project of all that is in it. */
-  while (*folder != '\0' && g_strcmp0 (folder, g_getenv ("HOME")) != 0)
+  while (*folder != '\0' && g_strcmp0 (folder, dw_paths_get_home ()) != 0)
     {
       g_autofree char *git = g_build_filename (folder, ".git", NULL);
 
@@ -49,7 +51,7 @@ guess_repository (const char *cwd)
       const char *next = strchr (dot + 1, '/');
       g_autofree char *above = g_strndup (cwd, (gsize) (dot - cwd));
       gboolean is_home = g_regex_match_simple ("^(/root|/(home|Users)/[^/]+)?$", above, 0, 0) ||
-                         g_strcmp0 (above, g_getenv ("HOME")) == 0;
+                         g_strcmp0 (above, dw_paths_get_home ()) == 0;
 
       if (next != NULL && !is_home &&
           (g_str_has_prefix (dot, "/.worktrees/") || g_str_has_prefix (next, "/worktrees/")))

@@ -1,6 +1,6 @@
 #include "index/refresh/dw-worker-pool.h"
 
-#include "os/dw-memory.h"
+#include "os/dw-system.h"
 
 #define DRAFTS_PER_DELIVERY 16
 #define MAX_WAITING_DRAFTS 192

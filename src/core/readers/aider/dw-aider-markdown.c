@@ -1,6 +1,7 @@
 #include "readers/aider/dw-aider-markdown.h"
 
 #include "base/dw-text.h"
+#include "os/dw-system.h"
 
 #include <string.h>
 
@@ -41,7 +42,7 @@ dw_aider_split_runs (const char *history, gsize length)
   const char *at = history;
   DwAiderRun run = { .text = history };
 
-  while ((at = memmem (at, (gsize) (end - at), HEADER, strlen (HEADER))) != NULL)
+  while ((at = dw_memory_find (at, (gsize) (end - at), HEADER)) != NULL)
     {
       if (is_header (history, at, end))
         {

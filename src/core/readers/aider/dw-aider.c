@@ -1,4 +1,5 @@
 /* Aider: one Markdown file in each project, in which every run is a session. */
+#include "os/dw-system.h"
 #include "readers/aider/dw-aider-records.h"
 #include "readers/common/dw-decode.h"
 #include "readers/common/dw-openai.h"
@@ -230,8 +231,8 @@ read_if_member (DwPass *pass, const DwAiderRun *run, const char *name)
 static void
 list_member (DwPass *pass, const DwAiderRun *run, const char *name)
 {
-  if (memmem (run->text, run->length, "#### ", strlen ("#### ")) != NULL ||
-      memmem (run->text, run->length, "> Tokens: ", strlen ("> Tokens: ")) != NULL)
+  if (dw_memory_find (run->text, run->length, "#### ") != NULL ||
+      dw_memory_find (run->text, run->length, "> Tokens: ") != NULL)
     dw_pass_add_member_content (pass, name, run->text, run->length, get_start (name));
 }
 

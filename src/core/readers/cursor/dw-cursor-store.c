@@ -1,6 +1,7 @@
 /* The CLI's store.db. Only what the latest root reaches is the chat: the other blobs are old roots
  * and rewound turns. The messages that the model saw are JSON, and give most of it. */
 #include "model/dw-notice.h"
+#include "os/dw-system.h"
 #include "readers/common/dw-decode.h"
 #include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
@@ -196,7 +197,7 @@ read_all_blobs (Reader *self, const DwFile *file)
     {
       gsize size = 0;
       const char *data = (const char *) dw_record_iter_get_column (rows, "data", &size);
-      const char *start = data != NULL ? memmem (data, size, "{\"", 2) : NULL;
+      const char *start = data != NULL ? dw_memory_find (data, size, "{\"") : NULL;
       g_autoptr (DwJson) message = NULL;
 
       while (start != NULL && data + size > start && data[size - 1] != '}')
