@@ -2,6 +2,7 @@
 
 #include "base/dw-text.h"
 #include "check/dw-check.h"
+#include "check/report/dw-report-json.h"
 #include "check/report/dw-report-store.h"
 #include "dw-output.h"
 #include "json/dw-object-view.h"
@@ -86,14 +87,14 @@ dw_summary_print_codes (JsonObject *report)
 static void
 print_finding (JsonObject *finding)
 {
-  g_autofree char *description = dw_finding_describe (finding);
+  g_autofree char *description = dw_finding_json_describe (finding);
   g_autofree char *line = dw_text_to_line (description, 300);
   const char *file = dw_view_string (finding, "file");
   const char *version = dw_view_string (finding, "first_seen_version");
   guint n_sessions = (guint) dw_view_number (finding, "sessions");
   guint number = (guint) dw_view_number (finding, "line");
 
-  if (dw_finding_is_breaking (finding))
+  if (dw_finding_json_is_breaking (finding))
     dw_output (DW_STYLE_BAD, "  %s", _ ("breaking"));
   else
     dw_output (DW_STYLE_WARNING, "  %s", _ ("additive"));

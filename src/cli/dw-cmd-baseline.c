@@ -1,5 +1,6 @@
 #include "check/dw-baseline-update.h"
 #include "check/dw-check.h"
+#include "check/report/dw-report-json.h"
 #include "dw-check-summary.h"
 #include "dw-command.h"
 #include "dw-output.h"
@@ -250,7 +251,7 @@ close_gaps (DwCommand *command, const Flags *flags, const DwBaselineUpdate *rebu
     print_words (rebuild, flags, before, after);
   if (refusal != NULL)
     dw_command_fail (command, refusal);
-  return dw_diff_matches (after) && refusal == NULL ? DW_EXIT_OK : EXIT_GAPS;
+  return dw_diff_json_matches (after) && refusal == NULL ? DW_EXIT_OK : EXIT_GAPS;
 }
 
 static int

@@ -1,6 +1,7 @@
 #include "dw-cmd-check.h"
 #include "base/dw-text.h"
 #include "check/dw-check.h"
+#include "check/report/dw-report-json.h"
 #include "check/report/dw-report-store.h"
 #include "dw-check-summary.h"
 #include "dw-cmd-prebump.h"
@@ -150,7 +151,8 @@ explain (const char *agent, JsonObject *result, gboolean verbose)
     print_aside (agent, *failure);
   for (guint i = 0; verbose && i < json_array_get_length (findings); i++)
     {
-      g_autofree char *text = dw_finding_describe (json_array_get_object_element (findings, i));
+      g_autofree char *text =
+          dw_finding_json_describe (json_array_get_object_element (findings, i));
 
       print_aside (agent, text);
     }

@@ -1,5 +1,7 @@
 /* The fingerprint engine on a made-up format: buckets, diffs, saving and redaction. */
+#include "base/dw-version.h"
 #include "base/dw-zstd.h"
+#include "check/report/dw-report-json.h"
 #include "fingerprint/dw-diff.h"
 #include "fingerprint/dw-finding.h"
 #include "fingerprint/dw-redact.h"
@@ -79,9 +81,11 @@ compare (const char *known, const char *seen, guint64 old_below)
   g_autoptr (DwJson) json = dw_json_parse (text, -1, NULL);
   g_autoptr (DwBaseline) baseline = dw_baseline_new ();
   g_autoptr (DwSample) sample = sample_stream ("log", seen);
+  g_autoptr (DwDiff) diff = NULL;
 
   dw_shapes_read_json (baseline->shapes, json);
-  return dw_diff_new (rules, dw_sample_get_shapes (sample), baseline, old_below);
+  diff = dw_diff_new (rules, dw_sample_get_shapes (sample), baseline, old_below);
+  return dw_diff_to_json (diff);
 }
 
 static void
@@ -141,12 +145,12 @@ test_patterns (void)
 static void
 test_builds (void)
 {
-  g_autofree char *text = dw_build_to_text (dw_build_parse ("cli v2026.08.11-abc"));
+  g_autofree char *text = dw_version_unpack (dw_version_pack ("cli v2026.08.11-abc"));
 
   g_assert_cmpstr (text, ==, "2026.8.11");
-  g_assert_cmpuint (dw_build_parse ("0.99.0"), <, dw_build_parse ("0.100.0"));
-  g_assert_cmpuint (dw_build_parse ("1.2"), ==, 0);
-  g_assert_cmpuint (dw_build_parse (NULL), ==, 0);
+  g_assert_cmpuint (dw_version_pack ("0.99.0"), <, dw_version_pack ("0.100.0"));
+  g_assert_cmpuint (dw_version_pack ("1.2"), ==, 0);
+  g_assert_cmpuint (dw_version_pack (NULL), ==, 0);
 }
 
 static void
@@ -248,7 +252,7 @@ test_old_news (void)
                      "type':'a','build':'2.0.0'}";
 
   dw_test_assert_object (
-      compare ("{'type':'a','build':'','n':1}", seen, dw_build_parse ("2.0.0")),
+      compare ("{'type':'a','build':'','n':1}", seen, dw_version_pack ("2.0.0")),
       "{'baseline_gaps':[{'bucket':'rare','first_seen_version':'1.0.0'}],"
       "'findings':[{'kind':'type_changed'},{'bucket':'new','first_seen_version':'2.0.0'}],"
       "'unknown_types':['new']}");

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
+#define PART_BITS 21
+#define PART_MASK ((G_GUINT64_CONSTANT (1) << PART_BITS) - 1)
 
 typedef struct
 {
@@ -96,4 +98,33 @@ dw_version_is_newer (const char *text, const char *than)
         return order > 0;
     }
   return FALSE;
+}
+
+guint64
+dw_version_pack (const char *text)
+{
+  Version version;
+  guint64 packed = 0;
+
+  if (!parse (&version, text))
+    return 0;
+
+  for (int i = 0; i < 3; i++)
+    {
+      guint64 number = 0;
+
+      for (int j = 0; j < version.lengths[i]; j++)
+        number = MIN (number * 10 + (guint64) (version.parts[i][j] - '0'), PART_MASK);
+      packed = packed << PART_BITS | number;
+    }
+  return packed;
+}
+
+char *
+dw_version_unpack (guint64 packed)
+{
+  if (packed == 0)
+    return NULL;
+  return g_strdup_printf ("%u.%u.%u", (guint) (packed >> (2 * PART_BITS)),
+                          (guint) (packed >> PART_BITS & PART_MASK), (guint) (packed & PART_MASK));
 }

@@ -14,4 +14,10 @@ char *dw_version_find_prerelease (const char *text);
 /* FALSE unless both texts have a version. */
 gboolean dw_version_is_newer (const char *text, const char *than);
 
+/* The version as one number that sorts, or 0 if @text has none. Each part stops at 2097151. */
+guint64 dw_version_pack (const char *text);
+
+/* NULL for 0. */
+char *dw_version_unpack (guint64 packed);
+
 G_END_DECLS

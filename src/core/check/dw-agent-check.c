@@ -2,6 +2,7 @@
 
 #include "agents/dw-discovery.h"
 #include "check/dw-prebump-evidence.h"
+#include "check/report/dw-report-json.h"
 #include "check/sessions/dw-freshness.h"
 #include "check/sessions/dw-layout-check.h"
 #include "check/versions/dw-version-cache.h"
@@ -102,7 +103,7 @@ static void
 add_probes (const DwAgentCheck *self, JsonObject *weekly, DwVerdictInput *facts)
 {
   const DwSampling *sampling = self->sampling;
-  gboolean is_explained = sampling->diff != NULL && dw_diff_is_breaking (sampling->diff);
+  gboolean is_explained = sampling->diff != NULL && dw_diff_json_is_breaking (sampling->diff);
   JsonArray *lists[] = { self->versions->probes, sampling->probes };
   g_autoptr (JsonArray) all = json_array_new ();
 
@@ -150,7 +151,7 @@ add_weekly (const DwAgentCheck *self, JsonObject *weekly, DwVerdictInput *facts)
 
   add_baseline (self->baseline, dw_object_add_object (weekly, "baseline_schema"));
   dw_object_share (weekly, "schema_diff", diff);
-  facts->sample_matches = dw_diff_matches (diff) ? DW_ANSWER_YES : DW_ANSWER_NO;
+  facts->sample_matches = dw_diff_json_matches (diff) ? DW_ANSWER_YES : DW_ANSWER_NO;
   facts->sample_is_thin = is_thin (diff);
 }
 
@@ -186,7 +187,7 @@ add_evidence (JsonObject *evidence, JsonObject *local_diff, JsonObject *freshnes
               const DwPrebumpEvidence *prebump, const DwVerdict *verdict)
 {
   JsonObject *pass = prebump->matches == DW_ANSWER_YES ? prebump->evidence : NULL;
-  gboolean has_local_drift = local_diff != NULL && !dw_diff_matches (local_diff);
+  gboolean has_local_drift = local_diff != NULL && !dw_diff_json_matches (local_diff);
 
   dw_object_set_answer (evidence, "schema_matches_baseline", verdict->matches);
   dw_object_share (evidence, "schema_diff",

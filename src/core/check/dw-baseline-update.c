@@ -2,7 +2,9 @@
 
 #include "base/dw-text.h"
 #include "base/dw-time.h"
+#include "base/dw-version.h"
 #include "check/dw-check.h"
+#include "check/report/dw-report-json.h"
 #include "check/sessions/dw-sampling.h"
 #include "fingerprint/dw-diff.h"
 #include "fingerprint/dw-redact.h"
@@ -16,7 +18,7 @@
 static void
 note_build (DwBaselineUpdate *self, const char *version)
 {
-  g_autofree char *build = dw_build_to_text (dw_build_parse (version));
+  g_autofree char *build = dw_version_unpack (dw_version_pack (version));
 
   if (build != NULL && !g_ptr_array_find_with_equal_func (self->builds, build, g_str_equal, NULL))
     g_ptr_array_add (self->builds, g_steal_pointer (&build));
@@ -113,7 +115,7 @@ dw_baseline_update_new_for_user (DwIndex *index, const DwAgent *agent, guint max
 JsonObject *
 dw_baseline_update_diff (const DwBaselineUpdate *self, const DwBaseline *baseline)
 {
-  return dw_diff_new (self->rules, dw_sample_get_shapes (self->sample), baseline, 0);
+  return dw_diff_json_new (self->rules, dw_sample_get_shapes (self->sample), baseline, 0);
 }
 
 static gboolean
@@ -123,7 +125,7 @@ is_refused (const DwBaselineUpdate *self, const DwBaseline *known, const DwFact 
   const char *name = fact->kind == DW_FACT_BUCKET ? fact->bucket
                      : fact->kind == DW_FACT_KEY  ? fact->key
                                                   : fact->detail;
-  g_autoptr (JsonObject) finding = NULL;
+  g_autoptr (DwFinding) finding = NULL;
 
   if (g_str_equal (name, DW_DATA_NAME) ||
       (fact->kind != DW_FACT_TYPE && dw_redact_is_private_name (name)))
@@ -134,8 +136,8 @@ is_refused (const DwBaselineUpdate *self, const DwBaseline *known, const DwFact 
       !dw_diff_is_finding (self->rules, dw_sample_get_shapes (self->sample), known, fact))
     return FALSE;
 
-  finding = dw_finding_new (self->rules, known, fact);
-  return dw_finding_is_breaking (finding);
+  finding = dw_finding_new_for_fact (self->rules, known, fact);
+  return finding->impact == DW_IMPACT_BREAKING;
 }
 
 /* Adds to @layer what @known lacks, and gives the number of facts. The two may be the same. */
@@ -215,7 +217,7 @@ dw_baseline_update_accept (const DwBaselineUpdate *self, const DwConfig *config,
       return FALSE;
     }
 
-  if (dw_diff_matches (diff) || apply (self, known, layer, &how) == 0)
+  if (dw_diff_json_matches (diff) || apply (self, known, layer, &how) == 0)
     return TRUE;
 
   note_evidence (self, layer, &how);

@@ -1,6 +1,7 @@
 #include "check/dw-prebump-evidence.h"
 
 #include "base/dw-time.h"
+#include "check/report/dw-report-json.h"
 #include "check/sessions/dw-freshness.h"
 #include "fingerprint/dw-diff.h"
 #include "fingerprint/dw-finding.h"
@@ -25,10 +26,10 @@ restore_finding (JsonObject *diff, const DwJson *stored)
   g_autoptr (JsonObject) old = dw_view_copy_object (stored);
 
   if (dw_json_equals (stored, "kind", "readback_mismatch"))
-    dw_diff_add_finding (diff, g_steal_pointer (&old));
+    dw_diff_json_add_finding (diff, g_steal_pointer (&old));
 
   for (guint i = 0; old != NULL && i < json_array_get_length (findings); i++)
-    if (dw_finding_compare (json_array_get_object_element (findings, i), old) == 0)
+    if (dw_finding_json_compare (json_array_get_object_element (findings, i), old) == 0)
       copy_members (json_array_get_object_element (findings, i), stored, place);
 }
 
@@ -39,7 +40,7 @@ diff_again (const DwAgent *agent, const DwJson *evidence, const DwBaseline *base
   const DwJson *rules = dw_json_member (agent->descriptor, "fingerprint");
   g_autoptr (DwSample) sample =
       dw_sample_new_from_json (rules, dw_json_member (evidence, "fingerprint"));
-  JsonObject *diff = dw_diff_new (rules, dw_sample_get_shapes (sample), baseline, 0);
+  JsonObject *diff = dw_diff_json_new (rules, dw_sample_get_shapes (sample), baseline, 0);
 
   DW_JSON_FOREACH (stored, dw_json_get (evidence, "schema_diff.findings"))
     restore_finding (diff, stored);
@@ -60,7 +61,7 @@ weigh_run (DwPrebumpEvidence *self, const DwSavedReport *report, const DwAgent *
     {
       JsonObject *diff = diff_again (agent, stored, baseline);
 
-      matches = dw_diff_matches (diff);
+      matches = dw_diff_json_matches (diff);
       json_object_set_object_member (evidence, "schema_diff", diff);
     }
   if (matches && dw_json_bool (stored, "sample_freshness.is_stale"))

@@ -1,5 +1,6 @@
 /* What one agent's result means to the person who reads it. */
 #include "check/dw-check.h"
+#include "check/report/dw-report-json.h"
 
 #include "check/sessions/dw-layout-check.h"
 #include "json/dw-object-view.h"
@@ -16,7 +17,7 @@ static gboolean
 has_finding (JsonArray *findings, JsonObject *finding)
 {
   for (guint i = 0; i < json_array_get_length (findings); i++)
-    if (dw_finding_compare (json_array_get_object_element (findings, i), finding) == 0)
+    if (dw_finding_json_compare (json_array_get_object_element (findings, i), finding) == 0)
       return TRUE;
   return FALSE;
 }
@@ -48,7 +49,7 @@ dw_result_has_breaking_findings (JsonObject *result)
   g_autoptr (JsonArray) findings = dw_result_ref_findings (result);
 
   for (guint i = 0; i < json_array_get_length (findings); i++)
-    if (dw_finding_is_breaking (json_array_get_object_element (findings, i)))
+    if (dw_finding_json_is_breaking (json_array_get_object_element (findings, i)))
       return TRUE;
   return FALSE;
 }

@@ -8,6 +8,7 @@ core_sources += files(
   'dw-verdict.c',
   'report/dw-bug-report.c',
   'report/dw-drift-sample.c',
+  'report/dw-report-json.c',
   'report/dw-report-store.c',
   'report/dw-verdict-json.c',
   'sessions/dw-freshness.c',

@@ -1,6 +1,5 @@
 #include "fingerprint/dw-diff.h"
 
-#include "fingerprint/dw-finding.h"
 #include "fingerprint/dw-rules.h"
 
 /* For each of the two lists. The rest are only counted. */
@@ -9,7 +8,7 @@
 typedef enum
 {
   KNOWN,
-  OLD_NEWS,
+  BASELINE_GAP,
   NEW,
 } Novelty;
 
@@ -19,7 +18,7 @@ typedef struct
   const DwShapes *sample;
   const DwBaseline *baseline;
   guint64 old_below;
-} Diff;
+} Comparison;
 
 static gboolean
 is_data (const char *name)
@@ -79,14 +78,14 @@ dw_diff_is_unknown (const DwBaseline *baseline, const DwFact *fact)
 }
 
 static gboolean
-is_open (const Diff *diff, const DwFact *fact)
+is_open (const Comparison *diff, const DwFact *fact)
 {
   return fact->kind < DW_FACT_MISSING &&
          dw_rules_find (diff->rules, "open", fact->bucket, NULL) != NULL;
 }
 
 static Novelty
-get_novelty (const Diff *diff, const DwFact *fact)
+get_novelty (const Comparison *diff, const DwFact *fact)
 {
   gboolean can_be_old = fact != NULL && fact->kind < DW_FACT_MISSING && fact->kind != DW_FACT_TYPE;
 
@@ -99,11 +98,11 @@ get_novelty (const Diff *diff, const DwFact *fact)
     return KNOWN;
   if (!can_be_old || fact->old_build >= diff->old_below)
     return NEW;
-  return dw_rules_find (diff->rules, "migrated", fact->bucket, NULL) != NULL ? NEW : OLD_NEWS;
+  return dw_rules_find (diff->rules, "migrated", fact->bucket, NULL) != NULL ? NEW : BASELINE_GAP;
 }
 
 static gboolean
-has_new_type (const Diff *diff, const DwFact *key, const char *type)
+has_new_type (const Comparison *diff, const DwFact *key, const char *type)
 {
   return get_novelty (
              diff, dw_shapes_find (diff->sample, DW_FACT_TYPE, key->bucket, key->key, type)) == NEW;
@@ -111,7 +110,7 @@ has_new_type (const Diff *diff, const DwFact *key, const char *type)
 
 /* One change is one finding: all that lies inside something new is part of it. */
 static gboolean
-is_implied (const Diff *diff, const DwFact *fact, Novelty novelty)
+is_implied (const Comparison *diff, const DwFact *fact, Novelty novelty)
 {
   const DwFact *holder;
 
@@ -128,7 +127,7 @@ gboolean
 dw_diff_is_finding (const DwJson *rules, const DwShapes *sample, const DwBaseline *baseline,
                     const DwFact *fact)
 {
-  const Diff diff = { rules, sample, baseline, 0 };
+  const Comparison diff = { rules, sample, baseline, 0 };
 
   return get_novelty (&diff, fact) == NEW && !is_implied (&diff, fact, NEW);
 }
@@ -136,96 +135,69 @@ dw_diff_is_finding (const DwJson *rules, const DwShapes *sample, const DwBaselin
 static int
 compare_findings (gconstpointer a, gconstpointer b)
 {
-  return dw_finding_compare (*(JsonObject *const *) a, *(JsonObject *const *) b);
+  return dw_finding_compare (*(DwFinding *const *) a, *(DwFinding *const *) b);
 }
 
-static void
-add_findings (const Diff *diff, Novelty novelty, JsonObject *object, const char *name)
+/* Returns the number that did not fit. */
+static guint
+add_findings (const Comparison *diff, Novelty novelty, GPtrArray *found)
 {
-  g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func ((GDestroyNotify) json_object_unref);
-  g_autofree char *omitted = g_strconcat (name, "_omitted", NULL);
-  JsonArray *list = dw_object_add_array (object, name);
+  guint n_omitted;
 
   for (guint i = 0; i < diff->sample->facts->len; i++)
     {
       const DwFact *fact = diff->sample->facts->pdata[i];
 
       if (get_novelty (diff, fact) == novelty && !is_implied (diff, fact, novelty))
-        g_ptr_array_add (found, dw_finding_new (diff->rules, diff->baseline, fact));
+        g_ptr_array_add (found, dw_finding_new_for_fact (diff->rules, diff->baseline, fact));
     }
 
   g_ptr_array_sort (found, compare_findings);
-  for (guint i = 0; i < MIN (found->len, MAX_FINDINGS); i++)
-    json_array_add_object_element (list, json_object_ref (found->pdata[i]));
-  if (found->len > MAX_FINDINGS)
-    json_object_set_int_member (object, omitted, found->len - MAX_FINDINGS);
+  n_omitted = found->len - MIN (found->len, MAX_FINDINGS);
+  g_ptr_array_set_size (found, (int) (found->len - n_omitted));
+  return n_omitted;
 }
 
 static int
-compare_facts (gconstpointer left, gconstpointer right)
+compare_names (gconstpointer left, gconstpointer right)
 {
-  const DwFact *a = *(const DwFact *const *) left;
-  const DwFact *b = *(const DwFact *const *) right;
+  const DwShapeName *a = left;
+  const DwShapeName *b = right;
   int order = strcmp (a->bucket, b->bucket);
 
   return order != 0 ? order : g_strcmp0 (a->key, b->key);
 }
 
-/* Writes buckets to the array @types_name and keys to the map @keys_name. */
 static void
-add_names (JsonObject *object, GPtrArray *facts, const char *types_name, const char *keys_name)
+add_name (GArray *names, const DwFact *fact)
 {
-  JsonArray *types = dw_object_add_array (object, types_name);
-  JsonObject *keys = dw_object_add_object (object, keys_name);
+  DwShapeName name = { g_strdup (fact->bucket), g_strdup (fact->key) };
 
-  g_ptr_array_sort (facts, compare_facts);
-  for (guint i = 0; i < facts->len; i++)
-    {
-      const DwFact *fact = facts->pdata[i];
-
-      if (fact->kind == DW_FACT_BUCKET)
-        json_array_add_string_element (types, fact->bucket);
-      else if (json_object_has_member (keys, fact->bucket))
-        json_array_add_string_element (json_object_get_array_member (keys, fact->bucket),
-                                       fact->key);
-      else
-        json_array_add_string_element (dw_object_add_array (keys, fact->bucket), fact->key);
-    }
+  g_array_append_val (names, name);
 }
 
-static gboolean
-add_unknown (const Diff *diff, JsonObject *object)
+static void
+add_unknown (DwDiff *self, const Comparison *diff)
 {
-  g_autoptr (GPtrArray) unknown = g_ptr_array_new ();
-  guint64 n_events = 0;
-
   for (guint i = 0; i < diff->sample->facts->len; i++)
     {
-      DwFact *fact = diff->sample->facts->pdata[i];
+      const DwFact *fact = diff->sample->facts->pdata[i];
 
-      n_events += fact->n_records;
+      self->n_records += (gint64) fact->n_records;
       if (fact->kind <= DW_FACT_KEY &&
           get_novelty (diff, is_data (fact->key) ? fact->owner : fact) == NEW)
-        g_ptr_array_add (unknown, fact);
+        add_name (self->unknown, fact);
     }
-
-  add_names (object, unknown, "unknown_types", "unknown_keys");
-  json_object_set_int_member (object, "observed_event_count", (gint64) n_events);
-  json_object_set_boolean_member (object, "unknown_only_is_empty", unknown->len == 0);
-  return unknown->len > 0;
+  g_array_sort (self->unknown, compare_names);
 }
 
 /* Rare buckets are left out: a baseline that learns more must not make a sample look thinner. */
-static gboolean
-add_missing (const Diff *diff, JsonObject *object)
+static void
+add_missing (DwDiff *self, const Comparison *diff)
 {
-  g_autoptr (GPtrArray) missing = g_ptr_array_new ();
-  guint n_common = 0;
-  guint n_seen = 0;
-
   for (guint i = 0; i < diff->baseline->shapes->facts->len; i++)
     {
-      DwFact *fact = diff->baseline->shapes->facts->pdata[i];
+      const DwFact *fact = diff->baseline->shapes->facts->pdata[i];
       gboolean is_seen;
 
       if (fact->kind > DW_FACT_KEY || (fact->owner != NULL ? fact->owner : fact)->is_rare ||
@@ -234,55 +206,67 @@ add_missing (const Diff *diff, JsonObject *object)
 
       is_seen = dw_shapes_find_fact (diff->sample, fact) != NULL;
       if (!is_seen)
-        g_ptr_array_add (missing, fact);
-      n_common += fact->kind == DW_FACT_BUCKET;
-      n_seen += fact->kind == DW_FACT_BUCKET && is_seen;
+        add_name (self->missing, fact);
+      self->n_common_buckets += fact->kind == DW_FACT_BUCKET;
+      self->n_seen_buckets += fact->kind == DW_FACT_BUCKET && is_seen;
     }
-
-  add_names (object, missing, "missing_types", "missing_keys");
-  json_object_set_int_member (object, "baseline_type_count", n_common);
-  json_object_set_int_member (object, "observed_baseline_type_count", n_seen);
-  if (n_common > 0)
-    json_object_set_double_member (object, "coverage_ratio", (double) n_seen / n_common);
-  else
-    json_object_set_null_member (object, "coverage_ratio");
-  return missing->len > 0;
+  g_array_sort (self->missing, compare_names);
 }
 
-JsonObject *
+static void
+name_clear (gpointer data)
+{
+  DwShapeName *name = data;
+
+  g_free (name->bucket);
+  g_free (name->key);
+}
+
+DwDiff *
+dw_diff_new_empty (void)
+{
+  DwDiff *self = g_new0 (DwDiff, 1);
+
+  self->findings = dw_finding_array_new ();
+  self->baseline_gaps = dw_finding_array_new ();
+  self->unknown = g_array_new (FALSE, FALSE, sizeof (DwShapeName));
+  self->missing = g_array_new (FALSE, FALSE, sizeof (DwShapeName));
+  g_array_set_clear_func (self->unknown, name_clear);
+  g_array_set_clear_func (self->missing, name_clear);
+  return self;
+}
+
+DwDiff *
 dw_diff_new (const DwJson *rules, const DwShapes *sample, const DwBaseline *baseline,
              guint64 old_below)
 {
-  const Diff diff = { rules, sample, baseline, old_below };
-  JsonObject *object = json_object_new ();
-  gboolean has_unknown = add_unknown (&diff, object);
-  gboolean has_missing = add_missing (&diff, object);
+  const Comparison diff = { rules, sample, baseline, old_below };
+  DwDiff *self;
 
-  json_object_set_boolean_member (object, "is_empty", !has_unknown && !has_missing);
-  add_findings (&diff, NEW, object, "findings");
-  add_findings (&diff, OLD_NEWS, object, "baseline_gaps");
-  return object;
+  g_return_val_if_fail (sample != NULL, NULL);
+  g_return_val_if_fail (baseline != NULL, NULL);
+
+  self = dw_diff_new_empty ();
+  add_unknown (self, &diff);
+  add_missing (self, &diff);
+  self->n_omitted_findings = add_findings (&diff, NEW, self->findings);
+  self->n_omitted_gaps = add_findings (&diff, BASELINE_GAP, self->baseline_gaps);
+  return self;
 }
 
 void
-dw_diff_add_finding (JsonObject *diff, JsonObject *finding)
+dw_diff_free (DwDiff *self)
 {
-  json_array_add_object_element (json_object_get_array_member (diff, "findings"), finding);
+  g_ptr_array_unref (self->findings);
+  g_ptr_array_unref (self->baseline_gaps);
+  g_array_unref (self->unknown);
+  g_array_unref (self->missing);
+  g_free (self);
 }
 
 gboolean
-dw_diff_matches (JsonObject *diff)
+dw_diff_matches (const DwDiff *self)
 {
-  return json_array_get_length (json_object_get_array_member (diff, "findings")) == 0;
-}
-
-gboolean
-dw_diff_is_breaking (JsonObject *diff)
-{
-  JsonArray *findings = json_object_get_array_member (diff, "findings");
-
-  for (guint i = 0; i < json_array_get_length (findings); i++)
-    if (dw_finding_is_breaking (json_array_get_object_element (findings, i)))
-      return TRUE;
-  return FALSE;
+  g_return_val_if_fail (self != NULL, FALSE);
+  return self->findings->len == 0;
 }

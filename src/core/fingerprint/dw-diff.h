@@ -1,21 +1,43 @@
 /* A sample against a baseline. */
 #pragma once
 
-#include "fingerprint/dw-baseline.h"
+#include "fingerprint/dw-finding.h"
 
 G_BEGIN_DECLS
 
-/* A report's "schema_diff". What a build below @old_below wrote too is old news, and goes to
- * "baseline_gaps"; with 0, nothing is. */
-JsonObject *dw_diff_new (const DwJson *rules, const DwShapes *sample, const DwBaseline *baseline,
-                         guint64 old_below);
+/* A bucket, or one of its keys. */
+typedef struct
+{
+  char *bucket;
+  char *key; /* NULL for the bucket itself. */
+} DwShapeName;
 
-/* Takes @finding, which has at least "kind", "bucket", "count", "file", "line" and "impact". */
-void dw_diff_add_finding (JsonObject *diff, JsonObject *finding);
+typedef struct
+{
+  /* Both have DwFinding, breaking ones first. Beyond 200, the rest are only counted. */
+  GPtrArray *findings;
+  GPtrArray *baseline_gaps; /* Not drift: an older build wrote these too. */
+  guint n_omitted_findings;
+  guint n_omitted_gaps;
+
+  /* Both have DwShapeName, sorted. */
+  GArray *unknown; /* In the sample, but not in the baseline. */
+  GArray *missing; /* Common in the baseline, but not in the sample. */
+
+  guint n_common_buckets; /* Of the baseline. */
+  guint n_seen_buckets;   /* Those of them that the sample has. */
+  gint64 n_records;
+} DwDiff;
+
+/* What a build below @old_below wrote too is a gap in the baseline; with 0, nothing is. See
+ * dw_version_pack(). */
+DwDiff *dw_diff_new (const DwJson *rules, const DwShapes *sample, const DwBaseline *baseline,
+                     guint64 old_below);
+DwDiff *dw_diff_new_empty (void);
+void dw_diff_free (DwDiff *self);
 
 /* Any finding is drift. */
-gboolean dw_diff_matches (JsonObject *diff);
-gboolean dw_diff_is_breaking (JsonObject *diff);
+gboolean dw_diff_matches (const DwDiff *self);
 
 /* Whether @baseline lacks @fact, in a way that counts. */
 gboolean dw_diff_is_unknown (const DwBaseline *baseline, const DwFact *fact);
@@ -23,5 +45,7 @@ gboolean dw_diff_is_unknown (const DwBaseline *baseline, const DwFact *fact);
 /* Whether @fact of @sample is a finding by itself, and not just a part of something new. */
 gboolean dw_diff_is_finding (const DwJson *rules, const DwShapes *sample,
                              const DwBaseline *baseline, const DwFact *fact);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwDiff, dw_diff_free)
 
 G_END_DECLS

@@ -1,9 +1,9 @@
 #include "fingerprint/dw-finding.h"
 
+#include "base/dw-version.h"
 #include "fingerprint/dw-rules.h"
-#include "json/dw-object-view.h"
 
-#include <glib/gi18n.h>
+#include <string.h>
 
 static DwValues
 classify (const DwJson *rules, const DwFact *fact)
@@ -11,20 +11,20 @@ classify (const DwJson *rules, const DwFact *fact)
   return dw_rules_classify_values (rules, fact->bucket, fact->key, FALSE);
 }
 
-static const char *
+static DwFindingKind
 get_kind (const DwJson *rules, const DwFact *fact)
 {
-  static const char *const kinds[] = {
-    [DW_FACT_BUCKET] = "unknown_type",
-    [DW_FACT_KEY] = "unknown_key",
-    [DW_FACT_TYPE] = "type_changed",
-    [DW_FACT_VALUE] = "unknown_value",
-    [DW_FACT_MISSING] = "required_key_missing",
-    [DW_FACT_UNPARSEABLE] = "unparseable",
+  static const DwFindingKind kinds[] = {
+    [DW_FACT_BUCKET] = DW_FINDING_UNKNOWN_TYPE,
+    [DW_FACT_KEY] = DW_FINDING_UNKNOWN_KEY,
+    [DW_FACT_TYPE] = DW_FINDING_TYPE_CHANGED,
+    [DW_FACT_VALUE] = DW_FINDING_UNKNOWN_VALUE,
+    [DW_FACT_MISSING] = DW_FINDING_REQUIRED_KEY_MISSING,
+    [DW_FACT_UNPARSEABLE] = DW_FINDING_UNPARSEABLE,
   };
 
   if (fact->kind == DW_FACT_VALUE && classify (rules, fact) == DW_VALUES_VERSION)
-    return "format_version_changed";
+    return DW_FINDING_FORMAT_VERSION_CHANGED;
   return kinds[fact->kind];
 }
 
@@ -96,128 +96,145 @@ get_count (const DwFact *fact)
 }
 
 static void
-add_change (JsonObject *finding, const DwBaseline *baseline, const DwFact *fact)
+add_change (DwFinding *self, const DwBaseline *baseline, const DwFact *fact)
 {
   if (fact->kind == DW_FACT_TYPE || fact->kind == DW_FACT_VALUE)
     {
       g_autoptr (GPtrArray) known =
           dw_fact_list_members (dw_shapes_find_fact (baseline->shapes, fact->owner), fact->kind);
 
-      dw_object_set_strv (finding, "expected", (const char *const *) known->pdata);
-      json_object_set_string_member (finding, "observed", fact->detail);
+      self->expected = g_strdupv ((GStrv) known->pdata);
+      self->observed = g_strdup (fact->detail);
     }
   else if (fact->kind == DW_FACT_KEY)
     {
       g_autoptr (GPtrArray) types = dw_fact_list_members (fact, DW_FACT_TYPE);
-      g_autofree char *joined = g_strjoinv (" ", (GStrv) types->pdata);
 
-      json_object_set_string_member (finding, "observed", joined);
+      self->observed = g_strjoinv (" ", (GStrv) types->pdata);
     }
   else if (fact->detail != NULL)
-    json_object_set_string_member (finding, "condition", fact->detail);
-  else if (fact->cause != NULL)
-    json_object_set_string_member (finding, "cause", fact->cause);
+    self->condition = g_strdup (fact->detail);
+  else
+    self->cause = g_strdup (fact->cause);
 }
 
-JsonObject *
-dw_finding_new (const DwJson *rules, const DwBaseline *baseline, const DwFact *fact)
+DwFinding *
+dw_finding_new (DwFindingKind kind, DwImpact impact)
 {
-  JsonObject *finding = json_object_new ();
-  g_autofree char *build = dw_build_to_text (fact->first_build);
+  DwFinding *self = g_atomic_rc_box_new0 (DwFinding);
 
-  json_object_set_string_member (finding, "kind", get_kind (rules, fact));
-  json_object_set_string_member (finding, "bucket", fact->bucket);
-  if (fact->key != NULL)
-    json_object_set_string_member (finding, "key", fact->key);
-  add_change (finding, baseline, fact);
-  json_object_set_string_member (finding, "impact",
-                                 loses_something (rules, fact) ? "breaking" : "additive");
-  json_object_set_int_member (finding, "count", (gint64) get_count (fact));
-  json_object_set_int_member (finding, "sessions", MAX (fact->n_sessions, 1));
-  json_object_set_string_member (finding, "session_id", fact->session_id);
-  json_object_set_string_member (finding, "file", fact->file);
-  json_object_set_string_member (finding, "stream", fact->stream);
-  json_object_set_int_member (finding, "line", fact->line);
-  dw_object_set_time (finding, "first_seen_utc", fact->time);
-  json_object_set_string_member (finding, "first_seen_version", build);
-  return finding;
+  self->kind = kind;
+  self->impact = impact;
+  return self;
 }
 
-gboolean
-dw_finding_is_breaking (JsonObject *finding)
+DwFinding *
+dw_finding_new_for_fact (const DwJson *rules, const DwBaseline *baseline, const DwFact *fact)
 {
-  return g_strcmp0 (dw_view_string (finding, "impact"), "breaking") == 0;
+  DwFinding *self;
+
+  g_return_val_if_fail (baseline != NULL, NULL);
+  g_return_val_if_fail (fact != NULL, NULL);
+
+  self = dw_finding_new (get_kind (rules, fact),
+                         loses_something (rules, fact) ? DW_IMPACT_BREAKING : DW_IMPACT_ADDITIVE);
+  self->bucket = g_strdup (fact->bucket);
+  self->key = g_strdup (fact->key);
+  add_change (self, baseline, fact);
+  self->count = (gint64) get_count (fact);
+  self->n_sessions = MAX (fact->n_sessions, 1);
+  self->session_id = g_strdup (fact->session_id);
+  self->file = g_strdup (fact->file);
+  self->stream = g_strdup (fact->stream);
+  self->line = fact->line;
+  self->first_seen_at = fact->time;
+  self->first_seen_version = dw_version_unpack (fact->first_build);
+  return self;
+}
+
+DwFinding *
+dw_finding_ref (DwFinding *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+finding_clear (gpointer data)
+{
+  DwFinding *self = data;
+
+  g_free (self->bucket);
+  g_free (self->key);
+  g_strfreev (self->expected);
+  g_free (self->observed);
+  g_free (self->condition);
+  g_free (self->cause);
+  g_free (self->session_id);
+  g_free (self->file);
+  g_free (self->stream);
+  g_free (self->first_seen_version);
+}
+
+void
+dw_finding_unref (DwFinding *self)
+{
+  g_atomic_rc_box_release_full (self, finding_clear);
 }
 
 int
-dw_finding_compare (JsonObject *a, JsonObject *b)
+dw_finding_compare (const DwFinding *a, const DwFinding *b)
 {
-  static const char *const members[] = { "bucket", "key", "kind", "observed", "condition" };
-  int order = dw_finding_is_breaking (b) - dw_finding_is_breaking (a);
+  const char *const pairs[][2] = {
+    { a->bucket, b->bucket },
+    { a->key, b->key },
+    { dw_finding_kind_to_string (a->kind), dw_finding_kind_to_string (b->kind) },
+    { a->observed, b->observed },
+    { a->condition, b->condition },
+  };
+  int order = (int) b->impact - (int) a->impact;
 
-  for (guint i = 0; i < G_N_ELEMENTS (members) && order == 0; i++)
-    order = g_strcmp0 (dw_view_string (a, members[i]), dw_view_string (b, members[i]));
+  for (guint i = 0; i < G_N_ELEMENTS (pairs) && order == 0; i++)
+    order = g_strcmp0 (pairs[i][0], pairs[i][1]);
   return order;
 }
 
-static const char *
-get_text (JsonObject *finding, const char *member)
+GPtrArray *
+dw_finding_array_new (void)
 {
-  const char *text = dw_view_string (finding, member);
-
-  return text != NULL ? text : "?";
+  return g_ptr_array_new_with_free_func ((GDestroyNotify) dw_finding_unref);
 }
 
-static char *
-join_expected (JsonObject *finding)
+gboolean
+dw_finding_array_has_breaking (const GPtrArray *findings)
 {
-  JsonNode *node = json_object_get_member (finding, "expected");
-  JsonArray *known =
-      node != NULL && JSON_NODE_HOLDS_ARRAY (node) ? json_node_get_array (node) : NULL;
-  GString *text = g_string_new (NULL);
+  g_return_val_if_fail (findings != NULL, FALSE);
 
-  for (guint i = 0; known != NULL && i < json_array_get_length (known); i++)
-    {
-      JsonNode *element = json_array_get_element (known, i);
-      const char *name = JSON_NODE_HOLDS_VALUE (element) ? json_node_get_string (element) : NULL;
-
-      if (name != NULL)
-        g_string_append_printf (text, "%s%s", text->len > 0 ? " | " : "", name);
-    }
-  if (text->len == 0)
-    g_string_append_c (text, '?');
-  return g_string_free (text, FALSE);
+  for (guint i = 0; i < findings->len; i++)
+    if (((const DwFinding *) findings->pdata[i])->impact == DW_IMPACT_BREAKING)
+      return TRUE;
+  return FALSE;
 }
 
-char *
-dw_finding_describe (JsonObject *finding)
+const char *
+dw_finding_kind_to_string (DwFindingKind kind)
 {
-  const char *kind = get_text (finding, "kind");
-  const char *bucket = get_text (finding, "bucket");
-  const char *key = get_text (finding, "key");
-  const char *observed = get_text (finding, "observed");
-  const char *condition = dw_view_string (finding, "condition");
-  g_autofree char *expected = join_expected (finding);
+  static const char *const codes[] = {
+    [DW_FINDING_UNKNOWN_TYPE] = "unknown_type",
+    [DW_FINDING_UNKNOWN_KEY] = "unknown_key",
+    [DW_FINDING_UNKNOWN_VALUE] = "unknown_value",
+    [DW_FINDING_TYPE_CHANGED] = "type_changed",
+    [DW_FINDING_FORMAT_VERSION_CHANGED] = "format_version_changed",
+    [DW_FINDING_REQUIRED_KEY_MISSING] = "required_key_missing",
+    [DW_FINDING_UNPARSEABLE] = "unparseable",
+    [DW_FINDING_READBACK_MISMATCH] = "readback_mismatch",
+  };
 
-  if (g_str_equal (kind, "unknown_type"))
-    return g_strdup_printf (_ ("New kind of record or section “%s”"), bucket);
-  if (g_str_equal (kind, "unknown_key"))
-    return g_strdup_printf (_ ("New field “%s” in %s"), key, bucket);
-  if (g_str_equal (kind, "unknown_value"))
-    return g_strdup_printf (_ ("New value “%s” of “%s” in %s"), observed, key, bucket);
-  if (g_str_equal (kind, "type_changed"))
-    return g_strdup_printf (_ ("Field “%s” in %s changed from %s to %s"), key, bucket, expected,
-                            observed);
-  if (g_str_equal (kind, "format_version_changed"))
-    return g_strdup_printf (_ ("The format version in %s changed from %s to %s"), bucket, expected,
-                            observed);
-  if (g_str_equal (kind, "required_key_missing") && condition != NULL)
-    return g_strdup_printf (_ ("Required field “%s” is gone from %s with %s"), key, bucket,
-                            condition);
-  if (g_str_equal (kind, "required_key_missing"))
-    return g_strdup_printf (_ ("Required field “%s” is gone from %s"), key, bucket);
-  if (g_str_equal (kind, "unparseable"))
-    return g_strdup_printf (_ ("Data in “%s” can no longer be parsed"), bucket);
-  return g_strdup_printf (_ ("A new session did not read back as it was served: %s"),
-                          dw_view_string (finding, "key") != NULL ? key : bucket);
+  g_return_val_if_fail (kind < DW_N_FINDING_KINDS, NULL);
+  return codes[kind];
+}
+
+const char *
+dw_impact_to_string (DwImpact impact)
+{
+  return impact == DW_IMPACT_BREAKING ? "breaking" : "additive";
 }

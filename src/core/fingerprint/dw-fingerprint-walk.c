@@ -1,4 +1,5 @@
 /* Counts the keys, types and values of one record into the fingerprint's trie. */
+#include "base/dw-version.h"
 #include "fingerprint/dw-fingerprint-private.h"
 
 #include "fingerprint/dw-rules.h"
@@ -210,7 +211,7 @@ note_build (DwFingerprint *self, const DwJson *record)
   guint64 build = 0;
 
   if (self->version_path != NULL)
-    build = dw_build_parse (dw_json_string (record, self->version_path));
+    build = dw_version_pack (dw_json_string (record, self->version_path));
   self->newest_build = MAX (self->newest_build, build);
   self->build = self->header_only ? 0 : build;
   if (self->build == 0)

@@ -3,8 +3,6 @@
 #include <string.h>
 
 #define UUID_LENGTH 36
-#define BUILD_BITS 21
-#define BUILD_MASK ((G_GUINT64_CONSTANT (1) << BUILD_BITS) - 1)
 
 static gboolean
 starts_with_uuid (const char *text)
@@ -207,45 +205,4 @@ dw_rules_is_content (const DwJson *rules, const char *bucket)
   return sorts_content (dw_json_member (rules, "streams"), bucket) ||
          sorts_content (dw_json_member (rules, "inner"), bucket) ||
          dw_rules_find (rules, "content", bucket, NULL) != NULL;
-}
-
-static guint64
-parse_triple (const char *text)
-{
-  guint64 build = 0;
-
-  for (guint part = 0; part < 3; part++)
-    {
-      guint64 number = 0;
-
-      if ((part > 0 && *text++ != '.') || !g_ascii_isdigit (*text))
-        return 0;
-      for (; g_ascii_isdigit (*text); text++)
-        number = MIN (number * 10 + (guint64) (*text - '0'), BUILD_MASK);
-      build = build << BUILD_BITS | number;
-    }
-  return build;
-}
-
-guint64
-dw_build_parse (const char *text)
-{
-  while (text != NULL && *text != '\0')
-    {
-      guint64 build = parse_triple (text);
-
-      if (build != 0)
-        return build;
-      text += MAX (strspn (text, "0123456789"), 1);
-    }
-  return 0;
-}
-
-char *
-dw_build_to_text (guint64 build)
-{
-  if (build == 0)
-    return NULL;
-  return g_strdup_printf ("%u.%u.%u", (guint) (build >> (2 * BUILD_BITS)),
-                          (guint) (build >> BUILD_BITS & BUILD_MASK), (guint) (build & BUILD_MASK));
 }

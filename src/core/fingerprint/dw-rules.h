@@ -51,8 +51,4 @@ DwValues dw_rules_classify_values (const DwJson *rules, const char *bucket, cons
 /* Whether each bucket of this name is one role's turns, or one type of content block. */
 gboolean dw_rules_is_content (const DwJson *rules, const char *bucket);
 
-/* A program's version as one number that sorts, or 0 if @text has none. */
-guint64 dw_build_parse (const char *text);
-char *dw_build_to_text (guint64 build);
-
 G_END_DECLS

@@ -1,6 +1,7 @@
 #include "fingerprint/dw-sample.h"
 
 #include "base/dw-time.h"
+#include "base/dw-version.h"
 #include "fingerprint/dw-fingerprint-private.h"
 #include "fingerprint/dw-rules.h"
 
@@ -277,7 +278,7 @@ dw_sample_add (DwSample *self, DwFingerprint *fingerprint, const DwOrigin *origi
   g_autofree guint32 *places = g_new0 (guint32, fingerprint->trie.n_nodes);
 
   addition.build =
-      MAX (fingerprint->newest_build, dw_build_parse (addition.origin->writer_version));
+      MAX (fingerprint->newest_build, dw_version_pack (addition.origin->writer_version));
   self->n_sessions++;
   add_nodes (&addition, places);
   if (addition.origin->is_history)

@@ -28,7 +28,7 @@ void dw_sample_add (DwSample *self, DwFingerprint *fingerprint, const DwOrigin *
 
 DwShapes *dw_sample_get_shapes (DwSample *self);
 
-/* The newest build that wrote any of it, or 0; see dw_build_parse(). */
+/* The newest build that wrote any of it, or 0; see dw_version_pack(). */
 guint64 dw_sample_get_newest_build (DwSample *self);
 
 /* All that a later diff needs, for a report. Add nothing to a sample that was read from it. */

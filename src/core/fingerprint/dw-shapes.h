@@ -41,7 +41,7 @@ struct DwFact
   const char *cause; /* Why it is unparseable. */
   guint line;
   gint64 time;
-  guint64 first_build; /* See dw_build_parse(). */
+  guint64 first_build; /* See dw_version_pack(). */
   guint64 old_build;   /* The oldest build that surely wrote it, or G_MAXUINT64. */
 };
 

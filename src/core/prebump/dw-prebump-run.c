@@ -2,6 +2,7 @@
 
 #include "base/dw-text.h"
 #include "base/dw-time.h"
+#include "check/report/dw-report-json.h"
 #include "check/sessions/dw-freshness.h"
 #include "fingerprint/dw-diff.h"
 #include "fingerprint/dw-sample.h"
@@ -250,7 +251,7 @@ read_back (Trial *self, JsonObject *diff)
   JsonArray *findings = json_object_get_array_member (readback, "findings");
 
   for (guint i = 0; i < json_array_get_length (findings); i++)
-    dw_diff_add_finding (diff, json_object_ref (json_array_get_object_element (findings, i)));
+    dw_diff_json_add_finding (diff, json_object_ref (json_array_get_object_element (findings, i)));
   json_object_set_object_member (self->evidence, "readback", readback);
 }
 
@@ -274,11 +275,11 @@ compare (Trial *self, gboolean *matches, GError **error)
   origin.is_document =
       dw_unit_get_main (self->captured->unit)->layout->format == DW_FORMAT_DOCUMENT;
   dw_sample_add (sample, self->captured->fingerprint, &origin);
-  diff = dw_diff_new (rules, dw_sample_get_shapes (sample), baseline, 0);
+  diff = dw_diff_json_new (rules, dw_sample_get_shapes (sample), baseline, 0);
   if (self->run->uses_stub)
     read_back (self, diff);
 
-  *matches = dw_diff_matches (diff);
+  *matches = dw_diff_json_matches (diff);
   json_object_set_object_member (self->evidence, "schema_diff", diff);
   json_object_set_object_member (self->evidence, "fingerprint", dw_sample_to_json (sample));
   json_object_set_boolean_member (self->evidence, "fresh_session_matches_baseline", *matches);

@@ -1,6 +1,7 @@
 #include "compatibility/dw-findings.h"
 
 #include "base/dw-text.h"
+#include "check/report/dw-report-json.h"
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
@@ -33,8 +34,8 @@ G_DEFINE_FINAL_TYPE (DwFindings, dw_findings, GTK_TYPE_BOX)
 static char *
 describe_reach (JsonObject *finding)
 {
-  GString *text = g_string_new (dw_finding_is_breaking (finding) ? _ ("May lose content")
-                                                                 : _ ("Still readable"));
+  GString *text = g_string_new (dw_finding_json_is_breaking (finding) ? _ ("May lose content")
+                                                                      : _ ("Still readable"));
   const char *version = dw_view_string (finding, "first_seen_version");
   guint count = (guint) dw_view_number (finding, "sessions");
 
@@ -54,7 +55,7 @@ new_row (DwFindings *self, JsonObject *finding)
 {
   const char *id = dw_view_string (finding, "session_id");
   const char *file = dw_view_string (finding, "file");
-  g_autofree char *description = dw_finding_describe (finding);
+  g_autofree char *description = dw_finding_json_describe (finding);
   g_autofree char *title = dw_text_to_line (description, MAX_CHARS);
   g_autofree char *reach = describe_reach (finding);
   GtkWidget *row = gtk_box_new (GTK_ORIENTATION_VERTICAL, 2);

@@ -1,6 +1,7 @@
 /* The text of an issue about one agent's result. */
 #include "base/dw-text.h"
 #include "check/dw-check.h"
+#include "check/report/dw-report-json.h"
 #include "check/sessions/dw-layout-check.h"
 #include "fingerprint/dw-redact.h"
 #include "json/dw-object-view.h"
@@ -38,7 +39,7 @@ append_finding (GString *text, const DwBaseline *baseline, JsonObject *finding)
   gboolean has_shapes = g_strcmp0 (kind, "readback_mismatch") != 0;
 
   g_string_append_printf (text, "- **%s**",
-                          dw_finding_is_breaking (finding) ? "breaking" : "additive");
+                          dw_finding_json_is_breaking (finding) ? "breaking" : "additive");
   append_name (text, baseline, " ", kind);
   append_name (text, baseline, " in ", dw_view_string (finding, "bucket"));
   append_name (text, baseline, ", key ", dw_view_string (finding, "key"));

@@ -1,6 +1,8 @@
 #include "check/sessions/dw-sampling.h"
 
 #include "base/dw-time.h"
+#include "base/dw-version.h"
+#include "check/report/dw-report-json.h"
 #include "check/sessions/dw-freshness.h"
 #include "check/sessions/dw-usage-probes.h"
 #include "fingerprint/dw-diff.h"
@@ -161,16 +163,16 @@ make_diff (const Run *run)
   DwSampling *self = run->sampling;
   const DwInventory *inventory = self->inventory;
   guint64 verified =
-      dw_build_parse (dw_json_string (inventory->agent->descriptor, "max_verified_version"));
+      dw_version_pack (dw_json_string (inventory->agent->descriptor, "max_verified_version"));
   guint64 newest = dw_sample_get_newest_build (self->sample);
 
   for (guint i = 0; i < inventory->entries->len; i++)
     newest =
         MAX (newest,
-             dw_build_parse (((DwInventoryEntry *) inventory->entries->pdata[i])->writer_version));
-  return dw_diff_new (inventory->rules, dw_sample_get_shapes (self->sample),
-                      run->sampling->baseline,
-                      MAX (verified != 0 ? MIN (verified, newest) : newest, 1));
+             dw_version_pack (((DwInventoryEntry *) inventory->entries->pdata[i])->writer_version));
+  return dw_diff_json_new (inventory->rules, dw_sample_get_shapes (self->sample),
+                           run->sampling->baseline,
+                           MAX (verified != 0 ? MIN (verified, newest) : newest, 1));
 }
 
 static void
@@ -246,7 +248,7 @@ dw_sampling_new (DwInventory *inventory, const DwBaseline *baseline)
     }
 
   self->time = dw_inventory_entry_get_file_time (self->newest);
-  self->writer_version = dw_build_to_text (dw_sample_get_newest_build (self->sample));
+  self->writer_version = dw_version_unpack (dw_sample_get_newest_build (self->sample));
   describe_sample (self);
   if (!baseline->is_usable)
     return self;
