@@ -1,6 +1,6 @@
 /* The session list: order, search, filters, the library's marks and live updates. */
 #include "base/dw-time.h"
-#include "list/dw-item-merge.h"
+#include "list/dw-session-item.h"
 #include "ui/support/dw-window-test.h"
 
 #include <glib/gstdio.h>
@@ -301,7 +301,7 @@ test_merge_gives_the_new_order (void)
     {
       g_autoptr (GPtrArray) items = new_random_items (rand);
 
-      dw_item_merge (store, items);
+      dw_session_items_merge (store, items);
       g_assert_cmpuint (g_list_model_get_n_items (G_LIST_MODEL (store)), ==, items->len);
       for (guint i = 0; i < items->len; i++)
         {

@@ -34,4 +34,8 @@ DwSessionItem *dw_session_item_new (DwSession *session);
 /* Trades fields with @newer, an item for the same session. */
 void dw_session_item_update (DwSessionItem *self, DwSessionItem *newer);
 
+/* Makes @store equal to @items with the fewest removals and insertions. A list view anchors its
+ * scroll position to an item, so an item that stays is updated in place. */
+void dw_session_items_merge (GListStore *store, GPtrArray *items);
+
 G_END_DECLS

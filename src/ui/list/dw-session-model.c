@@ -2,7 +2,6 @@
 
 #include "base/dw-time.h"
 #include "common/dw-widget-util.h"
-#include "list/dw-item-merge.h"
 
 #define FIRST_LIMIT 30
 #define GROWTH 4
@@ -103,7 +102,7 @@ load_done (gpointer owner, gpointer result, const GError *error, gpointer data)
 
       *self->listing = *(DwListing *) result;
       *(DwListing *) result = previous;
-      dw_item_merge (self->items, self->listing->items);
+      dw_session_items_merge (self->items, self->listing->items);
       g_ptr_array_set_size (self->listing->items, 0);
     }
   else

@@ -1,11 +1,9 @@
 ui_sources += files(
   'dw-index-status.c',
-  'dw-item-merge.c',
   'dw-keep-offer.c',
   'dw-listing.c',
   'dw-session-item.c',
   'dw-session-list.c',
-  'dw-session-menu.c',
   'dw-session-model.c',
   'dw-session-row.c',
 )

@@ -3,8 +3,7 @@
 
 #include "common/dw-config-edit.h"
 #include "common/dw-widget-util.h"
-#include "preferences/dw-add-folder.h"
-#include "preferences/dw-places.h"
+#include "preferences/dw-folders.h"
 
 #include <glib/gi18n.h>
 

@@ -1,7 +1,6 @@
 ui_sources += files(
-  'dw-add-folder.c',
   'dw-agents-page.c',
+  'dw-folders.c',
   'dw-general-page.c',
-  'dw-places.c',
   'dw-preferences.c',
 )

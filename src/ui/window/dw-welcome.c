@@ -4,8 +4,7 @@
 #include "common/dw-widget-util.h"
 #include "os/dw-install.h"
 #include "os/dw-process.h"
-#include "preferences/dw-add-folder.h"
-#include "preferences/dw-places.h"
+#include "preferences/dw-folders.h"
 
 #include <glib/gi18n.h>
 

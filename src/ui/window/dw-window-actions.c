@@ -1,8 +1,7 @@
 /* The window's commands. Menus, buttons, shortcuts and tests all go through them. */
 #include "common/dw-dialogs.h"
 #include "preferences/dw-preferences.h"
-#include "window/dw-search-tips.h"
-#include "window/dw-shortcuts.h"
+#include "window/dw-help.h"
 #include "window/dw-window-private.h"
 
 static void

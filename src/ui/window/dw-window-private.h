@@ -68,6 +68,9 @@ struct _DwWindow
 void dw_window_show_session (DwWindow *self, const char *agent, const char *id,
                              const DwTarget *target);
 
+/* The settings in window.ini, or NULL if their schema is not installed. */
+GSettings *dw_window_state_open (const DwConfig *config);
+
 void dw_window_layout_init (DwWindow *self);
 void dw_window_layout_update (DwWindow *self);
 void dw_window_layout_save (DwWindow *self);

@@ -6,7 +6,6 @@
 #include "usage/dw-usage-page.h"
 #include "window/dw-welcome.h"
 #include "window/dw-window-private.h"
-#include "window/dw-window-state.h"
 
 #include <glib/gi18n.h>
 

@@ -1,4 +1,4 @@
-/* Asks for a folder, and adds it to the config. */
+/* The folders where Driftwood looks for sessions: listing them, and asking the user for more. */
 #pragma once
 
 #include "jobs/dw-job-runner.h"
@@ -6,6 +6,23 @@
 #include <gtk/gtk.h>
 
 G_BEGIN_DECLS
+
+typedef struct
+{
+  char *label;
+  char *setting; /* As the config has it, if the user added the folder. */
+  gboolean exists;
+} DwFolder;
+
+typedef struct
+{
+  DwContext *context;
+  GPtrArray *folders; /* For each of the context's agents, a GArray of DwFolder. */
+} DwPlaces;
+
+/* A DwJobFunc that gives DwPlaces. */
+gpointer dw_places_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error);
+void dw_places_free (DwPlaces *self);
 
 /* Another machine's home folder, and a name for that machine. */
 void dw_add_home_folder (GtkWidget *parent, DwJobRunner *runner);
