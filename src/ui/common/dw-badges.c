@@ -40,10 +40,10 @@ look_free (gpointer data)
 }
 
 static gpointer
-look_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+look_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Look *look = data;
-  const DwConfig *config = dw_index_get_context (index)->config;
+  const DwConfig *config = dw_service_get_context (service)->config;
   g_autofree char *folder = config->is_demo ? NULL : dw_live_dup_folder ();
   g_autoptr (GPtrArray) folders = g_ptr_array_new ();
 
@@ -55,10 +55,10 @@ look_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **err
 }
 
 static void
-look_done (gpointer owner, gpointer result, const GError *error, gpointer data)
+look_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
   DwBadges *self = owner;
-  Look *look = data;
+  Look *look = dw_job_get_data (task);
 
   g_clear_pointer (&self->snapshot, dw_live_snapshot_free);
   self->snapshot = g_steal_pointer (&look->snapshot);
@@ -68,14 +68,15 @@ look_done (gpointer owner, gpointer result, const GError *error, gpointer data)
 static void
 look_again (DwBadges *self)
 {
-  static const DwJob job = { DW_LANE_LIST, look_run, look_done, look_free };
+  static const DwJob job = { DW_LANE_LIST, look_run, look_free };
   Look *look;
 
   if (self->is_paused)
     return;
   look = g_new0 (Look, 1);
   look->watcher = g_object_ref (self->watcher);
-  dw_job_runner_run (self->runner, &job, self, look, dw_cancellable_renew (&self->cancellable));
+  dw_job_runner_run_async (self->runner, &job, look, dw_cancellable_renew (&self->cancellable),
+                           look_done, self);
 }
 
 static gboolean

@@ -42,10 +42,10 @@ describe (const DwContext *context, DwFacet facet, const DwFacetCount *count)
 }
 
 static gpointer
-count_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+count_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   DwFacet facet = GPOINTER_TO_INT (data);
-  g_autoptr (GPtrArray) counts = dw_index_count (index, facet, error);
+  g_autoptr (GPtrArray) counts = dw_service_count (service, facet, NULL, error);
   GArray *choices = dw_choices_new ();
 
   for (guint i = 0; counts != NULL && i < counts->len; i++)
@@ -55,15 +55,18 @@ count_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **er
 
       if (facet != DW_FACET_MACHINE && (count->value == NULL || *count->value == '\0'))
         continue;
-      choice = describe (dw_index_get_context (index), facet, count);
+      choice = describe (dw_service_get_context (service), facet, count);
       g_array_append_val (choices, choice);
     }
   return choices;
 }
 
 static void
-count_done (gpointer owner, gpointer choices, const GError *error, gpointer facet)
+count_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
+  gpointer facet = dw_job_get_data (task);
+  g_autoptr (GArray) choices = dw_job_runner_run_finish (task, &error);
   DwFilterBar *self = owner;
 
   if (error != NULL)
@@ -75,13 +78,11 @@ count_done (gpointer owner, gpointer choices, const GError *error, gpointer face
 static void
 opening_cb (DwFilterBar *self, DwFilterButton *button)
 {
-  static const DwJob job = {
-    DW_LANE_LIST, count_run, count_done, NULL, (GDestroyNotify) g_array_unref,
-  };
+  static const DwJob job = { DW_LANE_LIST, count_run, NULL, (GDestroyNotify) g_array_unref };
 
   for (guint i = 0; i < G_N_ELEMENTS (self->facets); i++)
     if (self->facets[i] == button)
-      dw_job_runner_run (self->runner, &job, self, GINT_TO_POINTER (i), NULL);
+      dw_job_runner_run_async (self->runner, &job, GINT_TO_POINTER (i), NULL, count_done, self);
 }
 
 static void

@@ -81,30 +81,31 @@ note_step (const DwAgent *agent, DwCheckStep step, double fraction, gpointer che
 }
 
 static gpointer
-full_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+full_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Check *check = data;
   DwCheckOptions options = { .progress = note_step, .data = check };
-  g_autoptr (DwRefresh) refresh = dw_index_refresh (index, NULL, cancellable, error);
+  g_autoptr (DwRefresh) refresh = dw_service_refresh (service, NULL, cancellable, error);
 
   if (refresh == NULL)
     return NULL;
-  check->revision = dw_index_get_revision (index);
-  return dw_check_run (index, &options, cancellable, error);
+  check->revision = dw_service_get_revision (service);
+  return dw_service_check (service, &options, cancellable, error);
 }
 
 static gpointer
-local_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+local_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Check *check = data;
   gint64 started_at = g_get_monotonic_time ();
-  gint64 revision = dw_index_get_revision (index);
+  gint64 revision = dw_service_get_revision (service);
   JsonObject *report;
 
   if (revision == check->revision)
     return NULL;
   check->revision = revision;
-  report = dw_check_run (index, &(DwCheckOptions){ .mode = DW_CHECK_LOCAL }, cancellable, error);
+  report =
+      dw_service_check (service, &(DwCheckOptions){ .mode = DW_CHECK_LOCAL }, cancellable, error);
   check->took_ms = (g_get_monotonic_time () - started_at) / G_TIME_SPAN_MILLISECOND;
   return report;
 }
@@ -129,10 +130,12 @@ rest_over_cb (gpointer data)
 }
 
 static void
-check_done (gpointer owner, gpointer report, const GError *error, gpointer data)
+check_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
+  g_autoptr (JsonObject) report = dw_job_runner_run_finish (task, &error);
   DwCheckModel *self = owner;
-  const Check *check = data;
+  const Check *check = dw_job_get_data (task);
   const char *time_key = self->status.is_checking ? "timestamp_utc" : "checked_utc";
 
   stop (self);
@@ -164,17 +167,16 @@ start (DwCheckModel *self, const DwJob *job)
   self->check->revision = self->is_forced ? NO_REVISION : self->revision;
   g_mutex_init (&self->check->lock);
   self->is_stale = self->is_forced = FALSE;
-  dw_job_runner_run (self->runner, job, self, self->check,
-                     dw_cancellable_renew (&self->cancellable));
+  dw_job_runner_run_async (self->runner, job, self->check,
+                           dw_cancellable_renew (&self->cancellable), check_done, self);
 }
 
 /* Half an index would give findings that are none. */
 static void
 look_if_due (DwCheckModel *self)
 {
-  static const DwJob job = {
-    DW_LANE_SUMMARY, local_run, check_done, check_free, (GDestroyNotify) json_object_unref,
-  };
+  static const DwJob job = { DW_LANE_SUMMARY, local_run, check_free,
+                             (GDestroyNotify) json_object_unref };
 
   if (self->is_stale && self->check == NULL && self->rest_source == 0 &&
       dw_refresher_get_status (self->refresher)->has_finished)
@@ -217,9 +219,8 @@ progress_cb (gpointer data)
 void
 dw_check_model_run_check (DwCheckModel *self)
 {
-  static const DwJob job = {
-    DW_LANE_OWN, full_run, check_done, check_free, (GDestroyNotify) json_object_unref,
-  };
+  static const DwJob job = { DW_LANE_OWN, full_run, check_free,
+                             (GDestroyNotify) json_object_unref };
 
   if (self->status.is_checking)
     return;

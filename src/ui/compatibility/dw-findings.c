@@ -135,24 +135,27 @@ more_clicked_cb (DwFindings *self)
 }
 
 static gpointer
-accept_run (DwIndex *index, gpointer agent, GCancellable *cancellable, GError **error)
+accept_run (DwService *service, gpointer agent, GCancellable *cancellable, GError **error)
 {
-  dw_check_accept (index, dw_context_find_agent (dw_index_get_context (index), agent), error);
+  dw_service_accept (service, dw_context_find_agent (dw_service_get_context (service), agent),
+                     cancellable, error);
   return _ ("Changes accepted");
 }
 
 static gpointer
-undo_run (DwIndex *index, gpointer agent, GCancellable *cancellable, GError **error)
+undo_run (DwService *service, gpointer agent, GCancellable *cancellable, GError **error)
 {
-  DwContext *context = dw_index_get_context (index);
+  DwContext *context = dw_service_get_context (service);
 
-  dw_check_undo_accept (context, dw_context_find_agent (context, agent), error);
+  dw_service_undo_accept (service, dw_context_find_agent (context, agent), error);
   return _ ("The built-in baseline is back");
 }
 
 static void
-edit_done (gpointer owner, gpointer confirmation, const GError *error, gpointer agent)
+edit_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
+  const char *confirmation = dw_job_runner_run_finish (task, &error);
   DwFindings *self = owner;
 
   gtk_widget_set_sensitive (owner, TRUE);
@@ -166,12 +169,12 @@ edit_done (gpointer owner, gpointer confirmation, const GError *error, gpointer 
 static void
 edit_baseline (DwFindings *self, GtkWidget *button)
 {
-  static const DwJob accept = { DW_LANE_OWN, accept_run, edit_done };
-  static const DwJob undo = { DW_LANE_OWN, undo_run, edit_done };
+  static const DwJob accept = { DW_LANE_OWN, accept_run };
+  static const DwJob undo = { DW_LANE_OWN, undo_run };
 
   gtk_widget_set_sensitive (GTK_WIDGET (self), FALSE);
-  dw_job_runner_run (self->runner, button == self->undo_button ? &undo : &accept, self,
-                     (gpointer) self->agent, NULL);
+  dw_job_runner_run_async (self->runner, button == self->undo_button ? &undo : &accept,
+                           (gpointer) self->agent, NULL, edit_done, self);
 }
 
 static void

@@ -181,7 +181,7 @@ export_free (gpointer data)
 }
 
 static gpointer
-export_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+export_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   const Export *export = data;
 
@@ -190,11 +190,14 @@ export_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **e
 }
 
 static void
-export_done (gpointer owner, gpointer result, const GError *error, gpointer data)
+export_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
+  gpointer data = dw_job_get_data (task);
   g_autofree char *name = g_filename_display_basename (((const Export *) data)->path);
   g_autofree char *text = g_strdup_printf (_ ("Saved “%s”"), name);
 
+  dw_job_runner_run_finish (task, &error);
   if (error != NULL)
     dw_dialog_show_error (owner, _ ("Cannot Save the Report"), error->message);
   else
@@ -204,11 +207,11 @@ export_done (gpointer owner, gpointer result, const GError *error, gpointer data
 static void
 export_chosen_cb (GtkWidget *widget, const char *path, gpointer report)
 {
-  static const DwJob job = { DW_LANE_OWN, export_run, export_done, export_free };
+  static const DwJob job = { DW_LANE_OWN, export_run, export_free };
   Export export = { json_object_ref (report), g_strdup (path) };
 
-  dw_job_runner_run (DW_SIDEBAR (widget)->runner, &job, widget, g_memdup2 (&export, sizeof export),
-                     NULL);
+  dw_job_runner_run_async (DW_SIDEBAR (widget)->runner, &job, g_memdup2 (&export, sizeof export),
+                           NULL, export_done, widget);
 }
 
 void

@@ -119,7 +119,7 @@ note_line (const DwAgent *agent, const char *line, gpointer data)
 }
 
 static gpointer
-prebump_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+prebump_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Run *run = data;
   DwPrebumpOptions options = {
@@ -131,7 +131,7 @@ prebump_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **
     .data = run,
   };
 
-  return dw_prebump_run (dw_index_get_context (index), &options, cancellable, error);
+  return dw_service_prebump (service, &options, cancellable, error);
 }
 
 static gboolean
@@ -167,10 +167,11 @@ finish (DwValidation *self, const char *message)
 }
 
 static void
-prebump_done (gpointer owner, gpointer result, const GError *error, gpointer data)
+prebump_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
+  g_autoptr (DwPrebump) prebump = dw_job_runner_run_finish (task, &error);
   DwValidation *self = owner;
-  const DwPrebump *prebump = result;
   JsonObject *results = prebump != NULL ? dw_view_object (prebump->report, "results") : NULL;
   const char *english = dw_view_string (dw_view_object (results, self->agent), "message");
   const char *message = error != NULL ? error->message : NULL;
@@ -200,9 +201,7 @@ needs_real_home (DwValidation *self)
 static void
 start (DwValidation *self, gboolean is_live)
 {
-  static const DwJob job = {
-    DW_LANE_OWN, prebump_run, prebump_done, run_free, (GDestroyNotify) dw_prebump_free,
-  };
+  static const DwJob job = { DW_LANE_OWN, prebump_run, run_free, (GDestroyNotify) dw_prebump_free };
 
   self->has_run = TRUE;
   self->run = g_new0 (Run, 1);
@@ -215,8 +214,8 @@ start (DwValidation *self, gboolean is_live)
   gtk_text_buffer_set_text (gtk_text_view_get_buffer (self->log), "", 0);
   progress_cb (self);
   update (self);
-  dw_job_runner_run (self->runner, &job, self, self->run,
-                     dw_cancellable_renew (&self->cancellable));
+  dw_job_runner_run_async (self->runner, &job, self->run, dw_cancellable_renew (&self->cancellable),
+                           prebump_done, self);
 }
 
 static void

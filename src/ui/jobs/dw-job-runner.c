@@ -3,8 +3,7 @@
 typedef struct
 {
   GThreadPool *pool;
-  DwIndex *index;     /* This and @retired belong to the pool's thread. */
-  GPtrArray *retired; /* Connections for earlier contexts, which open transcripts may still use. */
+  DwService *service; /* Only the pool's thread uses it. */
 } Lane;
 
 struct _DwJobRunner
@@ -15,18 +14,20 @@ struct _DwJobRunner
   GQueue calls;
 };
 
+/* The data of a job's GTask. Workers hold no reference to the task, so that everything here is
+ * freed on the main thread. */
 typedef struct
 {
   GList link;
-  DwJobRunner *runner;
+  GTask *task;
   DwContext *context;
   const DwJob *job;
+  gpointer data;
+  gpointer result;
+  gint64 duration_ms;
+  GAsyncReadyCallback callback;
   gpointer owner; /* Weak. */
   gboolean has_owner;
-  gpointer data;
-  GCancellable *cancellable;
-  gpointer result;
-  GError *error;
 } Call;
 
 enum
@@ -37,72 +38,83 @@ enum
 };
 
 static guint signals[N_SIGNALS];
+static GThread *main_thread;
 
 G_DEFINE_FINAL_TYPE (DwJobRunner, dw_job_runner, G_TYPE_OBJECT)
 
-static gboolean
-finish_call_cb (gpointer data)
+gboolean
+dw_is_main_thread (void)
 {
-  g_autofree Call *call = data;
-  const DwJob *job = call->job;
-  gboolean is_wanted =
-      (call->owner != NULL || !call->has_owner) && !g_cancellable_is_cancelled (call->cancellable);
-
-  if (is_wanted && job->done != NULL)
-    job->done (call->owner, call->result, call->error, call->data);
-  if (call->result != NULL && job->free_result != NULL)
-    job->free_result (call->result);
-  if (call->data != NULL && job->free_data != NULL)
-    job->free_data (call->data);
-
-  g_queue_unlink (&call->runner->calls, &call->link);
-  g_clear_weak_pointer (&call->owner);
-  g_clear_error (&call->error);
-  g_clear_object (&call->cancellable);
-  dw_context_unref (call->context);
-  g_object_unref (call->runner);
-  return G_SOURCE_REMOVE;
-}
-
-static DwIndex *
-open_lane (Lane *lane, Call *call)
-{
-  if (lane->index != NULL && dw_index_get_context (lane->index) != call->context)
-    {
-      if (call->job->lane == DW_LANE_TRANSCRIPT)
-        g_ptr_array_add (lane->retired, g_steal_pointer (&lane->index));
-      g_clear_pointer (&lane->index, dw_index_free);
-    }
-  if (lane->index == NULL)
-    lane->index = dw_index_open (call->context, &call->error);
-  return lane->index;
+  return g_thread_self () == main_thread;
 }
 
 static void
-run_call (Lane *lane, Call *call)
+call_free (gpointer data)
 {
-  g_autoptr (DwIndex) own = NULL;
-  DwIndex *index;
+  g_autofree Call *call = data;
 
+  DW_ASSERT_MAIN_THREAD ();
+
+  if (call->result != NULL && call->job->free_result != NULL)
+    call->job->free_result (call->result);
+  if (call->data != NULL && call->job->free_data != NULL)
+    call->job->free_data (call->data);
+  g_clear_weak_pointer (&call->owner);
+  dw_context_unref (call->context);
+}
+
+static void
+task_done_cb (GObject *object, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = G_TASK (result);
+  Call *call = g_task_get_task_data (task);
+  gboolean is_wanted = (call->owner != NULL || !call->has_owner) &&
+                       !g_cancellable_is_cancelled (g_task_get_cancellable (task));
+
+  if (is_wanted && call->callback != NULL)
+    call->callback (object, result, call->owner);
+  g_queue_unlink (&DW_JOB_RUNNER (object)->calls, &call->link);
+}
+
+/* Returns a reference. Making a service is cheap: it opens its index at the first use. */
+static DwService *
+ref_service (Lane *lane, const Call *call)
+{
   if (call->job->lane == DW_LANE_OWN)
-    index = own = dw_index_open (call->context, &call->error);
-  else
-    index = open_lane (lane, call);
-  if (index != NULL)
-    call->result = call->job->run (index, call->data, call->cancellable, &call->error);
+    return dw_service_open (call->context, NULL);
+
+  if (lane->service != NULL && dw_service_get_context (lane->service) != call->context)
+    g_clear_pointer (&lane->service, dw_service_unref);
+  if (lane->service == NULL)
+    lane->service = dw_service_open (call->context, NULL);
+  return dw_service_ref (lane->service);
 }
 
 static void
 work_cb (gpointer data, gpointer lane)
 {
   Call *call = data;
+  GCancellable *cancellable = g_task_get_cancellable (call->task);
+  gint64 started_at = g_get_monotonic_time ();
+  GError *error = NULL;
 
-  if (!g_cancellable_is_cancelled (call->cancellable))
-    run_call (lane, call);
-  g_idle_add_full (G_PRIORITY_DEFAULT, finish_call_cb, call, NULL);
+  g_assert (!dw_is_main_thread ());
+
+  if (!g_cancellable_set_error_if_cancelled (cancellable, &error))
+    {
+      g_autoptr (DwService) service = ref_service (lane, call);
+
+      call->result = call->job->run (service, call->data, cancellable, &error);
+    }
+  call->duration_ms = (g_get_monotonic_time () - started_at) / G_TIME_SPAN_MILLISECOND;
+
+  if (error != NULL)
+    g_task_return_error (call->task, error);
+  else
+    g_task_return_boolean (call->task, TRUE);
 }
 
-/* Every call holds a reference, so the lanes are idle by now. */
+/* Every task holds a reference, so the lanes are idle by now. */
 static void
 dw_job_runner_finalize (GObject *object)
 {
@@ -111,8 +123,7 @@ dw_job_runner_finalize (GObject *object)
   for (guint i = 0; i < G_N_ELEMENTS (self->lanes); i++)
     {
       g_thread_pool_free (self->lanes[i].pool, FALSE, TRUE);
-      g_clear_pointer (&self->lanes[i].index, dw_index_free);
-      g_ptr_array_unref (self->lanes[i].retired);
+      g_clear_pointer (&self->lanes[i].service, dw_service_unref);
     }
   dw_context_unref (self->context);
   G_OBJECT_CLASS (dw_job_runner_parent_class)->finalize (object);
@@ -122,6 +133,7 @@ static void
 dw_job_runner_class_init (DwJobRunnerClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = dw_job_runner_finalize;
+  main_thread = g_thread_self ();
 
   signals[CHANGED] = g_signal_new ("changed", DW_TYPE_JOB_RUNNER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                    NULL, G_TYPE_NONE, 0);
@@ -137,9 +149,8 @@ dw_job_runner_init (DwJobRunner *self)
       Lane *lane = &self->lanes[i];
       gboolean is_serial = i != DW_LANE_OWN;
 
-      /* Exclusive threads sleep for good; shared ones wake up to see if they should retire. */
+      /* An idle exclusive thread never wakes up; a shared one does, to see if it should exit. */
       lane->pool = g_thread_pool_new (work_cb, lane, is_serial ? 1 : -1, is_serial, NULL);
-      lane->retired = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_index_free);
     }
 }
 
@@ -155,35 +166,88 @@ dw_job_runner_new (DwContext *context)
 DwContext *
 dw_job_runner_get_context (DwJobRunner *self)
 {
+  DW_ASSERT_MAIN_THREAD ();
+
   return self->context;
+}
+
+static gpointer
+do_nothing (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
+{
+  return NULL;
 }
 
 void
 dw_job_runner_set_context (DwJobRunner *self, DwContext *context)
 {
-  g_autoptr (DwContext) previous = self->context;
+  /* Any job with the new context makes a lane drop its old service. */
+  static const DwJob jobs[DW_LANE_OWN] = {
+    { DW_LANE_TRANSCRIPT, do_nothing }, { DW_LANE_LIST, do_nothing },
+    { DW_LANE_SUMMARY, do_nothing },    { DW_LANE_REFRESH, do_nothing },
+    { DW_LANE_EDIT, do_nothing },
+  };
+  g_autoptr (DwContext) previous = dw_job_runner_get_context (self);
 
   self->context = dw_context_ref (context);
+  for (guint i = 0; i < G_N_ELEMENTS (jobs); i++)
+    dw_job_runner_run_async (self, &jobs[i], NULL, NULL, NULL, NULL);
   g_signal_emit (self, signals[CONTEXT_CHANGED], 0);
 }
 
 void
-dw_job_runner_run (DwJobRunner *self, const DwJob *job, gpointer owner, gpointer data,
-                   GCancellable *cancellable)
+dw_job_runner_run_async (DwJobRunner *self, const DwJob *job, gpointer data,
+                         GCancellable *cancellable, GAsyncReadyCallback callback, gpointer owner)
 {
-  Call *call = g_new0 (Call, 1);
+  Call *call;
 
-  call->runner = g_object_ref (self);
+  g_return_if_fail (DW_IS_JOB_RUNNER (self));
+  g_return_if_fail (owner == NULL || G_IS_OBJECT (owner));
+  DW_ASSERT_MAIN_THREAD ();
+
+  call = g_new0 (Call, 1);
   call->context = dw_context_ref (self->context);
   call->job = job;
-  call->has_owner = owner != NULL;
   call->data = data;
+  call->callback = callback;
+  call->has_owner = owner != NULL;
   g_set_weak_pointer (&call->owner, owner);
-  g_set_object (&call->cancellable, cancellable);
+
+  call->task = g_task_new (self, cancellable, task_done_cb, NULL);
+  g_task_set_source_tag (call->task, dw_job_runner_run_async);
+  g_task_set_task_data (call->task, call, call_free);
 
   call->link.data = call;
   g_queue_push_tail_link (&self->calls, &call->link);
   g_thread_pool_push (self->lanes[job->lane].pool, call, NULL);
+}
+
+static Call *
+get_call (GAsyncResult *result)
+{
+  g_assert (g_async_result_is_tagged (result, dw_job_runner_run_async));
+  DW_ASSERT_MAIN_THREAD ();
+
+  return g_task_get_task_data (G_TASK (result));
+}
+
+gpointer
+dw_job_runner_run_finish (GAsyncResult *result, GError **error)
+{
+  Call *call = get_call (result);
+
+  return g_task_propagate_boolean (call->task, error) ? g_steal_pointer (&call->result) : NULL;
+}
+
+gpointer
+dw_job_get_data (GAsyncResult *result)
+{
+  return get_call (result)->data;
+}
+
+gint64
+dw_job_get_duration_ms (GAsyncResult *result)
+{
+  return get_call (result)->duration_ms;
 }
 
 gboolean
@@ -193,12 +257,14 @@ dw_job_runner_is_busy (DwJobRunner *self)
 }
 
 void
-dw_job_runner_finish (DwJobRunner *self)
+dw_job_runner_drain (DwJobRunner *self)
 {
+  DW_ASSERT_MAIN_THREAD ();
+
   while (dw_job_runner_is_busy (self))
     {
       for (GList *link = self->calls.head; link != NULL; link = link->next)
-        g_cancellable_cancel (((Call *) link->data)->cancellable);
+        g_cancellable_cancel (g_task_get_cancellable (((Call *) link->data)->task));
       g_main_context_iteration (NULL, TRUE);
     }
 }
@@ -206,14 +272,22 @@ dw_job_runner_finish (DwJobRunner *self)
 void
 dw_job_runner_emit_changed (DwJobRunner *self)
 {
+  DW_ASSERT_MAIN_THREAD ();
+
   g_signal_emit (self, signals[CHANGED], 0);
+}
+
+void
+dw_cancellable_clear (GCancellable **cancellable)
+{
+  g_cancellable_cancel (*cancellable);
+  g_clear_object (cancellable);
 }
 
 GCancellable *
 dw_cancellable_renew (GCancellable **cancellable)
 {
-  g_cancellable_cancel (*cancellable);
-  g_clear_object (cancellable);
+  dw_cancellable_clear (cancellable);
   *cancellable = g_cancellable_new ();
   return *cancellable;
 }

@@ -1,43 +1,46 @@
-/* The window's way to the core. It holds the context, and runs blocking work on other threads so
- * that the main thread never waits for a disk, a process or the network.
+/* Runs the service's blocking operations on worker threads, so that the main thread never waits
+ * for a disk, a process or the network. Main thread only.
  *
- * Only the main thread may call it. Signals:
- *   "changed"          the index or the library has changed, so earlier results may be old.
- *   "context-changed"  the config was loaded again; get the context anew.
+ * Signals:
+ *   "changed"          the index or the library has changed, so earlier results may be stale.
+ *   "context-changed"  the config was reloaded; get the context again.
  */
 #pragma once
 
-#include "index/dw-index.h"
+#include "service/dw-service.h"
 
 G_BEGIN_DECLS
 
+/* The main thread is the one that made the first runner. */
+gboolean dw_is_main_thread (void);
+
+#define DW_ASSERT_MAIN_THREAD() g_assert (dw_is_main_thread ())
+
 typedef enum
 {
-  /* Each of these is one thread with one DwIndex, which runs its jobs in order. */
-  DW_LANE_TRANSCRIPT, /* Its DwIndex lives as long as the service, so transcripts can stay open. */
+  /* Each of these is one thread with one DwService, and runs its jobs in order. */
+  DW_LANE_TRANSCRIPT, /* Every use of an open transcript. */
   DW_LANE_LIST,
-  DW_LANE_SUMMARY, /* Slower questions about the whole index, which must not hold up the list. */
+  DW_LANE_SUMMARY, /* Slower queries over the whole index, which must not delay the list. */
   DW_LANE_REFRESH,
+  DW_LANE_EDIT, /* Changes to the config and the library. None may wait for a refresh. */
 
-  /* A thread and a DwIndex for this job alone: for long work, such as a check or an export. */
+  /* A thread and a DwService for this job alone: for long work, such as a check or an export. */
   DW_LANE_OWN,
 } DwLane;
 
-/* Runs on a worker. It fails by setting @error; NULL alone is a result like any other. */
-typedef gpointer (*DwJobFunc) (DwIndex *index, gpointer data, GCancellable *cancellable,
+/* Runs on a worker. It fails by setting @error; NULL alone is a valid result. */
+typedef gpointer (*DwJobFunc) (DwService *service, gpointer data, GCancellable *cancellable,
                                GError **error);
 
-/* Runs on the main thread. @result is freed when it returns. */
-typedef void (*DwJobDoneFunc) (gpointer owner, gpointer result, const GError *error, gpointer data);
-
-/* One kind of work; declare it static const. All but @run may be NULL. */
+/* One kind of job; declare it static const. The free functions may be NULL, and are called on the
+ * main thread. */
 typedef struct
 {
   DwLane lane;
   DwJobFunc run;
-  DwJobDoneFunc done;
-  GDestroyNotify free_data; /* Both are called on the main thread. */
-  GDestroyNotify free_result;
+  GDestroyNotify free_data;
+  GDestroyNotify free_result; /* For a result that no callback takes. */
 } DwJob;
 
 #define DW_TYPE_JOB_RUNNER (dw_job_runner_get_type ())
@@ -47,24 +50,35 @@ DwJobRunner *dw_job_runner_new (DwContext *context);
 
 /* Valid until "context-changed". */
 DwContext *dw_job_runner_get_context (DwJobRunner *self);
+
+/* Each lane closes its index connection once its queued jobs are done. */
 void dw_job_runner_set_context (DwJobRunner *self, DwContext *context);
 
-/* Takes @data. @owner is a GObject or NULL, and is not kept alive. Once @owner is disposed or
- * @cancellable is cancelled, @job->done is not called; a job that is cancelled before its turn
- * does not run. */
-void dw_job_runner_run (DwJobRunner *self, const DwJob *job, gpointer owner, gpointer data,
-                        GCancellable *cancellable);
+/* Takes @data. @owner is the callback's user data: a GObject, or NULL. As with
+ * g_signal_connect_object(), it is not kept alive, and @callback is not called once it is disposed.
+ * Nor is it called once @cancellable is cancelled; a job cancelled before its turn does not run. */
+void dw_job_runner_run_async (DwJobRunner *self, const DwJob *job, gpointer data,
+                              GCancellable *cancellable, GAsyncReadyCallback callback,
+                              gpointer owner);
+
+/* The caller owns what the job returned. A job that failed gives NULL. */
+gpointer dw_job_runner_run_finish (GAsyncResult *result, GError **error);
+
+/* For callbacks: the job's data, and how long it ran. */
+gpointer dw_job_get_data (GAsyncResult *result);
+gint64 dw_job_get_duration_ms (GAsyncResult *result);
 
 /* Whether any job is queued or running. */
 gboolean dw_job_runner_is_busy (DwJobRunner *self);
 
 /* Cancels every job that can be cancelled, and runs the main loop until none is left. */
-void dw_job_runner_finish (DwJobRunner *self);
+void dw_job_runner_drain (DwJobRunner *self);
 
 /* Emits "changed". Call it after a job that changed the library. */
 void dw_job_runner_emit_changed (DwJobRunner *self);
 
-/* Cancels and drops *@cancellable, and puts a new one there, which it returns. */
+/* Both cancel and drop *@cancellable. The second puts a new one there, and returns it. */
+void dw_cancellable_clear (GCancellable **cancellable);
 GCancellable *dw_cancellable_renew (GCancellable **cancellable);
 
 G_END_DECLS

@@ -55,43 +55,19 @@ note_progress (guint done, guint total, gpointer data)
   g_atomic_int_set (&run->done, done);
 }
 
-/* With the places where an agent that is used for the first time will write. */
-static GPtrArray *
-list_folders (const DwContext *context, const DwRefresh *refresh)
-{
-  GPtrArray *folders = g_ptr_array_new_with_free_func (g_free);
-
-  for (guint i = 0; i < refresh->folders->len; i++)
-    g_ptr_array_add (folders, g_strdup (refresh->folders->pdata[i]));
-
-  for (guint i = 0; i < context->agents->len; i++)
-    {
-      const DwAgent *agent = context->agents->pdata[i];
-
-      for (guint j = 0; agent->enabled && j < context->homes->len; j++)
-        {
-          g_auto (GStrv) roots = dw_agent_dup_roots (agent, context->homes->pdata[j], FALSE);
-
-          for (char **root = roots; *root != NULL; root++)
-            g_ptr_array_add (folders, g_strdup (*root));
-        }
-    }
-  return folders;
-}
-
 static gpointer
-refresh_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+refresh_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Run *run = data;
   DwRefreshOptions options = { .progress = note_progress, .data = run };
-  DwRefresh *refresh = dw_index_refresh (index, &options, cancellable, error);
+  DwRefresh *refresh = dw_service_refresh (service, &options, cancellable, error);
   g_autoptr (GPtrArray) folders = NULL;
 
-  run->revision = dw_index_get_revision (index);
+  run->revision = dw_service_get_revision (service);
   if (refresh == NULL)
     return NULL;
 
-  folders = list_folders (dw_index_get_context (index), refresh);
+  folders = dw_service_list_watch_folders (service, refresh);
   dw_watcher_set_folders (run->watcher, folders, refresh->n_read + refresh->n_removed > 0);
   return refresh;
 }
@@ -132,11 +108,12 @@ retry_cb (gpointer data)
 }
 
 static void
-refresh_done (gpointer owner, gpointer result, const GError *error, gpointer data)
+refresh_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
+  g_autoptr (DwRefresh) refresh = dw_job_runner_run_finish (task, &error);
   DwRefresher *self = owner;
-  const DwRefresh *refresh = result;
-  const Run *run = data;
+  const Run *run = dw_job_get_data (task);
   gint64 took_ms = (g_get_monotonic_time () - run->started_at) / G_TIME_SPAN_MILLISECOND;
   gboolean has_changed = !self->status.has_finished || run->revision != self->revision;
 
@@ -167,9 +144,8 @@ refresh_done (gpointer owner, gpointer result, const GError *error, gpointer dat
 void
 dw_refresher_request (DwRefresher *self)
 {
-  static const DwJob job = {
-    DW_LANE_REFRESH, refresh_run, refresh_done, run_free, (GDestroyNotify) dw_refresh_free,
-  };
+  static const DwJob job = { DW_LANE_REFRESH, refresh_run, run_free,
+                             (GDestroyNotify) dw_refresh_free };
 
   self->is_requested = self->run != NULL || self->pause_source != 0;
   if (self->is_requested)
@@ -180,8 +156,8 @@ dw_refresher_request (DwRefresher *self)
   self->run->watcher = g_object_ref (self->watcher);
   self->run->started_at = g_get_monotonic_time ();
   self->progress_source = g_timeout_add (PROGRESS_MS, progress_cb, self);
-  dw_job_runner_run (self->runner, &job, self, self->run,
-                     dw_cancellable_renew (&self->cancellable));
+  dw_job_runner_run_async (self->runner, &job, self->run, dw_cancellable_renew (&self->cancellable),
+                           refresh_done, self);
 }
 
 static void

@@ -1,4 +1,5 @@
 ui_sources += files(
   'dw-job-runner.c',
   'dw-refresher.c',
+  'dw-reloader.c',
 )

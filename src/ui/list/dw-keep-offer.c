@@ -32,9 +32,9 @@ is_open_question (DwKeepOffer *self)
 
 /* The name of an agent that has sessions here and deletes old ones. */
 static gpointer
-look_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+look_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
-  GPtrArray *agents = dw_index_get_context (index)->agents;
+  GPtrArray *agents = dw_service_get_context (service)->agents;
 
   for (guint i = 0; i < agents->len; i++)
     {
@@ -43,7 +43,8 @@ look_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **err
 
       if (!dw_json_bool (agent->descriptor, "deletes_history"))
         continue;
-      sessions = dw_index_list (index, &(DwFilter){ .agent = agent->key, .limit = 1 }, error);
+      sessions =
+          dw_service_list (service, &(DwFilter){ .agent = agent->key, .limit = 1 }, NULL, error);
       if (sessions == NULL)
         return NULL;
       if (sessions->len > 0)
@@ -53,8 +54,9 @@ look_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **err
 }
 
 static void
-look_done (gpointer owner, gpointer name, const GError *error, gpointer data)
+look_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autofree char *name = dw_job_runner_run_finish (task, NULL);
   DwKeepOffer *self = owner;
   g_autofree char *text = NULL;
 
@@ -70,12 +72,13 @@ look_done (gpointer owner, gpointer name, const GError *error, gpointer data)
 static void
 update (DwKeepOffer *self)
 {
-  static const DwJob job = { DW_LANE_SUMMARY, look_run, look_done, NULL, g_free };
+  static const DwJob job = { DW_LANE_SUMMARY, look_run, NULL, g_free };
 
   if (!is_open_question (self))
     gtk_revealer_set_reveal_child (self->revealer, FALSE);
   else if (!gtk_revealer_get_reveal_child (self->revealer))
-    dw_job_runner_run (self->runner, &job, self, NULL, dw_cancellable_renew (&self->cancellable));
+    dw_job_runner_run_async (self->runner, &job, NULL, dw_cancellable_renew (&self->cancellable),
+                             look_done, self);
 }
 
 static void
@@ -88,7 +91,8 @@ close_offer (DwKeepOffer *self)
 static void
 keep_clicked_cb (DwKeepOffer *self)
 {
-  dw_config_edit_switch (GTK_WIDGET (self), self->runner, NULL, "keep_all", TRUE);
+  dw_ui_edit_config (GTK_WIDGET (self), self->runner,
+                     dw_config_edit_new_switch (NULL, "keep_all", TRUE));
   close_offer (self);
 }
 

@@ -29,8 +29,8 @@ add_item (DwListing *self, DwSession *session)
 }
 
 static gboolean
-add_subagents (DwListing *self, DwIndex *index, DwSessionItem *parent, const char *const *unfolded,
-               GError **error)
+add_subagents (DwListing *self, DwService *service, DwSessionItem *parent,
+               const char *const *unfolded, GError **error)
 {
   const DwSession *session = parent->fields.session;
   DwFilter filter = { .agent = session->agent, .parent_id = session->id };
@@ -40,7 +40,7 @@ add_subagents (DwListing *self, DwIndex *index, DwSessionItem *parent, const cha
   parent->fields.can_unfold = parent->fields.depth < MAX_DEPTH;
   if (!parent->fields.can_unfold || !g_strv_contains (unfolded, parent->key))
     return TRUE;
-  children = dw_index_list (index, &filter, error);
+  children = dw_service_list (service, &filter, NULL, error);
   if (children == NULL)
     return FALSE;
 
@@ -50,17 +50,17 @@ add_subagents (DwListing *self, DwIndex *index, DwSessionItem *parent, const cha
       DwSessionItem *child = add_item (self, children->pdata[i - 1]);
 
       child->fields.depth = parent->fields.depth + 1;
-      if (!add_subagents (self, index, child, unfolded, error))
+      if (!add_subagents (self, service, child, unfolded, error))
         return FALSE;
     }
   return TRUE;
 }
 
 static gboolean
-list_by_day (DwListing *self, DwIndex *index, const DwFilter *filter, const char *const *unfolded,
-             GError **error)
+list_by_day (DwListing *self, DwService *service, const DwFilter *filter,
+             const char *const *unfolded, GError **error)
 {
-  g_autoptr (GPtrArray) sessions = dw_index_list (index, filter, error);
+  g_autoptr (GPtrArray) sessions = dw_service_list (service, filter, NULL, error);
   const char *heading = NULL;
   gint64 now = dw_time_now ();
 
@@ -75,7 +75,7 @@ list_by_day (DwListing *self, DwIndex *index, const DwFilter *filter, const char
 
       if (g_strcmp0 (day, heading) != 0)
         heading = item->fields.heading = g_steal_pointer (&day);
-      if (filter->top_level && !add_subagents (self, index, item, unfolded, error))
+      if (filter->top_level && !add_subagents (self, service, item, unfolded, error))
         return FALSE;
     }
   return TRUE;
@@ -132,10 +132,11 @@ parse_query (const DwCriteria *criteria, GError **error)
 }
 
 static gboolean
-list_results (DwListing *self, DwIndex *index, const DwFilter *filter, GCancellable *cancellable,
-              GError **error)
+list_results (DwListing *self, DwService *service, const DwFilter *filter,
+              GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GPtrArray) results = dw_index_search (index, self->query, filter, cancellable, error);
+  g_autoptr (GPtrArray) results =
+      dw_service_search (service, self->query, filter, cancellable, error);
   guint count;
 
   if (results == NULL)
@@ -162,7 +163,7 @@ list_results (DwListing *self, DwIndex *index, const DwFilter *filter, GCancella
 }
 
 DwListing *
-dw_listing_load (DwIndex *index, const DwCriteria *criteria, guint limit,
+dw_listing_load (DwService *service, const DwCriteria *criteria, guint limit,
                  const char *const *unfolded, GCancellable *cancellable, GError **error)
 {
   g_autoptr (DwListing) self = g_new0 (DwListing, 1);
@@ -180,12 +181,12 @@ dw_listing_load (DwIndex *index, const DwCriteria *criteria, guint limit,
     {
       /* A starred subagent must show although its parent has no star. */
       filter.top_level = !criteria->starred;
-      return list_by_day (self, index, &filter, unfolded, error) ? g_steal_pointer (&self) : NULL;
+      return list_by_day (self, service, &filter, unfolded, error) ? g_steal_pointer (&self) : NULL;
     }
 
   self->query = parse_query (criteria, error);
   self->query_text = g_strdup (criteria->text);
-  if (self->query == NULL || !list_results (self, index, &filter, cancellable, error))
+  if (self->query == NULL || !list_results (self, service, &filter, cancellable, error))
     return NULL;
   return g_steal_pointer (&self);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/dw-criteria.h"
+#include "jobs/dw-job-runner.h"
 #include "list/dw-session-item.h"
 
 G_BEGIN_DECLS
@@ -16,7 +17,7 @@ typedef struct
 
 /* Blocks. The subagents of the sessions whose keys are in @unfolded follow them, beyond @limit. A
  * bad regular expression is G_IO_ERROR_INVALID_ARGUMENT. */
-DwListing *dw_listing_load (DwIndex *index, const DwCriteria *criteria, guint limit,
+DwListing *dw_listing_load (DwService *service, const DwCriteria *criteria, guint limit,
                             const char *const *unfolded, GCancellable *cancellable, GError **error);
 void dw_listing_free (DwListing *self);
 

@@ -61,11 +61,11 @@ load_free (gpointer data)
 }
 
 static gpointer
-load_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+load_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Load *load = data;
   gint64 started_at = g_get_monotonic_time ();
-  DwListing *listing = dw_listing_load (index, &load->criteria, load->limit,
+  DwListing *listing = dw_listing_load (service, &load->criteria, load->limit,
                                         (const char *const *) load->unfolded, cancellable, error);
 
   load->took_ms = (g_get_monotonic_time () - started_at) / G_TIME_SPAN_MILLISECOND;
@@ -83,10 +83,12 @@ rest_over_cb (gpointer data)
 }
 
 static void
-load_done (gpointer owner, gpointer result, const GError *error, gpointer data)
+load_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
+  g_autoptr (DwListing) result = dw_job_runner_run_finish (task, &error);
   DwSessionModel *self = owner;
-  const Load *load = data;
+  const Load *load = dw_job_get_data (task);
   gboolean is_new = self->is_outdated;
 
   self->is_running = FALSE;
@@ -116,9 +118,7 @@ load_done (gpointer owner, gpointer result, const GError *error, gpointer data)
 static void
 start_load (DwSessionModel *self)
 {
-  static const DwJob job = {
-    DW_LANE_LIST, load_run, load_done, load_free, (GDestroyNotify) dw_listing_free,
-  };
+  static const DwJob job = { DW_LANE_LIST, load_run, load_free, (GDestroyNotify) dw_listing_free };
   g_autofree gpointer *keys = g_hash_table_get_keys_as_array (self->unfolded, NULL);
   Load *load = g_new0 (Load, 1);
 
@@ -129,7 +129,8 @@ start_load (DwSessionModel *self)
   self->is_running = TRUE;
   self->is_stale = FALSE;
   g_clear_handle_id (&self->rest_source, g_source_remove);
-  dw_job_runner_run (self->runner, &job, self, load, dw_cancellable_renew (&self->cancellable));
+  dw_job_runner_run_async (self->runner, &job, load, dw_cancellable_renew (&self->cancellable),
+                           load_done, self);
 }
 
 /* A load in flight is left to finish, or a busy index would keep the list from ever filling. */

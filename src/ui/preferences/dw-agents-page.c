@@ -68,10 +68,10 @@ fill_folders (Entry *entry, GArray *folders)
 }
 
 static void
-places_done (gpointer owner, gpointer result, const GError *error, gpointer data)
+places_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (DwPlaces) places = dw_job_runner_run_finish (task, NULL);
   DwAgentsPage *self = owner;
-  const DwPlaces *places = result;
 
   for (guint i = 0; places != NULL && i < self->entries->len; i++)
     fill_folders (&g_array_index (self->entries, Entry, i), places->folders->pdata[i]);
@@ -80,9 +80,7 @@ places_done (gpointer owner, gpointer result, const GError *error, gpointer data
 static void
 load (DwAgentsPage *self)
 {
-  static const DwJob job = {
-    DW_LANE_LIST, dw_places_run, places_done, NULL, (GDestroyNotify) dw_places_free,
-  };
+  static const DwJob job = { DW_LANE_LIST, dw_places_run, NULL, (GDestroyNotify) dw_places_free };
   GPtrArray *agents = dw_job_runner_get_context (self->runner)->agents;
 
   self->is_loading = TRUE;
@@ -90,7 +88,7 @@ load (DwAgentsPage *self)
     gtk_switch_set_active (g_array_index (self->entries, Entry, i).toggle,
                            ((const DwAgent *) agents->pdata[i])->enabled);
   self->is_loading = FALSE;
-  dw_job_runner_run (self->runner, &job, self, NULL, NULL);
+  dw_job_runner_run_async (self->runner, &job, NULL, NULL, places_done, self);
 }
 
 static void
@@ -101,8 +99,9 @@ switched_cb (DwAgentsPage *self, GParamSpec *pspec, GtkSwitch *toggle)
       const Entry *entry = &g_array_index (self->entries, Entry, i);
 
       if (entry->toggle == toggle)
-        dw_config_edit_switch (GTK_WIDGET (self), self->runner, entry->key, "enabled",
-                               gtk_switch_get_active (toggle));
+        dw_ui_edit_config (
+            GTK_WIDGET (self), self->runner,
+            dw_config_edit_new_switch (entry->key, "enabled", gtk_switch_get_active (toggle)));
     }
 }
 
@@ -151,7 +150,8 @@ remove_folder_action (GtkWidget *widget, const char *name, GVariant *parameter)
   const char *path;
 
   g_variant_get (parameter, "(&s&s)", &agent, &path);
-  dw_config_edit_remove_root (widget, DW_AGENTS_PAGE (widget)->runner, agent, path);
+  dw_ui_edit_config (widget, DW_AGENTS_PAGE (widget)->runner,
+                     dw_config_edit_new_remove_root (agent, path));
 }
 
 static void

@@ -53,8 +53,9 @@ machine_named_cb (GtkWidget *parent, gpointer data)
   g_autofree char *typed = g_strdup (gtk_editable_get_text (GTK_EDITABLE (adding->answer)));
   g_autofree char *fallback = dw_wording_project (adding->path);
 
-  dw_config_edit_add_home (parent, adding->runner, adding->path,
-                           dw_text_is_blank (typed) ? fallback : g_strstrip (typed));
+  dw_ui_edit_config (parent, adding->runner,
+                     dw_config_edit_new_add_home (
+                         adding->path, dw_text_is_blank (typed) ? fallback : g_strstrip (typed)));
 }
 
 static void
@@ -75,7 +76,8 @@ agent_named_cb (GtkWidget *parent, gpointer data)
       dw_job_runner_get_context (adding->runner)
           ->agents->pdata[gtk_drop_down_get_selected (GTK_DROP_DOWN (adding->answer))];
 
-  dw_config_edit_add_root (parent, adding->runner, agent->key, adding->path);
+  dw_ui_edit_config (parent, adding->runner,
+                     dw_config_edit_new_add_root (agent->key, adding->path));
 }
 
 static void
@@ -93,10 +95,10 @@ ask_agent (GtkWidget *parent, Adding *adding)
 }
 
 static gpointer
-inspect_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+inspect_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Adding *adding = data;
-  GPtrArray *agents = dw_index_get_context (index)->agents;
+  GPtrArray *agents = dw_service_get_context (service)->agents;
   g_autoptr (DwHome) home = dw_home_new (adding->path, "", (const char *[]){ NULL });
   g_autofree char *inside = g_strconcat (adding->path, "/", NULL);
 
@@ -111,9 +113,9 @@ inspect_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **
 }
 
 static void
-inspect_done (gpointer parent, gpointer result, const GError *error, gpointer data)
+inspect_done (GObject *object, GAsyncResult *task, gpointer parent)
 {
-  Adding *adding = data;
+  Adding *adding = dw_job_get_data (task);
 
   if (adding->is_home)
     ask_machine (parent, adding);
@@ -124,7 +126,7 @@ inspect_done (gpointer parent, gpointer result, const GError *error, gpointer da
 static void
 chosen_cb (GtkWidget *parent, const char *path, gpointer data)
 {
-  static const DwJob job = { DW_LANE_LIST, inspect_run, inspect_done, adding_release };
+  static const DwJob job = { DW_LANE_LIST, inspect_run, adding_release };
   Adding *adding = data;
 
   adding->path = g_strdup (path);
@@ -132,11 +134,12 @@ chosen_cb (GtkWidget *parent, const char *path, gpointer data)
     dw_dialog_show_error (parent, _ ("Cannot Add This Folder"),
                           _ ("Its path is not valid UTF-8, so the config file cannot hold it."));
   else if (adding->agent != NULL)
-    dw_config_edit_add_root (parent, adding->runner, adding->agent, path);
+    dw_ui_edit_config (parent, adding->runner, dw_config_edit_new_add_root (adding->agent, path));
   else if (adding->is_home)
     ask_machine (parent, adding);
   else
-    dw_job_runner_run (adding->runner, &job, parent, g_rc_box_acquire (adding), NULL);
+    dw_job_runner_run_async (adding->runner, &job, g_rc_box_acquire (adding), NULL, inspect_done,
+                             parent);
 }
 
 static void
@@ -225,11 +228,11 @@ list_folders (const DwAgent *agent, const DwHome *home)
 }
 
 gpointer
-dw_places_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+dw_places_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   DwPlaces *self = g_new0 (DwPlaces, 1);
 
-  self->context = dw_context_ref (dw_index_get_context (index));
+  self->context = dw_context_ref (dw_service_get_context (service));
   self->folders = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   for (guint i = 0; i < self->context->agents->len; i++)
     g_ptr_array_add (self->folders, list_folders (self->context->agents->pdata[i],

@@ -21,8 +21,10 @@ typedef struct
 } DwPlaces;
 
 /* A DwJobFunc that gives DwPlaces. */
-gpointer dw_places_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error);
+gpointer dw_places_run (DwService *service, gpointer data, GCancellable *cancellable,
+                        GError **error);
 void dw_places_free (DwPlaces *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwPlaces, dw_places_free)
 
 /* Another machine's home folder, and a name for that machine. */
 void dw_add_home_folder (GtkWidget *parent, DwJobRunner *runner);

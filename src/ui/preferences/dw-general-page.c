@@ -26,13 +26,13 @@ struct _DwGeneralPage
 G_DEFINE_FINAL_TYPE (DwGeneralPage, dw_general_page, ADW_TYPE_PREFERENCES_PAGE)
 
 static gpointer
-measure_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+measure_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   DwKeptSpace space;
   g_autofree char *stored = NULL;
   g_autofree char *original = NULL;
 
-  if (!dw_index_measure_kept (index, &space, error))
+  if (!dw_service_measure_kept (service, &space, error))
     return NULL;
   if (space.n_sessions == 0)
     return g_strdup (_ ("Nothing is kept yet"));
@@ -45,8 +45,10 @@ measure_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **
 }
 
 static void
-measure_done (gpointer owner, gpointer text, const GError *error, gpointer data)
+measure_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
+  g_autofree char *text = dw_job_runner_run_finish (task, &error);
   g_autofree char *markup = dw_ui_to_markup (error != NULL ? error->message : text);
 
   adw_action_row_set_subtitle (DW_GENERAL_PAGE (owner)->space, markup);
@@ -55,9 +57,10 @@ measure_done (gpointer owner, gpointer text, const GError *error, gpointer data)
 static void
 measure (DwGeneralPage *self)
 {
-  static const DwJob job = { DW_LANE_SUMMARY, measure_run, measure_done, NULL, g_free };
+  static const DwJob job = { DW_LANE_SUMMARY, measure_run, NULL, g_free };
 
-  dw_job_runner_run (self->runner, &job, self, NULL, dw_cancellable_renew (&self->cancellable));
+  dw_job_runner_run_async (self->runner, &job, NULL, dw_cancellable_renew (&self->cancellable),
+                           measure_done, self);
 }
 
 static const DwJson *
@@ -94,16 +97,17 @@ static void
 switched_cb (DwGeneralPage *self, GParamSpec *pspec, GtkSwitch *toggle)
 {
   if (!self->is_loading)
-    dw_config_edit_switch (GTK_WIDGET (self), self->runner, NULL,
-                           toggle == self->offline ? "offline" : "keep_all",
-                           gtk_switch_get_active (toggle));
+    dw_ui_edit_config (GTK_WIDGET (self), self->runner,
+                       dw_config_edit_new_switch (NULL,
+                                                  toggle == self->offline ? "offline" : "keep_all",
+                                                  gtk_switch_get_active (toggle)));
 }
 
 static void
 terminal_applied_cb (DwGeneralPage *self)
 {
-  dw_config_edit_text (GTK_WIDGET (self), self->runner, "terminal",
-                       gtk_editable_get_text (self->terminal));
+  dw_ui_edit_config (GTK_WIDGET (self), self->runner,
+                     dw_config_edit_new_text ("terminal", gtk_editable_get_text (self->terminal)));
 }
 
 static void
@@ -115,8 +119,8 @@ add_home_cb (DwGeneralPage *self)
 static void
 remove_home_action (GtkWidget *widget, const char *name, GVariant *path)
 {
-  dw_config_edit_remove_home (widget, DW_GENERAL_PAGE (widget)->runner,
-                              g_variant_get_string (path, NULL));
+  dw_ui_edit_config (widget, DW_GENERAL_PAGE (widget)->runner,
+                     dw_config_edit_new_remove_home (g_variant_get_string (path, NULL)));
 }
 
 static void

@@ -45,17 +45,20 @@ finish (DwProbeRow *self)
 }
 
 static gpointer
-probe_run (DwIndex *index, gpointer key, GCancellable *cancellable, GError **error)
+probe_run (DwService *service, gpointer key, GCancellable *cancellable, GError **error)
 {
-  const DwContext *context = dw_index_get_context (index);
+  const DwContext *context = dw_service_get_context (service);
 
   dw_size_probe_run (context, dw_context_find_agent (context, key), cancellable, error);
   return NULL;
 }
 
 static void
-probe_done (gpointer owner, gpointer result, const GError *error, gpointer key)
+probe_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
+
+  dw_job_runner_run_finish (task, &error);
   if (error == NULL)
     probe_next (owner);
   else
@@ -68,7 +71,7 @@ probe_done (gpointer owner, gpointer result, const GError *error, gpointer key)
 static void
 probe_next (DwProbeRow *self)
 {
-  static const DwJob job = { DW_LANE_OWN, probe_run, probe_done };
+  static const DwJob job = { DW_LANE_OWN, probe_run };
   const GPtrArray *agents = dw_job_runner_get_context (self->runner)->agents;
 
   while (self->position < agents->len)
@@ -78,7 +81,8 @@ probe_next (DwProbeRow *self)
       if (dw_size_probe_can_run (agent))
         {
           show_state (self, agent);
-          dw_job_runner_run (self->runner, &job, self, (gpointer) agent->key, self->cancellable);
+          dw_job_runner_run_async (self->runner, &job, (gpointer) agent->key, self->cancellable,
+                                   probe_done, self);
           return;
         }
     }

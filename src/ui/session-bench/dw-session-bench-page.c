@@ -72,16 +72,17 @@ grade_if_blank (DwSessionBenchPage *self)
 }
 
 static gpointer
-grade_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+grade_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
-  return dw_local_board_new (index, NULL, NULL, cancellable, error);
+  return dw_service_grade (service, NULL, NULL, cancellable, error);
 }
 
 static void
-grade_done (gpointer owner, gpointer result, const GError *error, gpointer data)
+grade_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
+  g_autoptr (DwBoard) board = dw_job_runner_run_finish (task, &error);
   DwSessionBenchPage *self = owner;
-  DwBoard *board = result;
   g_autofree char *title = board != NULL ? dw_board_dup_title (board) : NULL;
 
   if (title != NULL)
@@ -103,12 +104,11 @@ grade_done (gpointer owner, gpointer result, const GError *error, gpointer data)
 static void
 grade (DwSessionBenchPage *self)
 {
-  static const DwJob job = {
-    DW_LANE_OWN, grade_run, grade_done, NULL, (GDestroyNotify) dw_board_unref,
-  };
+  static const DwJob job = { DW_LANE_OWN, grade_run, NULL, (GDestroyNotify) dw_board_unref };
 
   self->has_changed = FALSE;
-  dw_job_runner_run (self->runner, &job, self, NULL, dw_cancellable_renew (&self->grading));
+  dw_job_runner_run_async (self->runner, &job, NULL, dw_cancellable_renew (&self->grading),
+                           grade_done, self);
   show_progress (self);
 }
 

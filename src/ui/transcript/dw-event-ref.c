@@ -21,11 +21,12 @@ dw_event_ref_free (gpointer data)
 }
 
 DwEventRef *
-dw_event_ref_open (const DwEventRef *self, DwIndex *index, GError **error)
+dw_event_ref_open (const DwEventRef *self, DwService *service, GError **error)
 {
   g_autoptr (DwEventRef) open = dw_event_ref_new (self->session, self->id);
 
-  open->transcript = dw_transcript_open (index, self->session->agent, self->session->id, error);
+  open->transcript =
+      dw_service_open_transcript (service, self->session->agent, self->session->id, NULL, error);
   if (open->transcript != NULL)
     open->event = dw_transcript_load_event (open->transcript, self->id, 0, error);
   return open->event != NULL ? g_steal_pointer (&open) : NULL;

@@ -63,31 +63,35 @@ export_unref (gpointer export)
 }
 
 static gpointer
-export_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+export_worker (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Export *export = data;
 
   if (export->path != NULL)
-    dw_export_to_file (index, export->session, &export->options, export->path, &export->redactions,
-                       cancellable, error);
+    dw_service_export_to_file (service, export->session, &export->options, export->path,
+                               &export->redactions, cancellable, error);
   else
-    dw_export (index, export->session, &export->options, NULL, &export->redactions, cancellable,
-               error);
+    dw_service_export (service, export->session, &export->options, NULL, &export->redactions,
+                       cancellable, error);
   return NULL;
 }
 
 static void
-counted_cb (gpointer owner, gpointer result, const GError *error, gpointer data)
+counted_cb (GObject *object, GAsyncResult *task, gpointer owner)
 {
-  g_autofree char *found = dw_redactions_describe (((Export *) data)->redactions);
-  g_autofree char *text =
-      error != NULL ? g_strdup (error->message) : g_strdup_printf (_ ("Found %s"), found);
-  g_autofree char *markup = dw_ui_to_markup (text);
+  const Export *export = dw_job_get_data (task);
+  g_autofree char *found = dw_redactions_describe (export->redactions);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *text = NULL;
+  g_autofree char *markup = NULL;
 
+  dw_job_runner_run_finish (task, &error);
+  text = error != NULL ? g_strdup (error->message) : g_strdup_printf (_ ("Found %s"), found);
+  markup = dw_ui_to_markup (text);
   adw_action_row_set_subtitle (DW_EXPORT_FORM (owner)->redact_row, markup);
 }
 
-static const DwJob count_job = { DW_LANE_OWN, export_worker, counted_cb, export_unref };
+static const DwJob count_job = { DW_LANE_OWN, export_worker, export_unref };
 
 static void
 count_cb (DwExportForm *self)
@@ -99,23 +103,26 @@ count_cb (DwExportForm *self)
   export = export_new (self);
   export->options.redact = TRUE;
   adw_action_row_set_subtitle (self->redact_row, _ ("Looking…"));
-  dw_job_runner_run (self->runner, &count_job, self, export,
-                     dw_cancellable_renew (&self->counting));
+  dw_job_runner_run_async (self->runner, &count_job, export, dw_cancellable_renew (&self->counting),
+                           counted_cb, self);
 }
 
 static void
-written_cb (gpointer parent, gpointer result, const GError *error, gpointer data)
+written_cb (GObject *object, GAsyncResult *task, gpointer parent)
 {
+  g_autoptr (GError) error = NULL;
+  gpointer data = dw_job_get_data (task);
   g_autofree char *name = g_filename_display_basename (((Export *) data)->path);
   g_autofree char *text = g_strdup_printf (_ ("Exported to %s"), name);
 
+  dw_job_runner_run_finish (task, &error);
   if (error != NULL)
     dw_dialog_show_error (parent, _ ("Cannot Export the Session"), error->message);
   else
     dw_ui_toast (parent, text);
 }
 
-static const DwJob write_job = { DW_LANE_OWN, export_worker, written_cb, export_unref };
+static const DwJob write_job = { DW_LANE_OWN, export_worker, export_unref };
 
 static void
 chosen_cb (GtkWidget *parent, const char *path, gpointer data)
@@ -123,7 +130,8 @@ chosen_cb (GtkWidget *parent, const char *path, gpointer data)
   Export *export = data;
 
   export->path = g_strdup (path);
-  dw_job_runner_run (export->runner, &write_job, parent, g_rc_box_acquire (export), NULL);
+  dw_job_runner_run_async (export->runner, &write_job, g_rc_box_acquire (export), NULL, written_cb,
+                           parent);
 }
 
 static void

@@ -130,11 +130,11 @@ search_free (gpointer data)
 }
 
 static gpointer
-find_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+find_worker (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Search *search = data;
-  g_autoptr (DwTranscript) transcript =
-      dw_transcript_open (index, search->session->agent, search->session->id, error);
+  g_autoptr (DwTranscript) transcript = dw_service_open_transcript (
+      service, search->session->agent, search->session->id, NULL, error);
   GArray *matches = NULL;
 
   if (transcript != NULL)
@@ -145,8 +145,10 @@ find_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError **
 }
 
 static void
-found_cb (gpointer owner, gpointer matches, const GError *error, gpointer data)
+found_cb (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GArray) matches = dw_job_runner_run_finish (task, &error);
   DwFindBar *self = owner;
 
   self->is_finding = FALSE;
@@ -166,7 +168,7 @@ found_cb (gpointer owner, gpointer matches, const GError *error, gpointer data)
     find (self);
 }
 
-static const DwJob find_job = { DW_LANE_OWN, find_worker, found_cb, search_free,
+static const DwJob find_job = { DW_LANE_OWN, find_worker, search_free,
                                 (GDestroyNotify) g_array_unref };
 
 /* A session that keeps growing must not keep a long search from ever ending. */
@@ -183,8 +185,8 @@ find (DwFindBar *self)
   search->session = dw_session_ref (dw_row_model_get_session (self->model));
   search->query = dw_query_ref (self->query);
   self->is_finding = TRUE;
-  dw_job_runner_run (dw_row_model_get_runner (self->model), &find_job, self, search,
-                     self->cancellable);
+  dw_job_runner_run_async (dw_row_model_get_runner (self->model), &find_job, search,
+                           self->cancellable, found_cb, self);
 }
 
 static void

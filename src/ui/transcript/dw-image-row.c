@@ -60,9 +60,9 @@ decode (GBytes *bytes, GdkRectangle *limit, GError **error)
 }
 
 static GdkTexture *
-load (DwIndex *index, const DwEventRef *ref, int width, int height, GError **error)
+load (DwService *service, const DwEventRef *ref, int width, int height, GError **error)
 {
-  g_autoptr (DwEventRef) open = dw_event_ref_open (ref, index, error);
+  g_autoptr (DwEventRef) open = dw_event_ref_open (ref, service, error);
   g_autoptr (GBytes) bytes =
       open != NULL ? dw_transcript_load_image (open->transcript, open->event, error) : NULL;
 
@@ -70,9 +70,9 @@ load (DwIndex *index, const DwEventRef *ref, int width, int height, GError **err
 }
 
 static gpointer
-large_worker (DwIndex *index, gpointer ref, GCancellable *cancellable, GError **error)
+large_worker (DwService *service, gpointer ref, GCancellable *cancellable, GError **error)
 {
-  return load (index, ref, LARGE_SIDE, LARGE_SIDE, error);
+  return load (service, ref, LARGE_SIDE, LARGE_SIDE, error);
 }
 
 static GtkWidget *
@@ -83,8 +83,11 @@ new_picture (GdkTexture *texture)
 }
 
 static void
-large_cb (gpointer list, gpointer texture, const GError *error, gpointer ref)
+large_cb (GObject *object, GAsyncResult *task, gpointer list)
 {
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GdkTexture) texture = dw_job_runner_run_finish (task, &error);
+
   if (texture == NULL)
     dw_dialog_show_error (list, _ ("Cannot Show the Image"), error->message);
   else
@@ -93,22 +96,22 @@ large_cb (gpointer list, gpointer texture, const GError *error, gpointer ref)
                          CLAMP (gdk_texture_get_height (texture) + 48, 300, 800));
 }
 
-static const DwJob large_job = { DW_LANE_OWN, large_worker, large_cb, dw_event_ref_free,
-                                 g_object_unref };
+static const DwJob large_job = { DW_LANE_OWN, large_worker, dw_event_ref_free, g_object_unref };
 
 static void
-run (DwRowWidget *self, const DwJob *job, gpointer owner, GCancellable *cancellable)
+run (DwRowWidget *self, const DwJob *job, GCancellable *cancellable, GAsyncReadyCallback callback,
+     gpointer owner)
 {
-  dw_job_runner_run (
-      dw_row_model_get_runner (self->model), job, owner,
+  dw_job_runner_run_async (
+      dw_row_model_get_runner (self->model), job,
       dw_event_ref_new (dw_row_model_get_session (self->model), self->row->entry->spec.event),
-      cancellable);
+      cancellable, callback, owner);
 }
 
 static void
 clicked_cb (DwRowWidget *self)
 {
-  run (self, &large_job, gtk_widget_get_parent (GTK_WIDGET (self)), NULL);
+  run (self, &large_job, NULL, large_cb, gtk_widget_get_parent (GTK_WIDGET (self)));
 }
 
 /* An overlay's child does not count in its size, so the row's height is not the image's to pick. */
@@ -145,14 +148,16 @@ new_content (DwRowWidget *self)
 }
 
 static gpointer
-small_worker (DwIndex *index, gpointer ref, GCancellable *cancellable, GError **error)
+small_worker (DwService *service, gpointer ref, GCancellable *cancellable, GError **error)
 {
-  return load (index, ref, SMALL_WIDTH, SMALL_HEIGHT, error);
+  return load (service, ref, SMALL_WIDTH, SMALL_HEIGHT, error);
 }
 
 static void
-small_cb (gpointer owner, gpointer texture, const GError *error, gpointer ref)
+small_cb (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GdkTexture) texture = dw_job_runner_run_finish (task, &error);
   DwRowWidget *self = owner;
   AdwBin *inner = ADW_BIN (adw_bin_get_child (ADW_BIN (self->body)));
 
@@ -164,13 +169,12 @@ small_cb (gpointer owner, gpointer texture, const GError *error, gpointer ref)
   adw_bin_set_child (inner, new_content (self));
 }
 
-static const DwJob small_job = { DW_LANE_SUMMARY, small_worker, small_cb, dw_event_ref_free,
-                                 g_object_unref };
+static const DwJob small_job = { DW_LANE_SUMMARY, small_worker, dw_event_ref_free, g_object_unref };
 
 GtkWidget *
 dw_row_build_image (DwRowWidget *self)
 {
   if (self->row->texture == NULL && self->row->label == NULL)
-    run (self, &small_job, self, dw_cancellable_renew (&self->cancellable));
+    run (self, &small_job, dw_cancellable_renew (&self->cancellable), small_cb, self);
   return new_content (self);
 }

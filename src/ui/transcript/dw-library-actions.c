@@ -10,9 +10,10 @@ typedef struct Change Change;
 
 typedef struct
 {
-  gboolean (*apply) (DwIndex *index, const Change *change, GError **error);
+  gboolean (*apply) (DwService *service, const Change *change, GError **error);
   const char *failure; /* Neither is translated yet. */
   const char *success; /* NULL where the result is plain to see. */
+  gboolean is_slow;    /* It may wait for a refresh, or copy many files. */
 } ChangeKind;
 
 struct Change
@@ -53,17 +54,19 @@ change_unref (gpointer change)
 }
 
 static gpointer
-change_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+change_worker (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
-  ((Change *) data)->kind->apply (index, data, error);
+  ((Change *) data)->kind->apply (service, data, error);
   return NULL;
 }
 
 static void
-changed_cb (gpointer parent, gpointer result, const GError *error, gpointer data)
+changed_cb (GObject *object, GAsyncResult *task, gpointer parent)
 {
-  Change *change = data;
+  g_autoptr (GError) error = NULL;
+  Change *change = dw_job_get_data (task);
 
+  dw_job_runner_run_finish (task, &error);
   if (error != NULL)
     dw_dialog_show_error (parent, _ (change->kind->failure), error->message);
   else if (change->kind->success != NULL)
@@ -71,12 +74,14 @@ changed_cb (gpointer parent, gpointer result, const GError *error, gpointer data
   dw_job_runner_emit_changed (change->runner);
 }
 
-static const DwJob change_job = { DW_LANE_OWN, change_worker, changed_cb, change_unref };
+static const DwJob quick_job = { DW_LANE_EDIT, change_worker, change_unref };
+static const DwJob slow_job = { DW_LANE_OWN, change_worker, change_unref };
 
 static void
 run (GtkWidget *parent, Change *change)
 {
-  dw_job_runner_run (change->runner, &change_job, parent, change, NULL);
+  dw_job_runner_run_async (change->runner, change->kind->is_slow ? &slow_job : &quick_job, change,
+                           NULL, changed_cb, parent);
 }
 
 static void
@@ -105,9 +110,9 @@ ask (GtkWidget *parent, Change *change, const char *heading, const char *body, c
 }
 
 static gboolean
-apply_star (DwIndex *index, const Change *change, GError **error)
+apply_star (DwService *service, const Change *change, GError **error)
 {
-  return dw_index_star (index, change->session, !change->session->starred, NULL, error);
+  return dw_service_star (service, change->session, !change->session->starred, NULL, error);
 }
 
 void
@@ -120,10 +125,10 @@ dw_action_star (GtkWidget *parent, DwJobRunner *runner, DwSession *session)
 
 /* Saving the agent's title unchanged must not pin it as the user's own. */
 static gboolean
-apply_name (DwIndex *index, const Change *change, GError **error)
+apply_name (DwService *service, const Change *change, GError **error)
 {
   return g_strcmp0 (change->text, change->session->title) == 0 ||
-         dw_index_rename (index, change->session, change->text, error);
+         dw_service_rename (service, change->session, change->text, NULL, error);
 }
 
 void
@@ -137,20 +142,16 @@ dw_action_rename (GtkWidget *parent, DwJobRunner *runner, DwSession *session)
 }
 
 static gboolean
-apply_tags (DwIndex *index, const Change *change, GError **error)
+apply_tags (DwService *service, const Change *change, GError **error)
 {
   g_auto (GStrv) tags = g_strsplit (change->text, ",", -1);
+  g_autoptr (GPtrArray) wanted = g_ptr_array_new_null_terminated (1, NULL, TRUE);
 
   for (char **tag = tags; *tag != NULL; tag++)
-    g_strstrip (*tag);
-  for (char **old = change->session->tags; old != NULL && *old != NULL; old++)
-    if (!g_strv_contains ((const char *const *) tags, *old) &&
-        !dw_index_tag (index, change->session, *old, FALSE, error))
-      return FALSE;
-  for (char **tag = tags; *tag != NULL; tag++)
-    if (**tag != '\0' && !dw_index_tag (index, change->session, *tag, TRUE, error))
-      return FALSE;
-  return TRUE;
+    if (*g_strstrip (*tag) != '\0')
+      g_ptr_array_add (wanted, *tag);
+  return dw_service_set_tags (service, change->session, (const char *const *) wanted->pdata, NULL,
+                              error);
 }
 
 void
@@ -164,49 +165,46 @@ dw_action_edit_tags (GtkWidget *parent, DwJobRunner *runner, DwSession *session)
 }
 
 static gboolean
-apply_keep (DwIndex *index, const Change *change, GError **error)
+apply_keep (DwService *service, const Change *change, GError **error)
 {
-  return dw_index_keep (index, change->session, NULL, NULL, NULL, error);
+  return dw_service_keep (service, change->session, NULL, NULL, NULL, error);
 }
 
 void
 dw_action_keep (GtkWidget *parent, DwJobRunner *runner, DwSession *session)
 {
-  static const ChangeKind kind = { apply_keep, N_ ("Cannot Keep a Copy"), N_ ("A copy is kept") };
+  static const ChangeKind kind = { apply_keep, N_ ("Cannot Keep a Copy"), N_ ("A copy is kept"),
+                                   TRUE };
 
   run (parent, change_new (&kind, runner, session));
 }
 
 static gboolean
-apply_restore (DwIndex *index, const Change *change, GError **error)
+apply_restore (DwService *service, const Change *change, GError **error)
 {
-  g_auto (GStrv) paths = dw_index_restore (index, change->session, NULL, error);
-  g_autoptr (DwRefresh) refresh =
-      paths != NULL ? dw_index_refresh (index, NULL, NULL, error) : NULL;
-
-  return refresh != NULL;
+  return dw_service_restore (service, change->session, NULL, NULL, NULL, error);
 }
 
 void
 dw_action_restore (GtkWidget *parent, DwJobRunner *runner, DwSession *session)
 {
   static const ChangeKind kind = { apply_restore, N_ ("Cannot Restore the Session"),
-                                   N_ ("Session restored") };
+                                   N_ ("Session restored"), TRUE };
 
   run (parent, change_new (&kind, runner, session));
 }
 
 static gboolean
-apply_forget (DwIndex *index, const Change *change, GError **error)
+apply_forget (DwService *service, const Change *change, GError **error)
 {
-  return dw_index_forget (index, change->session, error);
+  return dw_service_forget (service, change->session, NULL, NULL, error);
 }
 
 void
 dw_action_forget (GtkWidget *parent, DwJobRunner *runner, DwSession *session)
 {
   static const ChangeKind kind = { apply_forget, N_ ("Cannot Forget the Session"),
-                                   N_ ("Session forgotten") };
+                                   N_ ("Session forgotten"), TRUE };
 
   dw_dialog_confirm (parent, _ ("Forget This Session?"),
                      session->missing

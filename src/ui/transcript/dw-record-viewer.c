@@ -93,11 +93,11 @@ indent (const char *json, gboolean *is_cut)
 }
 
 static char *
-load_line (DwIndex *index, Request *request, GError **error)
+load_line (DwService *service, Request *request, GError **error)
 {
   const DwSession *session = request->ref->session;
   g_autoptr (DwTranscript) transcript =
-      dw_transcript_open (index, session->agent, session->id, error);
+      dw_service_open_transcript (service, session->agent, session->id, NULL, error);
 
   if (transcript == NULL)
     return NULL;
@@ -106,9 +106,9 @@ load_line (DwIndex *index, Request *request, GError **error)
 }
 
 static char *
-load_event (DwIndex *index, Request *request, GError **error)
+load_event (DwService *service, Request *request, GError **error)
 {
-  g_autoptr (DwEventRef) open = dw_event_ref_open (request->ref, index, error);
+  g_autoptr (DwEventRef) open = dw_event_ref_open (request->ref, service, error);
 
   if (open == NULL)
     return NULL;
@@ -117,11 +117,11 @@ load_event (DwIndex *index, Request *request, GError **error)
 }
 
 static gpointer
-load_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+load_worker (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Request *request = data;
-  g_autofree char *record = request->path != NULL ? load_line (index, request, error)
-                                                  : load_event (index, request, error);
+  g_autofree char *record = request->path != NULL ? load_line (service, request, error)
+                                                  : load_event (service, request, error);
 
   if (record == NULL)
     return NULL;
@@ -189,11 +189,13 @@ new_footer (Request *request)
 }
 
 static void
-loaded_cb (gpointer parent, gpointer result, const GError *error, gpointer data)
+loaded_cb (GObject *object, GAsyncResult *task, gpointer parent)
 {
-  Request *request = data;
+  g_autoptr (GError) error = NULL;
+  Request *request = dw_job_get_data (task);
   GtkWidget *box;
 
+  dw_job_runner_run_finish (task, &error);
   if (request->path != NULL)
     dw_row_model_reveal (request->model, request->ref->id, NULL, DW_FIELD_NONE, 0);
   if (error != NULL)
@@ -208,7 +210,7 @@ loaded_cb (gpointer parent, gpointer result, const GError *error, gpointer data)
   dw_dialog_show_page (parent, _ ("Raw Record"), box, 760, 600);
 }
 
-static const DwJob load_job = { DW_LANE_OWN, load_worker, loaded_cb, request_free };
+static const DwJob load_job = { DW_LANE_OWN, load_worker, request_free };
 
 static void
 show (GtkWidget *parent, DwRowModel *model, DwEventId event, const char *path, guint line)
@@ -219,7 +221,8 @@ show (GtkWidget *parent, DwRowModel *model, DwEventId event, const char *path, g
   request->ref = dw_event_ref_new (dw_row_model_get_session (model), event);
   request->path = g_strdup (path);
   request->line = line;
-  dw_job_runner_run (dw_row_model_get_runner (model), &load_job, parent, request, NULL);
+  dw_job_runner_run_async (dw_row_model_get_runner (model), &load_job, request, NULL, loaded_cb,
+                           parent);
 }
 
 void

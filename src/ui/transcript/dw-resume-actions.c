@@ -110,7 +110,7 @@ explain (GtkWidget *parent, Attempt *attempt, const GError *error)
 }
 
 static gpointer
-resume_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+resume_worker (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Attempt *attempt = data;
 
@@ -122,11 +122,13 @@ resume_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError 
 }
 
 static void
-resumed_cb (gpointer parent, gpointer result, const GError *error, gpointer data)
+resumed_cb (GObject *object, GAsyncResult *task, gpointer parent)
 {
-  Attempt *attempt = data;
+  g_autoptr (GError) error = NULL;
+  Attempt *attempt = dw_job_get_data (task);
   g_autofree char *warning = NULL;
 
+  dw_job_runner_run_finish (task, &error);
   if (error == NULL)
     dw_ui_toast (parent, attempt->only_copies ? _ ("Command copied") : _ ("Opened in a terminal"));
   else if (!attempt->only_copies ||
@@ -136,7 +138,7 @@ resumed_cb (gpointer parent, gpointer result, const GError *error, gpointer data
     dw_ui_toast (parent, warning = g_strdup_printf (_ ("Command copied. %s"), error->message));
 }
 
-static const DwJob resume_job = { DW_LANE_OWN, resume_worker, resumed_cb, attempt_unref };
+static const DwJob resume_job = { DW_LANE_OWN, resume_worker, attempt_unref };
 
 static void
 start (GtkWidget *parent, DwJobRunner *runner, DwSession *session, gboolean only_copies,
@@ -159,7 +161,7 @@ start (GtkWidget *parent, DwJobRunner *runner, DwSession *session, gboolean only
 
       gdk_clipboard_set_text (gtk_widget_get_clipboard (parent), line);
     }
-  dw_job_runner_run (runner, &resume_job, parent, attempt, NULL);
+  dw_job_runner_run_async (runner, &resume_job, attempt, NULL, resumed_cb, parent);
 }
 
 void

@@ -12,6 +12,7 @@ typedef struct
   char *agent;
   char *id;
   DwTranscript *transcript;
+  DwService *service; /* The one that opened @transcript. */
 } Source;
 
 typedef struct

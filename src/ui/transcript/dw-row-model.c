@@ -64,7 +64,7 @@ batch_free (gpointer data)
 }
 
 static gpointer
-load_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+load_worker (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Batch *batch = data;
 
@@ -119,10 +119,10 @@ try_input (DwRowModel *self, const Batch *batch)
 }
 
 static void
-loaded_cb (gpointer owner, gpointer result, const GError *error, gpointer data)
+loaded_cb (GObject *object, GAsyncResult *task, gpointer owner)
 {
   DwRowModel *self = owner;
-  Batch *batch = data;
+  Batch *batch = dw_job_get_data (task);
 
   self->is_loading = FALSE;
   for (guint i = 0; i < batch->entries->len; i++)
@@ -143,7 +143,7 @@ loaded_cb (gpointer owner, gpointer result, const GError *error, gpointer data)
   load_more (self);
 }
 
-static const DwJob load_job = { DW_LANE_TRANSCRIPT, load_worker, loaded_cb, batch_free };
+static const DwJob load_job = { DW_LANE_TRANSCRIPT, load_worker, batch_free };
 
 static DwEventId
 reach (DwRowModel *self, DwEventId event, int direction)
@@ -232,7 +232,7 @@ load_more (DwRowModel *self)
     batch->revealed = dw_entry_ref (entry);
 
   self->is_loading = TRUE;
-  dw_job_runner_run (self->runner, &load_job, self, batch, self->cancellable);
+  dw_job_runner_run_async (self->runner, &load_job, batch, self->cancellable, loaded_cb, self);
 }
 
 static void
@@ -244,17 +244,26 @@ opening_free (gpointer data)
   g_clear_pointer (&opening->outline, g_array_unref);
 }
 
+static void
+source_close (Source *source)
+{
+  g_clear_pointer (&source->transcript, dw_transcript_free);
+  g_clear_pointer (&source->service, dw_service_unref);
+}
+
 static gpointer
-open_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+open_worker (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Opening *opening = data;
   Source *source = opening->source;
-  DwTranscript *transcript = dw_transcript_open (index, source->agent, source->id, error);
+  DwTranscript *transcript =
+      dw_service_open_transcript (service, source->agent, source->id, NULL, error);
 
   if (transcript != NULL)
     {
-      g_clear_pointer (&source->transcript, dw_transcript_free);
+      source_close (source);
       source->transcript = transcript;
+      source->service = dw_service_ref (service);
       opening->session = dw_session_ref (dw_transcript_get_session (transcript));
       opening->outline = g_array_ref (dw_transcript_get_outline (transcript));
     }
@@ -279,10 +288,13 @@ adopt (DwRowModel *self, const Opening *opening)
 }
 
 static void
-opened_cb (gpointer owner, gpointer result, const GError *error, gpointer data)
+opened_cb (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
+  gpointer data = dw_job_get_data (task);
   DwRowModel *self = owner;
 
+  dw_job_runner_run_finish (task, &error);
   self->is_opening = FALSE;
   if (error != NULL)
     g_signal_emit (self, signals[FAILED], 0, error);
@@ -292,7 +304,7 @@ opened_cb (gpointer owner, gpointer result, const GError *error, gpointer data)
     open_source (self);
 }
 
-static const DwJob open_job = { DW_LANE_TRANSCRIPT, open_worker, opened_cb, opening_free };
+static const DwJob open_job = { DW_LANE_TRANSCRIPT, open_worker, opening_free };
 
 static void
 open_source (DwRowModel *self)
@@ -306,15 +318,13 @@ open_source (DwRowModel *self)
   opening = g_new0 (Opening, 1);
   opening->source = self->source;
   self->is_opening = TRUE;
-  dw_job_runner_run (self->runner, &open_job, self, opening, self->cancellable);
+  dw_job_runner_run_async (self->runner, &open_job, opening, self->cancellable, opened_cb, self);
 }
 
 static gpointer
-close_worker (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+close_worker (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
-  Source *source = data;
-
-  g_clear_pointer (&source->transcript, dw_transcript_free);
+  source_close (data);
   return NULL;
 }
 
@@ -327,7 +337,7 @@ source_free (gpointer data)
   g_free (source->id);
 }
 
-static const DwJob close_job = { DW_LANE_TRANSCRIPT, close_worker, NULL, source_free };
+static const DwJob close_job = { DW_LANE_TRANSCRIPT, close_worker, source_free };
 
 static void
 dw_row_model_finalize (GObject *object)
@@ -335,7 +345,7 @@ dw_row_model_finalize (GObject *object)
   DwRowModel *self = DW_ROW_MODEL (object);
 
   g_cancellable_cancel (self->cancellable);
-  dw_job_runner_run (self->runner, &close_job, NULL, self->source, NULL);
+  dw_job_runner_run_async (self->runner, &close_job, self->source, NULL, NULL, NULL);
 
   reveal_clear (&self->reveal);
   g_clear_pointer (&self->session, dw_session_unref);

@@ -63,17 +63,19 @@ dw_price_row_show (DwPriceRow *self, DwUsageSummary *summary)
 }
 
 static gpointer
-fetch_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+fetch_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
-  dw_price_file_fetch (dw_index_get_context (index)->config, cancellable, error);
+  dw_price_file_fetch (dw_service_get_context (service)->config, cancellable, error);
   return NULL;
 }
 
 static void
-fetch_done (gpointer owner, gpointer result, const GError *error, gpointer data)
+fetch_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
   DwPriceRow *self = owner;
 
+  dw_job_runner_run_finish (task, &error);
   g_clear_object (&self->fetching);
   update_fetch_button (self);
   if (error != NULL)
@@ -85,16 +87,18 @@ fetch_done (gpointer owner, gpointer result, const GError *error, gpointer data)
 static void
 fetch_cb (DwPriceRow *self)
 {
-  static const DwJob job = { DW_LANE_OWN, fetch_run, fetch_done };
+  static const DwJob job = { DW_LANE_OWN, fetch_run };
 
-  dw_job_runner_run (self->runner, &job, self, NULL, dw_cancellable_renew (&self->fetching));
+  dw_job_runner_run_async (self->runner, &job, NULL, dw_cancellable_renew (&self->fetching),
+                           fetch_done, self);
   update_fetch_button (self);
 }
 
 static gpointer
-try_run (DwIndex *index, gpointer path, GCancellable *cancellable, GError **error)
+try_run (DwService *service, gpointer path, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (DwPriceFile) prices = dw_price_file_load (dw_index_get_context (index)->config, path);
+  g_autoptr (DwPriceFile) prices =
+      dw_price_file_load (dw_service_get_context (service)->config, path);
 
   if (prices->error != NULL)
     g_propagate_error (error, g_steal_pointer (&prices->error));
@@ -102,22 +106,26 @@ try_run (DwIndex *index, gpointer path, GCancellable *cancellable, GError **erro
 }
 
 static void
-try_done (gpointer owner, gpointer result, const GError *error, gpointer path)
+try_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
+  gpointer path = dw_job_get_data (task);
   DwPriceRow *self = owner;
 
+  dw_job_runner_run_finish (task, &error);
   if (error != NULL)
     dw_dialog_show_error (GTK_WIDGET (self), _ ("Cannot Use That Price List"), error->message);
   else
-    dw_config_edit_text (GTK_WIDGET (self), self->runner, "price_list", path);
+    dw_ui_edit_config (GTK_WIDGET (self), self->runner,
+                       dw_config_edit_new_text ("price_list", path));
 }
 
 static void
 chosen_cb (GtkWidget *row, const char *path, gpointer data)
 {
-  static const DwJob job = { DW_LANE_SUMMARY, try_run, try_done, g_free };
+  static const DwJob job = { DW_LANE_SUMMARY, try_run, g_free };
 
-  dw_job_runner_run (DW_PRICE_ROW (row)->runner, &job, row, g_strdup (path), NULL);
+  dw_job_runner_run_async (DW_PRICE_ROW (row)->runner, &job, g_strdup (path), NULL, try_done, row);
 }
 
 static void
@@ -129,7 +137,7 @@ choose_cb (DwPriceRow *self)
 static void
 reset_cb (DwPriceRow *self)
 {
-  dw_config_edit_text (GTK_WIDGET (self), self->runner, "price_list", "");
+  dw_ui_edit_config (GTK_WIDGET (self), self->runner, dw_config_edit_new_text ("price_list", ""));
 }
 
 GtkWidget *

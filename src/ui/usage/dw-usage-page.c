@@ -68,14 +68,16 @@ show_summary (DwUsagePage *self, DwUsageSummary *summary)
 }
 
 static gpointer
-load_run (DwIndex *index, gpointer criteria, GCancellable *cancellable, GError **error)
+load_run (DwService *service, gpointer criteria, GCancellable *cancellable, GError **error)
 {
-  return dw_usage_summary_load (index, criteria, error);
+  return dw_usage_summary_load (service, criteria, error);
 }
 
 static void
-load_done (gpointer owner, gpointer summary, const GError *error, gpointer criteria)
+load_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
+  g_autoptr (DwUsageSummary) summary = dw_job_runner_run_finish (task, &error);
   DwUsagePage *self = owner;
 
   if (error != NULL)
@@ -101,9 +103,8 @@ criteria_free (gpointer criteria)
 static void
 reload (DwUsagePage *self)
 {
-  static const DwJob job = {
-    DW_LANE_SUMMARY, load_run, load_done, criteria_free, (GDestroyNotify) dw_usage_summary_unref,
-  };
+  static const DwJob job = { DW_LANE_SUMMARY, load_run, criteria_free,
+                             (GDestroyNotify) dw_usage_summary_unref };
   DwCriteria shown = { 0 };
   DwCriteria *criteria;
 
@@ -115,7 +116,7 @@ reload (DwUsagePage *self)
   dw_filter_bar_peek (self->filter_bar, &shown);
   dw_criteria_copy (criteria, &shown);
   self->is_loading = TRUE;
-  dw_job_runner_run (self->runner, &job, self, criteria, NULL);
+  dw_job_runner_run_async (self->runner, &job, criteria, NULL, load_done, self);
 }
 
 static void

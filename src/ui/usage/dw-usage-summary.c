@@ -41,9 +41,9 @@ make_series (const DwUsageSummary *self)
 }
 
 DwUsageSummary *
-dw_usage_summary_load (DwIndex *index, const DwCriteria *criteria, GError **error)
+dw_usage_summary_load (DwService *service, const DwCriteria *criteria, GError **error)
 {
-  DwContext *context = dw_index_get_context (index);
+  DwContext *context = dw_service_get_context (service);
   DwDay since = get_first_day (criteria->since);
   g_autofree char *date = dw_day_format (since, "%F");
   DwFilter filter = {
@@ -53,8 +53,7 @@ dw_usage_summary_load (DwIndex *index, const DwCriteria *criteria, GError **erro
     .starred = criteria->starred,
     .since = date != NULL ? dw_time_parse_bound (date, FALSE) : 0,
   };
-  DwUsageReport *report =
-      dw_usage_report_new (index, &filter, dw_price_file_load (context->config, NULL), error);
+  DwUsageReport *report = dw_service_usage (service, &filter, NULL, NULL, error);
   DwUsageSummary *self;
 
   if (report == NULL)

@@ -3,6 +3,7 @@
 
 #include "common/dw-criteria.h"
 #include "index/dw-catalog.h"
+#include "service/dw-service.h"
 #include "usage/dw-usage-series.h"
 
 G_BEGIN_DECLS
@@ -19,7 +20,8 @@ typedef struct
 } DwUsageSummary;
 
 /* Blocks. */
-DwUsageSummary *dw_usage_summary_load (DwIndex *index, const DwCriteria *criteria, GError **error);
+DwUsageSummary *dw_usage_summary_load (DwService *service, const DwCriteria *criteria,
+                                       GError **error);
 DwUsageSummary *dw_usage_summary_ref (DwUsageSummary *self);
 void dw_usage_summary_unref (DwUsageSummary *self);
 

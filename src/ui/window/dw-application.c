@@ -222,7 +222,7 @@ dw_application_shutdown (GApplication *application)
   if (self->window != NULL)
     gtk_window_destroy (self->window);
   if (self->runner != NULL)
-    dw_job_runner_finish (self->runner);
+    dw_job_runner_drain (self->runner);
   G_APPLICATION_CLASS (dw_application_parent_class)->shutdown (application);
 }
 

@@ -23,10 +23,10 @@ struct _DwWelcome
 G_DEFINE_FINAL_TYPE (DwWelcome, dw_welcome, ADW_TYPE_BIN)
 
 static void
-places_done (gpointer owner, gpointer result, const GError *error, gpointer data)
+places_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (DwPlaces) places = dw_job_runner_run_finish (task, NULL);
   DwWelcome *self = owner;
-  const DwPlaces *places = result;
 
   dw_ui_clear_list (self->places);
   for (guint i = 0; places != NULL && i < places->context->agents->len; i++)
@@ -47,16 +47,14 @@ places_done (gpointer owner, gpointer result, const GError *error, gpointer data
 static void
 list_places (DwWelcome *self)
 {
-  static const DwJob job = {
-    DW_LANE_LIST, dw_places_run, places_done, NULL, (GDestroyNotify) dw_places_free,
-  };
+  static const DwJob job = { DW_LANE_LIST, dw_places_run, NULL, (GDestroyNotify) dw_places_free };
 
   if (gtk_expander_get_expanded (self->expander))
-    dw_job_runner_run (self->runner, &job, self, NULL, NULL);
+    dw_job_runner_run_async (self->runner, &job, NULL, NULL, places_done, self);
 }
 
 static gpointer
-demo_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **error)
+demo_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   g_autofree char *program = dw_install_find_program ("driftwood-window");
   const char *argv[] = { program != NULL ? program : "driftwood-window", "--demo", NULL };
@@ -65,18 +63,21 @@ demo_run (DwIndex *index, gpointer data, GCancellable *cancellable, GError **err
 }
 
 static void
-demo_done (gpointer owner, gpointer result, const GError *error, gpointer data)
+demo_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
-  if (error != NULL)
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GSubprocess) process = dw_job_runner_run_finish (task, &error);
+
+  if (process == NULL)
     dw_dialog_show_error (owner, _ ("Cannot Open the Demo"), error->message);
 }
 
 static void
 demo_clicked_cb (DwWelcome *self)
 {
-  static const DwJob job = { DW_LANE_LIST, demo_run, demo_done, NULL, g_object_unref };
+  static const DwJob job = { DW_LANE_LIST, demo_run, NULL, g_object_unref };
 
-  dw_job_runner_run (self->runner, &job, self, NULL, NULL);
+  dw_job_runner_run_async (self->runner, &job, NULL, NULL, demo_done, self);
 }
 
 static void

@@ -25,16 +25,18 @@ dw_window_show_session (DwWindow *self, const char *agent, const char *id, const
 }
 
 static gpointer
-resolve_run (DwIndex *index, gpointer name, GCancellable *cancellable, GError **error)
+resolve_run (DwService *service, gpointer name, GCancellable *cancellable, GError **error)
 {
-  return dw_index_resolve (index, name, error);
+  return dw_service_resolve (service, name, NULL, error);
 }
 
 static void
-resolve_done (gpointer owner, gpointer result, const GError *error, gpointer name)
+resolve_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
+  g_autoptr (GError) error = NULL;
+  gpointer name = dw_job_get_data (task);
+  g_autoptr (DwSession) session = dw_job_runner_run_finish (task, &error);
   DwWindow *self = owner;
-  const DwSession *session = result;
 
   if (g_strcmp0 (name, self->wanted_session) != 0)
     return;
@@ -50,12 +52,11 @@ resolve_done (gpointer owner, gpointer result, const GError *error, gpointer nam
 static void
 resolve_wanted (DwWindow *self)
 {
-  static const DwJob job = {
-    DW_LANE_LIST, resolve_run, resolve_done, g_free, (GDestroyNotify) dw_session_unref,
-  };
+  static const DwJob job = { DW_LANE_LIST, resolve_run, g_free, (GDestroyNotify) dw_session_unref };
 
   if (self->wanted_session != NULL)
-    dw_job_runner_run (self->runner, &job, self, g_strdup (self->wanted_session), NULL);
+    dw_job_runner_run_async (self->runner, &job, g_strdup (self->wanted_session), NULL,
+                             resolve_done, self);
 }
 
 void

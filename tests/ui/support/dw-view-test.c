@@ -26,7 +26,7 @@ dw_view_test_free (DwViewTest *self)
   g_object_add_weak_pointer (G_OBJECT (self->runner), (gpointer *) &self->runner);
   gtk_window_destroy (self->window);
   dw_ui_test_wait_until (self->view == NULL);
-  dw_job_runner_finish (self->runner);
+  dw_job_runner_drain (self->runner);
   g_object_unref (self->runner);
   dw_ui_test_wait_until (self->runner == NULL);
   g_free (self);

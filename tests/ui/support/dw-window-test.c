@@ -29,7 +29,7 @@ dw_window_test_close (void)
   g_object_add_weak_pointer (G_OBJECT (window), (gpointer *) &window);
   g_object_add_weak_pointer (G_OBJECT (runner), (gpointer *) &runner);
   gtk_window_destroy (GTK_WINDOW (window));
-  dw_job_runner_finish (own);
+  dw_job_runner_drain (own);
   g_object_unref (own);
   dw_ui_test_wait_until (window == NULL);
   dw_ui_test_wait_until (runner == NULL);
