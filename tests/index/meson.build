@@ -1,5 +1,6 @@
 test_sources += files(
   'test-databases.c',
+  'test-filter.c',
   'test-index-faults.c',
   'test-index.c',
   'test-search.c',

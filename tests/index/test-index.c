@@ -142,7 +142,7 @@ test_growth_goes_on (void)
   g_assert_cmpuint (dw_test_refresh (index), ==, 1);
 
   after = get (index, "big");
-  g_assert_cmpint (after->row, ==, before->row);
+  g_assert_cmpint (after->reading_id, ==, before->reading_id);
   g_assert_cmpint (after->tokens.output, ==, 600 + 40 + 1);
   g_assert_cmpuint (after->n_errors, ==, 1);
   g_assert_cmpstr (dw_test_search (index, "latecomer filler3x"), ==, "big");

@@ -38,7 +38,7 @@ dw_index_get_unit (DwIndex *self, const DwSession *session, GError **error)
       "SELECT agent, root, machine, key, files, member, revision, changed_at FROM units"
       " WHERE kept_version = 0 AND row ="
       " (SELECT row FROM sessions WHERE id = ? AND agent = ? ORDER BY row != ?, NOT is_listed)",
-      "ssl", session->id, session->agent, session->row);
+      "ssl", session->id, session->agent, session->reading_id);
   if (dw_database_next (self, found))
     unit = unit_from_row (self, found);
   if (!dw_database_end (self, error))
@@ -73,7 +73,7 @@ dw_index_foreach_unit (DwIndex *self, const DwAgent *agent,
       const char *main = dw_unpack_string (&files);
       g_autofree char *path = g_build_filename (dw_sqlite_text (rows, 1), main, NULL);
       DwIndexedUnit unit = {
-        .row = sqlite3_column_int64 (rows, 0),
+        .reading_id = sqlite3_column_int64 (rows, 0),
         .root = dw_sqlite_text (rows, 1),
         .machine = dw_sqlite_text (rows, 2),
         .path = path,
@@ -90,13 +90,14 @@ dw_index_foreach_unit (DwIndex *self, const DwAgent *agent,
 }
 
 GBytes *
-dw_index_load_fingerprint (DwIndex *self, gint64 row, GError **error)
+dw_index_load_fingerprint (DwIndex *self, gint64 reading_id, GError **error)
 {
   g_autoptr (GBytes) saved = NULL;
   sqlite3_stmt *found;
 
   dw_database_begin (self);
-  found = dw_database_query (self, "SELECT fingerprint FROM readings WHERE row = ?", "l", row);
+  found =
+      dw_database_query (self, "SELECT fingerprint FROM readings WHERE row = ?", "l", reading_id);
   if (dw_database_next (self, found))
     saved = dw_database_decompress (self, found, 0);
   if (!dw_database_end (self, error))

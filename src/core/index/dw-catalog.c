@@ -1,4 +1,6 @@
-#include "index/search/dw-filter.h"
+#include "index/dw-catalog.h"
+
+#include "index/search/dw-filter-private.h"
 #include "index/storage/dw-session-table.h"
 
 #include <glib/gi18n.h>
@@ -27,10 +29,14 @@ end_with (DwIndex *self, GPtrArray *results, GError **error)
 GPtrArray *
 dw_index_list (DwIndex *self, const DwFilter *filter, GError **error)
 {
+  g_autoptr (DwMatcher) matcher = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  matcher = dw_matcher_new (self, filter);
   dw_database_begin (self);
-  return end_with (self,
-                   collect_sessions (self, dw_filter_query (self, DW_SESSION_SELECT, filter, TRUE)),
-                   error);
+  return end_with (
+      self, collect_sessions (self, dw_matcher_query (matcher, DW_SESSION_SELECT, TRUE)), error);
 }
 
 static GPtrArray *
@@ -158,8 +164,8 @@ dw_index_list_problems (DwIndex *self, const DwSession *session, GError **error)
   rows = dw_database_query (self,
                             "SELECT path, line, message FROM problems WHERE row BETWEEN ? AND ?"
                             " ORDER BY path, line, message",
-                            "ll", session != NULL ? session->row : (gint64) 0,
-                            session != NULL ? session->row : G_MAXINT64);
+                            "ll", session != NULL ? session->reading_id : (gint64) 0,
+                            session != NULL ? session->reading_id : G_MAXINT64);
   while (dw_database_next (self, rows))
     g_ptr_array_add (problems, problem_from_row (rows));
   return end_with (self, problems, error);

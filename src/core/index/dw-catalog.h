@@ -2,24 +2,10 @@
 #pragma once
 
 #include "index/dw-index.h"
+#include "index/search/dw-filter.h"
 #include "pass/dw-pass.h"
 
 G_BEGIN_DECLS
-
-/* Zeroed, it lets everything through. It owns nothing. */
-typedef struct
-{
-  const char *agent;   /* A key. */
-  const char *project; /* An absolute path, for that folder and below; or part of a path. */
-  const char *machine; /* "" for this computer. */
-  const char *parent_id;
-  gboolean top_level; /* Leaves out subagents whose parent is listed. */
-  gboolean starred;
-  gint64 since; /* The session was active at some time between these two. */
-  gint64 until;
-  guint offset;
-  guint limit;
-} DwFilter;
 
 /* DwSession, newest first. @filter may be NULL. */
 GPtrArray *dw_index_list (DwIndex *self, const DwFilter *filter, GError **error);
@@ -55,7 +41,7 @@ DwUnit *dw_index_get_unit (DwIndex *self, const DwSession *session, GError **err
 /* What the index holds on a unit of the agent's own store, whether or not it gave a session. */
 typedef struct
 {
-  gint64 row;
+  gint64 reading_id;
   const char *root;
   const char *machine;
   const char *path; /* Absolute, of the main source. */
@@ -71,12 +57,13 @@ gboolean dw_index_foreach_unit (DwIndex *self, const DwAgent *agent,
                                 gboolean (*func) (const DwIndexedUnit *unit, gpointer data),
                                 gpointer data, GError **error);
 
-/* What dw_fingerprint_save() gave for the unit in @row. */
-GBytes *dw_index_load_fingerprint (DwIndex *self, gint64 row, GError **error);
+/* What dw_fingerprint_save() gave for the unit in @reading_id. */
+GBytes *dw_index_load_fingerprint (DwIndex *self, gint64 reading_id, GError **error);
 
-/* Every response once, with the DwSession.row of the session that owns it. */
+/* Every response once, with the DwSession.reading_id of the session that owns it. */
 gboolean dw_index_foreach_usage (DwIndex *self,
-                                 void (*func) (gint64 row, const DwUsage *usage, gpointer data),
+                                 void (*func) (gint64 reading_id, const DwUsage *usage,
+                                               gpointer data),
                                  gpointer data, GError **error);
 
 G_END_DECLS

@@ -1,3 +1,4 @@
+#include "index/search/dw-filter-private.h"
 #include "index/storage/dw-database.h"
 
 #include <glib/gstdio.h>
@@ -32,7 +33,7 @@ static const char schema[] =
     "CREATE INDEX sessions_by_id ON sessions (id, agent);"
     /* With the titles in it, a search need not visit every session's row. */
     "CREATE INDEX sessions_by_time ON sessions"
-    "  (updated_at DESC, agent, id, name, label, title, is_listed) WHERE is_listed;"
+    "  (updated_at DESC, agent, id, name, label, title, orchestrator, is_listed) WHERE is_listed;"
     "CREATE INDEX sessions_by_parent ON sessions (parent_id) WHERE parent_id IS NOT NULL;"
     "CREATE INDEX sessions_by_folder ON sessions (cwd, project, agent) WHERE machine IS NULL;"
     "CREATE TABLE library_state (agent, id, starred, kept, name, label, tags, PRIMARY KEY (id, "
@@ -116,6 +117,7 @@ open_file (DwIndex *self, GError **error)
   g_hash_table_remove_all (self->statements);
   sqlite3_close_v2 (self->db);
   self->db = db;
+  dw_matcher_register (db);
   configure (self);
   return TRUE;
 }

@@ -36,12 +36,12 @@ find_in_tier (DwTranscript *self, DwTier tier, const DwQuery *query, GArray *mat
 {
   sqlite3_stmt *numbers = dw_database_query (
       self->index, "SELECT number FROM chunks WHERE row = ? AND tier = ? ORDER BY number", "li",
-      self->session->row, tier);
+      self->session->reading_id, tier);
 
   while (matches->len < limit && !g_cancellable_is_cancelled (cancellable) &&
          dw_database_next (self->index, numbers))
     {
-      g_autoptr (DwChunk) chunk = dw_chunk_load (self->index, self->session->row,
+      g_autoptr (DwChunk) chunk = dw_chunk_load (self->index, self->session->reading_id,
                                                  (guint32) sqlite3_column_int (numbers, 0));
 
       if (chunk != NULL)
@@ -57,7 +57,7 @@ dw_transcript_find (DwTranscript *self, const DwQuery *query, guint limit,
 
   dw_database_begin (self->index);
   if (!dw_database_get_number (self->index, "SELECT 1 FROM readings WHERE row = ?", "l",
-                               self->session->row))
+                               self->session->reading_id))
     dw_transcript_fail_missing (self);
 
   /* Each tier is in the order of events, so the first of all are among the first of each. */

@@ -18,7 +18,7 @@ load_reading (DwTranscript *self)
   sqlite3_stmt *found = dw_database_query (
       self->index,
       "SELECT outline, sources, root FROM readings JOIN units USING (row) WHERE row = ?", "l",
-      self->session->row);
+      self->session->reading_id);
   g_autoptr (GBytes) outline =
       dw_database_next (self->index, found) ? dw_database_decompress (self->index, found, 0) : NULL;
 
@@ -58,7 +58,7 @@ dw_transcript_open (DwIndex *index, const char *agent, const char *id, GError **
       return NULL;
     }
 
-  self->pager = (DwPager){ index, self->session->row };
+  self->pager = (DwPager){ index, self->session->reading_id };
   load_reading (self);
   return dw_database_end (index, error) ? g_steal_pointer (&self) : NULL;
 }
@@ -93,7 +93,7 @@ void
 dw_transcript_fail_missing (DwTranscript *self)
 {
   if (dw_database_get_number (self->index, "SELECT 1 FROM readings WHERE row = ?", "l",
-                              self->session->row))
+                              self->session->reading_id))
     dw_database_fail_damaged (self->index);
   else
     dw_database_fail (self->index, g_error_new_literal (G_IO_ERROR, G_IO_ERROR_WRONG_ETAG,
@@ -111,7 +111,7 @@ get_chunk (DwTranscript *self, guint32 number)
 
   if (chunk != NULL)
     g_queue_remove (&self->chunks, chunk);
-  else if ((chunk = dw_chunk_load (self->index, self->session->row, number)) == NULL)
+  else if ((chunk = dw_chunk_load (self->index, self->session->reading_id, number)) == NULL)
     return NULL;
 
   g_queue_push_head (&self->chunks, chunk);
@@ -131,7 +131,7 @@ dw_transcript_pin (DwTranscript *self, GError **error)
 
   dw_database_begin (self->index);
   n_chunks = dw_database_get_number (self->index, "SELECT n_chunks FROM readings WHERE row = ?",
-                                     "l", self->session->row);
+                                     "l", self->session->reading_id);
   for (guint32 number = 1; number <= n_chunks && self->index->failure == NULL; number++)
     if (get_chunk (self, number) == NULL)
       dw_transcript_fail_missing (self);

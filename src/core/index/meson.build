@@ -16,7 +16,6 @@ core_sources += files(
   'refresh/dw-watcher.c',
   'refresh/dw-worker-pool.c',
   'search/dw-candidates.c',
-  'search/dw-condition.c',
   'search/dw-filter.c',
   'search/dw-hit.c',
   'search/dw-needle.c',

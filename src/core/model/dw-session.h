@@ -37,7 +37,7 @@ typedef struct
   GStrv edited_files; /* Sorted. */
 
   /* Set by the index. */
-  gint64 row;         /* Changes whenever the session is read again from its start. */
+  gint64 reading_id;  /* Changes whenever the session is read again from its start. */
   char *project;      /* The repository that cwd is in, or a worktree of; else cwd. */
   char *orchestrator; /* The key of the program that ran the agent. */
   guint n_subagents;

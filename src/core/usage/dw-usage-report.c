@@ -14,8 +14,9 @@ typedef struct
 {
   DwUsageReport *report;
   const DwContext *context;
-  const DwFilter *filter;
-  GHashTable *sessions; /* By row. */
+  gint64 since; /* DW_TIME_UNKNOWN for no bound. */
+  gint64 until;
+  GHashTable *sessions; /* By reading_id. */
   GTimeZone *zone;
 
   /* Cached from the previous response. */
@@ -88,16 +89,16 @@ get_run (Tally *self, const DwSession *session, const char *model)
 }
 
 static gboolean
-is_in_range (const DwFilter *filter, gint64 time)
+is_in_range (const Tally *self, gint64 time)
 {
-  return time >= filter->since && (filter->until == 0 || time <= filter->until);
+  return time >= self->since && (self->until == DW_TIME_UNKNOWN || time <= self->until);
 }
 
 static void
-count_cb (gint64 row, const DwUsage *usage, gpointer data)
+count_cb (gint64 reading_id, const DwUsage *usage, gpointer data)
 {
   Tally *self = data;
-  const DwSession *session = g_hash_table_lookup (self->sessions, &row);
+  const DwSession *session = g_hash_table_lookup (self->sessions, &reading_id);
   gint64 n_tokens = dw_tokens_get_total (&usage->tokens);
   DwUsageSum sum = { usage->tokens, usage->cost, DW_COST_UNKNOWN, 0 };
   DwUsageRun *run;
@@ -106,7 +107,7 @@ count_cb (gint64 row, const DwUsage *usage, gpointer data)
   if (session == NULL || (n_tokens == 0 && usage->cost <= 0))
     return;
   time = usage->time != DW_TIME_UNKNOWN ? usage->time : session->updated_at;
-  if (!is_in_range (self->filter, time))
+  if (!is_in_range (self, time))
     return;
 
   if (time / QUARTER_HOUR != self->quarter)
@@ -125,14 +126,21 @@ count_cb (gint64 row, const DwUsage *usage, gpointer data)
 static gboolean
 tally (DwUsageReport *self, DwIndex *index, const DwFilter *filter, GError **error)
 {
-  g_autoptr (GHashTable) by_row = g_hash_table_new (g_int64_hash, g_int64_equal);
+  g_autoptr (GHashTable) by_reading = g_hash_table_new (g_int64_hash, g_int64_equal);
   g_autoptr (GTimeZone) zone = g_time_zone_new_local ();
-  Tally state = { self, dw_index_get_context (index), filter, by_row, zone, .quarter = -1 };
-  DwFilter any_time = *filter;
+  g_autoptr (DwFilter) any_time = dw_filter_copy (filter);
+  Tally state = { self,
+                  dw_index_get_context (index),
+                  dw_filter_get_time (any_time, DW_FILTER_SINCE),
+                  dw_filter_get_time (any_time, DW_FILTER_UNTIL),
+                  by_reading,
+                  zone,
+                  .quarter = -1 };
 
-  any_time.since = any_time.until = 0;
-  any_time.offset = any_time.limit = 0;
-  self->sessions = dw_index_list (index, &any_time, error);
+  dw_filter_set (any_time, DW_FILTER_SINCE, NULL);
+  dw_filter_set (any_time, DW_FILTER_UNTIL, NULL);
+  any_time->offset = any_time->limit = 0;
+  self->sessions = dw_index_list (index, any_time, error);
   if (self->sessions == NULL)
     return FALSE;
 
@@ -140,9 +148,9 @@ tally (DwUsageReport *self, DwIndex *index, const DwFilter *filter, GError **err
     {
       DwSession *session = self->sessions->pdata[i];
 
-      g_hash_table_insert (by_row, &session->row, session);
+      g_hash_table_insert (by_reading, &session->reading_id, session);
       self->n_uncounted +=
-          !session->has_tokens && session->prompts > 0 && is_in_range (filter, session->updated_at);
+          !session->has_tokens && session->prompts > 0 && is_in_range (&state, session->updated_at);
     }
   return dw_index_foreach_usage (index, count_cb, &state, error);
 }
@@ -157,7 +165,7 @@ dw_usage_report_new (DwIndex *index, const DwFilter *filter, DwPriceFile *prices
   self->total = DW_USAGE_SUM_INIT;
   self->prices = prices;
 
-  /* In one transaction, as a refresh in between could give a session another row. */
+  /* In one transaction, as a refresh in between could give a session another reading_id. */
   dw_database_begin (index);
   is_whole = tally (self, index, filter, error);
   if (!dw_database_end (index, is_whole ? error : NULL) || !is_whole)

@@ -95,7 +95,7 @@ add_indexed_cb (const DwIndexedUnit *unit, gpointer data)
     return TRUE;
 
   entry = add_entry (self, unit->layout, unit->path, unit->changed_at);
-  entry->row = unit->row;
+  entry->row = unit->reading_id;
   entry->session_id = g_strdup (unit->session_id);
   entry->writer_version = g_strdup (unit->writer_version);
   return TRUE;

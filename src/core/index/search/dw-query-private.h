@@ -1,6 +1,6 @@
 #pragma once
 
-#include "index/search/dw-condition.h"
+#include "index/search/dw-filter.h"
 #include "index/search/dw-needle.h"
 #include "index/search/dw-query.h"
 
@@ -8,10 +8,10 @@ G_BEGIN_DECLS
 
 struct DwQuery
 {
-  GPtrArray *needles;    /* DwNeedle that a session must have. */
-  GPtrArray *excluded;   /* DwNeedle that it must not. */
-  GPtrArray *conditions; /* DwCondition. */
-  guint tiers;           /* Has bit (1 << tier) for each DwTier that is searched. */
+  GPtrArray *needles;  /* DwNeedle that a session must have. */
+  GPtrArray *excluded; /* DwNeedle that it must not. */
+  DwFilter *filter;
+  guint tiers; /* Has bit (1 << tier) for each DwTier that is searched. */
 };
 
 G_END_DECLS

@@ -14,7 +14,7 @@ query_new (void)
 
   self->needles = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_needle_free);
   self->excluded = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_needle_free);
-  self->conditions = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_condition_free);
+  self->filter = dw_filter_new ();
   self->tiers = ALL_TIERS;
   return self;
 }
@@ -32,7 +32,7 @@ clear (gpointer data)
 
   g_ptr_array_unref (self->needles);
   g_ptr_array_unref (self->excluded);
-  g_ptr_array_unref (self->conditions);
+  dw_filter_free (self->filter);
 }
 
 void
@@ -89,6 +89,22 @@ add_place (DwQuery *self, const char *place, gboolean is_negated)
   return FALSE;
 }
 
+static gboolean
+add_filter (DwQuery *self, const char *name, const char *value, gboolean is_negated)
+{
+  static const char *const names[] = {
+    [DW_FILTER_AGENT] = "agent", [DW_FILTER_PROJECT] = "project", [DW_FILTER_BRANCH] = "branch",
+    [DW_FILTER_MODEL] = "model", [DW_FILTER_MACHINE] = "machine", [DW_FILTER_TAG] = "tag",
+    [DW_FILTER_TOOL] = "tool",   [DW_FILTER_FILE] = "file",       [DW_FILTER_IS] = "is",
+    [DW_FILTER_SINCE] = "after", [DW_FILTER_BEFORE] = "before",
+  };
+
+  for (guint key = 0; key < G_N_ELEMENTS (names); key++)
+    if (names[key] != NULL && g_ascii_strcasecmp (names[key], name) == 0)
+      return dw_filter_add (self->filter, (DwFilterKey) key, value, is_negated);
+  return g_ascii_strcasecmp (name, "in") == 0 && add_place (self, value, is_negated);
+}
+
 /* What only looks like a filter, such as "std::vector", is left to be a word. */
 static gboolean
 read_filter (DwQuery *self, const char **position, gboolean is_negated)
@@ -97,16 +113,12 @@ read_filter (DwQuery *self, const char **position, gboolean is_negated)
   g_autofree char *key = g_strndup (*position, length);
   const char *at = *position + length;
   g_autofree char *value = NULL;
-  DwCondition *condition;
 
   if (*at++ != ':' || *at == ':')
     return FALSE;
 
   value = read_value (&at);
-  condition = *value != '\0' ? dw_condition_new (key, value, is_negated) : NULL;
-  if (condition != NULL)
-    g_ptr_array_add (self->conditions, condition);
-  else if (g_ascii_strcasecmp (key, "in") != 0 || !add_place (self, value, is_negated))
+  if (*value == '\0' || !add_filter (self, key, value, is_negated))
     return FALSE;
 
   *position = at;

@@ -3,7 +3,7 @@
  * that order, and those that fall short wait for their turn. A common word ends after a page. */
 #include "index/search/dw-search.h"
 
-#include "index/search/dw-filter.h"
+#include "index/search/dw-filter-private.h"
 #include "index/search/dw-hit.h"
 #include "index/search/dw-verifier.h"
 #include "index/storage/dw-session-table.h"
@@ -30,7 +30,7 @@ typedef struct
   DwIndex *index;
   const DwQuery *query;
   GCancellable *cancellable;
-  DwFilterContext context;
+  DwMatcher *matcher;    /* For the filters in the query. */
   GPtrArray *candidates; /* For each needle, and then for each excluded one. */
   GArray *sessions;
   GArray *trails;
@@ -39,7 +39,7 @@ typedef struct
 static void
 search_clear (Search *self)
 {
-  dw_filter_context_clear (&self->context);
+  dw_matcher_free (self->matcher);
   g_ptr_array_unref (self->candidates);
   g_array_unref (self->sessions);
   g_array_unref (self->trails);
@@ -102,8 +102,9 @@ static void
 list_sessions (Search *self, const DwFilter *filter)
 {
   GPtrArray *needles = self->query->needles;
-  sqlite3_stmt *rows = dw_filter_query (
-      self->index, "SELECT row, " DW_SESSION_TITLE " FROM sessions AS s", filter, FALSE);
+  g_autoptr (DwMatcher) matcher = dw_matcher_new (self->index, filter);
+  sqlite3_stmt *rows =
+      dw_matcher_query (matcher, "SELECT row, " DW_SESSION_TITLE " FROM sessions AS s", FALSE);
 
   while (dw_database_next (self->index, rows))
     {
@@ -147,7 +148,7 @@ is_excluded (Search *self, const DwSession *session, DwVerifier *verifier)
   for (guint i = 0; i < excluded->len; i++)
     {
       DwCandidateRange range = dw_candidates_of_row (
-          self->candidates->pdata[self->query->needles->len + i], session->row);
+          self->candidates->pdata[self->query->needles->len + i], session->reading_id);
 
       if (title_has (self, session->title, excluded->pdata[i]) ||
           dw_verifier_verify (verifier, excluded->pdata[i], &range, DW_TIER_TOOL))
@@ -186,7 +187,7 @@ examine (Search *self, RankedSession *ranked)
   DwSearchResult result;
 
   ranked->rank = NO_RANK;
-  if (session == NULL || !dw_conditions_hold (self->query->conditions, session, &self->context))
+  if (session == NULL || !dw_matcher_matches (self->matcher, session))
     return NULL;
 
   if (!confirm_rank (self, ranked, &verifier))
@@ -228,7 +229,7 @@ dw_index_search (DwIndex *self, const DwQuery *query, const DwFilter *filter,
     .index = self,
     .query = query,
     .cancellable = cancellable,
-    .context = { self },
+    .matcher = dw_matcher_new (self, query->filter),
     .candidates = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref),
     .sessions = g_array_new (FALSE, FALSE, sizeof (RankedSession)),
     .trails = g_array_new (FALSE, FALSE, sizeof (Trail)),

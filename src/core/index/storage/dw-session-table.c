@@ -48,7 +48,7 @@ dw_session_from_row (sqlite3_stmt *row)
   };
   int column = 2;
 
-  self->row = sqlite3_column_int64 (row, 0);
+  self->reading_id = sqlite3_column_int64 (row, 0);
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
     *texts[i] = dup_text (row, &column);
 
