@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Write the C source that builds data/*/*.json and the list of readers into the programs."""
+"""Write the C source that builds the JSON of data/ and the list of readers into the programs."""
 
 import json
 import sys
 from pathlib import Path
 
 FOLDERS = ("agents", "baselines", "bench", "markers", "prebump")
+SCHEMAS = ("agent.schema.json", "config.schema.json")
 
 
 def c_string(data: bytes) -> str:
@@ -27,9 +28,10 @@ def compact(path: Path) -> bytes:
 def main(data: Path, output: Path, depfile: Path) -> None:
     folders = [data / name for name in FOLDERS if (data / name).is_dir()]
     files = [path for folder in folders for path in sorted(folder.glob("*.json"))]
+    files += [data / name for name in SCHEMAS]
     agents = [path.stem for path in files if path.parent.name == "agents"]
 
-    lines = ['#include "agents/dw-registry.h"', '#include "json/dw-bundle.h"']
+    lines = ['#include "agents/dw-agent.h"', '#include "json/dw-bundle.h"']
     lines += ["const DwBundleEntry dw_bundle_entries[] = {"]
     lines += [f'{{ "{path.relative_to(data)}", {c_string(compact(path))} }},' for path in files]
     lines += ["{ NULL, NULL } };"]

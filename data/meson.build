@@ -11,7 +11,12 @@ data_bundle = custom_target(
   ],
 )
 
-install_data('report.schema.json', install_dir: get_option('datadir') / 'driftwood')
+install_data(
+  'agent.schema.json',
+  'config.schema.json',
+  'report.schema.json',
+  install_dir: get_option('datadir') / 'driftwood',
+)
 install_data('bench/published.json', install_dir: get_option('datadir') / 'driftwood' / 'bench')
 gnome.compile_schemas(build_by_default: true, depend_files: app_id + '.gschema.xml')
 install_data(app_id + '.gschema.xml', install_dir: get_option('datadir') / 'glib-2.0' / 'schemas')

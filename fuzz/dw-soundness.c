@@ -97,7 +97,7 @@ check_fingerprint (const DwJson *rules, DwFingerprint *fingerprint)
 char *
 dw_read_soundly (const DwSpecimen *specimen)
 {
-  const DwJson *rules = dw_json_get (specimen->agent->descriptor, "fingerprint");
+  const DwJson *rules = specimen->agent->spec->fingerprint;
   g_autoptr (DwFingerprint) fingerprint = dw_fingerprint_new (rules);
   DwObserver observer = dw_fingerprint_observe (fingerprint);
   g_autoptr (JsonArray) sessions = json_array_new ();

@@ -43,9 +43,8 @@ agent_to_json (const DwContext *context, const DwAgent *agent, guint n_sessions)
   json_object_set_boolean_member (object, "enabled", agent->enabled);
   dw_object_set_strv (object, "roots", (const char *const *) roots);
   json_object_set_int_member (object, "sessions", n_sessions);
-  json_object_set_string_member (object, "evidence",
-                                 dw_json_string (agent->descriptor, "evidence"));
-  json_object_set_string_member (object, "limits", dw_json_string (agent->descriptor, "limits"));
+  json_object_set_string_member (object, "evidence", dw_evidence_to_string (agent->spec->evidence));
+  json_object_set_string_member (object, "limits", agent->spec->limits);
   json_object_set_boolean_member (object, "supports_session", id_source != NULL);
   json_object_set_string_member (object, "session_id_source", id_source);
   return object;
@@ -54,9 +53,9 @@ agent_to_json (const DwContext *context, const DwAgent *agent, guint n_sessions)
 static const char *
 describe_evidence (const DwAgent *agent)
 {
-  if (dw_json_equals (agent->descriptor, "evidence", "recorded"))
+  if (agent->spec->evidence == DW_EVIDENCE_RECORDED)
     return _ ("recordings");
-  if (dw_json_equals (agent->descriptor, "evidence", "public_sample"))
+  if (agent->spec->evidence == DW_EVIDENCE_PUBLIC_SAMPLE)
     return _ ("public samples");
   return _ ("constructed data");
 }

@@ -12,8 +12,7 @@ will_be_kept_again (DwCommand *command, const DwSession *session)
           ? dw_index_get_session (command->index, session->agent, session->parent_id, NULL)
           : NULL;
 
-  return dw_json_bool (command->context->config->settings, "keep_all") ||
-         (parent != NULL && parent->kept);
+  return command->context->config->keep_all || (parent != NULL && parent->kept);
 }
 
 int

@@ -152,14 +152,19 @@ dw_command_get_context (DwCommand *self)
 {
   g_autoptr (GError) error = NULL;
 
-  if (self->context == NULL)
-    self->context = dw_context_new (self->config_path, self->demo, &error);
+  if (self->context != NULL)
+    return self->context;
 
+  self->context = dw_context_new (self->config_path, self->demo, &error);
   if (self->context == NULL)
     {
       print_error (error->message);
       self->status = DW_EXIT_USAGE;
+      return NULL;
     }
+
+  for (guint i = 0; !self->is_repeat && i < self->context->config->warnings->len; i++)
+    print_error (self->context->config->warnings->pdata[i]);
   return self->context;
 }
 

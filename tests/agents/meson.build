@@ -1,4 +1,5 @@
 test_sources += files(
+  'test-config.c',
   'test-discovery.c',
   'test-resume.c',
 )

@@ -138,9 +138,9 @@ test_layout_overrides (void)
 {
   g_autoptr (DwSession) session = new_session ("one", "shop");
 
-  dw_test_write (DW_TEST_CONFIG,
-                 "{\"agents\": {\"pi\": {\"layouts\": "
-                 "[{\"name\": \"session\", \"glob\": \"*.jsonl\", \"resume\": []}]}}}");
+  g_free (session->path);
+  session->agent = g_intern_string ("claude");
+  session->path = g_strdup (dw_test_path (".claude/projects/p/s/subagents/agent-one.jsonl"));
   assert_refused (session, DW_RESUME_ERROR_UNSUPPORTED);
 }
 

@@ -449,7 +449,7 @@ test_built_in_baselines (void)
       g_autoptr (DwBaseline) baseline = dw_baseline_load (agent->key, NULL, NULL);
 
       g_test_message ("%s", agent->key);
-      if (dw_json_equals (agent->descriptor, "evidence", "recorded"))
+      if (agent->spec->evidence == DW_EVIDENCE_RECORDED)
         g_assert_true (baseline->is_usable);
       for (guint j = 0; j < baseline->shapes->facts->len; j++)
         {

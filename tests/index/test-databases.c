@@ -196,7 +196,7 @@ test_openclaw_logins (void)
   g_autoptr (sqlite3) db = NULL;
 
   dw_test_use_fixture ("openclaw/database");
-  db = dw_store_open_tables (store, OPENCLAW_PATH, dw_json_get (layout->json, "tables"), NULL);
+  db = dw_store_open_tables (store, OPENCLAW_PATH, layout->tables, NULL);
   g_assert_cmpint (sqlite3_exec (db, "SELECT * FROM transcript_events", NULL, NULL, NULL), ==,
                    SQLITE_OK);
   g_assert_cmpint (sqlite3_exec (db, "SELECT * FROM auth_profile_store", NULL, NULL, NULL), ==,

@@ -84,8 +84,7 @@ test_fixture (gconstpointer name)
       g_autoptr (DwSession) own = dw_index_get_session (index, key, session->id, NULL);
 
       /* An orchestrator's copy of a session gives way to the agent's. */
-      if (own != NULL ||
-          !dw_json_bool (dw_context_find_agent (context, key)->descriptor, "orchestrator"))
+      if (own != NULL || !dw_context_find_agent (context, key)->spec->orchestrator)
         assert_same_events (index, all->pdata[i]);
     }
 

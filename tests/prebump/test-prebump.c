@@ -282,11 +282,9 @@ test_refusals (void)
 {
   static const char *const cases[][2] = {
     { "{'discover_session':{'roots':[]}}", "config_gate:pi: prebump.discover_session.roots" },
-    { "{'discover_session':{'globs':'*'}}", "config_gate:pi: prebump.discover_session.globs" },
-    { "{'discover_session':{'required_types':'a'}}",
-      "config_gate:pi: prebump.discover_session.required" },
+    { "{'discover_session':{'globs':[]}}", "config_gate:pi: prebump.discover_session.globs" },
     { "{'driver':'pigeon'}", "unknown_driver:pigeon" },
-    { "{'drivers':{'pi_prompt':{'stub':false}}}", "--live" },
+    { "{'drivers':{'pi_prompt':{'stub':null}}}", "--live" },
   };
 
   install ("pi", "touch \"$REAL/ran\"");

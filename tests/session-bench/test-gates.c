@@ -3,6 +3,7 @@
 #include "session-bench/dw-store-stats-private.h"
 #include "support/dw-test-quoted.h"
 #include "support/dw-test.h"
+#include "json/dw-bundle.h"
 #include "json/dw-json-writer.h"
 
 #include <string.h>
@@ -308,8 +309,10 @@ static void
 check_descriptor (const DwAgent *agent)
 {
   g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autofree char *path = g_strdup_printf ("agents/%s.json", agent->key);
+  g_autoptr (DwJson) written = dw_bundle_load (path);
 
-  g_assert_nonnull (dw_json_get (agent->descriptor, "bench"));
+  g_assert_nonnull (dw_json_get (written, "bench"));
   for (guint i = 0; i < agent->n_layouts; i++)
     {
       g_autoptr (DwTraits) traits = dw_traits_new (agent, &agent->layouts[i]);
@@ -319,7 +322,7 @@ check_descriptor (const DwAgent *agent)
         g_assert_true (dw_selector_is_well_formed (traits->selectors[trait]));
     }
 
-  DW_JSON_FOREACH (layout, dw_json_get (agent->descriptor, "bench.layouts"))
+  DW_JSON_FOREACH (layout, dw_json_get (written, "bench.layouts"))
     g_assert_true (g_hash_table_contains (names, layout->key));
 }
 

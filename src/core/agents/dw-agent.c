@@ -6,45 +6,16 @@
 
 #include <string.h>
 
-/* The position of @name in @names; the first is the default. */
-static int
-choose (const char *name, const char *const *names)
-{
-  for (int i = 0; names[i] != NULL; i++)
-    if (g_strcmp0 (names[i], name) == 0)
-      return i;
-  return 0;
-}
-
-static DwLayout
-read_layout (const DwJson *json)
-{
-  static const char *const roles[] = { "session", "sidecar", "container", "labels",
-                                       "sealed",  "ignored", NULL };
-  static const char *const formats[] = { "lines", "document", "sqlite", "bytes", NULL };
-  const char *name = dw_json_string (json, "name");
-
-  return (DwLayout){
-    .name = g_intern_string (name != NULL ? name : "session"),
-    .glob = dw_json_string (json, "glob"),
-    .role = (DwRole) choose (dw_json_string (json, "role"), roles),
-    .format = (DwFormat) choose (dw_json_string (json, "format"), formats),
-    .priority = (int) dw_json_int (json, "priority"),
-    .json = json,
-  };
-}
-
 static void
-add_layout (DwAgent *self, const DwJson *json)
+add_layout (DwAgent *self, const DwLayout *layout)
 {
-  const char *variable = dw_json_string (json, "also_named_by");
-  const char *path = variable != NULL ? g_getenv (variable) : NULL;
+  const char *path = layout->also_named_by != NULL ? g_getenv (layout->also_named_by) : NULL;
   g_autofree char *name = dw_text_is_blank (path) ? NULL : g_path_get_basename (path);
 
-  self->layouts[self->n_layouts++] = read_layout (json);
+  self->layouts[self->n_layouts++] = *layout;
   if (name != NULL)
     {
-      self->layouts[self->n_layouts] = read_layout (json);
+      self->layouts[self->n_layouts] = *layout;
       self->layouts[self->n_layouts++].glob = g_intern_string (name);
     }
 }
@@ -52,21 +23,21 @@ add_layout (DwAgent *self, const DwJson *json)
 DwAgent *
 dw_agent_new (const char *key, DwJson *descriptor, const DwReader *reader)
 {
-  DwAgent *self = g_new0 (DwAgent, 1);
-  const DwJson *layouts = dw_json_get (descriptor, "layouts");
-  const char *name = dw_json_string (descriptor, "name");
+  DwAgent *self;
 
+  g_return_val_if_fail (key != NULL && descriptor != NULL, NULL);
+
+  self = g_new0 (DwAgent, 1);
   self->key = g_intern_string (key);
-  self->name = name != NULL ? name : self->key;
   self->descriptor = descriptor;
+  self->spec = dw_agent_spec_new (descriptor);
+  self->name = self->spec->name != NULL ? self->spec->name : self->key;
+  self->enabled = self->spec->enabled;
   self->reader = reader;
-  self->enabled =
-      dw_json_get (descriptor, "enabled") == NULL || dw_json_bool (descriptor, "enabled");
 
-  self->layouts = g_new0 (DwLayout, layouts != NULL ? (gsize) 2 * layouts->length : 0);
-  DW_JSON_FOREACH (layout, layouts)
-    if (dw_json_string (layout, "glob") != NULL)
-      add_layout (self, layout);
+  self->layouts = g_new0 (DwLayout, (gsize) 2 * self->spec->n_layouts);
+  for (guint i = 0; i < self->spec->n_layouts; i++)
+    add_layout (self, &self->spec->layouts[i]);
   return self;
 }
 
@@ -74,11 +45,11 @@ void
 dw_agent_free (DwAgent *self)
 {
   g_free (self->layouts);
-  g_free (self->descriptor);
+  dw_agent_spec_free (self->spec);
   g_free (self);
 }
 
-/* Adds the paths that @pattern's stars stand for. What a variable or the home holds is literal. */
+/* Adds the paths below @folder that match @pattern. @folder is literal, even if it has a star. */
 static void
 add_matches (GPtrArray *paths, const char *folder, const char *pattern)
 {
@@ -115,12 +86,12 @@ add_matches (GPtrArray *paths, const char *folder, const char *pattern)
 }
 
 static void
-add_candidates (GPtrArray *paths, const DwHome *home, const DwJson *patterns)
+add_candidates (GPtrArray *paths, const DwHome *home, const char *const *patterns)
 {
-  DW_JSON_FOREACH (json, patterns)
+  for (; *patterns != NULL; patterns++)
     {
-      const char *pattern = dw_json_string (json, NULL);
-      gsize literal = pattern != NULL ? strcspn (pattern, "*") : 0;
+      const char *pattern = *patterns;
+      gsize literal = strcspn (pattern, "*");
       g_autofree char *head = NULL;
       g_autofree char *folder = NULL;
 
@@ -157,12 +128,12 @@ dup_setting (const char *path, const char *key)
 
 /* A relative folder lies in each project, and another machine's absolute one is not here. */
 static void
-add_configured (GPtrArray *paths, const DwHome *home, const DwJson *setting)
+add_configured (GPtrArray *paths, const DwHome *home, const DwAgentSpec *spec)
 {
   g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
-  const char *key = dw_json_string (setting, "key");
+  const char *key = spec->root_setting.key;
 
-  add_candidates (files, home, dw_json_get (setting, "files"));
+  add_candidates (files, home, spec->root_setting.files);
   for (guint i = 0; key != NULL && i < files->len; i++)
     {
       g_autofree char *value = dup_setting (files->pdata[i], key);
@@ -203,10 +174,10 @@ dw_agent_dup_roots (const DwAgent *self, const DwHome *home, gboolean existing_o
 {
   g_autoptr (GPtrArray) candidates = g_ptr_array_new_with_free_func (g_free);
 
-  add_candidates (candidates, home, dw_json_get (self->descriptor, "roots"));
-  add_configured (candidates, home, dw_json_get (self->descriptor, "root_setting"));
+  add_candidates (candidates, home, self->spec->roots);
+  add_configured (candidates, home, self->spec);
   if (home->is_own)
-    add_candidates (candidates, home, dw_json_get (self->descriptor, "extra_roots"));
+    add_candidates (candidates, home, self->spec->extra_roots);
   return dup_distinct (candidates, home, existing_only);
 }
 
@@ -215,7 +186,7 @@ dw_agent_dup_own_folders (const DwAgent *self, const DwHome *home)
 {
   g_autoptr (GPtrArray) candidates = g_ptr_array_new_with_free_func (g_free);
 
-  add_candidates (candidates, home, dw_json_get (self->descriptor, "own_folders"));
+  add_candidates (candidates, home, self->spec->own_folders);
   return dup_distinct (candidates, home, TRUE);
 }
 
@@ -224,7 +195,7 @@ dw_agent_dup_likely_projects (const DwAgent *self, const DwHome *home)
 {
   g_autoptr (GPtrArray) candidates = g_ptr_array_new_with_free_func (g_free);
 
-  add_candidates (candidates, home, dw_json_get (self->descriptor, "likely_projects"));
+  add_candidates (candidates, home, self->spec->likely_projects);
 
   /* Not dup_distinct(): there may be thousands, and it compares each with every other. */
   for (guint i = 0; i < candidates->len; i++)

@@ -1,8 +1,8 @@
 /* An agent is a descriptor (data/agents/KEY.json), a reader and a baseline. */
 #pragma once
 
+#include "agents/dw-descriptor.h"
 #include "config/dw-home.h"
-#include "json/dw-json.h"
 
 G_BEGIN_DECLS
 
@@ -21,47 +21,30 @@ typedef struct
   void (*list) (DwPass *pass);
 } DwReader;
 
-typedef enum
-{
-  DW_ROLE_SESSION,   /* Holds a session, or a part of one. */
-  DW_ROLE_SIDECAR,   /* Joins the session that has the same key; alone it is nothing. */
-  DW_ROLE_CONTAINER, /* Holds many sessions. */
-  DW_ROLE_LABELS,    /* Names sessions that are stored elsewhere. */
-  DW_ROLE_SEALED,    /* History that the vendor encrypts: counted, never opened. */
-  DW_ROLE_IGNORED,   /* Known, and of no use to a reader. */
-} DwRole;
-
-typedef enum
-{
-  DW_FORMAT_LINES,
-  DW_FORMAT_DOCUMENT,
-  DW_FORMAT_SQLITE,
-  DW_FORMAT_BYTES, /* The reader decodes it. */
-} DwFormat;
-
-/* One kind of file in a store. The first layout whose glob matches has the file. */
+/* build-aux/bundle-data.py pairs each data/agents/KEY.json with the reader dw_KEY_reader. */
 typedef struct
 {
-  const char *name; /* Interned. Several globs may share one. */
-  const char *glob; /* Files whose parts in braces are equal make one unit. */
-  DwRole role;
-  DwFormat format;
-  int priority; /* Of two units with one session id, the higher is listed. */
-  const DwJson *json;
-} DwLayout;
+  const char *key;
+  const DwReader *reader;
+} DwRegistryEntry;
 
-/* Immutable, and owned by its registry. */
+extern const DwRegistryEntry dw_registry_entries[];
+
+/* Immutable, and owned by its DwContext. */
 typedef struct
 {
   const char *key; /* Interned. */
   const char *name;
   gboolean enabled;
-  DwJson *descriptor; /* With the user's settings for this agent merged over it. */
+  DwAgentSpec *spec;         /* With the user's settings for this agent merged over it. */
+  gboolean has_user_prebump; /* Those settings include "prebump". */
+  DwJson *descriptor;
   const DwReader *reader;
-  DwLayout *layouts;
+  DwLayout *layouts; /* The spec's, and one more for each "also_named_by" variable that is set. */
   guint n_layouts;
 } DwAgent;
 
+/* Takes @descriptor. */
 DwAgent *dw_agent_new (const char *key, DwJson *descriptor, const DwReader *reader);
 void dw_agent_free (DwAgent *self);
 

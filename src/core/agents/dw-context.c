@@ -1,27 +1,118 @@
 #include "agents/dw-context.h"
 
 #include "agents/dw-fixture.h"
-#include "agents/dw-registry.h"
 #include "json/dw-bundle.h"
+#include "json/dw-json-schema.h"
 #include "json/dw-json-writer.h"
 
-static GPtrArray *
-load_agents (const DwConfig *config)
+#include <glib/gi18n.h>
+
+static DwJson *
+load_descriptor (DwJsonParser *parser, const char *key)
 {
-  GPtrArray *agents = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_agent_free);
+  g_autofree char *path = g_strdup_printf ("agents/%s.json", key);
+
+  return dw_json_copy (dw_json_parser_parse (parser, dw_bundle_get_text (path), -1, NULL));
+}
+
+static void
+warn_of_unknown_agent (const DwContext *self, const char *name)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  const DwAgent *nearest;
+
+  for (guint i = 0; i < self->agents->len; i++)
+    {
+      const DwAgent *agent = self->agents->pdata[i];
+
+      g_ptr_array_add (names, (gpointer) agent->key);
+      for (const char *const *alias = agent->spec->aliases; *alias != NULL; alias++)
+        g_ptr_array_add (names, (gpointer) *alias);
+    }
+
+  nearest = dw_context_find_agent (self, dw_find_nearest_word (name, names));
+  g_ptr_array_add (
+      self->config->warnings,
+      g_strdup_printf (_ ("%s: “agents.%s” names no agent and is ignored; the nearest is “%s”"),
+                       self->config->path, name, nearest->key));
+}
+
+/* Validates one member of the config's "agents", and merges it with what @settings already has for
+ * that agent. */
+static gboolean
+collect_settings (const DwContext *self, const DwJson *schema, const DwJson *member,
+                  GHashTable *settings, GError **error)
+{
+  const DwAgent *agent = dw_context_find_agent (self, member->key);
+  g_autofree char *place = g_strconcat ("agents.", member->key, NULL);
+  DwValidation validation = {
+    .document = schema,
+    .pointer = "#/$defs/settings",
+    .file = self->config->path,
+    .place = place,
+    .warnings = self->config->warnings,
+  };
+  g_autoptr (DwJson) valid = NULL;
+  const DwJson *earlier;
+
+  if (agent == NULL)
+    {
+      warn_of_unknown_agent (self, member->key);
+      return TRUE;
+    }
+
+  valid = dw_json_validate (member, &validation, error);
+  if (!dw_json_is (valid, DW_JSON_OBJECT))
+    return valid != NULL;
+
+  /* The key wins over an alias, because the window's preferences write to the key. */
+  earlier = g_hash_table_lookup (settings, agent->key);
+  g_hash_table_insert (settings, (gpointer) agent->key,
+                       g_str_equal (member->key, agent->key) ? dw_json_merge (earlier, valid)
+                                                             : dw_json_merge (valid, earlier));
+  return TRUE;
+}
+
+/* Replaces each agent that the config has settings for. */
+static gboolean
+apply_settings (DwContext *self, DwJsonParser *parser, GError **error)
+{
+  g_autoptr (DwJson) schema = dw_bundle_load ("agent.schema.json");
+  g_autoptr (GHashTable) settings = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
+
+  DW_JSON_FOREACH (member, self->config->agents)
+    if (!collect_settings (self, schema, member, settings, error))
+      return FALSE;
+
+  for (guint i = 0; i < self->agents->len; i++)
+    {
+      DwAgent *built_in = self->agents->pdata[i];
+      const DwJson *own = g_hash_table_lookup (settings, built_in->key);
+      g_autoptr (DwJson) descriptor = NULL;
+      DwAgent *agent;
+
+      if (own == NULL)
+        continue;
+
+      descriptor = load_descriptor (parser, built_in->key);
+      agent = dw_agent_new (built_in->key, dw_json_merge (descriptor, own), built_in->reader);
+      agent->has_user_prebump = dw_json_member (own, "prebump") != NULL;
+      self->agents->pdata[i] = agent;
+      dw_agent_free (built_in);
+    }
+  return TRUE;
+}
+
+static gboolean
+load_agents (DwContext *self, GError **error)
+{
   g_autoptr (DwJsonParser) parser = dw_json_parser_new ();
 
+  self->agents = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_agent_free);
   for (const DwRegistryEntry *entry = dw_registry_entries; entry->key != NULL; entry++)
-    {
-      g_autofree char *path = g_strdup_printf ("agents/%s.json", entry->key);
-      const DwJson *built_in = dw_json_parser_parse (parser, dw_bundle_get_text (path), -1, NULL);
-      const DwJson *user = dw_json_member (dw_json_get (config->settings, "agents"), entry->key);
-      DwJson *descriptor =
-          dw_json_merge (built_in, dw_json_is (user, DW_JSON_OBJECT) ? user : NULL);
-
-      g_ptr_array_add (agents, dw_agent_new (entry->key, descriptor, entry->reader));
-    }
-  return agents;
+    g_ptr_array_add (self->agents, dw_agent_new (entry->key, load_descriptor (parser, entry->key),
+                                                 entry->reader));
+  return self->config->agents == NULL || apply_settings (self, parser, error);
 }
 
 static GPtrArray *
@@ -31,19 +122,20 @@ load_homes (const DwConfig *config)
   DwHome *own = dw_home_new_local ();
 
   g_ptr_array_add (homes, own);
-  DW_JSON_FOREACH (home, dw_json_get (config->settings, "homes"))
+  for (guint i = 0; i < config->homes->len; i++)
     {
-      g_autofree char *expanded = dw_home_expand (own, dw_json_string (home, "path"));
+      const DwHomeSetting *home = config->homes->pdata[i];
+      g_autofree char *expanded = dw_home_expand (own, home->path);
       g_autofree char *path = NULL;
       g_autofree char *name = NULL;
-      const char *machine = dw_json_string (home, "machine");
 
       if (expanded == NULL)
         continue;
 
       path = g_canonicalize_filename (expanded, own->path);
       name = g_filename_display_basename (path);
-      g_ptr_array_add (homes, dw_home_new (path, machine && *machine ? machine : name, NULL));
+      g_ptr_array_add (homes,
+                       dw_home_new (path, home->machine != NULL ? home->machine : name, NULL));
     }
   return homes;
 }
@@ -54,10 +146,9 @@ dw_context_new (const char *config_path, gboolean demo, GError **error)
   g_autoptr (DwContext) self = g_atomic_rc_box_new0 (DwContext);
 
   self->config = dw_config_load (config_path, demo, error);
-  if (self->config == NULL)
+  if (self->config == NULL || !load_agents (self, error))
     return NULL;
 
-  self->agents = load_agents (self->config);
   self->homes = demo ? dw_fixture_unpack_demo (self->config, error) : load_homes (self->config);
   return self->homes != NULL ? g_steal_pointer (&self) : NULL;
 }
@@ -108,8 +199,8 @@ dw_context_find_agent (const DwContext *self, const char *name)
 
       if (is_same_name (agent->key, name) || is_same_name (agent->name, name))
         return agent;
-      DW_JSON_FOREACH (alias, dw_json_get (agent->descriptor, "aliases"))
-        if (alias->type == DW_JSON_STRING && is_same_name (alias->string, name))
+      for (const char *const *alias = agent->spec->aliases; *alias != NULL; alias++)
+        if (is_same_name (*alias, name))
           return agent;
     }
   return NULL;

@@ -12,7 +12,6 @@ typedef struct
   const DwAgent *agent;
   const char *root;
   const char *machine;
-  const DwJson *skipped_folders;
   GHashTable *units; /* By key. */
 } Scan;
 
@@ -42,7 +41,7 @@ enter_cb (const char *folder, gpointer data)
   Scan *scan = data;
   const char *slash = strrchr (folder, '/');
 
-  if (dw_json_contains (scan->skipped_folders, NULL, slash != NULL ? slash + 1 : folder))
+  if (g_strv_contains (scan->agent->spec->skip_folders, slash != NULL ? slash + 1 : folder))
     return FALSE;
 
   for (guint i = 0; i < scan->agent->n_layouts; i++)
@@ -94,7 +93,6 @@ begin_scan (DwDiscovery *self, const DwAgent *agent, const char *root, const cha
     .agent = agent,
     .root = root,
     .machine = machine,
-    .skipped_folders = dw_json_get (agent->descriptor, "skip_folders"),
     .units = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) dw_unit_unref),
   };
 }

@@ -6,6 +6,7 @@
 #include "os/dw-process.h"
 #include "os/dw-program.h"
 #include "os/dw-terminal.h"
+#include "json/dw-template.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -13,53 +14,35 @@
 G_DEFINE_QUARK (dw_resume_error, dw_resume_error)
 
 /* A layout's own command, else the agent's. */
-static GStrv
-dup_template (const DwAgent *agent, const char *path)
+static const char *const *
+get_command (const DwAgent *agent, const char *path)
 {
   for (guint i = 0; path != NULL && i < agent->n_layouts; i++)
     {
       const DwLayout *layout = &agent->layouts[i];
-      g_autofree char *pattern = NULL;
+      g_autofree char *below_any_root = g_strconcat ("**/", layout->glob, NULL);
 
-      if (dw_json_member (layout->json, "resume") == NULL)
-        continue;
-      pattern = dw_glob_to_regex (layout->glob);
-      if (g_regex_match_simple (pattern, path, G_REGEX_RAW, 0))
-        return dw_json_dup_strv (layout->json, "resume");
+      if (layout->resume != NULL && dw_glob_match (below_any_root, path, NULL))
+        return layout->resume;
     }
-  return dw_json_dup_strv (agent->descriptor, "resume");
+  return agent->spec->resume;
 }
 
-/* One scan, so that a value which looks like a placeholder stays as it is. NULL if a value is
- * missing, or would turn the word into an option. */
-static char *
-fill_word (const char *word, const DwSession *session)
+/* A value that the program could take for an option is left unset, so filling fails. */
+static void
+set_if_safe (GHashTable *values, const char *name, const char *value)
 {
-  g_autoptr (GString) out = g_string_new (NULL);
+  gboolean is_safe =
+      value != NULL && value[0] != '\0' && value[0] != '-' && dw_shell_is_printable (value);
 
-  while (*word != '\0')
-    {
-      gboolean is_id = g_str_has_prefix (word, "{id}");
-      gboolean is_key = g_str_has_prefix (word, "{key}");
-      const char *value = is_id ? session->id : is_key ? session->resume_key : session->path;
-
-      if (!is_id && !is_key && !g_str_has_prefix (word, "{path}"))
-        {
-          g_string_append_c (out, *word++);
-          continue;
-        }
-      if (value == NULL || value[0] == '\0' || value[0] == '-' || !dw_shell_is_printable (value))
-        return NULL;
-      g_string_append (out, value);
-      word = strchr (word, '}') + 1;
-    }
-  return g_string_free (g_steal_pointer (&out), FALSE);
+  dw_template_set (values, name, is_safe ? value : NULL);
 }
 
 static GStrv
 build_argv (const DwAgent *agent, const DwSession *session, GError **error)
 {
-  g_auto (GStrv) argv = dup_template (agent, session->path);
+  g_auto (GStrv) argv = g_strdupv ((GStrv) get_command (agent, session->path));
+  g_autoptr (GHashTable) values = dw_template_values_new ();
 
   if (argv[0] == NULL ||
       (session->resume_key == NULL && g_strv_contains ((const char *const *) argv, "{key}")))
@@ -76,9 +59,12 @@ build_argv (const DwAgent *agent, const DwSession *session, GError **error)
       return NULL;
     }
 
+  set_if_safe (values, "id", session->id);
+  set_if_safe (values, "key", session->resume_key);
+  set_if_safe (values, "path", session->path);
   for (GStrv word = argv + 1; *word != NULL; word++)
     {
-      char *filled = fill_word (*word, session);
+      char *filled = dw_template_fill (values, *word);
 
       if (filled == NULL)
         {
@@ -210,8 +196,7 @@ dw_resume_open_terminal (const DwResume *self, GError **error)
   g_autofree char *script = program != NULL ? dup_script (self, program) : NULL;
   g_autofree char *scripts = g_build_filename (config->cache_folder, "resume", NULL);
 
-  return script != NULL &&
-         dw_terminal_open (dw_json_string (config->settings, "terminal"), script, scripts, error);
+  return script != NULL && dw_terminal_open (config->terminal, script, scripts, error);
 }
 
 void

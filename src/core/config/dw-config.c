@@ -1,14 +1,14 @@
 #include "config/dw-config.h"
 
+#include "base/dw-text.h"
 #include "config/dw-home.h"
 #include "os/dw-files.h"
+#include "json/dw-bundle.h"
 #include "json/dw-json-builder.h"
+#include "json/dw-json-schema.h"
 #include "json/dw-json-writer.h"
 
 #include <glib/gi18n.h>
-
-static const char built_in[] = "{\"agents\":{},\"homes\":[],\"keep_all\":false,\"offline\":false,"
-                               "\"price_list\":\"\",\"price_list_url\":\"\"}";
 
 static void
 choose_folders (DwConfig *self)
@@ -49,46 +49,76 @@ load_file (const char *path, gboolean must_exist, GError **error)
   return g_steal_pointer (&settings);
 }
 
-/* A mistyped "offline" or "keep_all" must not quietly mean no. */
-static gboolean
-check_types (const DwConfig *self, const DwJson *defaults, GError **error)
+static const char *
+get_text (const DwJson *object, const char *key)
 {
-  DW_JSON_FOREACH (usual, defaults)
-    if (!dw_json_is (dw_json_member (self->settings, usual->key), usual->type))
-      {
-        g_autofree char *example = dw_json_to_text (usual);
+  const char *text = dw_json_string (object, key);
 
-        g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                     _ ("%s: “%s” has the wrong type; it takes a value such as %s"), self->path,
-                     usual->key, example);
-        return FALSE;
-      }
-
-  DW_JSON_FOREACH (home, dw_json_get (self->settings, "homes"))
-    if (dw_json_string (home, "path") == NULL)
-      {
-        g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                     _ ("%s: each of “homes” must be an object with a “path”"), self->path);
-        return FALSE;
-      }
-  return TRUE;
+  return dw_text_is_blank (text) ? NULL : text;
 }
 
-static char *
-choose_report_root (const DwConfig *self, const DwHome *home)
+static void
+warn_of_unset_variable (DwConfig *self, const char *key, const char *pattern)
 {
-  const char *pattern = self->is_demo ? NULL : dw_json_string (self->settings, "report_root");
+  g_ptr_array_add (self->warnings,
+                   g_strdup_printf (_ ("%s: in “%s”, “%s” is ignored: its variable is not set"),
+                                    self->path, key, pattern));
+}
+
+static void
+read_homes (DwConfig *self, const DwHome *own)
+{
+  DW_JSON_FOREACH (json, dw_json_member (self->settings, "homes"))
+    {
+      DwHomeSetting home = { dw_json_string (json, "path"), get_text (json, "machine") };
+      g_autofree char *expanded = dw_home_expand (own, home.path);
+
+      if (expanded == NULL)
+        warn_of_unset_variable (self, "homes", home.path);
+      g_ptr_array_add (self->homes, g_memdup2 (&home, sizeof home));
+    }
+}
+
+static void
+read_report_root (DwConfig *self, const DwHome *home)
+{
+  const char *pattern = self->is_demo ? NULL : get_text (self->settings, "report_root");
   g_autofree char *root = pattern != NULL ? dw_home_expand (home, pattern) : NULL;
 
-  if (root == NULL)
-    return g_build_filename (self->state_folder, "reports", NULL);
-  return g_canonicalize_filename (root, NULL);
+  if (pattern != NULL && root == NULL)
+    warn_of_unset_variable (self, "report_root", pattern);
+  self->report_root = root != NULL ? g_canonicalize_filename (root, NULL)
+                                   : g_build_filename (self->state_folder, "reports", NULL);
+}
+
+static gboolean
+read_settings (DwConfig *self, const DwHome *home, GError **error)
+{
+  g_autoptr (DwJson) schema = dw_bundle_load ("config.schema.json");
+  DwValidation validation = { .document = schema, .file = self->path, .warnings = self->warnings };
+
+  self->settings = dw_json_validate (self->written, &validation, error);
+  if (self->settings == NULL)
+    return FALSE;
+
+  self->offline = dw_json_bool (self->settings, "offline");
+  self->keep_all = dw_json_bool (self->settings, "keep_all");
+  self->terminal = get_text (self->settings, "terminal");
+  self->price_list = get_text (self->settings, "price_list");
+  self->price_list_url = get_text (self->settings, "price_list_url");
+  self->agents = dw_json_member (self->settings, "agents");
+  read_homes (self, home);
+  read_report_root (self, home);
+  return TRUE;
 }
 
 void
 dw_config_free (DwConfig *self)
 {
+  g_ptr_array_unref (self->homes);
+  g_ptr_array_unref (self->warnings);
   g_free (self->path);
+  g_free (self->written);
   g_free (self->settings);
   g_free (self->cache_folder);
   g_free (self->data_folder);
@@ -102,10 +132,11 @@ dw_config_load (const char *path, gboolean demo, GError **error)
 {
   g_autoptr (DwConfig) self = g_new0 (DwConfig, 1);
   g_autoptr (DwHome) home = dw_home_new_local ();
-  g_autoptr (DwJson) defaults = dw_json_parse (built_in, -1, NULL);
-  g_autoptr (DwJson) user = NULL;
 
   self->is_demo = demo;
+
+  self->homes = g_ptr_array_new_with_free_func (g_free);
+  self->warnings = g_ptr_array_new_with_free_func (g_free);
   choose_folders (self);
   if (path != NULL)
     {
@@ -113,13 +144,10 @@ dw_config_load (const char *path, gboolean demo, GError **error)
       self->path = g_canonicalize_filename (path, NULL);
     }
 
-  user = load_file (self->path, path != NULL, error);
-  if (user == NULL)
+  self->written = load_file (self->path, path != NULL, error);
+  if (self->written == NULL || !read_settings (self, home, error))
     return NULL;
-
-  self->settings = dw_json_merge (defaults, user);
-  self->report_root = choose_report_root (self, home);
-  return check_types (self, defaults, error) ? g_steal_pointer (&self) : NULL;
+  return g_steal_pointer (&self);
 }
 
 gboolean

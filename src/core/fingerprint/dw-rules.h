@@ -1,7 +1,7 @@
 /* What the "fingerprint" object of a descriptor says about buckets and keys.
  *
  * A bucket names the objects at one place in one kind of record: "user", "user.message" or
- * "event_msg.payload:token_count.info". docs/adding-an-agent.md describes the rules.
+ * "event_msg.payload:token_count.info". docs/descriptor.md describes the rules.
  */
 #pragma once
 

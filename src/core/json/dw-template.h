@@ -1,4 +1,4 @@
-/* Fills the "{name}" placeholders in a driver's settings. */
+/* Fills the "{name}" placeholders in resume commands, hook snippets and prebump drivers. */
 #pragma once
 
 #include "json/dw-json.h"

@@ -3,6 +3,7 @@ core_sources += files(
   'dw-json-builder.c',
   'dw-json-mend.c',
   'dw-json-parser.cpp',
+  'dw-json-schema.c',
   'dw-json-writer.c',
   'dw-json.c',
   'dw-object-view.c',

@@ -120,7 +120,7 @@ GBytes *
 dw_archive_rows_extract (const DwUnit *unit, const char *path, const char *id, GError **error)
 {
   const DwLayout *layout = dw_agent_match_layout (unit->agent, path, NULL);
-  const DwJson *tables = layout != NULL ? dw_json_member (layout->json, "tables") : NULL;
+  const DwJson *tables = layout != NULL ? layout->tables : NULL;
   g_autoptr (sqlite3) source = dw_store_open_tables (unit->store, path, tables, error);
   g_autoptr (sqlite3) copy = NULL;
   sqlite3_int64 size = 0;

@@ -19,17 +19,14 @@ column_time (sqlite3_stmt *statement, int column)
 
 /* The first query that fits the schema. If none does, the first one's error says why. */
 static sqlite3_stmt *
-prepare_members (sqlite3 *db, const DwJson *queries, GError **error)
+prepare_members (sqlite3 *db, const char *const *queries, GError **error)
 {
   g_autoptr (GError) first_error = NULL;
 
-  if (queries->type == DW_JSON_STRING)
-    return dw_sqlite_prepare (db, queries->string, error);
-
-  DW_JSON_FOREACH (query, queries)
+  for (; *queries != NULL; queries++)
     {
-      sqlite3_stmt *statement = dw_sqlite_prepare (db, dw_json_string (query, NULL),
-                                                   first_error == NULL ? &first_error : NULL);
+      sqlite3_stmt *statement =
+          dw_sqlite_prepare (db, *queries, first_error == NULL ? &first_error : NULL);
 
       if (statement != NULL)
         return statement;
@@ -63,20 +60,21 @@ make_member (DwUnit *container, sqlite3_stmt *row, guint64 schema)
 }
 
 static GPtrArray *
-query_members (DwUnit *container, const DwJson *queries, GError **error)
+query_members (DwUnit *container, GError **error)
 {
   const DwFile *file = dw_unit_get_main (container);
   g_autoptr (GPtrArray) members = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_unit_unref);
-  g_autoptr (sqlite3) db = dw_store_open_tables (container->store, file->path,
-                                                 dw_json_get (file->layout->json, "tables"), error);
-  g_autoptr (sqlite3_stmt) rows = db != NULL ? prepare_members (db, queries, error) : NULL;
+  g_autoptr (sqlite3) db =
+      dw_store_open_tables (container->store, file->path, file->layout->tables, error);
+  g_autoptr (sqlite3_stmt) rows =
+      db != NULL ? prepare_members (db, file->layout->members, error) : NULL;
   GError *failure = NULL;
   guint64 schema;
 
   if (rows == NULL)
     return NULL;
 
-  schema = hash_schema (db, dw_json_get (file->layout->json, "tables"));
+  schema = hash_schema (db, file->layout->tables);
   while (dw_sqlite_next (rows, &failure))
     if (dw_sqlite_text (rows, 0) != NULL)
       g_ptr_array_add (members, make_member (container, rows, schema));
@@ -97,13 +95,12 @@ GPtrArray *
 dw_discover_members_again (DwUnit *container, GHashTable *revisions, GError **error)
 {
   const DwFile *file = dw_unit_get_main (container);
-  const DwJson *queries = dw_json_get (file->layout->json, "members");
 
   /* An agent makes the file a moment before it makes the tables. */
   if (file->stamp.size == 0)
     return g_ptr_array_new ();
 
-  if (queries != NULL && queries->length > 0)
-    return query_members (container, queries, error);
+  if (file->layout->members[0] != NULL)
+    return query_members (container, error);
   return dw_pass_list (container, revisions, error);
 }

@@ -194,8 +194,7 @@ get_database (DwPass *self, const DwFile *file, DwOpenFlags flags)
     return db;
 
   dw_pass_use_source (self, file->path, DW_FORMAT_SQLITE, flags);
-  db = dw_store_open_tables (self->unit->store, file->path,
-                             dw_json_get (file->layout->json, "tables"), &error);
+  db = dw_store_open_tables (self->unit->store, file->path, file->layout->tables, &error);
   if (db == NULL)
     report_path (self, file->layout->name, file->path, error);
 
@@ -225,7 +224,7 @@ dw_pass_has_column (DwPass *self, const DwFile *file, const char *table, const c
 static const DwJson *
 table_rules (const DwFile *file, const char *table)
 {
-  return dw_json_member (dw_json_get (file->layout->json, "tables"), table);
+  return dw_json_member (file->layout->tables, table);
 }
 
 DwRecordIter *

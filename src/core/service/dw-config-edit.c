@@ -98,25 +98,47 @@ reload (const DwConfig *config, GError **error)
 }
 
 static void
+append_element (GString *list, const char *json)
+{
+  if (list->str[list->len - 1] != '[')
+    g_string_append_c (list, ',');
+  g_string_append (list, json);
+}
+
+static void
+append_other_roots (GString *list, const DwAgent *agent, const char *path)
+{
+  for (const char *const *root = agent->spec->extra_roots; *root != NULL; root++)
+    {
+      g_autofree char *json = dw_json_quote (*root);
+
+      if (!g_str_equal (*root, path))
+        append_element (list, json);
+    }
+}
+
+static void
+append_other_homes (GString *list, const DwConfig *config, const char *path)
+{
+  DW_JSON_FOREACH (home, dw_json_member (config->written, "homes"))
+    {
+      g_autofree char *json = dw_json_to_text (home);
+
+      if (!dw_json_equals (home, "path", path))
+        append_element (list, json);
+    }
+}
+
+static void
 append_list (GString *patch, const DwConfigEdit *edit, const DwContext *context)
 {
-  const DwJson *parent = edit->agent != NULL
-                             ? dw_context_find_agent (context, edit->agent)->descriptor
-                             : context->config->settings;
-  const char *separator = "";
-
   g_string_append_c (patch, '[');
-  DW_JSON_FOREACH (element, dw_json_member (parent, edit->key))
-    {
-      if (dw_json_equals (element, NULL, edit->path) ||
-          dw_json_equals (element, "path", edit->path))
-        continue;
-      g_string_append (patch, separator);
-      dw_json_append (patch, element);
-      separator = ",";
-    }
+  if (edit->agent != NULL)
+    append_other_roots (patch, dw_context_find_agent (context, edit->agent), edit->path);
+  else
+    append_other_homes (patch, context->config, edit->path);
   if (edit->value != NULL)
-    g_string_append_printf (patch, "%s%s", separator, edit->value);
+    append_element (patch, edit->value);
   g_string_append_c (patch, ']');
 }
 

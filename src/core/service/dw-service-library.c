@@ -138,8 +138,7 @@ will_be_kept_again (DwService *self, const DwSession *session)
           ? dw_service_get_session (self, session->agent, session->parent_id, NULL, NULL)
           : NULL;
 
-  return dw_json_bool (self->context->config->settings, "keep_all") ||
-         (parent != NULL && parent->kept);
+  return self->context->config->keep_all || (parent != NULL && parent->kept);
 }
 
 gboolean

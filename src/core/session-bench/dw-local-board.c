@@ -35,7 +35,7 @@ has_cited_version (const DwStoreStats *stats)
   g_auto (GStrv) versions = dw_store_gates_dup_versions (stats);
 
   return g_strv_length (versions) == 1 &&
-         dw_json_equals (stats->agent->descriptor, "bench.cited_version", versions[0]);
+         g_strcmp0 (stats->agent->spec->bench->cited_version, versions[0]) == 0;
 }
 
 static void

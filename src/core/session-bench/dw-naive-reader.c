@@ -149,7 +149,7 @@ dw_naive_reader_compare (const DwNaiveReader *self, const GArray *outline, const
     }
 
   result.is_judged = TRUE;
-  if (!dw_json_bool (self->traits->json, "streamed"))
+  if (!self->traits->spec->streamed)
     result.n_repeated = count_repeats (self, events, texts);
   return result;
 }

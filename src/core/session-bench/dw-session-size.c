@@ -76,7 +76,7 @@ dw_size_meter_free (DwSizeMeter *self)
 static GString *
 name_record (const DwSizeMeter *self)
 {
-  const DwJson *streams = dw_json_get (self->unit->agent->descriptor, "fingerprint.streams");
+  const DwJson *streams = dw_json_member (self->unit->agent->spec->fingerprint, "streams");
   const DwJson *rule = dw_json_member (streams, self->record->stream);
   GString *name = rule != NULL ? g_string_new (NULL) : NULL;
 
@@ -283,7 +283,7 @@ measure_column (DwSizeMeter *self, sqlite3 *db, const DwJson *query, GError **er
 static gboolean
 measure_database (DwSizeMeter *self, const char *path, GError **error)
 {
-  const DwJson *tables = dw_json_get (self->traits->json, "tables");
+  const DwJson *tables = self->traits->spec->tables;
   GError *cause = NULL;
   g_autoptr (sqlite3) db = dw_store_open_tables (self->unit->store, path, tables, &cause);
 
@@ -291,7 +291,7 @@ measure_database (DwSizeMeter *self, const char *path, GError **error)
     if (cause == NULL && table->key != NULL && table->type == DW_JSON_STRING)
       measure_table (self, db, table, &cause);
 
-  DW_JSON_FOREACH (query, dw_json_get (self->traits->json, "bookkeeping_columns"))
+  DW_JSON_FOREACH (query, self->traits->spec->bookkeeping_columns)
     if (cause == NULL && query->key != NULL && query->type == DW_JSON_STRING)
       measure_column (self, db, query, &cause);
 
@@ -308,9 +308,8 @@ dw_size_meter_finish (DwSizeMeter *self, const DwReading *reading, GError **erro
   for (guint i = 0; i < MIN (reading->sources->len, self->shares->len); i++)
     measure_source (self, reading->sources->pdata[i], &g_array_index (self->shares, Share, i));
 
-  if (self->stored->binary == NULL && dw_json_bool (self->traits->json, "binary"))
+  if (self->stored->binary == NULL && self->traits->spec->binary)
     self->stored->binary = g_filename_display_basename (main->path);
-  return main->layout->format != DW_FORMAT_SQLITE ||
-         dw_json_get (self->traits->json, "tables") == NULL ||
+  return main->layout->format != DW_FORMAT_SQLITE || self->traits->spec->tables == NULL ||
          measure_database (self, main->path, error);
 }

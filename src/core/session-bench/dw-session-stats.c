@@ -248,7 +248,7 @@ find_lacks (DwSessionStats *self, const DwUnit *unit, const DwReading *reading,
   const DwSession *session = self->session;
   g_autoptr (DwReading) lone = NULL;
 
-  if (session->cwd == NULL || dw_json_bool (self->traits->json, "guessed_folder"))
+  if (session->cwd == NULL || self->traits->spec->guessed_folder)
     self->lacks |= DW_LACKS_FOLDER;
   if (!has_other_files (reading))
     return TRUE;

@@ -67,14 +67,23 @@ require_percent (DwRatio ratio, guint percent)
   return dw_cell_state_for ((guint64) ratio.count * 100 >= (guint64) ratio.total * percent);
 }
 
-/* Whether every layout in the sample is declared to lack that. */
+/* Whether any layout in the sample has a place for reasoning. */
 static gboolean
-is_denied (const Judge *self, const char *key)
+can_store_reasoning (const Judge *self)
 {
   DW_STORE_STATS_FOREACH (sampled, self->stats)
-    if (!dw_traits_deny (sampled->session_stats->traits, key))
-      return FALSE;
-  return TRUE;
+    if (sampled->session_stats->traits->spec->reasoning)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+can_store_threads (const Judge *self)
+{
+  DW_STORE_STATS_FOREACH (sampled, self->stats)
+    if (sampled->session_stats->traits->spec->threads)
+      return TRUE;
+  return FALSE;
 }
 
 static void
@@ -250,7 +259,7 @@ judge_reasoning (const Judge *self)
       return;
     }
 
-  if (is_denied (self, "reasoning"))
+  if (!can_store_reasoning (self))
     dw_cell_set (self->cell, DW_CELL_FAIL, _ ("The format has no place for reasoning."));
   else
     dw_cell_set (self->cell, DW_CELL_NOT_RUN, _ ("These sessions show no sign of reasoning."));
@@ -279,7 +288,7 @@ judge_threads (const Judge *self)
     dw_cell_set (self->cell, DW_CELL_PASS,
                  _ ("Sessions with a branch, or a link to a parent or a subagent: %u of %u."),
                  linked.count, linked.total);
-  else if (is_denied (self, "threads"))
+  else if (!can_store_threads (self))
     dw_cell_set (self->cell, DW_CELL_FAIL,
                  _ ("The format has no way to record a branch, a fork or a subagent."));
   else
@@ -353,7 +362,7 @@ is_tailable (const DwSampled *sampled)
 {
   const DwSessionStats *session_stats = sampled->session_stats;
 
-  return one (dw_json_bool (session_stats->traits->json, "appended") && !session_stats->is_split);
+  return one (session_stats->traits->spec->appended && !session_stats->is_split);
 }
 
 static void

@@ -305,12 +305,12 @@ dup_fetched_path (const DwConfig *config)
 static char *
 dup_configured_path (const DwConfig *config)
 {
-  const char *pattern = dw_json_string (config->settings, "price_list");
+  const char *pattern = config->price_list;
   g_autoptr (DwHome) home = dw_home_new_local ();
   g_autofree char *folder = g_path_get_dirname (config->path);
   g_autofree char *expanded = NULL;
 
-  if (dw_text_is_blank (pattern))
+  if (pattern == NULL)
     return NULL;
 
   expanded = dw_home_expand (home, pattern);
@@ -353,14 +353,13 @@ dw_price_file_free (DwPriceFile *self)
 gboolean
 dw_price_file_fetch (const DwConfig *config, GCancellable *cancellable, GError **error)
 {
-  const char *configured = dw_json_string (config->settings, "price_list_url");
-  const char *url = dw_text_is_blank (configured) ? USUAL_URL : configured;
+  const char *url = config->price_list_url != NULL ? config->price_list_url : USUAL_URL;
   g_autofree char *path = dup_fetched_path (config);
   g_autofree char *text = NULL;
   g_autoptr (DwPriceList) list = NULL;
   DwJson *root;
 
-  if (dw_json_bool (config->settings, "offline"))
+  if (config->offline)
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
                    _ ("Prices are not fetched, because “offline” is on in %s"), config->path);

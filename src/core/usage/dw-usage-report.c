@@ -82,7 +82,7 @@ get_run (Tally *self, const DwSession *session, const char *model)
     return last;
 
   agent = dw_context_find_agent (self->context, session->agent);
-  self->is_sum = agent != NULL && dw_json_bool (agent->descriptor, "sums_usage");
+  self->is_sum = agent != NULL && agent->spec->sums_usage;
   self->price = prices != NULL ? dw_price_list_find (prices, model) : NULL;
   g_array_append_val (runs, next);
   return &g_array_index (runs, DwUsageRun, runs->len - 1);

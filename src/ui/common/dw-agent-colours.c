@@ -7,7 +7,7 @@
 GdkRGBA
 dw_agent_colours_get (const DwAgent *agent)
 {
-  const char *written = agent != NULL ? dw_json_string (agent->descriptor, "colour") : NULL;
+  const char *written = agent != NULL ? agent->spec->colour : NULL;
   GdkRGBA colour;
   float lightness;
   float white;

@@ -27,7 +27,7 @@ is_open_question (DwKeepOffer *self)
   const DwConfig *config = dw_job_runner_get_context (self->runner)->config;
 
   return self->state != NULL && !g_settings_get_boolean (self->state, ANSWERED) &&
-         !config->is_demo && !dw_json_bool (config->settings, "keep_all");
+         !config->is_demo && !config->keep_all;
 }
 
 /* The name of an agent that has sessions here and deletes old ones. */
@@ -41,7 +41,7 @@ look_run (DwService *service, gpointer data, GCancellable *cancellable, GError *
       const DwAgent *agent = agents->pdata[i];
       g_autoptr (GPtrArray) sessions = NULL;
 
-      if (!dw_json_bool (agent->descriptor, "deletes_history"))
+      if (!agent->spec->deletes_history)
         continue;
       sessions =
           dw_service_list (service, &(DwFilter){ .agent = agent->key, .limit = 1 }, NULL, error);

@@ -108,9 +108,9 @@ switched_cb (DwAgentsPage *self, GParamSpec *pspec, GtkSwitch *toggle)
 static const char *
 describe_evidence (const DwAgent *agent)
 {
-  if (dw_json_equals (agent->descriptor, "evidence", "recorded"))
+  if (agent->spec->evidence == DW_EVIDENCE_RECORDED)
     return _ ("Tested on sessions that the agent wrote");
-  if (dw_json_equals (agent->descriptor, "evidence", "public_sample"))
+  if (agent->spec->evidence == DW_EVIDENCE_PUBLIC_SAMPLE)
     return _ ("Tested on public samples only");
   return _ ("Tested on constructed samples only");
 }

@@ -22,7 +22,7 @@ static void
 update_fetch_button (DwPriceRow *self)
 {
   const DwConfig *config = dw_job_runner_get_context (self->runner)->config;
-  gboolean is_offline = dw_json_bool (config->settings, "offline");
+  gboolean is_offline = config->offline;
 
   g_object_set (self->fetch_button, "sensitive", !is_offline && self->fetching == NULL, "label",
                 self->fetching != NULL ? _ ("Fetching…") : _ ("Fetch Prices"), "tooltip-text",

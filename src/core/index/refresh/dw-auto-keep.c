@@ -34,7 +34,7 @@ query_candidates (DwIndex *index, const DwKeepOptions *options)
   if (options->scope == DW_KEEP_FAMILY)
     return dw_database_query (index, WITH_FAMILY ("SELECT ?, ?") OF_FAMILY, "ss",
                               options->session->agent, options->session->id);
-  if (options->scope == DW_KEEP_ALL || dw_json_bool (index->context->config->settings, "keep_all"))
+  if (options->scope == DW_KEEP_ALL || index->context->config->keep_all)
     return dw_database_query (index, CANDIDATES ("sessions AS s"), "");
   return dw_database_query (
       index, WITH_FAMILY ("SELECT agent, id FROM library_state WHERE starred OR kept") OF_FAMILY,

@@ -155,7 +155,7 @@ keep_outcome (DwReadJob *self, GArray *entries)
 static const DwJson *
 get_rules (const DwReadJob *self)
 {
-  return dw_json_get (self->unit->agent->descriptor, "fingerprint");
+  return self->unit->agent->spec->fingerprint;
 }
 
 static void

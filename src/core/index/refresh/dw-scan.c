@@ -308,7 +308,7 @@ dw_scan_projects (DwScan *self)
     {
       const DwAgent *agent = context->agents->pdata[i];
 
-      if (agent->enabled && dw_json_bool (agent->descriptor, "search_projects"))
+      if (agent->enabled && agent->spec->search_projects)
         scan_projects_for (self, agent);
     }
 }

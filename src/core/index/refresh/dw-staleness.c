@@ -43,7 +43,7 @@ guint64
 dw_agent_hash_rules (const DwAgent *agent)
 {
   return hash_json (dw_json_get (agent->descriptor, "layouts"),
-                    hash_json (dw_json_get (agent->descriptor, "fingerprint"), 0));
+                    hash_json (agent->spec->fingerprint, 0));
 }
 
 /* A container's files change with every one of its sessions. */

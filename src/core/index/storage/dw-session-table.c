@@ -88,12 +88,12 @@ dw_session_store_row (DwIndex *index, gint64 row, const DwUnit *unit, const DwSe
   g_autoptr (GBytes) tools = dw_session_pack_list ((const char *const *) session->tools);
   g_autoptr (GBytes) files = dw_session_pack_list ((const char *const *) session->edited_files);
 
-  dw_database_run (
-      index,
-      "INSERT OR IGNORE INTO sessions (row, agent, is_listed, is_stand_in, priority,"
-      " has_tokens, cost, missing) VALUES (?, ?, 0, ?, ?, 0, ?, ?)",
-      "lsiidi", row, session->agent, dw_json_bool (unit->agent->descriptor, "orchestrator"),
-      dw_unit_get_main (unit)->layout->priority, DW_COST_UNKNOWN, unit->kept_version != 0);
+  dw_database_run (index,
+                   "INSERT OR IGNORE INTO sessions (row, agent, is_listed, is_stand_in, priority,"
+                   " has_tokens, cost, missing) VALUES (?, ?, 0, ?, ?, 0, ?, ?)",
+                   "lsiidi", row, session->agent, unit->agent->spec->orchestrator,
+                   dw_unit_get_main (unit)->layout->priority, DW_COST_UNKNOWN,
+                   unit->kept_version != 0);
   dw_database_run (index,
                    "UPDATE sessions SET id = ?, title = ?, own_parent_id = ?, forked_from = ?,"
                    " cwd = ?, project = ?, branch = ?, model = ?, writer_version = ?, machine = ?,"

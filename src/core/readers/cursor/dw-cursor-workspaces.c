@@ -35,7 +35,7 @@ load_listing (const DwUnit *unit, const char *path, const DwStamp *stamp)
   Listing *listing = g_new0 (Listing, 1);
 
   if (layout != NULL)
-    db = dw_store_open_tables (unit->store, path, dw_json_get (layout->json, "tables"), &error);
+    db = dw_store_open_tables (unit->store, path, layout->tables, &error);
   if (db != NULL)
     query = dw_sqlite_prepare (db, SELECT_LIST, &error);
   if (query != NULL && dw_sqlite_next (query, &error) && dw_sqlite_text (query, 0) != NULL)
