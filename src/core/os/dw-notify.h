@@ -1,31 +1,48 @@
-/* The kernel's word that a folder's contents changed.
+/* File system notifications for the entries of folders. Subfolders are not included.
  *
- * GFileMonitor hides it when watches run out, and polls for folders that are missing, so this uses
- * inotify itself. On other systems no folder can be watched.
+ * Events arrive on the default main context. Watches may be added and removed on another thread,
+ * one at a time, provided that it has no main context of its own.
  */
 #pragma once
 
-#include <glib.h>
+#include <gio/gio.h>
 
 G_BEGIN_DECLS
 
 typedef enum
 {
+  DW_NOTIFY_BACKEND_DEFAULT, /* inotify on Linux, GFileMonitor elsewhere. */
+  DW_NOTIFY_BACKEND_GIO,     /* GFileMonitor on any system. */
+} DwNotifyBackend;
+
+typedef enum
+{
   DW_NOTIFY_WRITTEN,
-  DW_NOTIFY_NAMED, /* Something was made, removed or renamed. */
+  DW_NOTIFY_NAMED, /* An entry was created, removed or renamed. */
   DW_NOTIFY_LOST,  /* The folder itself is gone, or events were dropped. There is no name. */
 } DwNotifyKind;
 
+/* Failures of dw_notify_add(). */
+#define DW_NOTIFY_UNREADABLE (-1)
+#define DW_NOTIFY_EXHAUSTED (-2)
+
 typedef void (*DwNotifyFunc) (int watch, DwNotifyKind kind, const char *name, gpointer data);
 
-/* A descriptor to poll and to close, or -1. */
-int dw_notify_open (void);
+typedef struct DwNotify DwNotify;
 
-/* A watch, which is the same for two paths to one folder; or -1, with errno set. */
-int dw_notify_add (int fd, const char *folder);
-void dw_notify_remove (int fd, int watch);
+DwNotify *dw_notify_new (DwNotifyBackend backend, DwNotifyFunc func, gpointer data);
+void dw_notify_free (DwNotify *self);
 
-/* Calls @func for events that are waiting. It never blocks. */
-void dw_notify_read (int fd, DwNotifyFunc func, gpointer data);
+/* Whether every change in a watched folder is reported. If not, the caller must poll as well. */
+gboolean dw_notify_is_reliable (const DwNotify *self);
+
+/* How many folders the caller should watch at most. */
+guint dw_notify_get_limit (const DwNotify *self);
+
+/* Returns the id of a watch, which is the same for two paths to one folder, or a negative failure.
+ * Call it again after each scan, so that new files are followed. Without @wants_writes,
+ * DW_NOTIFY_WRITTEN may be left out. Blocks. */
+int dw_notify_add (DwNotify *self, const char *folder, gboolean wants_writes);
+void dw_notify_remove (DwNotify *self, int watch);
 
 G_END_DECLS

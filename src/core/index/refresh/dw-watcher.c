@@ -1,11 +1,6 @@
 #include "index/refresh/dw-watcher.h"
 
 #include "os/dw-files.h"
-#include "os/dw-notify.h"
-
-#include <errno.h>
-#include <glib-unix.h>
-#include <unistd.h>
 
 #define BURST (100 * G_TIME_SPAN_MILLISECOND)
 #define QUICKEST_RESCAN (2 * G_TIME_SPAN_SECOND)
@@ -22,19 +17,19 @@ typedef struct
   char *path;
   char *name; /* NULL for the whole folder. */
   gint64 changed_at;
-} Wish;
+} Target;
 
 struct _DwWatcher
 {
   GObject parent_instance;
-  int fd;
-  guint fd_source;
+  DwNotify *notify;
   guint max_watches;
   GSource *timer;
 
   GMutex lock;         /* For the timer's time and all below. */
   GHashTable *watches; /* From a number to a Watch. */
   gboolean is_complete;
+  gboolean is_pending;
   gint64 rescan_delay;
 };
 
@@ -51,12 +46,12 @@ watch_free (gpointer data)
 }
 
 static void
-wish_clear (gpointer data)
+target_clear (gpointer data)
 {
-  Wish *wish = data;
+  Target *target = data;
 
-  g_free (wish->path);
-  g_free (wish->name);
+  g_free (target->path);
+  g_free (target->name);
 }
 
 /* Call it with the lock held. */
@@ -70,6 +65,14 @@ emit_within (DwWatcher *self, gint64 delay)
     g_source_set_ready_time (self->timer, time);
 }
 
+/* Call it with the lock held. */
+static void
+note_change (DwWatcher *self)
+{
+  self->is_pending = TRUE;
+  emit_within (self, BURST);
+}
+
 static gboolean
 timer_dispatch (GSource *timer, GSourceFunc func, gpointer data)
 {
@@ -77,6 +80,7 @@ timer_dispatch (GSource *timer, GSourceFunc func, gpointer data)
 
   g_mutex_lock (&self->lock);
   g_source_set_ready_time (timer, -1);
+  self->is_pending = FALSE;
   g_mutex_unlock (&self->lock);
   g_signal_emit (self, changed_signal, 0);
   return G_SOURCE_CONTINUE;
@@ -110,72 +114,65 @@ event_cb (int number, DwNotifyKind kind, const char *name, gpointer data)
   const Watch *watch = g_hash_table_lookup (self->watches, GINT_TO_POINTER (number));
 
   if (kind == DW_NOTIFY_LOST || (watch != NULL && is_wanted (watch, kind, name)))
-    emit_within (self, BURST);
-}
-
-static gboolean
-readable_cb (int fd, GIOCondition condition, gpointer self)
-{
-  dw_notify_read (fd, event_cb, self);
-  return G_SOURCE_CONTINUE;
+    note_change (self);
 }
 
 /* The folder itself, or else its nearest ancestor and the name that is awaited there. */
-static Wish
-wish_for (const char *folder)
+static Target
+find_target (const char *folder)
 {
-  Wish wish = { .path = g_strdup (folder) };
+  Target target = { .path = g_strdup (folder) };
   DwStamp stamp;
 
-  while (!dw_stamp_take (&stamp, wish.path) && strlen (wish.path) > 1)
+  while (!dw_stamp_take (&stamp, target.path) && strlen (target.path) > 1)
     {
-      g_autofree char *missing = wish.path;
+      g_autofree char *missing = target.path;
 
-      g_free (wish.name);
-      wish.name = g_path_get_basename (missing);
-      wish.path = g_path_get_dirname (missing);
+      g_free (target.name);
+      target.name = g_path_get_basename (missing);
+      target.path = g_path_get_dirname (missing);
     }
-  wish.changed_at = stamp.mtime_ns;
-  return wish;
+  target.changed_at = stamp.mtime_ns;
+  return target;
 }
 
 static int
 compare_newest_first (gconstpointer a, gconstpointer b)
 {
-  gint64 first = ((const Wish *) a)->changed_at;
-  gint64 second = ((const Wish *) b)->changed_at;
+  gint64 first = ((const Target *) a)->changed_at;
+  gint64 second = ((const Target *) b)->changed_at;
 
   return (first < second) - (first > second);
 }
 
 static GArray *
-list_wishes (GPtrArray *folders)
+list_targets (GPtrArray *folders)
 {
-  GArray *wishes = g_array_sized_new (FALSE, FALSE, sizeof (Wish), folders->len);
+  GArray *targets = g_array_sized_new (FALSE, FALSE, sizeof (Target), folders->len);
 
-  g_array_set_clear_func (wishes, wish_clear);
+  g_array_set_clear_func (targets, target_clear);
   for (guint i = 0; i < folders->len; i++)
     {
-      Wish wish = wish_for (folders->pdata[i]);
+      Target target = find_target (folders->pdata[i]);
 
-      g_array_append_val (wishes, wish);
+      g_array_append_val (targets, target);
     }
-  g_array_sort (wishes, compare_newest_first);
-  return wishes;
+  g_array_sort (targets, compare_newest_first);
+  return targets;
 }
 
 /* FALSE if watches have run out. A folder that cannot be read has nothing to watch for. */
 static gboolean
-grant (DwWatcher *self, GHashTable *watches, Wish *wish)
+add_watch (DwWatcher *self, GHashTable *watches, Target *target)
 {
   Watch *watch;
   int number;
 
-  if (self->fd < 0 || g_hash_table_size (watches) >= self->max_watches)
+  if (g_hash_table_size (watches) >= self->max_watches)
     return FALSE;
-  number = dw_notify_add (self->fd, wish->path);
+  number = dw_notify_add (self->notify, target->path, target->name == NULL);
   if (number < 0)
-    return errno != ENOSPC && errno != ENOMEM;
+    return number != DW_NOTIFY_EXHAUSTED;
 
   watch = g_hash_table_lookup (watches, GINT_TO_POINTER (number));
   if (watch == NULL)
@@ -184,10 +181,10 @@ grant (DwWatcher *self, GHashTable *watches, Wish *wish)
       watch->awaited = g_ptr_array_new_with_free_func (g_free);
       g_hash_table_insert (watches, GINT_TO_POINTER (number), watch);
     }
-  if (wish->name == NULL)
+  if (target->name == NULL)
     watch->is_whole = TRUE;
   else
-    g_ptr_array_add (watch->awaited, g_steal_pointer (&wish->name));
+    g_ptr_array_add (watch->awaited, g_steal_pointer (&target->name));
   return TRUE;
 }
 
@@ -206,19 +203,19 @@ replace_watches (DwWatcher *self, GHashTable *watches)
     if (g_hash_table_contains (watches, number))
       n_kept++;
     else
-      dw_notify_remove (self->fd, GPOINTER_TO_INT (number));
+      dw_notify_remove (self->notify, GPOINTER_TO_INT (number));
   return n_kept < g_hash_table_size (watches);
 }
 
 void
 dw_watcher_set_folders (DwWatcher *self, GPtrArray *folders, gboolean found_changes)
 {
-  g_autoptr (GArray) wishes = list_wishes (folders);
+  g_autoptr (GArray) targets = list_targets (folders);
   g_autoptr (GHashTable) watches = g_hash_table_new_full (NULL, NULL, NULL, watch_free);
   gboolean is_complete = TRUE;
 
-  for (guint i = 0; i < wishes->len && is_complete; i++)
-    is_complete = grant (self, watches, &g_array_index (wishes, Wish, i));
+  for (guint i = 0; i < targets->len && is_complete; i++)
+    is_complete = add_watch (self, watches, &g_array_index (targets, Target, i));
 
   g_mutex_lock (&self->lock);
   self->is_complete = is_complete;
@@ -227,8 +224,8 @@ dw_watcher_set_folders (DwWatcher *self, GPtrArray *folders, gboolean found_chan
 
   /* What was written between the scan and a new watch has been seen by neither. */
   if (replace_watches (self, watches))
-    emit_within (self, BURST);
-  else if (!is_complete)
+    note_change (self);
+  else if (!is_complete || !dw_notify_is_reliable (self->notify))
     emit_within (self, self->rescan_delay);
   g_mutex_unlock (&self->lock);
 }
@@ -246,7 +243,7 @@ dw_watcher_is_pending (DwWatcher *self)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  return g_source_get_ready_time (self->timer) >= 0;
+  return self->is_pending;
 }
 
 static void
@@ -254,9 +251,7 @@ dw_watcher_finalize (GObject *object)
 {
   DwWatcher *self = DW_WATCHER (object);
 
-  g_clear_handle_id (&self->fd_source, g_source_remove);
-  if (self->fd >= 0)
-    close (self->fd);
+  dw_notify_free (self->notify);
   g_source_destroy (self->timer);
   g_source_unref (self->timer);
   g_hash_table_unref (self->watches);
@@ -283,17 +278,20 @@ dw_watcher_init (DwWatcher *self)
   self->timer = g_source_new (&timer_funcs, sizeof (GSource));
   g_source_set_callback (self->timer, NULL, self, NULL);
   g_source_attach (self->timer, NULL);
+}
 
-  self->fd = dw_notify_open ();
-  if (self->fd >= 0)
-    self->fd_source = g_unix_fd_add (self->fd, G_IO_IN, readable_cb, self);
+DwWatcher *
+dw_watcher_new_with_backend (guint max_watches, DwNotifyBackend backend)
+{
+  DwWatcher *self = g_object_new (DW_TYPE_WATCHER, NULL);
+
+  self->notify = dw_notify_new (backend, event_cb, self);
+  self->max_watches = MIN (max_watches, dw_notify_get_limit (self->notify));
+  return self;
 }
 
 DwWatcher *
 dw_watcher_new (guint max_watches)
 {
-  DwWatcher *self = g_object_new (DW_TYPE_WATCHER, NULL);
-
-  self->max_watches = max_watches;
-  return self;
+  return dw_watcher_new_with_backend (max_watches, DW_NOTIFY_BACKEND_DEFAULT);
 }
