@@ -157,7 +157,7 @@ report_error (const GError *error)
 
   g_printerr ("%s\n", timed_out ? "timed out" : error->message);
 
-  /* With these a server did answer, and badly. */
+  /* These mean that a server responded, but with something invalid. */
   if (error->domain == SOUP_SESSION_ERROR ||
       g_error_matches (error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE) ||
       g_error_matches (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA))
@@ -216,7 +216,7 @@ send_message (SoupMessage *message, double timeout_seconds)
   g_source_remove (timer);
   g_clear_error (&fetch.error);
 
-  /* Closing the stream first would read the rest of an endless answer. */
+  /* Closing the stream first would read the rest of an endless response. */
   soup_session_abort (session);
   g_clear_object (&fetch.stream);
   return status;

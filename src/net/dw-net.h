@@ -5,7 +5,7 @@
 
 G_BEGIN_DECLS
 
-/* Reads a request from standard input, and prints the answer's body; see check/dw-fetch.h. */
+/* Reads a request from standard input, and prints the response body; see http/dw-fetch.h. */
 int dw_net_fetch (void);
 
 /* Serves the stub model on loopback while @command runs, and exits as that does. */

@@ -1,7 +1,6 @@
 # Loading libsoup takes as long as a search, so only this helper program links it.
 soup_dep = dependency('libsoup-3.0', version: '>= 3.2', include_type: 'system')
 net_sources = files(
-  'dw-stub-model.c',
   'dw-net-fetch.c',
   'dw-net-stub.c',
   'dw-stub-protocols.c',
