@@ -1,4 +1,5 @@
 test_sources += files(
+  'test-files.c',
   'test-flatpak.c',
   'test-process.c',
 )

@@ -209,6 +209,40 @@ test_flatpak (void)
   g_assert_cmpstr (result->out, ==, "host,two words,\n");
 }
 
+static void
+log_cb (const char *domain, GLogLevelFlags level, const char *message, gpointer log)
+{
+  g_string_append_printf (log, "%s\n", message);
+}
+
+static void
+test_debug_log (void)
+{
+  const char *environment[] = { "KEY=secret-value", NULL };
+  g_autoptr (GString) log = g_string_new (NULL);
+  guint handler = g_log_set_handler ("Driftwood", G_LOG_LEVEL_DEBUG, log_cb, log);
+
+  dw_process_result_free (run_shell ("echo secret-argument; exit 3",
+                                     (DwProcessOptions){ .environment = environment }, NULL));
+  g_log_remove_handler ("Driftwood", handler);
+  g_assert_true (g_regex_match_simple (
+      "^spawn: sh started\nspawn: sh exited with 3 after \\d+ ms\n$", log->str, 0, 0));
+}
+
+/* The agent's program is started for its version. */
+static void
+test_debug_keeps_json_clean (void)
+{
+  g_autoptr (DwTestRun) run = NULL;
+
+  dw_test_write_script ("pi", "echo 1.0.0");
+  g_setenv ("G_MESSAGES_DEBUG", "Driftwood", TRUE);
+  run = dw_test_run ("check", "--json", "--offline", "--agent", "pi", NULL);
+  g_unsetenv ("G_MESSAGES_DEBUG");
+  g_assert_nonnull (run->json);
+  g_assert_nonnull (strstr (run->err, "pi exited with 0"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -218,6 +252,8 @@ main (int argc, char **argv)
   dw_test_add ("/process/environment", test_environment);
   dw_test_add ("/process/output-limit", test_output_limit);
   dw_test_add ("/process/lines", test_lines);
+  dw_test_add ("/process/debug-log", test_debug_log);
+  dw_test_add ("/process/debug-keeps-json-clean", test_debug_keeps_json_clean);
   dw_test_add_data ("/process/group-ends/exit", "exit", test_group_ends);
   dw_test_add_data ("/process/group-ends/timeout", "timeout", test_group_ends);
   dw_test_add_data ("/process/group-ends/cancel", "cancel", test_group_ends);

@@ -7,7 +7,7 @@
 
 #include <glib/gi18n.h>
 
-/* The helper times the request itself; this is for a helper that cannot. */
+/* The helper enforces the timeout itself. This much later, a hung helper is killed. */
 #define BACKSTOP_MS 10000
 
 char *
@@ -22,7 +22,7 @@ dw_net_find_program (GError **error)
   return path;
 }
 
-/* It goes to standard input: a command line would show the token to every user. */
+/* The request goes to standard input: a command line would show the token to every user. */
 static char *
 dup_request (const char *url, const char *token, double timeout_seconds)
 {
@@ -44,8 +44,11 @@ dw_fetch (const char *url, const char *token, double timeout_seconds, GCancellab
   g_autofree char *helper = dw_net_find_program (error);
   g_autofree char *request = dup_request (url, token, timeout_seconds);
   const char *argv[] = { helper, "fetch", NULL };
+  /* The helper's standard error becomes the error message, so it must hold no debug output. */
+  const char *unset[] = { "G_MESSAGES_DEBUG", NULL };
   DwProcessOptions options = {
     .argv = argv,
+    .unset = unset,
     .input = request,
     .output_limit = DW_FETCH_SIZE_LIMIT,
     .timeout_ms = (gint64) (timeout_seconds * 1000) + BACKSTOP_MS,
@@ -53,7 +56,7 @@ dw_fetch (const char *url, const char *token, double timeout_seconds, GCancellab
   };
   g_autoptr (DwProcessResult) result = NULL;
   g_autofree char *cause = NULL;
-  gboolean may_pass;
+  gboolean is_transient;
 
   if (helper == NULL)
     return NULL;
@@ -64,9 +67,9 @@ dw_fetch (const char *url, const char *token, double timeout_seconds, GCancellab
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
 
-  may_pass = result->timed_out || result->exit_code == DW_FETCH_UNREACHABLE;
+  is_transient = result->timed_out || result->exit_code == DW_FETCH_UNREACHABLE;
   cause = dw_text_to_line (result->timed_out ? "timed out" : result->err, 300);
   g_set_error_literal (error, G_IO_ERROR,
-                       may_pass ? G_IO_ERROR_HOST_UNREACHABLE : G_IO_ERROR_FAILED, cause);
+                       is_transient ? G_IO_ERROR_HOST_UNREACHABLE : G_IO_ERROR_FAILED, cause);
   return NULL;
 }

@@ -9,16 +9,16 @@ G_BEGIN_DECLS
 #define DW_NET_PROGRAM "driftwood-net"
 #define DW_FETCH_SIZE_LIMIT ((gsize) 8 * 1024 * 1024)
 
-/* The helper's exit codes. With the last two it gives the cause on standard error. */
+/* The helper's exit codes. With the last two it prints the cause on standard error. */
 typedef enum
 {
   DW_FETCH_OK = 0,
   DW_FETCH_FAILED = 1,
-  DW_FETCH_UNREACHABLE = 2, /* No name, connection or answer in time, or a rate limit. */
+  DW_FETCH_UNREACHABLE = 2, /* DNS or connection failure, timeout or rate limit. */
 } DwFetchStatus;
 
-/* Blocks, and gives the body as valid UTF-8. @token may be NULL; it never follows a redirect to
- * another server. What may pass by itself, as when offline, is G_IO_ERROR_HOST_UNREACHABLE. */
+/* Blocks, and returns the body as valid UTF-8. @token may be NULL; it never follows a redirect to
+ * another server. A transient failure, as when offline, is G_IO_ERROR_HOST_UNREACHABLE. */
 char *dw_fetch (const char *url, const char *token, double timeout_seconds,
                 GCancellable *cancellable, GError **error);
 

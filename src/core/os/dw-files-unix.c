@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <stdio.h>
 #include <string.h>
@@ -23,7 +24,9 @@
 /* Where a new file is written before it gets its name. The name is fixed, so that the next try
  * removes what a crash left. */
 #define PARTIAL_NAME ".driftwood-restoring"
-#define COPY_SIZE ((gsize) 256 * 1024)
+#define PARTIAL_LOCK_WAIT_MS 60000
+
+#define BLOCK_SIZE ((gsize) 256 * 1024)
 
 struct DwFileLock
 {
@@ -357,10 +360,10 @@ dw_file_lock_free (DwFileLock *self)
 static gboolean
 copy_to (int fd, GInputStream *contents, const char *path, GError **error)
 {
-  g_autofree char *buffer = g_malloc (COPY_SIZE);
+  g_autofree char *buffer = g_malloc (BLOCK_SIZE);
   gssize count;
 
-  while ((count = g_input_stream_read (contents, buffer, COPY_SIZE, NULL, error)) > 0)
+  while ((count = g_input_stream_read (contents, buffer, BLOCK_SIZE, NULL, error)) > 0)
     if (!write_all (fd, buffer, (gsize) count))
       return dw_files_fail (error, path);
   return count == 0 && (g_fsync (fd) == 0 || dw_files_fail (error, path));
@@ -403,6 +406,7 @@ dw_files_create (const char *path, GInputStream *contents, GError **error)
   g_autofree char *folder = g_path_get_dirname (path);
   g_autofree char *partial = g_build_filename (folder, PARTIAL_NAME, NULL);
   G_GNUC_UNUSED g_autoptr (DwFileLock) lock = NULL;
+  g_autoptr (GError) lock_error = NULL;
   gboolean written;
   int fd;
 
@@ -410,7 +414,13 @@ dw_files_create (const char *path, GInputStream *contents, GError **error)
     return FALSE;
 
   /* Two writers would share the partial file. Not every file system can lock a folder. */
-  lock = dw_file_lock_try (folder, G_MAXUINT, NULL);
+  lock = dw_file_lock_try (folder, PARTIAL_LOCK_WAIT_MS, &lock_error);
+  if (g_error_matches (lock_error, G_IO_ERROR, G_IO_ERROR_BUSY))
+    {
+      g_propagate_error (error, g_steal_pointer (&lock_error));
+      return FALSE;
+    }
+
   g_unlink (partial);
   fd = open (partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (fd < 0)
@@ -421,4 +431,131 @@ dw_files_create (const char *path, GInputStream *contents, GError **error)
   written = written && (publish (partial, path) || dw_files_fail (error, path));
   g_unlink (partial);
   return written;
+}
+
+/* The stream of dw_files_open(). GUnixInputStream skips by reading, and GFile can neither refuse a
+ * FIFO before it blocks nor be used without loading GIO's modules. */
+#define DW_TYPE_FILE_STREAM (dw_file_stream_get_type ())
+G_DECLARE_FINAL_TYPE (DwFileStream, dw_file_stream, DW, FILE_STREAM, GInputStream)
+
+struct _DwFileStream
+{
+  GInputStream parent_instance;
+  int fd;
+  off_t position;
+};
+
+G_DEFINE_FINAL_TYPE (DwFileStream, dw_file_stream, G_TYPE_INPUT_STREAM)
+
+static gssize
+fail (GError **error)
+{
+  int code = errno;
+
+  g_set_error_literal (error, G_IO_ERROR, (int) g_io_error_from_errno (code), g_strerror (code));
+  return -1;
+}
+
+static gssize
+dw_file_stream_read (GInputStream *stream, void *buffer, gsize count, GCancellable *cancellable,
+                     GError **error)
+{
+  DwFileStream *self = DW_FILE_STREAM (stream);
+  gssize n_read;
+
+  do
+    n_read = pread (self->fd, buffer, count, self->position);
+  while (n_read < 0 && errno == EINTR);
+
+  if (n_read < 0)
+    return fail (error);
+  self->position += n_read;
+  return n_read;
+}
+
+static gssize
+dw_file_stream_skip (GInputStream *stream, gsize count, GCancellable *cancellable, GError **error)
+{
+  DwFileStream *self = DW_FILE_STREAM (stream);
+  struct stat status;
+  gssize n_skipped;
+
+  if (fstat (self->fd, &status) != 0)
+    return fail (error);
+
+  n_skipped = CLAMP (status.st_size - self->position, 0, (gssize) count);
+  self->position += n_skipped;
+  return n_skipped;
+}
+
+static gboolean
+dw_file_stream_close (GInputStream *stream, GCancellable *cancellable, GError **error)
+{
+  close (DW_FILE_STREAM (stream)->fd);
+  return TRUE;
+}
+
+static void
+dw_file_stream_class_init (DwFileStreamClass *klass)
+{
+  G_INPUT_STREAM_CLASS (klass)->read_fn = dw_file_stream_read;
+  G_INPUT_STREAM_CLASS (klass)->skip = dw_file_stream_skip;
+  G_INPUT_STREAM_CLASS (klass)->close_fn = dw_file_stream_close;
+}
+
+static void
+dw_file_stream_init (DwFileStream *self)
+{
+}
+
+GInputStream *
+dw_files_open (const char *path, GError **error)
+{
+  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  struct stat status;
+  DwFileStream *self;
+
+  if (fd < 0)
+    {
+      dw_files_fail (error, path);
+      return NULL;
+    }
+
+  if (fstat (fd, &status) != 0 || !S_ISREG (status.st_mode))
+    {
+      g_autofree char *name = g_filename_display_name (path);
+
+      close (fd);
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE, _ ("%s: not a regular file"),
+                   name);
+      return NULL;
+    }
+
+  self = g_object_new (DW_TYPE_FILE_STREAM, NULL);
+  self->fd = fd;
+  return G_INPUT_STREAM (self);
+}
+
+gboolean
+dw_file_stream_exceeds (GInputStream *stream, gsize limit, gboolean in_line)
+{
+  DwFileStream *self = DW_IS_FILE_STREAM (stream) ? DW_FILE_STREAM (stream) : NULL;
+  g_autofree char *buffer = NULL;
+  struct stat status;
+
+  if (self == NULL || fstat (self->fd, &status) != 0 ||
+      status.st_size - self->position <= (off_t) limit)
+    return FALSE;
+
+  buffer = g_malloc (BLOCK_SIZE);
+  for (gsize n_seen = 0; in_line && n_seen <= limit;)
+    {
+      gssize n_read = pread (self->fd, buffer, MIN (BLOCK_SIZE, limit + 1 - n_seen),
+                             self->position + (off_t) n_seen);
+
+      if (n_read <= 0 || memchr (buffer, '\n', (gsize) n_read) != NULL)
+        return FALSE;
+      n_seen += (gsize) n_read;
+    }
+  return TRUE;
 }

@@ -7,7 +7,7 @@
 
 G_BEGIN_DECLS
 
-/* What tells a changed file from an unchanged one. All zero for a file that is absent. */
+/* The metadata by which a change to a file is detected. All zero for a file that is absent. */
 typedef struct
 {
   gint64 size;

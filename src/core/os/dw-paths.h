@@ -35,7 +35,8 @@ char *dw_path_expand_home (const char *path, const char *home);
 /* The reverse, for showing a path. */
 char *dw_path_abbreviate_home (const char *path, const char *home);
 
-/* The rest of @path if it lies below @folder, else NULL. Both must be canonical. */
+/* The rest of @path if it lies below @folder, else NULL. Both must be canonical. Nothing counts
+ * as below "/", so that a HOME of "/" does not make every path the user's. */
 const char *dw_path_get_below (const char *path, const char *folder);
 
 /* The absolute path with every symbolic link followed. NULL if there is no such file. */

@@ -1,4 +1,4 @@
-/* What the system says about a running process: from /proc on Linux, and libproc on macOS. */
+/* Information about a running process: from /proc on Linux, and libproc on macOS. */
 #pragma once
 
 #include <glib.h>
@@ -8,7 +8,7 @@ G_BEGIN_DECLS
 typedef struct
 {
   gint64 parent;
-  gint64 start; /* In the system's own unit. It tells two processes that had one pid apart. */
+  gint64 start; /* In the system's own unit. It detects a reused pid. */
   gboolean is_zombie;
   char name[64]; /* The kernel's, which may be cut short. */
 } DwPidStatus;
@@ -24,7 +24,7 @@ char *dw_pid_dup_executable (gint64 pid);
 /* Empty if they cannot be read. */
 GStrv dw_pid_dup_arguments (gint64 pid);
 
-/* Names this boot and this pid namespace: a pid means something only within one scope. */
+/* Identifies this boot and this pid namespace: a pid means something only within one scope. */
 char *dw_pid_dup_scope (void);
 
 G_END_DECLS

@@ -36,7 +36,7 @@ typedef struct
 {
   int fd;
   GString *text;
-  gsize reported; /* How much on_line has had. */
+  gsize reported; /* Bytes already passed to on_line. */
 } Stream;
 
 typedef struct
@@ -61,11 +61,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Launch, launch_clear)
 static const char *
 working_folder (const DwProcessOptions *options)
 {
-  const char *home = g_getenv ("HOME");
+  const char *home = dw_paths_get_home ();
 
   if (options->folder != NULL)
     return options->folder;
-  return home != NULL && g_file_test (home, G_FILE_TEST_IS_DIR) ? home : "/";
+  return g_file_test (home, G_FILE_TEST_IS_DIR) ? home : "/";
 }
 
 static void
@@ -339,6 +339,12 @@ exit_code_for (const GError *error)
   return DW_PROCESS_NOT_EXECUTABLE;
 }
 
+void
+dw_process_log_start (const char *program, gboolean started)
+{
+  g_debug ("spawn: %s %s", program, started ? "started" : "did not start");
+}
+
 DwProcessResult *
 dw_process_run (const DwProcessOptions *options, GCancellable *cancellable)
 {
@@ -353,10 +359,15 @@ dw_process_run (const DwProcessOptions *options, GCancellable *cancellable)
   result->started =
       !result->cancelled && prepare (&launch, options, &error) && spawn (&child, &launch, &error);
 
+  dw_process_log_start (options->argv[0], result->started);
   if (result->started)
     {
+      gint64 start = g_get_monotonic_time ();
+
       wait_for_exit (&child, cancellable);
       result->exit_code = end_group (&child);
+      g_debug ("spawn: %s exited with %d after %" G_GINT64_FORMAT " ms", options->argv[0],
+               result->exit_code, (g_get_monotonic_time () - start) / G_TIME_SPAN_MILLISECOND);
     }
   else
     {
@@ -382,7 +393,7 @@ dw_process_start (const char *const *argv, GSubprocessFlags flags, GError **erro
 {
   GSubprocess *process = g_subprocess_newv (argv, flags, error);
 
-  g_debug ("spawn: %s %s", argv[0], process != NULL ? "started" : "did not start");
+  dw_process_log_start (argv[0], process != NULL);
   return process;
 }
 
@@ -399,7 +410,7 @@ dw_process_exec (const char *program, const char *const *argv, const char *const
       return;
     }
 
-  g_debug ("spawn: %s in %s replaces this process", program, folder != NULL ? folder : ".");
+  g_debug ("spawn: %s replaces this process", program);
   errno = ENOENT;
   if (found != NULL || strchr (program, '/') != NULL)
     execve (found != NULL ? found : program, (char *const *) argv,

@@ -1,7 +1,8 @@
-/* Runs a command to its end. Any thread may do so.
+/* Child processes. These functions may be called on any thread.
  *
- * The command gets a process group of its own, which is ended when the command exits, times out or
- * is cancelled. So a terminal's Ctrl+C does not reach it: cancel instead.
+ * dw_process_run() gives the command a process group of its own, and kills the group when the
+ * command exits, times out or is cancelled. So a terminal's Ctrl+C does not reach it: cancel
+ * instead.
  */
 #pragma once
 
@@ -64,6 +65,10 @@ GSubprocess *dw_process_start (const char *const *argv, GSubprocessFlags flags, 
  * PATH. A @folder or an @environment of NULL stays as it is. */
 void dw_process_exec (const char *program, const char *const *argv, const char *const *environment,
                       const char *folder, GError **error);
+
+/* Every spawn is logged with g_debug(), through this. Arguments and the environment are left out,
+ * because they can hold keys. */
+void dw_process_log_start (const char *program, gboolean started);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwProcessResult, dw_process_result_free)
 

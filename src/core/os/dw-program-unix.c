@@ -31,27 +31,18 @@ static const char *const usual_folders[] = {
 #endif
 };
 
-/* The variable rather than g_get_home_dir(), which keeps its first answer. */
-static const char *
-home_folder (void)
-{
-  const char *home = g_getenv ("HOME");
-
-  return home != NULL && g_path_is_absolute (home) ? home : g_get_home_dir ();
-}
-
 static void
 add_folder (GPtrArray *folders, const char *folder)
 {
-  const char *relative = g_str_has_prefix (folder, "~/") ? folder + 2 : folder;
+  g_autofree char *expanded = dw_path_expand_home (folder, NULL);
 
-  g_ptr_array_add (folders, g_canonicalize_filename (relative, home_folder ()));
+  g_ptr_array_add (folders, g_canonicalize_filename (expanded, dw_paths_get_home ()));
 }
 
 static void
 add_npm_prefix (GPtrArray *folders)
 {
-  g_autofree char *path = g_build_filename (home_folder (), ".npmrc", NULL);
+  g_autofree char *path = g_build_filename (dw_paths_get_home (), ".npmrc", NULL);
   g_autoptr (GRegex) setting =
       g_regex_new ("^[^\\w;#]*prefix\\s*=\\s*\"?(?:\\$\\{HOME\\}/)?([^\"\\r\\n]*\\w)",
                    G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
@@ -83,8 +74,9 @@ compare_node_releases (gconstpointer a, gconstpointer b, gpointer preferred)
 static void
 add_nvm_folders (GPtrArray *folders, const char *nvm)
 {
-  g_autofree char *root = g_build_filename (home_folder (), nvm, "versions", "node", NULL);
-  g_autofree char *alias_path = g_build_filename (home_folder (), nvm, "alias", "default", NULL);
+  g_autofree char *root = g_build_filename (dw_paths_get_home (), nvm, "versions", "node", NULL);
+  g_autofree char *alias_path =
+      g_build_filename (dw_paths_get_home (), nvm, "alias", "default", NULL);
   g_autoptr (GDir) listing = g_dir_open (root, 0, NULL);
   g_autoptr (GPtrArray) releases = g_ptr_array_new_with_free_func (g_free);
   g_autofree char *alias = NULL;
@@ -122,7 +114,7 @@ static char *
 expand_name (const char *name)
 {
   if (g_str_has_prefix (name, "~/"))
-    return g_build_filename (home_folder (), name + 2, NULL);
+    return dw_path_expand_home (name, NULL);
   return strchr (name, '/') != NULL ? g_canonicalize_filename (name, NULL) : g_strdup (name);
 }
 

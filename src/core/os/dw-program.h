@@ -1,5 +1,5 @@
 /* Finds the user's programs. A desktop launcher's PATH lacks the folders that a shell's start-up
- * files add, so the usual ones are searched too. Inside Flatpak, this is about the host. */
+ * files add, so the usual ones are searched too. Inside Flatpak, the host is searched. */
 #pragma once
 
 #include "os/dw-files.h"
@@ -18,7 +18,7 @@ typedef struct
 DwProgram *dw_program_find (const char *name);
 void dw_program_free (DwProgram *self);
 
-/* Whether a file of this name is there to be found, executable or not. */
+/* Whether a file of this name is on the search path, executable or not. */
 gboolean dw_program_exists (const char *name);
 
 /* Reads the whole file. Lower-case hexadecimal SHA-256, or NULL. */

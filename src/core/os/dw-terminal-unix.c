@@ -3,6 +3,7 @@
 #include "base/dw-shell.h"
 #include "base/dw-text.h"
 #include "os/dw-install.h"
+#include "os/dw-process.h"
 #include "os/dw-program.h"
 
 #include <glib/gi18n.h>
@@ -157,6 +158,7 @@ start (GStrv argv, const char *terminal, GError **error)
 
   g_subprocess_launcher_set_child_setup (launcher, detach, NULL, NULL);
   process = g_subprocess_launcher_spawnv (launcher, (const char *const *) argv, error);
+  dw_process_log_start (argv[0], process != NULL);
   if (process == NULL)
     return FALSE;
 

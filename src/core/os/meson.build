@@ -1,7 +1,6 @@
-# What Windows would do otherwise is in the files that end in -unix.c.
+# Files that only Unix can build end in -unix.c.
 core_deps += dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 core_sources += files(
-  'dw-file-stream-unix.c',
   'dw-files-unix.c',
   'dw-install-unix.c',
   'dw-locale-unix.c',
