@@ -5,7 +5,7 @@
 
 G_BEGIN_DECLS
 
-/* With @n_hashes in it, it mistakes about one other hash in 300 for one of them. */
+/* Sized so that with @n_hashes in it, the false positive rate is about 1 in 300. */
 GByteArray *dw_bloom_new (guint n_hashes);
 
 void dw_bloom_add (GByteArray *self, guint64 hash);

@@ -8,7 +8,7 @@ typedef struct
 {
   const char *start;
   const char *end;
-  gboolean is_folder; /* The path is only the beginning of one. */
+  gboolean is_folder; /* The path is a prefix, which a longer path may complete. */
 } Match;
 
 static gboolean match_rest (const char *glob, const char *path, Match *match);

@@ -1,7 +1,7 @@
 /* Patterns for paths below a store's root.
  *
  * "?" is one byte and "*" any run of bytes, within one name. Two stars as a whole name are any
- * number of folders. One pair of braces marks a part of the path for the caller, and matches
+ * number of folders. One pair of braces captures a part of the path, and matches
  * nothing itself.
  */
 #pragma once

@@ -1,4 +1,4 @@
-/* Numbers and strings packed into few bytes, for what the index stores. */
+/* Varints and strings: the binary encoding that the index stores. */
 #pragma once
 
 #include <glib.h>
@@ -13,14 +13,14 @@ dw_pack_number (GString *packed, guint64 number)
   g_string_append_c (packed, (char) number);
 }
 
-/* Small for numbers near zero, of either sign. */
+/* Zigzag encoding: short for numbers near zero, of either sign. */
 static inline void
 dw_pack_signed (GString *packed, gint64 number)
 {
   dw_pack_number (packed, number < 0 ? ~((guint64) number << 1) : (guint64) number << 1);
 }
 
-/* Stores @number as its distance from @previous, which it then replaces. */
+/* Delta encoding: stores @number minus @previous, then sets @previous to @number. */
 static inline void
 dw_pack_step (GString *packed, gint64 *previous, gint64 number)
 {

@@ -11,7 +11,7 @@ char *dw_shell_quote (const char *word);
 /* The quoted @words, with spaces between them. */
 char *dw_shell_join (const char *const *words);
 
-/* Whether @text is valid UTF-8 with no control character, and so shows as what it is. */
+/* Whether @text is valid UTF-8 with no control character, and so is safe to display. */
 gboolean dw_shell_is_printable (const char *text);
 
 G_END_DECLS

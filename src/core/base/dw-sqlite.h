@@ -1,4 +1,4 @@
-/* GLib's habits for SQLite. */
+/* SQLite with GError and g_autoptr. */
 #pragma once
 
 #include <gio/gio.h>

@@ -52,7 +52,7 @@ skip_escape_sequence (const char *at)
   return *at >= 0x30 && *at < 0x7f ? at + 1 : at;
 }
 
-/* Passes over whatever would steer a terminal, C1 controls included. */
+/* Skips terminal escape sequences and control characters, C1 controls included. */
 static const char *
 skip_controls (const char *at)
 {

@@ -28,7 +28,7 @@ int dw_text_compare_pointers (gconstpointer a, gconstpointer b);
 /* The keys of a table of strings, sorted. */
 GStrv dw_text_dup_sorted_keys (GHashTable *table);
 
-/* A stable 64-bit hash. It is stored in the index, and is no defence against an adversary. */
+/* A stable 64-bit hash. It is stored in the index, and is not cryptographic. */
 guint64 dw_hash (gconstpointer data, gsize length, guint64 seed);
 
 G_END_DECLS

@@ -20,7 +20,7 @@ gint64 dw_time_parse_local (const char *text);
  * "7d" or "2w". A day gives its start, or with @end_of_day its last millisecond. */
 gint64 dw_time_parse_bound (const char *text, gboolean end_of_day);
 
-/* "2026-12-25T17:21:37.711Z". These give NULL for an unknown time. */
+/* "2026-12-25T17:21:37.711Z". These return NULL for an unknown time. */
 char *dw_time_format (gint64 time);
 GDateTime *dw_time_to_local (gint64 time);
 char *dw_time_format_local (gint64 time, const char *format);

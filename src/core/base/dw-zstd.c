@@ -5,7 +5,8 @@
 
 #define STEP ((gsize) 128 * 1024)
 
-/* Transcripts shrink tenfold or so. What has grown this large and this much is a bomb. */
+/* Transcripts shrink tenfold or so. Output above both this size and this ratio is taken for a
+ * decompression bomb. */
 #define BOMB_SIZE ((guint64) 96 * 1024 * 1024)
 #define BOMB_RATIO 1000
 
@@ -113,7 +114,7 @@ dw_zstd_stream_class_init (DwZstdStreamClass *klass)
   G_OBJECT_CLASS (klass)->finalize = dw_zstd_stream_finalize;
   G_INPUT_STREAM_CLASS (klass)->read_fn = dw_zstd_stream_read;
 
-  /* The filter's own would skip compressed bytes. */
+  /* The parent class's skip() would skip compressed bytes. */
   G_INPUT_STREAM_CLASS (klass)->skip =
       G_INPUT_STREAM_CLASS (g_type_class_peek (G_TYPE_INPUT_STREAM))->skip;
 }

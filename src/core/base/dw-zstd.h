@@ -12,7 +12,7 @@ GBytes *dw_zstd_compress (gconstpointer data, gsize size, int level);
 GBytes *dw_zstd_decompress (gconstpointer data, gsize size, gsize limit, GError **error);
 
 /* Reads the frames of @compressed. One that is cut short is G_IO_ERROR_PARTIAL_INPUT, and
- * a bomb is G_IO_ERROR_MESSAGE_TOO_LARGE. */
+ * a decompression bomb is G_IO_ERROR_MESSAGE_TOO_LARGE. */
 GInputStream *dw_zstd_stream_new (GInputStream *compressed);
 
 G_END_DECLS
