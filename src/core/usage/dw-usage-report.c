@@ -248,3 +248,12 @@ dw_usage_report_group (const DwUsageReport *self, DwUsageGrouping by)
   g_ptr_array_sort_with_data (rows, compare_rows, GINT_TO_POINTER (by));
   return rows;
 }
+
+void
+dw_usage_rows_limit (GPtrArray *rows, DwUsageGrouping by, guint limit)
+{
+  g_return_if_fail (rows != NULL);
+
+  if (limit > 0 && rows->len > limit)
+    g_ptr_array_remove_range (rows, by == DW_USAGE_BY_DAY ? 0 : limit, rows->len - limit);
+}

@@ -74,6 +74,9 @@ typedef struct
 /* DwUsageRow, which point into @self: days in order, the others with the most tokens first. */
 GPtrArray *dw_usage_report_group (const DwUsageReport *self, DwUsageGrouping by);
 
+/* Keeps at most @limit of those rows, or all if it is 0: the latest days, or else the largest. */
+void dw_usage_rows_limit (GPtrArray *rows, DwUsageGrouping by, guint limit);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwUsageReport, dw_usage_report_free)
 
 G_END_DECLS
