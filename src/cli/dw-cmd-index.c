@@ -1,25 +1,75 @@
+/* The commands that say what is indexed: agents and index. */
 #include "dw-command.h"
 #include "dw-output.h"
 
 #define MAX_SHOWN_PROBLEMS 20
 
-static void
-print_json (const DwRefresh *refresh, gint64 n_sessions, GPtrArray *problems)
+static const char *
+describe_evidence (const DwAgent *agent)
 {
-  g_autoptr (JsonObject) object = json_object_new ();
-  JsonArray *list = dw_object_add_array (object, "problems");
-
-  json_object_set_int_member (object, "sessions", n_sessions);
-  json_object_set_int_member (object, "read", refresh->n_read);
-  json_object_set_int_member (object, "removed", refresh->n_removed);
-  json_object_set_int_member (object, "postponed", refresh->n_postponed);
-  for (guint i = 0; i < problems->len; i++)
-    json_array_add_object_element (list, dw_problem_to_json (problems->pdata[i]));
-  dw_output_object (object);
+  if (agent->spec->evidence == DW_EVIDENCE_RECORDED)
+    return _ ("recordings");
+  if (agent->spec->evidence == DW_EVIDENCE_PUBLIC_SAMPLE)
+    return _ ("public samples");
+  return _ ("constructed data");
 }
 
 static void
-print_for_people (const DwRefresh *refresh, guint n_sessions, GPtrArray *problems)
+add_agent (DwTable *table, const DwAgentInfo *info)
+{
+  const DwAgent *agent = info->agent;
+  g_autofree char *roots =
+      g_strjoinv (", ", *info->existing_roots != NULL ? info->existing_roots : info->roots);
+  DwStyle style = info->n_sessions > 0 ? DW_STYLE_PLAIN : DW_STYLE_DIM;
+
+  dw_table_add (table, info->n_sessions > 0 ? DW_STYLE_ACCENT : style, "%s", agent->key);
+  dw_table_add (table, style, "%s", agent->name);
+  dw_table_add (table, style, "%u", info->n_sessions);
+  dw_table_add (table, style, "%s", describe_evidence (agent));
+  dw_table_add (table, style, "%s", agent->enabled ? roots : _ ("turned off"));
+}
+
+static void
+print_agents (GPtrArray *agents)
+{
+  const char *headings[] = { _ ("Agent"), _ ("Name"), _ ("Sessions"), _ ("Tested on"),
+                             _ ("Folders") };
+  g_autoptr (DwTable) table = dw_table_new ("llrll");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (headings); i++)
+    dw_table_add (table, DW_STYLE_BOLD, "%s", headings[i]);
+  for (guint i = 0; i < agents->len; i++)
+    add_agent (table, agents->pdata[i]);
+  dw_table_print (table);
+}
+
+int
+dw_cmd_agents (DwCommand *command)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GPtrArray) agents = NULL;
+
+  if (!dw_command_parse (command, NULL, NULL, 0, 0) || !dw_command_get_service (command))
+    return command->status;
+
+  agents = dw_service_list_agents (command->service, NULL, &error);
+  if (agents == NULL)
+    return dw_command_fail (command, error);
+
+  if (!command->json)
+    {
+      print_agents (agents);
+      return DW_EXIT_OK;
+    }
+
+  for (guint i = 0; i < agents->len; i++)
+    dw_output_element (dw_agent_info_to_json (agents->pdata[i]), i);
+  dw_output_end_elements (agents->len);
+  return DW_EXIT_OK;
+}
+
+static void
+print_summary (const DwRefresh *refresh, guint n_sessions, GPtrArray *problems)
 {
   guint n_hidden = problems->len - MIN (problems->len, MAX_SHOWN_PROBLEMS);
 
@@ -53,25 +103,19 @@ dw_cmd_index (DwCommand *command)
   };
   g_autoptr (GError) error = NULL;
   g_autoptr (DwRefresh) refresh = NULL;
-  g_autoptr (GPtrArray) counts = NULL;
-  g_autoptr (GPtrArray) problems = NULL;
-  guint n_sessions = 0;
+  g_autoptr (DwIndexSummary) summary = NULL;
 
   if (!dw_command_parse (command, NULL, entries, 0, 0) ||
       (refresh = dw_command_refresh (command, rebuild)) == NULL)
     return command->status;
 
-  counts = dw_index_count (command->index, DW_FACET_AGENT, &error);
-  problems = counts != NULL ? dw_index_list_problems (command->index, NULL, &error) : NULL;
-  if (problems == NULL)
+  summary = dw_service_summarize (command->service, NULL, &error);
+  if (summary == NULL)
     return dw_command_fail (command, error);
 
-  for (guint i = 0; i < counts->len; i++)
-    n_sessions += ((DwFacetCount *) counts->pdata[i])->n_sessions;
-
   if (command->json)
-    print_json (refresh, n_sessions, problems);
+    dw_output_take_object (dw_index_summary_to_json (summary, refresh));
   else
-    print_for_people (refresh, n_sessions, problems);
+    print_summary (refresh, summary->n_sessions, summary->problems);
   return DW_EXIT_OK;
 }

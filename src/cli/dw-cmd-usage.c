@@ -1,8 +1,6 @@
-#include "dw-filter-options.h"
+/* `usage`: tokens and cost, as a table, JSON or CSV. */
+#include "dw-command.h"
 #include "dw-output.h"
-#include "dw-session-text.h"
-#include "os/dw-system.h"
-#include "usage/dw-usage-format.h"
 
 #include <stdio.h>
 
@@ -55,28 +53,14 @@ fetch_prices (DwCommand *command)
   return error == NULL;
 }
 
-/* Tokens are worth showing without prices, unless this very command named the list. */
-static DwPriceFile *
-load_prices (DwCommand *command, const Options *options)
+static void
+warn_of_prices (const DwPriceFile *prices, const Options *options)
 {
-  g_autoptr (DwPriceFile) prices = NULL;
-
-  if (options->fetch && !fetch_prices (command))
-    return NULL;
-
-  prices = dw_price_file_load (command->context->config, options->prices);
-  if (prices->error != NULL && options->prices != NULL)
-    {
-      dw_command_fail (command, prices->error);
-      return NULL;
-    }
-
   if (prices->error != NULL)
     g_printerr (_ ("driftwood: Nothing is estimated: %s\n"), prices->error->message);
   else if (options->fetch && !prices->is_fetched)
     g_printerr (_ ("driftwood: Prices were fetched, but %s is used in their place\n"),
                 prices->path);
-  return g_steal_pointer (&prices);
 }
 
 static void
@@ -96,7 +80,7 @@ add_sum (DwTable *table, DwStyle style, const DwUsageSum *sum)
 }
 
 static void
-print_table (const DwUsageReport *report, GPtrArray *rows, DwUsageGrouping by, GHashTable *starts)
+print_table (const DwUsageReport *report, GPtrArray *rows, DwUsageGrouping by, GHashTable *prefixes)
 {
   const char *keys[] = { _ ("Day"), _ ("Model"), _ ("Project"), _ ("Agent"), _ ("Session") };
   const char *headings[] = { keys[by],          _ ("Input"),  _ ("Output"), _ ("Cache read"),
@@ -111,7 +95,7 @@ print_table (const DwUsageReport *report, GPtrArray *rows, DwUsageGrouping by, G
       const DwUsageRow *row = rows->pdata[i];
       const DwSession *session = row->run->session;
       g_autofree char *key =
-          has_titles ? dw_session_dup_short_name (session, starts) : g_strdup (row->key);
+          has_titles ? dw_session_dup_short_name (session, prefixes) : g_strdup (row->key);
 
       dw_table_add (table, DW_STYLE_ACCENT, "%s", key != NULL ? key : _ ("Not recorded"));
       add_sum (table, DW_STYLE_PLAIN, &row->sum);
@@ -143,21 +127,17 @@ print_notes (const DwUsageReport *report)
     dw_output (DW_STYLE_DIM, "%s\n", uncounted);
 }
 
-/* A short name has to tell its session from all others, also those that are not shown. */
 static int
 print_for_people (DwCommand *command, const DwUsageReport *report, GPtrArray *rows,
                   DwUsageGrouping by)
 {
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GPtrArray) all =
-      by == DW_USAGE_BY_SESSION ? dw_index_list (command->index, NULL, &error) : NULL;
-  g_autoptr (GHashTable) starts = all != NULL ? dw_session_count_starts (all) : NULL;
+  g_autoptr (GHashTable) prefixes = NULL;
 
-  if (error != NULL)
-    return dw_command_fail (command, error);
+  if (by == DW_USAGE_BY_SESSION && (prefixes = dw_command_count_prefixes (command)) == NULL)
+    return command->status;
 
   if (rows->len > 0)
-    print_table (report, rows, by, starts);
+    print_table (report, rows, by, prefixes);
   else
     dw_output (DW_STYLE_PLAIN, "%s\n", _ ("No usage was found."));
   print_notes (report);
@@ -169,16 +149,9 @@ print_report (DwCommand *command, const DwUsageReport *report, const Options *op
 {
   g_autoptr (GPtrArray) rows = dw_usage_report_group (report, options->by);
 
-  /* The latest days stay, or the largest of the others. */
-  if (limit > 0 && rows->len > limit)
-    g_ptr_array_remove_range (rows, options->by == DW_USAGE_BY_DAY ? 0 : limit, rows->len - limit);
-
+  dw_usage_rows_limit (rows, options->by, limit);
   if (command->json)
-    {
-      g_autoptr (JsonObject) object = dw_usage_to_json (report, rows, options->by);
-
-      dw_output_object (object);
-    }
+    dw_output_take_object (dw_usage_to_json (report, rows, options->by));
   else if (options->csv)
     {
       g_autofree char *csv = dw_usage_to_csv (rows, options->by);
@@ -194,7 +167,6 @@ int
 dw_cmd_usage (DwCommand *command)
 {
   g_auto (Options) options = { 0 };
-  g_auto (DwFilterOptions) filters = { 0 };
   const GOptionEntry entries[] = {
     { "by", 0, 0, G_OPTION_ARG_STRING, &options.by_name, N_ ("What each row is; a day by default"),
       "day|model|project|agent|session" },
@@ -205,22 +177,19 @@ dw_cmd_usage (DwCommand *command)
       N_ ("Estimate from this price list, in LiteLLM’s format"), N_ ("FILE") },
     { NULL },
   };
+  g_autoptr (DwFilter) filter = dw_filter_new ();
   g_autoptr (DwUsageReport) report = NULL;
   g_autoptr (GError) error = NULL;
-  DwPriceFile *prices;
-  DwFilter filter;
 
-  if (!dw_command_parse (command, NULL, dw_filter_options_get_entries (&filters, entries), 0, 0) ||
-      !check_options (&options, command) || !dw_filter_options_fill (&filters, command, &filter) ||
-      !dw_command_get_index (command))
+  if (!dw_command_parse_with_filter (command, NULL, entries, 0, 0, filter) ||
+      !check_options (&options, command) || !dw_command_get_service (command) ||
+      (options.fetch && !fetch_prices (command)))
     return command->status;
 
-  prices = load_prices (command, &options);
-  if (prices == NULL)
-    return command->status;
-
-  report = dw_usage_report_new (command->index, &filter, prices, &error);
+  report = dw_service_usage (command->service, filter, options.prices, NULL, &error);
   if (report == NULL)
     return dw_command_fail (command, error);
-  return print_report (command, report, &options, filter.limit);
+
+  warn_of_prices (report->prices, &options);
+  return print_report (command, report, &options, filter->limit);
 }

@@ -1,15 +1,13 @@
 #include "dw-command.h"
 
-#include "base/dw-text.h"
 #include "dw-output.h"
-#include "os/dw-locale.h"
 
 #include <stdarg.h>
 
 void
 dw_command_clear (DwCommand *self)
 {
-  g_clear_pointer (&self->index, dw_index_free);
+  g_clear_pointer (&self->service, dw_service_unref);
   g_clear_pointer (&self->context, dw_context_unref);
   g_clear_pointer (&self->arguments, g_strfreev);
   g_clear_pointer (&self->config_path, g_free);
@@ -25,19 +23,11 @@ print_error (const char *message)
   g_printerr ("driftwood: %s\n", harmless);
 }
 
-gboolean
-dw_command_should_repeat (DwCommand *self)
-{
-  return self->status == DW_EXIT_FAILURE && !self->is_repeat && self->index != NULL &&
-         dw_index_is_damaged (self->index);
-}
-
 int
 dw_command_fail (DwCommand *self, const GError *error)
 {
   self->status = DW_EXIT_FAILURE;
-  if (!dw_command_should_repeat (self))
-    print_error (error->message);
+  print_error (error->message);
   return self->status;
 }
 
@@ -102,8 +92,9 @@ add_words (DwCommand *self, GStrvBuilder *words)
     g_strv_builder_addv (words, (const char **) word + 1);
 }
 
-gboolean
-dw_command_parse (DwCommand *self, const char *usage, const GOptionEntry *entries, int min, int max)
+static gboolean
+parse (DwCommand *self, const char *usage, const GOptionEntry *entries, const GOptionEntry *filters,
+       int min, int max)
 {
   const GOptionEntry common[] = {
     { "json", 0, 0, G_OPTION_ARG_NONE, &self->json, N_ ("Print JSON") },
@@ -124,6 +115,8 @@ dw_command_parse (DwCommand *self, const char *usage, const GOptionEntry *entrie
   g_option_context_set_summary (options, self->summary != NULL ? _ (self->summary) : NULL);
   if (entries != NULL)
     g_option_context_add_main_entries (options, entries, GETTEXT_PACKAGE);
+  if (filters != NULL)
+    g_option_context_add_main_entries (options, filters, GETTEXT_PACKAGE);
   g_option_context_add_main_entries (options, common, GETTEXT_PACKAGE);
 
   g_strv_builder_add (words, program);
@@ -147,6 +140,66 @@ dw_command_parse (DwCommand *self, const char *usage, const GOptionEntry *entrie
   return self->status == DW_EXIT_OK;
 }
 
+gboolean
+dw_command_parse (DwCommand *self, const char *usage, const GOptionEntry *entries, int min, int max)
+{
+  return parse (self, usage, entries, NULL, min, max);
+}
+
+static gboolean
+set_date (DwCommand *self, DwFilter *filter, DwFilterKey key, const char *text)
+{
+  if (dw_filter_set (filter, key, text))
+    return TRUE;
+
+  dw_command_fail_usage (self, _ ("“%s” is not a date; try 2026-03-01, yesterday or 7d"), text);
+  return FALSE;
+}
+
+gboolean
+dw_command_parse_with_filter (DwCommand *self, const char *usage, const GOptionEntry *entries,
+                              int min, int max, DwFilter *filter)
+{
+  g_autofree char *agent = NULL;
+  g_autofree char *project = NULL;
+  g_autofree char *machine = NULL;
+  g_autofree char *since = NULL;
+  g_autofree char *until = NULL;
+  gboolean starred = FALSE;
+  int limit = (int) filter->limit;
+  const GOptionEntry filters[] = {
+    { "agent", 0, 0, G_OPTION_ARG_STRING, &agent, N_ ("Only this agent’s sessions"), N_ ("AGENT") },
+    { "project", 0, 0, G_OPTION_ARG_FILENAME, &project,
+      N_ ("Only those in this folder, or in one with this in its path"), N_ ("PROJECT") },
+    { "machine", 0, 0, G_OPTION_ARG_STRING, &machine,
+      N_ ("Only those from this machine; “local” is this one"), N_ ("NAME") },
+    { "since", 0, 0, G_OPTION_ARG_STRING, &since,
+      N_ ("From this day, time or age, such as 2026-03-01 or 7d"), N_ ("DATE") },
+    { "until", 0, 0, G_OPTION_ARG_STRING, &until, N_ ("Up to and including this day or time"),
+      N_ ("DATE") },
+    { "starred", 0, 0, G_OPTION_ARG_NONE, &starred, N_ ("Only starred sessions") },
+    { "limit", 0, 0, G_OPTION_ARG_INT, &limit, N_ ("At most N; 0 is all"), "N" },
+    { NULL },
+  };
+
+  if (!parse (self, usage, entries, filters, min, max) ||
+      (agent != NULL && !dw_command_resolve_agent (self, &agent)))
+    return FALSE;
+  if (limit < 0)
+    {
+      dw_command_fail_usage (self, _ ("The limit cannot be negative"));
+      return FALSE;
+    }
+
+  filter->limit = (guint) limit;
+  dw_filter_set (filter, DW_FILTER_AGENT, agent);
+  dw_filter_set (filter, DW_FILTER_PROJECT, project);
+  dw_filter_set (filter, DW_FILTER_MACHINE, machine);
+  dw_filter_set_starred (filter, starred);
+  return set_date (self, filter, DW_FILTER_SINCE, since) &&
+         set_date (self, filter, DW_FILTER_UNTIL, until);
+}
+
 DwContext *
 dw_command_get_context (DwCommand *self)
 {
@@ -163,7 +216,7 @@ dw_command_get_context (DwCommand *self)
       return NULL;
     }
 
-  for (guint i = 0; !self->is_repeat && i < self->context->config->warnings->len; i++)
+  for (guint i = 0; i < self->context->config->warnings->len; i++)
     print_error (self->context->config->warnings->pdata[i]);
   return self->context;
 }
@@ -189,18 +242,6 @@ dw_command_resolve_agent (DwCommand *self, char **name)
   return agent != NULL;
 }
 
-static gboolean
-open_index (DwCommand *self)
-{
-  g_autoptr (GError) error = NULL;
-
-  if (self->index == NULL && dw_command_get_context (self) != NULL)
-    self->index = dw_index_open (self->context, &error);
-  if (error != NULL)
-    dw_command_fail (self, error);
-  return self->index != NULL;
-}
-
 static void
 progress_cb (guint done, guint total, gpointer data)
 {
@@ -209,41 +250,64 @@ progress_cb (guint done, guint total, gpointer data)
   dw_output_progress (text);
 }
 
-DwRefresh *
-dw_command_refresh (DwCommand *self, gboolean rebuild)
+static void
+refreshed_cb (const DwRefresh *refresh, gpointer data)
 {
-  DwRefreshOptions options = { .rebuild = rebuild, .progress = progress_cb };
-  g_autoptr (GError) error = NULL;
-  DwRefresh *refresh;
-
-  if (!open_index (self))
-    return NULL;
-
-  refresh = dw_index_refresh (self->index, &options, NULL, &error);
   dw_output_progress (NULL);
-  if (refresh == NULL)
-    dw_command_fail (self, error);
-  else if (refresh->library_error != NULL)
+  if (refresh->library_error != NULL)
     print_error (refresh->library_error->message);
-  return refresh;
+}
+
+DwService *
+dw_command_get_service (DwCommand *self)
+{
+  const DwServiceOptions options = {
+    .policy = self->no_refresh ? DW_REFRESH_NEVER : self->policy,
+    .progress = progress_cb,
+    .refreshed = refreshed_cb,
+  };
+
+  if (self->service == NULL && dw_command_get_context (self) != NULL)
+    self->service = dw_service_open (self->context, &options);
+  return self->service;
+}
+
+gboolean
+dw_command_prepare (DwCommand *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (dw_command_get_service (self) == NULL)
+    return FALSE;
+  if (!dw_service_prepare (self->service, NULL, &error))
+    dw_command_fail (self, error);
+  return error == NULL;
 }
 
 DwIndex *
 dw_command_get_index (DwCommand *self)
 {
-  g_autoptr (DwRefresh) refresh = NULL;
+  if (dw_command_prepare (self))
+    self->index = dw_service_get_index (self->service, NULL, NULL);
+  return self->index;
+}
 
-  if (self->index != NULL)
-    return self->index;
-  if (!open_index (self))
+DwRefresh *
+dw_command_refresh (DwCommand *self, gboolean rebuild)
+{
+  const DwRefreshOptions options = { .rebuild = rebuild, .progress = progress_cb };
+  g_autoptr (GError) error = NULL;
+  DwRefresh *refresh;
+
+  if (dw_command_get_service (self) == NULL)
     return NULL;
 
-  /* An index that had to be thrown away is not "as it is". */
-  if (self->no_refresh && !dw_index_was_replaced (self->index))
-    return self->index;
-
-  refresh = dw_command_refresh (self, FALSE);
-  return refresh != NULL ? self->index : NULL;
+  refresh = dw_service_refresh (self->service, &options, NULL, &error);
+  if (refresh != NULL)
+    refreshed_cb (refresh, NULL);
+  else
+    dw_command_fail (self, error);
+  return refresh;
 }
 
 DwSession *
@@ -252,9 +316,22 @@ dw_command_find_session (DwCommand *self, const char *name)
   g_autoptr (GError) error = NULL;
   DwSession *session = NULL;
 
-  if (dw_command_get_index (self) != NULL)
-    session = dw_index_resolve (self->index, name, &error);
+  if (dw_command_get_service (self) != NULL)
+    session = dw_service_resolve (self->service, name, NULL, &error);
   if (error != NULL)
     dw_command_fail (self, error);
   return session;
+}
+
+GHashTable *
+dw_command_count_prefixes (DwCommand *self)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GPtrArray) all = dw_service_list (self->service, NULL, NULL, &error);
+
+  if (all != NULL)
+    return dw_session_count_prefixes (all);
+
+  dw_command_fail (self, error);
+  return NULL;
 }

@@ -1,9 +1,7 @@
-/* What the commands share. Each is a file named dw-cmd-NAME.c, and a line in dw-commands.h. */
+/* What the commands share. Each is a function in a dw-cmd-*.c file, and a line in dw-commands.h. */
 #pragma once
 
-#include "index/dw-catalog.h"
-#include "index/refresh/dw-refresh.h"
-#include "json/dw-json-builder.h"
+#include "driftwood.h"
 
 #include <glib/gi18n.h>
 
@@ -29,17 +27,18 @@ typedef struct
   gboolean no_refresh;
   char *config_path;
 
-  gboolean takes_dashes; /* Set it before parsing to have "-word" be an argument. */
-  gboolean is_repeat;    /* The first run met a damaged index. */
+  gboolean takes_dashes;  /* Set it before parsing to have "-word" be an argument. */
+  DwRefreshPolicy policy; /* Set it before the service is opened. --no-refresh overrides it. */
 
   DwContext *context;
+  DwService *service;
   DwIndex *index;
   int status; /* The exit code for whichever of these functions failed. */
 } DwCommand;
 
 void dw_command_clear (DwCommand *self);
 
-/* All that can fail say why on standard error and set the status, so a command goes on with
+/* All that can fail say why on standard error and set the status, so a command only needs
  * `if (!...) return command->status;`. */
 
 /* Parses the options, and handles --help. @usage names the arguments, of which there must be from
@@ -47,17 +46,23 @@ void dw_command_clear (DwCommand *self);
 gboolean dw_command_parse (DwCommand *self, const char *usage, const GOptionEntry *entries, int min,
                            int max);
 
+/* The same, with the options that choose sessions, which go into @filter. Its limit is the default.
+ */
+gboolean dw_command_parse_with_filter (DwCommand *self, const char *usage,
+                                       const GOptionEntry *entries, int min, int max,
+                                       DwFilter *filter);
+
 DwContext *dw_command_get_context (DwCommand *self);
+DwService *dw_command_get_service (DwCommand *self);
+
+/* Opens the service, and has it refresh now rather than in its first operation. */
+gboolean dw_command_prepare (DwCommand *self);
 
 /* Refreshed first, unless --no-refresh was given. */
 DwIndex *dw_command_get_index (DwCommand *self);
 
-/* Opens the index if need be, and refreshes it whatever the options say. */
+/* Refreshes, even with --no-refresh. */
 DwRefresh *dw_command_refresh (DwCommand *self, gboolean rebuild);
-
-/* Whether the command failed only for damage to the index, so that running it again will mend it.
- */
-gboolean dw_command_should_repeat (DwCommand *self);
 
 /* An unknown agent is a usage error. */
 const DwAgent *dw_command_find_agent (DwCommand *self, const char *name);
@@ -65,8 +70,11 @@ const DwAgent *dw_command_find_agent (DwCommand *self, const char *name);
 /* The same, but it replaces the name or alias in @name with the agent's key. */
 gboolean dw_command_resolve_agent (DwCommand *self, char **name);
 
-/* Transfers the session that a SESSION argument names. */
+/* Returns the session that a SESSION argument names. */
 DwSession *dw_command_find_session (DwCommand *self, const char *name);
+
+/* dw_session_count_prefixes() of every session, so that a short name is unambiguous among all. */
+GHashTable *dw_command_count_prefixes (DwCommand *self);
 
 /* Print "driftwood: MESSAGE" on standard error, set the status, and return it. */
 int dw_command_fail (DwCommand *self, const GError *error);

@@ -1,11 +1,12 @@
 #include "dw-output.h"
 
-#include "base/dw-text.h"
-#include "os/dw-stdio.h"
-
+#include <glib/gi18n.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+/* Many ids begin with a time; in a UUID this much covers it to the millisecond. */
+#define SHORT_ID_CHARS 13
 
 #define COLUMN_GAP 2
 #define LEAST_LAST_WIDTH 24
@@ -31,6 +32,13 @@ dw_output_object (JsonObject *object)
   g_autofree char *text = dw_object_to_text (object);
 
   put (text);
+}
+
+void
+dw_output_take_object (JsonObject *object)
+{
+  dw_output_object (object);
+  json_object_unref (object);
 }
 
 void
@@ -227,4 +235,63 @@ dw_output_progress (const char *text)
   if ((text != NULL || is_showing) && dw_stdio_is_terminal (DW_STDERR))
     g_printerr ("\r\033[K%s", text != NULL ? text : "");
   is_showing = text != NULL;
+}
+
+static char *
+dup_prefix (const DwSession *self)
+{
+  g_autofree char *prefix =
+      g_utf8_substring (self->id, 0, MIN (g_utf8_strlen (self->id, -1), SHORT_ID_CHARS));
+
+  return g_strconcat (self->agent, ":", prefix, NULL);
+}
+
+GHashTable *
+dw_session_count_prefixes (GPtrArray *sessions)
+{
+  GHashTable *counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = 0; i < sessions->len; i++)
+    {
+      char *prefix = dup_prefix (sessions->pdata[i]);
+
+      g_hash_table_replace (
+          counts, prefix,
+          GUINT_TO_POINTER (GPOINTER_TO_UINT (g_hash_table_lookup (counts, prefix)) + 1));
+    }
+  return counts;
+}
+
+char *
+dw_session_dup_short_name (const DwSession *self, GHashTable *prefixes)
+{
+  g_autofree char *prefix = dup_prefix (self);
+
+  if (prefixes == NULL || GPOINTER_TO_UINT (g_hash_table_lookup (prefixes, prefix)) > 1)
+    return dw_session_dup_name (self);
+  return g_steal_pointer (&prefix);
+}
+
+char *
+dw_time_dup_label (gint64 time)
+{
+  g_autoptr (GDateTime) local = dw_time_to_local (time);
+
+  return local != NULL ? g_date_time_format (local, "%Y-%m-%d %H:%M") : g_strdup ("-");
+}
+
+char *
+dw_session_dup_project_label (const DwSession *self)
+{
+  g_autofree char *name =
+      self->project != NULL ? g_filename_display_basename (self->project) : g_strdup ("-");
+
+  return self->machine != NULL ? g_strconcat (self->machine, ":", name, NULL)
+                               : g_steal_pointer (&name);
+}
+
+const char *
+dw_session_get_title_label (const DwSession *self)
+{
+  return self->title != NULL ? self->title : _ ("Untitled session");
 }

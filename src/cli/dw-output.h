@@ -1,7 +1,7 @@
 /* Standard output, for programs and for people. */
 #pragma once
 
-#include "json/dw-json-builder.h"
+#include "driftwood.h"
 
 G_BEGIN_DECLS
 
@@ -17,6 +17,7 @@ typedef enum
 } DwStyle;
 
 void dw_output_object (JsonObject *object);
+void dw_output_take_object (JsonObject *object);
 void dw_output_array (JsonArray *array);
 
 /* For an array that may be too large to hold. Takes each element. */
@@ -46,5 +47,16 @@ void dw_table_print (DwTable *self);
 void dw_output_progress (const char *text);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwTable, dw_table_free)
+
+/* "agent:" and a prefix of the id, or all of it if that prefix is ambiguous. */
+char *dw_session_dup_short_name (const DwSession *self, GHashTable *prefixes);
+
+/* How many of these DwSession have each prefix, for dw_session_dup_short_name(). */
+GHashTable *dw_session_count_prefixes (GPtrArray *sessions);
+
+/* In local time; "-" if unknown. */
+char *dw_time_dup_label (gint64 time);
+char *dw_session_dup_project_label (const DwSession *self);
+const char *dw_session_get_title_label (const DwSession *self);
 
 G_END_DECLS

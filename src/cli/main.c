@@ -1,8 +1,6 @@
 /* `driftwood`: the command line. It links no GTK, and executes the window when asked for it. */
 #include "dw-command.h"
 #include "dw-output.h"
-#include "os/dw-locale.h"
-#include "os/dw-system.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -82,25 +80,23 @@ find_entry (char **argv, const char *name)
   return (Entry){ NULL, g_strv_contains (words, "--version") ? print_version : dw_cmd_open };
 }
 
-/* FALSE if the command has to be run again. */
-static gboolean
-run (char **argv, gboolean is_repeat, int *status)
+static int
+run (char **argv)
 {
   int position = find_name (argv);
   Entry entry = find_entry (argv, argv[position]);
   g_autoptr (GStrvBuilder) arguments = g_strv_builder_new ();
-  DwCommand command = { .name = entry.name, .summary = entry.summary, .is_repeat = is_repeat };
-  gboolean is_done;
+  DwCommand command = { .name = entry.name, .summary = entry.summary, .policy = DW_REFRESH_FIRST };
+  int status;
 
   for (int i = 1; argv[i] != NULL; i++)
     if (i != position)
       g_strv_builder_add (arguments, argv[i]);
   command.arguments = g_strv_builder_end (arguments);
 
-  *status = entry.run (&command);
-  is_done = !dw_command_should_repeat (&command);
+  status = entry.run (&command);
   dw_command_clear (&command);
-  return is_done;
+  return status;
 }
 
 int
@@ -111,8 +107,7 @@ main (int argc, char **argv)
   dw_system_init ();
   dw_locale_init ();
   g_set_prgname ("driftwood");
-  if (!run (argv, FALSE, &status))
-    run (argv, TRUE, &status);
+  status = run (argv);
 
   if ((fflush (stdout) != 0 || ferror (stdout)) && status == DW_EXIT_OK)
     {

@@ -127,7 +127,7 @@ dw_service_restore (DwService *self, const DwSession *session, const DwRestoreOp
     return TRUE;
 
   dw_service_invalidate (self);
-  return dw_service_get_index (self, cancellable, error) != NULL;
+  return dw_service_prepare (self, cancellable, error);
 }
 
 static gboolean

@@ -10,6 +10,8 @@ struct DwService
   DwServiceOptions options;
   DwIndex *index; /* NULL until an operation needs it. */
   gboolean needs_refresh;
+  gboolean may_skip_refresh; /* If someone else is refreshing. */
+  gboolean has_skipped_refresh;
 };
 
 /* One run of an operation on the index. The operation is the body of a loop, which runs a second

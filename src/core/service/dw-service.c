@@ -14,7 +14,8 @@ dw_service_open (DwContext *context, const DwServiceOptions *options)
   self->context = dw_context_ref (context);
   if (options != NULL)
     self->options = *options;
-  self->needs_refresh = self->options.policy == DW_REFRESH_FIRST;
+  self->may_skip_refresh = self->options.policy == DW_REFRESH_UNLESS_BUSY;
+  self->needs_refresh = self->options.policy == DW_REFRESH_FIRST || self->may_skip_refresh;
   return self;
 }
 
@@ -55,6 +56,7 @@ void
 dw_service_invalidate (DwService *self)
 {
   self->needs_refresh = TRUE;
+  self->may_skip_refresh = FALSE;
 }
 
 static gboolean
@@ -83,34 +85,59 @@ dw_service_refresh (DwService *self, const DwRefreshOptions *options, GCancellab
   refresh =
       open_index (self, error) ? dw_index_refresh (self->index, options, cancellable, error) : NULL;
   if (refresh != NULL)
-    self->needs_refresh = FALSE;
+    self->needs_refresh = self->has_skipped_refresh = FALSE;
   return refresh;
+}
+
+static gboolean
+refresh_now (DwService *self, GCancellable *cancellable, GError **error)
+{
+  const DwRefreshOptions options = {
+    .progress = self->options.progress,
+    .data = self->options.data,
+  };
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (DwRefresh) refresh = dw_service_refresh (self, &options, cancellable, &failure);
+
+  if (self->may_skip_refresh && g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_BUSY))
+    {
+      self->needs_refresh = FALSE;
+      self->has_skipped_refresh = TRUE;
+      return TRUE;
+    }
+
+  if (refresh == NULL)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  else if (self->options.refreshed != NULL)
+    self->options.refreshed (refresh, self->options.data);
+  return refresh != NULL;
+}
+
+gboolean
+dw_service_prepare (DwService *self, GCancellable *cancellable, GError **error)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  if (g_cancellable_set_error_if_cancelled (cancellable, error) || !open_index (self, error))
+    return FALSE;
+
+  /* A refresh rebuilds a damaged index. If it is cut short, the next operation finishes it. */
+  if (dw_index_is_damaged (self->index))
+    dw_service_invalidate (self);
+  return !self->needs_refresh || refresh_now (self, cancellable, error);
 }
 
 DwIndex *
 dw_service_get_index (DwService *self, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (DwRefresh) refresh = NULL;
+  return dw_service_prepare (self, cancellable, error) ? self->index : NULL;
+}
 
-  g_return_val_if_fail (self != NULL, NULL);
-
-  if (g_cancellable_set_error_if_cancelled (cancellable, error) || !open_index (self, error))
-    return NULL;
-
-  /* A refresh rebuilds a damaged index. If it is cut short, the next use has to finish it. */
-  if (dw_index_is_damaged (self->index))
-    dw_service_invalidate (self);
-  if (!self->needs_refresh)
-    return self->index;
-
-  refresh = dw_service_refresh (
-      self, &(DwRefreshOptions){ .progress = self->options.progress, .data = self->options.data },
-      cancellable, error);
-  if (refresh == NULL)
-    return NULL;
-  if (self->options.refreshed != NULL)
-    self->options.refreshed (refresh, self->options.data);
-  return self->index;
+static gboolean
+may_refresh_help (DwService *self, const GError *error)
+{
+  return dw_index_is_damaged (self->index) ||
+         (self->has_skipped_refresh && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND));
 }
 
 gboolean
@@ -121,19 +148,21 @@ dw_attempt_next (DwAttempt *self, GError **error)
 
   if (self->count > 0)
     {
-      if (self->count == MAX_ATTEMPTS || !dw_index_is_damaged (self->index))
+      if (self->count == MAX_ATTEMPTS || !may_refresh_help (self->service, self->error))
         {
           g_propagate_error (error, g_steal_pointer (&self->error));
           return FALSE;
         }
-      g_debug ("Rebuilding the index and trying again, after: %s", self->error->message);
+      g_debug ("Refreshing the index and trying again, after: %s", self->error->message);
       g_clear_error (&self->error);
       dw_service_invalidate (self->service);
     }
 
   self->count++;
-  self->index = dw_service_get_index (self->service, self->cancellable, error);
-  return self->index != NULL;
+  if (!dw_service_prepare (self->service, self->cancellable, error))
+    return FALSE;
+  self->index = self->service->index;
+  return TRUE;
 }
 
 static void
@@ -382,7 +411,7 @@ dw_service_usage (DwService *self, const DwFilter *filter, const char *prices,
 {
   DwUsageReport *report = NULL;
 
-  g_return_val_if_fail (self != NULL && filter != NULL, NULL);
+  g_return_val_if_fail (self != NULL, NULL);
 
   for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
     report = sum_usage (attempt.index, filter, prices, &attempt.error);

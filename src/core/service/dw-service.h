@@ -29,6 +29,10 @@ typedef enum
   DW_REFRESH_BY_CALLER, /* Queries never wait: someone calls dw_service_refresh() as needed. */
   DW_REFRESH_FIRST,     /* The index is refreshed once, before its first use. */
   DW_REFRESH_NEVER,     /* The index is used as it is, unless opening it discarded its contents. */
+
+  /* As DW_REFRESH_FIRST, but while someone else is refreshing, the index is used as it is. Only an
+   * operation that does not find its session then waits. */
+  DW_REFRESH_UNLESS_BUSY,
 } DwRefreshPolicy;
 
 typedef struct
@@ -51,6 +55,9 @@ DwContext *dw_service_get_context (DwService *self);
 DwIndex *dw_service_get_index (DwService *self, GCancellable *cancellable, GError **error);
 
 /* Refreshing */
+
+/* Opens the index and does any refresh that the policy asks for, as the first operation would. */
+gboolean dw_service_prepare (DwService *self, GCancellable *cancellable, GError **error);
 
 /* Waits while another thread or process is refreshing. @options may be NULL. */
 DwRefresh *dw_service_refresh (DwService *self, const DwRefreshOptions *options,

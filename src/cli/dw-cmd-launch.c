@@ -1,9 +1,41 @@
-#include "agents/dw-resume.h"
+/* The commands that start another program: open and resume. */
 #include "dw-command.h"
 #include "dw-output.h"
 
-#include <glib/gi18n.h>
 #include <stdio.h>
+
+int
+dw_cmd_open (DwCommand *command)
+{
+  g_autofree char *program = dw_install_find_program ("driftwood-window");
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_autoptr (GError) error = NULL;
+  g_auto (GStrv) argv = NULL;
+
+  if (!dw_command_parse (command, _ ("[SESSION]"), NULL, 0, 1) || !dw_command_get_context (command))
+    return command->status;
+
+  g_strv_builder_add (words, program != NULL ? program : "driftwood-window");
+  if (command->demo)
+    g_strv_builder_add (words, "--demo");
+  if (command->config_path != NULL)
+    g_strv_builder_add_many (words, "--config", command->context->config->path, NULL);
+
+  if (command->arguments[0] != NULL)
+    {
+      g_autoptr (DwSession) session = dw_command_find_session (command, command->arguments[0]);
+      g_autofree char *name = session != NULL ? dw_session_dup_name (session) : NULL;
+
+      if (session == NULL)
+        return command->status;
+      g_strv_builder_add (words, name);
+      g_clear_pointer (&command->service, dw_service_unref);
+    }
+
+  argv = g_strv_builder_end (words);
+  dw_process_exec (argv[0], (const char *const *) argv, NULL, NULL, &error);
+  return dw_command_fail (command, error);
+}
 
 static void
 print_resume (DwCommand *command, const DwResume *resume)
@@ -31,7 +63,7 @@ print_resume (DwCommand *command, const DwResume *resume)
 }
 
 static int
-fail (DwCommand *command, const GError *error)
+fail_resume (DwCommand *command, const GError *error)
 {
   dw_command_fail (command, error);
   if (g_error_matches (error, DW_RESUME_ERROR, DW_RESUME_ERROR_NO_FOLDER))
@@ -65,7 +97,7 @@ dw_cmd_resume (DwCommand *command)
 
   resume = dw_resume_new (command->context, session, folder, &error);
   if (resume == NULL)
-    return fail (command, error);
+    return fail_resume (command, error);
 
   if (print || command->json)
     print_resume (command, resume);
@@ -73,8 +105,8 @@ dw_cmd_resume (DwCommand *command)
     dw_resume_open_terminal (resume, &error);
   else
     {
-      g_clear_pointer (&command->index, dw_index_free);
+      g_clear_pointer (&command->service, dw_service_unref);
       dw_resume_exec (resume, &error);
     }
-  return error != NULL ? fail (command, error) : DW_EXIT_OK;
+  return error != NULL ? fail_resume (command, error) : DW_EXIT_OK;
 }

@@ -1,0 +1,30 @@
+/* The core's public interface, and the only header of it that a front end may include. */
+#pragma once
+
+/* The operations, with the types that they take and return. */
+#include "service/dw-service.h"
+
+/* What needs no index. */
+#include "agents/dw-resume.h"
+#include "index/refresh/dw-watcher.h"
+#include "live/dw-current.h"
+#include "live/dw-hook-handler.h"
+#include "live/dw-hooks.h"
+#include "live/dw-liveness.h"
+#include "session-bench/dw-size-probe.h"
+
+/* Results as text for people. */
+#include "export/dw-markdown.h"
+#include "export/dw-readable.h"
+#include "model/dw-notice.h"
+#include "usage/dw-usage-format.h"
+
+/* Text, time and the platform. */
+#include "base/dw-text.h"
+#include "base/dw-time.h"
+#include "os/dw-install.h"
+#include "os/dw-locale.h"
+#include "os/dw-paths.h"
+#include "os/dw-process.h"
+#include "os/dw-stdio.h"
+#include "os/dw-system.h"
