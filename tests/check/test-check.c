@@ -508,7 +508,7 @@ write_varied_reports (DwTestServer *server)
 
   install_writing_pi (NULL, NULL);
   serve_latest (server, "1.10.0",
-                ",'weekly':{'probes':[{'argv':7},{'label':'newest','argv':['echo','{}'],"
+                ",'weekly':{'probes':[{'argv':[]},{'label':'newest','argv':['echo','{}'],"
                 "'parse':'grok_update_json','latest_version_key':'latestVersion'}],"
                 "'discovery_path_contract':{'required_companion_files':['note.json']}}");
   assert_status (prebump_pi (), 0);
