@@ -1,6 +1,6 @@
 #include "dw-specimen.h"
 
-#include "agents/dw-fixture.h"
+#include "agents/dw-context.h"
 #include "records/dw-store.h"
 
 #include <glib/gstdio.h>

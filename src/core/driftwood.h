@@ -8,7 +8,6 @@
 #include "agents/dw-resume.h"
 #include "index/refresh/dw-watcher.h"
 #include "live/dw-current.h"
-#include "live/dw-hook-handler.h"
 #include "live/dw-hooks.h"
 #include "live/dw-liveness.h"
 #include "session-bench/dw-size-probe.h"

@@ -1,7 +1,7 @@
 #include "base/dw-time.h"
 #include "live/dw-hooks.h"
 #include "live/dw-liveness.h"
-#include "live/dw-marker-folder.h"
+#include "live/dw-marker.h"
 #include "os/dw-install.h"
 #include "os/dw-pid.h"
 #include "support/dw-test.h"

@@ -1,6 +1,6 @@
 /* What a released version stored opens whole. data/released/VERSION/home is what that version
  * wrote, after the agents' own files had been deleted. Never write it again with a later one. */
-#include "agents/dw-fixture.h"
+#include "agents/dw-context.h"
 #include "support/dw-test-quoted.h"
 #include "support/dw-test.h"
 

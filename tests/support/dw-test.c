@@ -1,6 +1,6 @@
 #include "support/dw-test.h"
 
-#include "agents/dw-fixture.h"
+#include "agents/dw-context.h"
 #include "base/dw-time.h"
 #include "index/refresh/dw-refresh.h"
 #include "records/dw-store.h"

@@ -126,7 +126,8 @@ dup_setting (const char *path, const char *key)
   return g_strdup (dw_json_string (settings, key));
 }
 
-/* A relative folder lies in each project, and another machine's absolute one is not here. */
+/* Skips a relative folder, which means one in each project, and an absolute one in another
+ * machine's settings. */
 static void
 add_configured (GPtrArray *paths, const DwHome *home, const DwAgentSpec *spec)
 {
@@ -152,7 +153,7 @@ is_same_folder (gconstpointer a, gconstpointer b)
 }
 
 static GStrv
-dup_distinct (GPtrArray *candidates, const DwHome *home, gboolean existing_only)
+deduplicate (GPtrArray *candidates, const DwHome *home, gboolean existing_only)
 {
   GPtrArray *roots = g_ptr_array_new ();
 
@@ -174,11 +175,13 @@ dw_agent_dup_roots (const DwAgent *self, const DwHome *home, gboolean existing_o
 {
   g_autoptr (GPtrArray) candidates = g_ptr_array_new_with_free_func (g_free);
 
+  g_return_val_if_fail (self != NULL && home != NULL, NULL);
+
   add_candidates (candidates, home, self->spec->roots);
   add_configured (candidates, home, self->spec);
   if (home->is_own)
     add_candidates (candidates, home, self->spec->extra_roots);
-  return dup_distinct (candidates, home, existing_only);
+  return deduplicate (candidates, home, existing_only);
 }
 
 GStrv
@@ -186,8 +189,10 @@ dw_agent_dup_own_folders (const DwAgent *self, const DwHome *home)
 {
   g_autoptr (GPtrArray) candidates = g_ptr_array_new_with_free_func (g_free);
 
+  g_return_val_if_fail (self != NULL && home != NULL, NULL);
+
   add_candidates (candidates, home, self->spec->own_folders);
-  return dup_distinct (candidates, home, TRUE);
+  return deduplicate (candidates, home, TRUE);
 }
 
 GStrv
@@ -195,9 +200,11 @@ dw_agent_dup_likely_projects (const DwAgent *self, const DwHome *home)
 {
   g_autoptr (GPtrArray) candidates = g_ptr_array_new_with_free_func (g_free);
 
+  g_return_val_if_fail (self != NULL && home != NULL, NULL);
+
   add_candidates (candidates, home, self->spec->likely_projects);
 
-  /* Not dup_distinct(): there may be thousands, and it compares each with every other. */
+  /* Not deduplicate(): there may be thousands, and it compares each with every other. */
   for (guint i = 0; i < candidates->len; i++)
     {
       g_autofree char *candidate = candidates->pdata[i];
@@ -211,6 +218,8 @@ dw_agent_dup_likely_projects (const DwAgent *self, const DwHome *home)
 gboolean
 dw_agent_has_role (const DwAgent *self, DwRole role)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   for (guint i = 0; i < self->n_layouts; i++)
     if (self->layouts[i].role == role)
       return TRUE;
@@ -220,6 +229,8 @@ dw_agent_has_role (const DwAgent *self, DwRole role)
 const DwLayout *
 dw_agent_match_layout (const DwAgent *self, const char *path, char **key)
 {
+  g_return_val_if_fail (self != NULL && path != NULL, NULL);
+
   for (guint i = 0; i < self->n_layouts; i++)
     if (dw_glob_match (self->layouts[i].glob, path, key))
       return &self->layouts[i];

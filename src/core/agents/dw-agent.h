@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agents/dw-descriptor.h"
-#include "config/dw-home.h"
+#include "config/dw-config.h"
 
 G_BEGIN_DECLS
 

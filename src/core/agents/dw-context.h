@@ -10,11 +10,12 @@ G_BEGIN_DECLS
 typedef struct
 {
   DwConfig *config;
-  GPtrArray *agents; /* The registry: every DwAgent, enabled or not, sorted by key. */
+  GPtrArray *agents; /* Every DwAgent, enabled or not, sorted by key. */
   GPtrArray *homes;  /* DwHome. The user's own is first, except in the demo. */
 } DwContext;
 
-/* See dw_config_load(). The demo's history is unpacked if it has not been. */
+/* See dw_config_load(). Validating the agents' settings may fail too, or add to the config's
+ * warnings. The demo's history is unpacked into the cache on first use. */
 DwContext *dw_context_new (const char *config_path, gboolean demo, GError **error);
 DwContext *dw_context_ref (DwContext *self);
 void dw_context_unref (DwContext *self);
@@ -23,5 +24,9 @@ void dw_context_unref (DwContext *self);
 const DwAgent *dw_context_find_agent (const DwContext *self, const char *name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwContext, dw_context_unref)
+
+/* A fixture is a small store for the tests or the demo; docs/adding-an-agent.md has its form. This
+ * copies its "home" into @home, building its databases and compressed files. */
+gboolean dw_fixture_unpack (const char *fixture, const char *home, GError **error);
 
 G_END_DECLS

@@ -117,6 +117,8 @@ end_scan (Scan *scan)
 void
 dw_discover_root (DwDiscovery *self, const DwAgent *agent, const char *root, const char *machine)
 {
+  g_return_if_fail (self != NULL && agent != NULL && root != NULL);
+
   static const DwWalker walker = { enter_cb, visit_cb, fail_cb };
   Scan scan = begin_scan (self, agent, root, machine);
 
@@ -125,7 +127,7 @@ dw_discover_root (DwDiscovery *self, const DwAgent *agent, const char *root, con
   end_scan (&scan);
 }
 
-/* There are many ways to one project: a root above it, a session's folder, a link. */
+/* Deduplicates: one project can be reached by a root above it, a session's folder or a link. */
 static gboolean
 has_file (const DwDiscovery *self, const DwAgent *agent, const char *path)
 {
@@ -163,12 +165,16 @@ scan_project (DwDiscovery *self, const DwAgent *agent, const char *folder, const
 void
 dw_discover_project (DwDiscovery *self, const DwAgent *agent, const char *folder)
 {
+  g_return_if_fail (self != NULL && agent != NULL && folder != NULL);
+
   scan_project (self, agent, folder, NULL);
 }
 
 void
 dw_discover_home (DwDiscovery *self, const DwAgent *agent, const DwHome *home)
 {
+  g_return_if_fail (self != NULL && agent != NULL && home != NULL);
+
   g_auto (GStrv) roots = dw_agent_dup_roots (agent, home, TRUE);
   g_auto (GStrv) projects = dw_agent_dup_likely_projects (agent, home);
 

@@ -83,6 +83,8 @@ build_argv (const DwAgent *agent, const DwSession *session, GError **error)
 DwResume *
 dw_resume_new (DwContext *context, DwSession *session, const char *folder, GError **error)
 {
+  g_return_val_if_fail (context != NULL && session != NULL, NULL);
+
   const DwAgent *agent = dw_context_find_agent (context, session->agent);
   g_autoptr (DwResume) self = NULL;
 
@@ -122,6 +124,8 @@ dw_resume_free (DwResume *self)
 char *
 dw_resume_to_line (const DwResume *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   g_autofree char *command = dw_shell_join ((const char *const *) self->argv);
   g_autofree char *folder = self->folder != NULL ? dw_shell_quote (self->folder) : NULL;
 
@@ -169,6 +173,8 @@ check_and_find (const DwResume *self, GError **error)
 gboolean
 dw_resume_check (const DwResume *self, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   g_autoptr (DwProgram) program = check_and_find (self, error);
 
   return program != NULL;
@@ -191,6 +197,8 @@ dup_script (const DwResume *self, const DwProgram *program)
 gboolean
 dw_resume_open_terminal (const DwResume *self, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   const DwConfig *config = self->context->config;
   g_autoptr (DwProgram) program = check_and_find (self, error);
   g_autofree char *script = program != NULL ? dup_script (self, program) : NULL;
@@ -202,6 +210,8 @@ dw_resume_open_terminal (const DwResume *self, GError **error)
 void
 dw_resume_exec (const DwResume *self, GError **error)
 {
+  g_return_if_fail (self != NULL);
+
   g_autoptr (DwProgram) program = check_and_find (self, error);
   g_auto (GStrv) environment = g_get_environ ();
 

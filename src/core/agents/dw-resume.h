@@ -1,4 +1,4 @@
-/* The command that takes a session up again, from the "resume" array of its agent's descriptor. */
+/* The command that resumes a session, from the "resume" array of its agent's descriptor. */
 #pragma once
 
 #include "agents/dw-context.h"

@@ -13,6 +13,8 @@ DwUnit *
 dw_unit_new (const DwAgent *agent, const char *root, const char *machine, const char *key,
              DwStore *store)
 {
+  g_return_val_if_fail (agent != NULL && root != NULL, NULL);
+
   DwUnit *self = g_atomic_rc_box_new0 (DwUnit);
 
   self->agent = agent;
@@ -28,6 +30,8 @@ DwUnit *
 dw_unit_new_member (const DwUnit *container, const char *member, const char *revision,
                     gint64 changed_at)
 {
+  g_return_val_if_fail (container != NULL && member != NULL, NULL);
+
   DwUnit *self =
       dw_unit_new (container->agent, container->root, container->machine, container->key, NULL);
 
@@ -42,6 +46,8 @@ dw_unit_new_member (const DwUnit *container, const char *member, const char *rev
 DwUnit *
 dw_unit_ref (DwUnit *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_atomic_rc_box_acquire (self);
 }
 
@@ -115,6 +121,8 @@ dw_unit_add_matched_file (DwUnit *self, const char *path, const DwLayout *layout
 gboolean
 dw_unit_add_file (DwUnit *self, const char *path)
 {
+  g_return_val_if_fail (self != NULL && path != NULL, FALSE);
+
   const DwLayout *layout = dw_agent_match_layout (self->agent, path, NULL);
 
   return layout != NULL && dw_unit_add_matched_file (self, path, layout);
@@ -123,12 +131,16 @@ dw_unit_add_file (DwUnit *self, const char *path)
 const DwFile *
 dw_unit_get_main (const DwUnit *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->files->len > 0 ? self->files->pdata[0] : NULL;
 }
 
 const DwFile *
 dw_unit_find_file (const DwUnit *self, const char *layout)
 {
+  g_return_val_if_fail (self != NULL && layout != NULL, NULL);
+
   for (guint i = 0; i < self->files->len; i++)
     {
       const DwFile *file = self->files->pdata[i];

@@ -23,7 +23,7 @@ typedef struct
   GPtrArray *files; /* DwFile, by layout and then by path; sidecars come last. */
   char *member;     /* Which session of a container, else NULL. */
   char *revision;   /* Changes whenever that member does. */
-  GBytes *content;  /* That member's part of the container, if listing it cut that out. */
+  GBytes *content;  /* That member's part of the container, if listing extracted it. */
   gint64 changed_at;
   DwStore *store;
   gint64 kept_version; /* Which kept copy the store is; 0 for the agent's own folder. */
@@ -41,7 +41,7 @@ void dw_unit_unref (DwUnit *self);
 gboolean dw_unit_add_file (DwUnit *self, const char *path);
 gboolean dw_unit_add_matched_file (DwUnit *self, const char *path, const DwLayout *layout);
 
-/* The present stamp of any path below the root. FALSE if it is absent. */
+/* The current stamp of any path below the root. FALSE if it is absent. */
 gboolean dw_unit_stamp (const DwUnit *self, const char *path, DwFormat format, DwStamp *stamp);
 
 /* The first file, whose layout gives the unit its role and priority. */

@@ -3,7 +3,6 @@ core_sources += files(
   'dw-context.c',
   'dw-descriptor.c',
   'dw-discovery.c',
-  'dw-fixture.c',
   'dw-resume.c',
   'dw-unit.c',
 )

@@ -1,4 +1,3 @@
 core_sources += files(
   'dw-config.c',
-  'dw-home.c',
 )

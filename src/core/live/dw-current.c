@@ -2,13 +2,246 @@
 
 #include "base/dw-text.h"
 #include "base/dw-time.h"
-#include "live/dw-detect-agent.h"
-#include "live/dw-marker-folder.h"
+#include "live/dw-current-private.h"
+#include "live/dw-marker.h"
 #include "os/dw-pid.h"
 
 #include <glib/gi18n.h>
+#include <string.h>
+
+#define MAX_ANCESTORS 64
 
 #define EXPORTED "DRIFTWOOD_SESSION"
+
+/* The names by which a process can be recognised. */
+typedef struct
+{
+  gint64 pid;
+  GPtrArray *names;
+  char *script; /* The path that an interpreter runs, or NULL. */
+} Process;
+
+static const char *
+get_variable (const char *name)
+{
+  const char *value = name != NULL ? g_getenv (name) : NULL;
+
+  return value != NULL && value[0] != '\0' ? value : NULL;
+}
+
+const char *
+dw_detect_variable (const DwMarkerRules *agent, const char *key)
+{
+  return get_variable (dw_json_string (agent->block, key));
+}
+
+static gboolean
+is_orchestrator (const DwMarkerRules *rules)
+{
+  return dw_json_bool (rules->block, "orchestrator");
+}
+
+static gboolean
+is_interpreter (const char *name)
+{
+  static const char *const interpreters[] = { "node", "nodejs", "bun", "deno", "python" };
+  gsize length = strcspn (name, G_CSET_DIGITS "-.");
+
+  for (guint i = 0; i < G_N_ELEMENTS (interpreters); i++)
+    if (length == strlen (interpreters[i]) &&
+        g_ascii_strncasecmp (name, interpreters[i], length) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+add_script (Process *self, GStrv arguments)
+{
+  char *name, *extension;
+
+  while (*arguments != NULL && ((*arguments)[0] == '-' || g_str_equal (*arguments, "run")))
+    arguments++;
+  if (*arguments == NULL)
+    return;
+
+  self->script = g_strdup (*arguments);
+  name = g_path_get_basename (self->script);
+  extension = strrchr (name, '.');
+  if (extension != NULL)
+    *extension = '\0';
+  g_ptr_array_add (self->names, name);
+}
+
+/* An executable may be named after its version, and a script may set its own title, so the
+ * kernel's name, the file's and the first argument all count. */
+static void
+process_init (Process *self, gint64 pid, const char *kernel_name)
+{
+  g_autofree char *executable = dw_pid_dup_executable (pid);
+  g_auto (GStrv) arguments = dw_pid_dup_arguments (pid);
+  gboolean interprets = FALSE;
+
+  *self = (Process){ pid, g_ptr_array_new_with_free_func (g_free), NULL };
+  g_ptr_array_add (self->names, g_strdup (kernel_name));
+  if (executable != NULL)
+    g_ptr_array_add (self->names, g_path_get_basename (executable));
+  if (arguments[0] == NULL)
+    return;
+
+  g_ptr_array_add (self->names, g_path_get_basename (arguments[0]));
+  for (guint i = 0; i < self->names->len; i++)
+    interprets |= is_interpreter (self->names->pdata[i]);
+  if (interprets)
+    add_script (self, arguments + 1);
+}
+
+static void
+process_clear (Process *self)
+{
+  g_ptr_array_unref (self->names);
+  g_free (self->script);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Process, process_clear)
+
+static gboolean
+process_is (const Process *self, const DwMarkerRules *agent)
+{
+  const char *pid = dw_detect_variable (agent, "pid_variable");
+
+  if (pid != NULL && g_ascii_strtoll (pid, NULL, 10) == self->pid)
+    return TRUE;
+
+  DW_JSON_FOREACH (program, dw_json_member (agent->block, "programs"))
+    for (guint i = 0; i < self->names->len; i++)
+      if (g_ascii_strcasecmp (self->names->pdata[i], program->string) == 0)
+        return TRUE;
+
+  DW_JSON_FOREACH (package, dw_json_member (agent->block, "scripts"))
+    if (self->script != NULL && strstr (self->script, package->string) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+static const DwMarkerRules *
+identify (gint64 pid, const char *kernel_name)
+{
+  const GPtrArray *all = dw_marker_rules_get_all ();
+  g_auto (Process) process;
+
+  process_init (&process, pid, kernel_name);
+  for (guint i = 0; i < all->len; i++)
+    if (process_is (&process, all->pdata[i]))
+      return all->pdata[i];
+  return NULL;
+}
+
+GArray *
+dw_ancestors_list (void)
+{
+  GArray *ancestors = g_array_new (FALSE, FALSE, sizeof (DwAncestor));
+  DwPidStatus status;
+
+  for (gint64 pid = dw_pid_get_own_parent ();
+       ancestors->len < MAX_ANCESTORS && dw_pid_get_status (pid, &status); pid = status.parent)
+    {
+      DwAncestor ancestor = { pid, status.start, identify (pid, status.name) };
+
+      g_array_append_val (ancestors, ancestor);
+    }
+  return ancestors;
+}
+
+const DwAncestor *
+dw_ancestors_find (GArray *ancestors, const DwMarkerRules *agent)
+{
+  for (guint i = 0; i < ancestors->len; i++)
+    if (g_array_index (ancestors, DwAncestor, i).agent == agent)
+      return &g_array_index (ancestors, DwAncestor, i);
+  return NULL;
+}
+
+char *
+dw_detect_session_id (const DwMarkerRules *agent, const char **variable)
+{
+  DW_JSON_FOREACH (name, dw_json_member (agent->block, "session_variables"))
+    {
+      const char *value = get_variable (name->string);
+      g_autofree char *address = NULL;
+
+      if (value == NULL)
+        continue;
+      if (variable != NULL)
+        *variable = name->string;
+      if (strstr (value, "://") == NULL)
+        return g_strdup (value);
+
+      /* A thread's URL ends in its id. */
+      address = g_strndup (value, strcspn (value, "?#"));
+      return g_path_get_basename (address);
+    }
+  return NULL;
+}
+
+/* "NAME" needs any value, and "NAME=VALUE" that one. */
+static gboolean
+has_its_variables (const DwMarkerRules *rules)
+{
+  DW_JSON_FOREACH (test, dw_json_member (rules->block, "detect"))
+    {
+      g_auto (GStrv) parts = g_strsplit (test->string, "=", 2);
+      const char *value = get_variable (parts[0]);
+
+      if (value != NULL && (parts[1] == NULL || g_str_equal (value, parts[1])))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static const DwMarkerRules *
+detect_by_variables (gboolean orchestrator, const char *selector)
+{
+  const GPtrArray *all = dw_marker_rules_get_all ();
+  const DwMarkerRules *first = NULL;
+
+  for (guint i = 0; i < all->len; i++)
+    {
+      const DwMarkerRules *rules = all->pdata[i];
+      g_autofree char *id = NULL;
+
+      if (is_orchestrator (rules) != orchestrator || !has_its_variables (rules))
+        continue;
+      id = dw_detect_session_id (rules, NULL);
+      if (id != NULL)
+        return rules;
+      if (first == NULL)
+        first = rules;
+    }
+  if (first != NULL)
+    return first;
+
+  first = dw_marker_rules_find (get_variable (selector));
+  return first != NULL && is_orchestrator (first) == orchestrator ? first : NULL;
+}
+
+const DwMarkerRules *
+dw_detect_agent (GArray *ancestors)
+{
+  for (guint i = 0; i < ancestors->len; i++)
+    {
+      const DwMarkerRules *agent = g_array_index (ancestors, DwAncestor, i).agent;
+
+      if (agent != NULL && !is_orchestrator (agent))
+        return agent;
+    }
+  return detect_by_variables (FALSE, "AGENT_ENV");
+}
+
+const DwMarkerRules *
+dw_detect_orchestrator (void)
+{
+  return detect_by_variables (TRUE, "ORCHESTRATOR_ENV");
+}
 
 /* The variable is inherited by other agents that this one starts, so it must name @agent. */
 static char *
@@ -41,8 +274,8 @@ find_by_variables (const DwMarkerRules *agent, DwMarkerFolder *folder, const cha
   return marker;
 }
 
-/* The unended markers of the nearest ancestor that has any. An agent without hooks must not
- * answer with the session of the one that started it, so @agent, if known, has to match. */
+/* The open markers of the nearest ancestor that has any. An agent without hooks must not be
+ * given the session of the one that started it, so @agent, if known, has to match. */
 static GPtrArray *
 find_by_ancestry (const DwMarkerRules *agent, DwMarkerFolder *folder, GArray *ancestors)
 {

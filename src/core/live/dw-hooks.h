@@ -1,18 +1,33 @@
-/* The snippets that make an agent call `driftwood mark`. Driftwood only prints them. */
+/* Both ends of a hook: the snippet that makes an agent call `driftwood mark`, which Driftwood only
+ * prints, and the handler that writes the calling session's marker. */
 #pragma once
 
 #include "live/dw-marker-rules.h"
+#include "live/dw-marker.h"
 
 G_BEGIN_DECLS
 
 typedef struct
 {
-  char *path; /* Where it goes, for people: it may start with "~", or be a description. */
+  char *path; /* For display: it may start with "~", or be a description. */
   char *text;
   gboolean is_executable;
 } DwHookFile;
 
 /* DwHookFile; empty if no way is known. @program is the absolute path of `driftwood`. */
 GPtrArray *dw_hooks_build (const DwMarkerRules *agent, const char *program);
+
+/* All but the event may be zero, and is then detected. */
+typedef struct
+{
+  const char *agent;
+  DwHookEvent event;
+  const char *session;
+  gint64 pid;
+} DwHookRequest;
+
+/* Returns the marker as it was written. Unless a session is named, it reads the hook's payload from
+ * standard input, for one second at most. */
+DwMarker *dw_hook_handle (const DwHookRequest *request, GError **error);
 
 G_END_DECLS

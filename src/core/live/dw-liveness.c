@@ -1,7 +1,7 @@
 #include "live/dw-liveness.h"
 
-#include "live/dw-marker-folder.h"
 #include "live/dw-marker-rules.h"
+#include "live/dw-marker.h"
 #include "os/dw-pid.h"
 
 #define MINUTE G_GINT64_CONSTANT (60000)
@@ -29,7 +29,7 @@ static void
 add_entry (DwLiveSnapshot *self, Entry *entry, DwMarker *marker, const char *scope)
 {
   const DwMarkerRules *rules = dw_marker_rules_find (marker->agent);
-  const Entry *rival;
+  const Entry *existing;
 
   entry->marker = marker;
   entry->state = dw_marker_get_state (marker, scope);
@@ -39,14 +39,16 @@ add_entry (DwLiveSnapshot *self, Entry *entry, DwMarker *marker, const char *sco
 
   if (marker->transcript_path == NULL)
     return;
-  rival = g_hash_table_lookup (self->by_path, marker->transcript_path);
-  if (rival == NULL || rival->marker->updated_at < marker->updated_at)
+  existing = g_hash_table_lookup (self->by_path, marker->transcript_path);
+  if (existing == NULL || existing->marker->updated_at < marker->updated_at)
     g_hash_table_insert (self->by_path, marker->transcript_path, entry);
 }
 
 DwLiveSnapshot *
 dw_live_snapshot_take (const DwConfig *config)
 {
+  g_return_val_if_fail (config != NULL, NULL);
+
   g_autoptr (DwMarkerFolder) folder = config->is_demo ? NULL : dw_marker_folder_open (FALSE, NULL);
   g_autofree char *scope = dw_pid_dup_scope ();
   DwLiveSnapshot *self = g_new0 (DwLiveSnapshot, 1);
@@ -94,6 +96,8 @@ is_within (gint64 time, gint64 now, gint64 span)
 DwLiveness
 dw_live_snapshot_get (const DwLiveSnapshot *self, const DwSession *session, gint64 now)
 {
+  g_return_val_if_fail (self != NULL && session != NULL, DW_LIVENESS_NONE);
+
   const Entry *entry = find_entry (self, session);
   DwMarkerState state = entry != NULL ? entry->state : DW_MARKER_UNKNOWN;
   gint64 span = state == DW_MARKER_RUNNING ? UNATTENDED : RECENT;

@@ -34,8 +34,8 @@ load_rules (const char *file)
   DwMarkerRules *self = g_new0 (DwMarkerRules, 1);
 
   self->agent = g_intern_string (key);
-  self->descriptor = dw_bundle_load (descriptor);
-  self->name = self->descriptor != NULL ? dw_json_string (self->descriptor, "name") : self->agent;
+  self->spec = dw_agent_spec_new (dw_bundle_load (descriptor));
+  self->name = self->spec->name;
   self->block = dw_bundle_load (block);
   return self;
 }
@@ -61,20 +61,15 @@ dw_marker_rules_get_all (void)
 }
 
 static gboolean
-has_alias (const DwJson *object, const char *name)
-{
-  DW_JSON_FOREACH (alias, dw_json_member (object, "aliases"))
-    if (dw_json_is (alias, DW_JSON_STRING) && g_ascii_strcasecmp (alias->string, name) == 0)
-      return TRUE;
-  return FALSE;
-}
-
-static gboolean
 is_called (const DwMarkerRules *self, const char *name)
 {
-  return g_ascii_strcasecmp (self->agent, name) == 0 ||
-         g_ascii_strcasecmp (self->name, name) == 0 || has_alias (self->descriptor, name) ||
-         has_alias (self->block, name);
+  for (const char *const *alias = self->spec->aliases; *alias != NULL; alias++)
+    if (g_ascii_strcasecmp (*alias, name) == 0)
+      return TRUE;
+  DW_JSON_FOREACH (alias, dw_json_member (self->block, "aliases"))
+    if (g_ascii_strcasecmp (alias->string, name) == 0)
+      return TRUE;
+  return g_ascii_strcasecmp (self->agent, name) == 0 || g_ascii_strcasecmp (self->name, name) == 0;
 }
 
 const DwMarkerRules *
@@ -91,6 +86,8 @@ dw_marker_rules_find (const char *name)
 char *
 dw_marker_rules_dup_id_source (const DwMarkerRules *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) variables = dw_json_dup_strv (self->block, "session_variables");
   g_auto (GStrv) sources = NULL;

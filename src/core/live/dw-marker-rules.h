@@ -1,11 +1,11 @@
 /* The files of data/markers, one for each agent; docs/markers.md lists their keys.
  *
- * They are the built-in ones alone. A hook and the window often have different environments, so
+ * The config does not change them. A hook and the window often have different environments, so
  * they might not find the same config, and a broken one must not disturb an agent.
  */
 #pragma once
 
-#include "json/dw-json.h"
+#include "agents/dw-descriptor.h"
 
 G_BEGIN_DECLS
 
@@ -14,7 +14,7 @@ typedef struct
 {
   const char *agent; /* Interned. */
   const char *name;
-  const DwJson *descriptor;
+  const DwAgentSpec *spec;
   const DwJson *block;
 } DwMarkerRules;
 
@@ -24,7 +24,7 @@ const GPtrArray *dw_marker_rules_get_all (void);
 /* By key, name or alias, in any case. NULL if there is none, or @name is NULL. */
 const DwMarkerRules *dw_marker_rules_find (const char *name);
 
-/* Where the agent gives its session id away, in words; NULL if it does not. Not translated. */
+/* Where the agent exposes its session id, in words; NULL if it does not. Not translated. */
 char *dw_marker_rules_dup_id_source (const DwMarkerRules *self);
 
 G_END_DECLS

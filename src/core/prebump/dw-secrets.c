@@ -1,7 +1,7 @@
 #include "prebump/dw-secrets.h"
 
 #include "base/dw-time.h"
-#include "config/dw-home.h"
+#include "config/dw-config.h"
 #include "os/dw-files.h"
 #include "os/dw-system.h"
 #include "prebump/dw-failure.h"

@@ -1,6 +1,6 @@
 #include "usage/dw-price-list.h"
 #include "base/dw-text.h"
-#include "config/dw-home.h"
+#include "config/dw-config.h"
 #include "http/dw-fetch.h"
 #include "os/dw-files.h"
 
