@@ -3,7 +3,7 @@
 #include "dw-soundness.h"
 #include "index/refresh/dw-refresh.h"
 #include "index/search/dw-search.h"
-#include "readers/aider/dw-aider-records.h"
+#include "readers/aider/dw-aider-markdown.h"
 #include "readers/antigravity/dw-antigravity-schema.h"
 #include "readers/common/dw-decode.h"
 #include "readers/cursor/dw-cursor-schema.h"

@@ -1,12 +1,10 @@
 core_sources += files(
   'dw-branch-tracker.c',
   'dw-call.c',
-  'dw-edit-diff.c',
   'dw-members.c',
   'dw-memory-session.c',
   'dw-pass-checkpoint.c',
   'dw-pass-events.c',
   'dw-pass-sources.c',
-  'dw-pass-usage.c',
   'dw-pass.c',
 )

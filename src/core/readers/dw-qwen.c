@@ -3,7 +3,7 @@
 #include "readers/common/dw-anthropic.h"
 #include "readers/common/dw-gemini-parts.h"
 #include "readers/common/dw-openai.h"
-#include "readers/common/dw-subagents.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 

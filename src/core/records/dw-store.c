@@ -1,8 +1,10 @@
 #include "records/dw-store.h"
-
+#include "base/dw-glob.h"
+#include "base/dw-text.h"
 #include "base/dw-zstd.h"
 #include "records/dw-record.h"
 
+#include <glib/gi18n.h>
 #include <string.h>
 
 void
@@ -73,4 +75,156 @@ dw_store_open_tables (DwStore *self, const char *path, const DwJson *tables, GEr
       sqlite3_set_authorizer (db, authorize_cb, (gpointer) tables);
     }
   return db;
+}
+
+/* The agent's own folder */
+
+#define BUSY_MS 1500
+
+typedef struct
+{
+  DwStore store;
+  char *root;
+} FolderStore;
+
+typedef struct
+{
+  const char *glob;
+  const char *prefix;
+  GPtrArray *paths;
+} Search;
+
+static char *
+resolve (DwStore *store, const char *path)
+{
+  return g_build_filename (((FolderStore *) store)->root, path, NULL);
+}
+
+static GInputStream *
+folder_open (DwStore *store, const char *path, GError **error)
+{
+  g_autofree char *full = resolve (store, path);
+
+  return dw_files_open (full, error);
+}
+
+static sqlite3 *
+open_for_reading (const char *name, int flags, GError **error)
+{
+  sqlite3 *db = dw_sqlite_open (name, SQLITE_OPEN_READONLY | flags, 0, error);
+
+  if (db != NULL)
+    sqlite3_db_config (db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+  return db;
+}
+
+/* Readers of a database with a write-ahead log share a file that they may have to make or mend. */
+static gboolean
+needs_to_write (sqlite3 *db)
+{
+  int code = sqlite3_exec (db, "PRAGMA schema_version", NULL, NULL, NULL);
+
+  return code == SQLITE_READONLY || code == SQLITE_CANTOPEN;
+}
+
+/* With no locks, and the log's index in memory: for a folder such as a read-only mount. */
+static sqlite3 *
+open_unshared (const char *path, GError **error)
+{
+  g_autofree char *log = g_strconcat (path, "-wal", NULL);
+  g_autofree char *escaped = g_uri_escape_string (path, "/", FALSE);
+  gboolean has_log = g_file_test (log, G_FILE_TEST_EXISTS);
+  g_autofree char *uri =
+      g_strconcat ("file:", escaped, has_log ? "?vfs=unix-none" : "?immutable=1", NULL);
+  g_autoptr (sqlite3) db = open_for_reading (uri, SQLITE_OPEN_URI, error);
+
+  if (db == NULL || !dw_sqlite_exec (db, "PRAGMA locking_mode = EXCLUSIVE", error))
+    return NULL;
+  return g_steal_pointer (&db);
+}
+
+static sqlite3 *
+folder_open_database (DwStore *store, const char *path, GError **error)
+{
+  g_autofree char *full = resolve (store, path);
+  sqlite3 *db;
+
+  /* Not dw_files_open(): closing any descriptor would drop the locks of other connections. */
+  if (!g_file_test (full, G_FILE_TEST_IS_REGULAR))
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("%s: not a regular file"), full);
+      return NULL;
+    }
+
+  db = open_for_reading (full, 0, error);
+  if (db != NULL && needs_to_write (db))
+    {
+      sqlite3_close_v2 (db);
+      return open_unshared (full, error);
+    }
+
+  if (db != NULL)
+    sqlite3_busy_timeout (db, BUSY_MS);
+  return db;
+}
+
+static gboolean
+folder_stamp (DwStore *store, const char *path, DwStamp *stamp)
+{
+  g_autofree char *full = resolve (store, path);
+
+  return dw_stamp_take (stamp, full);
+}
+
+static gboolean
+enter_cb (const char *folder, gpointer data)
+{
+  return dw_glob_enters (((Search *) data)->glob, folder);
+}
+
+static void
+visit_cb (const char *path, gpointer data)
+{
+  Search *search = data;
+
+  if (dw_glob_match (search->glob, path, NULL))
+    g_ptr_array_add (search->paths, g_strconcat (search->prefix, path, NULL));
+}
+
+static GStrv
+folder_find (DwStore *store, const char *glob)
+{
+  static const DwWalker walker = { enter_cb, visit_cb };
+  gsize literal = strcspn (glob, "*?{");
+
+  /* Starting below the folders that the glob names spares listing their neighbours. */
+  while (literal > 0 && glob[literal - 1] != '/')
+    literal--;
+
+  g_autofree char *prefix = g_strndup (glob, literal);
+  g_autofree char *folder = resolve (store, prefix);
+  Search search = { glob + literal, prefix, g_ptr_array_new () };
+
+  dw_files_walk (folder, &walker, &search);
+  g_ptr_array_sort (search.paths, dw_text_compare_pointers);
+  g_ptr_array_add (search.paths, NULL);
+  return (GStrv) g_ptr_array_free (search.paths, FALSE);
+}
+
+static void
+folder_free (DwStore *store)
+{
+  g_free (((FolderStore *) store)->root);
+  g_free (store);
+}
+
+DwStore *
+dw_store_new_for_folder (const char *root)
+{
+  FolderStore *self = g_new0 (FolderStore, 1);
+
+  self->store =
+      (DwStore){ folder_open, folder_open_database, folder_stamp, folder_find, folder_free };
+  self->root = g_strdup (root);
+  return &self->store;
 }

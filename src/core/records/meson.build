@@ -1,8 +1,5 @@
 core_sources += files(
-  'dw-document.c',
-  'dw-folder-store.c',
   'dw-lines.c',
-  'dw-pickle-value.c',
   'dw-pickle.c',
   'dw-protobuf.c',
   'dw-records.c',

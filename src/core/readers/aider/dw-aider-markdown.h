@@ -32,4 +32,16 @@ GArray *dw_aider_split_runs (const char *history, gsize length);
 /* An array of DwAiderBlock. @run has newlines for line ends. */
 GArray *dw_aider_split_blocks (const char *run);
 
+/* What a block of Aider's history means, as JSON text for readers and fingerprints. */
+
+/* The messages that open a run, of which this keeps the version and the model. One of them
+ * is the command line, which can have keys in it. NULL for a start that broke off before the model
+ * and the repository were named. */
+char *dw_aider_describe_banner (const DwAiderBlock *blocks, guint length);
+
+/* The "type" is prompt, question, command, follow_up, reply, usage, model, edit, shell, error or
+ * output.
+ */
+char *dw_aider_describe (const DwAiderBlock *block);
+
 G_END_DECLS

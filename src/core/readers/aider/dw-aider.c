@@ -1,6 +1,6 @@
 /* Aider: one Markdown file in each project, in which every run is a session. */
 #include "os/dw-system.h"
-#include "readers/aider/dw-aider-records.h"
+#include "readers/aider/dw-aider-markdown.h"
 #include "readers/common/dw-decode.h"
 #include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"

@@ -1,6 +1,6 @@
 /* conversations/ID.db holds protobuf, and is the only source of usage, branch and call ids. */
+#include "readers/antigravity/dw-antigravity-private.h"
 #include "readers/antigravity/dw-antigravity-schema.h"
-#include "readers/antigravity/dw-antigravity.h"
 #include "readers/common/dw-decode.h"
 #include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"

@@ -1,6 +1,6 @@
 /* The transcript has a line a step. Calls have no ids, and results answer them in order. */
 #include "model/dw-notice.h"
-#include "readers/antigravity/dw-antigravity.h"
+#include "readers/antigravity/dw-antigravity-private.h"
 #include "readers/common/dw-decode.h"
 #include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"

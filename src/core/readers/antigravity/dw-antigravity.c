@@ -1,4 +1,4 @@
-#include "readers/antigravity/dw-antigravity.h"
+#include "readers/antigravity/dw-antigravity-private.h"
 
 #include "base/dw-glob.h"
 #include "readers/common/dw-decode.h"

@@ -51,8 +51,6 @@ void dw_claude_trace_origin (DwClaude *self, const DwJson *record, gboolean is_r
 void dw_claude_begin_turn (DwClaude *self, const DwJson *record, DwEventId first);
 void dw_claude_extend_chain (DwClaude *self, const DwJson *record);
 
-/* dw-claude-state.c */
-
 void dw_claude_save_state (DwClaude *self);
 void dw_claude_restore_state (DwClaude *self);
 

@@ -1,7 +1,7 @@
 /* What a result has beyond its text: an output moved to a file, a patch, a subagent. */
 #include "readers/claude/dw-claude-private.h"
 
-#include "readers/common/dw-subagents.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Cline's current store: a folder for each session, with a document of messages for the lead agent
  * and for each subagent, and a manifest. */
-#include "readers/cline/dw-cline.h"
+#include "readers/cline/dw-cline-private.h"
 
 #include "readers/common/dw-openai.h"
 

@@ -106,27 +106,17 @@ void dw_codex_read_rollback (DwCodex *self, const DwJson *event);
 void dw_codex_release_held (DwCodex *self);
 void dw_codex_add_images (DwCodex *self, const DwJson *content);
 
-/* dw-codex-scripts.c */
+/* dw-codex-outcomes.c */
 
 DwCodexScript *dw_codex_open_script (DwCodex *self, DwEventId call, const char *source);
 void dw_codex_script_free (DwCodexScript *self);
 void dw_codex_close_scripts (DwCodex *self);
 DwCodexScript *dw_codex_find_script (DwCodex *self, DwEventId call);
-DwCodexScript *dw_codex_guess_script (DwCodex *self, const char *clue);
 void dw_codex_finish_script (DwCodex *self, DwCodexScript *script, GString *printed,
                              gboolean has_failed);
 
 /* Appends each line of @text after @prefix, and ends the last. */
 void dw_codex_append_lines (GString *out, const char *prefix, const char *text);
-
-/* dw-codex-tools.c */
-
-void dw_codex_set_summary (DwCodex *self, DwEventId call, const char *text);
-void dw_codex_read_call (DwCodex *self, const DwJson *item);
-void dw_codex_read_output (DwCodex *self, const DwJson *item);
-void dw_codex_read_service_call (DwCodex *self, const DwJson *item);
-
-/* dw-codex-outcomes.c */
 
 void dw_codex_read_execution (DwCodex *self, const DwJson *event);
 void dw_codex_read_changes (DwCodex *self, const DwJson *event);
@@ -134,7 +124,12 @@ void dw_codex_read_outcome (DwCodex *self, const DwJson *event);
 void dw_codex_read_image_view (DwCodex *self, const DwJson *event);
 void dw_codex_read_spawn (DwCodex *self, const DwJson *event);
 
-/* dw-codex-output.c */
+/* dw-codex-tools.c */
+
+void dw_codex_set_summary (DwCodex *self, DwEventId call, const char *text);
+void dw_codex_read_call (DwCodex *self, const DwJson *item);
+void dw_codex_read_output (DwCodex *self, const DwJson *item);
+void dw_codex_read_service_call (DwCodex *self, const DwJson *item);
 
 /* Appends what a tool printed, less its wrapping. TRUE if the text says that it failed. */
 gboolean dw_codex_unwrap_output (const DwJson *output, gboolean is_script, GString *out);

@@ -1,6 +1,7 @@
 /* Plain values out of the paths, addresses and tool results that agents store. */
 #pragma once
 
+#include "pass/dw-reader.h"
 #include "json/dw-json.h"
 
 G_BEGIN_DECLS
@@ -30,5 +31,10 @@ char *dw_extract_untagged (const char *text, const char *const *tags);
 
 /* Appends @text on a line of its own, unless it is NULL or empty. */
 void dw_extract_join (GString *out, const char *text);
+
+/* Subagents stored as "agent-ID.jsonl", each with an "agent-ID.meta.json" beside it. */
+
+/* The ids of the subagents in @folder, by the id of the call that started each. */
+GHashTable *dw_subagents_find (DwPass *pass, const char *folder);
 
 G_END_DECLS

@@ -1,4 +1,4 @@
-#include "readers/copilot/dw-copilot-events.h"
+#include "readers/copilot/dw-copilot-private.h"
 
 #include "model/dw-notice.h"
 #include "readers/common/dw-openai.h"

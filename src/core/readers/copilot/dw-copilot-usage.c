@@ -1,4 +1,4 @@
-#include "readers/copilot/dw-copilot-usage.h"
+#include "readers/copilot/dw-copilot-private.h"
 
 #include "readers/common/dw-openai.h"
 

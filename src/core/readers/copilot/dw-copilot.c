@@ -1,8 +1,7 @@
 /* A Copilot log holds the events of a session and of all its subagents, so it is a container. Its
  * members are "FOLDER" and "FOLDER/SUBAGENT". */
 #include "readers/common/dw-openai.h"
-#include "readers/copilot/dw-copilot-events.h"
-#include "readers/copilot/dw-copilot-usage.h"
+#include "readers/copilot/dw-copilot-private.h"
 #include "records/dw-yaml.h"
 #include "json/dw-json-writer.h"
 

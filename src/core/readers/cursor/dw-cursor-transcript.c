@@ -2,7 +2,7 @@
 #include "readers/common/dw-decode.h"
 #include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
-#include "readers/cursor/dw-cursor.h"
+#include "readers/cursor/dw-cursor-private.h"
 #include "json/dw-json-writer.h"
 
 #include <string.h>

@@ -1,9 +1,8 @@
-#include "readers/cursor/dw-cursor-turns.h"
+#include "readers/cursor/dw-cursor-private.h"
 
 #include "readers/common/dw-decode.h"
 #include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
-#include "readers/cursor/dw-cursor-blobs.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "readers/cursor/dw-cursor.h"
+#include "readers/cursor/dw-cursor-private.h"
 
 #include "readers/common/dw-decode.h"
 #include "readers/common/dw-openai.h"

@@ -1,10 +1,70 @@
-#include "readers/gemini/dw-gemini-private.h"
-
+/* Turns Gemini CLI's messages into events. */
 #include "readers/common/dw-gemini-parts.h"
 #include "readers/common/dw-injected.h"
 #include "readers/common/dw-openai.h"
+#include "readers/gemini/dw-gemini-private.h"
 
 #include <string.h>
+
+/* A compaction keeps the latest turns by writing them again after its summary, under new ids and
+ * without their times, thoughts or tokens. Only their text tells them from new messages. */
+
+static guint64
+hash_message (const DwJson *record)
+{
+  g_autofree char *text =
+      g_strstrip (dw_gemini_parts_dup_text (dw_json_member (record, "content")));
+
+  return dw_hash (text, strlen (text), (guint64) dw_json_equals (record, "type", "gemini"));
+}
+
+/* Copies can only come between a summary, which is the last standing message, and the next change
+ * to the list or answer of a model. */
+static void
+begin_copies (DwGemini *self)
+{
+  dw_gemini_end_copies (self);
+  self->n_summarised = self->standing->len - 1;
+}
+
+/* The position after the last message before @end that has this hash, or 0. */
+static guint
+find_original (const DwGemini *self, guint64 hash, guint end)
+{
+  while (end > 0 && ((DwGeminiMessage *) g_ptr_array_index (self->standing, end - 1))->hash != hash)
+    end--;
+  return end;
+}
+
+static gboolean
+is_copy (DwGemini *self, const DwGeminiMessage *message, const DwJson *record)
+{
+  if (dw_json_string (record, "model") != NULL)
+    dw_gemini_end_copies (self);
+  return find_original (self, message->hash, self->n_summarised) > 0;
+}
+
+/* A later rewind names the copy, so that takes over the events of its original. */
+void
+dw_gemini_end_copies (DwGemini *self)
+{
+  guint end = self->n_summarised;
+
+  for (guint i = self->standing->len; end > 0 && i-- > self->n_summarised;)
+    {
+      DwGeminiMessage *copy = g_ptr_array_index (self->standing, i);
+      guint found = copy->is_copy ? find_original (self, copy->hash, end) : 0;
+      DwGeminiMessage *original;
+
+      if (found == 0)
+        continue;
+
+      end = found - 1;
+      original = g_ptr_array_index (self->standing, end);
+      g_array_append_vals (copy->events, original->events->data, original->events->len);
+    }
+  self->n_summarised = 0;
+}
 
 #define SHELL_OPENING "I ran the following shell command:\n```sh\n"
 #define SHELL_RESULT "\n```\n\nThis produced the following result:\n```\n"
@@ -81,7 +141,7 @@ read_user (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
   if (self->expects_thanks)
     {
       dw_pass_add (self->pass, DW_EVENT_COMPACTION, text);
-      dw_gemini_begin_copies (self);
+      begin_copies (self);
     }
   else if (dw_chat_starts_with (text, remarks))
     dw_injected_add (self->pass, text, -1);
@@ -281,9 +341,9 @@ dw_gemini_read_message (DwGemini *self, const DwJson *record)
   if (is_new)
     message = add_message (self, id);
 
-  message->hash = dw_gemini_hash_message (record);
+  message->hash = hash_message (record);
   if (is_new && !self->expects_thanks)
-    message->is_copy = dw_gemini_is_copy (self, message, record);
+    message->is_copy = is_copy (self, message, record);
   if (message->is_copy)
     return;
 

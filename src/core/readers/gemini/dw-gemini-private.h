@@ -33,12 +33,6 @@ void dw_gemini_read_message (DwGemini *self, const DwJson *record);
 /* Applies one update of a "$patch". */
 void dw_gemini_read_update (DwGemini *self, const DwJson *update);
 
-guint64 dw_gemini_hash_message (const DwJson *record);
-
-/* Copies can only come between a summary, which is the last standing message, and the next change
- * to the list or answer of a model. */
-void dw_gemini_begin_copies (DwGemini *self);
-gboolean dw_gemini_is_copy (DwGemini *self, const DwGeminiMessage *message, const DwJson *record);
 void dw_gemini_end_copies (DwGemini *self);
 
 G_END_DECLS

@@ -1,4 +1,4 @@
-#include "readers/kimi/dw-kimi-history.h"
+#include "readers/kimi/dw-kimi-private.h"
 
 typedef struct
 {

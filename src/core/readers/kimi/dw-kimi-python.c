@@ -1,7 +1,7 @@
 /* The Python CLI kept "sessions/MD5/ID/" with the model's context and, later, a log of the whole
  * session. The first builds had only "sessions/MD5/ID.jsonl", which is the context. */
 #include "readers/common/dw-openai.h"
-#include "readers/kimi/dw-kimi.h"
+#include "readers/kimi/dw-kimi-private.h"
 
 #include <string.h>
 

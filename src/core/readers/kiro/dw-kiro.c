@@ -1,4 +1,4 @@
-#include "readers/kiro/dw-kiro.h"
+#include "readers/kiro/dw-kiro-private.h"
 
 #include "model/dw-notice.h"
 #include "readers/common/dw-openai.h"

@@ -1,4 +1,4 @@
-#include "readers/opencode/dw-opencode-messages.h"
+#include "readers/opencode/dw-opencode-private.h"
 
 #include "readers/common/dw-openai.h"
 

@@ -1,6 +1,6 @@
 /* OpenCode keeps its sessions in one database since 1.2, and before that in a file for each
  * session, message and part. */
-#include "readers/opencode/dw-opencode-messages.h"
+#include "readers/opencode/dw-opencode-private.h"
 
 #include <string.h>
 

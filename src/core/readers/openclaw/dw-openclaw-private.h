@@ -29,7 +29,4 @@ void dw_openclaw_transcript_add (DwOpenclawTranscript *self, const DwJson *entry
 /* Marks abandoned branches, and clears @self. */
 void dw_openclaw_transcript_finish (DwOpenclawTranscript *self);
 
-/* A session of the database. */
-void dw_openclaw_read_rows (DwPass *pass, const DwFile *file);
-
 G_END_DECLS

@@ -7,7 +7,4 @@ G_BEGIN_DECLS
 
 void dw_cline_read_task (DwPass *pass);
 
-/* Reads the "api_conversation_history.json" of a task. */
-void dw_cline_add_conversation (DwPass *pass, const DwJson *messages);
-
 G_END_DECLS
