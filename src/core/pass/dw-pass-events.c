@@ -120,6 +120,15 @@ dw_pass_add (DwPass *self, DwEventKind kind, const char *text)
   return event;
 }
 
+void
+dw_pass_add_error (DwPass *self, const char *text)
+{
+  DwEventId event = dw_pass_add (self, DW_EVENT_NOTICE, text);
+
+  if (event != DW_EVENT_NONE)
+    dw_pass_mark (self, event, event + 1, DW_EVENT_ERROR, TRUE);
+}
+
 DwEventId
 dw_pass_add_image (DwPass *self, const char *media_type, const DwJson *data,
                    const char *description)
@@ -210,15 +219,34 @@ dw_pass_find_call (DwPass *self, const char *call_id)
   return DW_EVENT_NONE;
 }
 
-void
-dw_pass_set_result (DwPass *self, DwEventId event, const char *output, gboolean is_error)
+DwEventId
+dw_pass_ensure_call (DwPass *self, const char *call_id, const char *name)
 {
-  if (event == DW_EVENT_NONE)
+  DwEventId call = dw_pass_find_call (self, call_id);
+
+  return call != DW_EVENT_NONE ? call : dw_pass_add_call (self, call_id, name, NULL);
+}
+
+void
+dw_pass_answer_event (DwPass *self, DwEventId event, const char *output, gboolean is_error)
+{
+  if (event == DW_EVENT_NONE && dw_text_is_blank (output))
     return;
+  if (event == DW_EVENT_NONE)
+    event = dw_pass_add_call (self, NULL, NULL, NULL);
 
   dw_pass_update (self, event, DW_FIELD_OUTPUT, output);
   dw_pass_mark (self, event, event + 1, DW_EVENT_ANSWERED, TRUE);
   dw_pass_mark (self, event, event + 1, DW_EVENT_ERROR, is_error);
+}
+
+DwEventId
+dw_pass_answer_call (DwPass *self, const char *call_id, const char *output, gboolean is_error)
+{
+  DwEventId call = dw_pass_ensure_call (self, call_id, NULL);
+
+  dw_pass_answer_event (self, call, output, is_error);
+  return call;
 }
 
 void
@@ -355,6 +383,62 @@ void
 dw_pass_add_global_usage (DwPass *self, const char *key, const DwTokens *tokens, double cost)
 {
   add_usage (self, key, TRUE, tokens, cost);
+}
+
+/* The first of the alternatives in @paths that is there and not null. */
+static const DwJson *
+find_value (const DwJson *object, const char *paths)
+{
+  while (object != NULL && paths != NULL)
+    {
+      const char *bar = strchr (paths, '|');
+      g_autofree char *first = bar != NULL ? g_strndup (paths, (gsize) (bar - paths)) : NULL;
+      const DwJson *value = dw_json_get (object, first != NULL ? first : paths);
+
+      if (value != NULL && value->type != DW_JSON_NULL)
+        return value;
+      paths = bar != NULL ? bar + 1 : NULL;
+    }
+  return NULL;
+}
+
+static gint64
+read_count (const DwJson *usage, const char *paths)
+{
+  gint64 count = dw_json_int (find_value (usage, paths), NULL);
+
+  return CLAMP (count, 0, MAX_TOKENS);
+}
+
+DwTokens
+dw_token_paths_read (const DwTokenPaths *self, const DwJson *record)
+{
+  const DwJson *usage = self->usage != NULL ? find_value (record, self->usage) : record;
+  DwTokens tokens = {
+    .input = read_count (usage, self->input),
+    .output = read_count (usage, self->output) + read_count (usage, self->reasoning),
+    .cache_read = read_count (usage, self->cache_read),
+    .cache_write = read_count (usage, self->cache_write),
+  };
+
+  if (self->input_has_cache && tokens.input >= tokens.cache_read + tokens.cache_write)
+    tokens.input -= tokens.cache_read + tokens.cache_write;
+  return tokens;
+}
+
+gboolean
+dw_pass_add_usage_from (DwPass *self, const char *key, const DwJson *record,
+                        const DwTokenPaths *paths)
+{
+  DwTokens tokens = dw_token_paths_read (paths, record);
+  const DwJson *cost = find_value (record, paths->cost);
+  double dollars = dw_json_is_number (cost) ? dw_json_double (cost, NULL) : DW_COST_UNKNOWN;
+
+  if (dw_tokens_get_total (&tokens) == 0 && dollars <= 0)
+    return FALSE;
+
+  add_usage (self, key, paths->has_global_keys, &tokens, dollars);
+  return TRUE;
 }
 
 void

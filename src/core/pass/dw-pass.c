@@ -166,6 +166,10 @@ finish_session (DwPass *self)
   dw_pass_sum_events (self);
   dw_pass_sum_usage (self);
 
+  /* A reader looked for the name of a folder, and the file lies less deep. */
+  if (g_strcmp0 (session->id, "") == 0)
+    dw_text_update (&session->id, main->path);
+
   /* These may come from a file's name. */
   make_valid (&session->id);
   make_valid (&session->parent_id);

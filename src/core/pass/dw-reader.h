@@ -111,6 +111,9 @@ void dw_pass_set_inherited (DwPass *self, gboolean inherited);
  * takes an event ignores that id. */
 DwEventId dw_pass_add (DwPass *self, DwEventKind kind, const char *text);
 
+/* A notice that something failed. */
+void dw_pass_add_error (DwPass *self, const char *text);
+
 /* @data is a string of the current record, in base64 or as a data: URL. It may be NULL, as for an
  * image that is only named. */
 DwEventId dw_pass_add_image (DwPass *self, const char *media_type, const DwJson *data,
@@ -127,9 +130,19 @@ DwEventId dw_pass_add_call (DwPass *self, const char *call_id, const char *name,
 DwEventId dw_pass_add_call_text (DwPass *self, const char *call_id, const char *name,
                                  const char *input);
 
-/* The latest call with this id, or DW_EVENT_NONE. */
+/* Gives a result to the latest call with this id, and returns that call. If there is none, as after
+ * a damaged line, a call named "tool" is added, so that the result is not lost. */
+DwEventId dw_pass_answer_call (DwPass *self, const char *call_id, const char *output,
+                               gboolean is_error);
+
+/* The same for an event that the reader already holds: a command, or a call that has no id.
+ * DW_EVENT_NONE adds a call too, unless @output is blank. */
+void dw_pass_answer_event (DwPass *self, DwEventId event, const char *output, gboolean is_error);
+
+/* The latest call with this id. If there is none, the first returns DW_EVENT_NONE and the second
+ * adds one named @name. */
 DwEventId dw_pass_find_call (DwPass *self, const char *call_id);
-void dw_pass_set_result (DwPass *self, DwEventId event, const char *output, gboolean is_error);
+DwEventId dw_pass_ensure_call (DwPass *self, const char *call_id, const char *name);
 
 /* Replaces one field of an earlier event. */
 void dw_pass_update (DwPass *self, DwEventId event, DwField field, const char *text);
@@ -150,6 +163,31 @@ void dw_pass_add_usage (DwPass *self, const char *key, const DwTokens *tokens, d
 /* The same, for a key that no other response anywhere has. If copies of the session repeat it, it
  * counts in only one of them. */
 void dw_pass_add_global_usage (DwPass *self, const char *key, const DwTokens *tokens, double cost);
+
+/* Where a record has its token counts. Each path is dotted, may list alternatives as "a|b", and
+ * may be NULL. */
+typedef struct
+{
+  const char *usage; /* The object that holds the five counts; NULL for the record itself. */
+  const char *input;
+  const char *output;
+  const char *reasoning; /* Only if @output leaves it out. */
+  const char *cache_read;
+  const char *cache_write;
+  const char *cost; /* In dollars; a path from the record. */
+  gboolean
+      input_has_cache; /* The cache counts are subtracted from @input, if it is large enough. */
+  gboolean has_global_keys; /* See dw_pass_add_global_usage(). */
+} DwTokenPaths;
+
+/* Counts the response in @record, unless it has neither tokens nor a cost, as when it failed at
+ * once. Returns whether it had any. */
+gboolean dw_pass_add_usage_from (DwPass *self, const char *key, const DwJson *record,
+                                 const DwTokenPaths *paths);
+
+/* For a reader that corrects or compares counts before it adds them. They are bounded, so that
+ * sums cannot overflow. */
+DwTokens dw_token_paths_read (const DwTokenPaths *self, const DwJson *record);
 
 /* Going on in a growing file
  *

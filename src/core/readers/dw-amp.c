@@ -22,7 +22,7 @@ read_header (DwSession *session, const DwJson *thread)
   dw_text_update (&session->title, dw_json_string (thread, "title"));
   dw_text_update (&session->writer_version,
                   dw_json_string (thread, "env.initial.platform.clientVersion"));
-  session->cwd = dw_extract_path (dw_json_get (tree, "uri"));
+  session->cwd = dw_reader_dup_path (dw_json_get (tree, "uri"));
   if (ref != NULL && g_str_has_prefix (ref, BRANCH_PREFIX))
     dw_text_update (&session->branch, ref + strlen (BRANCH_PREFIX));
 
@@ -47,11 +47,11 @@ read_result (DwPass *pass, const DwJson *block)
   if (result == NULL && (status == NULL || g_str_equal (status, "in-progress")))
     return;
 
-  output = dw_extract_output (dw_chat_pick (run, "result", "error", "reason", NULL));
-  dw_pass_set_result (pass, dw_pass_find_call (pass, dw_json_string (block, "toolUseID")), output,
-                      !dw_json_equals (run, "status", "done") || dw_extract_has_failed (result));
+  output = dw_reader_dup_output (dw_reader_pick (run, "result", "error", "reason", NULL));
+  dw_pass_answer_call (pass, dw_json_string (block, "toolUseID"), output,
+                       !dw_json_equals (run, "status", "done") || dw_reader_has_failed (result));
   if (dw_json_is (result, DW_JSON_ARRAY))
-    dw_chat_add_images (pass, result);
+    dw_openai_add_images (pass, result);
 }
 
 static void
@@ -69,28 +69,31 @@ read_block (DwPass *pass, const DwJson *block, DwEventKind speaker)
     read_result (pass, block);
   else if (dw_json_equals (block, "type", "tool_search_tool_result"))
     {
-      const DwJson *id = dw_chat_pick (block, "toolUseID", "tool_use_id", NULL);
-      g_autofree char *output = dw_extract_output (dw_json_get (block, "content"));
+      const DwJson *id = dw_reader_pick (block, "toolUseID", "tool_use_id", NULL);
+      g_autofree char *output = dw_reader_dup_output (dw_json_get (block, "content"));
 
-      dw_pass_set_result (pass, dw_pass_find_call (pass, dw_json_string (id, NULL)), output, FALSE);
+      dw_pass_answer_call (pass, dw_json_string (id, NULL), output, FALSE);
     }
   else if (dw_json_equals (block, "type", "image"))
     dw_pass_add_image (
         pass,
-        dw_json_string (dw_chat_pick (block, "source.mediaType", "source.media_type", NULL), NULL),
+        dw_json_string (dw_reader_pick (block, "source.mediaType", "source.media_type", NULL),
+                        NULL),
         dw_json_get (block, "source.data"), dw_json_string (block, "source.url"));
 }
+
+static const DwTokenPaths token_paths = {
+  .input = "inputTokens",
+  .output = "outputTokens",
+  .cache_read = "cacheReadInputTokens",
+  .cache_write = "cacheCreationInputTokens",
+};
 
 static void
 read_usage (DwPass *pass, const DwJson *usage)
 {
   const char *model = dw_json_string (usage, "model");
-  DwTokens tokens = {
-    .input = dw_chat_get_count (usage, "inputTokens", NULL),
-    .output = dw_chat_get_count (usage, "outputTokens", NULL),
-    .cache_read = dw_chat_get_count (usage, "cacheReadInputTokens", NULL),
-    .cache_write = dw_chat_get_count (usage, "cacheCreationInputTokens", NULL),
-  };
+  DwTokens tokens = dw_token_paths_read (&token_paths, usage);
 
   /* OpenAI bills no cache writes: Amp puts the uncached input in their place. */
   if (model != NULL && g_str_has_prefix (model, "gpt-"))
@@ -98,14 +101,16 @@ read_usage (DwPass *pass, const DwJson *usage)
       tokens.input += tokens.cache_write;
       tokens.cache_write = 0;
     }
-  dw_chat_add_usage (pass, &tokens, NULL);
+  if (dw_tokens_get_total (&tokens) > 0)
+    dw_pass_add_usage (pass, NULL, &tokens, DW_COST_UNKNOWN);
 }
 
 static void
 read_message (DwPass *pass, const DwJson *message)
 {
   DwSession *session = dw_pass_get_session (pass);
-  gint64 time = dw_json_time (dw_chat_pick (message, "usage.timestamp", "meta.sentAt", NULL), NULL);
+  gint64 time =
+      dw_json_time (dw_reader_pick (message, "usage.timestamp", "meta.sentAt", NULL), NULL);
   DwEventKind speaker = DW_EVENT_CONTEXT;
 
   if (dw_json_equals (message, "role", "user"))
@@ -121,7 +126,7 @@ read_message (DwPass *pass, const DwJson *message)
   DW_JSON_FOREACH (block, dw_json_get (message, "content"))
     read_block (pass, block, speaker);
   if (dw_json_equals (message, "state.type", "error"))
-    dw_chat_add_error (pass, dw_json_string (message, "state.error.message"));
+    dw_pass_add_error (pass, dw_json_string (message, "state.error.message"));
   read_usage (pass, dw_json_get (message, "usage"));
 }
 
@@ -132,7 +137,7 @@ read_thread (DwPass *pass)
   g_autoptr (DwJson) thread = dw_decode_json_file (pass, "thread", path);
   DwSession *session = dw_pass_get_session (pass);
 
-  session->id = dw_extract_stem (path);
+  session->id = dw_reader_dup_stem (path);
   read_header (session, dw_decode_submit (pass, "thread", thread, not_in_header));
   DW_JSON_FOREACH (message, dw_json_get (thread, "messages"))
     read_message (pass, dw_decode_submit (pass, "message", message, NULL));

@@ -1,6 +1,5 @@
 /* Code Puppy: pydantic-ai's messages, as JSON or in a pickle that is only ever read as data. */
 #include "readers/common/dw-decode.h"
-#include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
 #include "records/dw-pickle.h"
 
@@ -50,7 +49,7 @@ skip_instructions (DwPass *pass, const char *text, const char *instructions)
     return text + strlen (instructions) + strspn (text + strlen (instructions), "\n");
 
   if (session->title == NULL && dw_pass_get_next_event (pass) <= 1 && last_paragraph != NULL &&
-      last_paragraph - text > MIN_SYSTEM_PROMPT && dw_chat_starts_with (text, openings) &&
+      last_paragraph - text > MIN_SYSTEM_PROMPT && dw_reader_starts_with (text, openings) &&
       !dw_text_is_blank (last_paragraph))
     session->title = dw_text_to_line (last_paragraph, 120);
   return text;
@@ -82,7 +81,8 @@ read_prompt (DwPass *pass, const DwJson *content, const char *instructions)
   g_autoptr (GString) text = g_string_new (dw_json_string (content, NULL));
 
   DW_JSON_FOREACH (item, content)
-    dw_extract_join (text, dw_json_string (item, item->type == DW_JSON_STRING ? NULL : "content"));
+    dw_reader_join (text, DW_READER_OWN_LINE,
+                    dw_json_string (item, item->type == DW_JSON_STRING ? NULL : "content"));
   dw_pass_add (pass, DW_EVENT_USER, skip_instructions (pass, text->str, instructions));
   DW_JSON_FOREACH (item, content)
     read_attachment (pass, item);
@@ -94,22 +94,22 @@ read_result (DwPass *pass, const DwJson *part, gboolean is_retry)
   const DwJson *content = dw_json_get (part, "content");
   const char *name = dw_json_string (part, "tool_name");
   const char *outcome = dw_json_string (part, "outcome");
-  DwEventId call = dw_pass_find_call (pass, dw_json_string (part, "tool_call_id"));
-  g_autofree char *output = dw_extract_output (content);
+  const char *id = dw_json_string (part, "tool_call_id");
+  g_autofree char *output = dw_reader_dup_output (content);
+  DwEventId call;
 
   /* The library also asks again for an answer that it could not use. */
-  if (call == DW_EVENT_NONE && name == NULL)
+  if (name == NULL && dw_pass_find_call (pass, id) == DW_EVENT_NONE)
     {
-      dw_chat_add_error (pass, output);
+      dw_pass_add_error (pass, output);
       return;
     }
 
-  if (call == DW_EVENT_NONE)
-    call = dw_pass_add_call (pass, NULL, name, NULL);
-  dw_pass_set_result (pass, call, output,
-                      is_retry || (outcome != NULL && !g_str_equal (outcome, "success")) ||
-                          dw_extract_has_failed (content) ||
-                          !dw_text_is_blank (dw_json_string (content, "error")));
+  call = dw_pass_ensure_call (pass, id, name);
+  dw_pass_answer_event (pass, call, output,
+                        is_retry || (outcome != NULL && !g_str_equal (outcome, "success")) ||
+                            dw_reader_has_failed (content) ||
+                            !dw_text_is_blank (dw_json_string (content, "error")));
   if (name != NULL && g_str_has_prefix (name, "invoke_agent"))
     dw_pass_update (pass, call, DW_FIELD_SUBAGENT, dw_json_string (content, "session_id"));
 }
@@ -118,7 +118,7 @@ static void
 read_part (DwPass *pass, const DwJson *part, const DwJson *message)
 {
   const char *kind = dw_json_string (part, "part_kind");
-  const DwJson *time = dw_chat_pick (part, "timestamp", NULL);
+  const DwJson *time = dw_reader_pick (part, "timestamp", NULL);
 
   /* The provider's own tools are called and answered like the others. */
   if (kind != NULL && g_str_has_prefix (kind, "builtin-"))
@@ -142,10 +142,19 @@ read_part (DwPass *pass, const DwJson *part, const DwJson *message)
     read_attachment (pass, dw_json_get (part, "content"));
   else if (g_strcmp0 (kind, "tool-call") == 0)
     dw_pass_add_call (pass, dw_json_string (part, "tool_call_id"),
-                      dw_json_string (part, "tool_name"), dw_chat_pick (part, "args", NULL));
+                      dw_json_string (part, "tool_name"), dw_reader_pick (part, "args", NULL));
   else if (g_strcmp0 (kind, "tool-return") == 0 || g_strcmp0 (kind, "retry-prompt") == 0)
     read_result (pass, part, g_str_equal (kind, "retry-prompt"));
 }
+
+static const DwTokenPaths token_paths = {
+  .usage = "usage",
+  .input = "input_tokens",
+  .output = "output_tokens",
+  .cache_read = "cache_read_tokens",
+  .cache_write = "cache_write_tokens",
+  .input_has_cache = TRUE,
+};
 
 /* A snapshot repeats the responses of the session that it was saved from. */
 static void
@@ -155,14 +164,7 @@ read_usage (DwPass *pass, const DwJson *message)
   const char *time = dw_json_string (message, "timestamp");
   const char *cost = dw_json_string (message, "usage.cost"); /* A decimal, as text. */
   g_autofree char *key = NULL;
-  DwTokens tokens = {
-    .input = dw_chat_get_count (message, "usage.input_tokens", NULL),
-    .output = dw_chat_get_count (message, "usage.output_tokens", NULL),
-    .cache_read = dw_chat_get_count (message, "usage.cache_read_tokens", NULL),
-    .cache_write = dw_chat_get_count (message, "usage.cache_write_tokens", NULL),
-  };
-
-  dw_chat_subtract_cache (&tokens);
+  DwTokens tokens = dw_token_paths_read (&token_paths, message);
 
   /* Local servers number their responses from a small range. */
   if (id != NULL && time != NULL)
@@ -211,7 +213,7 @@ read_session (DwPass *pass)
   DwSession *session = dw_pass_get_session (pass);
   g_autoptr (DwJson) document = NULL;
 
-  session->id = dw_extract_stem (file->path);
+  session->id = dw_reader_dup_stem (file->path);
   read_sidecars (pass);
 
   document =

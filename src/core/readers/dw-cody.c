@@ -104,15 +104,15 @@ read_step (DwPass *pass, const DwJson *step)
         return;
       call = dw_pass_add_call (pass, dw_json_string (step, "id"), title, NULL);
       if (!dw_json_equals (step, "state", "pending"))
-        dw_pass_set_result (pass, call, error != NULL ? error : content, has_failed);
+        dw_pass_answer_event (pass, call, error != NULL ? error : content, has_failed);
       return;
     }
 
-  dw_extract_join (text, title);
-  dw_extract_join (text, content);
-  dw_extract_join (text, error);
+  dw_reader_join (text, DW_READER_OWN_LINE, title);
+  dw_reader_join (text, DW_READER_OWN_LINE, content);
+  dw_reader_join (text, DW_READER_OWN_LINE, error);
   if (has_failed)
-    dw_chat_add_error (pass, text->str);
+    dw_pass_add_error (pass, text->str);
   else
     dw_pass_add (pass, DW_EVENT_NOTICE, text->str);
 }
@@ -120,11 +120,11 @@ read_step (DwPass *pass, const DwJson *step)
 static void
 read_attachment (DwPass *pass, const DwJson *item)
 {
-  g_autofree char *path = dw_extract_path (dw_json_get (item, "uri"));
+  g_autofree char *path = dw_reader_dup_path (dw_json_get (item, "uri"));
   g_autoptr (GString) text = g_string_new (path);
 
-  dw_extract_join (text, dw_json_string (item, "content"));
-  dw_extract_join (text, dw_json_string (item, "repoId"));
+  dw_reader_join (text, DW_READER_OWN_LINE, dw_json_string (item, "content"));
+  dw_reader_join (text, DW_READER_OWN_LINE, dw_json_string (item, "repoId"));
   dw_pass_add (pass, DW_EVENT_CONTEXT, text->str);
 }
 
@@ -132,15 +132,15 @@ static void
 read_part (DwPass *pass, const DwJson *part)
 {
   if (dw_json_equals (part, "type", "tool_call"))
-    dw_chat_add_call (pass, dw_json_get (part, "tool_call"));
+    dw_openai_add_call (pass, dw_json_get (part, "tool_call"));
   else if (dw_json_equals (part, "type", "tool_result"))
-    dw_chat_set_result (pass, dw_json_string (part, "tool_result.id"),
-                        dw_json_get (part, "tool_result.content"), FALSE);
+    dw_openai_add_result (pass, dw_json_string (part, "tool_result.id"),
+                          dw_json_get (part, "tool_result.content"), FALSE);
   else if (dw_json_equals (part, "type", "context_file") ||
            dw_json_equals (part, "type", "context_repo"))
     read_attachment (pass, part);
   else
-    dw_chat_add_image (pass, part);
+    dw_openai_add_image (pass, part);
 }
 
 static DwEventKind
@@ -160,7 +160,7 @@ static void
 read_message (DwPass *pass, const DwJson *message)
 {
   const char *text = dw_json_string (message, "text");
-  g_autofree char *parts = dw_chat_dup_text (dw_json_get (message, "content"));
+  g_autofree char *parts = dw_reader_dup_text (dw_json_get (message, "content"));
   DwEventKind kind = get_kind (message);
 
   if (dw_text_is_blank (text))
@@ -185,7 +185,7 @@ read_message (DwPass *pass, const DwJson *message)
     read_attachment (pass, item);
   DW_JSON_FOREACH (step, dw_json_get (message, "processes"))
     read_step (pass, step);
-  dw_chat_add_error (pass, dw_json_string (message, "error.message"));
+  dw_pass_add_error (pass, dw_json_string (message, "error.message"));
 }
 
 static void
@@ -221,6 +221,9 @@ static void
 read_member (DwPass *pass)
 {
   GBytes *content = dw_pass_get_member_content (pass);
+
+  if (dw_pass_get_unit (pass)->member == NULL)
+    return;
 
   if (content != NULL)
     read_chat (pass, dw_pass_submit (pass, "chat", g_bytes_get_data (content, NULL), -1));

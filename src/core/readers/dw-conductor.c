@@ -2,7 +2,7 @@
  * and has a copy of the messages, which the index lists only once the agent's own file is gone. */
 #include "readers/common/dw-anthropic.h"
 #include "readers/common/dw-injected.h"
-#include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
@@ -35,7 +35,7 @@ static char *
 dup_worktree (DwPass *pass, const DwJson *workspace, const DwJson *repository)
 {
   const char *city =
-      dw_chat_pick_string (workspace, "directory_name", "DEPRECATED_directory_name", NULL);
+      dw_reader_pick_string (workspace, "directory_name", "DEPRECATED_directory_name", NULL);
   const char *name = dw_json_string (repository, "name");
   const char *path = dw_json_string (repository, "root_path");
   g_autoptr (DwJson) setting = NULL;
@@ -81,13 +81,15 @@ read_user (DwPass *pass, const DwJson *content)
 {
   g_autoptr (GString) typed = g_string_new (NULL);
 
-  dw_injected_sift (pass, dw_json_string (content, NULL), wrappers, typed);
+  dw_injected_strip (pass, dw_json_string (content, NULL), wrappers, DW_INJECTED_AT_LINE_START,
+                     typed);
   DW_JSON_FOREACH (block, content)
     {
       if (dw_json_equals (block, "type", "tool_result"))
         dw_anthropic_add_result (pass, block, NULL, FALSE);
       else
-        dw_injected_sift (pass, dw_json_string (block, "text"), wrappers, typed);
+        dw_injected_strip (pass, dw_json_string (block, "text"), wrappers,
+                           DW_INJECTED_AT_LINE_START, typed);
     }
   dw_pass_add (pass, DW_EVENT_USER, typed->str);
   dw_anthropic_add_media (pass, content);
@@ -106,15 +108,19 @@ read_assistant (DwPass *pass, const DwJson *message)
 }
 
 /* "total_cost_usd" may be a running total, so only the cost of the turn itself is taken. */
+static const DwTokenPaths token_paths = {
+  DW_ANTHROPIC_TOKEN_PATHS,
+  .usage = "usage",
+  .cost = "conductor_sdk_metadata.marginalCostUsd",
+};
+
 static void
 read_result (DwPass *pass, const DwJson *event)
 {
-  DwTokens tokens = dw_anthropic_get_tokens (dw_json_member (event, "usage"));
-
   if (dw_json_bool (event, "is_error"))
-    dw_chat_add_error (pass, dw_chat_pick_string (event, "result", "subtype", NULL));
+    dw_pass_add_error (pass, dw_reader_pick_string (event, "result", "subtype", NULL));
   dw_pass_set_model (pass, dw_pass_get_session (pass)->model);
-  dw_chat_add_usage (pass, &tokens, dw_json_get (event, "conductor_sdk_metadata.marginalCostUsd"));
+  dw_pass_add_usage_from (pass, NULL, event, &token_paths);
 }
 
 static void
@@ -143,7 +149,7 @@ is_event (const DwJson *row)
   if (!dw_json_equals (row, "role", "user"))
     return g_str_has_prefix (dw_json_string (row, "content"), "{");
 
-  event = dw_chat_parse_embedded (dw_json_string (row, "content"));
+  event = dw_reader_parse_embedded (dw_json_string (row, "content"));
   return dw_json_string (event, "type") != NULL && (dw_json_member (event, "session_id") != NULL ||
                                                     dw_json_get (event, "message.role") != NULL);
 }
@@ -153,7 +159,7 @@ read_message (DwPass *pass, const DwJson *row)
 {
   const DwJson *content = dw_json_member (row, "content");
 
-  dw_pass_set_time (pass, dw_json_time (dw_chat_pick (row, "sent_at", "created_at", NULL), NULL));
+  dw_pass_set_time (pass, dw_json_time (dw_reader_pick (row, "sent_at", "created_at", NULL), NULL));
   dw_pass_set_model (pass, NULL);
   if (is_event (row))
     read_event (pass, dw_pass_submit (pass, "event", content->string, content->length));

@@ -1,5 +1,6 @@
 /* Continue: one document for each session, from the CLI or from an editor. It has no times. */
 #include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
@@ -13,31 +14,20 @@ typedef struct
 } History;
 
 /* The CLI keeps its provider's spelling, and the editors have their own. */
-static DwTokens
-get_tokens (const DwJson *usage)
-{
-  const DwJson *details =
-      dw_chat_pick (usage, "prompt_tokens_details", "promptTokensDetails", NULL);
-  DwTokens tokens = {
-    .input = dw_chat_get_count (usage, "prompt_tokens", "promptTokens", NULL),
-    .output = dw_chat_get_count (usage, "completion_tokens", "completionTokens", NULL),
-    .cache_read =
-        dw_chat_get_count (details, "cache_read_tokens", "cached_tokens", "cachedTokens", NULL),
-    .cache_write = dw_chat_get_count (details, "cache_write_tokens", "cacheWriteTokens", NULL),
-  };
-
-  dw_chat_subtract_cache (&tokens);
-  return tokens;
-}
+static const DwTokenPaths token_paths = {
+  .input = "prompt_tokens|promptTokens",
+  .output = "completion_tokens|completionTokens",
+  .cache_read = "prompt_tokens_details.cache_read_tokens|prompt_tokens_details.cached_tokens|"
+                "promptTokensDetails.cachedTokens",
+  .cache_write = "prompt_tokens_details.cache_write_tokens|promptTokensDetails.cacheWriteTokens",
+  .input_has_cache = TRUE,
+};
 
 /* Continue prices models that it does not know, so its costs are left out. */
 static void
 add_usage (History *self, const DwJson *usage)
 {
-  DwTokens tokens = get_tokens (usage);
-
-  self->has_usage |= dw_tokens_get_total (&tokens) > 0;
-  dw_chat_add_usage (self->pass, &tokens, NULL);
+  self->has_usage |= dw_pass_add_usage_from (self->pass, NULL, usage, &token_paths);
 }
 
 static void
@@ -46,7 +36,7 @@ add_prompt (History *self, const DwJson *item)
   const DwJson *content = dw_json_get (item, "message.content");
   gboolean is_nudge = self->follows_compaction && dw_json_equals (content, NULL, "continue");
 
-  dw_chat_add_content (self->pass, is_nudge ? DW_EVENT_CONTEXT : DW_EVENT_USER, content);
+  dw_openai_add_content (self->pass, is_nudge ? DW_EVENT_CONTEXT : DW_EVENT_USER, content);
   DW_JSON_FOREACH (attached, dw_json_member (item, "contextItems"))
     dw_pass_add (self->pass, DW_EVENT_CONTEXT, dw_json_string (attached, "content"));
 }
@@ -60,22 +50,17 @@ has_failed (const DwJson *state)
 static void
 add_call_state (History *self, const DwJson *state, DwEventId first_call)
 {
-  const DwJson *id = dw_chat_pick (state, "toolCallId", "toolCall.id", NULL);
+  const DwJson *id = dw_reader_pick (state, "toolCallId", "toolCall.id", NULL);
   DwEventId call = dw_pass_find_call (self->pass, dw_json_string (id, NULL));
   g_autoptr (GString) output = g_string_new (NULL);
 
   if (call == DW_EVENT_NONE || call < first_call)
-    call = dw_chat_add_call (self->pass, dw_json_member (state, "toolCall"));
+    call = dw_openai_add_call (self->pass, dw_json_member (state, "toolCall"));
 
   DW_JSON_FOREACH (part, dw_json_member (state, "output"))
-    {
-      const char *text = dw_json_string (part, "content");
-
-      if (text != NULL)
-        g_string_append_printf (output, "%s%s", output->len > 0 ? "\n" : "", text);
-    }
+    dw_reader_join (output, "\n", dw_json_string (part, "content"));
   if (output->len > 0 || has_failed (state) || dw_json_equals (state, "status", "done"))
-    dw_pass_set_result (self->pass, call, output->str, has_failed (state));
+    dw_pass_answer_event (self->pass, call, output->str, has_failed (state));
 }
 
 /* An editor repeats a result as an item of its own, which knows nothing of failure. */
@@ -88,7 +73,7 @@ add_result_item (History *self, const DwJson *message)
   DW_JSON_FOREACH (state, dw_json_member (self->previous, "toolCallStates"))
     if (id != NULL && dw_json_equals (state, "toolCallId", id))
       is_error = has_failed (state);
-  dw_chat_set_result (self->pass, id, dw_json_member (message, "content"), is_error);
+  dw_openai_add_result (self->pass, id, dw_json_member (message, "content"), is_error);
 }
 
 static void
@@ -110,10 +95,10 @@ add_reply (History *self, const DwJson *item)
 
   /* The CLI's summary is the whole of its item. */
   if (summary == NULL || !dw_json_equals (message, "content", summary))
-    dw_chat_add_content (self->pass, DW_EVENT_ASSISTANT, dw_json_member (message, "content"));
+    dw_openai_add_content (self->pass, DW_EVENT_ASSISTANT, dw_json_member (message, "content"));
 
   first_call = dw_pass_get_next_event (self->pass);
-  dw_chat_add_calls (self->pass, dw_json_member (message, "toolCalls"));
+  dw_openai_add_calls (self->pass, dw_json_member (message, "toolCalls"));
   DW_JSON_FOREACH (state, dw_json_member (item, "toolCallStates"))
     add_call_state (self, state, first_call);
   add_usage (self, dw_json_member (message, "usage"));
@@ -138,7 +123,7 @@ add_item (History *self, const DwJson *item)
     add_reply (self, item);
   else if (dw_json_equals (message, "role", "thinking") &&
            dw_json_string (message, "redactedThinking") == NULL)
-    dw_chat_add_content (self->pass, DW_EVENT_REASONING, dw_json_member (message, "content"));
+    dw_openai_add_content (self->pass, DW_EVENT_REASONING, dw_json_member (message, "content"));
 
   self->follows_compaction = !dw_text_is_blank (summary);
   if (self->follows_compaction)
@@ -149,10 +134,8 @@ add_item (History *self, const DwJson *item)
 static void
 add_counts (DwTokens *tokens, const DwJson *usage, int sign)
 {
-  DwTokens counts = {
-    .input = dw_chat_get_count (usage, "prompt_tokens", "promptTokens", NULL),
-    .output = dw_chat_get_count (usage, "completion_tokens", "completionTokens", NULL),
-  };
+  const DwTokenPaths uncached = { .input = token_paths.input, .output = token_paths.output };
+  DwTokens counts = dw_token_paths_read (&uncached, usage);
 
   dw_tokens_add (tokens, &counts, sign);
 }

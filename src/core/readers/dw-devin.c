@@ -2,6 +2,7 @@
  * are "SESSION" and "SESSION/SUBAGENT/TIP". */
 #include "pass/dw-reader.h"
 #include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 
 #define NO_NODE (-1)
 
@@ -110,29 +111,30 @@ add_prompt (Chain *self, const DwJson *message)
 {
   gboolean is_typed = dw_json_bool (message, "metadata.is_user_input") || self->expects_brief;
 
-  dw_chat_add_content (self->pass, is_typed ? DW_EVENT_USER : DW_EVENT_CONTEXT,
-                       dw_json_member (message, "content"));
+  dw_openai_add_content (self->pass, is_typed ? DW_EVENT_USER : DW_EVENT_CONTEXT,
+                         dw_json_member (message, "content"));
   self->expects_brief = FALSE;
 }
+
+static const DwTokenPaths message_paths = {
+  .usage = "metadata.metrics",
+  .input = "input_tokens",
+  .output = "output_tokens",
+  .cache_read = "cache_read_tokens",
+  .cache_write = "cache_creation_tokens",
+  .has_global_keys = TRUE,
+};
 
 /* A fork copies its source's messages with their ids. */
 static void
 add_usage (Chain *self, const DwJson *message)
 {
-  const DwJson *metrics = dw_json_get (message, "metadata.metrics");
   const char *id = dw_json_string (message, "message_id");
   g_autofree char *key =
       id != NULL ? g_strconcat (id, " ", dw_json_string (message, "metadata.created_at"), NULL)
                  : NULL;
-  DwTokens tokens = {
-    .input = dw_chat_get_count (metrics, "input_tokens", NULL),
-    .output = dw_chat_get_count (metrics, "output_tokens", NULL),
-    .cache_read = dw_chat_get_count (metrics, "cache_read_tokens", NULL),
-    .cache_write = dw_chat_get_count (metrics, "cache_creation_tokens", NULL),
-  };
 
-  if (dw_tokens_get_total (&tokens) > 0)
-    dw_pass_add_global_usage (self->pass, key, &tokens, DW_COST_UNKNOWN);
+  dw_pass_add_usage_from (self->pass, key, message, &message_paths);
 }
 
 static void
@@ -145,11 +147,11 @@ add_reply (Chain *self, const DwJson *message, gboolean is_summary)
     dw_text_update (&self->session->model, model);
 
   dw_pass_add (self->pass, DW_EVENT_REASONING, dw_json_string (message, "thinking.thinking"));
-  dw_chat_add_content (self->pass, is_summary ? DW_EVENT_COMPACTION : DW_EVENT_ASSISTANT,
-                       dw_json_member (message, "content"));
+  dw_openai_add_content (self->pass, is_summary ? DW_EVENT_COMPACTION : DW_EVENT_ASSISTANT,
+                         dw_json_member (message, "content"));
   DW_JSON_FOREACH (call, dw_json_member (message, "tool_calls"))
     {
-      dw_chat_add_call (self->pass, call);
+      dw_openai_add_call (self->pass, call);
       if (dw_json_string (call, "id") != NULL)
         g_hash_table_add (self->open_calls, g_strdup (dw_json_string (call, "id")));
     }
@@ -173,8 +175,8 @@ static void
 add_result (Chain *self, const DwJson *message)
 {
   const char *id = dw_json_string (message, "tool_call_id");
-  DwEventId call = dw_chat_set_result (self->pass, id, dw_json_member (message, "content"),
-                                       has_failed (message));
+  DwEventId call = dw_openai_add_result (self->pass, id, dw_json_member (message, "content"),
+                                         has_failed (message));
 
   dw_pass_update (self->pass, call, DW_FIELD_SUBAGENT,
                   dw_json_string (get_extension (message, "subagent/agent_id"), NULL));
@@ -199,7 +201,7 @@ add_node (Chain *self, const DwJson *node)
   if (dw_json_equals (message, "role", "user"))
     add_prompt (self, message);
   else if (dw_json_equals (message, "role", "assistant"))
-    add_reply (self, message, dw_chat_pick (node, "metadata.summarized_from", NULL) != NULL);
+    add_reply (self, message, dw_reader_pick (node, "metadata.summarized_from", NULL) != NULL);
   else if (dw_json_equals (message, "role", "tool"))
     add_result (self, message);
 
@@ -227,8 +229,8 @@ add_rejections (Chain *self, const char *session)
 
       if (id != NULL && g_hash_table_contains (self->open_calls, id) &&
           dw_json_equals (update, "status", "failed"))
-        dw_pass_set_result (
-            self->pass, dw_pass_find_call (self->pass, id),
+        dw_pass_answer_call (
+            self->pass, id,
             dw_json_string (dw_json_first (dw_json_member (update, "content")), "content.text"),
             TRUE);
     }
@@ -257,27 +259,28 @@ read_chain (DwPass *pass, const char *session, gint64 tip)
 
 /* Exports */
 
+static const DwTokenPaths step_paths = {
+  .input = "prompt_tokens|input_tokens",
+  .output = "completion_tokens|output_tokens",
+  .cache_read = "cached_tokens|cache_read_tokens",
+  .cache_write = "cache_creation_tokens",
+};
+
 static void
 add_step_usage (DwPass *pass, const DwJson *step)
 {
-  const DwJson *metrics = dw_chat_pick (step, "metrics", "metadata.metrics", NULL);
-  DwTokens tokens = {
-    .input = dw_chat_get_count (metrics, "prompt_tokens", "input_tokens", NULL),
-    .output = dw_chat_get_count (metrics, "completion_tokens", "output_tokens", NULL),
-    .cache_read = dw_chat_get_count (metrics, "cached_tokens", "cache_read_tokens", NULL),
-    .cache_write = dw_chat_get_count (metrics, "cache_creation_tokens", NULL),
-  };
+  const DwJson *metrics = dw_reader_pick (step, "metrics", "metadata.metrics", NULL);
+  DwTokenPaths paths = step_paths;
 
-  if (dw_json_member (metrics, "prompt_tokens") != NULL)
-    dw_chat_subtract_cache (&tokens);
-  dw_chat_add_usage (pass, &tokens, NULL);
+  paths.input_has_cache = dw_json_member (metrics, "prompt_tokens") != NULL;
+  dw_pass_add_usage_from (pass, NULL, metrics, &paths);
 }
 
 static void
 add_step_reply (DwPass *pass, const DwJson *step)
 {
   dw_pass_add (pass, DW_EVENT_REASONING, dw_json_string (step, "reasoning_content"));
-  dw_chat_add_content (pass, DW_EVENT_ASSISTANT, dw_json_member (step, "message"));
+  dw_openai_add_content (pass, DW_EVENT_ASSISTANT, dw_json_member (step, "message"));
   DW_JSON_FOREACH (call, dw_json_member (step, "tool_calls"))
     dw_pass_add_call (pass, dw_json_string (call, "tool_call_id"),
                       dw_json_string (call, "function_name"), dw_json_member (call, "arguments"));
@@ -288,23 +291,23 @@ static void
 add_step (DwPass *pass, const DwJson *step)
 {
   const DwJson *typed = dw_json_get (step, "metadata.is_user_input");
-  const char *model = dw_chat_pick_string (step, "model_name", "metadata.generation_model", NULL);
+  const char *model = dw_reader_pick_string (step, "model_name", "metadata.generation_model", NULL);
 
   dw_pass_set_time (
-      pass, dw_json_time (dw_chat_pick (step, "timestamp", "metadata.created_at", NULL), NULL));
+      pass, dw_json_time (dw_reader_pick (step, "timestamp", "metadata.created_at", NULL), NULL));
   dw_pass_set_model (pass, model);
   dw_text_update (&dw_pass_get_session (pass)->model, model);
 
   if (dw_json_equals (step, "source", "agent"))
     add_step_reply (pass, step);
   else if (dw_json_equals (step, "source", "user"))
-    dw_chat_add_content (
+    dw_openai_add_content (
         pass, typed == NULL || dw_json_bool (typed, NULL) ? DW_EVENT_USER : DW_EVENT_CONTEXT,
         dw_json_member (step, "message"));
 
   DW_JSON_FOREACH (result, dw_json_get (step, "observation.results"))
-    dw_chat_set_result (pass, dw_json_string (result, "source_call_id"),
-                        dw_json_member (result, "content"), FALSE);
+    dw_openai_add_result (pass, dw_json_string (result, "source_call_id"),
+                          dw_json_member (result, "content"), FALSE);
 }
 
 /* A session that was exported in the Agent Trajectory Interchange Format. */
@@ -456,7 +459,7 @@ read_session (DwPass *pass)
 {
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
 
-  if (file->layout->format == DW_FORMAT_SQLITE)
+  if (dw_pass_get_unit (pass)->member != NULL)
     read_member (pass, file);
   else
     read_export (pass, file);

@@ -2,6 +2,7 @@
 #include "readers/common/dw-anthropic.h"
 #include "readers/common/dw-injected.h"
 #include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
@@ -61,7 +62,7 @@ says_failure (const DwJson *block)
 {
   static const char mark[] = "[Process exited with code ";
   g_autofree char *joined = NULL;
-  const char *text = dw_anthropic_get_text (dw_json_member (block, "content"), &joined);
+  const char *text = dw_reader_get_text (dw_json_member (block, "content"), &joined);
   const char *last_line = text != NULL ? strrchr (text, '\n') : NULL;
 
   if (last_line != NULL && g_str_has_prefix (last_line + 1, mark))
@@ -82,7 +83,7 @@ read_result (DwPass *pass, const DwJson *block, GHashTable *tasks)
   if (!g_hash_table_contains (tasks, GUINT_TO_POINTER (call)))
     return;
 
-  text = dw_chat_dup_text (dw_json_member (block, "content"));
+  text = dw_reader_dup_text (dw_json_member (block, "content"));
   lines = g_strsplit (text, "\n", TASK_HEADER_LINES + 1);
   for (guint i = 0; i < TASK_HEADER_LINES && lines[i] != NULL; i++)
     if (g_str_has_prefix (lines[i], label))
@@ -163,7 +164,7 @@ read_message (DwPass *pass, const DwJson *message, GHashTable *tasks)
   if (dw_json_equals (message, "role", "user"))
     read_user (pass, message, tasks);
   else if (is_hidden_message (message))
-    dw_chat_add_content (pass, DW_EVENT_CONTEXT, content);
+    dw_openai_add_content (pass, DW_EVENT_CONTEXT, content);
   else if (dw_json_equals (message, "role", "assistant"))
     {
       dw_pass_set_model (pass, dw_json_string (message, "modelId"));
@@ -173,8 +174,16 @@ read_message (DwPass *pass, const DwJson *message, GHashTable *tasks)
       dw_pass_set_model (pass, NULL);
     }
   else
-    dw_chat_add_content (pass, DW_EVENT_NOTICE, content);
+    dw_openai_add_content (pass, DW_EVENT_NOTICE, content);
 }
+
+static const DwTokenPaths settings_paths = {
+  .usage = "tokenUsage",
+  .input = "inputTokens",
+  .output = "outputTokens",
+  .cache_read = "cacheReadTokens",
+  .cache_write = "cacheCreationTokens",
+};
 
 /* Totals for the whole session. The "inclusive" ones would count its subagents again. */
 static void
@@ -184,16 +193,10 @@ read_settings (DwPass *pass)
   g_autoptr (DwJson) settings =
       dw_record_iter_take_first (dw_pass_open (pass, file, DW_OPEN_DEFAULT));
   DwSession *session = dw_pass_get_session (pass);
-  DwTokens tokens = {
-    .input = dw_chat_get_count (settings, "tokenUsage.inputTokens", NULL),
-    .output = dw_chat_get_count (settings, "tokenUsage.outputTokens", NULL),
-    .cache_read = dw_chat_get_count (settings, "tokenUsage.cacheReadTokens", NULL),
-    .cache_write = dw_chat_get_count (settings, "tokenUsage.cacheCreationTokens", NULL),
-  };
 
   dw_text_fill (&session->model, dw_json_string (settings, "model"));
   dw_pass_set_model (pass, session->model);
-  dw_chat_add_usage (pass, &tokens, NULL);
+  dw_pass_add_usage_from (pass, NULL, settings, &settings_paths);
 }
 
 static void
@@ -226,6 +229,11 @@ read_session (DwPass *pass, DwRecordIter *iter)
   read_settings (pass);
 }
 
+static const DwTokenPaths stream_paths = {
+  DW_ANTHROPIC_TOKEN_PATHS,
+  .usage = "usage",
+};
+
 /* What "droid exec -o stream-json" prints, if someone saved it. */
 static void
 read_stream_record (DwPass *pass, const DwJson *record)
@@ -248,17 +256,12 @@ read_stream_record (DwPass *pass, const DwJson *record)
     dw_pass_add_call (pass, id, dw_json_string (record, "toolName"),
                       dw_json_member (record, "parameters"));
   else if (dw_json_equals (record, "type", "tool_result"))
-    dw_chat_set_result (pass, id, dw_chat_pick (record, "value", "error.message", NULL),
-                        dw_json_bool (record, "isError"));
+    dw_openai_add_result (pass, id, dw_reader_pick (record, "value", "error.message", NULL),
+                          dw_json_bool (record, "isError"));
   else if (dw_json_equals (record, "type", "error"))
-    dw_chat_add_error (pass, dw_json_string (record, "message"));
+    dw_pass_add_error (pass, dw_json_string (record, "message"));
   else if (dw_json_equals (record, "type", "completion"))
-    {
-      DwTokens tokens = dw_anthropic_get_tokens (dw_json_member (record, "usage"));
-
-      if (dw_tokens_get_total (&tokens) > 0)
-        dw_pass_add_usage (pass, "total", &tokens, DW_COST_UNKNOWN);
-    }
+    dw_pass_add_usage_from (pass, "total", record, &stream_paths);
 }
 
 static void

@@ -1,6 +1,7 @@
 /* goose: one database since 1.10, and before that a file for each session. The table's rows are
  * renamed to the keys of those files. */
 #include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 
 /* A tool may answer twice, once for the model and once for the person. */
 static char *
@@ -10,19 +11,19 @@ dup_output (const DwJson *content)
 
   DW_JSON_FOREACH (item, content)
     {
-      const char *text = dw_chat_pick_string (item, "text", "resource.text", NULL);
+      const char *text = dw_reader_pick_string (item, "text", "resource.text", NULL);
 
-      if (text != NULL && (dw_chat_pick (item, "annotations.audience", NULL) == NULL ||
-                           dw_json_contains (item, "annotations.audience", "user")))
-        g_string_append_printf (shown, "%s%s", shown->len > 0 ? "\n" : "", text);
+      if (dw_reader_pick (item, "annotations.audience", NULL) == NULL ||
+          dw_json_contains (item, "annotations.audience", "user"))
+        dw_reader_join (shown, "\n", text);
     }
-  return shown->len > 0 ? g_strdup (shown->str) : dw_chat_dup_text (content);
+  return shown->len > 0 ? g_strdup (shown->str) : dw_reader_dup_text (content);
 }
 
 static const char *
 get_failure (const DwJson *envelope)
 {
-  return dw_chat_pick_string (envelope, "error.message", "error", NULL);
+  return dw_reader_pick_string (envelope, "error.message", "error", NULL);
 }
 
 static void
@@ -31,7 +32,7 @@ add_request (DwPass *pass, const DwJson *block)
   const DwJson *envelope = dw_json_member (block, "toolCall");
 
   if (dw_json_equals (envelope, "status", "error"))
-    dw_chat_add_error (pass, get_failure (envelope));
+    dw_pass_add_error (pass, get_failure (envelope));
   else
     dw_pass_add_call (pass, dw_json_string (block, "id"), dw_json_string (envelope, "value.name"),
                       dw_json_get (envelope, "value.arguments"));
@@ -41,20 +42,20 @@ static void
 add_response (DwPass *pass, const DwJson *block)
 {
   const DwJson *envelope = dw_json_member (block, "toolResult");
-  const DwJson *content = dw_chat_pick (envelope, "value.content", "value", NULL);
+  const DwJson *content = dw_reader_pick (envelope, "value.content", "value", NULL);
   gboolean has_failed = dw_json_equals (envelope, "status", "error");
   g_autofree char *output = dup_output (content);
 
-  dw_pass_set_result (pass, dw_chat_ensure_call (pass, dw_json_string (block, "id"), NULL),
-                      has_failed ? get_failure (envelope) : output,
-                      has_failed || dw_json_bool (envelope, "value.isError"));
-  dw_chat_add_images (pass, content);
+  dw_pass_answer_call (pass, dw_json_string (block, "id"),
+                       has_failed ? get_failure (envelope) : output,
+                       has_failed || dw_json_bool (envelope, "value.isError"));
+  dw_openai_add_images (pass, content);
 }
 
 static void
 add_text (DwPass *pass, DwEventKind kind, const DwJson *block)
 {
-  gboolean is_shown = dw_chat_pick (block, "annotations.audience", NULL) == NULL ||
+  gboolean is_shown = dw_reader_pick (block, "annotations.audience", NULL) == NULL ||
                       dw_json_contains (block, "annotations.audience", "user");
 
   dw_pass_add (pass, is_shown ? kind : DW_EVENT_CONTEXT, dw_json_string (block, "text"));
@@ -68,7 +69,7 @@ add_block (DwPass *pass, DwEventKind kind, const DwJson *block)
   if (dw_json_equals (type, NULL, "text"))
     add_text (pass, kind, block);
   else if (dw_json_equals (type, NULL, "thinking") || dw_json_equals (type, NULL, "reasoning"))
-    dw_pass_add (pass, DW_EVENT_REASONING, dw_chat_pick_string (block, "thinking", "text", NULL));
+    dw_pass_add (pass, DW_EVENT_REASONING, dw_reader_pick_string (block, "thinking", "text", NULL));
   else if (dw_json_equals (type, NULL, "toolRequest") ||
            dw_json_equals (type, NULL, "frontendToolRequest"))
     add_request (pass, block);
@@ -79,11 +80,11 @@ add_block (DwPass *pass, DwEventKind kind, const DwJson *block)
   else if (dw_json_equals (type, NULL, "conversationCompacted"))
     dw_pass_add (pass, DW_EVENT_COMPACTION, dw_json_string (block, "msg"));
   else if (dw_json_equals (type, NULL, "error"))
-    dw_chat_add_error (pass, dw_json_string (block, "message"));
+    dw_pass_add_error (pass, dw_json_string (block, "message"));
   else if (dw_json_equals (type, NULL, "document"))
     dw_pass_add (pass, DW_EVENT_CONTEXT, dw_json_string (block, "name"));
   else
-    dw_chat_add_image (pass, block);
+    dw_openai_add_image (pass, block);
 }
 
 static void
@@ -92,7 +93,7 @@ add_message (DwPass *pass, const DwJson *message)
   const DwJson *metadata = dw_json_member (message, "metadata");
   const DwJson *visible = dw_json_member (metadata, "userVisible");
   const char *model =
-      dw_chat_pick_string (metadata, "inference.resolvedModel", "inference.requestedModel", NULL);
+      dw_reader_pick_string (metadata, "inference.resolvedModel", "inference.requestedModel", NULL);
   DwEventKind kind = dw_json_equals (message, "role", "user") ? DW_EVENT_USER : DW_EVENT_ASSISTANT;
 
   if (dw_json_is (visible, DW_JSON_BOOL) && !dw_json_bool (visible, NULL))
@@ -116,28 +117,23 @@ describe (DwSession *session, const DwJson *header)
   session->updated_at = dw_json_time (header, "updated_at");
 }
 
-static gint64
-get_count (const DwJson *row, const char *prefix, const char *name)
-{
-  g_autofree char *key = g_strconcat (prefix, name, NULL);
+static const DwTokenPaths ledger_paths = {
+  .input = "input_tokens",
+  .output = "output_tokens",
+  .cache_read = "cache_read_tokens",
+  .cache_write = "cache_write_tokens",
+  .cost = "cost",
+  .input_has_cache = TRUE,
+};
 
-  return dw_chat_get_count (row, key, NULL);
-}
-
-static void
-add_usage (DwPass *pass, const DwJson *row, const char *prefix)
-{
-  g_autofree char *cost = g_strconcat (prefix, "cost", NULL);
-  DwTokens tokens = {
-    .input = get_count (row, prefix, "input_tokens"),
-    .output = get_count (row, prefix, "output_tokens"),
-    .cache_read = get_count (row, prefix, "cache_read_tokens"),
-    .cache_write = get_count (row, prefix, "cache_write_tokens"),
-  };
-
-  dw_chat_subtract_cache (&tokens);
-  dw_chat_add_usage (pass, &tokens, dw_json_member (row, cost));
-}
+static const DwTokenPaths total_paths = {
+  .input = "accumulated_input_tokens",
+  .output = "accumulated_output_tokens",
+  .cache_read = "accumulated_cache_read_tokens",
+  .cache_write = "accumulated_cache_write_tokens",
+  .cost = "accumulated_cost",
+  .input_has_cache = TRUE,
+};
 
 /* FALSE if the ledger has no row for this session. */
 static gboolean
@@ -151,7 +147,7 @@ read_ledger (DwPass *pass, const DwFile *file)
     {
       dw_pass_set_time (pass, dw_json_time (row, "created_timestamp"));
       dw_pass_set_model (pass, dw_json_string (row, "model"));
-      add_usage (pass, row, "");
+      dw_pass_add_usage_from (pass, NULL, row, &ledger_paths);
       has_rows = TRUE;
     }
   return has_rows;
@@ -199,7 +195,7 @@ read_session (DwPass *pass)
   if (unit->member == NULL || !read_ledger (pass, file))
     {
       dw_pass_set_model (pass, session->model);
-      add_usage (pass, header, "accumulated_");
+      dw_pass_add_usage_from (pass, NULL, header, &total_paths);
     }
 }
 

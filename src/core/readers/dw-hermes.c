@@ -1,6 +1,7 @@
 /* Hermes Agent: one database, and before that a file for each session. */
 #include "pass/dw-reader.h"
 #include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
@@ -52,7 +53,7 @@ add_summary (DwPass *pass, DwEventKind kind, const char *text)
                 end);
       text = skip_line (end);
     }
-  else if (!dw_chat_starts_with (text, openings))
+  else if (!dw_reader_starts_with (text, openings))
     return FALSE;
 
   end = strstr (text, "--- END OF CONTEXT SUMMARY");
@@ -71,9 +72,9 @@ add_user_text (DwPass *pass, const char *text)
                                           NULL };
   const char *typed = find_after (text, "\n\n[New message]\n");
 
-  if (dw_chat_starts_with (text, injected))
+  if (dw_reader_starts_with (text, injected))
     dw_pass_add (pass, DW_EVENT_CONTEXT, text);
-  else if (dw_chat_starts_with (text, skills))
+  else if (dw_reader_starts_with (text, skills))
     {
       typed = find_after (text, "alongside the skill invocation: ");
       dw_pass_add (pass, DW_EVENT_CONTEXT, text);
@@ -96,43 +97,43 @@ add_reply (DwPass *pass, const DwJson *message, const char *text)
   if (dw_text_is_blank (text))
     {
       DW_JSON_FOREACH (item, dw_json_member (message, "codex_message_items"))
-        dw_chat_add_content (pass, DW_EVENT_ASSISTANT, dw_json_member (item, "content"));
+        dw_openai_add_content (pass, DW_EVENT_ASSISTANT, dw_json_member (item, "content"));
     }
   else if (!add_summary (pass, DW_EVENT_ASSISTANT, text))
     dw_pass_add (pass, DW_EVENT_ASSISTANT, text);
 
-  dw_chat_add_calls (pass, dw_json_member (message, "tool_calls"));
+  dw_openai_add_calls (pass, dw_json_member (message, "tool_calls"));
 }
 
 static void
 add_result (DwPass *pass, const DwJson *message, const char *text)
 {
-  g_autoptr (DwJson) result = dw_chat_parse_embedded (text);
-  const DwJson *error = dw_chat_pick (result, "error", NULL);
+  g_autoptr (DwJson) result = dw_reader_parse_embedded (text);
+  const DwJson *error = dw_reader_pick (result, "error", NULL);
   const DwJson *success = dw_json_member (result, "success");
   const char *output = dw_json_string (result, "output");
   g_autofree char *joined = NULL;
-  DwEventId call = dw_chat_ensure_call (pass, dw_json_string (message, "tool_call_id"),
+  DwEventId call = dw_pass_ensure_call (pass, dw_json_string (message, "tool_call_id"),
                                         dw_json_string (message, "tool_name"));
 
   if (output != NULL)
     joined = *output != '\0' ? g_strjoin ("\n", output, dw_json_string (error, NULL), NULL)
-                             : dw_chat_dup_text (error);
+                             : dw_reader_dup_text (error);
   else if (dw_json_is (result, DW_JSON_OBJECT))
-    joined = dw_chat_dup_fields (result);
+    joined = dw_reader_dup_fields (result);
 
-  dw_pass_set_result (pass, call, joined != NULL ? joined : text,
-                      (error != NULL && !dw_json_equals (error, NULL, "")) ||
-                          dw_json_int (result, "exit_code") != 0 ||
-                          (dw_json_is (success, DW_JSON_BOOL) && !dw_json_bool (success, NULL)) ||
-                          dw_json_equals (message, "effect_disposition", "denied"));
+  dw_pass_answer_event (pass, call, joined != NULL ? joined : text,
+                        (error != NULL && !dw_json_equals (error, NULL, "")) ||
+                            dw_json_int (result, "exit_code") != 0 ||
+                            (dw_json_is (success, DW_JSON_BOOL) && !dw_json_bool (success, NULL)) ||
+                            dw_json_equals (message, "effect_disposition", "denied"));
 }
 
 /* @content is the message's own, decoded if it was stored as JSON. */
 static void
 add_message (DwPass *pass, const DwJson *message, const DwJson *content)
 {
-  g_autofree char *text = dw_chat_dup_text (content);
+  g_autofree char *text = dw_reader_dup_text (content);
   gboolean is_hidden = dw_json_equals (message, "display_kind", "hidden");
 
   dw_pass_set_time (pass, get_time (message, "timestamp"));
@@ -149,7 +150,7 @@ add_message (DwPass *pass, const DwJson *message, const DwJson *content)
       else
         add_user_text (pass, text);
     }
-  dw_chat_add_images (pass, content);
+  dw_openai_add_images (pass, content);
 }
 
 /* Sessions */
@@ -272,22 +273,24 @@ read_messages (DwPass *pass, const DwFile *file, gint64 inherited_until)
   dw_pass_set_inherited (pass, FALSE);
 }
 
+static const DwTokenPaths token_paths = {
+  .input = "input_tokens",
+  .output = "output_tokens",
+  .cache_read = "cache_read_tokens",
+  .cache_write = "cache_write_tokens",
+  .cost = "actual_cost_usd",
+};
+
 /* Only the session has counts, so they are dated at its last message. */
 static void
 add_usage (DwPass *pass, const DwJson *row)
 {
-  const DwJson *cost = dw_json_member (row, "actual_cost_usd");
-  DwTokens tokens = {
-    .input = dw_chat_get_count (row, "input_tokens", NULL),
-    .output = dw_chat_get_count (row, "output_tokens", NULL),
-    .cache_read = dw_chat_get_count (row, "cache_read_tokens", NULL),
-    .cache_write = dw_chat_get_count (row, "cache_write_tokens", NULL),
-  };
+  DwTokenPaths paths = token_paths;
 
-  if (dw_json_double (cost, NULL) <= 0 && !dw_json_equals (row, "cost_status", "unknown"))
-    cost = dw_json_member (row, "estimated_cost_usd");
+  if (dw_json_double (row, paths.cost) <= 0 && !dw_json_equals (row, "cost_status", "unknown"))
+    paths.cost = "estimated_cost_usd";
   dw_pass_set_model (pass, dw_json_string (row, "model"));
-  dw_chat_add_usage (pass, &tokens, cost);
+  dw_pass_add_usage_from (pass, NULL, row, &paths);
 }
 
 static void

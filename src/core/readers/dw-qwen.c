@@ -1,8 +1,6 @@
 /* Qwen Code: a chain of records in a file of lines, with messages made of Gemini's parts. */
 #include "pass/dw-branch-tracker.h"
-#include "readers/common/dw-anthropic.h"
 #include "readers/common/dw-gemini-parts.h"
-#include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
 
 #include <string.h>
@@ -43,21 +41,24 @@ read_user (Qwen *self, const DwJson *record)
   dw_gemini_parts_add_images (self->pass, parts);
 }
 
+static const DwTokenPaths token_paths = {
+  .usage = "usageMetadata",
+  .input = "promptTokenCount",
+  .output = "candidatesTokenCount",
+  .cache_read = "cachedContentTokenCount",
+  .input_has_cache = TRUE,
+};
+
 /* Whether the candidates include the thoughts depends on the provider; the total always does. */
 static void
 count_usage (Qwen *self, const DwJson *record)
 {
-  const DwJson *usage = dw_json_member (record, "usageMetadata");
-  gint64 total = dw_chat_get_count (usage, "totalTokenCount", NULL);
-  DwTokens tokens = {
-    .input = dw_chat_get_count (usage, "promptTokenCount", NULL),
-    .output = dw_chat_get_count (usage, "candidatesTokenCount", NULL),
-    .cache_read = dw_chat_get_count (usage, "cachedContentTokenCount", NULL),
-  };
+  gint64 total = dw_json_int (record, "usageMetadata.totalTokenCount");
+  gint64 prompt = MAX (dw_json_int (record, "usageMetadata.promptTokenCount"), 0);
+  DwTokens tokens = dw_token_paths_read (&token_paths, record);
 
-  if (total > tokens.input)
-    tokens.output = total - tokens.input;
-  dw_chat_subtract_cache (&tokens);
+  if (total > prompt)
+    tokens.output = MIN (total - prompt, G_MAXINT32);
   if (dw_tokens_get_total (&tokens) > 0)
     dw_pass_add_usage (self->pass, dw_json_string (record, "uuid"), &tokens, DW_COST_UNKNOWN);
 }
@@ -106,9 +107,9 @@ read_results (Qwen *self, const DwJson *record)
       if (response == NULL)
         continue;
 
-      dw_gemini_parts_set_result (
+      dw_gemini_parts_add_result (
           self->pass,
-          dw_anthropic_require_call (self->pass, id != NULL ? id : dw_json_string (own, "callId")),
+          dw_pass_ensure_call (self->pass, id != NULL ? id : dw_json_string (own, "callId"), NULL),
           response, dw_json_member (own, "resultDisplay"),
           dw_json_equals (own, "status", "error") || dw_json_equals (own, "status", "cancelled"));
     }
@@ -118,7 +119,7 @@ read_results (Qwen *self, const DwJson *record)
 static void
 read_command (Qwen *self, const DwJson *payload)
 {
-  g_autofree char *output = dw_chat_dup_text (dw_json_member (payload, "outputHistoryItems"));
+  g_autofree char *output = dw_reader_dup_text (dw_json_member (payload, "outputHistoryItems"));
   gboolean is_hidden = dw_json_bool (payload, "hiddenInvocation");
 
   if (!dw_json_equals (payload, "phase", "result"))
@@ -135,7 +136,7 @@ read_system (Qwen *self, const DwJson *record)
   const DwJson *event = dw_json_member (payload, "uiEvent");
 
   if (dw_json_equals (dw_json_member (event, "event.name"), NULL, "qwen-code.api_error"))
-    dw_chat_add_error (self->pass, dw_chat_pick_string (event, "error_message", "error", NULL));
+    dw_pass_add_error (self->pass, dw_reader_pick_string (event, "error_message", "error", NULL));
   else if (dw_json_equals (record, "subtype", "custom_title"))
     dw_text_update (&self->session->title, dw_json_string (payload, "customTitle"));
   else if (dw_json_equals (record, "subtype", "slash_command"))
@@ -191,30 +192,37 @@ read_record (Qwen *self, const DwJson *record)
     read_user (self, record);
 }
 
-/* projects/FOLDER/chats/[archive/]ID.jsonl, or projects/FOLDER/subagents/PARENT/agent-ID.jsonl.
- * Gives the folder of the subagents that this one may have started. */
+/* A session is "chats/[archive/]ID.jsonl", and a subagent "subagents/PARENT/agent-ID.jsonl" in the
+ * same project folder. Returns the folder of the subagents that this one may have started. */
 static char *
 read_path (DwSession *session, const char *path, const DwJson *meta)
 {
-  g_auto (GStrv) names = g_strsplit (path, "/", -1);
-  char *name = names[g_strv_length (names) - 1];
-  gboolean is_subagent = g_str_equal (names[2], "subagents");
+  g_autofree char *stem = dw_reader_dup_stem (path);
+  g_autofree char *parent = dw_reader_dup_name (path, -2);
+  g_autofree char *grandparent = dw_reader_dup_name (path, -3);
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *chats = NULL;
+  g_autofree char *project = NULL;
 
-  *strrchr (name, '.') = '\0';
-  dw_text_update (&session->id, name + (is_subagent ? strlen ("agent-") : 0));
-  if (is_subagent)
+  if (g_str_equal (grandparent, "subagents") && g_str_has_prefix (stem, "agent-"))
     {
+      dw_text_update (&session->id, stem + strlen ("agent-"));
       dw_text_update (&session->parent_id, dw_json_string (meta, "parentAgentId"));
-      dw_text_fill (&session->parent_id, names[3]);
+      dw_text_fill (&session->parent_id, parent);
       dw_text_update (&session->title, dw_json_string (meta, "description"));
+      return g_steal_pointer (&folder);
     }
-  return g_build_filename (names[0], names[1], "subagents", is_subagent ? names[3] : name, NULL);
+
+  dw_text_update (&session->id, stem);
+  chats = g_str_equal (parent, "archive") ? g_path_get_dirname (folder) : g_strdup (folder);
+  project = g_path_get_dirname (chats);
+  return g_build_filename (g_str_equal (project, ".") ? "" : project, "subagents", stem, NULL);
 }
 
 static void
 link_subagents (DwPass *pass, const char *folder)
 {
-  g_autoptr (GHashTable) agents = dw_subagents_find (pass, folder);
+  g_autoptr (GHashTable) agents = dw_reader_find_subagents (pass, folder);
   GHashTableIter iter;
   gpointer call_id;
   gpointer agent_id;

@@ -1,5 +1,4 @@
 /* Windsurf: the transcripts that a hook makes it write. They have no times, model or usage. */
-#include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
 #include "json/dw-json-writer.h"
 
@@ -20,7 +19,7 @@ dup_arguments (const DwJson *payload)
 
       dw_json_append_key (arguments, member->key);
       if (g_str_has_suffix (member->key, "path"))
-        path = dw_extract_path (member);
+        path = dw_reader_dup_path (member);
       if (path != NULL)
         dw_json_append_string (arguments, path, -1);
       else
@@ -33,12 +32,12 @@ dup_arguments (const DwJson *payload)
 static char *
 dup_output (const DwJson *payload)
 {
-  const DwJson *output = dw_chat_pick (payload, "output", "content", NULL);
+  const DwJson *output = dw_reader_pick (payload, "output", "content", NULL);
   const DwJson *total = dw_json_get (payload, "total_results");
 
   if (output == NULL && total != NULL)
     return g_strdup_printf ("total_results: %" G_GINT64_FORMAT, dw_json_int (total, NULL));
-  return dw_extract_output (output);
+  return dw_reader_dup_output (output);
 }
 
 /* A step of any other type is a call and its result in one. */
@@ -49,8 +48,8 @@ read_tool (DwPass *pass, const DwJson *step, const char *type)
   g_autofree char *arguments = dup_arguments (payload);
   g_autofree char *output = dup_output (payload);
 
-  dw_pass_set_result (pass, dw_pass_add_call_text (pass, NULL, type, arguments), output,
-                      dw_json_equals (step, "status", "error") || dw_extract_has_failed (payload));
+  dw_pass_answer_event (pass, dw_pass_add_call_text (pass, NULL, type, arguments), output,
+                        dw_json_equals (step, "status", "error") || dw_reader_has_failed (payload));
   dw_text_fill (&dw_pass_get_session (pass)->cwd, dw_json_string (step, "run_command.cwd"));
 }
 
@@ -62,7 +61,7 @@ read_transcript (DwPass *pass)
   DwSession *session = dw_pass_get_session (pass);
   const DwJson *step;
 
-  session->id = dw_extract_stem (file->path);
+  session->id = dw_reader_dup_stem (file->path);
   session->updated_at = dw_stamp_get_time (&file->stamp);
 
   while ((step = dw_record_iter_next (iter)) != NULL)

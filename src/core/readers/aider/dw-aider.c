@@ -2,7 +2,6 @@
 #include "os/dw-system.h"
 #include "readers/aider/dw-aider-markdown.h"
 #include "readers/common/dw-decode.h"
-#include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
 
 #include <string.h>
@@ -70,24 +69,25 @@ read_edit (Reader *self, const DwJson *record)
   if (!g_hash_table_add (self->edited, g_strdup (path)))
     return;
 
-  dw_pass_set_result (self->pass,
-                      dw_pass_add_call (self->pass, NULL, "edit", dw_json_get (record, "input")),
-                      dw_json_string (record, "text"), FALSE);
+  dw_pass_answer_event (self->pass,
+                        dw_pass_add_call (self->pass, NULL, "edit", dw_json_get (record, "input")),
+                        dw_json_string (record, "text"), FALSE);
   dw_pass_add_edited_file (self->pass, path);
 }
+
+static const DwTokenPaths token_paths = {
+  .input = "sent",
+  .output = "received",
+  .cache_read = "cache_hit",
+  .cache_write = "cache_write",
+  .cost = "cost",
+  .input_has_cache = TRUE,
+};
 
 static void
 read_usage (Reader *self, const DwJson *record)
 {
-  DwTokens tokens = {
-    .input = dw_chat_get_count (record, "sent", NULL),
-    .output = dw_chat_get_count (record, "received", NULL),
-    .cache_read = dw_chat_get_count (record, "cache_hit", NULL),
-    .cache_write = dw_chat_get_count (record, "cache_write", NULL),
-  };
-
-  dw_chat_subtract_cache (&tokens);
-  dw_chat_add_usage (self->pass, &tokens, dw_json_get (record, "cost"));
+  dw_pass_add_usage_from (self->pass, NULL, record, &token_paths);
   self->has_request = TRUE;
 }
 
@@ -113,7 +113,7 @@ read_record (Reader *self, const DwJson *record)
   if (g_str_equal (type, "output") || g_str_equal (type, "model"))
     {
       read_model (self, record);
-      dw_extract_join (self->output, text);
+      dw_reader_join (self->output, DW_READER_OWN_LINE, text);
       return;
     }
 
@@ -127,7 +127,7 @@ read_record (Reader *self, const DwJson *record)
   else if (g_str_equal (type, "usage"))
     read_usage (self, record);
   else if (g_str_equal (type, "error"))
-    dw_chat_add_error (self->pass, text);
+    dw_pass_add_error (self->pass, text);
   else if (g_str_equal (type, "edit"))
     read_edit (self, record);
   else if (g_str_equal (type, "shell"))

@@ -2,7 +2,6 @@
 #include "readers/antigravity/dw-antigravity-private.h"
 #include "readers/antigravity/dw-antigravity-schema.h"
 #include "readers/common/dw-decode.h"
-#include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
 
 enum
@@ -50,7 +49,7 @@ read_trajectory (DwPass *pass, const DwFile *file)
   const DwJson *main =
       decode_next (pass, rows, "data", "trajectory", dw_antigravity_trajectory, NULL);
 
-  session->cwd = dw_extract_path (dw_chat_pick (main, "workspace.uri", "workspace_uri", NULL));
+  session->cwd = dw_reader_dup_path (dw_reader_pick (main, "workspace.uri", "workspace_uri", NULL));
   session->started_at = get_time (main, "created");
   dw_text_update (&session->branch, dw_json_string (main, "workspace.branch"));
 }
@@ -81,33 +80,29 @@ load_generations (DwPass *pass, const DwFile *file)
 static void
 set_model (DwPass *pass, const DwJson *source)
 {
-  const char *model = dw_json_string (dw_chat_pick (source, "label", "model", "name", NULL), NULL);
+  const char *model =
+      dw_json_string (dw_reader_pick (source, "label", "model", "name", NULL), NULL);
 
   if (model != NULL)
     dw_pass_set_model (pass, model);
   dw_text_update (&dw_pass_get_session (pass)->model, model);
 }
 
-static void
-add_usage (DwPass *pass, const DwJson *holder)
-{
-  DwTokens tokens = {
-    .input = dw_chat_get_count (holder, "usage.input", NULL),
-    .output = dw_chat_get_count (holder, "usage.output", NULL),
-    .cache_read = dw_chat_get_count (holder, "usage.cache_read", NULL),
-    .cache_write = dw_chat_get_count (holder, "usage.cache_write", NULL),
-  };
-
-  dw_chat_add_usage (pass, &tokens, NULL);
-}
+static const DwTokenPaths token_paths = {
+  .usage = "usage",
+  .input = "input",
+  .output = "output",
+  .cache_read = "cache_read",
+  .cache_write = "cache_write",
+};
 
 static DwEventId
 add_call (DwPass *pass, const DwJson *call)
 {
   static const char *const labels[] = { "toolAction", "toolSummary", NULL };
   const char *text = dw_json_string (call, "arguments");
-  g_autoptr (DwJson) parsed = dw_chat_parse_embedded (text);
-  g_autofree char *arguments = parsed != NULL ? dw_extract_without (parsed, labels) : NULL;
+  g_autoptr (DwJson) parsed = dw_reader_parse_embedded (text);
+  g_autofree char *arguments = parsed != NULL ? dw_reader_dup_without (parsed, labels) : NULL;
 
   return dw_pass_add_call_text (pass, dw_json_string (call, "id"), dw_json_string (call, "name"),
                                 arguments != NULL ? arguments : text);
@@ -117,11 +112,11 @@ static void
 read_tool (DwPass *pass, const DwJson *step)
 {
   static const char *const results[] = { "output", "exit_code", NULL };
-  const DwJson *body = dw_chat_pick (step, "run_command", "view_file", "list_dir", "grep_search",
-                                     "mcp_tool", "search_web", NULL);
-  const DwJson *call = dw_chat_pick (step, "metadata.call", "mcp_tool.call", NULL);
-  const DwJson *result = dw_chat_pick (body, "output.full", "output.clipped", "output", NULL);
-  const DwJson *error = dw_chat_pick (step, "error.full", "error.message", "error.short", NULL);
+  const DwJson *body = dw_reader_pick (step, "run_command", "view_file", "list_dir", "grep_search",
+                                       "mcp_tool", "search_web", NULL);
+  const DwJson *call = dw_reader_pick (step, "metadata.call", "mcp_tool.call", NULL);
+  const DwJson *result = dw_reader_pick (body, "output.full", "output.clipped", "output", NULL);
+  const DwJson *error = dw_reader_pick (step, "error.full", "error.message", "error.short", NULL);
   DwEventId event = dw_pass_find_call (pass, dw_json_string (call, "id"));
   gint64 status = dw_json_int (step, "status");
   gboolean has_failed = status == STATUS_CANCELLED || status == STATUS_ERROR;
@@ -132,23 +127,27 @@ read_tool (DwPass *pass, const DwJson *step)
     event = add_call (pass, call);
   else if (event == DW_EVENT_NONE && body != NULL)
     {
-      arguments = dw_extract_without (body, results);
+      arguments = dw_reader_dup_without (body, results);
       event = dw_pass_add_call_text (pass, NULL, body->key, arguments);
     }
+
+  /* A step that is not a tool's. */
+  if (event == DW_EVENT_NONE)
+    return;
 
   /* A command that printed nothing has an empty message for its output. */
   if (result == NULL || dw_json_is (result, DW_JSON_OBJECT))
     result = error;
-  output = dw_extract_output (result);
+  output = dw_reader_dup_output (result);
   if (result != NULL || has_failed || status == STATUS_DONE)
-    dw_pass_set_result (pass, event, output, has_failed || dw_extract_has_failed (body));
+    dw_pass_answer_event (pass, event, output, has_failed || dw_reader_has_failed (body));
 }
 
 static void
 read_step (DwAntigravity *self, const DwJson *step, gint64 time)
 {
-  const DwJson *prompt = dw_chat_pick (step, "prompt.text", "prompt.query", "prompt.items", NULL);
-  g_autofree char *text = dw_chat_dup_text (prompt);
+  const DwJson *prompt = dw_reader_pick (step, "prompt.text", "prompt.query", "prompt.items", NULL);
+  g_autofree char *text = dw_reader_dup_text (prompt);
   const DwJson *error = dw_json_get (step, "model_error.error");
 
   dw_antigravity_add_prompt (self, text, time);
@@ -160,8 +159,8 @@ read_step (DwAntigravity *self, const DwJson *step, gint64 time)
   /* The first checkpoint only gives the conversation its title. */
   if (dw_json_get (step, "checkpoint") != NULL && self->n_checkpoints++ > 0)
     dw_pass_add (self->pass, DW_EVENT_COMPACTION, NULL);
-  dw_chat_add_error (self->pass,
-                     dw_json_string (dw_chat_pick (error, "message", "short", "full", NULL), NULL));
+  dw_pass_add_error (
+      self->pass, dw_json_string (dw_reader_pick (error, "message", "short", "full", NULL), NULL));
   if (dw_json_get (step, "response") == NULL)
     read_tool (self->pass, step);
 }
@@ -188,7 +187,7 @@ read_steps (DwAntigravity *self, const DwFile *file, GHashTable *generations)
       set_model (self->pass, generation);
       if (!has_generations && dw_json_get (step, "checkpoint") == NULL)
         generation = dw_json_get (step, "metadata");
-      add_usage (self->pass, generation);
+      dw_pass_add_usage_from (self->pass, NULL, generation, &token_paths);
       g_hash_table_remove (generations, key);
 
       dw_text_fill (&dw_pass_get_session (self->pass)->title,
@@ -217,8 +216,8 @@ dw_antigravity_read_database (DwAntigravity *self, const DwFile *file)
   g_hash_table_iter_init (&others, generations);
   while (g_hash_table_iter_next (&others, NULL, &generation))
     {
-      dw_pass_set_model (self->pass,
-                         dw_json_string (dw_chat_pick (generation, "label", "model", NULL), NULL));
-      add_usage (self->pass, generation);
+      dw_pass_set_model (
+          self->pass, dw_json_string (dw_reader_pick (generation, "label", "model", NULL), NULL));
+      dw_pass_add_usage_from (self->pass, NULL, generation, &token_paths);
     }
 }

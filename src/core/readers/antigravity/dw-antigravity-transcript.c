@@ -2,7 +2,7 @@
 #include "model/dw-notice.h"
 #include "readers/antigravity/dw-antigravity-private.h"
 #include "readers/common/dw-decode.h"
-#include "readers/common/dw-openai.h"
+#include "readers/common/dw-injected.h"
 #include "readers/common/dw-reader-util.h"
 #include "json/dw-json-writer.h"
 
@@ -58,18 +58,21 @@ static void
 read_prompt (Reader *self, const char *content, gint64 time)
 {
   static const char *const injected[] = { "ADDITIONAL_METADATA", "USER_SETTINGS_CHANGE", NULL };
-  g_autofree char *prompt = dw_chat_dup_between (content, "<USER_REQUEST>", "</USER_REQUEST>");
+  g_autofree char *prompt = dw_reader_dup_between (content, "<USER_REQUEST>", "</USER_REQUEST>");
   const char *end = prompt != NULL ? g_strrstr (content, "</USER_REQUEST>") : content;
   g_autofree char *settings =
-      dw_chat_dup_between (end, "<USER_SETTINGS_CHANGE>", "</USER_SETTINGS_CHANGE>");
+      dw_reader_dup_between (end, "<USER_SETTINGS_CHANGE>", "</USER_SETTINGS_CHANGE>");
 
   if (prompt == NULL)
     {
-      g_autofree char *rest = dw_extract_untagged (content, injected);
+      g_autoptr (GString) rest = g_string_new (NULL);
+
+      dw_injected_strip (NULL, content, injected, DW_INJECTED_ANYWHERE, rest);
 
       /* Clipping can take the closing tag away. */
-      prompt = g_strdup (
-          rest + (g_str_has_prefix (rest, "<USER_REQUEST>") ? strlen ("<USER_REQUEST>") : 0));
+      prompt = g_strdup (rest->str + (g_str_has_prefix (rest->str, "<USER_REQUEST>")
+                                          ? strlen ("<USER_REQUEST>")
+                                          : 0));
     }
 
   read_model_change (self, settings);
@@ -180,7 +183,7 @@ append_task_log (Reader *self, GString *output, gint64 index)
   path = g_strdup_printf ("brain/%s/.system_generated/tasks/task-%" G_GINT64_FORMAT ".log",
                           dw_pass_get_unit (self->pass)->key, index);
   log = dw_decode_text_file (self->pass, path);
-  dw_extract_join (output, log);
+  dw_reader_join (output, DW_READER_OWN_LINE, log);
   dw_pass_set_place (self->pass, place);
 }
 
@@ -199,7 +202,7 @@ link_subagents (Reader *self, DwEventId call, const char *output, gboolean has_f
       if (at != NULL)
         id = g_strndup (at + 1, strcspn (at + 1, "\""));
       if (i > 0)
-        dw_pass_set_result (self->pass, call + i, NULL, has_failed);
+        dw_pass_answer_event (self->pass, call + i, NULL, has_failed);
       dw_pass_update (self->pass, call + i, DW_FIELD_SUBAGENT, id);
     }
 }
@@ -210,7 +213,7 @@ read_result (Reader *self, const Step *step)
   gboolean is_command = dw_json_equals (step->json, "type", "RUN_COMMAND");
   g_autoptr (GString) output = clean_output (dw_json_string (step->json, "content"), is_command);
   g_autofree char *diff =
-      dw_chat_dup_between (output->str, "[diff_block_start]\n", "[diff_block_end]");
+      dw_reader_dup_between (output->str, "[diff_block_start]\n", "[diff_block_end]");
   gboolean has_failed = dw_json_equals (step->json, "status", "ERROR") ||
                         (is_command && reports_failure (output->str));
   DwEventId call =
@@ -220,7 +223,7 @@ read_result (Reader *self, const Step *step)
 
   if (dw_json_equals (step->json, "status", "RUNNING"))
     append_task_log (self, output, step->index);
-  dw_pass_set_result (self->pass, call, output->str, has_failed);
+  dw_pass_answer_event (self->pass, call, output->str, has_failed);
 
   if (diff != NULL && dw_json_equals (step->json, "type", "CODE_ACTION"))
     dw_pass_update (self->pass, call, DW_FIELD_DIFF, diff);
@@ -254,7 +257,8 @@ read_checkpoint (Reader *self, const char *content)
 static void
 read_notice (Reader *self, const char *content)
 {
-  g_autofree char *inner = dw_chat_dup_between (content, "\n<SYSTEM_MESSAGE>", "</SYSTEM_MESSAGE>");
+  g_autofree char *inner =
+      dw_reader_dup_between (content, "\n<SYSTEM_MESSAGE>", "</SYSTEM_MESSAGE>");
   const char *text = inner != NULL ? g_strstrip (inner) : content;
   const char *report = text != NULL ? strstr (text, " content=") : NULL;
 
@@ -271,7 +275,7 @@ read_system (Reader *self, const DwJson *step)
   else if (dw_json_equals (step, "type", "SYSTEM_MESSAGE"))
     read_notice (self, content);
   else if (dw_json_equals (step, "type", "ERROR_MESSAGE"))
-    dw_chat_add_error (self->pass, content);
+    dw_pass_add_error (self->pass, content);
   else
     dw_pass_add (self->pass, DW_EVENT_CONTEXT, content);
 }

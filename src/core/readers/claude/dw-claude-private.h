@@ -1,9 +1,7 @@
 /* Claude Code: a file of lines for each session or subagent, in which records name their parent. */
 #pragma once
 
-#include "readers/common/dw-anthropic.h"
-#include "readers/common/dw-injected.h"
-#include "readers/common/dw-openai.h"
+#include "pass/dw-reader.h"
 
 G_BEGIN_DECLS
 

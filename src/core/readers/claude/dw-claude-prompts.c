@@ -1,5 +1,8 @@
 /* Prompts, commands, their output and the program's own remarks all have the user's role. */
 #include "readers/claude/dw-claude-private.h"
+#include "readers/common/dw-anthropic.h"
+#include "readers/common/dw-injected.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
@@ -21,13 +24,10 @@ append_element (GString *out, const char *text, const char *tag, const char *sep
 {
   g_autofree char *open = g_strconcat ("<", tag, ">", NULL);
   g_autofree char *close = g_strconcat ("</", tag, ">", NULL);
-  g_autofree char *inner = dw_chat_dup_between (text, open, close);
+  g_autofree char *inner = dw_reader_dup_between (text, open, close);
 
-  if (dw_text_is_blank (inner))
-    return;
-  if (out->len > 0)
-    g_string_append (out, separator);
-  g_string_append (out, inner);
+  if (!dw_text_is_blank (inner))
+    dw_reader_join (out, separator, inner);
 }
 
 static void
@@ -54,7 +54,7 @@ read_command (DwClaude *self, const char *text)
 {
   g_autoptr (GString) command = g_string_new (NULL);
 
-  if (dw_chat_starts_with (text, shell_commands))
+  if (dw_reader_starts_with (text, shell_commands))
     {
       g_string_append_c (command, '!');
       append_element (command, text, "bash-input", "");
@@ -89,13 +89,13 @@ read_notification (DwClaude *self, const char *text)
 static gboolean
 read_remark (DwClaude *self, const char *text, const DwJson *about)
 {
-  if (dw_chat_starts_with (text, outputs))
+  if (dw_reader_starts_with (text, outputs))
     read_output (self, text);
-  else if (dw_chat_starts_with (text, notifications))
+  else if (dw_reader_starts_with (text, notifications))
     read_notification (self, text);
-  else if (dw_json_bool (about, "isMeta") || dw_chat_starts_with (text, remarks))
+  else if (dw_json_bool (about, "isMeta") || dw_reader_starts_with (text, remarks))
     dw_injected_add (self->pass, text, -1);
-  else if (dw_chat_starts_with (text, notices) || dw_json_get (about, "origin.from") != NULL ||
+  else if (dw_reader_starts_with (text, notices) || dw_json_get (about, "origin.from") != NULL ||
            dw_json_equals (about, "origin.kind", "task-notification") ||
            dw_json_equals (about, "commandMode", "task-notification"))
     dw_pass_add (self->pass, DW_EVENT_NOTICE, text);
@@ -112,15 +112,15 @@ read_text (DwClaude *self, const char *text, const DwJson *about)
   if (dw_text_is_blank (text))
     return FALSE;
 
-  if (!dw_json_bool (about, "isMeta") &&
-      (dw_chat_starts_with (text, slash_commands) || dw_chat_starts_with (text, shell_commands)))
+  if (!dw_json_bool (about, "isMeta") && (dw_reader_starts_with (text, slash_commands) ||
+                                          dw_reader_starts_with (text, shell_commands)))
     {
       read_command (self, text);
       return TRUE;
     }
 
   if (dw_json_equals (about, "promptSource", "typed") || !read_remark (self, text, about))
-    dw_injected_sift (self->pass, text, wrappers, self->scratch);
+    dw_injected_strip (self->pass, text, wrappers, DW_INJECTED_AT_LINE_START, self->scratch);
   return FALSE;
 }
 

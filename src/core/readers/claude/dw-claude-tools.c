@@ -1,6 +1,7 @@
 /* What a result has beyond its text: an output moved to a file, a patch, a subagent. */
 #include "readers/claude/dw-claude-private.h"
 
+#include "readers/common/dw-anthropic.h"
 #include "readers/common/dw-reader-util.h"
 
 #include <string.h>
@@ -36,7 +37,7 @@ dup_moved_output (DwClaude *self, const char *preview, const DwJson *detail)
   g_autoptr (GBytes) bytes = NULL;
   const char *named = NULL;
 
-  if (absolute == NULL && dw_chat_starts_with (preview, moved))
+  if (absolute == NULL && dw_reader_starts_with (preview, moved))
     named = strstr (preview, label);
   if (named != NULL)
     absolute = g_strndup (named + strlen (label), strcspn (named + strlen (label), "\r\n"));
@@ -104,11 +105,11 @@ dw_claude_read_result (DwClaude *self, const DwJson *block, const DwJson *detail
   const char *agent_id = dw_json_string (detail, "agentId");
   g_autofree char *joined = NULL;
   g_autofree char *fuller = NULL;
-  const char *text = dw_anthropic_get_text (dw_json_member (block, "content"), &joined);
+  const char *text = dw_reader_get_text (dw_json_member (block, "content"), &joined);
   DwEventId call;
 
   /* The block has a subagent's report inside instructions for the model; the detail has it bare. */
-  fuller = agent_id != NULL ? dw_chat_dup_text (dw_json_member (detail, "content"))
+  fuller = agent_id != NULL ? dw_reader_dup_text (dw_json_member (detail, "content"))
                             : dup_moved_output (self, text, detail);
   call =
       dw_anthropic_add_result (self->pass, block, dw_text_is_blank (fuller) ? text : fuller, FALSE);
@@ -122,18 +123,18 @@ void
 dw_claude_link_from_sidecars (DwClaude *self)
 {
   const char *subagents = strstr (self->path, "/subagents/");
-  const char *end = subagents != NULL ? subagents : strrchr (self->path, '.');
+  const char *end = subagents != NULL ? subagents : g_strrstr (self->path, ".jsonl");
   g_autofree char *folder = NULL;
   g_autoptr (GHashTable) agents = NULL;
   GHashTableIter iter;
   gpointer call_id;
   gpointer agent_id;
 
-  if (g_hash_table_size (self->unlinked) == 0)
+  if (end == NULL || g_hash_table_size (self->unlinked) == 0)
     return;
 
   folder = g_strdup_printf ("%.*s/subagents", (int) (end - self->path), self->path);
-  agents = dw_subagents_find (self->pass, folder);
+  agents = dw_reader_find_subagents (self->pass, folder);
   g_hash_table_iter_init (&iter, agents);
   while (g_hash_table_iter_next (&iter, &call_id, &agent_id))
     dw_claude_link_subagent (self, call_id, agent_id);

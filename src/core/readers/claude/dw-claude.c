@@ -1,6 +1,9 @@
 #include "readers/claude/dw-claude-private.h"
 
 #include "model/dw-notice.h"
+#include "readers/common/dw-anthropic.h"
+#include "readers/common/dw-injected.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
@@ -42,19 +45,12 @@ read_facts (DwClaude *self, const DwJson *record)
     dw_text_update (&session->parent_id, owner);
 }
 
-static void
-count_usage (DwClaude *self, const DwJson *record, const DwJson *message)
-{
-  DwTokens tokens = dw_anthropic_get_tokens (dw_json_member (message, "usage"));
-  const DwJson *cost = dw_json_member (record, "costUSD");
-  const char *id = dw_json_string (message, "id");
-
-  if (id == NULL)
-    dw_chat_add_usage (self->pass, &tokens, cost);
-  else if (dw_tokens_get_total (&tokens) > 0)
-    dw_pass_add_global_usage (self->pass, id, &tokens,
-                              cost != NULL ? dw_json_double (cost, NULL) : DW_COST_UNKNOWN);
-}
+static const DwTokenPaths token_paths = {
+  DW_ANTHROPIC_TOKEN_PATHS,
+  .usage = "message.usage",
+  .cost = "costUSD",
+  .has_global_keys = TRUE,
+};
 
 /* Before 2.0 a subagent wrote into its parent's file. */
 static gboolean
@@ -68,7 +64,7 @@ add_as_context (DwClaude *self, const DwJson *content)
 {
   g_autofree char *joined = NULL;
 
-  dw_injected_add (self->pass, dw_anthropic_get_text (content, &joined), -1);
+  dw_injected_add (self->pass, dw_reader_get_text (content, &joined), -1);
 }
 
 static void
@@ -95,12 +91,12 @@ read_assistant (DwClaude *self, const DwJson *record)
 
   if (dw_json_bool (record, "isApiErrorMessage"))
     {
-      dw_chat_add_error (self->pass, dw_anthropic_get_text (content, &joined));
+      dw_pass_add_error (self->pass, dw_reader_get_text (content, &joined));
       return;
     }
 
   dw_pass_set_model (self->pass, is_synthetic ? NULL : model);
-  count_usage (self, record, message);
+  dw_pass_add_usage_from (self->pass, dw_json_string (message, "id"), record, &token_paths);
   if (is_synthetic || is_aside (self, record))
     {
       add_as_context (self, content);
@@ -124,7 +120,7 @@ static void
 read_summary (DwClaude *self, const DwJson *content)
 {
   g_autofree char *joined = NULL;
-  const char *text = dw_anthropic_get_text (content, &joined);
+  const char *text = dw_reader_get_text (content, &joined);
 
   if (self->state.compaction != DW_EVENT_NONE)
     dw_pass_update (self->pass, self->state.compaction, DW_FIELD_TEXT, text);
@@ -165,8 +161,8 @@ read_user (DwClaude *self, const DwJson *record)
 static void
 read_system (DwClaude *self, const DwJson *record)
 {
-  const DwJson *failure =
-      dw_chat_pick (record, "error.formatted", "error.message", "error.error.error.message", NULL);
+  const DwJson *failure = dw_reader_pick (record, "error.formatted", "error.message",
+                                          "error.error.error.message", NULL);
   const char *content = dw_json_string (record, "content");
 
   if (dw_json_equals (record, "subtype", "compact_boundary"))
@@ -175,7 +171,7 @@ read_system (DwClaude *self, const DwJson *record)
            content[0] == '<')
     dw_claude_read_input (self, dw_json_member (record, "content"), NULL);
   else if (failure != NULL)
-    dw_chat_add_error (self->pass, dw_json_string (failure, NULL));
+    dw_pass_add_error (self->pass, dw_json_string (failure, NULL));
   else if (dw_json_bool (record, "isMeta"))
     dw_injected_add (self->pass, content, -1);
   else
@@ -191,7 +187,7 @@ read_attachment (DwClaude *self, const DwJson *record)
   if (dw_json_equals (attachment, "type", "queued_command"))
     dw_claude_read_input (self, dw_json_member (attachment, "prompt"), attachment);
   else if (dw_json_equals (attachment, "type", "hook_blocking_error"))
-    dw_chat_add_error (self->pass, dw_json_string (attachment, "blockingError.blockingError"));
+    dw_pass_add_error (self->pass, dw_json_string (attachment, "blockingError.blockingError"));
   else if (dw_json_equals (attachment, "content.type", "image"))
     dw_pass_add_image (self->pass, dw_json_string (attachment, "content.file.type"),
                        dw_json_get (attachment, "content.file.base64"),
@@ -263,10 +259,9 @@ read_record (DwClaude *self, const DwJson *record)
 static void
 read_path (DwClaude *self)
 {
-  g_autofree char *name = g_path_get_basename (self->path);
+  g_autofree char *name = dw_reader_dup_stem (self->path);
   const char *subagents = strstr (self->path, "/subagents/");
 
-  *strrchr (name, '.') = '\0';
   self->is_subagent = g_str_has_prefix (name, "agent-");
   dw_text_update (&self->session->id, name + (self->is_subagent ? strlen ("agent-") : 0));
 

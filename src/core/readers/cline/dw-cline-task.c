@@ -1,6 +1,7 @@
 /* The task store of version 3 of the editor extension. */
 #include "readers/cline/dw-cline-private.h"
 #include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
@@ -25,7 +26,7 @@ dup_typed (const char *text)
 
   for (gsize i = 0; i < G_N_ELEMENTS (tags); i++)
     {
-      char *typed = dw_chat_dup_between (text, tags[i][0], tags[i][1]);
+      char *typed = dw_reader_dup_between (text, tags[i][0], tags[i][1]);
 
       if (typed != NULL)
         return g_strstrip (typed);
@@ -40,8 +41,8 @@ add_headed_result (Conversation *self, const char *output)
   g_autofree char *heading = g_steal_pointer (&self->heading);
   g_autofree char *name = g_strndup (heading, strcspn (heading, " "));
 
-  dw_pass_set_result (self->pass, dw_pass_add_call_text (self->pass, NULL, name, heading), output,
-                      FALSE);
+  dw_pass_answer_event (self->pass, dw_pass_add_call_text (self->pass, NULL, name, heading), output,
+                        FALSE);
 }
 
 static void
@@ -54,7 +55,7 @@ add_user_text (Conversation *self, const char *text)
   static const char result[] = "] Result:";
   const char *end =
       *text == '[' ? g_strstr_len (text, (gssize) strcspn (text, "\n"), result) : NULL;
-  gboolean is_injected = dw_chat_starts_with (text, injected);
+  gboolean is_injected = dw_reader_starts_with (text, injected);
   g_autofree char *typed = is_injected ? NULL : dup_typed (text);
 
   if (end != NULL)
@@ -90,15 +91,23 @@ add_block (Conversation *self, const DwJson *message, const DwJson *block)
 {
   add_text (self, message, dw_json_string (block, "text"));
   dw_pass_add (self->pass, DW_EVENT_REASONING, dw_json_string (block, "thinking"));
-  dw_chat_add_image (self->pass, block);
+  dw_openai_add_image (self->pass, block);
 
   if (dw_json_equals (block, "type", "tool_use"))
     dw_pass_add_call (self->pass, dw_json_string (block, "id"), dw_json_string (block, "name"),
                       dw_json_member (block, "input"));
   else if (dw_json_equals (block, "type", "tool_result"))
-    dw_chat_set_result (self->pass, dw_json_string (block, "tool_use_id"),
-                        dw_json_member (block, "content"), dw_json_bool (block, "is_error"));
+    dw_openai_add_result (self->pass, dw_json_string (block, "tool_use_id"),
+                          dw_json_member (block, "content"), dw_json_bool (block, "is_error"));
 }
+
+static const DwTokenPaths message_paths = {
+  .usage = "metrics.tokens",
+  .input = "prompt",
+  .output = "completion",
+  .cache_read = "cached",
+  .cost = "metrics.cost",
+};
 
 /* Reads the "api_conversation_history.json" of a task. */
 static void
@@ -109,18 +118,13 @@ add_conversation (DwPass *pass, const DwJson *messages)
   DW_JSON_FOREACH (message, messages)
     {
       const DwJson *content = dw_json_member (message, "content");
-      DwTokens tokens = {
-        .input = dw_chat_get_count (message, "metrics.tokens.prompt", NULL),
-        .output = dw_chat_get_count (message, "metrics.tokens.completion", NULL),
-        .cache_read = dw_chat_get_count (message, "metrics.tokens.cached", NULL),
-      };
 
       dw_pass_set_time (pass, dw_json_time (message, "ts"));
       dw_pass_set_model (pass, dw_json_string (message, "modelInfo.modelId"));
       add_text (&self, message, dw_json_string (content, NULL));
       DW_JSON_FOREACH (block, content)
         add_block (&self, message, block);
-      dw_chat_add_usage (pass, &tokens, dw_json_get (message, "metrics.cost"));
+      dw_pass_add_usage_from (pass, NULL, message, &message_paths);
       g_clear_pointer (&self.heading, g_free);
     }
 }
@@ -142,7 +146,7 @@ static void
 flush_output (Task *self)
 {
   if (self->output->len > 0)
-    dw_pass_set_result (self->pass, self->call, self->output->str, FALSE);
+    dw_pass_answer_event (self->pass, self->call, self->output->str, FALSE);
   g_string_truncate (self->output, 0);
 }
 
@@ -161,7 +165,7 @@ add_reply (Task *self, const char *text, const DwJson *payload)
 static void
 add_question (Task *self, const char *text, const DwJson *payload)
 {
-  const char *inner = dw_chat_pick_string (payload, "question", "response", NULL);
+  const char *inner = dw_reader_pick_string (payload, "question", "response", NULL);
 
   dw_pass_add (self->pass, DW_EVENT_ASSISTANT, inner != NULL ? inner : text);
 }
@@ -185,15 +189,13 @@ add_command (Task *self, const char *text, const DwJson *payload)
 static void
 add_output (Task *self, const char *text, const DwJson *payload)
 {
-  if (self->output->len > 0 && self->output->str[self->output->len - 1] != '\n')
-    g_string_append_c (self->output, '\n');
-  g_string_append (self->output, text);
+  dw_reader_join (self->output, DW_READER_OWN_LINE, text);
 }
 
 static void
 add_tool (Task *self, const char *text, const DwJson *payload)
 {
-  const char *name = dw_chat_pick_string (payload, "tool", "toolName", "type", NULL);
+  const char *name = dw_reader_pick_string (payload, "tool", "toolName", "type", NULL);
   const DwJson *arguments = dw_json_member (payload, "arguments");
 
   flush_output (self);
@@ -205,20 +207,21 @@ add_tool (Task *self, const char *text, const DwJson *payload)
 static void
 add_error (Task *self, const char *text, const DwJson *payload)
 {
-  dw_chat_add_error (self->pass, text);
+  dw_pass_add_error (self->pass, text);
 }
+
+static const DwTokenPaths request_paths = {
+  .input = "tokensIn",
+  .output = "tokensOut",
+  .cache_read = "cacheReads",
+  .cache_write = "cacheWrites",
+  .cost = "cost",
+};
 
 static void
 add_usage (Task *self, const char *text, const DwJson *payload)
 {
-  DwTokens tokens = {
-    .input = dw_chat_get_count (payload, "tokensIn", NULL),
-    .output = dw_chat_get_count (payload, "tokensOut", NULL),
-    .cache_read = dw_chat_get_count (payload, "cacheReads", NULL),
-    .cache_write = dw_chat_get_count (payload, "cacheWrites", NULL),
-  };
-
-  dw_chat_add_usage (self->pass, &tokens, dw_json_member (payload, "cost"));
+  dw_pass_add_usage_from (self->pass, NULL, payload, &request_paths);
 }
 
 static void
@@ -246,9 +249,9 @@ add_displayed (Task *self, const DwJson *message, gboolean is_first)
     { "api_req_started", add_usage },
     { "deleted_api_reqs", add_usage },
   };
-  const char *kind = dw_chat_pick_string (message, "say", "ask", NULL);
+  const char *kind = dw_reader_pick_string (message, "say", "ask", NULL);
   const char *text = dw_json_string (message, "text");
-  g_autoptr (DwJson) payload = dw_chat_parse_embedded (text);
+  g_autoptr (DwJson) payload = dw_reader_parse_embedded (text);
 
   /* Early builds wrote the task as ordinary text. */
   if (is_first && g_strcmp0 (kind, "text") == 0)

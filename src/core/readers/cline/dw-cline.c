@@ -2,7 +2,9 @@
  * and for each subagent, and a manifest. */
 #include "readers/cline/dw-cline-private.h"
 
+#include "readers/common/dw-injected.h"
 #include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
@@ -26,14 +28,7 @@ load_neighbour (Conversation *self, const char *suffix, const char *stream, DwOp
       dw_pass_open_path (self->pass, path, stream, DW_FORMAT_DOCUMENT, flags));
 }
 
-static const char *
-skip_mode_notice (const char *text)
-{
-  const char *close = "</mode_notice>";
-  const char *end = g_str_has_prefix (text, "<mode_notice") ? strstr (text, close) : NULL;
-
-  return end != NULL ? end + strlen (close) + strspn (end + strlen (close), " \r\n") : text;
-}
+static const char *const wrappers[] = { "mode_notice", NULL };
 
 /* What is inside the element that @text starts with. Cline escapes nothing there. */
 static char *
@@ -43,7 +38,7 @@ dup_inside (const char *text, const char *tag)
 
   if (*text != '<' || !g_str_has_prefix (text + 1, tag))
     return NULL;
-  return dw_chat_dup_between (text, ">", close);
+  return dw_reader_dup_between (text, ">", close);
 }
 
 static void
@@ -62,13 +57,13 @@ static void
 add_user_text (DwPass *pass, const char *stored)
 {
   static const char *const injected[] = { "[SYSTEM]", "<file_content", NULL };
-  g_autofree char *input = dup_inside (skip_mode_notice (stored), "user_input");
-  const char *text = skip_mode_notice (input != NULL ? input : stored);
+  g_autofree char *input = dup_inside (dw_injected_peel (NULL, stored, wrappers), "user_input");
+  const char *text = dw_injected_peel (NULL, input != NULL ? input : stored, wrappers);
   g_autofree char *command = dup_inside (text, "user_command");
 
   if (command != NULL)
     add_slash_command (pass, text, command);
-  else if (input == NULL && (*text == '\0' || dw_chat_starts_with (text, injected)))
+  else if (input == NULL && (*text == '\0' || dw_reader_starts_with (text, injected)))
     dw_pass_add (pass, DW_EVENT_CONTEXT, stored);
   else
     dw_pass_add (pass, DW_EVENT_USER, text);
@@ -85,7 +80,7 @@ add_text (DwPass *pass, const DwJson *message, const char *text)
   else if (dw_json_equals (message, "metadata.displayRole", "system"))
     dw_pass_add (pass, DW_EVENT_CONTEXT, text);
   else if (dw_json_equals (message, "metadata.displayRole", "error"))
-    dw_chat_add_error (pass, text);
+    dw_pass_add_error (pass, text);
   else if (dw_json_equals (message, "role", "user"))
     add_user_text (pass, text);
   else if (dw_json_bool (message, "metadata.displayOnly"))
@@ -99,7 +94,7 @@ static gboolean
 append_outcome (GString *output, const DwJson *item)
 {
   const DwJson *success = dw_json_member (item, "success");
-  const DwJson *value = dw_chat_pick (item, "result", "text", "error", NULL);
+  const DwJson *value = dw_reader_pick (item, "result", "text", "error", NULL);
   g_autofree char *text = NULL;
 
   if (dw_json_equals (item, "type", "image"))
@@ -109,11 +104,10 @@ append_outcome (GString *output, const DwJson *item)
     value = dw_json_member (item, "error");
   if (value == NULL)
     value = item;
-  text = dw_json_is (value, DW_JSON_OBJECT) ? dw_chat_dup_fields (value) : dw_chat_dup_text (value);
+  text = dw_json_is (value, DW_JSON_OBJECT) ? dw_reader_dup_fields (value)
+                                            : dw_reader_dup_text (value);
 
-  if (output->len > 0 && output->str[output->len - 1] != '\n')
-    g_string_append_c (output, '\n');
-  g_string_append (output, text);
+  dw_reader_join (output, DW_READER_OWN_LINE, text);
   return dw_json_is (success, DW_JSON_BOOL) && !dw_json_bool (success, NULL);
 }
 
@@ -123,7 +117,7 @@ is_outcome (const DwJson *value, gboolean is_error)
 {
   const DwJson *item = dw_json_is (value, DW_JSON_ARRAY) ? dw_json_first (value) : value;
 
-  return dw_chat_pick (item, "success", "finishReason", NULL) != NULL ||
+  return dw_reader_pick (item, "success", "finishReason", NULL) != NULL ||
          (is_error && dw_json_string (item, "error") != NULL);
 }
 
@@ -131,7 +125,7 @@ static void
 add_result (DwPass *pass, const DwJson *block)
 {
   const DwJson *stored = dw_json_member (block, "content");
-  g_autoptr (DwJson) embedded = dw_chat_parse_embedded (dw_json_string (stored, NULL));
+  g_autoptr (DwJson) embedded = dw_reader_parse_embedded (dw_json_string (stored, NULL));
   gboolean is_error = dw_json_bool (block, "is_error");
   const DwJson *content = is_outcome (embedded, is_error) ? embedded : stored;
   g_autoptr (GString) output = g_string_new (NULL);
@@ -144,13 +138,13 @@ add_result (DwPass *pass, const DwJson *block)
   else
     is_error |= append_outcome (output, content);
 
-  dw_pass_set_result (pass,
-                      dw_chat_ensure_call (pass, dw_json_string (block, "tool_use_id"),
-                                           dw_json_string (block, "name")),
-                      output->str, is_error);
+  dw_pass_answer_event (pass,
+                        dw_pass_ensure_call (pass, dw_json_string (block, "tool_use_id"),
+                                             dw_json_string (block, "name")),
+                        output->str, is_error);
   DW_JSON_FOREACH (item, stored)
-    if (!dw_chat_add_image (pass, item))
-      dw_chat_add_images (pass, dw_json_member (item, "result"));
+    if (!dw_openai_add_image (pass, item))
+      dw_openai_add_images (pass, dw_json_member (item, "result"));
 }
 
 static GPtrArray *
@@ -180,7 +174,7 @@ link_subagent (Conversation *self, DwEventId call, const char *task)
     {
       const DwJson *document = g_ptr_array_index (self->subagents, i);
       const DwJson *first = dw_json_first (dw_json_member (document, "messages"));
-      g_autofree char *text = dw_chat_dup_text (dw_json_member (first, "content"));
+      g_autofree char *text = dw_reader_dup_text (dw_json_member (first, "content"));
 
       if (g_strcmp0 (text, task) == 0)
         {
@@ -217,35 +211,32 @@ add_block (Conversation *self, const DwJson *message, const DwJson *block)
   else if (dw_json_equals (block, "type", "file"))
     dw_pass_add (self->pass, DW_EVENT_CONTEXT, dw_json_string (block, "content"));
   else
-    dw_chat_add_image (self->pass, block);
+    dw_openai_add_image (self->pass, block);
 }
 
 /* "outputTokens" leaves out the reasoning, which Cline stores nowhere. */
+static const DwTokenPaths token_paths = {
+  .usage = "metrics",
+  .input = "inputTokens",
+  .output = "outputTokens",
+  .cache_read = "cacheReadTokens",
+  .cache_write = "cacheWriteTokens",
+  .cost = "metrics.cost",
+  .input_has_cache = TRUE,
+  .has_global_keys = TRUE,
+};
+
+/* A session that was restored from one of Cline's checkpoints repeats its source's messages. */
 static void
 add_usage (DwPass *pass, const DwJson *message)
 {
-  const DwJson *cost = dw_json_get (message, "metrics.cost");
   const char *id = dw_json_string (message, "id");
+  gint64 time = dw_json_time (message, "ts");
   g_autofree char *key = NULL;
-  DwTokens tokens = {
-    .input = dw_chat_get_count (message, "metrics.inputTokens", NULL),
-    .output = dw_chat_get_count (message, "metrics.outputTokens", NULL),
-    .cache_read = dw_chat_get_count (message, "metrics.cacheReadTokens", NULL),
-    .cache_write = dw_chat_get_count (message, "metrics.cacheWriteTokens", NULL),
-  };
 
-  dw_chat_subtract_cache (&tokens);
-  if (id == NULL || dw_json_time (message, "ts") == DW_TIME_UNKNOWN ||
-      dw_tokens_get_total (&tokens) == 0)
-    {
-      dw_chat_add_usage (pass, &tokens, cost);
-      return;
-    }
-
-  /* A session that was restored from a checkpoint repeats its source's messages. */
-  key = g_strdup_printf ("%s %" G_GINT64_FORMAT, id, dw_json_time (message, "ts"));
-  dw_pass_add_global_usage (
-      pass, key, &tokens, dw_json_is_number (cost) ? dw_json_double (cost, NULL) : DW_COST_UNKNOWN);
+  if (id != NULL && time != DW_TIME_UNKNOWN)
+    key = g_strdup_printf ("%s %" G_GINT64_FORMAT, id, time);
+  dw_pass_add_usage_from (pass, key, message, &token_paths);
 }
 
 static void
@@ -300,7 +291,7 @@ add_messages (Conversation *self, const DwJson *messages, const DwJson *compacti
       DW_JSON_FOREACH (kept, dw_json_member (compaction, "messages"))
         if (dw_json_equals (kept, "metadata.kind", "compaction_summary"))
           {
-            g_autofree char *summary = dw_chat_dup_text (dw_json_member (kept, "content"));
+            g_autofree char *summary = dw_reader_dup_text (dw_json_member (kept, "content"));
 
             dw_pass_add (self->pass, DW_EVENT_COMPACTION, summary);
           }
@@ -311,7 +302,9 @@ static void
 read_conversation (Conversation *self, const DwFile *file)
 {
   g_autofree char *base = g_filename_display_basename (file->path);
-  g_autofree char *stem = g_strndup (base, strlen (base) - strlen (MESSAGES_SUFFIX));
+  g_autofree char *stem = g_str_has_suffix (base, MESSAGES_SUFFIX)
+                              ? g_strndup (base, strlen (base) - strlen (MESSAGES_SUFFIX))
+                              : dw_reader_dup_stem (base);
   gboolean is_lead = g_str_equal (stem, self->name);
   g_autoptr (DwJson) compaction =
       is_lead ? load_neighbour (self, ".compaction.json", "compaction", DW_OPEN_DEFAULT) : NULL;

@@ -1,5 +1,6 @@
 /* A header's "history_base" means: that rollout up to that line, and then my own lines. */
 #include "readers/codex/dw-codex-private.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
@@ -23,7 +24,9 @@ compare_ids (const char *a, const char *b)
 static gboolean
 is_continuation (const char *path)
 {
-  return strchr (strrchr (path, '/'), '_') != NULL;
+  g_autofree char *name = dw_reader_dup_name (path, -1);
+
+  return strchr (name, '_') != NULL;
 }
 
 /* Of two forms of one rollout, the plain one comes first. */

@@ -1,5 +1,7 @@
 /* Prompts, replies, and the many things that only look like prompts. */
 #include "readers/codex/dw-codex-private.h"
+#include "readers/common/dw-injected.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
@@ -31,7 +33,7 @@ skip_editor_context (const char *text)
 {
   static const char *const openings[] = { "# Context from my IDE", "# Files mentioned", NULL };
   static const char heading[] = "## My request for Codex:";
-  const char *request = dw_chat_starts_with (text, openings) ? strstr (text, heading) : NULL;
+  const char *request = dw_reader_starts_with (text, openings) ? strstr (text, heading) : NULL;
 
   if (request == NULL)
     return text;
@@ -71,7 +73,7 @@ add_prompt (DwCodex *self, const char *whole, DwCodexTwin form)
 void
 dw_codex_read_prompt_event (DwCodex *self, const DwJson *event)
 {
-  g_autofree char *text = dw_chat_dup_text (dw_chat_pick (event, "message", "content", NULL));
+  g_autofree char *text = dw_reader_dup_text (dw_reader_pick (event, "message", "content", NULL));
 
   add_prompt (self, text, DW_CODEX_EVENT);
 }
@@ -79,8 +81,8 @@ dw_codex_read_prompt_event (DwCodex *self, const DwJson *event)
 static void
 read_shell_command (DwCodex *self, const char *text)
 {
-  g_autofree char *command = dw_chat_dup_between (text, "<command>", "</command>");
-  g_autofree char *result = dw_chat_dup_between (text, "<result>\n", "\n</result>");
+  g_autofree char *command = dw_reader_dup_between (text, "<command>", "</command>");
+  g_autofree char *result = dw_reader_dup_between (text, "<result>\n", "\n</result>");
   g_autofree char *shown = g_strconcat ("!", command != NULL ? g_strstrip (command) : "", NULL);
   g_autoptr (GString) output = g_string_new (NULL);
   const DwJson value = { .string = result != NULL ? result : "",
@@ -103,7 +105,7 @@ is_injected (const char *text, const char *kind)
     return !g_str_has_prefix (kind, "user.");
 
   rest = dw_injected_skip_element (text, NULL);
-  return (rest != NULL && *rest == '\0') || dw_chat_starts_with (text, injections);
+  return (rest != NULL && *rest == '\0') || dw_reader_starts_with (text, injections);
 }
 
 static void
@@ -111,7 +113,7 @@ read_injection (DwCodex *self, const char *text)
 {
   /* The oldest headers have no folder. */
   if (self->session->cwd == NULL && g_str_has_prefix (text, "<environment_context>"))
-    self->session->cwd = dw_chat_dup_between (text, "<cwd>", "</cwd>");
+    self->session->cwd = dw_reader_dup_between (text, "<cwd>", "</cwd>");
   dw_injected_add (self->pass, text, -1);
 }
 
@@ -132,7 +134,7 @@ read_user (DwCodex *self, const DwJson *item)
       const char *text = dw_json_string (part, "text");
       const char *kind = dw_json_string (dw_json_element (kinds, position++), NULL);
 
-      if (text == NULL || dw_chat_starts_with (text, image_frames))
+      if (text == NULL || dw_reader_starts_with (text, image_frames))
         continue;
 
       if (g_str_has_prefix (text, "<user_shell_command>"))
@@ -140,7 +142,7 @@ read_user (DwCodex *self, const DwJson *item)
       else if (is_injected (text, kind))
         read_injection (self, text);
       else
-        g_string_append_printf (typed, "%s%s", typed->len > 0 ? "\n" : "", text);
+        dw_reader_join (typed, "\n", text);
     }
 
   add_prompt (self, typed->str, DW_CODEX_ITEM);
@@ -159,7 +161,7 @@ static void
 read_reply (DwCodex *self, const DwJson *item, const DwJson *metadata)
 {
   g_autofree char *joined = NULL;
-  const char *text = dw_anthropic_get_text (dw_json_member (item, "content"), &joined);
+  const char *text = dw_reader_get_text (dw_json_member (item, "content"), &joined);
   gboolean is_summary = dw_json_bool (metadata, "compaction_output");
 
   if (self->state.is_reply_announced && !is_summary)
@@ -246,9 +248,7 @@ dw_codex_read_reasoning (DwCodex *self, const DwJson *item)
     parts = dw_json_member (item, "content");
 
   DW_JSON_FOREACH (part, parts)
-    if (dw_json_string (part, "text") != NULL)
-      g_string_append_printf (text, "%s%s", text->len > 0 ? "\n\n" : "",
-                              dw_json_string (part, "text"));
+    dw_reader_join (text, "\n\n", dw_json_string (part, "text"));
   dw_pass_add (self->pass, DW_EVENT_REASONING, text->str);
 }
 
@@ -264,7 +264,7 @@ dw_codex_read_letter (DwCodex *self, const DwJson *item)
   DW_JSON_FOREACH (part, dw_json_member (item, "content"))
     {
       const char *piece =
-          dw_json_string (dw_chat_pick (part, "text", "encrypted_content", NULL), NULL);
+          dw_json_string (dw_reader_pick (part, "text", "encrypted_content", NULL), NULL);
 
       if (piece != NULL && !g_str_has_prefix (piece, "gAAAAA"))
         g_string_append (text, piece);

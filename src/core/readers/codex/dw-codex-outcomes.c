@@ -1,5 +1,6 @@
 /* What happens between a call and its output. */
 #include "readers/codex/dw-codex-private.h"
+#include "readers/common/dw-reader-util.h"
 #include "json/dw-json-writer.h"
 
 #include <string.h>
@@ -89,7 +90,7 @@ dw_codex_finish_script (DwCodex *self, DwCodexScript *script, GString *printed, 
         g_string_append (output, printed->str);
     }
 
-  dw_pass_set_result (self->pass, script->call, output->str, has_failed || script->has_failed);
+  dw_pass_answer_event (self->pass, script->call, output->str, has_failed || script->has_failed);
   g_ptr_array_remove (self->scripts, script);
 }
 
@@ -102,7 +103,7 @@ dw_codex_close_scripts (DwCodex *self)
       const DwCodexScript *script = g_ptr_array_index (self->scripts, i);
 
       if (script->output->len > 0 || script->has_failed)
-        dw_pass_set_result (self->pass, script->call, script->output->str, script->has_failed);
+        dw_pass_answer_event (self->pass, script->call, script->output->str, script->has_failed);
     }
   g_ptr_array_set_size (self->scripts, 0);
 }
@@ -113,7 +114,7 @@ dw_codex_close_scripts (DwCodex *self)
 static DwEventId
 find_direct_call (DwCodex *self, const DwJson *event)
 {
-  const char *id = dw_json_string (dw_chat_pick (event, "call_id", "event_id", "id", NULL), NULL);
+  const char *id = dw_json_string (dw_reader_pick (event, "call_id", "event_id", "id", NULL), NULL);
   DwEventId call;
 
   if (id == NULL || g_str_has_prefix (id, "exec-"))
@@ -185,8 +186,7 @@ dw_codex_read_execution (DwCodex *self, const DwJson *event)
   dw_codex_append_lines (script->output, "", dw_json_string (event, "aggregated_output"));
   if (command != NULL)
     {
-      g_string_append_printf (script->commands, "%s%s", script->commands->len > 0 ? "; " : "",
-                              command);
+      dw_reader_join (script->commands, "; ", command);
       dw_codex_set_summary (self, script->call, script->commands->str);
     }
 }

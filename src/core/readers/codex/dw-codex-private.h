@@ -2,9 +2,7 @@
  * twice: as an item for the model, and as an event for the screen. */
 #pragma once
 
-#include "readers/common/dw-anthropic.h"
-#include "readers/common/dw-injected.h"
-#include "readers/common/dw-openai.h"
+#include "pass/dw-reader.h"
 
 G_BEGIN_DECLS
 

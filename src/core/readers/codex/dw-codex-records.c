@@ -2,6 +2,7 @@
 #include "readers/codex/dw-codex-private.h"
 
 #include "model/dw-notice.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
@@ -26,39 +27,25 @@ dispatch (DwCodex *self, const Handler *handlers, const DwJson *payload)
 
 /* Usage */
 
-static DwTokens
-get_tokens (const DwJson *usage)
-{
-  DwTokens tokens = {
-    .input = dw_chat_get_count (usage, "input_tokens", NULL),
-    .output = dw_chat_get_count (usage, "output_tokens", NULL),
-    .cache_read = dw_chat_get_count (usage, "cached_input_tokens", NULL),
-    .cache_write = dw_chat_get_count (usage, "cache_write_input_tokens", NULL),
-  };
-
-  dw_chat_subtract_cache (&tokens);
-  return tokens;
-}
-
-static void
-add_usage (DwCodex *self, const char *key, const DwTokens *tokens)
-{
-  if (key == NULL)
-    dw_chat_add_usage (self->pass, tokens, NULL);
-  else if (dw_tokens_get_total (tokens) > 0)
-    dw_pass_add_global_usage (self->pass, key, tokens, DW_COST_UNKNOWN);
-}
+static const DwTokenPaths token_paths = {
+  .input = "input_tokens",
+  .output = "output_tokens",
+  .cache_read = "cached_input_tokens",
+  .cache_write = "cache_write_input_tokens",
+  .input_has_cache = TRUE,
+  .has_global_keys = TRUE,
+};
 
 static void
 read_usage_record (DwCodex *self, const DwJson *payload)
 {
-  DwTokens tokens = get_tokens (dw_json_member (payload, "usage"));
   const char *model = dw_json_string (payload, "model");
 
   self->state.has_usage_records = TRUE;
   self->state.turn_has_usage_record = TRUE;
   dw_pass_set_model (self->pass, model != NULL ? model : self->session->model);
-  add_usage (self, dw_json_string (payload, "response_id"), &tokens);
+  dw_pass_add_usage_from (self->pass, dw_json_string (payload, "response_id"),
+                          dw_json_member (payload, "usage"), &token_paths);
 }
 
 /* The event is repeated, and in a fork its total starts from the origin's. Builds of different ages
@@ -68,8 +55,8 @@ read_token_count (DwCodex *self, const DwJson *event)
 {
   DwCodexState *state = &self->state;
   const DwJson *running = dw_json_get (event, "info.total_token_usage");
-  DwTokens last = get_tokens (dw_json_get (event, "info.last_token_usage"));
-  DwTokens total = get_tokens (running);
+  const DwJson *last = dw_json_get (event, "info.last_token_usage");
+  DwTokens total = dw_token_paths_read (&token_paths, running);
   char key[DW_CODEX_UUID_LENGTH + 24];
 
   if (running == NULL || memcmp (&total, &state->total, sizeof total) == 0)
@@ -82,7 +69,7 @@ read_token_count (DwCodex *self, const DwJson *event)
   g_snprintf (key, sizeof key, "%s %" G_GINT64_FORMAT, state->turn_id,
               dw_tokens_get_total (&total));
   dw_pass_set_model (self->pass, self->session->model);
-  add_usage (self, state->turn_id[0] != '\0' ? key : NULL, &last);
+  dw_pass_add_usage_from (self->pass, state->turn_id[0] != '\0' ? key : NULL, last, &token_paths);
 }
 
 /* Turns */
@@ -112,11 +99,11 @@ read_error (DwCodex *self, const DwJson *error)
 {
   const char *message = dw_json_string (error, "message");
   guint64 hash = message != NULL ? dw_hash (message, strlen (message), 0) : 0;
-  g_autoptr (DwJson) body = dw_chat_parse_embedded (message);
-  const char *cause = dw_chat_pick_string (body, "error.message", "detail", NULL);
+  g_autoptr (DwJson) body = dw_reader_parse_embedded (message);
+  const char *cause = dw_reader_pick_string (body, "error.message", "detail", NULL);
 
   if (hash != self->state.error_hash)
-    dw_chat_add_error (self->pass, cause != NULL ? cause : message);
+    dw_pass_add_error (self->pass, cause != NULL ? cause : message);
   self->state.error_hash = hash;
 }
 

@@ -1,5 +1,6 @@
 /* Tool calls and their outputs. */
 #include "readers/codex/dw-codex-private.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
@@ -27,28 +28,20 @@ is_nonzero_after (const char *text, gssize length, const char *label)
   return found != NULL && g_ascii_strtoll (found + strlen (label), NULL, 10) != 0;
 }
 
-static void
-append_piece (GString *out, const char *text)
-{
-  if (out->len > 0 && *text != '\0' && out->str[out->len - 1] != '\n')
-    g_string_append_c (out, '\n');
-  g_string_append (out, text);
-}
-
 /* {"output": …} with an exit code, as old tools answer and as scripts print a command's result. */
 static gboolean
 unwrap_json (const char *text, GString *out, gboolean *has_failed)
 {
   g_autoptr (DwJson) result =
       g_str_has_prefix (text, "{\"") ? dw_json_parse (text, -1, NULL) : NULL;
-  const DwJson *code = dw_chat_pick (result, "exit_code", "metadata.exit_code", NULL);
+  const DwJson *code = dw_reader_pick (result, "exit_code", "metadata.exit_code", NULL);
   const char *output = dw_json_string (result, "output");
 
   if (output == NULL || (code == NULL && dw_json_member (result, "chunk_id") == NULL))
     return FALSE;
 
   *has_failed |= dw_json_int (code, NULL) != 0;
-  append_piece (out, output);
+  dw_reader_join (out, DW_READER_OWN_LINE, output);
   return TRUE;
 }
 
@@ -56,10 +49,10 @@ static gboolean
 unwrap_text (const char *text, gboolean is_script, GString *out)
 {
   static const char mark[] = "Output:\n";
-  gboolean has_failed = dw_chat_starts_with (text, failures);
+  gboolean has_failed = dw_reader_starts_with (text, failures);
   const char *end = NULL;
 
-  if (dw_chat_starts_with (text, headers))
+  if (dw_reader_starts_with (text, headers))
     end = g_strstr_len (text, MAX_HEADER_BYTES, mark);
   if (end != NULL)
     {
@@ -76,7 +69,7 @@ unwrap_text (const char *text, gboolean is_script, GString *out)
   if (unwrap_json (text, out, &has_failed) || (is_script && g_str_equal (text, "{}")))
     return has_failed;
 
-  append_piece (out, text);
+  dw_reader_join (out, DW_READER_OWN_LINE, text);
   return has_failed || (is_script && is_nonzero_after (text, -1, "\"exit_code\":"));
 }
 
@@ -87,7 +80,7 @@ dw_codex_unwrap_output (const DwJson *output, gboolean is_script, GString *out)
   gboolean has_failed = dw_json_is (success, DW_JSON_BOOL) && !dw_json_bool (success, NULL);
 
   if (dw_json_is (output, DW_JSON_OBJECT))
-    output = dw_chat_pick (output, "content", "text", NULL);
+    output = dw_reader_pick (output, "content", "text", NULL);
   if (dw_json_is (output, DW_JSON_STRING))
     return unwrap_text (output->string, is_script, out) || has_failed;
 
@@ -136,7 +129,7 @@ dw_codex_read_call (DwCodex *self, const DwJson *item)
   const char *name = dw_json_string (item, "name");
   const char *source = dw_json_string (item, "input");
   DwEventId call = dw_pass_add_call (self->pass, dw_json_string (item, "call_id"), name,
-                                     dw_chat_pick (item, "arguments", "input", NULL));
+                                     dw_reader_pick (item, "arguments", "input", NULL));
 
   /* "wait" takes up a script that outlasted its call. */
   if ((source != NULL && g_strcmp0 (name, "exec") == 0) || g_strcmp0 (name, "wait") == 0)
@@ -151,12 +144,12 @@ dw_codex_read_service_call (DwCodex *self, const DwJson *item)
 {
   const char *type = dw_json_string (item, "type");
   g_autofree char *name = g_strndup (type, strlen (type) - strlen ("_call"));
-  const char *id = dw_json_string (dw_chat_pick (item, "call_id", "id", NULL), NULL);
+  const char *id = dw_json_string (dw_reader_pick (item, "call_id", "id", NULL), NULL);
   DwEventId call =
-      dw_pass_add_call (self->pass, id, name, dw_chat_pick (item, "action", "arguments", NULL));
+      dw_pass_add_call (self->pass, id, name, dw_reader_pick (item, "action", "arguments", NULL));
 
   if (g_str_equal (name, "web_search"))
-    dw_pass_set_result (self->pass, call, NULL, dw_json_equals (item, "status", "failed"));
+    dw_pass_answer_event (self->pass, call, NULL, dw_json_equals (item, "status", "failed"));
 }
 
 static void
@@ -174,7 +167,7 @@ void
 dw_codex_read_output (DwCodex *self, const DwJson *item)
 {
   const DwJson *output = dw_json_member (item, "output");
-  DwEventId call = dw_anthropic_require_call (self->pass, dw_json_string (item, "call_id"));
+  DwEventId call = dw_pass_ensure_call (self->pass, dw_json_string (item, "call_id"), NULL);
   DwCodexScript *script = dw_codex_find_script (self, call);
   GString *text = g_string_assign (self->scratch, "");
   gboolean has_failed = dw_codex_unwrap_output (output, script != NULL, text);
@@ -187,6 +180,7 @@ dw_codex_read_output (DwCodex *self, const DwJson *item)
   if (script != NULL)
     dw_codex_finish_script (self, script, text, has_failed);
   else
-    dw_pass_set_result (self->pass, call, text->str, has_failed || call == self->state.failed_call);
+    dw_pass_answer_event (self->pass, call, text->str,
+                          has_failed || call == self->state.failed_call);
   dw_codex_add_images (self, output);
 }

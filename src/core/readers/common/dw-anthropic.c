@@ -1,25 +1,13 @@
 #include "readers/common/dw-anthropic.h"
 
 #include "model/dw-notice.h"
-#include "readers/common/dw-openai.h"
-
-const char *
-dw_anthropic_get_text (const DwJson *content, char **joined)
-{
-  if (!dw_json_is (content, DW_JSON_ARRAY))
-    return dw_json_string (content, dw_json_is (content, DW_JSON_OBJECT) ? "text" : NULL);
-  if (content->length == 1)
-    return dw_json_string (dw_json_first (content), "text");
-
-  *joined = dw_chat_dup_text (content);
-  return *joined;
-}
+#include "readers/common/dw-reader-util.h"
 
 static DwEventId
 add_media (DwPass *pass, const DwJson *block)
 {
-  const DwJson *media_type = dw_chat_pick (block, "source.media_type", "source.mediaType", NULL);
-  const DwJson *name = dw_chat_pick (block, "title", "source.url", NULL);
+  const DwJson *media_type = dw_reader_pick (block, "source.media_type", "source.mediaType", NULL);
+  const DwJson *name = dw_reader_pick (block, "title", "source.url", NULL);
   g_autofree char *notice = NULL;
 
   if (dw_json_equals (block, "type", "image"))
@@ -48,7 +36,7 @@ static DwEventId
 add_service_result (DwPass *pass, const DwJson *block)
 {
   const DwJson *content = dw_json_member (block, "content");
-  g_autofree char *text = dw_chat_dup_text (content);
+  g_autofree char *text = dw_reader_dup_text (content);
   g_autoptr (GString) found = g_string_new (text);
 
   DW_JSON_FOREACH (item, *text == '\0' ? content : NULL)
@@ -90,34 +78,15 @@ dw_anthropic_add_reply (DwPass *pass, const DwJson *content)
 }
 
 DwEventId
-dw_anthropic_require_call (DwPass *pass, const char *call_id)
-{
-  DwEventId call = dw_pass_find_call (pass, call_id);
-
-  return call != DW_EVENT_NONE ? call : dw_pass_add_call_text (pass, call_id, NULL, "");
-}
-
-DwEventId
 dw_anthropic_add_result (DwPass *pass, const DwJson *block, const char *output, gboolean is_error)
 {
   const DwJson *content = dw_json_member (block, "content");
-  DwEventId call = dw_anthropic_require_call (pass, dw_json_string (block, "tool_use_id"));
   g_autofree char *joined = NULL;
+  DwEventId call =
+      dw_pass_answer_call (pass, dw_json_string (block, "tool_use_id"),
+                           output != NULL ? output : dw_reader_get_text (content, &joined),
+                           is_error || dw_json_bool (block, "is_error"));
 
-  dw_pass_set_result (pass, call,
-                      output != NULL ? output : dw_anthropic_get_text (content, &joined),
-                      is_error || dw_json_bool (block, "is_error"));
   dw_anthropic_add_media (pass, content);
   return call;
-}
-
-DwTokens
-dw_anthropic_get_tokens (const DwJson *usage)
-{
-  return (DwTokens){
-    .input = dw_chat_get_count (usage, "input_tokens", NULL),
-    .output = dw_chat_get_count (usage, "output_tokens", NULL),
-    .cache_read = dw_chat_get_count (usage, "cache_read_input_tokens", NULL),
-    .cache_write = dw_chat_get_count (usage, "cache_creation_input_tokens", NULL),
-  };
 }

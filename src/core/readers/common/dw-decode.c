@@ -1,7 +1,6 @@
 #include "readers/common/dw-decode.h"
 
 #include "base/dw-text.h"
-#include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
 #include "json/dw-json-writer.h"
 
@@ -61,7 +60,7 @@ dw_decode_submit (DwPass *pass, const char *stream, const DwJson *value, const c
   if (value == NULL)
     return NULL;
 
-  text = hidden != NULL ? dw_extract_without (value, hidden) : dw_json_to_text (value);
+  text = hidden != NULL ? dw_reader_dup_without (value, hidden) : dw_json_to_text (value);
   return dw_pass_submit (pass, stream, text, -1);
 }
 
@@ -93,7 +92,7 @@ dw_decode_add_image (DwPass *pass, const char *media_type, const char *base64,
   g_strdelimit (g_strdelimit (record->str, "-", '+'), "_", '/');
 
   dw_pass_add_image (pass, own_type,
-                     dw_chat_pick (dw_pass_submit (pass, "image", record->str, -1), "data", NULL),
+                     dw_reader_pick (dw_pass_submit (pass, "image", record->str, -1), "data", NULL),
                      own_description);
   dw_pass_set_place (pass, place);
 }

@@ -16,7 +16,7 @@ DwJson *dw_decode_json_file (DwPass *pass, const char *stream, const char *path)
 char *dw_decode_text (const char *data, gsize size);
 char *dw_decode_text_file (DwPass *pass, const char *path);
 
-/* These submit a record. @hidden may be NULL, or is as for dw_extract_without(). */
+/* These submit a record. @hidden may be NULL, or is as for dw_reader_dup_without(). */
 const DwJson *dw_decode_submit (DwPass *pass, const char *stream, const DwJson *value,
                                 const char *const *hidden);
 const DwJson *dw_decode_protobuf (DwPass *pass, const char *stream, const guint8 *data, gsize size,

@@ -1,7 +1,7 @@
 #include "readers/common/dw-gemini-parts.h"
 
 #include "readers/common/dw-injected.h"
-#include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 #include "json/dw-json-writer.h"
 
 #include <string.h>
@@ -14,20 +14,14 @@ dw_gemini_parts_dup_text (const DwJson *parts)
   GString *text;
 
   if (!dw_json_is (parts, DW_JSON_ARRAY))
-    {
-      const char *only = dw_json_string (parts, dw_json_is (parts, DW_JSON_OBJECT) ? "text" : NULL);
+    return dw_reader_dup_text (parts);
 
-      return g_strdup (only != NULL ? only : "");
-    }
-
+  /* The parts are chunks of one stream, so nothing goes between them. */
   text = g_string_new (NULL);
   DW_JSON_FOREACH (part, parts)
-    {
-      const char *piece = dw_json_string (part, part->type == DW_JSON_STRING ? NULL : "text");
-
-      if (piece != NULL && !dw_json_bool (part, "thought"))
-        g_string_append (text, piece);
-    }
+    if (!dw_json_bool (part, "thought"))
+      dw_reader_join (text, "",
+                      dw_json_string (part, part->type == DW_JSON_STRING ? NULL : "text"));
   return g_string_free (text, FALSE);
 }
 
@@ -37,14 +31,14 @@ dw_gemini_parts_dup_typed (DwPass *pass, const DwJson *parts, const char *const 
   static const char *const attached[] = { "--- Content from referenced files ---", NULL };
   GString *typed = g_string_new (NULL);
 
-  dw_injected_sift (pass, dw_json_string (parts, NULL), tags, typed);
+  dw_injected_strip (pass, dw_json_string (parts, NULL), tags, DW_INJECTED_AT_LINE_START, typed);
   DW_JSON_FOREACH (part, parts)
     {
       const char *text = dw_json_string (part, part->type == DW_JSON_STRING ? NULL : "text");
 
-      if (dw_chat_starts_with (text, attached))
+      if (dw_reader_starts_with (text, attached))
         break;
-      dw_injected_sift (pass, text, tags, typed);
+      dw_injected_strip (pass, text, tags, DW_INJECTED_AT_LINE_START, typed);
     }
   return g_string_free (typed, FALSE);
 }
@@ -133,8 +127,8 @@ dw_gemini_parts_is_abridged (const DwJson *response)
     NULL,
   };
 
-  return dw_chat_starts_with (
-      dw_chat_pick_string (response, "response.output", "response.error", NULL), notices);
+  return dw_reader_starts_with (
+      dw_reader_pick_string (response, "response.output", "response.error", NULL), notices);
 }
 
 /* The notice has an absolute path, which no longer holds once a home is copied. */
@@ -159,14 +153,14 @@ dup_saved_output (DwPass *pass, const char *notice)
 static GString *
 dup_output (const DwJson *answer, const char *saved)
 {
-  const DwJson *value = dw_chat_pick (answer, "output", "error", NULL);
+  const DwJson *value = dw_reader_pick (answer, "output", "error", NULL);
   const char *text = saved != NULL ? saved : dw_json_string (value, NULL);
   g_autofree char *inner = NULL;
 
   if (text == NULL && dw_json_first (answer) != NULL)
     inner = dw_json_to_text (value != NULL ? value : answer);
   else if (text != NULL && g_str_has_suffix (text, "</untrusted_context>"))
-    inner = dw_chat_dup_between (text, "<untrusted_context>\n", "\n</untrusted_context>");
+    inner = dw_reader_dup_between (text, "<untrusted_context>\n", "\n</untrusted_context>");
   return g_string_new (inner != NULL ? inner : text);
 }
 
@@ -175,7 +169,7 @@ static void
 read_diff (DwPass *pass, DwEventId call, const DwJson *display)
 {
   const char *stored = dw_json_string (display, "fileDiff");
-  const char *file = dw_json_string (dw_chat_pick (display, "filePath", "fileName", NULL), NULL);
+  const char *file = dw_json_string (dw_reader_pick (display, "filePath", "fileName", NULL), NULL);
   const char *hunks = stored != NULL ? strstr (stored, "\n@@") : NULL;
   g_autofree char *diff = NULL;
 
@@ -187,14 +181,14 @@ read_diff (DwPass *pass, DwEventId call, const DwJson *display)
 }
 
 void
-dw_gemini_parts_set_result (DwPass *pass, DwEventId call, const DwJson *response,
+dw_gemini_parts_add_result (DwPass *pass, DwEventId call, const DwJson *response,
                             const DwJson *display, gboolean is_error)
 {
   const DwJson *answer = dw_json_member (response, "response");
   gboolean is_shell = dw_json_equals (response, "name", "run_shell_command");
   gboolean is_abridged = dw_gemini_parts_is_abridged (response);
   g_autofree char *saved =
-      is_abridged ? dup_saved_output (pass, dw_chat_pick_string (answer, "output", "error", NULL))
+      is_abridged ? dup_saved_output (pass, dw_reader_pick_string (answer, "output", "error", NULL))
                   : NULL;
   g_autoptr (GString) output = dup_output (answer, saved);
 
@@ -206,7 +200,7 @@ dw_gemini_parts_set_result (DwPass *pass, DwEventId call, const DwJson *response
       (output->len == 0 || (is_shell && is_abridged && saved == NULL)))
     g_string_assign (output, display->string);
 
-  dw_pass_set_result (pass, call, output->str,
-                      is_error || dw_chat_pick (answer, "error", NULL) != NULL);
+  dw_pass_answer_event (pass, call, output->str,
+                        is_error || dw_reader_pick (answer, "error", NULL) != NULL);
   read_diff (pass, call, display);
 }

@@ -20,7 +20,7 @@ void dw_gemini_parts_add_result_images (DwPass *pass, const DwJson *response);
 gboolean dw_gemini_parts_is_abridged (const DwJson *response);
 
 /* Answers @call from a "functionResponse", and from the "resultDisplay" that came with it. */
-void dw_gemini_parts_set_result (DwPass *pass, DwEventId call, const DwJson *response,
+void dw_gemini_parts_add_result (DwPass *pass, DwEventId call, const DwJson *response,
                                  const DwJson *display, gboolean is_error);
 
 G_END_DECLS

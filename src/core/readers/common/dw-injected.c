@@ -1,9 +1,12 @@
 #include "readers/common/dw-injected.h"
 
+#include "readers/common/dw-reader-util.h"
+
 #include <string.h>
 
 #define MAX_CONTEXT_BYTES 400
 #define MAX_TAG_LENGTH 64
+#define MAX_TAGS 64
 #define SPACE " \t\r\n"
 
 void
@@ -24,33 +27,40 @@ dw_injected_add (DwPass *pass, const char *text, gssize length)
   dw_pass_add (pass, DW_EVENT_CONTEXT, opening);
 }
 
-const char *
-dw_injected_skip_element (const char *text, const char *const *tags)
+/* The end of the element that opens at @text, or NULL. @unclosed has a bit for each of @tags that
+ * is known to have no closing tag further on, which keeps a scan linear. */
+static const char *
+find_end (const char *text, const char *const *tags, guint64 *unclosed)
 {
-  char tag[MAX_TAG_LENGTH + 1];
   char closing[MAX_TAG_LENGTH + sizeof "</>"];
+  gsize length = *text == '<' ? strcspn (++text, "<>" SPACE) : 0;
   const char *end;
-  gsize length;
+  guint i = 0;
 
-  text += strspn (text, SPACE);
-  if (*text++ != '<')
-    return NULL;
-
-  length = strcspn (text, "<>" SPACE);
   if (length == 0 || length > MAX_TAG_LENGTH)
     return NULL;
 
-  g_strlcpy (tag, text, length + 1);
-  if (tags != NULL && !g_strv_contains (tags, tag))
+  while (tags != NULL && tags[i] != NULL &&
+         (strncmp (tags[i], text, length) != 0 || tags[i][length] != '\0'))
+    i++;
+  g_assert (i < MAX_TAGS);
+  if ((tags != NULL && tags[i] == NULL) || (*unclosed >> i & 1) != 0)
     return NULL;
 
-  g_snprintf (closing, sizeof closing, "</%s>", tag);
+  g_snprintf (closing, sizeof closing, "</%.*s>", (int) length, text);
   end = strstr (text, closing);
   if (end == NULL)
-    return NULL;
+    *unclosed |= G_GUINT64_CONSTANT (1) << i;
+  return end != NULL ? end + strlen (closing) : NULL;
+}
 
-  end += strlen (closing);
-  return end + strspn (end, SPACE);
+const char *
+dw_injected_skip_element (const char *text, const char *const *tags)
+{
+  guint64 unclosed = 0;
+  const char *end = find_end (text + strspn (text, SPACE), tags, &unclosed);
+
+  return end != NULL ? end + strspn (end, SPACE) : NULL;
 }
 
 const char *
@@ -71,29 +81,62 @@ dw_injected_peel (DwPass *pass, const char *text, const char *const *tags)
   return text;
 }
 
-/* The end of the first line that one of the elements follows, or of the text. */
-static const char *
-find_element (const char *text, const char *const *tags)
+static void
+strip_at_line_starts (DwPass *pass, const char *text, const char *const *tags, GString *typed)
 {
-  for (const char *at = strstr (text, "\n<"); at != NULL; at = strstr (at + 1, "\n<"))
-    if (dw_injected_skip_element (at, tags) != NULL)
-      return at;
-  return text + strlen (text);
+  guint64 unclosed = 0;
+
+  for (text = dw_injected_peel (pass, text, tags); !dw_text_is_blank (text);)
+    {
+      const char *next = strstr (text, "\n<");
+      const char *end;
+
+      while (next != NULL && find_end (next + 1, tags, &unclosed) == NULL)
+        next = strstr (next + 1, "\n<");
+
+      end = next != NULL ? next : text + strlen (text);
+      while (end > text && g_ascii_isspace (end[-1]))
+        end--;
+      dw_reader_join (typed, "\n\n", "");
+      g_string_append_len (typed, text, end - text);
+      text = dw_injected_peel (pass, next, tags);
+    }
+}
+
+static void
+strip_anywhere (DwPass *pass, const char *text, const char *const *tags, GString *typed)
+{
+  const char *rest = text;
+  const char *at = text;
+  guint64 unclosed = 0;
+
+  while ((at = strchr (at, '<')) != NULL)
+    {
+      const char *end = find_end (at, tags, &unclosed);
+
+      if (end == NULL)
+        {
+          at++;
+          continue;
+        }
+
+      g_string_append_len (typed, rest, at - rest);
+      if (pass != NULL)
+        dw_injected_add (pass, at, end - at);
+      at = rest = end;
+    }
+
+  g_string_append (typed, rest);
+  if (rest != text)
+    g_string_truncate (typed, strlen (g_strstrip (typed->str)));
 }
 
 void
-dw_injected_sift (DwPass *pass, const char *text, const char *const *tags, GString *typed)
+dw_injected_strip (DwPass *pass, const char *text, const char *const *tags, DwInjectedScope scope,
+                   GString *typed)
 {
-  for (text = dw_injected_peel (pass, text, tags); !dw_text_is_blank (text);)
-    {
-      const char *element = find_element (text, tags);
-      const char *end = element;
-
-      while (end > text && g_ascii_isspace (end[-1]))
-        end--;
-      if (typed->len > 0)
-        g_string_append (typed, "\n\n");
-      g_string_append_len (typed, text, end - text);
-      text = dw_injected_peel (pass, element, tags);
-    }
+  if (scope == DW_INJECTED_AT_LINE_START)
+    strip_at_line_starts (pass, text, tags, typed);
+  else if (text != NULL)
+    strip_anywhere (pass, text, tags, typed);
 }

@@ -17,8 +17,16 @@ const char *dw_injected_skip_element (const char *text, const char *const *tags)
  * only passed over. */
 const char *dw_injected_peel (DwPass *pass, const char *text, const char *const *tags);
 
-/* Adds every such element in @text as context, and appends the rest to @typed as a paragraph. An
- * element in the middle of a line is the person's own, and stays. @pass may be NULL. */
-void dw_injected_sift (DwPass *pass, const char *text, const char *const *tags, GString *typed);
+typedef enum
+{
+  DW_INJECTED_AT_LINE_START, /* One in the middle of a line was typed. The pieces become paragraphs.
+                              */
+  DW_INJECTED_ANYWHERE,      /* If any is found, @typed is trimmed of white space. */
+} DwInjectedScope;
+
+/* Appends @text to @typed without the elements named in @tags, which are added as context unless
+ * @pass is NULL. An element that is not closed stays. */
+void dw_injected_strip (DwPass *pass, const char *text, const char *const *tags,
+                        DwInjectedScope scope, GString *typed);
 
 G_END_DECLS

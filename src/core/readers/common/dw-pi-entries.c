@@ -2,6 +2,7 @@
 
 #include "pass/dw-branch-tracker.h"
 #include "readers/common/dw-injected.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
@@ -9,7 +10,6 @@ struct DwPiEntries
 {
   DwPass *pass;
   DwBranchTracker *tree;
-  GString *text;
   char *last_id;
 };
 
@@ -20,7 +20,6 @@ dw_pi_entries_new (DwPass *pass)
 
   self->pass = pass;
   self->tree = dw_branch_tracker_new (pass);
-  self->text = g_string_new (NULL);
   if (dw_pass_get_state (pass) != NULL)
     g_variant_get (dw_pass_get_state (pass), "ms", &self->last_id);
   return self;
@@ -30,27 +29,8 @@ void
 dw_pi_entries_free (DwPiEntries *self)
 {
   dw_branch_tracker_free (self->tree);
-  g_string_free (self->text, TRUE);
   g_free (self->last_id);
   g_free (self);
-}
-
-/* Content is a string or blocks. The result is valid until the next call. */
-static const char *
-join_text (DwPiEntries *self, const DwJson *content)
-{
-  if (dw_json_is (content, DW_JSON_STRING))
-    return content->string;
-
-  g_string_truncate (self->text, 0);
-  DW_JSON_FOREACH (block, content)
-    if (dw_json_equals (block, "type", "text") && dw_json_string (block, "text") != NULL)
-      {
-        if (self->text->len > 0)
-          g_string_append_c (self->text, '\n');
-        g_string_append (self->text, dw_json_string (block, "text"));
-      }
-  return self->text->str;
 }
 
 static void
@@ -62,12 +42,19 @@ add_images (DwPiEntries *self, const DwJson *content)
                          dw_json_get (block, "data"), NULL);
 }
 
+static const DwTokenPaths token_paths = {
+  .input = "input",
+  .output = "output",
+  .cache_read = "cacheRead",
+  .cache_write = "cacheWrite",
+};
+
+/* Unlike dw_pass_add_usage_from(), this counts a failed response: Pi states its cost, 0. */
 static void
 add_usage (DwPiEntries *self, const DwJson *usage)
 {
   const DwJson *cost = dw_json_get (usage, "cost.total");
-  DwTokens tokens = { dw_json_int (usage, "input"), dw_json_int (usage, "output"),
-                      dw_json_int (usage, "cacheRead"), dw_json_int (usage, "cacheWrite") };
+  DwTokens tokens = dw_token_paths_read (&token_paths, usage);
 
   if (dw_json_is (usage, DW_JSON_OBJECT))
     dw_pass_add_usage (self->pass, NULL, &tokens,
@@ -128,15 +115,13 @@ static void
 read_result (DwPiEntries *self, const DwJson *message)
 {
   const DwJson *content = dw_json_get (message, "content");
-  DwEventId call = dw_pass_find_call (self->pass, dw_json_string (message, "toolCallId"));
+  DwEventId call = dw_pass_ensure_call (self->pass, dw_json_string (message, "toolCallId"),
+                                        dw_json_string (message, "toolName"));
+  g_autofree char *output = dw_reader_dup_text (content);
 
-  /* The call's own line may be damaged, and its result is still worth reading. */
-  if (call == DW_EVENT_NONE)
-    call = dw_pass_add_call (self->pass, NULL, dw_json_string (message, "toolName"), NULL);
-
-  dw_pass_set_result (self->pass, call, join_text (self, content),
-                      dw_json_bool (message, "isError") ||
-                          dw_json_int (message, "details.exitCode") != 0);
+  dw_pass_answer_event (self->pass, call, output,
+                        dw_json_bool (message, "isError") ||
+                            dw_json_int (message, "details.exitCode") != 0);
   add_images (self, content);
   add_usage (self, dw_json_get (message, "usage"));
 }
@@ -144,8 +129,10 @@ read_result (DwPiEntries *self, const DwJson *message)
 static void
 read_extension_message (DwPiEntries *self, const DwJson *message)
 {
+  g_autofree char *text = dw_reader_dup_text (dw_json_get (message, "content"));
+
   dw_pass_add (self->pass, dw_json_bool (message, "display") ? DW_EVENT_NOTICE : DW_EVENT_CONTEXT,
-               join_text (self, dw_json_get (message, "content")));
+               text);
 }
 
 static void
@@ -162,11 +149,13 @@ read_message (DwPiEntries *self, const DwJson *message)
     read_result (self, message);
   else if (g_str_equal (role, "user"))
     {
-      add_prompt (self, join_text (self, dw_json_get (message, "content")));
+      g_autofree char *text = dw_reader_dup_text (dw_json_get (message, "content"));
+
+      add_prompt (self, text);
       add_images (self, dw_json_get (message, "content"));
     }
   else if (g_str_equal (role, "bashExecution"))
-    dw_pass_set_result (
+    dw_pass_answer_event (
         self->pass, dw_pass_add (self->pass, DW_EVENT_COMMAND, dw_json_string (message, "command")),
         dw_json_string (message, "output"), dw_json_int (message, "exitCode") != 0);
   else if (g_str_equal (role, "custom") || g_str_equal (role, "hookMessage"))

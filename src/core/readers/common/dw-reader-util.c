@@ -1,25 +1,153 @@
 #include "readers/common/dw-reader-util.h"
 #include "base/dw-glob.h"
-#include "readers/common/dw-openai.h"
+#include "pass/dw-call.h"
 #include "json/dw-json-writer.h"
 
 #include <string.h>
 
-char *
-dw_extract_name (const char *path, int position)
+static const DwJson *
+pick (const DwJson *object, va_list paths)
 {
-  g_auto (GStrv) names = g_strsplit (path, "/", -1);
-  int length = (int) g_strv_length (names);
+  const char *path = NULL;
 
-  if (position < 0)
-    position += length;
-  return g_utf8_make_valid (position >= 0 && position < length ? names[position] : "", -1);
+  while ((path = va_arg (paths, const char *)) != NULL)
+    {
+      const DwJson *found = dw_json_get (object, path);
+
+      if (found != NULL && found->type != DW_JSON_NULL)
+        return found;
+    }
+  return NULL;
+}
+
+const DwJson *
+dw_reader_pick (const DwJson *object, ...)
+{
+  const DwJson *found = NULL;
+  va_list paths;
+
+  va_start (paths, object);
+  found = pick (object, paths);
+  va_end (paths);
+  return found;
+}
+
+const char *
+dw_reader_pick_string (const DwJson *object, ...)
+{
+  const DwJson *found = NULL;
+  va_list paths;
+
+  va_start (paths, object);
+  found = pick (object, paths);
+  va_end (paths);
+  return dw_json_string (found, NULL);
+}
+
+gboolean
+dw_reader_starts_with (const char *text, const char *const *prefixes)
+{
+  if (text == NULL)
+    return FALSE;
+
+  while (g_ascii_isspace (*text))
+    text++;
+  for (; *prefixes != NULL; prefixes++)
+    if (strncmp (text, *prefixes, strlen (*prefixes)) == 0)
+      return TRUE;
+  return FALSE;
 }
 
 char *
-dw_extract_stem (const char *path)
+dw_reader_dup_between (const char *text, const char *open, const char *close)
 {
-  char *name = dw_extract_name (path, -1);
+  const char *start = text != NULL ? strstr (text, open) : NULL;
+  const char *end = NULL;
+
+  if (start == NULL)
+    return NULL;
+
+  start += strlen (open);
+  end = g_strrstr (start, close);
+  return end != NULL ? g_strndup (start, (gsize) (end - start)) : NULL;
+}
+
+char *
+dw_reader_dup_fields (const DwJson *object)
+{
+  g_autoptr (DwCall) call = dw_call_new (NULL, object);
+
+  return g_strdup (call->input != NULL ? call->input : "");
+}
+
+DwJson *
+dw_reader_parse_embedded (const char *text)
+{
+  static const char *const openings[] = { "{", "[", NULL };
+
+  return dw_reader_starts_with (text, openings) ? dw_json_parse (text, -1, NULL) : NULL;
+}
+
+void
+dw_reader_join (GString *out, const char *separator, const char *text)
+{
+  if (text == NULL)
+    return;
+
+  if (separator == DW_READER_OWN_LINE)
+    separator = *text == '\0' || out->len == 0 || out->str[out->len - 1] == '\n' ? "" : "\n";
+  if (out->len > 0)
+    g_string_append (out, separator);
+  g_string_append (out, text);
+}
+
+static const char *
+get_part_text (const DwJson *part)
+{
+  return dw_json_string (part, dw_json_is (part, DW_JSON_OBJECT) ? "text" : NULL);
+}
+
+const char *
+dw_reader_get_text (const DwJson *content, char **joined)
+{
+  GString *text;
+
+  if (!dw_json_is (content, DW_JSON_ARRAY))
+    return get_part_text (content);
+  if (content->length == 1)
+    return get_part_text (dw_json_first (content));
+
+  text = g_string_new (NULL);
+  DW_JSON_FOREACH (part, content)
+    dw_reader_join (text, "\n", get_part_text (part));
+  *joined = g_string_free (text, FALSE);
+  return *joined;
+}
+
+char *
+dw_reader_dup_text (const DwJson *content)
+{
+  char *joined = NULL;
+  const char *text = dw_reader_get_text (content, &joined);
+
+  return joined != NULL ? joined : g_strdup (text != NULL ? text : "");
+}
+
+char *
+dw_reader_dup_name (const char *path, int position)
+{
+  g_auto (GStrv) names = g_strsplit (path, "/", -1);
+  int from_start = (int) g_strv_length (names) + position;
+
+  g_return_val_if_fail (position < 0, NULL);
+
+  return g_utf8_make_valid (from_start >= 0 ? names[from_start] : "", -1);
+}
+
+char *
+dw_reader_dup_stem (const char *path)
+{
+  char *name = dw_reader_dup_name (path, -1);
   char *dot = strrchr (name, '.');
 
   if (dot != NULL)
@@ -28,9 +156,9 @@ dw_extract_stem (const char *path)
 }
 
 char *
-dw_extract_path (const DwJson *location)
+dw_reader_dup_path (const DwJson *location)
 {
-  const DwJson *member = dw_chat_pick (location, "fsPath", "path", NULL);
+  const DwJson *member = dw_reader_pick (location, "fsPath", "path", NULL);
   const char *text = dw_json_string (member != NULL ? member : location, NULL);
   g_autofree char *path = NULL;
 
@@ -39,16 +167,6 @@ dw_extract_path (const DwJson *location)
 
   g_uri_split (text, G_URI_FLAGS_PARSE_RELAXED, NULL, NULL, NULL, NULL, &path, NULL, NULL, NULL);
   return path != NULL ? g_utf8_make_valid (path, -1) : NULL;
-}
-
-void
-dw_extract_join (GString *out, const char *text)
-{
-  if (text == NULL || *text == '\0')
-    return;
-  if (out->len > 0 && out->str[out->len - 1] != '\n')
-    g_string_append_c (out, '\n');
-  g_string_append (out, text);
 }
 
 static gboolean
@@ -61,14 +179,14 @@ append_wrapped (GString *out, const DwJson *result)
   /* Some shells keep both streams apart, and once more together. */
   for (gsize i = 0; i < G_N_ELEMENTS (keys) && dw_json_string (result, "output") == NULL; i++)
     {
-      dw_extract_join (out, dw_json_string (result, keys[i]));
+      dw_reader_join (out, DW_READER_OWN_LINE, dw_json_string (result, keys[i]));
       is_wrapped |= dw_json_string (result, keys[i]) != NULL;
     }
-  dw_extract_join (out, dw_json_string (result, "output"));
+  dw_reader_join (out, DW_READER_OWN_LINE, dw_json_string (result, "output"));
   is_wrapped |= dw_json_string (result, "output") != NULL;
 
   if (is_wrapped)
-    dw_extract_join (out, dw_json_string (result, "error"));
+    dw_reader_join (out, DW_READER_OWN_LINE, dw_json_string (result, "error"));
   return is_wrapped;
 }
 
@@ -78,17 +196,17 @@ append_output (GString *out, const DwJson *result)
   g_autofree char *text = NULL;
 
   if (dw_json_is (result, DW_JSON_STRING))
-    dw_extract_join (out, result->string);
+    dw_reader_join (out, DW_READER_OWN_LINE, result->string);
   else if (result != NULL && result->type != DW_JSON_NULL && !append_wrapped (out, result) &&
            !dw_json_equals (result, "type", "image"))
     {
       text = dw_json_to_text (result);
-      dw_extract_join (out, text);
+      dw_reader_join (out, DW_READER_OWN_LINE, text);
     }
 }
 
 char *
-dw_extract_output (const DwJson *result)
+dw_reader_dup_output (const DwJson *result)
 {
   GString *out = g_string_new (NULL);
 
@@ -101,9 +219,9 @@ dw_extract_output (const DwJson *result)
 }
 
 gboolean
-dw_extract_has_failed (const DwJson *result)
+dw_reader_has_failed (const DwJson *result)
 {
-  const DwJson *code = dw_chat_pick (result, "exitCode", "exit_code", "exit_status", NULL);
+  const DwJson *code = dw_reader_pick (result, "exitCode", "exit_code", "exit_status", NULL);
   const char *text = dw_json_string (code, NULL);
 
   if (text != NULL)
@@ -146,7 +264,7 @@ append_without (GString *out, const DwJson *value, const char *const *globs)
 }
 
 char *
-dw_extract_without (const DwJson *value, const char *const *globs)
+dw_reader_dup_without (const DwJson *value, const char *const *globs)
 {
   GString *out = g_string_new (NULL);
 
@@ -154,55 +272,11 @@ dw_extract_without (const DwJson *value, const char *const *globs)
   return g_string_free (out, FALSE);
 }
 
-static gboolean
-remove_blocks (GString *text, const char *tag)
-{
-  g_autofree char *open = g_strconcat ("<", tag, NULL);
-  g_autofree char *close = g_strconcat ("</", tag, ">", NULL);
-  const char *from = text->str;
-  const char *search = from;
-  const char *start;
-  gsize length = 0;
-
-  while ((start = strstr (search, open)) != NULL)
-    {
-      search = start + strlen (open);
-      if (*search != '>' && *search != ' ')
-        continue;
-
-      search = strstr (search, close);
-      if (search == NULL)
-        break;
-
-      memmove (text->str + length, from, (gsize) (start - from));
-      length += (gsize) (start - from);
-      from = search += strlen (close);
-    }
-
-  if (from == text->str)
-    return FALSE;
-  g_string_erase (text, (gssize) length, from - text->str - (gssize) length);
-  return TRUE;
-}
-
-char *
-dw_extract_untagged (const char *text, const char *const *tags)
-{
-  GString *rest = g_string_new (text);
-  gboolean had_blocks = FALSE;
-
-  for (; *tags != NULL; tags++)
-    had_blocks |= remove_blocks (rest, *tags);
-  if (had_blocks)
-    g_strstrip (rest->str);
-  return g_string_free (rest, FALSE);
-}
-
 #define SUBAGENT_PREFIX "/agent-"
 #define SUBAGENT_SUFFIX ".meta.json"
 
 GHashTable *
-dw_subagents_find (DwPass *pass, const char *folder)
+dw_reader_find_subagents (DwPass *pass, const char *folder)
 {
   GHashTable *agents = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autofree char *glob = g_strconcat (folder, SUBAGENT_PREFIX "*" SUBAGENT_SUFFIX, NULL);

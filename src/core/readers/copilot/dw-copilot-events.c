@@ -1,7 +1,7 @@
 #include "readers/copilot/dw-copilot-private.h"
 
 #include "model/dw-notice.h"
-#include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
@@ -79,7 +79,7 @@ is_typed (DwCopilotEvents *self, const DwJson *data)
     return FALSE;
   if (self->is_subagent && source != NULL && g_str_has_prefix (source, "agent-"))
     return TRUE;
-  return !dw_chat_starts_with (source, injected);
+  return !dw_reader_starts_with (source, injected);
 }
 
 static void
@@ -131,7 +131,7 @@ begin_turn (DwCopilotEvents *self, const DwJson *data)
 static void
 add_command (DwCopilotEvents *self, const DwJson *data)
 {
-  const DwJson *command = dw_chat_pick (data, "arguments.command", "toolName", NULL);
+  const DwJson *command = dw_reader_pick (data, "arguments.command", "toolName", NULL);
 
   self->command_hash = hash_text (dw_json_string (data, "toolCallId"));
   self->command = dw_pass_add (self->pass, DW_EVENT_COMMAND, dw_json_string (command, NULL));
@@ -175,13 +175,13 @@ complete_call (DwCopilotEvents *self, const DwJson *data)
 {
   const DwJson *success = dw_json_member (data, "success");
   const DwJson *exit_code = dw_json_get (data, "shellExecution.exitCode");
-  const char *output =
-      dw_chat_pick_string (data, "result.content", "result.detailedContent", "error.message", NULL);
+  const char *output = dw_reader_pick_string (data, "result.content", "result.detailedContent",
+                                              "error.message", NULL);
   gboolean failed =
       exit_code != NULL ? dw_json_int (exit_code, NULL) != 0 : has_failing_trailer (output);
 
-  dw_pass_set_result (self->pass, ensure_call (self, data), output,
-                      failed || (success != NULL && !dw_json_bool (success, NULL)));
+  dw_pass_answer_event (self->pass, ensure_call (self, data), output,
+                        failed || (success != NULL && !dw_json_bool (success, NULL)));
   DW_JSON_FOREACH (edit, dw_json_member (data, "fileEdits"))
     dw_pass_add_edited_file (self->pass, dw_json_string (edit, "path"));
   DW_JSON_FOREACH (binary, dw_json_get (data, "result.binaryResultsForLlm"))
@@ -196,13 +196,13 @@ add_compaction (DwCopilotEvents *self, const DwJson *data)
   if (success == NULL || dw_json_bool (success, NULL))
     dw_pass_add (self->pass, DW_EVENT_COMPACTION, dw_json_string (data, "summaryContent"));
   else
-    dw_chat_add_error (self->pass, dw_json_string (data, "error"));
+    dw_pass_add_error (self->pass, dw_json_string (data, "error"));
 }
 
 static void
 add_error (DwCopilotEvents *self, const DwJson *data)
 {
-  dw_chat_add_error (self->pass, dw_chat_pick_string (data, "message", "error", NULL));
+  dw_pass_add_error (self->pass, dw_reader_pick_string (data, "message", "error", NULL));
 }
 
 static void

@@ -1,6 +1,6 @@
 #include "readers/copilot/dw-copilot-private.h"
 
-#include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
@@ -45,25 +45,20 @@ dw_copilot_usage_new (DwPass *pass, const char *subagent)
   return self;
 }
 
-static DwTokens
-get_tokens (const DwJson *usage)
-{
-  DwTokens tokens = {
-    .input = dw_chat_get_count (usage, "inputTokens", "input_tokens", NULL),
-    .output = dw_chat_get_count (usage, "outputTokens", "output_tokens", NULL),
-    .cache_read = dw_chat_get_count (usage, "cacheReadTokens", "cache_read_tokens", NULL),
-    .cache_write = dw_chat_get_count (usage, "cacheWriteTokens", "cache_write_tokens", NULL),
-  };
-
-  dw_chat_subtract_cache (&tokens);
-  return tokens;
-}
+static const DwTokenPaths token_paths = {
+  .input = "inputTokens|input_tokens",
+  .output = "outputTokens|output_tokens",
+  .cache_read = "cacheReadTokens|cache_read_tokens",
+  .cache_write = "cacheWriteTokens|cache_write_tokens",
+  .input_has_cache = TRUE,
+  .has_global_keys = TRUE,
+};
 
 /* A fork repeats its source's events, so they are counted under a key that the copy shares. */
 static void
 count_event (DwCopilotUsage *self, const DwJson *event, const char *model, const DwJson *usage)
 {
-  DwTokens tokens = get_tokens (usage);
+  DwTokens tokens = dw_token_paths_read (&token_paths, usage);
   const char *id = dw_json_string (event, "id");
   gint64 time = dw_json_time (event, "timestamp");
   g_autofree char *key = NULL;
@@ -73,12 +68,8 @@ count_event (DwCopilotUsage *self, const DwJson *event, const char *model, const
 
   dw_pass_set_time (self->pass, time);
   dw_pass_set_model (self->pass, model);
-  if (id == NULL)
-    {
-      dw_pass_add_usage (self->pass, NULL, &tokens, DW_COST_UNKNOWN);
-      return;
-    }
-  key = g_strdup_printf ("%s %" G_GINT64_FORMAT " %s", id, time, model != NULL ? model : "");
+  if (id != NULL)
+    key = g_strdup_printf ("%s %" G_GINT64_FORMAT " %s", id, time, model != NULL ? model : "");
   dw_pass_add_global_usage (self->pass, key, &tokens, DW_COST_UNKNOWN);
 }
 
@@ -92,7 +83,7 @@ note_shutdown (DwCopilotUsage *self, const DwJson *event)
 
   DW_JSON_FOREACH (model, dw_json_get (event, "data.modelMetrics"))
     {
-      DwTokens tokens = get_tokens (dw_json_member (model, "usage"));
+      DwTokens tokens = dw_token_paths_read (&token_paths, dw_json_member (model, "usage"));
 
       dw_tokens_add (&sum, &tokens, 1);
     }
@@ -110,7 +101,7 @@ static void
 count_compaction (DwCopilotUsage *self, const DwJson *event)
 {
   const DwJson *usage = dw_json_get (event, "data.compactionTokensUsed");
-  DwTokens tokens = get_tokens (usage);
+  DwTokens tokens = dw_token_paths_read (&token_paths, usage);
 
   if (memcmp (&tokens, &self->last_record, sizeof tokens) != 0)
     count_event (self, event, dw_json_string (usage, "model"), usage);
@@ -126,7 +117,7 @@ dw_copilot_usage_add_event (DwCopilotUsage *self, const DwJson *event, gboolean 
       const DwJson *usage = dw_json_get (event, "data.usage");
 
       self->has_records = TRUE;
-      self->last_record = get_tokens (usage);
+      self->last_record = dw_token_paths_read (&token_paths, usage);
       if (is_own)
         count_event (self, event, dw_json_string (usage, "model"), usage);
     }
@@ -163,9 +154,8 @@ count_index_rows (DwCopilotUsage *self)
                              DW_OPEN_QUIET | DW_OPEN_UNWATCHED);
   while ((row = dw_record_iter_next (rows)) != NULL)
     {
-      const DwJson *owner = dw_chat_pick (row, "agent_id", "parent_tool_call_id", NULL);
+      const DwJson *owner = dw_reader_pick (row, "agent_id", "parent_tool_call_id", NULL);
       gint64 time = dw_json_time (row, "created_at");
-      DwTokens tokens = get_tokens (row);
 
       if (self->has_records && time >= self->older_until)
         continue;
@@ -176,7 +166,7 @@ count_index_rows (DwCopilotUsage *self)
 
       dw_pass_set_time (self->pass, time);
       dw_pass_set_model (self->pass, dw_json_string (row, "model"));
-      dw_chat_add_usage (self->pass, &tokens, NULL);
+      dw_pass_add_usage_from (self->pass, NULL, row, &token_paths);
     }
   return is_known;
 }

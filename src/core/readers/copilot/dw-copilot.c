@@ -1,6 +1,6 @@
 /* A Copilot log holds the events of a session and of all its subagents, so it is a container. Its
  * members are "FOLDER" and "FOLDER/SUBAGENT". */
-#include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 #include "readers/copilot/dw-copilot-private.h"
 #include "records/dw-yaml.h"
 #include "json/dw-json-writer.h"
@@ -27,7 +27,7 @@ typedef struct
 static const char *
 get_owner (const DwJson *event)
 {
-  const char *owner = dw_chat_pick_string (event, "agentId", "data.parentToolCallId", NULL);
+  const char *owner = dw_reader_pick_string (event, "agentId", "data.parentToolCallId", NULL);
   const char *type = dw_json_string (event, "type");
 
   if (owner == NULL && type != NULL && g_str_has_prefix (type, "subagent."))
@@ -63,7 +63,7 @@ read_workspace (Reading *self)
   dw_text_update (&self->session->branch, dw_json_string (workspace, "branch"));
   if (self->subagent == NULL)
     dw_text_update (&self->session->title,
-                    dw_chat_pick_string (workspace, "name", "summary", NULL));
+                    dw_reader_pick_string (workspace, "name", "summary", NULL));
 }
 
 static void
@@ -127,8 +127,8 @@ note_model (Reading *self, const char *type, const DwJson *data)
   dw_pass_set_model (self->pass, model);
 
   if (model == NULL && g_str_has_prefix (type, "session."))
-    model = dw_chat_pick_string (data, "newModel", "selectedModel", "chosenModel", "currentModel",
-                                 NULL);
+    model = dw_reader_pick_string (data, "newModel", "selectedModel", "chosenModel", "currentModel",
+                                   NULL);
   if (model == NULL && g_str_has_prefix (type, "subagent."))
     model = dw_json_string (data, "model");
   if (g_strcmp0 (model, "auto") != 0)
@@ -224,7 +224,7 @@ static void
 read_member (DwPass *pass)
 {
   const DwUnit *unit = dw_pass_get_unit (pass);
-  const char *slash = strchr (unit->member, '/');
+  const char *slash = unit->member != NULL ? strchr (unit->member, '/') : NULL;
   Reading self = {
     .pass = pass,
     .session = dw_pass_get_session (pass),

@@ -1,7 +1,6 @@
 /* The IDE's state.vscdb. A session is a "composer" row that lists its "bubble" rows. The file also
  * holds the login and can be gigabytes large, so rows are only ever asked for by key. */
 #include "readers/common/dw-decode.h"
-#include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
 #include "readers/cursor/dw-cursor-private.h"
 
@@ -89,13 +88,13 @@ load_folder (DwPass *pass, const char *workspace_id)
   if (workspace_id != NULL)
     workspace = dw_record_iter_take_first (dw_pass_open_path (
         pass, path, "workspace", DW_FORMAT_DOCUMENT, DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
-  return dw_extract_path (dw_json_get (workspace, "folder"));
+  return dw_reader_dup_path (dw_json_get (workspace, "folder"));
 }
 
 static char *
 find_in_header (DwPass *pass, const DwJson *header)
 {
-  char *folder = dw_extract_path (dw_json_get (header, "workspaceIdentifier.uri"));
+  char *folder = dw_reader_dup_path (dw_json_get (header, "workspaceIdentifier.uri"));
 
   return folder != NULL ? folder
                         : load_folder (pass, dw_json_string (header, "workspaceIdentifier.id"));
@@ -130,7 +129,7 @@ find_in_workspaces (DwPass *pass)
   for (char **path = paths; *path != NULL; path++)
     if (lists_session (dw_pass_get_unit (pass), *path))
       {
-        g_autofree char *id = dw_extract_name (*path, -2);
+        g_autofree char *id = dw_reader_dup_name (*path, -2);
 
         /* So that a kept copy has it. */
         dw_record_iter_free (dw_decode_open_shared (pass, *path, "ItemTable", SELECT_LIST, NULL));
@@ -183,7 +182,7 @@ load_row (DwPass *pass, const DwFile *file, const char *key, const char *stream)
 static DwJson *
 unwrap (const DwJson *value)
 {
-  DwJson *inner = dw_chat_parse_embedded (dw_json_string (value, NULL));
+  DwJson *inner = dw_reader_parse_embedded (dw_json_string (value, NULL));
 
   if (inner != NULL || dw_json_equals (value, NULL, "") || dw_json_is (value, DW_JSON_NULL))
     return inner;
@@ -214,35 +213,37 @@ read_tool (DwPass *pass, const DwJson *tool)
   g_autoptr (DwJson) result = unwrap (dw_json_get (tool, "result"));
   g_autoptr (DwJson) error = unwrap (dw_json_get (tool, "error"));
   const DwJson *message =
-      dw_chat_pick (error, "modelVisibleErrorMessage", "clientVisibleErrorMessage", NULL);
-  g_autofree char *output = dw_extract_output (message != NULL ? message
-                                               : error != NULL ? error
-                                                               : result);
+      dw_reader_pick (error, "modelVisibleErrorMessage", "clientVisibleErrorMessage", NULL);
+  g_autofree char *output = dw_reader_dup_output (message != NULL ? message
+                                                  : error != NULL ? error
+                                                                  : result);
   gboolean has_failed = error != NULL || dw_json_equals (tool, "status", "error") ||
                         dw_json_equals (tool, "status", "cancelled") ||
                         dw_json_equals (tool, "userDecision", "rejected") ||
-                        dw_extract_has_failed (result);
+                        dw_reader_has_failed (result);
   DwEventId call = dw_pass_add_call (pass, dw_json_string (tool, "toolCallId"), name_tool (tool),
                                      raw != NULL && raw->length > 0 ? raw : params);
 
   if (has_failed || result != NULL || dw_json_equals (tool, "status", "completed"))
-    dw_pass_set_result (pass, call, output, has_failed);
+    dw_pass_answer_event (pass, call, output, has_failed);
   dw_pass_update (pass, call, DW_FIELD_SUBAGENT,
                   dw_json_string (tool, "additionalData.subagentComposerId"));
 }
+
+static const DwTokenPaths token_paths = {
+  .usage = "tokenCount",
+  .input = "inputTokens",
+  .output = "outputTokens",
+};
 
 static void
 read_bubble (DwPass *pass, const DwJson *bubble, const DwJson *header)
 {
   const DwJson *tool = dw_json_get (bubble, "toolFormerData");
-  const DwJson *time = dw_chat_pick (bubble, "createdAt", "timingInfo.clientStartTime", NULL);
-  gboolean is_tool = dw_chat_pick (tool, "tool", "name", NULL) != NULL;
+  const DwJson *time = dw_reader_pick (bubble, "createdAt", "timingInfo.clientStartTime", NULL);
+  gboolean is_tool = dw_reader_pick (tool, "tool", "name", NULL) != NULL;
   gint64 type = dw_json_int (dw_json_get (bubble, "type") != NULL ? bubble : header, "type");
   DwEventKind kind = DW_EVENT_CONTEXT;
-  DwTokens tokens = {
-    .input = dw_chat_get_count (bubble, "tokenCount.inputTokens", NULL),
-    .output = dw_chat_get_count (bubble, "tokenCount.outputTokens", NULL),
-  };
 
   if (type == BUBBLE_USER && !dw_json_bool (bubble, "isSimulatedMsg"))
     kind = DW_EVENT_USER;
@@ -260,13 +261,13 @@ read_bubble (DwPass *pass, const DwJson *bubble, const DwJson *header)
   dw_pass_add (pass, kind, dw_json_string (bubble, "text"));
   DW_JSON_FOREACH (image, dw_json_get (bubble, "images"))
     {
-      g_autofree char *path = dw_extract_path (dw_chat_pick (image, "uri", "path", NULL));
+      g_autofree char *path = dw_reader_dup_path (dw_reader_pick (image, "uri", "path", NULL));
 
       dw_pass_add_image (pass, NULL, NULL, path);
     }
   if (is_tool)
     read_tool (pass, tool);
-  dw_chat_add_usage (pass, &tokens, NULL);
+  dw_pass_add_usage_from (pass, NULL, bubble, &token_paths);
 }
 
 static void
@@ -331,7 +332,8 @@ read_abandoned (DwPass *pass, const DwFile *file, GHashTable *listed)
 static void
 submit_format (DwPass *pass, const DwJson *composer, guint n_found)
 {
-  const DwJson *list = dw_chat_pick (composer, "fullConversationHeadersOnly", "conversation", NULL);
+  const DwJson *list =
+      dw_reader_pick (composer, "fullConversationHeadersOnly", "conversation", NULL);
   gboolean has_bubbles = n_found > 0 || (list != NULL && list->length == 0);
   g_autofree char *record =
       g_strdup_printf ("{\"_v\":%" G_GINT64_FORMAT "%s}", dw_json_int (composer, "_v"),
@@ -368,5 +370,5 @@ dw_cursor_read_composer (DwPass *pass, const DwFile *file)
   dw_pass_set_time (pass, DW_TIME_UNKNOWN);
   dw_pass_add (pass, DW_EVENT_CONTEXT, dw_json_string (composer, "latestConversationSummary"));
   session->cwd = find_workspace (pass, file, composer);
-  dw_text_fill (&session->cwd, dw_chat_pick_string (repository, "repoPath", "path", NULL));
+  dw_text_fill (&session->cwd, dw_reader_pick_string (repository, "repoPath", "path", NULL));
 }

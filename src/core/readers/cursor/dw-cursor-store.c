@@ -92,7 +92,7 @@ typedef struct
 static void
 read_workspace_line (DwSession *session, const char *text)
 {
-  g_autofree char *info = dw_chat_dup_between (text, "<user_info>", "</user_info>");
+  g_autofree char *info = dw_reader_dup_between (text, "<user_info>", "</user_info>");
   const char *path = info != NULL ? strstr (info, WORKSPACE_LABEL) : NULL;
 
   if (path == NULL || session->cwd != NULL)
@@ -105,7 +105,7 @@ read_workspace_line (DwSession *session, const char *text)
 static void
 read_user (Reader *self, const DwJson *content)
 {
-  g_autofree char *text = dw_chat_dup_text (content);
+  g_autofree char *text = dw_reader_dup_text (content);
   g_autofree char *prompt = dw_cursor_take_prompt (self->pass, text);
   g_autoptr (DwJson) parts = dw_json_copy (content); /* Adding a prompt submits other records. */
 
@@ -155,11 +155,12 @@ static void
 read_result (Reader *self, const DwJson *part)
 {
   const char *id = dw_json_string (part, "toolCallId");
-  g_autofree char *output = dw_extract_output (dw_json_get (part, "result"));
+  g_autofree char *output = dw_reader_dup_output (dw_json_get (part, "result"));
+  DwEventId call = dw_pass_ensure_call (self->pass, id, dw_json_string (part, "toolName"));
 
-  dw_pass_set_result (self->pass, dw_pass_find_call (self->pass, id), output,
-                      dw_json_bool (part, "isError") ||
-                          dw_cursor_turns_find_call (self->turns, id)->has_failed);
+  dw_pass_answer_event (self->pass, call, output,
+                        dw_json_bool (part, "isError") ||
+                            dw_cursor_turns_find_call (self->turns, id)->has_failed);
 }
 
 static void
@@ -202,12 +203,12 @@ read_message (Reader *self, const DwJson *message)
   self->n_messages++;
   dw_pass_set_time (self->pass, DW_TIME_UNKNOWN);
   if (dw_json_bool (message, "providerOptions.cursor.isSummary"))
-    dw_chat_add_content (self->pass, self->has_marked ? DW_EVENT_CONTEXT : DW_EVENT_COMPACTION,
-                         content);
+    dw_openai_add_content (self->pass, self->has_marked ? DW_EVENT_CONTEXT : DW_EVENT_COMPACTION,
+                           content);
   else if (dw_json_equals (message, "role", "user"))
     read_user (self, content);
   else if (dw_json_equals (message, "role", "system"))
-    dw_chat_add_content (self->pass, DW_EVENT_CONTEXT, content);
+    dw_openai_add_content (self->pass, DW_EVENT_CONTEXT, content);
   else
     read_parts (self, message);
 }
@@ -316,7 +317,7 @@ read_conversation (DwPass *pass, const DwFile *file, const DwJson *root)
   read_messages (&self, dw_json_get (root, "messages"));
   dw_cursor_turns_add_rest (turns, self.n_messages > 0);
   if (dw_pass_get_next_event (pass) == 0 &&
-      dw_chat_pick (root, "older_turns", "messages", NULL) != NULL)
+      dw_reader_pick (root, "older_turns", "messages", NULL) != NULL)
     read_all_blobs (&self, file);
   note_context_size (pass, dw_json_get (root, "context"));
 }
@@ -339,7 +340,7 @@ read_root (DwPass *pass, const DwFile *file, const char *id)
                                            g_bytes_get_size (blob), dw_cursor_proto_root));
   repository = dw_json_first (dw_json_get (root, "repositories"));
   if (session->cwd == NULL)
-    session->cwd = dw_extract_path (dw_json_first (dw_json_get (root, "workspaces")));
+    session->cwd = dw_reader_dup_path (dw_json_first (dw_json_get (root, "workspaces")));
   dw_text_fill (&session->cwd, dw_json_string (repository, "path"));
   dw_text_fill (&session->branch, dw_json_string (repository, "branch"));
   if (session->started_at == DW_TIME_UNKNOWN)
@@ -390,7 +391,7 @@ dw_cursor_read_store (DwPass *pass, const DwFile *file)
   const char *root = dw_json_string (meta, "latestRootBlobId");
 
   dw_cursor_submit_metadata (pass, "meta", meta);
-  session->id = dw_extract_name (file->path, -2);
+  session->id = dw_reader_dup_name (file->path, -2);
   read_title (session, sidecar, "title");
   read_title (session, meta, "name");
   dw_text_fill (&session->cwd, dw_json_string (sidecar, "cwd"));

@@ -1,6 +1,5 @@
 /* The transcript that both CLI and IDE write: JSON lines or, at first, text. */
 #include "readers/common/dw-decode.h"
-#include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
 #include "readers/cursor/dw-cursor-private.h"
 #include "json/dw-json-writer.h"
@@ -70,11 +69,11 @@ static void
 read_result (Reader *self, const DwJson *part)
 {
   DwEventId call = dw_pass_find_call (self->pass, dw_json_string (part, "tool_use_id"));
-  g_autofree char *output = dw_extract_output (dw_json_get (part, "content"));
+  g_autofree char *output = dw_reader_dup_output (dw_json_get (part, "content"));
 
   if (call == DW_EVENT_NONE && !g_queue_is_empty (&self->calls))
     call = GPOINTER_TO_UINT (g_queue_pop_head (&self->calls));
-  dw_pass_set_result (self->pass, call, output, dw_json_bool (part, "is_error"));
+  dw_pass_answer_event (self->pass, call, output, dw_json_bool (part, "is_error"));
 }
 
 static void
@@ -82,7 +81,7 @@ read_line (Reader *self, const DwJson *line)
 {
   const DwJson *content = dw_json_get (line, "message.content");
   gboolean is_assistant = dw_json_equals (line, "role", "assistant");
-  g_autofree char *text = is_assistant ? NULL : dw_chat_dup_text (content);
+  g_autofree char *text = is_assistant ? NULL : dw_reader_dup_text (content);
   g_autofree char *prompt = NULL;
 
   if (dw_json_equals (line, "role", "user"))
@@ -95,14 +94,14 @@ read_line (Reader *self, const DwJson *line)
   if (dw_pass_add (self->pass, DW_EVENT_USER, prompt) != DW_EVENT_NONE)
     g_queue_clear (&self->calls);
   if (dw_json_equals (line, "type", "turn_ended"))
-    dw_chat_add_error (self->pass, dw_json_string (line, "error"));
+    dw_pass_add_error (self->pass, dw_json_string (line, "error"));
 
   DW_JSON_FOREACH (part, content)
     if (dw_json_equals (part, "type", "text") && is_assistant)
       read_reply (self->pass, dw_json_string (part, "text"));
     else if (dw_json_equals (part, "type", "thinking"))
       dw_pass_add (self->pass, DW_EVENT_REASONING,
-                   dw_json_string (dw_chat_pick (part, "thinking", "text", NULL), NULL));
+                   dw_json_string (dw_reader_pick (part, "thinking", "text", NULL), NULL));
     else if (dw_json_equals (part, "type", "tool_use"))
       read_call (self, part);
     else if (dw_json_equals (part, "type", "tool_result"))
@@ -214,18 +213,28 @@ read_tracking (DwPass *pass)
   dw_text_update (&session->model, dw_cursor_get_model (row, "model"));
 }
 
+/* The name of the folder that holds "agent-transcripts". */
+static char *
+dup_slug (const char *path)
+{
+  const char *end = g_strrstr (path, "/agent-transcripts/");
+  g_autofree char *project = g_strndup (path, end != NULL ? (gsize) (end - path) : 0);
+
+  return dw_reader_dup_name (project, -1);
+}
+
 void
 dw_cursor_read_transcript (DwPass *pass, const DwFile *file)
 {
   DwSession *session = dw_pass_get_session (pass);
-  g_autofree char *slug = dw_extract_name (file->path, 1);
+  g_autofree char *slug = dup_slug (file->path);
   g_autoptr (DwRecordIter) iter = NULL;
   Reader self = { .pass = pass, .slug = slug };
   const DwJson *line;
 
-  session->id = dw_extract_stem (file->path);
+  session->id = dw_reader_dup_stem (file->path);
   if (g_str_equal (file->layout->name, "subagent"))
-    session->parent_id = dw_extract_name (file->path, -3);
+    session->parent_id = dw_reader_dup_name (file->path, -3);
 
   if (file->layout->format == DW_FORMAT_BYTES)
     read_text (&self, file);

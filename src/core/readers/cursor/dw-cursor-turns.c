@@ -1,7 +1,6 @@
 #include "readers/cursor/dw-cursor-private.h"
 
 #include "readers/common/dw-decode.h"
-#include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
 
 #include <string.h>
@@ -75,7 +74,7 @@ has_failed (const DwJson *result)
 {
   const DwJson *success = dw_json_get (result, "success");
 
-  return (success == NULL && dw_json_first (result) != NULL) || dw_extract_has_failed (success) ||
+  return (success == NULL && dw_json_first (result) != NULL) || dw_reader_has_failed (success) ||
          dw_json_bool (success, "is_error");
 }
 
@@ -155,17 +154,17 @@ add_command (DwPass *pass, const DwJson *shell)
                                                       dw_cursor_proto_shell_command);
   g_autoptr (GString) output = g_string_new (dw_json_string (result, "stdout"));
 
-  dw_extract_join (output, dw_json_string (result, "stderr"));
+  dw_reader_join (output, DW_READER_OWN_LINE, dw_json_string (result, "stderr"));
   dw_pass_set_time (pass, DW_TIME_UNKNOWN);
-  dw_pass_set_result (pass,
-                      dw_pass_add (pass, DW_EVENT_COMMAND, dw_json_string (command, "command")),
-                      output->str, dw_extract_has_failed (result));
+  dw_pass_answer_event (pass,
+                        dw_pass_add (pass, DW_EVENT_COMMAND, dw_json_string (command, "command")),
+                        output->str, dw_reader_has_failed (result));
 }
 
 static void
 add_image (DwPass *pass, const DwJson *image)
 {
-  const char *data = dw_json_string (dw_chat_pick (image, "data", "stored.data", NULL), NULL);
+  const char *data = dw_json_string (dw_reader_pick (image, "data", "stored.data", NULL), NULL);
   g_autoptr (GBytes) blob =
       data == NULL ? dw_cursor_blob_load (pass, dw_json_get (image, "blob")) : NULL;
   g_autofree char *stored = NULL;
@@ -260,9 +259,9 @@ dup_output (DwPass *pass, const DwJson *outcome)
   GString *output = g_string_new (stored);
 
   for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
-    dw_extract_join (output, dw_json_string (outcome, keys[i]));
+    dw_reader_join (output, DW_READER_OWN_LINE, dw_json_string (outcome, keys[i]));
   DW_JSON_FOREACH (part, dw_json_get (outcome, "parts"))
-    dw_extract_join (output, dw_json_string (part, "content.text"));
+    dw_reader_join (output, DW_READER_OWN_LINE, dw_json_string (part, "content.text"));
   return g_string_free (output, FALSE);
 }
 
@@ -272,9 +271,9 @@ add_call (DwPass *pass, const DwJson *call)
   static const char *const unknown_fields[] = { "*:*", NULL };
   const DwJson *tool = find_tool (call);
   const DwJson *result = dw_json_get (tool, "result");
-  const DwJson *args = dw_chat_pick (tool, "args.arguments", "args", NULL);
+  const DwJson *args = dw_reader_pick (tool, "args.arguments", "args", NULL);
   const char *name = dw_json_string (tool, "args.name");
-  g_autofree char *input = args != NULL ? dw_extract_without (args, unknown_fields) : NULL;
+  g_autofree char *input = args != NULL ? dw_reader_dup_without (args, unknown_fields) : NULL;
   g_autofree char *output = NULL;
   DwEventId event;
 
@@ -285,7 +284,7 @@ add_call (DwPass *pass, const DwJson *call)
     return;
 
   output = dup_output (pass, dw_json_first (result));
-  dw_pass_set_result (pass, event, output, has_failed (result));
+  dw_pass_answer_event (pass, event, output, has_failed (result));
   dw_pass_update (pass, event, DW_FIELD_DIFF, dw_json_string (result, "success.diff"));
   dw_pass_update (pass, event, DW_FIELD_SUBAGENT, dw_json_string (result, "success.child"));
 }
@@ -298,7 +297,7 @@ add_steps (DwPass *pass, const DwJson *references)
       g_autoptr (DwJson) step = load_step (pass, reference);
 
       dw_pass_set_time (
-          pass, dw_json_time (dw_chat_pick (step, "reply.time", "call.started", NULL), NULL));
+          pass, dw_json_time (dw_reader_pick (step, "reply.time", "call.started", NULL), NULL));
       dw_pass_add (pass, DW_EVENT_REASONING, dw_json_string (step, "thinking.text"));
       dw_pass_add (pass, DW_EVENT_ASSISTANT, dw_json_string (step, "reply.text"));
       if (dw_json_get (step, "call") != NULL)

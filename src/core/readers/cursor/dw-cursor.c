@@ -1,7 +1,7 @@
 #include "readers/cursor/dw-cursor-private.h"
 
 #include "readers/common/dw-decode.h"
-#include "readers/common/dw-openai.h"
+#include "readers/common/dw-injected.h"
 #include "readers/common/dw-reader-util.h"
 
 #include <string.h>
@@ -94,10 +94,10 @@ char *
 dw_cursor_take_prompt (DwPass *pass, const char *text)
 {
   const char *query = find_query (text);
-  char *prompt = dw_chat_dup_between (query, QUERY_OPEN, QUERY_CLOSE);
+  char *prompt = dw_reader_dup_between (query, QUERY_OPEN, QUERY_CLOSE);
   g_autoptr (GString) context = g_string_new (NULL);
 
-  if (dw_chat_starts_with (prompt, continuations))
+  if (dw_reader_starts_with (prompt, continuations))
     {
       g_string_append (context, text);
       *prompt = '\0';
@@ -109,7 +109,10 @@ dw_cursor_take_prompt (DwPass *pass, const char *text)
     }
   else
     {
-      prompt = dw_extract_untagged (text, injected_tags);
+      GString *typed = g_string_new (NULL);
+
+      dw_injected_strip (NULL, text, injected_tags, DW_INJECTED_ANYWHERE, typed);
+      prompt = g_string_free (typed, FALSE);
       g_string_append (context, dw_text_is_blank (prompt) ? text : "");
     }
 

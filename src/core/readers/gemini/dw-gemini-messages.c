@@ -1,7 +1,7 @@
 /* Turns Gemini CLI's messages into events. */
 #include "readers/common/dw-gemini-parts.h"
 #include "readers/common/dw-injected.h"
-#include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 #include "readers/gemini/dw-gemini-private.h"
 
 #include <string.h>
@@ -98,8 +98,8 @@ dw_gemini_message_free (DwGeminiMessage *self)
 static void
 read_shell_command (DwGemini *self, const char *text)
 {
-  g_autofree char *command = dw_chat_dup_between (text, SHELL_OPENING, SHELL_RESULT);
-  g_autofree char *output = dw_chat_dup_between (text, SHELL_RESULT, "\n```");
+  g_autofree char *command = dw_reader_dup_between (text, SHELL_OPENING, SHELL_RESULT);
+  g_autofree char *output = dw_reader_dup_between (text, SHELL_RESULT, "\n```");
   g_autofree char *shown = g_strconcat ("!", command != NULL ? command : text, NULL);
 
   dw_pass_update (self->pass, dw_pass_add (self->pass, DW_EVENT_COMMAND, shown), DW_FIELD_OUTPUT,
@@ -120,7 +120,28 @@ is_summary (const char *text)
   static const char *const openings[] = { "<state_snapshot>", NULL };
   static const char *const scratchpad[] = { "scratchpad", NULL };
 
-  return dw_chat_starts_with (dw_injected_peel (NULL, text, scratchpad), openings);
+  return dw_reader_starts_with (dw_injected_peel (NULL, text, scratchpad), openings);
+}
+
+/* A reply's "toolCalls" have these results already, unless its line is lost. TRUE if @content has
+ * any. */
+static gboolean
+read_responses (DwGemini *self, const DwJson *content)
+{
+  gboolean has_responses = FALSE;
+
+  DW_JSON_FOREACH (part, content)
+    {
+      const DwJson *response = dw_json_member (part, "functionResponse");
+      const char *id = dw_json_string (response, "id");
+
+      has_responses |= response != NULL;
+      if (id != NULL && dw_pass_find_call (self->pass, id) == DW_EVENT_NONE)
+        dw_gemini_parts_add_result (
+            self->pass, dw_pass_ensure_call (self->pass, id, dw_json_string (response, "name")),
+            response, NULL, FALSE);
+    }
+  return has_responses;
 }
 
 static void
@@ -128,13 +149,11 @@ read_user (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
 {
   static const char *const shell_commands[] = { "I ran the following shell command:", NULL };
   const DwJson *content = dw_json_member (record, "content");
-  const DwJson *shown = dw_chat_pick (record, "displayContent", NULL);
+  const DwJson *shown = dw_reader_pick (record, "displayContent", NULL);
   g_autofree char *text = NULL;
 
-  /* The calls have these results already. */
-  DW_JSON_FOREACH (part, content)
-    if (dw_json_member (part, "functionResponse") != NULL)
-      return;
+  if (read_responses (self, content))
+    return;
 
   text = dw_gemini_parts_dup_typed (self->pass, shown != NULL ? shown : content, wrappers);
   self->expects_thanks = is_summary (text);
@@ -143,9 +162,9 @@ read_user (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
       dw_pass_add (self->pass, DW_EVENT_COMPACTION, text);
       begin_copies (self);
     }
-  else if (dw_chat_starts_with (text, remarks))
+  else if (dw_reader_starts_with (text, remarks))
     dw_injected_add (self->pass, text, -1);
-  else if (dw_chat_starts_with (text, shell_commands))
+  else if (dw_reader_starts_with (text, shell_commands))
     read_shell_command (self, text);
   else if (is_command (text))
     dw_pass_add (self->pass, DW_EVENT_COMMAND, text);
@@ -215,11 +234,11 @@ read_result (DwGemini *self, DwEventId event, const DwJson *call)
                         dw_json_equals (call, "status", "cancelled");
 
   dw_pass_update (self->pass, event, DW_FIELD_SUBAGENT, dw_json_string (call, "agentId"));
-  if (event == DW_EVENT_NONE || (response == NULL && !has_failed) ||
+  if ((response == NULL && !has_failed) ||
       (is_answered && (response == NULL || dw_gemini_parts_is_abridged (response))))
     return;
 
-  dw_gemini_parts_set_result (self->pass, event, response, dw_json_member (call, "resultDisplay"),
+  dw_gemini_parts_add_result (self->pass, event, response, dw_json_member (call, "resultDisplay"),
                               has_failed);
   g_hash_table_insert (self->answered, GUINT_TO_POINTER (event), GINT_TO_POINTER (has_failed));
   if (!is_answered && is_alone)
@@ -247,21 +266,14 @@ read_calls (DwGemini *self, DwGeminiMessage *message, const DwJson *calls)
     }
 }
 
-static void
-count_usage (DwGemini *self, const DwJson *record)
-{
-  const DwJson *usage = dw_json_member (record, "tokens");
-  DwTokens tokens = {
-    .input = dw_chat_get_count (usage, "input", NULL),
-    .output = dw_chat_get_count (usage, "output", NULL),
-    .cache_read = dw_chat_get_count (usage, "cached", NULL),
-  };
-
-  tokens.output += dw_chat_get_count (usage, "thoughts", NULL);
-  dw_chat_subtract_cache (&tokens);
-  if (dw_tokens_get_total (&tokens) > 0)
-    dw_pass_add_usage (self->pass, dw_json_string (record, "id"), &tokens, DW_COST_UNKNOWN);
-}
+static const DwTokenPaths token_paths = {
+  .usage = "tokens",
+  .input = "input",
+  .output = "output",
+  .reasoning = "thoughts",
+  .cache_read = "cached",
+  .input_has_cache = TRUE,
+};
 
 /* Thoughts and calls among the parts only repeat "thoughts" and "toolCalls". */
 static void
@@ -277,13 +289,13 @@ replace_content (DwGemini *self, DwGeminiMessage *message, const DwJson *content
 static void
 read_reply (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
 {
-  const DwJson *content = dw_chat_pick (record, "displayContent", "content", NULL);
-  gboolean is_thanks = self->expects_thanks && dw_chat_pick (record, "tokens", NULL) == NULL;
+  const DwJson *content = dw_reader_pick (record, "displayContent", "content", NULL);
+  gboolean is_thanks = self->expects_thanks && dw_reader_pick (record, "tokens", NULL) == NULL;
 
   self->expects_thanks = FALSE;
   message->is_reply = TRUE;
   dw_pass_set_model (self->pass, dw_json_string (record, "model"));
-  count_usage (self, record);
+  dw_pass_add_usage_from (self->pass, dw_json_string (record, "id"), record, &token_paths);
   read_thoughts (self, message, dw_json_member (record, "thoughts"));
 
   if (message->text == DW_EVENT_NONE)
@@ -291,7 +303,7 @@ read_reply (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
       g_autofree char *text = dw_gemini_parts_dup_text (content);
       DwEventKind kind = is_thanks ? DW_EVENT_CONTEXT : DW_EVENT_ASSISTANT;
 
-      if (dw_json_string (record, "model") == NULL && dw_chat_starts_with (text, placeholders))
+      if (dw_json_string (record, "model") == NULL && dw_reader_starts_with (text, placeholders))
         kind = DW_EVENT_NOTICE;
       message->text = dw_pass_add (self->pass, kind, text);
     }
@@ -310,7 +322,7 @@ read_remark (DwGemini *self, const DwJson *record)
   g_autofree char *text = dw_gemini_parts_dup_text (dw_json_member (record, "content"));
 
   if (dw_json_equals (record, "type", "error"))
-    dw_chat_add_error (self->pass, text);
+    dw_pass_add_error (self->pass, text);
   else if (dw_json_equals (record, "type", "info") || dw_json_equals (record, "type", "warning"))
     dw_pass_add (self->pass, DW_EVENT_NOTICE, text);
 }
@@ -367,10 +379,8 @@ dw_gemini_read_update (DwGemini *self, const DwJson *update)
   const char *id = dw_json_string (update, "id");
   DwGeminiMessage *message = id != NULL ? g_hash_table_lookup (self->by_id, id) : NULL;
 
-  if (message == NULL)
-    return;
-
-  replace_content (self, message, dw_json_member (update, "content"));
+  if (message != NULL)
+    replace_content (self, message, dw_json_member (update, "content"));
   DW_JSON_FOREACH (call, dw_json_member (update, "toolCalls"))
-    read_result (self, dw_pass_find_call (self->pass, dw_json_string (call, "id")), call);
+    read_result (self, dw_pass_ensure_call (self->pass, dw_json_string (call, "id"), NULL), call);
 }

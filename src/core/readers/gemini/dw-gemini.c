@@ -1,4 +1,5 @@
 /* Replays the log. Compaction deletes real history from the list, so only a rewind takes effect. */
+#include "readers/common/dw-reader-util.h"
 #include "readers/gemini/dw-gemini-private.h"
 
 static gboolean
@@ -114,12 +115,16 @@ find_cwd (DwPass *pass, const char *project)
     session->cwd = find_known_folder (pass, "trustedFolders.json", NULL, project);
 }
 
-/* Resuming a document writes a log beside it, which then comes first in the unit. */
+/* A file is "tmp/PROJECT/chats/[PARENT/]NAME". Resuming a document writes a log beside it, which
+ * then comes first in the unit. */
 static void
 read_unit (DwPass *pass)
 {
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
-  g_auto (GStrv) names = g_strsplit (file->path, "/", -1); /* tmp/PROJECT/chats/[PARENT/]FILE */
+  g_autofree char *folder = dw_reader_dup_name (file->path, -2);
+  g_autofree char *above = dw_reader_dup_name (file->path, -3);
+  gboolean is_subagent = g_str_equal (above, "chats") && !g_str_equal (folder, "chats");
+  g_autofree char *project = dw_reader_dup_name (file->path, is_subagent ? -4 : -3);
   g_autoptr (DwRecordIter) iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
   g_autoptr (GHashTable) by_id = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
                                                         (GDestroyNotify) dw_gemini_message_free);
@@ -129,8 +134,8 @@ read_unit (DwPass *pass)
   DwSession *session = dw_pass_get_session (pass);
   const DwJson *record;
 
-  if (names[4] != NULL)
-    dw_text_update (&session->parent_id, names[3]);
+  if (is_subagent)
+    dw_text_update (&session->parent_id, folder);
 
   while ((record = dw_record_iter_next (iter)) != NULL)
     read_record (&self, record);
@@ -138,7 +143,7 @@ read_unit (DwPass *pass)
   /* A damaged header leaves only the name, which has the start of the id. */
   if (session->id == NULL)
     session->id = g_path_get_basename (dw_pass_get_unit (pass)->key);
-  find_cwd (pass, names[1]);
+  find_cwd (pass, project);
 }
 
 const DwReader dw_gemini_reader = { .version = 1, .read = read_unit };

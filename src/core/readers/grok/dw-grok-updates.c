@@ -54,19 +54,23 @@ get_ticks (const DwJson *usage)
   return dw_json_is_number (ticks) ? dw_json_double (ticks, NULL) : -1;
 }
 
+static const DwTokenPaths token_paths = {
+  .input = "inputTokens",
+  .output = "outputTokens",
+  .cache_read = "cachedReadTokens",
+  .cache_write = "cacheCreationTokens",
+  .input_has_cache = TRUE,
+};
+
 static void
 add_share (GArray *shares, const char *model, const DwJson *usage)
 {
   Share share = {
     .model = g_intern_string (model),
-    .tokens.input = dw_chat_get_count (usage, "inputTokens", NULL),
-    .tokens.output = dw_chat_get_count (usage, "outputTokens", NULL),
-    .tokens.cache_read = dw_chat_get_count (usage, "cachedReadTokens", NULL),
-    .tokens.cache_write = dw_chat_get_count (usage, "cacheCreationTokens", NULL),
+    .tokens = dw_token_paths_read (&token_paths, usage),
     .ticks = get_ticks (usage),
   };
 
-  dw_chat_subtract_cache (&share.tokens);
   g_array_append_val (shares, share);
 }
 
@@ -90,10 +94,10 @@ add_shares (GArray *shares, const DwJson *usage)
 static const DwJson *
 get_update (const DwJson *line, gint64 *time)
 {
-  *time = dw_json_time (dw_chat_pick (line, "params._meta.agentTimestampMs",
-                                      "_meta.agentTimestampMs", "timestamp", NULL),
+  *time = dw_json_time (dw_reader_pick (line, "params._meta.agentTimestampMs",
+                                        "_meta.agentTimestampMs", "timestamp", NULL),
                         NULL);
-  return dw_chat_pick (line, "params.update", "update", NULL);
+  return dw_reader_pick (line, "params.update", "update", NULL);
 }
 
 /* A subagent's log can begin with a copy of its parent's. */
@@ -242,7 +246,7 @@ get_chunk_kind (const DwJson *update, DwEventKind *kind)
 static void
 track_prompt (Reader *self, const DwJson *update)
 {
-  const DwJson *index = dw_chat_pick (update, "_meta.promptIndex", NULL);
+  const DwJson *index = dw_reader_pick (update, "_meta.promptIndex", NULL);
   gint64 number = index != NULL ? dw_json_int (index, NULL) : -1;
   gboolean was_in_prompt = self->is_in_prompt;
   DwEventId start;
@@ -264,12 +268,12 @@ static void
 read_chunk (Reader *self, const DwJson *content, DwEventKind kind)
 {
   const char *text =
-      dw_json_string (dw_chat_pick (content, "_meta.displayText", "text", NULL), NULL);
+      dw_json_string (dw_reader_pick (content, "_meta.displayText", "text", NULL), NULL);
 
   if (dw_json_equals (content, "type", "image"))
     {
       flush_text (self);
-      dw_chat_add_image (self->pass, content);
+      dw_openai_add_image (self->pass, content);
       return;
     }
 
@@ -286,8 +290,8 @@ dup_content (Reader *self, const DwJson *content)
 
   DW_JSON_FOREACH (item, content)
     {
-      dw_extract_join (output, dw_json_string (item, "content.text"));
-      dw_chat_add_image (self->pass, dw_json_get (item, "content"));
+      dw_reader_join (output, DW_READER_OWN_LINE, dw_json_string (item, "content.text"));
+      dw_openai_add_image (self->pass, dw_json_get (item, "content"));
     }
   return g_string_free (output, FALSE);
 }
@@ -296,20 +300,18 @@ static void
 read_call_update (Reader *self, const DwJson *update)
 {
   const char *id = dw_json_string (update, "toolCallId");
-  const DwJson *content = dw_chat_pick (update, "content", NULL);
-  DwEventId call = dw_pass_find_call (self->pass, id);
+  const DwJson *content = dw_reader_pick (update, "content", NULL);
   gboolean has_failed = dw_json_equals (update, "status", "failed");
 
-  if (call == DW_EVENT_NONE)
+  if (id == NULL)
     return;
-
   if (content != NULL)
     g_hash_table_insert (self->contents, g_strdup (id), dup_content (self, content));
   if (!has_failed && !dw_json_equals (update, "status", "completed"))
     return;
 
-  dw_pass_set_result (self->pass, call, g_hash_table_lookup (self->contents, id),
-                      has_failed || dw_extract_has_failed (dw_json_get (update, "rawOutput")));
+  dw_pass_answer_call (self->pass, id, g_hash_table_lookup (self->contents, id),
+                       has_failed || dw_reader_has_failed (dw_json_get (update, "rawOutput")));
   g_hash_table_remove (self->contents, id);
 }
 
@@ -364,12 +366,14 @@ read_spawn (Reader *self, const DwJson *update)
 static void
 read_finish (Reader *self, const DwJson *update)
 {
-  const DwJson *error = dw_chat_pick (update, "error", NULL);
+  const DwJson *error = dw_reader_pick (update, "error", NULL);
+  DwEventId call = recall (self->children, dw_json_string (update, "child_session_id"));
 
-  dw_pass_set_result (self->pass,
-                      recall (self->children, dw_json_string (update, "child_session_id")),
-                      dw_json_string (update, error != NULL ? "error" : "output"),
-                      error != NULL || dw_json_equals (update, "status", "failed"));
+  /* A subagent that the model asked for answers through the result of that call. */
+  if (call != DW_EVENT_NONE)
+    dw_pass_answer_event (self->pass, call,
+                          dw_json_string (update, error != NULL ? "error" : "output"),
+                          error != NULL || dw_json_equals (update, "status", "failed"));
 }
 
 static void

@@ -1,5 +1,6 @@
 /* Grok: a folder a session, with a summary, a timed log, and the model's current view. */
 #include "readers/common/dw-decode.h"
+#include "readers/common/dw-injected.h"
 #include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
 #include "readers/grok/dw-grok-private.h"
@@ -10,13 +11,15 @@ void
 dw_grok_add_prompt (DwPass *pass, const char *text)
 {
   static const char *const injected[] = { "fork-context", "resume-context", "user_info", NULL };
-  g_autofree char *rest = dw_extract_untagged (text, injected);
-  g_autofree char *query = dw_chat_dup_between (rest, "<user_query>", "</user_query>");
+  g_autoptr (GString) rest = g_string_new (NULL);
+  g_autofree char *query = NULL;
 
-  if (query == NULL && dw_text_is_blank (rest))
+  dw_injected_strip (NULL, text, injected, DW_INJECTED_ANYWHERE, rest);
+  query = dw_reader_dup_between (rest->str, "<user_query>", "</user_query>");
+  if (query == NULL && dw_text_is_blank (rest->str))
     dw_pass_add (pass, DW_EVENT_CONTEXT, text);
   else
-    dw_pass_add (pass, DW_EVENT_USER, query != NULL ? g_strstrip (query) : rest);
+    dw_pass_add (pass, DW_EVENT_USER, query != NULL ? g_strstrip (query) : rest->str);
 }
 
 static void
@@ -26,14 +29,14 @@ read_images (DwPass *pass, const DwJson *parts)
     if (dw_json_equals (part, "type", "image"))
       dw_pass_add_image (pass, NULL, dw_json_get (part, "url"), NULL);
     else
-      dw_chat_add_image (pass, part);
+      dw_openai_add_image (pass, part);
 }
 
 static void
 read_user (DwPass *pass, const DwJson *item)
 {
   const char *reason = dw_json_string (item, "synthetic_reason");
-  g_autofree char *text = dw_chat_dup_text (dw_json_get (item, "content"));
+  g_autofree char *text = dw_reader_dup_text (dw_json_get (item, "content"));
 
   /* An interjection is typed while the agent works. */
   if (reason == NULL || g_str_equal (reason, "interjection"))
@@ -48,8 +51,8 @@ read_assistant (DwPass *pass, const DwJson *item)
 {
   dw_pass_set_model (pass, dw_json_string (item, "model_id"));
   dw_pass_add (pass, DW_EVENT_REASONING, dw_json_string (item, "reasoning_content"));
-  dw_chat_add_content (pass, DW_EVENT_ASSISTANT, dw_json_get (item, "content"));
-  dw_chat_add_calls (pass, dw_json_get (item, "tool_calls"));
+  dw_openai_add_content (pass, DW_EVENT_ASSISTANT, dw_json_get (item, "content"));
+  dw_openai_add_calls (pass, dw_json_get (item, "tool_calls"));
   dw_pass_set_model (pass, NULL);
 }
 
@@ -57,34 +60,34 @@ read_assistant (DwPass *pass, const DwJson *item)
 static void
 read_backend_call (DwPass *pass, const DwJson *call)
 {
-  const DwJson *result = dw_chat_pick (call, "outputs", "action.sources", NULL);
-  g_autofree char *output = dw_extract_output (result);
+  const DwJson *result = dw_reader_pick (call, "outputs", "action.sources", NULL);
+  g_autofree char *output = dw_reader_dup_output (result);
   DwEventId event =
       dw_pass_add_call (pass, dw_json_string (call, "id"), dw_json_string (call, "tool_type"),
-                        dw_chat_pick (call, "action", "input", "code", NULL));
+                        dw_reader_pick (call, "action", "input", "code", NULL));
 
-  dw_pass_set_result (pass, event, output, dw_json_equals (call, "status", "failed"));
+  dw_pass_answer_event (pass, event, output, dw_json_equals (call, "status", "failed"));
 }
 
 static void
 read_item (DwPass *pass, const DwJson *item)
 {
-  const DwJson *type = dw_chat_pick (item, "type", "role", NULL);
+  const DwJson *type = dw_reader_pick (item, "type", "role", NULL);
 
   if (dw_json_equals (type, NULL, "user"))
     read_user (pass, item);
   else if (dw_json_equals (type, NULL, "assistant"))
     read_assistant (pass, item);
   else if (dw_json_equals (type, NULL, "system"))
-    dw_chat_add_content (pass, DW_EVENT_CONTEXT, dw_json_get (item, "content"));
+    dw_openai_add_content (pass, DW_EVENT_CONTEXT, dw_json_get (item, "content"));
   else if (dw_json_equals (type, NULL, "reasoning"))
-    dw_chat_add_content (pass, DW_EVENT_REASONING, dw_json_get (item, "summary"));
+    dw_openai_add_content (pass, DW_EVENT_REASONING, dw_json_get (item, "summary"));
   else if (dw_json_equals (type, NULL, "backend_tool_call"))
     read_backend_call (pass, dw_json_get (item, "kind"));
   else if (dw_json_equals (type, NULL, "tool_result") || dw_json_equals (type, NULL, "tool"))
     {
-      dw_chat_set_result (pass, dw_json_string (item, "tool_call_id"),
-                          dw_json_get (item, "content"), FALSE);
+      dw_openai_add_result (pass, dw_json_string (item, "tool_call_id"),
+                            dw_json_get (item, "content"), FALSE);
       read_images (pass, dw_json_get (item, "images"));
     }
 }
@@ -174,12 +177,12 @@ static void
 read_session (DwPass *pass)
 {
   const char *path = dw_unit_get_main (dw_pass_get_unit (pass))->path;
-  g_autofree char *group = dw_extract_name (path, -3);
+  g_autofree char *group = dw_reader_dup_name (path, -3);
   g_autoptr (DwJson) summary = dw_record_iter_take_first (open_layout (pass, "summary"));
   g_autoptr (DwRecordIter) updates = NULL;
   g_autoptr (DwRecordIter) history = NULL;
 
-  dw_pass_get_session (pass)->id = dw_extract_name (path, -2);
+  dw_pass_get_session (pass)->id = dw_reader_dup_name (path, -2);
   read_summary (pass, summary, group);
 
   updates = open_layout (pass, "updates");

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 void dw_kimi_add_content (DwPass *pass, DwEventKind kind, const DwJson *content);
 
 /* Answers a call with @output, which is a string or an array of parts. */
-DwEventId dw_kimi_set_result (DwPass *pass, const char *call_id, const DwJson *output,
+DwEventId dw_kimi_add_result (DwPass *pass, const char *call_id, const DwJson *output,
                               gboolean is_error);
 
 /* A session of the Python CLI that came before. */

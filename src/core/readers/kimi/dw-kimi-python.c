@@ -1,24 +1,18 @@
 /* The Python CLI kept "sessions/MD5/ID/" with the model's context and, later, a log of the whole
  * session. The first builds had only "sessions/MD5/ID.jsonl", which is the context. */
 #include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 #include "readers/kimi/dw-kimi-private.h"
 
 #include <string.h>
 
-static void
-add_status (DwPass *pass, const DwJson *payload)
-{
-  const DwJson *usage = dw_json_member (payload, "token_usage");
-  DwTokens tokens = {
-    .input = dw_chat_get_count (usage, "input_other", NULL),
-    .output = dw_chat_get_count (usage, "output", NULL),
-    .cache_read = dw_chat_get_count (usage, "input_cache_read", NULL),
-    .cache_write = dw_chat_get_count (usage, "input_cache_creation", NULL),
-  };
-
-  if (dw_tokens_get_total (&tokens) > 0)
-    dw_pass_add_usage (pass, dw_json_string (payload, "message_id"), &tokens, DW_COST_UNKNOWN);
-}
+static const DwTokenPaths token_paths = {
+  .usage = "token_usage",
+  .input = "input_other",
+  .output = "output",
+  .cache_read = "input_cache_read",
+  .cache_write = "input_cache_creation",
+};
 
 static void
 add_result (DwPass *pass, const DwJson *payload)
@@ -28,7 +22,7 @@ add_result (DwPass *pass, const DwJson *payload)
 
   if (output == NULL || dw_json_equals (output, NULL, ""))
     output = dw_json_member (value, "message");
-  dw_kimi_set_result (pass, dw_json_string (payload, "tool_call_id"), output,
+  dw_kimi_add_result (pass, dw_json_string (payload, "tool_call_id"), output,
                       dw_json_bool (value, "is_error"));
 }
 
@@ -44,11 +38,11 @@ add_log_record (DwPass *pass, const DwJson *record)
   else if (dw_json_equals (type, NULL, "ContentPart"))
     dw_kimi_add_content (pass, DW_EVENT_ASSISTANT, payload);
   else if (dw_json_equals (type, NULL, "ToolCall"))
-    dw_chat_add_call (pass, payload);
+    dw_openai_add_call (pass, payload);
   else if (dw_json_equals (type, NULL, "ToolResult"))
     add_result (pass, payload);
   else if (dw_json_equals (type, NULL, "StatusUpdate"))
-    add_status (pass, payload);
+    dw_pass_add_usage_from (pass, dw_json_string (payload, "message_id"), payload, &token_paths);
   else if (dw_json_equals (type, NULL, "CompactionEnd"))
     dw_pass_add (pass, DW_EVENT_COMPACTION, NULL);
 }
@@ -58,18 +52,18 @@ add_context_record (DwPass *pass, const DwJson *message)
 {
   static const char *const injected[] = { "<system>", "<system-reminder>", NULL };
   const DwJson *content = dw_json_member (message, "content");
-  g_autofree char *text = dw_chat_dup_text (content);
+  g_autofree char *text = dw_reader_dup_text (content);
 
   if (dw_json_equals (message, "role", "user"))
     dw_kimi_add_content (
-        pass, dw_chat_starts_with (text, injected) ? DW_EVENT_CONTEXT : DW_EVENT_USER, content);
+        pass, dw_reader_starts_with (text, injected) ? DW_EVENT_CONTEXT : DW_EVENT_USER, content);
   else if (dw_json_equals (message, "role", "tool"))
-    dw_kimi_set_result (pass, dw_json_string (message, "tool_call_id"), content,
+    dw_kimi_add_result (pass, dw_json_string (message, "tool_call_id"), content,
                         g_str_has_prefix (text, "<system>ERROR"));
   else if (dw_json_equals (message, "role", "assistant"))
     {
       dw_kimi_add_content (pass, DW_EVENT_ASSISTANT, content);
-      dw_chat_add_calls (pass, dw_json_member (message, "tool_calls"));
+      dw_openai_add_calls (pass, dw_json_member (message, "tool_calls"));
     }
 }
 

@@ -1,6 +1,7 @@
 /* Kimi Code: "SESSION/agents/AGENT/wire.jsonl" for the main agent and for each subagent. */
 #include "model/dw-notice.h"
 #include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 #include "readers/kimi/dw-kimi-private.h"
 
 #include <string.h>
@@ -47,7 +48,7 @@ add_image (DwPass *pass, const DwJson *part)
   if (url != NULL && g_str_has_prefix (url, BLOB_SCHEME))
     add_blob (pass, url + strlen (BLOB_SCHEME));
   else
-    dw_chat_add_image (pass, part);
+    dw_openai_add_image (pass, part);
 }
 
 void
@@ -65,19 +66,18 @@ dw_kimi_add_content (DwPass *pass, DwEventKind kind, const DwJson *content)
 
   DW_JSON_FOREACH (part, content)
     dw_pass_add (pass, DW_EVENT_REASONING, dw_json_string (part, "think"));
-  text = dw_chat_dup_text (content);
+  text = dw_reader_dup_text (content);
   dw_pass_add (pass, kind, text);
   DW_JSON_FOREACH (part, content)
     add_image (pass, part);
 }
 
 DwEventId
-dw_kimi_set_result (DwPass *pass, const char *call_id, const DwJson *output, gboolean is_error)
+dw_kimi_add_result (DwPass *pass, const char *call_id, const DwJson *output, gboolean is_error)
 {
-  g_autofree char *text = dw_chat_dup_text (output);
-  DwEventId call = dw_chat_ensure_call (pass, call_id, NULL);
+  g_autofree char *text = dw_reader_dup_text (output);
+  DwEventId call = dw_pass_answer_call (pass, call_id, text, is_error);
 
-  dw_pass_set_result (pass, call, text, is_error);
   DW_JSON_FOREACH (part, output)
     add_image (pass, part);
   return call;
@@ -116,7 +116,7 @@ link_subagent (Wire *self, DwEventId call, const char *agent)
 static char *
 dup_unescaped_tag (const char *text, const char *open, const char *close)
 {
-  g_autofree char *inner = dw_chat_dup_between (text, open, close);
+  g_autofree char *inner = dw_reader_dup_between (text, open, close);
   GString *plain = g_string_new (inner);
 
   g_string_replace (plain, "&lt;", "<", 0);
@@ -129,7 +129,7 @@ dup_unescaped_tag (const char *text, const char *open, const char *close)
 static void
 add_shell_command (Wire *self, const DwJson *message)
 {
-  g_autofree char *text = dw_chat_dup_text (dw_json_member (message, "content"));
+  g_autofree char *text = dw_reader_dup_text (dw_json_member (message, "content"));
 
   if (dw_json_equals (message, "origin.phase", "output"))
     {
@@ -137,8 +137,8 @@ add_shell_command (Wire *self, const DwJson *message)
       g_autofree char *err = dup_unescaped_tag (text, "<bash-stderr>", "</bash-stderr>");
       g_autofree char *both = g_strconcat (out, err, NULL);
 
-      dw_pass_set_result (self->pass, self->command, both,
-                          dw_json_bool (message, "origin.isError"));
+      dw_pass_answer_event (self->pass, self->command, both,
+                            dw_json_bool (message, "origin.isError"));
     }
   else
     {
@@ -152,8 +152,8 @@ add_shell_command (Wire *self, const DwJson *message)
 static void
 add_slash_command (Wire *self, const DwJson *origin)
 {
-  const char *name = dw_chat_pick_string (origin, "skillName", "commandName", NULL);
-  const char *args = dw_chat_pick_string (origin, "skillArgs", "commandArgs", NULL);
+  const char *name = dw_reader_pick_string (origin, "skillName", "commandName", NULL);
+  const char *args = dw_reader_pick_string (origin, "skillArgs", "commandArgs", NULL);
   g_autofree char *typed = g_strconcat ("/", name, " ", args, NULL);
 
   dw_pass_add (self->pass, DW_EVENT_COMMAND, g_strchomp (typed));
@@ -196,7 +196,7 @@ add_message (Wire *self, const DwJson *record)
   if (dw_json_equals (message, "role", "user"))
     add_user_message (self, message);
   else if (dw_json_equals (message, "role", "tool"))
-    dw_kimi_set_result (self->pass, dw_json_string (message, "toolCallId"), content,
+    dw_kimi_add_result (self->pass, dw_json_string (message, "toolCallId"), content,
                         dw_json_bool (message, "isError"));
   else if (dw_json_equals (message, "role", "assistant"))
     {
@@ -205,7 +205,7 @@ add_message (Wire *self, const DwJson *record)
                                ? DW_EVENT_COMPACTION
                                : DW_EVENT_ASSISTANT,
                            content);
-      dw_chat_add_calls (self->pass, dw_json_member (message, "toolCalls"));
+      dw_openai_add_calls (self->pass, dw_json_member (message, "toolCalls"));
     }
 }
 
@@ -214,7 +214,7 @@ static void
 add_result (Wire *self, const DwJson *event)
 {
   const char *output = dw_json_string (event, "result.output");
-  DwEventId call = dw_kimi_set_result (self->pass, dw_json_string (event, "toolCallId"),
+  DwEventId call = dw_kimi_add_result (self->pass, dw_json_string (event, "toolCallId"),
                                        dw_json_get (event, "result.output"),
                                        dw_json_bool (event, "result.isError"));
 
@@ -249,6 +249,14 @@ note_request (Wire *self, const DwJson *record)
   dw_text_update (&self->session->model, self->model);
 }
 
+static const DwTokenPaths token_paths = {
+  .usage = "usage",
+  .input = "inputOther",
+  .output = "output",
+  .cache_read = "inputCacheRead",
+  .cache_write = "inputCacheCreation",
+};
+
 /* The record's own model is an alias, which may be a placeholder. */
 static void
 note_usage (Wire *self, const DwJson *record)
@@ -257,10 +265,7 @@ note_usage (Wire *self, const DwJson *record)
   DwUsage usage = {
     .time = dw_json_time (record, "time"),
     .model = self->model,
-    .tokens.input = dw_chat_get_count (record, "usage.inputOther", NULL),
-    .tokens.output = dw_chat_get_count (record, "usage.output", NULL),
-    .tokens.cache_read = dw_chat_get_count (record, "usage.inputCacheRead", NULL),
-    .tokens.cache_write = dw_chat_get_count (record, "usage.inputCacheCreation", NULL),
+    .tokens = dw_token_paths_read (&token_paths, record),
   };
 
   if (usage.model == NULL && alias != NULL && !g_str_has_prefix (alias, "__"))
@@ -280,7 +285,7 @@ static void
 add_compaction (Wire *self, const DwJson *record)
 {
   g_autofree char *summary =
-      dw_chat_dup_text (dw_chat_pick (record, "summary.content", "summary", NULL));
+      dw_reader_dup_text (dw_reader_pick (record, "summary.content", "summary", NULL));
 
   dw_pass_add (self->pass, DW_EVENT_COMPACTION, summary);
   dw_kimi_history_add_floor (self->history);
@@ -302,7 +307,7 @@ add_cancel (Wire *self, const DwJson *record)
 static void
 end_turn (Wire *self, const DwJson *record)
 {
-  dw_chat_add_error (self->pass, dw_json_string (record, "error.message"));
+  dw_pass_add_error (self->pass, dw_json_string (record, "error.message"));
 }
 
 static void
@@ -367,11 +372,11 @@ read_state (Wire *self, const char *folder, const char *agent)
   g_autoptr (DwJson) state = dw_record_iter_take_first (
       dw_pass_open_path (self->pass, path, "state", DW_FORMAT_DOCUMENT,
                          is_main ? DW_OPEN_DEFAULT : DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
-  const DwJson *source = dw_chat_pick (state, "forkedFrom", "custom.kimi_cli_session_id", NULL);
+  const DwJson *source = dw_reader_pick (state, "forkedFrom", "custom.kimi_cli_session_id", NULL);
   const DwJson *about = dw_json_member (dw_json_member (state, "agents"), agent);
 
   self->session->id = dup_agent_id (self, agent);
-  dw_text_update (&self->session->cwd, dw_chat_pick_string (state, "cwd", "workDir", NULL));
+  dw_text_update (&self->session->cwd, dw_reader_pick_string (state, "cwd", "workDir", NULL));
   if (!is_main)
     {
       self->session->parent_id = dup_agent_id (self, dw_json_string (about, "parentAgentId"));
@@ -402,7 +407,8 @@ read_wire (Wire *self, const DwFile *file)
 
       dw_pass_set_time (self->pass, usage->time);
       dw_pass_set_model (self->pass, usage->model);
-      dw_chat_add_usage (self->pass, &usage->tokens, NULL);
+      if (dw_tokens_get_total (&usage->tokens) > 0)
+        dw_pass_add_usage (self->pass, NULL, &usage->tokens, DW_COST_UNKNOWN);
     }
 }
 

@@ -1,7 +1,6 @@
 /* The two generations of Kiro's command line. */
 #include "model/dw-notice.h"
 #include "readers/common/dw-decode.h"
-#include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
 #include "readers/kiro/dw-kiro-private.h"
 
@@ -27,11 +26,11 @@ read_image (DwPass *pass, const DwJson *image)
 static void
 read_user (DwPass *pass, const DwJson *user)
 {
-  const DwJson *results = dw_chat_pick (user, "content.ToolUseResults.tool_use_results",
-                                        "content.CancelledToolUses.tool_use_results", NULL);
+  const DwJson *results = dw_reader_pick (user, "content.ToolUseResults.tool_use_results",
+                                          "content.CancelledToolUses.tool_use_results", NULL);
 
   DW_JSON_FOREACH (result, results)
-    dw_kiro_set_result (pass, dw_json_string (result, "tool_use_id"),
+    dw_kiro_add_result (pass, dw_json_string (result, "tool_use_id"),
                         dw_json_string (result, "status"), dw_json_get (result, "content"));
 
   dw_pass_add (pass, DW_EVENT_CONTEXT, dw_json_string (user, "additional_context"));
@@ -48,11 +47,11 @@ read_user (DwPass *pass, const DwJson *user)
 static void
 read_exchange (DwPass *pass, const DwJson *entry)
 {
-  const DwJson *answer = dw_chat_pick (entry, "assistant.Response", "assistant.ToolUse", NULL);
+  const DwJson *answer = dw_reader_pick (entry, "assistant.Response", "assistant.ToolUse", NULL);
   const DwJson *sent =
-      dw_chat_pick (entry, "user.timestamp", "request_metadata.request_start_timestamp_ms", NULL);
-  const DwJson *answered =
-      dw_chat_pick (entry, "request_metadata.stream_end_timestamp_ms", "assistant.timestamp", NULL);
+      dw_reader_pick (entry, "user.timestamp", "request_metadata.request_start_timestamp_ms", NULL);
+  const DwJson *answered = dw_reader_pick (entry, "request_metadata.stream_end_timestamp_ms",
+                                           "assistant.timestamp", NULL);
 
   dw_pass_set_model (pass, dw_json_string (entry, "request_metadata.model_id"));
   dw_pass_set_time (pass, dw_json_time (sent, NULL));
@@ -85,14 +84,14 @@ dw_kiro_read_classic (DwPass *pass, const DwFile *file)
   dw_text_update (&session->id,
                   older != NULL ? dw_json_string (row, "value.conversation_id") : member);
   dw_text_update (&session->cwd, dw_json_string (row, "key"));
-  dw_text_update (
-      &session->model,
-      dw_json_string (dw_chat_pick (row, "value.model_info.model_id", "value.model", NULL), NULL));
+  dw_text_update (&session->model, dw_json_string (dw_reader_pick (row, "value.model_info.model_id",
+                                                                   "value.model", NULL),
+                                                   NULL));
   session->started_at = dw_json_time (row, "created_at");
   session->updated_at = dw_json_time (row, "updated_at");
 
   /* The history that a summary stands for is gone. */
-  summary = dw_chat_pick (row, "value.latest_summary", NULL);
+  summary = dw_reader_pick (row, "value.latest_summary", NULL);
   if (summary != NULL)
     dw_pass_add (
         pass, DW_EVENT_COMPACTION,
@@ -162,7 +161,7 @@ read_call (DwPass *pass, const DwJson *call)
 {
   static const char *const labels[] = { "__tool_use_purpose", NULL };
   const DwJson *input = dw_json_get (call, "input");
-  g_autofree char *arguments = input != NULL ? dw_extract_without (input, labels) : NULL;
+  g_autofree char *arguments = input != NULL ? dw_reader_dup_without (input, labels) : NULL;
 
   dw_pass_add_call_text (pass, dw_json_string (call, "toolUseId"), dw_json_string (call, "name"),
                          arguments);
@@ -189,7 +188,7 @@ read_line (DwPass *pass, const DwJson *line)
       else if (dw_json_equals (part, "kind", "toolUse"))
         read_call (pass, data);
       else if (dw_json_equals (part, "kind", "toolResult"))
-        dw_kiro_set_result (pass, dw_json_string (data, "toolUseId"),
+        dw_kiro_add_result (pass, dw_json_string (data, "toolUseId"),
                             dw_json_string (data, "status"), dw_json_get (data, "content"));
     }
 }
@@ -206,7 +205,7 @@ dw_kiro_read_cli (DwPass *pass, const DwFile *file)
   const DwJson *line;
   double credits = 0;
 
-  session->id = dw_extract_stem (file->path);
+  session->id = dw_reader_dup_stem (file->path);
   read_sidecar (session, meta);
   inherited = list_inherited (pass, session->forked_from);
 

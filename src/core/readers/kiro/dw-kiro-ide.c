@@ -11,7 +11,7 @@
 static void
 read_prompt (DwPass *pass, const DwJson *payload)
 {
-  dw_chat_add_content (pass, DW_EVENT_USER, dw_json_get (payload, "content"));
+  dw_openai_add_content (pass, DW_EVENT_USER, dw_json_get (payload, "content"));
   DW_JSON_FOREACH (image, dw_json_get (payload, "images"))
     if (image->type == DW_JSON_STRING)
       dw_pass_add_image (pass, NULL, image, NULL);
@@ -23,11 +23,11 @@ read_prompt (DwPass *pass, const DwJson *payload)
 static void
 read_result (DwPass *pass, const DwJson *payload)
 {
-  const DwJson *success = dw_chat_pick (payload, "success", NULL);
-  g_autofree char *output = dw_extract_output (dw_json_get (payload, "content"));
+  const DwJson *success = dw_reader_pick (payload, "success", NULL);
+  g_autofree char *output = dw_reader_dup_output (dw_json_get (payload, "content"));
 
-  dw_pass_set_result (pass, dw_pass_find_call (pass, dw_json_string (payload, "toolCallId")),
-                      output, success != NULL && !dw_json_bool (success, NULL));
+  dw_pass_answer_call (pass, dw_json_string (payload, "toolCallId"), output,
+                       success != NULL && !dw_json_bool (success, NULL));
 }
 
 static void
@@ -38,12 +38,12 @@ read_payload (DwPass *pass, const DwJson *payload)
   if (dw_json_equals (payload, "type", "user"))
     read_prompt (pass, payload);
   else if (dw_json_equals (payload, "type", "assistant"))
-    dw_chat_add_content (pass, is_reasoning ? DW_EVENT_REASONING : DW_EVENT_ASSISTANT,
-                         dw_json_get (payload, "content"));
+    dw_openai_add_content (pass, is_reasoning ? DW_EVENT_REASONING : DW_EVENT_ASSISTANT,
+                           dw_json_get (payload, "content"));
   else if (dw_json_equals (payload, "type", "tool_call"))
     dw_pass_add_call (pass, dw_json_string (payload, "toolCallId"),
                       dw_json_string (payload, "toolName"),
-                      dw_chat_pick (payload, "args", "arguments", "input", NULL));
+                      dw_reader_pick (payload, "args", "arguments", "input", NULL));
   else if (dw_json_equals (payload, "type", "tool_result"))
     read_result (pass, payload);
 }
@@ -58,8 +58,8 @@ dw_kiro_read_ide (DwPass *pass, const DwFile *file)
   const DwJson *line;
   double credits = 0;
 
-  session->id = dw_extract_name (file->path, -2);
-  session->cwd = dw_extract_path (dw_json_element (dw_json_get (meta, "workspacePaths"), 0));
+  session->id = dw_reader_dup_name (file->path, -2);
+  session->cwd = dw_reader_dup_path (dw_json_element (dw_json_get (meta, "workspacePaths"), 0));
   dw_text_update (&session->id, dw_json_string (meta, "id"));
   dw_text_update (&session->title, dw_json_string (meta, "title"));
   dw_text_update (&session->model, dw_json_string (meta, "modelId"));
@@ -139,11 +139,11 @@ read_action (DwPass *pass, const DwJson *action)
       return;
     }
 
-  output = dw_extract_output (result);
-  dw_pass_set_result (pass,
-                      dw_pass_add_call (pass, dw_json_string (action, "actionId"), type,
-                                        dw_json_get (action, "input")),
-                      output, dw_extract_has_failed (result));
+  output = dw_reader_dup_output (result);
+  dw_pass_answer_event (pass,
+                        dw_pass_add_call (pass, dw_json_string (action, "actionId"), type,
+                                          dw_json_get (action, "input")),
+                        output, dw_reader_has_failed (result));
 }
 
 /* Gives the credits that it used. */
@@ -175,7 +175,7 @@ read_answer (DwPass *pass, const DwJson *entry, GHashTable *executions)
     DW_JSON_FOREACH (log, dw_json_get (entry, "promptLogs"))
       dw_pass_add (pass, DW_EVENT_ASSISTANT, dw_json_string (log, "completion"));
   if (dw_pass_get_next_event (pass) == first)
-    dw_chat_add_content (pass, DW_EVENT_ASSISTANT, dw_json_get (entry, "message.content"));
+    dw_openai_add_content (pass, DW_EVENT_ASSISTANT, dw_json_get (entry, "message.content"));
   return credits;
 }
 
@@ -212,7 +212,7 @@ dw_kiro_read_workspace (DwPass *pass, const DwFile *file)
   const DwJson *document;
   double credits = 0;
 
-  session->id = dw_extract_stem (file->path);
+  session->id = dw_reader_dup_stem (file->path);
   read_index (pass, file->path);
 
   iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
@@ -225,7 +225,7 @@ dw_kiro_read_workspace (DwPass *pass, const DwFile *file)
     if (dw_json_equals (entry, "message.role", "assistant"))
       credits += read_answer (pass, entry, executions);
     else
-      dw_chat_add_content (
+      dw_openai_add_content (
           pass, dw_json_equals (entry, "message.role", "user") ? DW_EVENT_USER : DW_EVENT_CONTEXT,
           dw_json_get (entry, "message.content"));
   dw_kiro_add_credits (pass, credits);
@@ -278,7 +278,7 @@ read_human (DwPass *pass, const char *content)
 
   g_string_replace (text, "<kiro-ide-message>", "", 0);
   g_string_replace (text, "</kiro-ide-message>", "", 0);
-  dw_pass_add (pass, dw_chat_starts_with (text->str, injected) ? DW_EVENT_CONTEXT : DW_EVENT_USER,
+  dw_pass_add (pass, dw_reader_starts_with (text->str, injected) ? DW_EVENT_CONTEXT : DW_EVENT_USER,
                g_strstrip (text->str));
 }
 
@@ -286,11 +286,11 @@ void
 dw_kiro_read_chat (DwPass *pass, const DwFile *file)
 {
   DwSession *session = dw_pass_get_session (pass);
-  g_autofree char *hash = dw_extract_name (file->path, -2);
+  g_autofree char *hash = dw_reader_dup_name (file->path, -2);
   g_autoptr (DwRecordIter) iter = NULL;
   const DwJson *document;
 
-  session->id = dw_extract_stem (file->path);
+  session->id = dw_reader_dup_stem (file->path);
   session->cwd = find_workspace (pass, hash);
 
   iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
@@ -309,6 +309,6 @@ dw_kiro_read_chat (DwPass *pass, const DwFile *file)
       else if (dw_json_equals (entry, "role", "bot"))
         dw_pass_add (pass, DW_EVENT_ASSISTANT, content);
       else if (dw_json_equals (entry, "role", "tool") && !dw_text_is_blank (content))
-        dw_pass_set_result (pass, dw_pass_add_call (pass, NULL, NULL, NULL), content, FALSE);
+        dw_pass_answer_call (pass, NULL, content, FALSE);
     }
 }

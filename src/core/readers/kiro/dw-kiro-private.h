@@ -12,7 +12,7 @@ void dw_kiro_read_workspace (DwPass *pass, const DwFile *file);
 void dw_kiro_read_chat (DwPass *pass, const DwFile *file);
 
 /* Answers a call. Each of @parts has its text or JSON under "data", "Text" or "Json". */
-void dw_kiro_set_result (DwPass *pass, const char *call_id, const char *status,
+void dw_kiro_add_result (DwPass *pass, const char *call_id, const char *status,
                          const DwJson *parts);
 
 /* The sum of the number under @key in those of @entries that are in credits. */

@@ -1,25 +1,24 @@
 #include "readers/kiro/dw-kiro-private.h"
 
 #include "model/dw-notice.h"
-#include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
 
 void
-dw_kiro_set_result (DwPass *pass, const char *call_id, const char *status, const DwJson *parts)
+dw_kiro_add_result (DwPass *pass, const char *call_id, const char *status, const DwJson *parts)
 {
   g_autoptr (GString) output = g_string_new (NULL);
   gboolean has_failed = status == NULL || g_ascii_strcasecmp (status, "success") != 0;
 
   DW_JSON_FOREACH (part, parts)
     {
-      const DwJson *value = dw_chat_pick (part, "data", "Text", "Json", NULL);
+      const DwJson *value = dw_reader_pick (part, "data", "Text", "Json", NULL);
       g_autofree char *text =
-          dw_json_equals (part, "kind", "image") ? NULL : dw_extract_output (value);
+          dw_json_equals (part, "kind", "image") ? NULL : dw_reader_dup_output (value);
 
-      dw_extract_join (output, text);
-      has_failed |= dw_extract_has_failed (value);
+      dw_reader_join (output, DW_READER_OWN_LINE, text);
+      has_failed |= dw_reader_has_failed (value);
     }
-  dw_pass_set_result (pass, dw_pass_find_call (pass, call_id), output->str, has_failed);
+  dw_pass_answer_call (pass, call_id, output->str, has_failed);
 }
 
 double

@@ -2,6 +2,7 @@
 #include "model/dw-notice.h"
 #include "pass/dw-reader.h"
 #include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 #include "readers/openclaw/dw-openclaw-private.h"
 
 #include <string.h>
@@ -41,7 +42,7 @@ skip_envelope (const char *text)
   g_autofree char *inside = *text == '[' && text[length] == ']' ? g_strndup (text, length) : NULL;
 
   /* A line of a pasted log starts with a date too, but not with a weekday. */
-  if (inside != NULL && (dw_chat_starts_with (inside, channels) ||
+  if (inside != NULL && (dw_reader_starts_with (inside, channels) ||
                          (g_ascii_isalpha (inside[1]) && strcspn (inside, " ") == strlen ("[Wed") &&
                           has_date_and_time (inside))))
     return skip_space (text + length + 1);
@@ -127,7 +128,7 @@ dup_typed (const DwJson *message, const char *stored)
     return dup_task (text);
   if (dw_json_equals (message, "provenance.kind", "inter_session") ||
       dw_json_equals (message, "provenance.kind", "internal_system") ||
-      dw_chat_starts_with (text, wakes))
+      dw_reader_starts_with (text, wakes))
     return NULL;
 
   typed = g_strdup (text);
@@ -148,19 +149,19 @@ static void
 add_prompt (DwPass *pass, const DwJson *message)
 {
   const DwJson *content = dw_json_member (message, "content");
-  g_autofree char *stored = dw_chat_dup_text (content);
+  g_autofree char *stored = dw_reader_dup_text (content);
   g_autofree char *typed = dup_typed (message, stored);
 
   if (dw_pass_add (pass, DW_EVENT_USER, typed) == DW_EVENT_NONE)
     dw_pass_add (pass, DW_EVENT_CONTEXT, stored);
-  dw_chat_add_images (pass, content);
+  dw_openai_add_images (pass, content);
 }
 
 /* Whether this message hands a subagent its task. */
 static gboolean
 is_task (const DwJson *message)
 {
-  g_autofree char *stored = dw_chat_dup_text (dw_json_member (message, "content"));
+  g_autofree char *stored = dw_reader_dup_text (dw_json_member (message, "content"));
 
   return g_str_has_prefix (skip_envelope (stored), TASK_OPENING);
 }
@@ -202,8 +203,8 @@ read_prompt (DwOpenclawTranscript *self, const DwJson *message)
 static void
 link_subagent (DwOpenclawTranscript *self, const DwJson *result)
 {
-  const char *key = dw_chat_pick_string (result, "details.childSessionKey",
-                                         "details.result.details.childSessionKey", NULL);
+  const char *key = dw_reader_pick_string (result, "details.childSessionKey",
+                                           "details.result.details.childSessionKey", NULL);
   g_autofree char *id = key != NULL ? self->keys.dup_id (self->keys.data, key) : NULL;
 
   if (id != NULL)
@@ -224,7 +225,7 @@ decode (DwOpenclawTranscript *self, const DwJson *entry)
     read_prompt (self, message);
   else if (dw_json_equals (message, "model", "delivery-mirror") ||
            dw_json_equals (message, "model", "gateway-injected"))
-    dw_chat_add_content (self->pass, DW_EVENT_NOTICE, dw_json_member (message, "content"));
+    dw_openai_add_content (self->pass, DW_EVENT_NOTICE, dw_json_member (message, "content"));
   else
     dw_pi_entries_decode (self->entries, entry);
 

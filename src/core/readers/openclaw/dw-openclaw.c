@@ -1,7 +1,7 @@
 /* OpenClaw: a database for each configured agent. Before 2026.7.2 it had a file for each session,
  * and an index that maps session keys to them. */
 #include "base/dw-zstd.h"
-#include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 #include "readers/openclaw/dw-openclaw-private.h"
 #include "records/dw-record.h"
 
@@ -87,7 +87,7 @@ describe (Store *self)
   /* Threads and forks have a parent's key too. */
   if (key != NULL && (strstr (key, ":subagent:") != NULL || dw_json_member (window, "spawned_by")))
     find_parent (self, window,
-                 dw_chat_pick_string (window, "spawned_by", "parent_session_key", NULL));
+                 dw_reader_pick_string (window, "spawned_by", "parent_session_key", NULL));
 }
 
 /* The store names only the build that last upgraded it, which older sessions predate. */
@@ -302,7 +302,7 @@ dup_parent_id_cb (gpointer data)
 
   DW_JSON_FOREACH (entry, index)
     {
-      const char *key = dw_chat_pick_string (entry, "spawnedBy", "parentSessionKey", NULL);
+      const char *key = dw_reader_pick_string (entry, "spawnedBy", "parentSessionKey", NULL);
 
       if (key != NULL && dw_json_equals (entry, "sessionId", id))
         return dup_id_cb (self, key);
@@ -336,7 +336,7 @@ read_labels (DwPass *pass, const DwFile *file)
 
   DW_JSON_FOREACH (entry, dw_record_iter_next (iter))
     {
-      const char *title = dw_chat_pick_string (entry, "label", "displayName", NULL);
+      const char *title = dw_reader_pick_string (entry, "label", "displayName", NULL);
 
       if (title != NULL)
         dw_pass_add_label (pass, dw_pass_get_unit (pass)->agent->key,

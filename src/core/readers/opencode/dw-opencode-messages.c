@@ -1,6 +1,6 @@
 #include "readers/opencode/dw-opencode-private.h"
 
-#include "readers/common/dw-openai.h"
+#include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
@@ -26,7 +26,7 @@ is_placeholder_title (const char *title)
 {
   static const char *const prefixes[] = { "New session - 2", "Child session - 2", NULL };
 
-  return dw_chat_starts_with (title, prefixes) && g_str_has_suffix (title, "Z");
+  return dw_reader_starts_with (title, prefixes) && g_str_has_suffix (title, "Z");
 }
 
 DwOpencode *
@@ -55,31 +55,33 @@ dw_opencode_new (DwPass *pass, const DwJson *session)
 static void
 note_revert (DwOpencode *self, const DwJson *record)
 {
-  const DwJson *first = dw_chat_pick (self->session, "revert.partID", "revert.messageID", NULL);
+  const DwJson *first = dw_reader_pick (self->session, "revert.partID", "revert.messageID", NULL);
   const char *id = dw_json_string (first, NULL);
 
   if (id != NULL && dw_json_equals (record, "id", id))
     self->undone_from = dw_pass_get_next_event (self->pass);
 }
 
+static const DwTokenPaths token_paths = {
+  .usage = "tokens",
+  .input = "input",
+  .output = "output",
+  .reasoning = "reasoning",
+  .cache_read = "cache.read",
+  .cache_write = "cache.write",
+  .cost = "cost",
+};
+
+/* "output" holds the reasoning in 1.2.27 and not in 1.19.5. Only the total tells them apart. */
 static void
 add_usage (DwOpencode *self)
 {
-  const DwJson *counts = dw_json_member (self->message, "tokens");
-  DwTokens reasoning = { .output = dw_chat_get_count (counts, "reasoning", NULL) };
-  DwTokens tokens = {
-    .input = dw_chat_get_count (counts, "input", NULL),
-    .output = dw_chat_get_count (counts, "output", NULL),
-    .cache_read = dw_chat_get_count (counts, "cache.read", NULL),
-    .cache_write = dw_chat_get_count (counts, "cache.write", NULL),
-  };
-  DwTokens with_reasoning = tokens;
+  DwTokenPaths paths = token_paths;
+  DwTokens with_reasoning = dw_token_paths_read (&paths, self->message);
 
-  /* "output" holds the reasoning in 1.2.27 and not in 1.19.5. Only the total tells them apart. */
-  dw_tokens_add (&with_reasoning, &reasoning, 1);
-  if (dw_tokens_get_total (&with_reasoning) == dw_json_int (counts, "total"))
-    tokens = with_reasoning;
-  dw_chat_add_usage (self->pass, &tokens, dw_json_member (self->message, "cost"));
+  if (dw_tokens_get_total (&with_reasoning) != dw_json_int (self->message, "tokens.total"))
+    paths.reasoning = NULL;
+  dw_pass_add_usage_from (self->pass, NULL, self->message, &paths);
 }
 
 void
@@ -222,11 +224,11 @@ add_tool (DwOpencode *self, const DwJson *part)
   self->expects_command = FALSE;
 
   if (dw_json_equals (state, "status", "error"))
-    dw_pass_set_result (self->pass, event, dw_json_string (state, "error"), TRUE);
+    dw_pass_answer_event (self->pass, event, dw_json_string (state, "error"), TRUE);
   else if (dw_json_equals (state, "status", "completed"))
-    dw_pass_set_result (self->pass, event, dw_json_string (state, "output"),
-                        dw_json_int (state, "metadata.exit") != 0 ||
-                            g_strcmp0 (name, INVALID_TOOL) == 0);
+    dw_pass_answer_event (self->pass, event, dw_json_string (state, "output"),
+                          dw_json_int (state, "metadata.exit") != 0 ||
+                              g_strcmp0 (name, INVALID_TOOL) == 0);
 
   if (g_strcmp0 (name, "task") == 0)
     dw_pass_update (self->pass, event, DW_FIELD_SUBAGENT,
@@ -264,12 +266,12 @@ static void
 add_failure (DwOpencode *self, const DwJson *record)
 {
   const DwJson *error = dw_json_member (record, "error");
-  const char *text = dw_chat_pick_string (error, "data.message", "name", NULL);
+  const char *text = dw_reader_pick_string (error, "data.message", "name", NULL);
 
   if (dw_json_equals (error, "name", "MessageAbortedError"))
     dw_pass_add (self->pass, DW_EVENT_NOTICE, text);
   else
-    dw_chat_add_error (self->pass, text);
+    dw_pass_add_error (self->pass, text);
 }
 
 void
@@ -285,7 +287,7 @@ dw_opencode_add_part (DwOpencode *self, const DwJson *part)
     { "subtask", add_subtask }, { "retry", add_failure },
   };
   const char *type = dw_json_string (part, "type");
-  const DwJson *start = dw_chat_pick (part, "time.start", "state.time.start", NULL);
+  const DwJson *start = dw_reader_pick (part, "time.start", "state.time.start", NULL);
 
   note_revert (self, part);
   if (start != NULL)
