@@ -1,4 +1,4 @@
-/* All that a pass needs to go on in a file that has grown. */
+/* A checkpoint: all that a pass needs to resume in a file that has grown. */
 #include "pass/dw-pass-private.h"
 
 #include <string.h>

@@ -8,7 +8,7 @@
 #define MAX_PROMPT_TITLES 8
 
 static DwOutlineItem *
-get_mark (DwPass *self, DwEventId event)
+get_item (DwPass *self, DwEventId event)
 {
   GArray *outline = self->reading->outline;
 
@@ -91,7 +91,7 @@ note_prompt (DwPass *self, DwEventId event, const char *text)
 void
 dw_pass_update (DwPass *self, DwEventId event, DwField field, const char *text)
 {
-  const DwOutlineItem *mark = get_mark (self, event);
+  const DwOutlineItem *mark = get_item (self, event);
 
   if (mark == NULL || text == NULL)
     return;
@@ -261,7 +261,7 @@ dw_pass_mark (DwPass *self, DwEventId first, DwEventId end, DwEventFlags flags, 
 {
   for (DwEventId event = first; event < MIN (end, dw_pass_get_next_event (self)); event++)
     {
-      DwOutlineItem *mark = get_mark (self, event);
+      DwOutlineItem *mark = get_item (self, event);
 
       mark->flags = (guint8) (on ? mark->flags | flags : mark->flags & ~flags);
     }
@@ -275,7 +275,7 @@ first_prompt (DwPass *self)
   for (guint i = 0; i < self->prompt_titles->len; i++)
     {
       const DwPromptTitle *title = &g_array_index (self->prompt_titles, DwPromptTitle, i);
-      const DwOutlineItem *mark = get_mark (self, title->event);
+      const DwOutlineItem *mark = get_item (self, title->event);
 
       if (mark != NULL && (mark->flags & DW_EVENT_ABANDONED) == 0)
         return title->line;
@@ -286,7 +286,7 @@ first_prompt (DwPass *self)
 }
 
 static void
-settle_times (DwPass *self, DwSession *session)
+fill_in_times (DwPass *self, DwSession *session)
 {
   session->updated_at = MAX (session->updated_at, self->last_time);
   if (session->started_at == DW_TIME_UNKNOWN)
@@ -307,7 +307,7 @@ dw_pass_sum_events (DwPass *self)
   session->n_events = dw_pass_get_next_event (self);
   for (DwEventId event = 0; event < session->n_events; event++)
     {
-      const DwOutlineItem *mark = get_mark (self, event);
+      const DwOutlineItem *mark = get_item (self, event);
 
       if (!dw_event_is_shown (mark->kind, mark->flags))
         continue;
@@ -319,7 +319,7 @@ dw_pass_sum_events (DwPass *self)
     session->title = dw_text_to_line (title, DW_TITLE_MAX_CHARS);
   dw_text_fill (&session->title, first_prompt (self));
   dw_text_fill (&session->model, self->last_model);
-  settle_times (self, session);
+  fill_in_times (self, session);
   session->tools = dw_text_dup_sorted_keys (self->tools);
   session->edited_files = dw_text_dup_sorted_keys (self->edited_files);
 }

@@ -27,7 +27,7 @@ struct DwPass
   DwPassOptions options;
   GCancellable *cancellable;
   DwReading *reading;
-  GError *failure; /* Once set, cursors end and the pass fails. */
+  GError *failure; /* Once set, iterators end and the pass fails. */
   gboolean is_discarded;
   GPtrArray *members;
   GHashTable *earlier_revisions; /* Not owned; may be NULL. */
@@ -36,7 +36,7 @@ struct DwPass
   GHashTable *source_positions; /* By path. */
   GHashTable *databases;        /* By path; NULL for one that failed. */
   guint32 growing_source;       /* The lines that were read last, or G_MAXUINT32. */
-  gboolean is_cut_short;        /* A source failed, so there is no place to go on from. */
+  gboolean is_cut_short;        /* A source failed, so no checkpoint is saved. */
   DwPlace place;
   gint64 n_unplaced; /* Records with no offset. */
   DwJsonParser *submitted_parser;

@@ -140,7 +140,7 @@ pass_free (DwPass *self)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwPass, pass_free)
 
 static void
-set_cannot_go_on (GError **error)
+set_cannot_resume (GError **error)
 {
   g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG,
                        "The session must be read again from its start");
@@ -195,7 +195,7 @@ dw_pass_run (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellab
 
   if (self->options.checkpoint != NULL && !dw_pass_load_checkpoint (self, self->options.checkpoint))
     {
-      set_cannot_go_on (error);
+      set_cannot_resume (error);
       return NULL;
     }
 
@@ -323,5 +323,5 @@ void
 dw_pass_restart (DwPass *self)
 {
   if (self->earlier_state != NULL && self->failure == NULL)
-    set_cannot_go_on (&self->failure);
+    set_cannot_resume (&self->failure);
 }

@@ -50,11 +50,11 @@ typedef struct
   DwSession *session; /* Always there, but listed only if @is_listed. */
   gboolean is_listed;
   GArray *outline;     /* DwOutlineItem. */
-  GArray *usage;       /* DwUsage. After going on from a checkpoint, only the new records. */
+  GArray *usage;       /* DwUsage. After resuming from a checkpoint, only the new records. */
   GPtrArray *sources;  /* DwSource; DwPlace.source counts in this. */
   GPtrArray *problems; /* The first few DwProblem; the session has their number. */
   GPtrArray *labels;   /* DwLabel. */
-  GBytes *checkpoint;  /* NULL unless a later pass can go on from here. */
+  GBytes *checkpoint;  /* NULL unless a later pass can resume from here. */
 } DwReading;
 
 typedef struct
@@ -67,7 +67,7 @@ typedef struct
 
 /* Blocks. Damage is no failure: it is in the reading. This fails when cancelled, with
  * G_IO_ERROR_BUSY for a database that stayed locked, and with G_IO_ERROR_WRONG_ETAG when it cannot
- * go on from the checkpoint; whatever the sink and the observers got is then void. */
+ * resume from the checkpoint; the caller must then discard what the sink and the observers got. */
 DwReading *dw_pass_run (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellable,
                         GError **error);
 

@@ -27,8 +27,8 @@ typedef enum
 
 const DwUnit *dw_pass_get_unit (DwPass *self);
 
-/* Each of these gives NULL for a source that is absent or a @file that is NULL, and reports any
- * other failure itself. A NULL cursor has no records. */
+/* Each of these returns NULL for a source that is absent or a @file that is NULL, and reports any
+ * other failure itself. A NULL iterator has no records. */
 DwRecordIter *dw_pass_open (DwPass *self, const DwFile *file, DwOpenFlags flags);
 
 /* A file that discovery did not put in the unit. It is watched and kept with the session. @path is
@@ -48,12 +48,12 @@ DwRecordIter *dw_pass_open_query (DwPass *self, const DwFile *file, const char *
 gboolean dw_pass_has_column (DwPass *self, const DwFile *file, const char *table,
                              const char *column);
 
-/* The next good record, valid until the next call on this cursor. */
+/* The next good record, valid until the next call on this iterator. */
 const DwJson *dw_record_iter_next (DwRecordIter *self);
 const guint8 *dw_record_iter_get_column (DwRecordIter *self, const char *name, gsize *size);
 void dw_record_iter_free (DwRecordIter *self);
 
-/* The first record of a cursor, as a copy. Takes the cursor. */
+/* The first record of an iterator, as a copy. Frees the iterator. */
 DwJson *dw_record_iter_take_first (DwRecordIter *self);
 
 /* A whole file, followed by a NUL that is not counted. */
@@ -107,7 +107,7 @@ void dw_pass_set_time (DwPass *self, gint64 time);
 void dw_pass_set_model (DwPass *self, const char *model);
 void dw_pass_set_inherited (DwPass *self, gboolean inherited);
 
-/* Blank text adds nothing and gives DW_EVENT_NONE, except for a compaction. Every function that
+/* Blank text adds nothing and returns DW_EVENT_NONE, except for a compaction. Every function that
  * takes an event ignores that id. */
 DwEventId dw_pass_add (DwPass *self, DwEventKind kind, const char *text);
 
@@ -156,8 +156,8 @@ void dw_pass_mark (DwPass *self, DwEventId first, DwEventId end, DwEventFlags fl
 
 /* Usage */
 
-/* Counts one response, unless it is inherited. Of two with the same @key, the one with more output
- * counts, or the later if they tie. A NULL key is always a new response. */
+/* Counts one response, unless it is inherited. Responses are deduplicated by @key: the one with
+ * more output counts, or the later if they tie. A NULL key is always a new response. */
 void dw_pass_add_usage (DwPass *self, const char *key, const DwTokens *tokens, double cost);
 
 /* The same, for a key that no other response anywhere has. If copies of the session repeat it, it
@@ -189,10 +189,10 @@ gboolean dw_pass_add_usage_from (DwPass *self, const char *key, const DwJson *re
  * sums cannot overflow. */
 DwTokens dw_token_paths_read (const DwTokenPaths *self, const DwJson *record);
 
-/* Going on in a growing file
+/* Resuming from a checkpoint
  *
  * A reader of appended lines may save a small state at the end of its work. If only the source
- * that it opened last has grown, the next pass gives that state back, restores the session and the
+ * that it opened last has grown, the next pass returns that state, restores the session and the
  * open calls, and yields only the new records: other sources are empty. */
 
 void dw_pass_save_state (DwPass *self, GVariant *state);
@@ -200,7 +200,7 @@ void dw_pass_save_state (DwPass *self, GVariant *state);
 /* NULL when reading from the start. */
 GVariant *dw_pass_get_state (DwPass *self);
 
-/* For a record that the saved state cannot place, such as a rewind. Cursors end, and the unit is
+/* For a record that the saved state cannot place, such as a rewind. Iterators end, and the unit is
  * read again from its start. Does nothing when it already is. */
 void dw_pass_restart (DwPass *self);
 

@@ -141,7 +141,7 @@ add_counts (DwTokens *tokens, const DwJson *usage, int sign)
 }
 
 /* A fork does not name its source, but its total starts at zero: the responses that the total
- * leaves out were copied. Gives the first item of its own, or NULL if it is no fork. */
+ * leaves out were copied. Returns the first item of its own, or NULL if it is no fork. */
 static const DwJson *
 find_fork_start (const DwJson *document)
 {

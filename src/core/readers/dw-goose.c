@@ -135,7 +135,7 @@ static const DwTokenPaths total_paths = {
   .input_has_cache = TRUE,
 };
 
-/* FALSE if the ledger has no row for this session. */
+/* FALSE if "usage_ledger" has no row for this session. */
 static gboolean
 read_ledger (DwPass *pass, const DwFile *file)
 {

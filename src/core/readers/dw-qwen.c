@@ -145,7 +145,7 @@ read_system (Qwen *self, const DwJson *record)
     dw_text_fill (&self->session->parent_id, dw_json_string (payload, "parentSessionId"));
   else if (dw_json_equals (record, "subtype", "chat_compression"))
     {
-      /* The new history opens with the summary, and goes on with copies of earlier turns. */
+      /* The new history opens with the summary, and continues with copies of earlier turns. */
       const DwJson *first = dw_json_first (dw_json_member (payload, "compressedHistory"));
       g_autofree char *summary = dw_gemini_parts_dup_text (dw_json_member (first, "parts"));
 

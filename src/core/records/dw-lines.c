@@ -108,7 +108,7 @@ skip_blanks (Lines *self, GError **error)
     }
 }
 
-/* Buffers up to the next newline or the end, and gives that length. */
+/* Buffers up to the next newline or the end, and returns that length. */
 static gboolean
 buffer_line (Lines *self, gsize *length, GError **error)
 {

@@ -12,8 +12,8 @@ typedef enum
 {
   DW_RECORDS_END,
   DW_RECORDS_GOOD,
-  DW_RECORDS_BAD,    /* The record has no JSON; the stream goes on. Sets the error. */
-  DW_RECORDS_FAILED, /* The stream cannot go on. Sets the error. */
+  DW_RECORDS_BAD,    /* The record has no JSON; the stream continues. Sets the error. */
+  DW_RECORDS_FAILED, /* The stream cannot continue. Sets the error. */
 } DwRecordsStatus;
 
 struct DwRecords
@@ -22,13 +22,13 @@ struct DwRecords
   DwRecordsStatus (*next) (DwRecords *self, DwRecord *record, GError **error);
   void (*free) (DwRecords *self);
 
-  /* Lines only: where a later stream can go on. It stays before a torn last line. */
+  /* Lines only: where a later stream can resume. It stays before a torn last line. */
   gint64 offset;
   guint32 newlines;
 };
 
 /* One JSON value a line. Blank lines, carriage returns and runs of NULs are passed over. @stream
- * stands @offset bytes and @newlines lines into its file. */
+ * is positioned @offset bytes and @newlines lines into its file. */
 DwRecords *dw_records_new_lines (GInputStream *stream, gint64 offset, guint32 newlines);
 
 /* The whole stream as one record. */

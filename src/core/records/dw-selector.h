@@ -24,7 +24,7 @@ void dw_selector_free (DwSelector *self);
 gboolean dw_selector_is_well_formed (const DwSelector *self);
 gboolean dw_selector_is_empty (const DwSelector *self);
 
-/* Gives the number of values picked. @func may be NULL. */
+/* Returns the number of values picked. @func may be NULL. */
 guint dw_selector_run (const DwSelector *self, const DwRecord *record, DwSelectFunc func,
                        gpointer data);
 

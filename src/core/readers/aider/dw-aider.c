@@ -136,7 +136,8 @@ read_record (Reader *self, const DwJson *record)
     dw_pass_add (self->pass, DW_EVENT_CONTEXT, text);
 }
 
-/* Gives the number of blocks that it has. With two processes in one project, a reply can follow. */
+/* Returns the number of blocks that it has. With two processes in one project, a reply can follow.
+ */
 static guint
 read_banner (Reader *self, const GArray *blocks)
 {

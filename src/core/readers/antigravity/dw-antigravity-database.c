@@ -131,7 +131,7 @@ read_tool (DwPass *pass, const DwJson *step)
       event = dw_pass_add_call_text (pass, NULL, body->key, arguments);
     }
 
-  /* A step that is not a tool's. */
+  /* The step is not a tool call. */
   if (event == DW_EVENT_NONE)
     return;
 

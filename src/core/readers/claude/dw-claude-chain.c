@@ -10,7 +10,7 @@ hash_string (const DwJson *value, guint64 seed)
   return dw_json_is (value, DW_JSON_STRING) ? dw_hash (value->string, value->length, seed) : 0;
 }
 
-/* Resuming can append earlier messages once more, with their ids and times. */
+/* Deduplicates messages: resuming a session can append earlier ones again, ids and times too. */
 gboolean
 dw_claude_is_repeat (DwClaude *self, const DwJson *record, gint64 time)
 {
@@ -21,7 +21,7 @@ dw_claude_is_repeat (DwClaude *self, const DwJson *record, gint64 time)
   if (!g_hash_table_add (self->seen, GSIZE_TO_POINTER (key)))
     return TRUE;
 
-  /* The filter can only suspect a repeat. Reading from the start settles it. */
+  /* A Bloom filter has false positives, so a repeat is verified by reading from the start. */
   if (self->seen_earlier->len > 0 && time <= self->latest_earlier &&
       dw_bloom_may_contain (self->seen_earlier, key))
     dw_pass_restart (self->pass);
@@ -30,7 +30,7 @@ dw_claude_is_repeat (DwClaude *self, const DwJson *record, gint64 time)
   return FALSE;
 }
 
-/* A copy is always the start of a file, so one copied reply settles all that came before it. */
+/* A copy is always the start of a file, so one copied reply marks all before it as copied. */
 static void
 inherit_so_far (DwClaude *self)
 {
@@ -113,8 +113,9 @@ dw_claude_extend_chain (DwClaude *self, const DwJson *record)
     self->state.is_linked = dw_json_string (record, "parentUuid") != NULL;
 }
 
-/* Any line can repeat an old message or branch off an old turn. Enough of both is saved to notice
- * that, in a form that is not unpacked, because a long session has hundreds of thousands. */
+/* The checkpoint. Any later line can repeat an old message or branch off an old turn, so it has a
+ * Bloom filter of the messages and an array of the turns. Neither is unpacked on resuming, because
+ * a long session has hundreds of thousands. */
 
 #define STATE_TYPE "(ayaya(tt)a(su))"
 

@@ -5,7 +5,7 @@
 
 G_BEGIN_DECLS
 
-/* With the tables below, all that a later pass needs. It is stored as bytes, so has no pointer. */
+/* With the tables below, the reader's checkpoint. It is stored as bytes, so has no pointer. */
 typedef struct
 {
   gint64 opened_at;     /* When a prompt was queued, if that came before the chain. */
@@ -52,7 +52,7 @@ void dw_claude_extend_chain (DwClaude *self, const DwJson *record);
 void dw_claude_save_state (DwClaude *self);
 void dw_claude_restore_state (DwClaude *self);
 
-/* dw-claude-prompts.c: what stands in the person's place. */
+/* dw-claude-prompts.c: records with the user's role. */
 
 /* TRUE if @content was a prompt or a command. @about has the keys that say where it came from. */
 gboolean dw_claude_read_input (DwClaude *self, const DwJson *content, const DwJson *about);

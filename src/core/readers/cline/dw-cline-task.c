@@ -130,7 +130,7 @@ add_conversation (DwPass *pass, const DwJson *messages)
 }
 
 /* A task is read from what the extension displayed, which has times and exact usage. What it sent
- * to the model stands in where that file is lost. */
+ * to the model is the fallback where that file is lost. */
 
 /* Ends the text of a command that needed approval. */
 #define APPROVAL_MARK "REQ_APP"

@@ -135,7 +135,7 @@ has_failed (const DwJson *event)
          dw_json_get (event, "result.Err") != NULL || dw_json_bool (event, "result.Ok.isError");
 }
 
-/* Gives the script that the event belongs to, or else the direct @call. */
+/* Returns the script that the event belongs to, or else the direct @call. */
 static DwCodexScript *
 note_outcome (DwCodex *self, const DwJson *event, const char *clue, DwEventId *call)
 {

@@ -15,7 +15,7 @@ typedef enum
   DW_CODEX_EVENT,
 } DwCodexTwin;
 
-/* With the open scripts, all that a later pass needs. It is stored as bytes, so has no pointer. */
+/* With the open scripts, the reader's checkpoint. It is stored as bytes, so has no pointer. */
 typedef struct
 {
   gint64 created_at;
@@ -32,7 +32,7 @@ typedef struct
   guint8 has_copy; /* The file starts with another thread's lines. */
   guint8 is_copying;
   guint8 is_reply_announced;
-  guint8 was_reply_held; /* The earlier pass ended on a held reply, and let it go. */
+  guint8 was_reply_held; /* The earlier pass ended on a deferred reply, and added it. */
   guint8 has_usage_records;
   guint8 turn_has_usage_record;
   guint8 turn_has_output;
@@ -66,7 +66,7 @@ typedef struct
   DwCodexState state;
   DwCodexHeld held;
   GPtrArray *scripts; /* DwCodexScript. */
-  GArray *prompts;    /* The DwEventId of each prompt that stands. */
+  GArray *prompts;    /* The DwEventId of each prompt that was not rolled back. */
   GString *scratch;
 } DwCodex;
 

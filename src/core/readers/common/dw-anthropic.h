@@ -5,7 +5,7 @@
 
 G_BEGIN_DECLS
 
-/* Adds one block of a reply, and gives its event. */
+/* Adds one block of a reply, and returns its event. */
 DwEventId dw_anthropic_add (DwPass *pass, const DwJson *block);
 
 /* Adds every block of a reply. @content may also be a string. */
@@ -14,7 +14,7 @@ void dw_anthropic_add_reply (DwPass *pass, const DwJson *content);
 /* Adds the images and documents among the blocks. */
 void dw_anthropic_add_media (DwPass *pass, const DwJson *content);
 
-/* Answers a call from a "tool_result" block. @output, if not NULL, stands in for its text. */
+/* Answers a call from a "tool_result" block. @output, if not NULL, replaces its text. */
 DwEventId dw_anthropic_add_result (DwPass *pass, const DwJson *block, const char *output,
                                    gboolean is_error);
 

@@ -1,6 +1,6 @@
 /* For sources that a reader decodes itself: to leave secrets out of their records, to split them
  * into smaller ones, or because they are not JSON. Each function reports what it cannot decode
- * under @stream, and then gives NULL. */
+ * under @stream, and then returns NULL. */
 #pragma once
 
 #include "pass/dw-reader.h"

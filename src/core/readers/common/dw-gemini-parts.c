@@ -70,7 +70,7 @@ dw_gemini_parts_add_images (DwPass *pass, const DwJson *parts)
     }
 }
 
-/* A command's output is followed by lines of "Label: value". Gives where they start. */
+/* A command's output is followed by lines of "Label: value". Returns where they start. */
 static gsize
 find_trailer (const GString *text)
 {

@@ -9,11 +9,11 @@ G_BEGIN_DECLS
  * in every session, and can outweigh the conversation. @length may be -1. */
 void dw_injected_add (DwPass *pass, const char *text, gssize length);
 
-/* If @text opens with one whole element, gives what follows it, else NULL. @tags lists the names
+/* If @text opens with one whole element, returns what follows it, else NULL. @tags lists the names
  * that count, or is NULL for any. */
 const char *dw_injected_skip_element (const char *text, const char *const *tags);
 
-/* Adds the elements that @text opens with as context, and gives the rest. With no @pass they are
+/* Adds the elements that @text opens with as context, and returns the rest. With no @pass they are
  * only passed over. */
 const char *dw_injected_peel (DwPass *pass, const char *text, const char *const *tags);
 

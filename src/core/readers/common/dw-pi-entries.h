@@ -7,7 +7,7 @@ G_BEGIN_DECLS
 
 typedef struct DwPiEntries DwPiEntries;
 
-/* Goes on from the pass's saved state, if it has one. */
+/* Resumes from the pass's saved state, if it has one. */
 DwPiEntries *dw_pi_entries_new (DwPass *pass);
 void dw_pi_entries_free (DwPiEntries *self);
 

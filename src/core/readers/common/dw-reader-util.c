@@ -284,7 +284,7 @@ dw_reader_find_subagents (DwPass *pass, const char *folder)
 
   for (char **path = paths; *path != NULL; path++)
     {
-      /* A sidecar can be older than its call's line, so a pass that goes on loads each again. */
+      /* A sidecar can be older than its call's line, so a pass that resumes loads each again. */
       g_autoptr (GBytes) text = dw_pass_load (pass, *path, DW_OPEN_QUIET | DW_OPEN_UNWATCHED);
       g_autoptr (DwJson) meta =
           text != NULL ? dw_json_parse (g_bytes_get_data (text, NULL), -1, NULL) : NULL;

@@ -73,7 +73,7 @@ count_event (DwCopilotUsage *self, const DwJson *event, const char *model, const
   dw_pass_add_global_usage (self->pass, key, &tokens, DW_COST_UNKNOWN);
 }
 
-/* Totals go on across resumes. One that falls shows a build that counted from zero again. */
+/* Totals accumulate across resumes. One that falls shows a build that counted from zero again. */
 static void
 note_shutdown (DwCopilotUsage *self, const DwJson *event)
 {

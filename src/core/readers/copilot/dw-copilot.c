@@ -147,7 +147,7 @@ note_tasks (Reading *self, const DwJson *event)
     }
 }
 
-/* Early builds write no prompt for a subagent, so the one in the call stands in for it. */
+/* Early builds write no prompt for a subagent, so the one in the call is used instead. */
 static void
 begin_subagent (Reading *self, const DwJson *started)
 {

@@ -17,7 +17,7 @@ typedef struct
   GHashTable *ids;
 } Listing;
 
-/* By absolute path. Without it, every old session would open every workspace's database. */
+/* A cache by absolute path, or else each old session would open every workspace's database. */
 static GHashTable *listings;
 G_LOCK_DEFINE_STATIC (listings);
 
@@ -28,7 +28,7 @@ listing_free (gpointer data)
   g_free (data);
 }
 
-/* Looks past the pass, so that other workspaces do not become this session's sources. */
+/* Bypasses the pass, so that other workspaces do not become this session's sources. */
 static Listing *
 load_listing (const DwUnit *unit, const char *path, const DwStamp *stamp)
 {
@@ -138,7 +138,7 @@ find_in_workspaces (DwPass *pass)
   return NULL;
 }
 
-/* The folder of the IDE's session, from whichever index its generation keeps. May give NULL. */
+/* The folder of the IDE's session, from whichever index its generation keeps. May return NULL. */
 static char *
 find_workspace (DwPass *pass, const DwFile *file, const DwJson *composer)
 {
@@ -282,7 +282,7 @@ read_summary (DwPass *pass, const DwJson *composer, const char *bubble_id)
   dw_pass_add (pass, DW_EVENT_COMPACTION, dw_json_string (summary, "summary"));
 }
 
-/* Gives the number of bubbles that were there. Before format 3 they are in the composer's row. */
+/* Returns the number of bubbles that were there. Before format 3 they are in the composer's row. */
 static guint
 read_bubbles (DwPass *pass, const DwFile *file, const DwJson *composer, GHashTable *listed)
 {

@@ -20,7 +20,7 @@ void dw_cursor_read_parent (DwSession *session, const DwJson *metadata);
 /* The model at @path, or NULL if it is only the name of the automatic choice. */
 const char *dw_cursor_get_model (const DwJson *value, const char *path);
 
-/* Gives what was typed in a user's message, which may be blank, and adds the rest as context. */
+/* Returns what was typed in a user's message, which may be blank, and adds the rest as context. */
 char *dw_cursor_take_prompt (DwPass *pass, const char *text);
 
 /* A store.db is a graph of blobs that name each other by their SHA-256. A @reference is a string of
@@ -29,7 +29,7 @@ char *dw_cursor_take_prompt (DwPass *pass, const char *text);
 GBytes *dw_cursor_blob_load (DwPass *pass, const DwJson *reference);
 char *dw_cursor_blob_dup_text (DwPass *pass, const DwJson *reference);
 
-/* Submits the blob as a record of @stream, and gives a copy. */
+/* Submits the blob as a record of @stream, and returns a copy. */
 DwJson *dw_cursor_blob_decode (DwPass *pass, const DwJson *reference, const char *stream,
                                const DwProtoField *fields);
 

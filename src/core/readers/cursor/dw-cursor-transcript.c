@@ -144,7 +144,7 @@ flush_block (Reader *self, Block *block)
   block->type = block->key = "text";
 }
 
-/* Gives what is left of @line for the block's body. */
+/* Returns what is left of @line for the block's body. */
 static const char *
 start_block (Reader *self, Block *block, const char *line)
 {

@@ -18,20 +18,20 @@ hash_message (const DwJson *record)
   return dw_hash (text, strlen (text), (guint64) dw_json_equals (record, "type", "gemini"));
 }
 
-/* Copies can only come between a summary, which is the last standing message, and the next change
- * to the list or answer of a model. */
+/* Copies can only come between a summary, which is the last message in the list, and the next
+ * change to the list or answer of a model. */
 static void
 begin_copies (DwGemini *self)
 {
   dw_gemini_end_copies (self);
-  self->n_summarised = self->standing->len - 1;
+  self->n_summarised = self->list->len - 1;
 }
 
 /* The position after the last message before @end that has this hash, or 0. */
 static guint
 find_original (const DwGemini *self, guint64 hash, guint end)
 {
-  while (end > 0 && ((DwGeminiMessage *) g_ptr_array_index (self->standing, end - 1))->hash != hash)
+  while (end > 0 && ((DwGeminiMessage *) g_ptr_array_index (self->list, end - 1))->hash != hash)
     end--;
   return end;
 }
@@ -50,9 +50,9 @@ dw_gemini_end_copies (DwGemini *self)
 {
   guint end = self->n_summarised;
 
-  for (guint i = self->standing->len; end > 0 && i-- > self->n_summarised;)
+  for (guint i = self->list->len; end > 0 && i-- > self->n_summarised;)
     {
-      DwGeminiMessage *copy = g_ptr_array_index (self->standing, i);
+      DwGeminiMessage *copy = g_ptr_array_index (self->list, i);
       guint found = copy->is_copy ? find_original (self, copy->hash, end) : 0;
       DwGeminiMessage *original;
 
@@ -60,7 +60,7 @@ dw_gemini_end_copies (DwGemini *self)
         continue;
 
       end = found - 1;
-      original = g_ptr_array_index (self->standing, end);
+      original = g_ptr_array_index (self->list, end);
       g_array_append_vals (copy->events, original->events->data, original->events->len);
     }
   self->n_summarised = 0;
@@ -336,7 +336,7 @@ add_message (DwGemini *self, const char *id)
   message->calls = g_array_new (FALSE, FALSE, sizeof (DwEventId));
   message->text = DW_EVENT_NONE;
   g_hash_table_insert (self->by_id, g_strdup (id), message);
-  g_ptr_array_add (self->standing, message);
+  g_ptr_array_add (self->list, message);
   return message;
 }
 

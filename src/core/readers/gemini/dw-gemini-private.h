@@ -21,10 +21,10 @@ typedef struct
 {
   DwPass *pass;
   GHashTable *by_id;       /* Owns every DwGeminiMessage. */
-  GPtrArray *standing;     /* Those that are not rewound, in the list's order. */
+  GPtrArray *list;         /* Those that are not rewound, in the list's order. */
   GHashTable *answered;    /* For the event of each call with a result, whether it failed. */
   gboolean expects_thanks; /* The program answers its own summary. */
-  guint n_summarised;      /* While copies may follow a summary, the standing messages before it. */
+  guint n_summarised;      /* While copies may follow a summary, how many messages precede it. */
 } DwGemini;
 
 void dw_gemini_message_free (DwGeminiMessage *self);

@@ -3,12 +3,12 @@
 #include "readers/gemini/dw-gemini-private.h"
 
 static gboolean
-find_standing (DwGemini *self, const DwJson *id, guint *position)
+find_in_list (DwGemini *self, const DwJson *id, guint *position)
 {
   const char *key = dw_json_string (id, NULL);
   gpointer message = key != NULL ? g_hash_table_lookup (self->by_id, key) : NULL;
 
-  return g_ptr_array_find (self->standing, message, position);
+  return g_ptr_array_find (self->list, message, position);
 }
 
 /* An unknown id takes back everything. */
@@ -18,16 +18,16 @@ read_rewind (DwGemini *self, const DwJson *id)
   guint first = 0;
 
   dw_gemini_end_copies (self);
-  find_standing (self, id, &first);
-  for (guint i = first; i < self->standing->len; i++)
+  find_in_list (self, id, &first);
+  for (guint i = first; i < self->list->len; i++)
     {
-      GArray *events = ((DwGeminiMessage *) g_ptr_array_index (self->standing, i))->events;
+      GArray *events = ((DwGeminiMessage *) g_ptr_array_index (self->list, i))->events;
 
       for (guint j = 0; j < events->len; j++)
         dw_pass_mark (self->pass, g_array_index (events, DwEventId, j),
                       g_array_index (events, DwEventId, j) + 1, DW_EVENT_ABANDONED, TRUE);
     }
-  g_ptr_array_set_size (self->standing, (int) first);
+  g_ptr_array_set_size (self->list, (int) first);
 }
 
 static void
@@ -42,8 +42,8 @@ read_patch (DwGemini *self, const DwJson *patch)
 
   /* Events stay in the order in which they happened, but a rewind goes by the list's. */
   DW_JSON_FOREACH (id, dw_json_member (patch, "orderIds"))
-    if (find_standing (self, id, &position))
-      g_ptr_array_add (self->standing, g_ptr_array_steal_index (self->standing, position));
+    if (find_in_list (self, id, &position))
+      g_ptr_array_add (self->list, g_ptr_array_steal_index (self->list, position));
 }
 
 static void
@@ -128,9 +128,9 @@ read_unit (DwPass *pass)
   g_autoptr (DwRecordIter) iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
   g_autoptr (GHashTable) by_id = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
                                                         (GDestroyNotify) dw_gemini_message_free);
-  g_autoptr (GPtrArray) standing = g_ptr_array_new ();
+  g_autoptr (GPtrArray) list = g_ptr_array_new ();
   g_autoptr (GHashTable) answered = g_hash_table_new (NULL, NULL);
-  DwGemini self = { pass, by_id, standing, answered };
+  DwGemini self = { pass, by_id, list, answered };
   DwSession *session = dw_pass_get_session (pass);
   const DwJson *record;
 

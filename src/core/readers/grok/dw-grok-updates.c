@@ -316,15 +316,15 @@ read_call_update (Reader *self, const DwJson *update)
 }
 
 static void
-remember (GHashTable *events, const char *key, DwEventId event)
+put_event (GHashTable *events, const char *key, DwEventId event)
 {
   if (key != NULL)
     g_hash_table_insert (events, g_strdup (key), GUINT_TO_POINTER (event + 1));
 }
 
-/* DW_EVENT_NONE if there is none. It is forgotten. */
+/* Removes the entry. DW_EVENT_NONE if there is none. */
 static DwEventId
-recall (GHashTable *events, const char *key)
+take_event (GHashTable *events, const char *key)
 {
   guint found = key != NULL ? GPOINTER_TO_UINT (g_hash_table_lookup (events, key)) : 0;
 
@@ -343,7 +343,7 @@ read_call (Reader *self, const DwJson *update)
                                      dw_json_get (update, "rawInput"));
 
   if (dw_json_get (update, "rawInput.prompt") != NULL)
-    remember (self->descriptions, dw_json_string (update, "rawInput.description"), call);
+    put_event (self->descriptions, dw_json_string (update, "rawInput.description"), call);
   read_call_update (self, update);
 }
 
@@ -353,12 +353,12 @@ read_spawn (Reader *self, const DwJson *update)
 {
   const char *child = dw_json_string (update, "child_session_id");
   const char *description = dw_json_string (update, "description");
-  DwEventId call = recall (self->descriptions, description);
+  DwEventId call = take_event (self->descriptions, description);
 
   if (call == DW_EVENT_NONE)
     {
       call = dw_pass_add_call_text (self->pass, NULL, "subagent", description);
-      remember (self->children, child, call);
+      put_event (self->children, child, call);
     }
   dw_pass_update (self->pass, call, DW_FIELD_SUBAGENT, child);
 }
@@ -367,7 +367,7 @@ static void
 read_finish (Reader *self, const DwJson *update)
 {
   const DwJson *error = dw_reader_pick (update, "error", NULL);
-  DwEventId call = recall (self->children, dw_json_string (update, "child_session_id"));
+  DwEventId call = take_event (self->children, dw_json_string (update, "child_session_id"));
 
   /* A subagent that the model asked for answers through the result of that call. */
   if (call != DW_EVENT_NONE)

@@ -10,7 +10,7 @@ typedef struct
 {
   char *name;
   DwEventId first;
-  guint base;         /* The earlier branch that this one goes on from, */
+  guint base;         /* The earlier branch that this one continues, */
   DwEventId base_end; /* and the end of the events that it takes over. */
 } Branch;
 

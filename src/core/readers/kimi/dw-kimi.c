@@ -94,7 +94,7 @@ typedef struct
   DwKimiHistory *history;
   char *main_id;
   const char *model; /* Interned; of the latest request. */
-  GArray *usage;     /* DwUsage, held back because a later record may disown it. */
+  GArray *usage;     /* DwUsage, deferred because a later record may mark it as inherited. */
   DwEventId command; /* A shell command that waits for its output. */
 } Wire;
 

@@ -91,7 +91,7 @@ hash_workspace (const char *path)
   return hash;
 }
 
-/* Looks past the pass, so that other sessions' files do not become this one's sources. */
+/* Bypasses the pass, so that other sessions' files do not become this one's sources. */
 static char *
 peek_execution_id (DwStore *store, const char *path)
 {
@@ -146,7 +146,7 @@ read_action (DwPass *pass, const DwJson *action)
                         output, dw_reader_has_failed (result));
 }
 
-/* Gives the credits that it used. */
+/* Returns the credits that it used. */
 static double
 read_execution (DwPass *pass, const char *path)
 {
