@@ -77,6 +77,7 @@ test_coloured_words (void)
 static void
 test_index_and_agents (void)
 {
+  g_autoptr (DwContext) context = dw_test_new_context ();
   g_autoptr (DwTestRun) agents = NULL;
   GStatBuf status;
 
@@ -88,7 +89,7 @@ test_index_and_agents (void)
   g_assert_cmpint (status.st_mode & 0777, ==, 0700);
 
   agents = dw_test_run ("agents", "--json", NULL);
-  g_assert_cmpuint (agents->json->length, ==, 25);
+  g_assert_cmpuint (agents->json->length, ==, context->agents->len);
   DW_JSON_FOREACH (agent, agents->json)
     {
       g_assert_nonnull (dw_json_string (agent, "evidence"));

@@ -1,5 +1,8 @@
 test_sources += files(
   'test-damage.c',
   'test-fixtures.c',
+  'test-lost-calls.c',
   'test-orchestrator.c',
+  'test-path-depth.c',
+  'test-reader-versions.c',
 )
