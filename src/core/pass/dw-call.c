@@ -1,4 +1,5 @@
 #include "pass/dw-call.h"
+
 #include "base/dw-text.h"
 #include "json/dw-json-writer.h"
 

@@ -127,8 +127,8 @@ report_path (DwPass *self, const char *stream, const char *path, const GError *e
 }
 
 static DwRecordIter *
-cursor_new (DwPass *self, DwRecords *records, guint32 source, const char *stream, DwFormat format,
-            DwOpenFlags flags)
+iter_new (DwPass *self, DwRecords *records, guint32 source, const char *stream, DwFormat format,
+          DwOpenFlags flags)
 {
   DwRecordIter *iter = g_new0 (DwRecordIter, 1);
 
@@ -171,7 +171,7 @@ dw_pass_open_path (DwPass *self, const char *path, const char *stream, DwFormat 
   records = format == DW_FORMAT_DOCUMENT
                 ? dw_records_new_document (input)
                 : dw_records_new_lines (input, progress->start_offset, progress->start_newlines);
-  return cursor_new (self, records, source, stream, format, flags);
+  return iter_new (self, records, source, stream, format, flags);
 }
 
 DwRecordIter *
@@ -245,9 +245,9 @@ dw_pass_open_query (DwPass *self, const DwFile *file, const char *table, const c
     }
 
   sqlite3_bind_text (statement, 1, argument, -1, SQLITE_TRANSIENT);
-  return cursor_new (self, dw_records_new_rows (statement, table_rules (file, table)),
-                     dw_pass_use_source (self, file->path, DW_FORMAT_SQLITE, flags), table,
-                     DW_FORMAT_SQLITE, flags);
+  return iter_new (self, dw_records_new_rows (statement, table_rules (file, table)),
+                   dw_pass_use_source (self, file->path, DW_FORMAT_SQLITE, flags), table,
+                   DW_FORMAT_SQLITE, flags);
 }
 
 DwRecordIter *

@@ -459,10 +459,10 @@ read_session (DwPass *pass)
 {
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
 
-  if (dw_pass_get_unit (pass)->member != NULL)
-    read_member (pass, file);
-  else
+  if (file->layout->format != DW_FORMAT_SQLITE)
     read_export (pass, file);
+  else if (dw_pass_get_unit (pass)->member != NULL)
+    read_member (pass, file);
 }
 
 const DwReader dw_devin_reader = { .version = 1, .read = read_session, .list = list_members };

@@ -1,4 +1,5 @@
 #include "records/dw-pickle.h"
+
 #include "records/dw-records.h"
 #include "json/dw-json-writer.h"
 

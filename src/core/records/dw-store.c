@@ -1,4 +1,5 @@
 #include "records/dw-store.h"
+
 #include "base/dw-glob.h"
 #include "base/dw-text.h"
 #include "base/dw-zstd.h"

@@ -1,4 +1,5 @@
 #include "readers/aider/dw-aider-markdown.h"
+
 #include "base/dw-text.h"
 #include "os/dw-system.h"
 #include "json/dw-json-writer.h"

@@ -1,4 +1,5 @@
 #include "readers/common/dw-reader-util.h"
+
 #include "base/dw-glob.h"
 #include "pass/dw-call.h"
 #include "json/dw-json-writer.h"
