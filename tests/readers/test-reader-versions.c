@@ -4,7 +4,7 @@
  * digests/AGENT.txt has the reader's version, and for each fixture a digest of its files and one of
  * its output. digests/pass-version.txt has the pass's. To renew them:
  *
- *   DW_TEST_RENEW=1 meson test -C _build reader-versions
+ *   DW_TEST_RENEW=1 build-aux/test reader-versions
  */
 #include "support/dw-test.h"
 #include "json/dw-json-writer.h"
@@ -14,7 +14,7 @@
 #define DIGESTS DW_SOURCE_ROOT "/tests/readers/digests/"
 #define PASS_FILE DIGESTS "pass-version.txt"
 #define PASS_LINE G_STRINGIFY (DW_PASS_VERSION) "\n"
-#define RENEW "DW_TEST_RENEW=1 meson test -C _build reader-versions"
+#define RENEW "DW_TEST_RENEW=1 build-aux/test reader-versions"
 #define DIGEST_LENGTH 12
 #define FILE_TIME 1700000000
 
