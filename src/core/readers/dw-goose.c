@@ -165,12 +165,13 @@ read_session (DwPass *pass)
 {
   const DwUnit *unit = dw_pass_get_unit (pass);
   const DwFile *file = dw_unit_get_main (unit);
+  gboolean is_database = file->layout->format == DW_FORMAT_SQLITE;
   DwSession *session = dw_pass_get_session (pass);
   g_autoptr (DwRecordIter) messages = NULL;
   g_autoptr (DwJson) header = NULL;
   const DwJson *message = NULL;
 
-  if (unit->member != NULL)
+  if (is_database)
     {
       header =
           dw_record_iter_take_first (dw_pass_open_table (pass, file, "sessions", DW_OPEN_DEFAULT));
@@ -179,7 +180,7 @@ read_session (DwPass *pass)
     }
   else
     messages = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
-  session->id = dup_id (pass, unit->member != NULL ? unit->member : unit->key);
+  session->id = dup_id (pass, is_database ? unit->member : unit->key);
   if (dw_json_equals (header, "session_type", "sub_agent"))
     session->parent_id = dup_id (pass, dw_json_string (header, "parent_session_id"));
 
@@ -192,7 +193,7 @@ read_session (DwPass *pass)
         describe (session, header);
       }
 
-  if (unit->member == NULL || !read_ledger (pass, file))
+  if (!is_database || !read_ledger (pass, file))
     {
       dw_pass_set_model (pass, session->model);
       dw_pass_add_usage_from (pass, NULL, header, &total_paths);
