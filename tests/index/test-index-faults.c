@@ -1,5 +1,5 @@
 /* The index mends itself after a kill, a full disk or damage, and bears being shared. */
-#include "index/storage/dw-database.h"
+#include "index/storage/dw-database-private.h"
 #include "support/dw-test-history.h"
 
 #include <errno.h>

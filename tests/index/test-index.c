@@ -1,6 +1,6 @@
 /* An updated index equals a rebuilt one, and both say what the readers do. */
 #include "index/dw-transcript.h"
-#include "index/storage/dw-database.h"
+#include "index/storage/dw-database-private.h"
 #include "pass/dw-memory-session.h"
 #include "support/dw-test-history.h"
 
@@ -119,7 +119,7 @@ test_work_is_linear (void)
 }
 
 static void
-test_growth_goes_on (void)
+test_growth_resumes (void)
 {
   DwTestLog log = dw_test_log_init ("big", 1);
   g_autoptr (DwIndex) index = NULL;
@@ -461,7 +461,7 @@ main (int argc, char **argv)
   dw_test_init (&argc, &argv);
   dw_test_add_for_each_fixture ("/index/fixtures", test_fixture);
   dw_test_add ("/index/work-is-linear", test_work_is_linear);
-  dw_test_add ("/index/growth-goes-on", test_growth_goes_on);
+  dw_test_add ("/index/growth-resumes", test_growth_resumes);
   dw_test_add ("/index/growth-starts-again", test_growth_starts_again);
   dw_test_add ("/index/rewritten-at-same-size", test_rewritten_at_same_size);
   dw_test_add ("/index/random-changes", test_random_changes);

@@ -1,7 +1,7 @@
 #include "index/dw-transcript.h"
-#include "index/search/dw-needle.h"
+#include "index/search/dw-needle-private.h"
 #include "index/search/dw-search.h"
-#include "index/search/dw-terms.h"
+#include "index/search/dw-terms-private.h"
 #include "support/dw-test-history.h"
 
 #include <string.h>
@@ -180,7 +180,7 @@ make_text (GRand *random, int n_pieces)
   return g_string_free (text, FALSE);
 }
 
-/* The terms only nominate: whatever a scan of the text finds, the index must find too. */
+/* The terms only find candidates: whatever a scan of the text finds, the index must find too. */
 static void
 test_terms_miss_nothing (void)
 {

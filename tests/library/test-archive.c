@@ -1,7 +1,7 @@
 /* Kept copies and annotations, without the index. */
 #include "agents/dw-discovery.h"
 #include "library/dw-annotations.h"
-#include "library/dw-archive-frames.h"
+#include "library/dw-archive-frames-private.h"
 #include "support/dw-copy-test.h"
 
 #include <glib/gstdio.h>

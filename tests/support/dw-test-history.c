@@ -2,8 +2,8 @@
 
 #include "index/dw-transcript.h"
 #include "index/search/dw-search.h"
-#include "index/storage/dw-chunk.h"
-#include "index/storage/dw-segment.h"
+#include "index/storage/dw-chunk-private.h"
+#include "index/storage/dw-segment-private.h"
 #include "json/dw-json-writer.h"
 
 #include <string.h>
@@ -161,15 +161,15 @@ dump_events (GString *dump, DwIndex *index, const DwSession *session)
 }
 
 static void
-usage_cb (gint64 row, const DwUsage *usage, gpointer sum)
+usage_cb (gint64 reading_id, const DwUsage *usage, gpointer sum)
 {
   *(guint64 *) sum += (guint64) (dw_tokens_get_total (&usage->tokens) + usage->time);
 }
 
 static guint64
-hash_chunk_terms (DwIndex *index, gint64 row, guint32 number)
+hash_chunk_terms (DwIndex *index, gint64 reading_id, guint32 number)
 {
-  g_autoptr (DwChunk) chunk = dw_chunk_load (index, row, number);
+  g_autoptr (DwChunk) chunk = dw_chunk_load (index, reading_id, number);
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GArray) terms = NULL;
   guint64 sum = 1;
@@ -198,7 +198,7 @@ assert_terms_agree (DwIndex *index)
   dw_database_begin (index);
   g_assert_cmpint (
       dw_database_get_number (index, "SELECT count (*) FROM texts", ""), ==,
-      dw_database_get_number (index, "SELECT count (*) FROM chunks JOIN sessions USING (row)", ""));
+      dw_database_get_number (index, "SELECT count (*) FROM chunks JOIN sessions USING (reading_id)", ""));
 
   memset (&all.last, 0xff, sizeof all.last);
   g_array_set_size (sums,
@@ -207,7 +207,7 @@ assert_terms_agree (DwIndex *index)
        dw_database_next (index, rows);)
     dw_segment_foreach (index, sqlite3_column_int64 (rows, 0), &all, posting_cb, sums);
 
-  rows = dw_database_query (index, "SELECT id, row, number FROM chunks WHERE tier != ?", "i",
+  rows = dw_database_query (index, "SELECT id, reading_id, number FROM chunks WHERE tier != ?", "i",
                             DW_TIER_UNSEARCHED);
   while (dw_database_next (index, rows))
     g_assert_cmpuint (g_array_index (sums, guint64, sqlite3_column_int (rows, 0)) + 1, ==,

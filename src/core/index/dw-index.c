@@ -1,5 +1,5 @@
 #include "index/search/dw-filter-private.h"
-#include "index/storage/dw-database.h"
+#include "index/storage/dw-database-private.h"
 
 #include <glib/gstdio.h>
 
@@ -12,19 +12,19 @@ extern const char dw_index_digest[];
  * chunks are ever used again. docs/architecture.md explains the tables. SQLite uses no
  * index to compare a typed column with an untyped one, so every "row" has the type. */
 static const char schema[] =
-    "CREATE TABLE state (digest, revision, last_row, last_chunk, is_settled);"
+    "CREATE TABLE state (digest, revision, last_reading_id, last_chunk, is_tidy);"
 
-    "CREATE TABLE units (row INTEGER PRIMARY KEY, identity, container, stamp, from_project,"
+    "CREATE TABLE units (reading_id INTEGER PRIMARY KEY, identity, container, stamp, from_project,"
     "  agent, root, machine, key, member, revision, changed_at, session_id, writer_version,"
     "  has_tokens, was_read, watched, files, kept_version);"
     "CREATE INDEX units_kept ON units (kept_version) WHERE kept_version > 0;"
-    "CREATE TABLE readings (row INTEGER PRIMARY KEY, n_chunks, n_first_chunks, sources, outline,"
+    "CREATE TABLE readings (reading_id INTEGER PRIMARY KEY, n_chunks, n_first_chunks, sources, outline,"
     "  fingerprint, checkpoint);"
-    "CREATE TABLE unfinished (row INTEGER PRIMARY KEY, first_chunk);"
-    "CREATE TABLE problems (row INTEGER, path, line, message);"
-    "CREATE INDEX problems_by_row ON problems (row);"
+    "CREATE TABLE unfinished (reading_id INTEGER PRIMARY KEY, first_chunk);"
+    "CREATE TABLE problems (reading_id INTEGER, path, line, message);"
+    "CREATE INDEX problems_by_reading ON problems (reading_id);"
 
-    "CREATE TABLE sessions (row INTEGER PRIMARY KEY, agent, id, is_listed, is_stand_in, priority,"
+    "CREATE TABLE sessions (reading_id INTEGER PRIMARY KEY, agent, id, is_listed, is_stand_in, priority,"
     "  updated_at, started_at, title, label, name, parent_id, own_parent_id, forked_from, cwd,"
     "  project, branch, model, writer_version, machine, path, orchestrator, own_orchestrator,"
     "  resume_key, has_tokens, input,"
@@ -39,22 +39,22 @@ static const char schema[] =
     "CREATE TABLE library_state (agent, id, starred, kept, name, label, tags, PRIMARY KEY (id, "
     "agent))"
     "  WITHOUT ROWID;"
-    "CREATE TABLE labels (row INTEGER, source, agent, id, title, orchestrator, parent_id);"
-    "CREATE INDEX labels_by_row ON labels (row);"
+    "CREATE TABLE labels (reading_id INTEGER, source, agent, id, title, orchestrator, parent_id);"
+    "CREATE INDEX labels_by_reading ON labels (reading_id);"
     "CREATE INDEX labels_by_id ON labels (id);"
 
-    "CREATE TABLE pages (row INTEGER, number, events, UNIQUE (row, number));"
-    "CREATE TABLE chunks (id INTEGER PRIMARY KEY, row INTEGER, number, tier, UNIQUE (row, number));"
+    "CREATE TABLE pages (reading_id INTEGER, number, events, UNIQUE (reading_id, number));"
+    "CREATE TABLE chunks (id INTEGER PRIMARY KEY, reading_id INTEGER, number, tier, UNIQUE (reading_id, number));"
     "CREATE TABLE texts (id INTEGER PRIMARY KEY, text);"
     "CREATE TABLE segments (id INTEGER PRIMARY KEY, last_chunk, weight, n_chunks);"
     "CREATE TABLE postings (segment, term, block, UNIQUE (segment, term));"
 
-    "CREATE TABLE usage (row INTEGER, number, is_settled, keys, responses, UNIQUE (row, number));"
-    "CREATE INDEX usage_unsettled ON usage (row) WHERE NOT is_settled;"
-    "CREATE TABLE duplicate_usage (row INTEGER PRIMARY KEY, keys);"
+    "CREATE TABLE usage (reading_id INTEGER, number, is_deduplicated, keys, responses, UNIQUE (reading_id, number));"
+    "CREATE INDEX usage_to_deduplicate ON usage (reading_id) WHERE NOT is_deduplicated;"
+    "CREATE TABLE duplicate_usage (reading_id INTEGER PRIMARY KEY, keys);"
     "CREATE TRIGGER claim_again AFTER UPDATE OF is_listed ON sessions"
     "  WHEN new.is_listed AND NOT old.is_listed"
-    "  BEGIN UPDATE usage SET is_settled = 0 WHERE row = new.row; END;";
+    "  BEGIN UPDATE usage SET is_deduplicated = 0 WHERE reading_id = new.reading_id; END;";
 
 char *
 dw_index_dup_path (DwIndex *self, const char *suffix)
@@ -242,4 +242,16 @@ dw_index_get_revision (DwIndex *self)
   revision = dw_database_get_number (self, "SELECT revision FROM state", "");
   dw_database_end (self, NULL);
   return revision;
+}
+
+void
+dw_index_begin_read (DwIndex *self)
+{
+  dw_database_begin (self);
+}
+
+gboolean
+dw_index_end_read (DwIndex *self, GError **error)
+{
+  return dw_database_end (self, error);
 }

@@ -19,6 +19,10 @@ DwContext *dw_index_get_context (DwIndex *self);
 /* Grows whenever anyone commits a change, so a caller can tell that its results are old. */
 gint64 dw_index_get_revision (DwIndex *self);
 
+/* Queries between these two see one state of the index. They nest. */
+void dw_index_begin_read (DwIndex *self);
+gboolean dw_index_end_read (DwIndex *self, GError **error);
+
 /* Whether a query has met damage. The next refresh then rebuilds the index. */
 gboolean dw_index_is_damaged (DwIndex *self);
 

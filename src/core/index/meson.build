@@ -1,9 +1,6 @@
 core_sources += files(
-  'dw-catalog-units.c',
   'dw-catalog.c',
   'dw-index.c',
-  'dw-transcript-find.c',
-  'dw-transcript-source.c',
   'dw-transcript.c',
   'refresh/dw-auto-keep.c',
   'refresh/dw-index-writer.c',
@@ -17,7 +14,6 @@ core_sources += files(
   'refresh/dw-worker-pool.c',
   'search/dw-candidates.c',
   'search/dw-filter.c',
-  'search/dw-hit.c',
   'search/dw-needle.c',
   'search/dw-query.c',
   'search/dw-search.c',
@@ -26,13 +22,10 @@ core_sources += files(
   'search/dw-words.c',
   'storage/dw-chunk.c',
   'storage/dw-database.c',
-  'storage/dw-key-set.c',
   'storage/dw-page.c',
   'storage/dw-postings.c',
   'storage/dw-segment.c',
   'storage/dw-session-table.c',
-  'storage/dw-term-table.c',
-  'storage/dw-usage-dedup.c',
   'storage/dw-usage-table.c',
 )
 

@@ -1,7 +1,7 @@
 #include "library/dw-annotations.h"
 
 #include "base/dw-text.h"
-#include "library/dw-library-file.h"
+#include "library/dw-library-file-private.h"
 
 #include <glib/gi18n.h>
 

@@ -1,8 +1,8 @@
-#include "library/dw-archive-frames.h"
+#include "library/dw-archive-frames-private.h"
 
 #include "base/dw-text.h"
 #include "base/dw-zstd.h"
-#include "library/dw-library-file.h"
+#include "library/dw-library-file-private.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -55,7 +55,7 @@ dw_archive_frames_add (sqlite3 *db, GBytes *block, GError **error)
   if (equal == NULL)
     return 0;
 
-  /* The hash only nominates. Comparing the bytes also passes over a frame that has gone bad. */
+  /* The hash only finds candidates. Comparing the bytes also skips a damaged frame. */
   dw_sqlite_bind (equal, "l", hash);
   while (dw_sqlite_next (equal, NULL))
     {

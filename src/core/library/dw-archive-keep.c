@@ -1,6 +1,101 @@
-/* Turns a draft into a version, and decides which older ones it replaces. */
-#include "library/dw-archive-compare.h"
-#include "library/dw-archive-writer.h"
+/* Turns a draft (a version that is still being written) into a version, and decides which older
+ * one it replaces. */
+#include "library/dw-archive-private.h"
+
+/* Hashes of the texts of a session: enough to tell whether a rewritten source lost anything. */
+typedef struct
+{
+  guint n_events; /* 0 if the unit holds no session. */
+  guint n_unreadable;
+  GArray *texts;
+  gboolean covers; /* It has every text of the earlier digest, in its place and no shorter. */
+} TextDigest;
+
+/* One for each field of each event. */
+typedef struct
+{
+  guint64 hash;
+  gsize length;
+  gboolean covers;
+} Text;
+
+typedef struct
+{
+  GArray *texts;
+  const TextDigest *earlier;
+} Reading;
+
+static void
+append_cb (gpointer data, DwEventId event, gint64 time, DwPlace place, guint32 image_value)
+{
+  g_array_set_size (((Reading *) data)->texts, (event + 1) * DW_N_FIELDS);
+}
+
+/* A reply or an output that is still streaming only gets longer, so a start that is equal counts.
+ */
+static void
+update_cb (gpointer data, DwEventId event, DwEventKind kind, DwField field, const char *text,
+           gsize length)
+{
+  Reading *self = data;
+  guint position = event * DW_N_FIELDS + field;
+  Text *now = &g_array_index (self->texts, Text, position);
+
+  *now = (Text){ dw_hash (text, length, kind), length };
+  if (self->earlier != NULL && position < self->earlier->texts->len)
+    {
+      const Text *before = &g_array_index (self->earlier->texts, Text, position);
+
+      now->covers =
+          length >= before->length && dw_hash (text, before->length, kind) == before->hash;
+    }
+}
+
+static gboolean
+covers (const TextDigest *self, const TextDigest *earlier)
+{
+  if (self->n_events < earlier->n_events || self->texts->len < earlier->texts->len)
+    return FALSE;
+  if (earlier->n_events > 0 && self->n_unreadable > earlier->n_unreadable)
+    return FALSE;
+
+  for (guint i = 0; i < earlier->texts->len; i++)
+    if (g_array_index (earlier->texts, Text, i).length > 0 &&
+        !g_array_index (self->texts, Text, i).covers)
+      return FALSE;
+  return TRUE;
+}
+
+/* Reads all of @unit. @earlier may be NULL. */
+static TextDigest *
+text_digest_new (DwUnit *unit, const TextDigest *earlier, GCancellable *cancellable,
+                    GError **error)
+{
+  g_autoptr (GArray) texts = g_array_new (FALSE, TRUE, sizeof (Text));
+  Reading state = { texts, earlier };
+  DwSink sink = { append_cb, update_cb, &state };
+  g_autoptr (DwReading) reading = dw_pass_run (unit, &(DwPassOptions){ &sink }, cancellable, error);
+  TextDigest *self;
+
+  if (reading == NULL)
+    return NULL;
+
+  self = g_new0 (TextDigest, 1);
+  self->n_events = reading->is_listed ? reading->session->n_events : 0;
+  self->n_unreadable = reading->session->n_unreadable;
+  self->texts = g_steal_pointer (&texts);
+  self->covers = earlier != NULL && covers (self, earlier);
+  return self;
+}
+
+static void
+text_digest_free (TextDigest *self)
+{
+  g_array_unref (self->texts);
+  g_free (self);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TextDigest, text_digest_free)
 
 static gboolean
 drop (DwArchive *self, gint64 version, GError **error)
@@ -15,31 +110,31 @@ finish (const DwArchiveWriter *writer, guint n_events, guint n_unreadable, GErro
                          "UPDATE versions SET unreadable = ?2,"
                          " (size, is_checked) = (SELECT sum (size), min (is_checked) FROM files"
                          " WHERE version = ?1) WHERE row = ?1",
-                         writer->row, n_unreadable, error) &&
+                         writer->version_id, n_unreadable, error) &&
          dw_archive_run (writer->archive, "UPDATE versions SET events = ?2 WHERE row = ?1",
-                         writer->row, n_events, error);
+                         writer->version_id, n_events, error);
 }
 
-static DwTextDigest *
-take_gist (const DwArchiveWriter *writer, const DwArchiveVersion *version,
-           const DwTextDigest *earlier, GError **error)
+static TextDigest *
+digest_version (const DwArchiveWriter *writer, const DwArchiveVersion *version,
+           const TextDigest *earlier, GError **error)
 {
   g_autoptr (DwUnit) unit = dw_archive_get_unit (writer->archive, version, error);
 
-  return unit != NULL ? dw_text_digest_new (unit, earlier, writer->cancellable, error) : NULL;
+  return unit != NULL ? text_digest_new (unit, earlier, writer->cancellable, error) : NULL;
 }
 
-static DwTextDigest *
-take_own_gist (const DwArchiveWriter *writer, const DwTextDigest *earlier, GError **error)
+static TextDigest *
+digest_draft (const DwArchiveWriter *writer, const TextDigest *earlier, GError **error)
 {
   const DwUnit *unit = writer->request->unit;
-  DwArchiveVersion version = { writer->row,        unit->agent->key, writer->request->session->id,
+  DwArchiveVersion version = { writer->version_id,        unit->agent->key, writer->request->session->id,
                                .root = unit->root, .key = unit->key, .member = unit->member };
 
-  return take_gist (writer, &version, earlier, error);
+  return digest_version (writer, &version, earlier, error);
 }
 
-/* Readers pass over much of a file, so equal events do not prove that a smaller one lost nothing.
+/* Readers skip much of a file, so equal events do not prove that a smaller one lost nothing.
  */
 static gboolean
 has_shrunk (const DwArchiveWriter *writer, const DwArchiveVersion *version)
@@ -52,28 +147,28 @@ has_shrunk (const DwArchiveWriter *writer, const DwArchiveVersion *version)
 
   if (query == NULL)
     return TRUE;
-  dw_sqlite_bind (query, "ll", version->row, writer->row);
+  dw_sqlite_bind (query, "ll", version->version_id, writer->version_id);
   return !dw_sqlite_next (query, NULL) || sqlite3_column_int (query, 0);
 }
 
 /* Whatever cannot be compared is not replaced. That includes a version which no longer reads as it
- * did: a later Driftwood, or a quieter moment, may read it again. */
-static DwTextDigest *
+ * did: a later Driftwood, or a later attempt, may read it in full. */
+static TextDigest *
 compare (const DwArchiveWriter *writer, const DwArchiveVersion *version, GError **error)
 {
-  g_autoptr (DwTextDigest) earlier = NULL;
+  g_autoptr (TextDigest) earlier = NULL;
 
   if (!writer->has_lost_extras && !has_shrunk (writer, version))
-    earlier = take_gist (writer, version, NULL, NULL);
+    earlier = digest_version (writer, version, NULL, NULL);
   if (earlier != NULL && earlier->n_unreadable > version->n_unreadable)
-    g_clear_pointer (&earlier, dw_text_digest_free);
-  return take_own_gist (writer, earlier, error);
+    g_clear_pointer (&earlier, text_digest_free);
+  return digest_draft (writer, earlier, error);
 }
 
 static gboolean
-settle_rewrite (DwArchiveWriter *writer, const DwArchiveVersion *latest, GError **error)
+publish_rewrite (DwArchiveWriter *writer, const DwArchiveVersion *latest, GError **error)
 {
-  g_autoptr (DwTextDigest) digest = NULL;
+  g_autoptr (TextDigest) digest = NULL;
 
   /* The reader has connections of its own. */
   if (!dw_archive_end_batch (writer->archive, TRUE, error))
@@ -85,26 +180,26 @@ settle_rewrite (DwArchiveWriter *writer, const DwArchiveVersion *latest, GError 
     return FALSE;
 
   if (digest->n_events == 0)
-    return drop (writer->archive, writer->row, error) &&
+    return drop (writer->archive, writer->version_id, error) &&
            dw_archive_run (writer->archive, "UPDATE versions SET signature = ?2 WHERE row = ?1",
-                           latest->row, writer->request->signature, error);
+                           latest->version_id, writer->request->signature, error);
   return finish (writer, digest->n_events, digest->n_unreadable, error) &&
-         (!digest->covers || drop (writer->archive, latest->row, error));
+         (!digest->covers || drop (writer->archive, latest->version_id, error));
 }
 
 static gboolean
-settle (DwArchiveWriter *writer, const DwArchiveVersion *latest, GError **error)
+publish (DwArchiveWriter *writer, const DwArchiveVersion *latest, GError **error)
 {
   const DwSession *session = writer->request->session;
 
   if (latest != NULL && writer->is_rewritten)
-    return settle_rewrite (writer, latest, error);
+    return publish_rewrite (writer, latest, error);
   if (latest == NULL)
     return finish (writer, session->n_events, session->n_unreadable, error);
 
   /* It has every byte of the version before, so it must rank no lower. */
   return finish (writer, MAX (session->n_events, latest->n_events), session->n_unreadable, error) &&
-         (writer->has_lost_extras || drop (writer->archive, latest->row, error));
+         (writer->has_lost_extras || drop (writer->archive, latest->version_id, error));
 }
 
 static gboolean
@@ -119,10 +214,10 @@ write_version (DwArchiveWriter *writer, GError **error)
     return FALSE;
 
   latest = versions->len > 0 ? versions->pdata[versions->len - 1] : NULL;
-  earlier = dw_archive_list_files (writer->archive, latest != NULL ? latest->row : 0, error);
+  earlier = dw_archive_list_files (writer->archive, latest != NULL ? latest->version_id : 0, error);
   writer->earlier = earlier;
   return earlier != NULL && dw_archive_writer_write (writer, error) &&
-         settle (writer, latest, error);
+         publish (writer, latest, error);
 }
 
 gboolean

@@ -1,5 +1,5 @@
 /* The one place where Driftwood writes into an agent's store. */
-#include "library/dw-archive-frames.h"
+#include "library/dw-archive-frames-private.h"
 #include "library/dw-archive-private.h"
 
 #include <glib/gi18n.h>
@@ -8,7 +8,7 @@
 typedef struct
 {
   char *target;
-  gint64 row;
+  gint64 file_id;
   gint64 size;
   DwPart part;
   guint version; /* Its position in the request. */
@@ -39,7 +39,7 @@ compare_steps (gconstpointer a, gconstpointer b)
 static gboolean
 is_in_place (DwArchive *self, const DwArchivedFile *file, const char *target)
 {
-  g_autoptr (GInputStream) kept = dw_archive_frames_open (self->path, file->row, file->size, NULL);
+  g_autoptr (GInputStream) kept = dw_archive_frames_open (self->path, file->file_id, file->size, NULL);
   g_autoptr (GInputStream) there = dw_files_open (target, NULL);
 
   while (kept != NULL && there != NULL)
@@ -76,7 +76,7 @@ plan_file (DwArchive *self, GArray *steps, const DwArchivedFile *file, const cha
     {
       if (!file->is_database && !dw_files_exists (target))
         g_array_append_vals (
-            steps, &(Step){ g_steal_pointer (&target), file->row, file->size, file->part, version },
+            steps, &(Step){ g_steal_pointer (&target), file->file_id, file->size, file->part, version },
             1);
       return TRUE;
     }
@@ -101,7 +101,7 @@ plan_version (DwArchive *self, GArray *steps, const DwArchiveVersion *version, g
       return FALSE;
     }
 
-  files = dw_archive_list_files (self, version->row, error);
+  files = dw_archive_list_files (self, version->version_id, error);
   if (files == NULL)
     return FALSE;
   g_hash_table_iter_init (&iter, files);
@@ -116,7 +116,7 @@ static gboolean
 write_file (DwArchive *self, const Step *step, GError **error)
 {
   g_autoptr (GInputStream) stream =
-      dw_archive_frames_open (self->path, step->row, step->size, error);
+      dw_archive_frames_open (self->path, step->file_id, step->size, error);
 
   return stream != NULL && dw_files_create (step->target, stream, error);
 }
@@ -133,11 +133,11 @@ drop_doubles (GArray *steps)
       Step *rival = g_hash_table_lookup (best, step->target);
 
       if (rival != NULL && rival->part <= step->part)
-        step->row = 0;
+        step->file_id = 0;
       else
         {
           if (rival != NULL)
-            rival->row = 0;
+            rival->file_id = 0;
           g_hash_table_insert (best, step->target, step);
         }
     }
@@ -160,7 +160,7 @@ dw_archive_restore (DwArchive *self, GPtrArray *versions, const char *folder, GE
     {
       const Step *step = &g_array_index (steps, Step, i);
 
-      if (step->row == 0)
+      if (step->file_id == 0)
         continue;
       if (!write_file (self, step, error))
         return NULL;

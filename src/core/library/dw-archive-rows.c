@@ -1,4 +1,6 @@
-#include "library/dw-archive-rows.h"
+/* One session's rows of an agent's database, as a small database with the same tables. The rest of
+ * the file has other sessions, and sometimes logins. */
+#include "library/dw-archive-private.h"
 
 #include <glib/gi18n.h>
 

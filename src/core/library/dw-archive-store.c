@@ -1,8 +1,7 @@
 /* One version of a kept copy, behind the interface of an agent's own folder. */
 #include "base/dw-glob.h"
-#include "library/dw-archive-frames.h"
+#include "library/dw-archive-frames-private.h"
 #include "library/dw-archive-private.h"
-#include "library/dw-archive-rows.h"
 
 #include <glib/gi18n.h>
 
@@ -30,7 +29,7 @@ kept_open (DwStore *store, const char *path, GError **error)
 
   if (file == NULL)
     return NULL;
-  return dw_archive_frames_open (((KeptStore *) store)->database, file->row, file->size, error);
+  return dw_archive_frames_open (((KeptStore *) store)->database, file->file_id, file->size, error);
 }
 
 static sqlite3 *
@@ -47,7 +46,7 @@ kept_stamp (DwStore *store, const char *path, DwStamp *stamp)
 {
   const DwArchivedFile *file = find_file (store, path, NULL);
 
-  *stamp = file != NULL ? (DwStamp){ file->size, file->source.mtime_ns, 0, (guint64) file->row }
+  *stamp = file != NULL ? (DwStamp){ file->size, file->source.mtime_ns, 0, (guint64) file->file_id }
                         : (DwStamp){ 0 };
   return file != NULL;
 }

@@ -1,12 +1,166 @@
-#include "library/dw-archive-writer.h"
-
-#include "library/dw-archive-frames.h"
-#include "library/dw-archive-rows.h"
+/* Chooses the files of a session, and copies them into a draft version. */
+#include "library/dw-archive-frames-private.h"
+#include "library/dw-archive-private.h"
 
 #include <errno.h>
+#include <string.h>
+
+/* A shorter id could be part of a folder's name by chance. */
+#define MIN_DISTINCT_ID 8
 
 /* About what can be compared while a new message is on its way to the window. */
 #define ALWAYS_COMPARED (32 * DW_FRAME_SIZE)
+
+typedef struct
+{
+  char *path; /* Relative to the root. */
+  DwPart part;
+  gboolean is_database; /* Only the session's rows are kept. */
+} SessionFile;
+
+typedef struct
+{
+  const DwUnit *unit;
+  GPtrArray *found;
+  GHashTable *paths;
+  const char *folder; /* The one being walked. */
+} Listing;
+
+static void
+session_file_free (gpointer data)
+{
+  g_free (((SessionFile *) data)->path);
+  g_free (data);
+}
+
+static void
+add (Listing *self, const char *path, DwPart part, DwFormat format)
+{
+  SessionFile *member;
+
+  if (g_hash_table_contains (self->paths, path))
+    return;
+
+  member = g_new (SessionFile, 1);
+  *member = (SessionFile){ g_strdup (path), part, format == DW_FORMAT_SQLITE };
+  g_ptr_array_add (self->found, member);
+  g_hash_table_add (self->paths, member->path);
+}
+
+/* A link may lead anywhere, and hidden files are settings and logins more often than history. */
+static gboolean
+is_plain_cb (const char *path, gpointer data)
+{
+  const Listing *self = data;
+  g_autofree char *absolute = g_build_filename (self->unit->root, self->folder, path, NULL);
+
+  return strrchr (absolute, '/')[1] != '.' && !g_file_test (absolute, G_FILE_TEST_IS_SYMLINK);
+}
+
+/* These mean something only to the process that made them. */
+static gboolean
+is_transient (const char *path)
+{
+  static const char *const suffixes[] = { ".lock", "-shm", "-wal", "-journal" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (suffixes); i++)
+    if (g_str_has_suffix (path, suffixes[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static void
+visit_cb (const char *name, gpointer data)
+{
+  Listing *self = data;
+  g_autofree char *path = g_build_filename (self->folder, name, NULL);
+  const DwLayout *layout = dw_agent_match_layout (self->unit->agent, path, NULL);
+
+  /* A subagent's files are in a copy of their own. */
+  if ((layout == NULL || layout->role == DW_ROLE_IGNORED) && !is_transient (name) &&
+      is_plain_cb (name, self))
+    add (self, path, DW_PART_EXTRA, DW_FORMAT_BYTES);
+}
+
+static void
+add_folder (Listing *self, const char *folder)
+{
+  static const DwWalker walker = { is_plain_cb, visit_cb };
+  g_autofree char *absolute = g_build_filename (self->unit->root, folder, NULL);
+
+  self->folder = folder;
+  dw_files_walk (absolute, &walker, self);
+  self->folder = NULL;
+}
+
+/* Files such as ID.settings.json beside ID.jsonl. */
+static void
+add_namesakes (Listing *self, const char *main_path, const char *id)
+{
+  const char *slash = strrchr (main_path, '/');
+  g_autofree char *folder = g_strndup (main_path, slash != NULL ? (gsize) (slash - main_path) : 0);
+  g_autofree char *absolute = g_build_filename (self->unit->root, folder, NULL);
+  g_autofree char *start = g_strconcat (id, ".", NULL);
+  g_autoptr (GDir) listing = NULL;
+  const char *name;
+
+  if (g_str_has_prefix (slash != NULL ? slash + 1 : main_path, start))
+    listing = g_dir_open (absolute, 0, NULL);
+
+  self->folder = folder;
+  while (listing != NULL && (name = g_dir_read_name (listing)) != NULL)
+    if (g_str_has_prefix (name, start))
+      visit_cb (name, self);
+  self->folder = NULL;
+}
+
+/* A session's own folder is named after it, and lies beside its main file or around it. */
+static void
+add_own_folder (Listing *self, const char *main_path, const char *id)
+{
+  g_autofree char *path = g_strdup (main_path);
+  const char *slash = strrchr (path, '/');
+  char *end = strchr (slash != NULL ? slash : path, '.');
+
+  for (end = end != NULL ? end : strrchr (path, '/'); end != NULL; end = strrchr (path, '/'))
+    {
+      *end = '\0';
+      slash = strrchr (path, '/');
+      if (strstr (slash != NULL ? slash : path, id) != NULL)
+        add_folder (self, path);
+    }
+}
+
+/* SessionFile, each path once. @sources holds the DwSource of the unit's last reading. */
+static GPtrArray *
+list_session_files (const DwUnit *unit, const char *id, GPtrArray *sources)
+{
+  g_autoptr (GHashTable) paths = g_hash_table_new (g_str_hash, g_str_equal);
+  Listing self = { unit, g_ptr_array_new_with_free_func (session_file_free), paths };
+
+  for (guint i = 0; i < unit->files->len; i++)
+    {
+      const DwFile *file = unit->files->pdata[i];
+
+      add (&self, file->path,
+           file->layout->role == DW_ROLE_SIDECAR ? DW_PART_SIDECAR : DW_PART_MAIN,
+           file->layout->format);
+    }
+
+  for (guint i = 0; i < sources->len; i++)
+    {
+      const DwSource *source = sources->pdata[i];
+
+      add (&self, source->path, DW_PART_READ, source->format);
+    }
+
+  if (strlen (id) >= MIN_DISTINCT_ID)
+    {
+      add_namesakes (&self, dw_unit_get_main (unit)->path, id);
+      add_own_folder (&self, dw_unit_get_main (unit)->path, id);
+    }
+  return self.found;
+}
 
 /* One file on its way into the draft. */
 typedef struct
@@ -38,11 +192,11 @@ add_version (DwArchiveWriter *self, GError **error)
                   self->request->signature);
   if (!dw_sqlite_run (insert, error))
     return FALSE;
-  self->row = sqlite3_last_insert_rowid (self->archive->db);
+  self->version_id = sqlite3_last_insert_rowid (self->archive->db);
   return TRUE;
 }
 
-/* The file's row, or 0. */
+/* The file's id, or 0. */
 static gint64
 add_file (DwArchiveWriter *self, const DwArchivedFile *file, GError **error)
 {
@@ -52,7 +206,7 @@ add_file (DwArchiveWriter *self, const DwArchivedFile *file, GError **error)
   if (insert == NULL)
     return 0;
 
-  dw_sqlite_bind (insert, "lsiiilllll", self->row, file->path, (int) file->part, file->is_database,
+  dw_sqlite_bind (insert, "lsiiilllll", self->version_id, file->path, (int) file->part, file->is_database,
                   file->is_checked, file->size, file->source.size, file->source.mtime_ns,
                   file->source.ctime_ns, (gint64) file->source.inode);
   return dw_sqlite_run (insert, error) ? sqlite3_last_insert_rowid (self->archive->db) : 0;
@@ -61,13 +215,13 @@ add_file (DwArchiveWriter *self, const DwArchivedFile *file, GError **error)
 static gboolean
 carry_over (DwArchiveWriter *self, const DwArchivedFile *earlier, GError **error)
 {
-  gint64 row = add_file (self, earlier, error);
+  gint64 file_id = add_file (self, earlier, error);
 
-  return row != 0 &&
+  return file_id != 0 &&
          dw_archive_run (
              self->archive,
-             "INSERT INTO pieces SELECT ?1, position, frame FROM pieces WHERE file = ?2", row,
-             earlier->row, error);
+             "INSERT INTO pieces SELECT ?1, position, frame FROM pieces WHERE file = ?2", file_id,
+             earlier->file_id, error);
 }
 
 /* The frame for the next block, or 0 at the end. Sets the error on failure. */
@@ -120,7 +274,7 @@ add_pieces (Transfer *self, GError **error)
     {
       gint64 frame = take_frame (self, position, &failure);
 
-      dw_sqlite_bind (insert, "lil", self->file.row, (int) position, frame);
+      dw_sqlite_bind (insert, "lil", self->file.file_id, (int) position, frame);
       if (frame == 0 || !dw_sqlite_run (insert, &failure) ||
           !dw_archive_end_batch (archive, FALSE, &failure))
         break;
@@ -157,7 +311,7 @@ has_changed_before (const DwArchiveWriter *self, const DwArchivedFile *earlier)
   if (query == NULL)
     return FALSE;
   dw_sqlite_bind (query, "sssll", self->request->session->agent, self->request->session->id,
-                  earlier->path, earlier->row, earlier->source.ctime_ns);
+                  earlier->path, earlier->file_id, earlier->source.ctime_ns);
   return dw_sqlite_next (query, NULL);
 }
 
@@ -197,7 +351,7 @@ transfer (DwArchiveWriter *self, DwArchivedFile file, const DwArchivedFile *earl
     return FALSE;
 
   if (earlier != NULL)
-    frames = dw_archive_frames_list (self->archive->db, earlier->row, earlier->size, NULL);
+    frames = dw_archive_frames_list (self->archive->db, earlier->file_id, earlier->size, NULL);
   if (frames == NULL)
     {
       frames = g_array_new (FALSE, FALSE, sizeof (gint64));
@@ -205,13 +359,13 @@ transfer (DwArchiveWriter *self, DwArchivedFile file, const DwArchivedFile *earl
     }
   state.earlier = frames;
   state.n_trusted = trust && frames->len > 2 ? frames->len - 2 : 0;
-  state.file.row = add_file (self, &file, error);
-  if (state.file.row == 0 || !add_pieces (&state, error))
+  state.file.file_id = add_file (self, &file, error);
+  if (state.file.file_id == 0 || !add_pieces (&state, error))
     return FALSE;
 
-  /* Its end shows that it was rewritten, so the frames that were passed over may be stale. */
+  /* Its end shows that it was rewritten, so the frames that were skipped may be stale. */
   if (!state.has_only_grown && !state.file.is_checked)
-    return dw_archive_run (self->archive, "DELETE FROM files WHERE row = ?1", state.file.row, 0,
+    return dw_archive_run (self->archive, "DELETE FROM files WHERE row = ?1", state.file.file_id, 0,
                            error) &&
            transfer (self, file, earlier, FALSE, error);
 
@@ -221,11 +375,11 @@ transfer (DwArchiveWriter *self, DwArchivedFile file, const DwArchivedFile *earl
                          state.file.is_checked
                              ? "UPDATE files SET size = ?2 WHERE row = ?1"
                              : "UPDATE files SET size = ?2, is_checked = 0 WHERE row = ?1",
-                         state.file.row, state.file.size, error);
+                         state.file.file_id, state.file.size, error);
 }
 
 static gboolean
-add_session_file (DwArchiveWriter *self, const DwSessionFile *member, GHashTable *added,
+add_session_file (DwArchiveWriter *self, const SessionFile *member, GHashTable *added,
                   GError **error)
 {
   const DwArchivedFile *earlier = g_hash_table_lookup (self->earlier, member->path);
@@ -266,7 +420,7 @@ has_moved (const DwArchiveWriter *self, const DwArchivedFile *earlier)
 
   if (twins == NULL)
     return FALSE;
-  dw_sqlite_bind (twins, "llsl", self->row, earlier->size, ending, earlier->row);
+  dw_sqlite_bind (twins, "llsl", self->version_id, earlier->size, ending, earlier->file_id);
   while (dw_sqlite_next (twins, NULL))
     if (!g_hash_table_contains (self->earlier, dw_sqlite_text (twins, 0)))
       return TRUE;
@@ -309,7 +463,7 @@ dw_archive_writer_write (DwArchiveWriter *self, GError **error)
 {
   const DwKeepRequest *request = self->request;
   g_autoptr (GPtrArray) members =
-      dw_session_files_list (request->unit, request->session->id, request->sources);
+      list_session_files (request->unit, request->session->id, request->sources);
   g_autoptr (GHashTable) added = g_hash_table_new (g_str_hash, g_str_equal);
 
   if (!add_version (self, error))

@@ -1,6 +1,6 @@
 /* The database of copies, and questions about it. */
 #include "library/dw-archive-private.h"
-#include "library/dw-library-file.h"
+#include "library/dw-library-file-private.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -175,7 +175,7 @@ read_version (sqlite3_stmt *row, const char *home)
   DwArchiveVersion *self = g_new (DwArchiveVersion, 1);
 
   *self = (DwArchiveVersion){
-    .row = sqlite3_column_int64 (row, 0),
+    .version_id = sqlite3_column_int64 (row, 0),
     .agent = g_intern_string (dw_sqlite_text (row, 1)),
     .id = g_strdup (dw_sqlite_text (row, 2)),
     .label = g_strdup (dw_sqlite_text (row, 3)),
@@ -299,7 +299,7 @@ dw_archive_list_files (DwArchive *self, gint64 version, GError **error)
   while (dw_sqlite_next (rows, &failure))
     {
       DwArchivedFile file = {
-        .row = sqlite3_column_int64 (rows, 0),
+        .file_id = sqlite3_column_int64 (rows, 0),
         .path = g_strdup (dw_sqlite_text (rows, 1)),
         .part = (DwPart) sqlite3_column_int (rows, 2),
         .is_database = sqlite3_column_int (rows, 3),
@@ -332,7 +332,7 @@ new_unit (DwArchive *self, const DwAgent *agent, const DwArchiveVersion *version
       dw_unit_add_file (unit, ((DwArchivedFile *) file)->path);
 
   unit->member = g_strdup (version->member);
-  unit->kept_version = version->row;
+  unit->kept_version = version->version_id;
   unit->changed_at = version->changed_at;
   return unit;
 }
@@ -341,7 +341,7 @@ DwUnit *
 dw_archive_get_unit (DwArchive *self, const DwArchiveVersion *version, GError **error)
 {
   const DwAgent *agent = dw_context_find_agent (self->context, version->agent);
-  g_autoptr (GHashTable) files = dw_archive_list_files (self, version->row, error);
+  g_autoptr (GHashTable) files = dw_archive_list_files (self, version->version_id, error);
   g_autoptr (DwUnit) unit = NULL;
 
   if (files == NULL)

@@ -1,4 +1,4 @@
-#include "library/dw-library-file.h"
+#include "library/dw-library-file-private.h"
 
 #include "os/dw-files.h"
 

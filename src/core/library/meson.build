@@ -1,7 +1,5 @@
 core_sources += files(
   'dw-annotations.c',
-  'dw-archive-compare.c',
-  'dw-archive-files.c',
   'dw-archive-frames.c',
   'dw-archive-keep.c',
   'dw-archive-restore.c',

@@ -1,7 +1,7 @@
 #include "service/dw-library-ops.h"
 
 #include "index/refresh/dw-auto-keep.h"
-#include "index/refresh/dw-library-sync.h"
+#include "index/refresh/dw-library-sync-private.h"
 #include "library/dw-annotations.h"
 
 #include <glib/gi18n.h>

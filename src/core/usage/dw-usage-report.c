@@ -1,7 +1,6 @@
 #include "usage/dw-usage-report.h"
 
 #include "base/dw-time.h"
-#include "index/storage/dw-database.h"
 
 /* Zones differ by whole quarters of an hour, so no day ends within one. */
 #define QUARTER_HOUR (G_GINT64_CONSTANT (15) * 60 * 1000)
@@ -166,9 +165,9 @@ dw_usage_report_new (DwIndex *index, const DwFilter *filter, DwPriceFile *prices
   self->prices = prices;
 
   /* In one transaction, as a refresh in between could give a session another reading_id. */
-  dw_database_begin (index);
+  dw_index_begin_read (index);
   is_whole = tally (self, index, filter, error);
-  if (!dw_database_end (index, is_whole ? error : NULL) || !is_whole)
+  if (!dw_index_end_read (index, is_whole ? error : NULL) || !is_whole)
     return NULL;
 
   for (guint i = 0; i < self->runs->len; i++)

@@ -1,8 +1,8 @@
 #include "index/refresh/dw-auto-keep.h"
 
 #include "index/dw-catalog.h"
-#include "index/refresh/dw-library-sync.h"
-#include "index/storage/dw-session-table.h"
+#include "index/refresh/dw-library-sync-private.h"
+#include "index/storage/dw-session-table-private.h"
 #include "library/dw-archive.h"
 
 #include <glib/gi18n.h>
@@ -15,18 +15,18 @@
   " JOIN sessions AS c ON c.parent_id = f.id AND c.agent = f.agent AND c.is_listed) "
 
 #define CANDIDATES(from)                                                                           \
-  "SELECT s.row, s.agent || ':' || s.id, u.identity, u.stamp, u.watched FROM " from                \
-  " CROSS JOIN units AS u ON u.row = s.row WHERE s.is_listed AND NOT s.missing ORDER BY "          \
+  "SELECT s.reading_id, s.agent || ':' || s.id, u.identity, u.stamp, u.watched FROM " from                \
+  " CROSS JOIN units AS u ON u.reading_id = s.reading_id WHERE s.is_listed AND NOT s.missing ORDER BY "          \
   "s.updated_at"
 
 #define OF_FAMILY CANDIDATES ("family CROSS JOIN sessions AS s USING (agent, id)")
 
 typedef struct
 {
-  gint64 row;
+  gint64 reading_id;
   gint64 signature;
   gboolean is_new;
-} Errand;
+} Task;
 
 static sqlite3_stmt *
 query_candidates (DwIndex *index, const DwKeepOptions *options)
@@ -58,12 +58,12 @@ is_due (const DwArchiveVersion *latest, gint64 signature, DwKeepScope scope)
          (scope == DW_KEEP_ALL && !latest->is_checked);
 }
 
-/* Errands, oldest session first: those are the next that an agent deletes. */
+/* Tasks, oldest session first: those are the next that an agent deletes. */
 static GArray *
 plan (DwIndex *index, DwArchive *archive, const DwKeepOptions *options, GError **error)
 {
   g_autoptr (GHashTable) kept = dw_archive_list (archive, error);
-  g_autoptr (GArray) errands = g_array_new (FALSE, FALSE, sizeof (Errand));
+  g_autoptr (GArray) tasks = g_array_new (FALSE, FALSE, sizeof (Task));
   sqlite3_stmt *rows;
 
   if (kept == NULL)
@@ -74,13 +74,13 @@ plan (DwIndex *index, DwArchive *archive, const DwKeepOptions *options, GError *
   while (dw_database_next (index, rows))
     {
       GPtrArray *versions = g_hash_table_lookup (kept, dw_sqlite_text (rows, 1));
-      Errand errand = { sqlite3_column_int64 (rows, 0), get_signature (rows), versions == NULL };
+      Task task = { sqlite3_column_int64 (rows, 0), get_signature (rows), versions == NULL };
 
-      if (is_due (versions != NULL ? versions->pdata[versions->len - 1] : NULL, errand.signature,
+      if (is_due (versions != NULL ? versions->pdata[versions->len - 1] : NULL, task.signature,
                   options->scope))
-        g_array_append_val (errands, errand);
+        g_array_append_val (tasks, task);
     }
-  return dw_database_end (index, error) ? g_steal_pointer (&errands) : NULL;
+  return dw_database_end (index, error) ? g_steal_pointer (&tasks) : NULL;
 }
 
 static void
@@ -90,18 +90,18 @@ source_free (gpointer data)
   g_free (data);
 }
 
-/* NULL, with no error, if another refresh has replaced the row. That one then keeps the session. */
+/* NULL, with no error, if another refresh has replaced the reading. That one then keeps the session. */
 static DwSession *
-load_reading (DwIndex *index, gint64 row, GPtrArray *sources, char **label, GError **error)
+load_reading (DwIndex *index, gint64 reading_id, GPtrArray *sources, char **label, GError **error)
 {
   g_autoptr (DwSession) session = NULL;
   sqlite3_stmt *found;
 
   dw_database_begin (index);
-  session = dw_session_load_row (index, row);
+  session = dw_session_table_load (index, reading_id);
   found = dw_database_query (
-      index, "SELECT sources, label FROM readings JOIN sessions USING (row) WHERE row = ?", "l",
-      row);
+      index, "SELECT sources, label FROM readings JOIN sessions USING (reading_id) WHERE reading_id = ?", "l",
+      reading_id);
   if (dw_database_next (index, found))
     {
       for (DwUnpacker packed = dw_database_unpack (found, 0); dw_unpacker_has_more (&packed);)
@@ -118,12 +118,12 @@ load_reading (DwIndex *index, gint64 row, GPtrArray *sources, char **label, GErr
 }
 
 static void
-run_errand (DwIndex *index, DwArchive *archive, const Errand *errand, DwKeepScope scope,
+run_task (DwIndex *index, DwArchive *archive, const Task *task, DwKeepScope scope,
             GCancellable *cancellable, GError **error)
 {
   g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (source_free);
   g_autofree char *label = NULL;
-  g_autoptr (DwSession) session = load_reading (index, errand->row, sources, &label, error);
+  g_autoptr (DwSession) session = load_reading (index, task->reading_id, sources, &label, error);
   g_autoptr (DwUnit) unit = NULL;
   DwKeepRequest request;
 
@@ -134,23 +134,23 @@ run_errand (DwIndex *index, DwArchive *archive, const Errand *errand, DwKeepScop
     return;
 
   request =
-      (DwKeepRequest){ session, unit, sources, errand->signature, scope != DW_KEEP_WANTED, label };
+      (DwKeepRequest){ session, unit, sources, task->signature, scope != DW_KEEP_WANTED, label };
   dw_archive_keep (archive, &request, cancellable, error);
 }
 
 static gboolean
-run_errands (DwIndex *index, DwArchive *archive, GArray *errands, const DwKeepOptions *options,
+run_tasks (DwIndex *index, DwArchive *archive, GArray *tasks, const DwKeepOptions *options,
              GCancellable *cancellable, GError **error)
 {
   g_autoptr (GError) first = NULL;
   gint64 next_report = 0;
   guint n_failed = 0;
 
-  for (guint i = 0; i < errands->len && !g_cancellable_is_cancelled (cancellable); i++)
+  for (guint i = 0; i < tasks->len && !g_cancellable_is_cancelled (cancellable); i++)
     {
       g_autoptr (GError) failure = NULL;
 
-      run_errand (index, archive, &g_array_index (errands, Errand, i), options->scope, cancellable,
+      run_task (index, archive, &g_array_index (tasks, Task, i), options->scope, cancellable,
                   &failure);
       if (dw_archive_has_failed (archive))
         {
@@ -160,9 +160,9 @@ run_errands (DwIndex *index, DwArchive *archive, GArray *errands, const DwKeepOp
       if (failure != NULL && n_failed++ == 0)
         first = g_steal_pointer (&failure);
       if (options->progress != NULL &&
-          (g_get_monotonic_time () >= next_report || i + 1 == errands->len))
+          (g_get_monotonic_time () >= next_report || i + 1 == tasks->len))
         {
-          options->progress (i + 1, errands->len, options->data);
+          options->progress (i + 1, tasks->len, options->data);
           next_report = g_get_monotonic_time () + REPORT_INTERVAL;
         }
     }
@@ -179,10 +179,10 @@ run_errands (DwIndex *index, DwArchive *archive, GArray *errands, const DwKeepOp
 }
 
 static gboolean
-adds_copies (GArray *errands)
+adds_copies (GArray *tasks)
 {
-  for (guint i = 0; i < errands->len; i++)
-    if (g_array_index (errands, Errand, i).is_new)
+  for (guint i = 0; i < tasks->len; i++)
+    if (g_array_index (tasks, Task, i).is_new)
       return TRUE;
   return FALSE;
 }
@@ -194,22 +194,22 @@ dw_auto_keep_run (DwIndex *index, const DwKeepOptions *options, GCancellable *ca
                   GError **error)
 {
   g_autoptr (DwArchive) archive = dw_archive_open (index->context, error);
-  g_autoptr (GArray) errands = archive != NULL ? plan (index, archive, options, error) : NULL;
+  g_autoptr (GArray) tasks = archive != NULL ? plan (index, archive, options, error) : NULL;
   gboolean succeeded;
 
-  if (errands == NULL || errands->len == 0)
-    return errands != NULL;
+  if (tasks == NULL || tasks->len == 0)
+    return tasks != NULL;
 
-  g_clear_pointer (&errands, g_array_unref);
+  g_clear_pointer (&tasks, g_array_unref);
   dw_archive_free (archive);
   archive = dw_archive_open_to_write (index->context, cancellable, error);
-  errands = archive != NULL ? plan (index, archive, options, error) : NULL;
-  if (errands == NULL)
+  tasks = archive != NULL ? plan (index, archive, options, error) : NULL;
+  if (tasks == NULL)
     return FALSE;
 
-  succeeded = run_errands (index, archive, errands, options, cancellable, error);
+  succeeded = run_tasks (index, archive, tasks, options, cancellable, error);
   g_clear_pointer (&archive, dw_archive_free);
-  if (!adds_copies (errands) || g_cancellable_is_cancelled (cancellable))
+  if (!adds_copies (tasks) || g_cancellable_is_cancelled (cancellable))
     return succeeded;
   return dw_library_sync_apply (index, FALSE, succeeded ? error : NULL) && succeeded;
 }

@@ -1,32 +1,32 @@
-#include "index/refresh/dw-index-writer.h"
+#include "index/refresh/dw-index-writer-private.h"
 
-#include "index/refresh/dw-staleness.h"
-#include "index/storage/dw-session-table.h"
-#include "index/storage/dw-usage-table.h"
+#include "index/refresh/dw-staleness-private.h"
+#include "index/storage/dw-session-table-private.h"
+#include "index/storage/dw-usage-table-private.h"
 
 #include <string.h>
 
-/* Each addition to a session makes small chunks. It is read anew when they outnumber the rest. */
+/* Each addition to a session makes small chunks. It is reread when they outnumber the rest. */
 #define SPARE_CHUNKS 600
 
 struct DwIndexWriter
 {
   DwIndex *index;
   DwPostings *postings;
-  GHashTable *touched_ids; /* Of sessions to list or label anew. */
-  gint64 last_row;
+  GHashTable *touched_ids; /* Of sessions to list or label again. */
+  gint64 last_reading_id;
   gint64 last_chunk;
-  gboolean is_settled;
+  gboolean is_tidy; /* Nothing has changed since usage was deduplicated and garbage swept. */
 };
 
 static void
-drop_unfinished (DwIndexWriter *self, gint64 row)
+drop_unfinished (DwIndexWriter *self, gint64 reading_id)
 {
   gint64 first = dw_database_get_number (
-      self->index, "SELECT first_chunk FROM unfinished WHERE row = ?", "l", row);
+      self->index, "SELECT first_chunk FROM unfinished WHERE reading_id = ?", "l", reading_id);
 
-  dw_chunks_remove (self->index, row, (guint32) first);
-  dw_database_run (self->index, "DELETE FROM unfinished WHERE row = ?", "l", row);
+  dw_chunks_remove (self->index, reading_id, (guint32) first);
+  dw_database_run (self->index, "DELETE FROM unfinished WHERE reading_id = ?", "l", reading_id);
 }
 
 DwIndexWriter *
@@ -34,23 +34,23 @@ dw_index_writer_new (DwIndex *index)
 {
   DwIndexWriter *self = g_new0 (DwIndexWriter, 1);
   sqlite3_stmt *state;
-  gint64 row;
+  gint64 reading_id;
 
   self->index = index;
   self->postings = dw_postings_new (index);
   self->touched_ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
   dw_database_begin (index);
-  state = dw_database_query (index, "SELECT last_row, last_chunk, is_settled FROM state", "");
+  state = dw_database_query (index, "SELECT last_reading_id, last_chunk, is_tidy FROM state", "");
   if (dw_database_next (index, state))
     {
-      self->last_row = sqlite3_column_int64 (state, 0);
+      self->last_reading_id = sqlite3_column_int64 (state, 0);
       self->last_chunk = sqlite3_column_int64 (state, 1);
-      self->is_settled = sqlite3_column_int (state, 2);
+      self->is_tidy = sqlite3_column_int (state, 2);
     }
 
-  while ((row = dw_database_get_number (index, "SELECT row FROM unfinished", "")) != 0)
-    drop_unfinished (self, row);
+  while ((reading_id = dw_database_get_number (index, "SELECT reading_id FROM unfinished", "")) != 0)
+    drop_unfinished (self, reading_id);
   return self;
 }
 
@@ -71,8 +71,8 @@ flush (DwIndexWriter *self)
 {
   relist_touched (self);
   if (sqlite3_txn_state (self->index->db, NULL) == SQLITE_TXN_WRITE)
-    dw_database_run (self->index, "UPDATE state SET last_row = ?, last_chunk = ?, is_settled = ?",
-                     "lli", self->last_row, self->last_chunk, self->is_settled);
+    dw_database_run (self->index, "UPDATE state SET last_reading_id = ?, last_chunk = ?, is_tidy = ?",
+                     "lli", self->last_reading_id, self->last_chunk, self->is_tidy);
   dw_postings_flush (self->postings);
 }
 
@@ -88,13 +88,13 @@ dw_index_writer_finish (DwIndexWriter *self, GError **error)
 {
   DwIndex *index = self->index;
 
-  if (!self->is_settled)
+  if (!self->is_tidy)
     {
       relist_touched (self);
       dw_usage_table_deduplicate (index);
       dw_postings_sweep (index, FALSE);
-      dw_database_run (index, "UPDATE state SET is_settled = 1", "");
-      self->is_settled = TRUE;
+      dw_database_run (index, "UPDATE state SET is_tidy = 1", "");
+      self->is_tidy = TRUE;
     }
 
   flush (self);
@@ -105,59 +105,59 @@ dw_index_writer_finish (DwIndexWriter *self, GError **error)
 }
 
 static DwResumeState *
-load_earlier (DwIndex *index, gint64 row)
+load_resume_state (DwIndex *index, gint64 reading_id)
 {
   sqlite3_stmt *found = dw_database_query (
       index,
-      "SELECT checkpoint, fingerprint, n_chunks, n_events FROM readings JOIN sessions USING (row)"
-      " WHERE row = ? AND checkpoint IS NOT NULL AND n_chunks < 2 * n_first_chunks + ?",
-      "li", row, SPARE_CHUNKS);
-  DwResumeState *earlier;
+      "SELECT checkpoint, fingerprint, n_chunks, n_events FROM readings JOIN sessions USING (reading_id)"
+      " WHERE reading_id = ? AND checkpoint IS NOT NULL AND n_chunks < 2 * n_first_chunks + ?",
+      "li", reading_id, SPARE_CHUNKS);
+  DwResumeState *resume;
   guint n_pages;
 
   if (!dw_database_next (index, found))
     return NULL;
 
-  earlier = g_new0 (DwResumeState, 1);
-  earlier->checkpoint = dw_database_decompress (index, found, 0);
-  earlier->fingerprint = dw_database_decompress (index, found, 1);
-  earlier->n_chunks = (guint32) sqlite3_column_int (found, 2);
-  earlier->entries = g_array_new (FALSE, FALSE, sizeof (DwPageEntry));
+  resume = g_new0 (DwResumeState, 1);
+  resume->checkpoint = dw_database_decompress (index, found, 0);
+  resume->fingerprint = dw_database_decompress (index, found, 1);
+  resume->n_chunks = (guint32) sqlite3_column_int (found, 2);
+  resume->entries = g_array_new (FALSE, FALSE, sizeof (DwPageEntry));
 
   /* A whole page besides the last, for the results of calls that are still open. */
   n_pages = ((guint) sqlite3_column_int (found, 3) + DW_PAGE_EVENTS - 1) / DW_PAGE_EVENTS;
-  earlier->first_page = MAX (n_pages, 2) - 2;
-  for (guint page = earlier->first_page; page < n_pages; page++)
-    if (!dw_page_load (index, row, page, earlier->entries))
+  resume->first_page = MAX (n_pages, 2) - 2;
+  for (guint page = resume->first_page; page < n_pages; page++)
+    if (!dw_page_load (index, reading_id, page, resume->entries))
       dw_database_fail_damaged (index);
-  return earlier;
+  return resume;
 }
 
 void
 dw_index_writer_prepare (DwIndexWriter *self, DwReadJob *job, gboolean may_resume)
 {
   dw_read_job_clear (job);
-  if (may_resume && job->old_row != 0)
-    job->earlier = load_earlier (self->index, job->old_row);
-  job->row = job->earlier != NULL ? job->old_row : ++self->last_row;
+  if (may_resume && job->old_reading_id != 0)
+    job->resume = load_resume_state (self->index, job->old_reading_id);
+  job->reading_id = job->resume != NULL ? job->old_reading_id : ++self->last_reading_id;
 }
 
 void
 dw_index_writer_add_chunk (DwIndexWriter *self, DwReadJob *job, DwChunkBuilder *builder)
 {
   if (!job->has_stored_chunks)
-    dw_database_run (self->index, "INSERT INTO unfinished VALUES (?, ?)", "li", job->row,
-                     job->earlier != NULL ? job->earlier->n_chunks + 1 : 1);
+    dw_database_run (self->index, "INSERT INTO unfinished VALUES (?, ?)", "li", job->reading_id,
+                     job->resume != NULL ? job->resume->n_chunks + 1 : 1);
 
   job->has_stored_chunks = TRUE;
-  dw_chunk_builder_store (builder, self->index, self->postings, job->row, ++self->last_chunk);
+  dw_chunk_builder_store (builder, self->index, self->postings, job->reading_id, ++self->last_chunk);
 }
 
 void
 dw_index_writer_abandon (DwIndexWriter *self, DwReadJob *job)
 {
   if (job->has_stored_chunks)
-    drop_unfinished (self, job->row);
+    drop_unfinished (self, job->reading_id);
 }
 
 static void
@@ -168,26 +168,26 @@ touch (DwIndexWriter *self, const char *id)
 }
 
 void
-dw_index_writer_remove (DwIndexWriter *self, gint64 row)
+dw_index_writer_remove (DwIndexWriter *self, gint64 reading_id)
 {
   static const char *const tables[] = { "units",  "readings", "problems", "sessions",
                                         "labels", "pages",    "usage",    "duplicate_usage" };
   sqlite3_stmt *ids = dw_database_query (
       self->index,
-      "SELECT id FROM sessions WHERE row = ?1 UNION ALL SELECT id FROM labels WHERE row = ?1", "l",
-      row);
+      "SELECT id FROM sessions WHERE reading_id = ?1 UNION ALL SELECT id FROM labels WHERE reading_id = ?1", "l",
+      reading_id);
 
   while (dw_database_next (self->index, ids))
     touch (self, dw_sqlite_text (ids, 0));
 
-  dw_chunks_remove (self->index, row, 0);
+  dw_chunks_remove (self->index, reading_id, 0);
   for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
     {
-      g_autofree char *sql = g_strdup_printf ("DELETE FROM %s WHERE row = ?", tables[i]);
+      g_autofree char *sql = g_strdup_printf ("DELETE FROM %s WHERE reading_id = ?", tables[i]);
 
-      dw_database_run (self->index, sql, "l", row);
+      dw_database_run (self->index, sql, "l", reading_id);
     }
-  self->is_settled = FALSE;
+  self->is_tidy = FALSE;
 }
 
 static GBytes *
@@ -227,7 +227,7 @@ store_unit (DwIndex *index, const DwReadJob *job)
 
   dw_database_run (
       index, "REPLACE INTO units VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
-      "llllisssssslssiibbl", job->row, job->identity, job->container, job->stamp, job->from_project,
+      "llllisssssslssiibbl", job->reading_id, job->identity, job->container, job->stamp, job->from_project,
       unit->agent->key, unit->root, unit->machine, unit->key, unit->member, unit->revision,
       unit->changed_at, session != NULL && reading->is_listed ? session->id : NULL,
       session != NULL ? session->writer_version : NULL, session != NULL && session->has_tokens,
@@ -236,31 +236,31 @@ store_unit (DwIndex *index, const DwReadJob *job)
   if (job->fingerprint != NULL)
     dw_database_run (index,
                      "REPLACE INTO readings VALUES (?1, ?2, coalesce ((SELECT n_first_chunks"
-                     " FROM readings WHERE row = ?1), ?2), ?, ?, ?, ?)",
-                     "libbbb", job->row, job->n_chunks, sources, job->outline, job->fingerprint,
+                     " FROM readings WHERE reading_id = ?1), ?2), ?, ?, ?, ?)",
+                     "libbbb", job->reading_id, job->n_chunks, sources, job->outline, job->fingerprint,
                      job->checkpoint);
 }
 
 static void
-add_problem (DwIndex *index, gint64 row, const char *path, guint line, const char *message)
+add_problem (DwIndex *index, gint64 reading_id, const char *path, guint line, const char *message)
 {
-  dw_database_run (index, "INSERT INTO problems VALUES (?, ?, ?, ?)", "lsis", row, path, line,
+  dw_database_run (index, "INSERT INTO problems VALUES (?, ?, ?, ?)", "lsis", reading_id, path, line,
                    message);
 }
 
 static void
 store_problems (DwIndex *index, const DwReadJob *job)
 {
-  if (job->earlier != NULL)
-    dw_database_run (index, "DELETE FROM problems WHERE row = ?", "l", job->row);
+  if (job->resume != NULL)
+    dw_database_run (index, "DELETE FROM problems WHERE reading_id = ?", "l", job->reading_id);
 
   if (job->error != NULL)
-    add_problem (index, job->row, NULL, 0, job->error->message);
+    add_problem (index, job->reading_id, NULL, 0, job->error->message);
   for (guint i = 0; job->reading != NULL && i < job->reading->problems->len; i++)
     {
       const DwProblem *problem = job->reading->problems->pdata[i];
 
-      add_problem (index, job->row, problem->path, problem->line, problem->message);
+      add_problem (index, job->reading_id, problem->path, problem->line, problem->message);
     }
 }
 
@@ -268,7 +268,7 @@ static void
 add_label (DwIndexWriter *self, const DwReadJob *job, const DwLabel *label, const char *parent_id)
 {
   dw_database_run (self->index, "INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)", "llsssss",
-                   job->row, job->identity, label->agent, label->id, label->title,
+                   job->reading_id, job->identity, label->agent, label->id, label->title,
                    label->orchestrator, parent_id);
   touch (self, label->id);
 }
@@ -278,22 +278,22 @@ store_session (DwIndexWriter *self, const DwReadJob *job)
 {
   DwSession *session = job->reading->session;
   g_autoptr (DwSession) totals =
-      job->earlier != NULL ? dw_session_load_row (self->index, job->row) : NULL;
-  guint first_page = job->earlier != NULL ? job->earlier->first_page : 0;
+      job->resume != NULL ? dw_session_table_load (self->index, job->reading_id) : NULL;
+  guint first_page = job->resume != NULL ? job->resume->first_page : 0;
 
   if (totals == NULL)
     totals = dw_session_new (NULL);
 
   touch (self, totals->id);
-  dw_session_store_row (self->index, job->row, job->unit, session);
+  dw_session_table_store (self->index, job->reading_id, job->unit, session);
   dw_session_relist (self->index, session->id);
 
-  dw_usage_table_add (self->index, job->row, job->reading->usage, totals);
-  dw_usage_table_store_totals (self->index, job->row, totals);
+  dw_usage_table_add (self->index, job->reading_id, job->reading->usage, totals);
+  dw_usage_table_store_totals (self->index, job->reading_id, totals);
   session->has_tokens = totals->has_tokens;
 
   for (guint i = 0; i < job->pages->len; i++)
-    dw_database_run (self->index, "REPLACE INTO pages VALUES (?, ?, ?)", "lib", job->row,
+    dw_database_run (self->index, "REPLACE INTO pages VALUES (?, ?, ?)", "lib", job->reading_id,
                      first_page + i, job->pages->pdata[i]);
 
   /* Where a subagent's own record does not name its parent, the parent's call does. */
@@ -307,15 +307,15 @@ dw_index_writer_store (DwIndexWriter *self, DwReadJob *job)
 {
   const DwReading *reading = job->reading;
 
-  if (job->row == 0)
-    job->row = ++self->last_row;
-  if (job->old_row != 0 && job->old_row != job->row)
-    dw_index_writer_remove (self, job->old_row);
+  if (job->reading_id == 0)
+    job->reading_id = ++self->last_reading_id;
+  if (job->old_reading_id != 0 && job->old_reading_id != job->reading_id)
+    dw_index_writer_remove (self, job->old_reading_id);
 
   if (reading != NULL && reading->is_listed)
     {
       store_session (self, job);
-      dw_database_run (self->index, "DELETE FROM unfinished WHERE row = ?", "l", job->row);
+      dw_database_run (self->index, "DELETE FROM unfinished WHERE reading_id = ?", "l", job->reading_id);
     }
   else
     dw_index_writer_abandon (self, job);
@@ -325,14 +325,14 @@ dw_index_writer_store (DwIndexWriter *self, DwReadJob *job)
 
   store_unit (self->index, job);
   store_problems (self->index, job);
-  self->is_settled = FALSE;
+  self->is_tidy = FALSE;
 }
 
 void
 dw_index_writer_set_folder_problems (DwIndexWriter *self, GPtrArray *messages)
 {
   sqlite3_stmt *known =
-      dw_database_query (self->index, "SELECT message FROM problems WHERE row = 0", "");
+      dw_database_query (self->index, "SELECT message FROM problems WHERE reading_id = 0", "");
   guint count = 0;
   gboolean is_same = TRUE;
 
@@ -342,7 +342,7 @@ dw_index_writer_set_folder_problems (DwIndexWriter *self, GPtrArray *messages)
   if (is_same && count == messages->len)
     return;
 
-  dw_database_run (self->index, "DELETE FROM problems WHERE row = 0", "");
+  dw_database_run (self->index, "DELETE FROM problems WHERE reading_id = 0", "");
   for (guint i = 0; i < messages->len; i++)
     add_problem (self->index, 0, NULL, 0, messages->pdata[i]);
 }

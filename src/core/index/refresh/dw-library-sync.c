@@ -1,7 +1,7 @@
-#include "index/refresh/dw-library-sync.h"
+#include "index/refresh/dw-library-sync-private.h"
 
-#include "index/refresh/dw-staleness.h"
-#include "index/storage/dw-session-table.h"
+#include "index/refresh/dw-staleness-private.h"
+#include "index/storage/dw-session-table-private.h"
 #include "library/dw-annotations.h"
 #include "library/dw-archive.h"
 
@@ -164,11 +164,11 @@ get_stamp (const DwContext *context, const DwArchiveVersion *version, GHashTable
       g_hash_table_insert (known_rules, (gpointer) version->agent, rules);
     }
 
-  /* A library that was put back from a backup uses row numbers again. */
+  /* A library that was put back from a backup uses version ids again. */
   return *rules ^ version->kept_at;
 }
 
-/* The DwArchiveVersion of each copy that has to stand in for its session, by row. */
+/* The DwArchiveVersion of each copy that has to stand in for its session, by version id. */
 static GHashTable *
 list_needed (DwLibrarySync *self, DwIndex *index)
 {
@@ -187,7 +187,7 @@ list_needed (DwLibrarySync *self, DwIndex *index)
           entry != NULL ? dw_context_find_agent (index->context, entry->agent) : NULL;
 
       if (agent != NULL && agent->enabled && entry->version != NULL)
-        g_hash_table_insert (needed, (gpointer) &entry->version->row, (gpointer) entry->version);
+        g_hash_table_insert (needed, (gpointer) &entry->version->version_id, (gpointer) entry->version);
     }
   return needed;
 }
@@ -199,7 +199,7 @@ dw_library_sync_plan (DwLibrarySync *self, DwIndex *index, DwIndexWriter *writer
   g_autoptr (GHashTable) rules = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   g_autoptr (GArray) obsolete = g_array_new (FALSE, FALSE, sizeof (gint64));
   sqlite3_stmt *rows = dw_database_query (
-      index, "SELECT row, kept_version, stamp FROM units WHERE kept_version > 0", "");
+      index, "SELECT reading_id, kept_version, stamp FROM units WHERE kept_version > 0", "");
   GHashTableIter iter;
   gpointer version;
 

@@ -1,4 +1,4 @@
-#include "index/refresh/dw-project.h"
+#include "index/refresh/dw-project-private.h"
 
 #include "os/dw-paths.h"
 

@@ -1,12 +1,12 @@
-#include "index/refresh/dw-read-job.h"
+#include "index/refresh/dw-read-job-private.h"
 
 #include "base/dw-zstd.h"
 #include "fingerprint/dw-fingerprint.h"
-#include "index/refresh/dw-project.h"
+#include "index/refresh/dw-project-private.h"
 #include "os/dw-locale.h"
 
 /* A smaller session is read again faster than its checkpoint is stored. */
-#define MIN_SIZE_TO_GO_ON ((gint64) 1024 * 1024)
+#define MIN_SIZE_TO_RESUME ((gint64) 1024 * 1024)
 
 typedef struct
 {
@@ -29,7 +29,7 @@ dw_read_job_new (DwUnit *unit)
 }
 
 static void
-earlier_free (DwResumeState *self)
+resume_state_free (DwResumeState *self)
 {
   g_clear_pointer (&self->checkpoint, g_bytes_unref);
   g_clear_pointer (&self->fingerprint, g_bytes_unref);
@@ -40,7 +40,7 @@ earlier_free (DwResumeState *self)
 void
 dw_read_job_clear (DwReadJob *self)
 {
-  g_clear_pointer (&self->earlier, earlier_free);
+  g_clear_pointer (&self->resume, resume_state_free);
   g_clear_error (&self->error);
   g_clear_pointer (&self->reading, dw_reading_free);
   g_clear_pointer (&self->outline, g_bytes_unref);
@@ -127,13 +127,13 @@ keep_fingerprint (DwReadJob *self, DwFingerprint *fingerprint)
 }
 
 static gboolean
-is_worth_going_on (const DwUnit *unit)
+is_worth_resuming (const DwUnit *unit)
 {
   gint64 size = 0;
 
   for (guint i = 0; i < unit->files->len; i++)
     size += ((const DwFile *) unit->files->pdata[i])->stamp.size;
-  return size >= MIN_SIZE_TO_GO_ON && unit->member == NULL;
+  return size >= MIN_SIZE_TO_RESUME && unit->member == NULL;
 }
 
 static void
@@ -148,7 +148,7 @@ keep_outcome (DwReadJob *self, GArray *entries)
 
   self->outline =
       dw_zstd_compress (reading->outline->data, reading->outline->len * sizeof (DwOutlineItem), 1);
-  if (reading->checkpoint != NULL && reading->is_listed && is_worth_going_on (self->unit))
+  if (reading->checkpoint != NULL && reading->is_listed && is_worth_resuming (self->unit))
     self->checkpoint = compress (reading->checkpoint);
 }
 
@@ -166,12 +166,12 @@ read_unit (Run *run, DwFingerprint *fingerprint, GCancellable *cancellable)
   DwObserver observer = dw_fingerprint_observe (fingerprint);
   DwPassOptions options = { &sink, &observer, 1 };
 
-  if (self->earlier != NULL)
+  if (self->resume != NULL)
     {
-      options.checkpoint = self->earlier->checkpoint;
-      self->n_chunks = self->earlier->n_chunks;
-      run->first_event = self->earlier->first_page * DW_PAGE_EVENTS;
-      g_array_append_vals (run->entries, self->earlier->entries->data, self->earlier->entries->len);
+      options.checkpoint = self->resume->checkpoint;
+      self->n_chunks = self->resume->n_chunks;
+      run->first_event = self->resume->first_page * DW_PAGE_EVENTS;
+      g_array_append_vals (run->entries, self->resume->entries->data, self->resume->entries->len);
     }
 
   self->children = g_ptr_array_new_with_free_func (g_free);
@@ -187,7 +187,7 @@ dw_read_job_run (DwReadJob *self, const DwContext *context, DwChunkFunc func, gp
   DW_UNTRANSLATED_BLOCK;
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (DwPageEntry));
   g_autoptr (DwFingerprint) fingerprint =
-      self->earlier != NULL ? dw_fingerprint_load (get_rules (self), self->earlier->fingerprint)
+      self->resume != NULL ? dw_fingerprint_load (get_rules (self), self->resume->fingerprint)
                             : dw_fingerprint_new (get_rules (self));
   Run run = { .job = self, .func = func, .data = data, .entries = entries };
 
@@ -197,7 +197,7 @@ dw_read_job_run (DwReadJob *self, const DwContext *context, DwChunkFunc func, gp
     return;
 
   if (fingerprint == NULL || run.reached_back ||
-      (self->earlier != NULL && !self->reading->is_listed))
+      (self->resume != NULL && !self->reading->is_listed))
     {
       g_set_error_literal (&self->error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG,
                            "The session must be read again from its start");

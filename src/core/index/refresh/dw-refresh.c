@@ -1,10 +1,10 @@
 #include "index/refresh/dw-refresh.h"
 
 #include "index/refresh/dw-auto-keep.h"
-#include "index/refresh/dw-index-writer.h"
-#include "index/refresh/dw-library-sync.h"
-#include "index/refresh/dw-scan.h"
-#include "index/refresh/dw-worker-pool.h"
+#include "index/refresh/dw-index-writer-private.h"
+#include "index/refresh/dw-library-sync-private.h"
+#include "index/refresh/dw-scan-private.h"
+#include "index/refresh/dw-worker-pool-private.h"
 
 /* More workers than this only wait for the writer. */
 #define MAX_WORKERS 6
@@ -70,7 +70,7 @@ postpone (Run *run, const DwReadJob *job)
     }
 }
 
-/* FALSE if the job went back to the crew. */
+/* FALSE if the job was queued again. */
 static gboolean
 finish_job (Run *run, DwWorkerPool *pool, DwReadJob *job)
 {
@@ -82,7 +82,7 @@ finish_job (Run *run, DwWorkerPool *pool, DwReadJob *job)
   else
     dw_index_writer_abandon (run->writer, job);
 
-  if (job->earlier != NULL && g_error_matches (job->error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG))
+  if (job->resume != NULL && g_error_matches (job->error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG))
     {
       dw_index_writer_prepare (run->writer, job, FALSE);
       dw_worker_pool_add (pool, job);
@@ -143,9 +143,9 @@ run_jobs (Run *run, GPtrArray *jobs)
     }
 }
 
-/* A container's stamp goes last, because it vouches for all of its members. */
+/* A container's stamp is stored last, because it marks all of its members as up to date. */
 static void
-carry_out_scan (Run *run)
+apply_scan (Run *run)
 {
   g_autoptr (GArray) vanished = dw_scan_take_vanished (run->scan);
 
@@ -181,16 +181,16 @@ refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellab
     dw_library_sync_update_sessions (library, self);
   dw_scan_homes (scan);
   run.next_commit = g_get_monotonic_time () + FIRST_COMMIT_US;
-  carry_out_scan (&run);
+  apply_scan (&run);
   if (!has_stopped (&run))
     {
       dw_scan_projects (scan);
-      carry_out_scan (&run);
+      apply_scan (&run);
     }
   if (!has_stopped (&run) && library != NULL)
     {
       result->n_removed += dw_library_sync_plan (library, self, writer, scan);
-      carry_out_scan (&run);
+      apply_scan (&run);
     }
   if (!has_stopped (&run))
     dw_index_writer_set_folder_problems (writer, scan->errors);

@@ -1,6 +1,6 @@
-#include "index/refresh/dw-scan.h"
+#include "index/refresh/dw-scan-private.h"
 
-#include "index/refresh/dw-staleness.h"
+#include "index/refresh/dw-staleness-private.h"
 #include "os/dw-locale.h"
 
 #include <string.h>
@@ -10,7 +10,7 @@
 typedef struct Known
 {
   gint64 identity;
-  gint64 row;
+  gint64 reading_id;
   gint64 container;
   gint64 stamp;
   GBytes *watched;
@@ -46,7 +46,7 @@ load_known (DwScan *self)
 {
   sqlite3_stmt *units =
       dw_database_query (self->index,
-                         "SELECT identity, row, container, stamp, from_project, watched FROM units"
+                         "SELECT identity, reading_id, container, stamp, from_project, watched FROM units"
                          " WHERE kept_version = 0",
                          "");
 
@@ -54,13 +54,13 @@ load_known (DwScan *self)
     {
       Known *known = get_known (self, sqlite3_column_int64 (units, 0));
 
-      if (known->row != 0)
+      if (known->reading_id != 0)
         {
           dw_database_fail_damaged (self->index);
           return;
         }
 
-      known->row = sqlite3_column_int64 (units, 1);
+      known->reading_id = sqlite3_column_int64 (units, 1);
       known->container = sqlite3_column_int64 (units, 2);
       known->stamp = sqlite3_column_int64 (units, 3);
       known->from_project = sqlite3_column_int (units, 4);
@@ -109,7 +109,7 @@ add_job (DwScan *self, GPtrArray *jobs, DwUnit *unit, const Known *known, gint64
   DwReadJob *job = dw_read_job_new (unit);
 
   job->identity = known->identity;
-  job->old_row = known->row;
+  job->old_reading_id = known->reading_id;
   job->stamp = stamp;
   job->from_project = self->in_projects;
   g_ptr_array_add (jobs, job);
@@ -153,8 +153,8 @@ list_members (DwScan *self, DwUnit *unit, const Known *container, GError **error
   for (; member != NULL; member = member->next_member)
     {
       sqlite3_stmt *found = dw_database_query (
-          self->index, "SELECT member, revision FROM units WHERE row = ? AND member IS NOT NULL",
-          "l", member->row);
+          self->index, "SELECT member, revision FROM units WHERE reading_id = ? AND member IS NOT NULL",
+          "l", member->reading_id);
 
       while (dw_database_next (self->index, found))
         g_hash_table_replace (revisions, g_strdup (dw_sqlite_text (found, 0)),
@@ -173,7 +173,7 @@ consider_members (DwScan *self, DwUnit *unit, GPtrArray *members, Known *contain
     consider (self, members->pdata[i], get_known (self, dw_unit_get_identity (members->pdata[i])),
               container->identity, rules);
 
-  /* A row that is edited in place may move no revision. In a small database that is looked for. */
+  /* An edit in place may change no revision, so a small database is then reread whole. */
   if (self->jobs->len > n_jobs || file->layout->format != DW_FORMAT_SQLITE ||
       file->stamp.size > SMALL_CONTAINER_SIZE)
     return;
@@ -314,12 +314,12 @@ dw_scan_projects (DwScan *self)
 }
 
 static gboolean
-is_out_of_reach (DwScan *self, gint64 row)
+is_out_of_reach (DwScan *self, gint64 reading_id)
 {
   for (guint i = 0; i < self->absent_homes->len; i++)
     if (dw_database_get_number (self->index,
-                                "SELECT instr (root || '/', ? || '/') = 1 FROM units WHERE row = ?",
-                                "sl", self->absent_homes->pdata[i], row))
+                                "SELECT instr (root || '/', ? || '/') = 1 FROM units WHERE reading_id = ?",
+                                "sl", self->absent_homes->pdata[i], reading_id))
       return TRUE;
   return FALSE;
 }
@@ -327,7 +327,7 @@ is_out_of_reach (DwScan *self, gint64 row)
 GArray *
 dw_scan_take_vanished (DwScan *self)
 {
-  GArray *rows = g_array_new (FALSE, FALSE, sizeof (gint64));
+  GArray *vanished = g_array_new (FALSE, FALSE, sizeof (gint64));
   GHashTableIter iter;
   gpointer entry;
 
@@ -336,13 +336,13 @@ dw_scan_take_vanished (DwScan *self)
     {
       Known *known = entry;
 
-      if (!known->is_seen && known->row != 0 && known->from_project == self->in_projects &&
-          !is_out_of_reach (self, known->row))
+      if (!known->is_seen && known->reading_id != 0 && known->from_project == self->in_projects &&
+          !is_out_of_reach (self, known->reading_id))
         {
-          g_array_append_val (rows, known->row);
-          known->row = 0;
+          g_array_append_val (vanished, known->reading_id);
+          known->reading_id = 0;
           known->stamp = 0;
         }
     }
-  return rows;
+  return vanished;
 }

@@ -1,4 +1,4 @@
-#include "index/refresh/dw-staleness.h"
+#include "index/refresh/dw-staleness-private.h"
 
 #include <string.h>
 

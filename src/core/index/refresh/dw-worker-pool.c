@@ -1,9 +1,9 @@
-#include "index/refresh/dw-worker-pool.h"
+#include "index/refresh/dw-worker-pool-private.h"
 
 #include "os/dw-system.h"
 
-#define DRAFTS_PER_DELIVERY 16
-#define MAX_WAITING_DRAFTS 192
+#define CHUNKS_PER_OUTPUT 16
+#define MAX_WAITING_CHUNKS 192
 
 struct DwWorkerPool
 {
@@ -20,7 +20,7 @@ typedef struct
 {
   DwWorkerPool *pool;
   DwJobOutput *output;
-} Errand;
+} Worker;
 
 static DwJobOutput *
 job_output_new (DwReadJob *job)
@@ -43,7 +43,7 @@ static void
 deliver (DwWorkerPool *self, DwJobOutput *output)
 {
   g_mutex_lock (&self->mutex);
-  while (self->n_waiting > MAX_WAITING_DRAFTS)
+  while (self->n_waiting > MAX_WAITING_CHUNKS)
     g_cond_wait (&self->has_room, &self->mutex);
   self->n_waiting += output->builders->len;
   g_mutex_unlock (&self->mutex);
@@ -53,26 +53,26 @@ deliver (DwWorkerPool *self, DwJobOutput *output)
 static void
 chunk_cb (DwChunkBuilder *builder, gpointer data)
 {
-  Errand *errand = data;
-  DwJobOutput *output = errand->output;
+  Worker *worker = data;
+  DwJobOutput *output = worker->output;
 
   g_ptr_array_add (output->builders, builder);
-  if (output->builders->len < DRAFTS_PER_DELIVERY)
+  if (output->builders->len < CHUNKS_PER_OUTPUT)
     return;
 
-  errand->output = job_output_new (output->job);
-  deliver (errand->pool, output);
+  worker->output = job_output_new (output->job);
+  deliver (worker->pool, output);
 }
 
 static void
 work_cb (gpointer job, gpointer data)
 {
   DwWorkerPool *self = data;
-  Errand errand = { self, job_output_new (job) };
+  Worker worker = { self, job_output_new (job) };
 
-  dw_read_job_run (job, self->context, chunk_cb, &errand, self->cancellable);
-  errand.output->is_last = TRUE;
-  deliver (self, errand.output);
+  dw_read_job_run (job, self->context, chunk_cb, &worker, self->cancellable);
+  worker.output->is_last = TRUE;
+  deliver (self, worker.output);
 }
 
 DwWorkerPool *

@@ -1,4 +1,4 @@
-#include "index/search/dw-candidates.h"
+#include "index/search/dw-candidates-private.h"
 
 static int
 compare_candidates (gconstpointer a, gconstpointer b)
@@ -6,8 +6,8 @@ compare_candidates (gconstpointer a, gconstpointer b)
   const DwCandidate *first = a;
   const DwCandidate *second = b;
 
-  if (first->row != second->row)
-    return first->row < second->row ? -1 : 1;
+  if (first->reading_id != second->reading_id)
+    return first->reading_id < second->reading_id ? -1 : 1;
   if (first->tier != second->tier)
     return first->tier < second->tier ? -1 : 1;
   return (first->number > second->number) - (first->number < second->number);
@@ -36,11 +36,11 @@ dw_candidates_find (DwIndex *index, const DwNeedle *needle, guint tiers)
   g_autoptr (GArray) ids = ranges->len > 0 ? dw_postings_find (index, ranges) : NULL;
 
   if (ids == NULL)
-    add_candidates (index, dw_database_query (index, "SELECT row, tier, number FROM chunks", ""),
+    add_candidates (index, dw_database_query (index, "SELECT reading_id, tier, number FROM chunks", ""),
                     tiers, candidates);
   for (guint i = 0; ids != NULL && i < ids->len; i++)
     add_candidates (index,
-                    dw_database_query (index, "SELECT row, tier, number FROM chunks WHERE id = ?",
+                    dw_database_query (index, "SELECT reading_id, tier, number FROM chunks WHERE id = ?",
                                        "l", g_array_index (ids, gint64, i)),
                     tiers, candidates);
 
@@ -49,7 +49,7 @@ dw_candidates_find (DwIndex *index, const DwNeedle *needle, guint tiers)
 }
 
 static guint
-count_before (GArray *candidates, gint64 row)
+count_before (GArray *candidates, gint64 reading_id)
 {
   guint low = 0;
 
@@ -57,7 +57,7 @@ count_before (GArray *candidates, gint64 row)
     {
       guint middle = low + (high - low) / 2;
 
-      if (g_array_index (candidates, DwCandidate, middle).row < row)
+      if (g_array_index (candidates, DwCandidate, middle).reading_id < reading_id)
         low = middle + 1;
       else
         high = middle;
@@ -66,14 +66,14 @@ count_before (GArray *candidates, gint64 row)
 }
 
 DwCandidateRange
-dw_candidates_of_row (GArray *candidates, gint64 row)
+dw_candidates_of_reading (GArray *candidates, gint64 reading_id)
 {
   DwCandidateRange range = { 0 };
 
   if (candidates->len > 0)
     {
-      range.at = &g_array_index (candidates, DwCandidate, count_before (candidates, row));
-      range.end = &g_array_index (candidates, DwCandidate, count_before (candidates, row + 1));
+      range.at = &g_array_index (candidates, DwCandidate, count_before (candidates, reading_id));
+      range.end = &g_array_index (candidates, DwCandidate, count_before (candidates, reading_id + 1));
     }
   return range;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "index/search/dw-filter.h"
-#include "index/storage/dw-database.h"
+#include "index/storage/dw-database-private.h"
 
 G_BEGIN_DECLS
 

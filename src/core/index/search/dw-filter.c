@@ -1,9 +1,9 @@
 #include "index/search/dw-filter-private.h"
 
 #include "base/dw-time.h"
-#include "index/search/dw-needle.h"
-#include "index/storage/dw-session-table.h"
-#include "index/storage/dw-usage-table.h"
+#include "index/search/dw-needle-private.h"
+#include "index/storage/dw-session-table-private.h"
+#include "index/storage/dw-usage-table-private.h"
 #include "live/dw-liveness.h"
 #include "os/dw-paths.h"
 
@@ -395,7 +395,7 @@ matches_folder (const Test *test, const char *path)
 }
 
 static void
-add_model_cb (gint64 row, const DwUsage *usage, gpointer models)
+add_model_cb (gint64 reading_id, const DwUsage *usage, gpointer models)
 {
   if (!g_ptr_array_find (models, usage->model, NULL))
     g_ptr_array_add (models, (gpointer) usage->model);
@@ -512,7 +512,7 @@ static const struct
   const char *column;
   guint keys;
 } arguments[] = {
-  { "row", G_MAXUINT },
+  { "reading_id", G_MAXUINT },
   { "agent", KEY (AGENT) | KEY (STORE) },
   { "orchestrator", KEY (AGENT) },
   { "project", KEY (PROJECT) },
@@ -543,7 +543,7 @@ matches_cb (sqlite3_context *call, int n_values, sqlite3_value **values)
   };
 
   if (self->needs_whole_session)
-    whole = dw_session_load_row (self->index, part.reading_id);
+    whole = dw_session_table_load (self->index, part.reading_id);
   sqlite3_result_int (call, dw_matcher_matches (self, whole != NULL ? whole : &part));
 }
 

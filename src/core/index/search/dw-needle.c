@@ -1,6 +1,6 @@
-#include "index/search/dw-needle.h"
+#include "index/search/dw-needle-private.h"
 
-#include "index/search/dw-words.h"
+#include "index/search/dw-words-private.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "index/search/dw-filter.h"
-#include "index/search/dw-needle.h"
+#include "index/search/dw-needle-private.h"
 #include "index/search/dw-query.h"
 
 G_BEGIN_DECLS

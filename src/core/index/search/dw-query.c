@@ -1,7 +1,7 @@
 #include "index/search/dw-query-private.h"
 
 #include "base/dw-text.h"
-#include "index/storage/dw-chunk.h"
+#include "index/storage/dw-chunk-private.h"
 
 #include <string.h>
 

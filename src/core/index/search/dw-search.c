@@ -1,12 +1,12 @@
 /* A session's rank is the sum of the best tier in which each word occurs; of equal ranks the newer
- * comes first. Nominations give a rank that a session cannot better, so sessions are confirmed in
- * that order, and those that fall short wait for their turn. A common word ends after a page. */
+ * comes first. The candidate chunks give each session its best possible rank. Sessions are verified
+ * in that order, and one that turns out worse is visited again at its new rank, so a search for a
+ * common word can stop after one page of results. */
 #include "index/search/dw-search.h"
 
 #include "index/search/dw-filter-private.h"
-#include "index/search/dw-hit.h"
-#include "index/search/dw-verifier.h"
-#include "index/storage/dw-session-table.h"
+#include "index/search/dw-verifier-private.h"
+#include "index/storage/dw-session-table-private.h"
 
 #include <string.h>
 
@@ -16,13 +16,13 @@ typedef struct
 {
   DwCandidateRange range; /* What is left to look at. */
   gboolean is_in_title;
-} Trail;
+} NeedleState;
 
 typedef struct
 {
-  gint64 row;
+  gint64 reading_id;
   guint rank;
-  guint first_trail; /* There is one for each needle. */
+  guint first_state; /* There is one for each needle. */
 } RankedSession;
 
 typedef struct
@@ -33,7 +33,7 @@ typedef struct
   DwMatcher *matcher;    /* For the filters in the query. */
   GPtrArray *candidates; /* For each needle, and then for each excluded one. */
   GArray *sessions;
-  GArray *trails;
+  GArray *states;
 } Search;
 
 static void
@@ -42,7 +42,7 @@ search_clear (Search *self)
   dw_matcher_free (self->matcher);
   g_ptr_array_unref (self->candidates);
   g_array_unref (self->sessions);
-  g_array_unref (self->trails);
+  g_array_unref (self->states);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Search, search_clear)
@@ -68,10 +68,10 @@ title_has (const Search *self, const char *title, const DwNeedle *needle)
          g_utf8_validate (title, -1, NULL);
 }
 
-static Trail *
-get_trail (const Search *self, const RankedSession *ranked, guint needle)
+static NeedleState *
+get_state (const Search *self, const RankedSession *ranked, guint needle)
 {
-  return &g_array_index (self->trails, Trail, ranked->first_trail + needle);
+  return &g_array_index (self->states, NeedleState, ranked->first_state + needle);
 }
 
 static guint
@@ -81,17 +81,17 @@ find_best_rank (const Search *self, const RankedSession *ranked)
 
   for (guint i = 0; i < self->query->needles->len; i++)
     {
-      const Trail *trail = get_trail (self, ranked, i);
+      const NeedleState *state = get_state (self, ranked, i);
 
-      if (!trail->is_in_title && trail->range.at == trail->range.end)
+      if (!state->is_in_title && state->range.at == state->range.end)
         return NO_RANK;
-      rank += trail->is_in_title ? DW_TIER_TITLE : trail->range.at->tier;
+      rank += state->is_in_title ? DW_TIER_TITLE : state->range.at->tier;
     }
   return rank;
 }
 
 static void
-nominate (Search *self, GPtrArray *needles)
+find_candidates (Search *self, GPtrArray *needles)
 {
   for (guint i = 0; i < needles->len; i++)
     g_ptr_array_add (self->candidates,
@@ -104,37 +104,37 @@ list_sessions (Search *self, const DwFilter *filter)
   GPtrArray *needles = self->query->needles;
   g_autoptr (DwMatcher) matcher = dw_matcher_new (self->index, filter);
   sqlite3_stmt *rows =
-      dw_matcher_query (matcher, "SELECT row, " DW_SESSION_TITLE " FROM sessions AS s", FALSE);
+      dw_matcher_query (matcher, "SELECT reading_id, " DW_SESSION_TITLE " FROM sessions AS s", FALSE);
 
   while (dw_database_next (self->index, rows))
     {
-      RankedSession ranked = { sqlite3_column_int64 (rows, 0), 0, self->trails->len };
+      RankedSession ranked = { sqlite3_column_int64 (rows, 0), 0, self->states->len };
 
       for (guint i = 0; i < needles->len; i++)
         {
-          Trail trail = { dw_candidates_of_row (self->candidates->pdata[i], ranked.row),
+          NeedleState state = { dw_candidates_of_reading (self->candidates->pdata[i], ranked.reading_id),
                           title_has (self, dw_sqlite_text (rows, 1), needles->pdata[i]) };
 
-          g_array_append_val (self->trails, trail);
+          g_array_append_val (self->states, state);
         }
 
       ranked.rank = find_best_rank (self, &ranked);
       if (ranked.rank != NO_RANK)
         g_array_append_val (self->sessions, ranked);
       else
-        g_array_set_size (self->trails, ranked.first_trail);
+        g_array_set_size (self->states, ranked.first_state);
     }
 }
 
 static gboolean
-confirm_rank (Search *self, const RankedSession *ranked, DwVerifier *verifier)
+verify_rank (Search *self, const RankedSession *ranked, DwVerifier *verifier)
 {
   for (guint i = 0; i < self->query->needles->len; i++)
     {
-      Trail *trail = get_trail (self, ranked, i);
+      NeedleState *state = get_state (self, ranked, i);
 
-      if (!trail->is_in_title && !dw_verifier_verify (verifier, self->query->needles->pdata[i],
-                                                      &trail->range, trail->range.at->tier))
+      if (!state->is_in_title && !dw_verifier_verify (verifier, self->query->needles->pdata[i],
+                                                      &state->range, state->range.at->tier))
         return FALSE;
     }
   return TRUE;
@@ -147,7 +147,7 @@ is_excluded (Search *self, const DwSession *session, DwVerifier *verifier)
 
   for (guint i = 0; i < excluded->len; i++)
     {
-      DwCandidateRange range = dw_candidates_of_row (
+      DwCandidateRange range = dw_candidates_of_reading (
           self->candidates->pdata[self->query->needles->len + i], session->reading_id);
 
       if (title_has (self, session->title, excluded->pdata[i]) ||
@@ -167,9 +167,9 @@ list_hits (Search *self, const RankedSession *ranked, const char *title, DwVerif
   gsize end;
 
   for (guint i = 0; i < self->query->needles->len; i++)
-    if (get_trail (self, ranked, i)->is_in_title)
+    if (get_state (self, ranked, i)->is_in_title)
       dw_verifier_verify (verifier, self->query->needles->pdata[i],
-                          &get_trail (self, ranked, i)->range, DW_TIER_TOOL);
+                          &get_state (self, ranked, i)->range, DW_TIER_TOOL);
 
   hits = dw_verifier_list_hits (verifier, self->query);
   piece.length = title != NULL ? strlen (title) : 0;
@@ -178,19 +178,19 @@ list_hits (Search *self, const RankedSession *ranked, const char *title, DwVerif
   return hits;
 }
 
-/* Gives a result, or the ranked a worse rank. */
+/* Returns the session's result, or else NULL and worsens its rank. */
 static DwSearchResult *
 examine (Search *self, RankedSession *ranked)
 {
-  g_auto (DwVerifier) verifier = dw_verifier_init (self->index, ranked->row, self->cancellable);
-  g_autoptr (DwSession) session = dw_session_load_row (self->index, ranked->row);
+  g_auto (DwVerifier) verifier = dw_verifier_init (self->index, ranked->reading_id, self->cancellable);
+  g_autoptr (DwSession) session = dw_session_table_load (self->index, ranked->reading_id);
   DwSearchResult result;
 
   ranked->rank = NO_RANK;
   if (session == NULL || !dw_matcher_matches (self->matcher, session))
     return NULL;
 
-  if (!confirm_rank (self, ranked, &verifier))
+  if (!verify_rank (self, ranked, &verifier))
     {
       ranked->rank = find_best_rank (self, ranked);
       return NULL;
@@ -232,12 +232,12 @@ dw_index_search (DwIndex *self, const DwQuery *query, const DwFilter *filter,
     .matcher = dw_matcher_new (self, query->filter),
     .candidates = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref),
     .sessions = g_array_new (FALSE, FALSE, sizeof (RankedSession)),
-    .trails = g_array_new (FALSE, FALSE, sizeof (Trail)),
+    .states = g_array_new (FALSE, FALSE, sizeof (NeedleState)),
   };
 
   dw_database_begin (self);
-  nominate (&search, query->needles);
-  nominate (&search, query->excluded);
+  find_candidates (&search, query->needles);
+  find_candidates (&search, query->excluded);
   list_sessions (&search, filter);
   collect (&search, results,
            filter != NULL && filter->limit > 0 ? offset + filter->limit : G_MAXUINT);

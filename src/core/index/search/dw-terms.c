@@ -1,8 +1,8 @@
 /* Every searchable byte passes through here, so ASCII is classed a block at a time, into one bit a
  * byte, and only the places where a term begins are visited. */
-#include "index/search/dw-terms.h"
+#include "index/search/dw-terms-private.h"
 
-#include "index/search/dw-words.h"
+#include "index/search/dw-words-private.h"
 
 #include <string.h>
 #ifdef __SSE2__
@@ -74,7 +74,7 @@ class_at (const char *at, const char *end)
 }
 
 /* As many whole characters as fit of the word at @at, or of the pair in a script with no spaces.
- * Gives where the term ends in the text. */
+ * Returns where the term ends in the text. */
 static const char *
 read_term (const char *at, const char *end, DwTerm *term)
 {
@@ -258,7 +258,7 @@ dw_terms_of_needle (const char *needle)
       const char *term_end = read_term (at, end, &range.first);
       gsize length = strnlen (range.first.bytes, DW_TERM_SIZE);
 
-      /* The last word may go on in the text. One letter would then nominate nearly every chunk. */
+      /* The last word is a prefix. One letter would make nearly every chunk a candidate. */
       range.last = range.first;
       if (term_end == end)
         memset (range.last.bytes + length, 0xff, DW_TERM_SIZE - length);

@@ -1,8 +1,16 @@
-#include "index/search/dw-verifier.h"
+#include "index/search/dw-verifier-private.h"
 
-#include "index/search/dw-hit.h"
+#include "base/dw-text.h"
+
+#include <string.h>
 
 #define MAX_HITS 3
+
+/* In characters. A narrow list still shows the match, with what little comes before it. */
+#define MAX_BEFORE 28
+#define MAX_MATCH 200
+#define MAX_AFTER 110
+
 
 typedef struct
 {
@@ -11,10 +19,86 @@ typedef struct
   guint n_needles;
 } Choice;
 
-DwVerifier
-dw_verifier_init (DwIndex *index, gint64 row, GCancellable *cancellable)
+static void
+append_line (GString *snippet, const char *from, const char *to)
 {
-  return (DwVerifier){ { index, row },
+  g_autofree char *part = g_strndup (from, (gsize) (to - from));
+  g_autofree char *plain = dw_text_strip_controls (part);
+
+  for (const char *at = plain; *at != '\0'; at++)
+    {
+      if (!g_ascii_isspace (*at))
+        g_string_append_c (snippet, *at);
+      else if (snippet->len > 0 && snippet->str[snippet->len - 1] != ' ')
+        g_string_append_c (snippet, ' ');
+    }
+}
+
+static const char *
+step_on (const char *at, const char *end, guint count)
+{
+  for (; at < end && count > 0; count--)
+    at = g_utf8_next_char (at);
+  return at;
+}
+
+/* The start of the line if that is near, else the start of a word. */
+static const char *
+find_opening (const char *text, const char *match)
+{
+  const char *word = NULL;
+  const char *at = match;
+
+  for (guint count = 0; at > text && at[-1] != '\n'; count++)
+    {
+      if (at[-1] == ' ' && at < match)
+        word = at;
+      if (count == MAX_BEFORE)
+        return word != NULL ? word : at;
+      at = g_utf8_prev_char (at);
+    }
+  return at;
+}
+
+DwHit *
+dw_hit_new (const DwPiece *piece, gsize start, gsize end)
+{
+  const char *limit = piece->text + piece->length;
+  const char *match = piece->text + start;
+  const char *match_end = step_on (match, piece->text + end, MAX_MATCH);
+  const char *opening = find_opening (piece->text, match);
+  const char *closing = step_on (match_end, limit, MAX_AFTER);
+  GString *snippet = g_string_new (opening > piece->text && opening[-1] != '\n' ? "…" : "");
+  DwHit *self = g_new0 (DwHit, 1);
+
+  append_line (snippet, opening, match);
+  self->start = (guint) snippet->len;
+  append_line (snippet, match, match_end);
+  self->end = (guint) snippet->len;
+  append_line (snippet, match_end, closing);
+  if (snippet->len > self->end && snippet->str[snippet->len - 1] == ' ')
+    g_string_truncate (snippet, snippet->len - 1);
+  if (closing < limit)
+    g_string_append (snippet, "…");
+
+  self->event = piece->event;
+  self->kind = piece->kind;
+  self->field = piece->field;
+  self->snippet = g_string_free (snippet, FALSE);
+  return self;
+}
+
+static void
+hit_free (DwHit *self)
+{
+  g_free (self->snippet);
+  g_free (self);
+}
+
+DwVerifier
+dw_verifier_init (DwIndex *index, gint64 reading_id, GCancellable *cancellable)
+{
+  return (DwVerifier){ { index, reading_id },
                        cancellable,
                        g_ptr_array_new_with_free_func ((GDestroyNotify) dw_chunk_free) };
 }
@@ -51,7 +135,7 @@ chunk_has (DwVerifier *self, const DwChunk *chunk, const DwNeedle *needle)
 }
 
 static gboolean
-confirm_in (DwVerifier *self, const DwNeedle *needle, guint32 number)
+verify_chunk (DwVerifier *self, const DwNeedle *needle, guint32 number)
 {
   g_autoptr (DwChunk) chunk = NULL;
 
@@ -59,7 +143,7 @@ confirm_in (DwVerifier *self, const DwNeedle *needle, guint32 number)
     if (((DwChunk *) self->chunks->pdata[i])->number == number)
       return chunk_has (self, self->chunks->pdata[i], needle);
 
-  chunk = dw_chunk_load (self->pager.index, self->pager.row, number);
+  chunk = dw_chunk_load (self->pager.index, self->pager.reading_id, number);
   if (chunk == NULL || !chunk_has (self, chunk, needle))
     return FALSE;
 
@@ -72,7 +156,7 @@ dw_verifier_verify (DwVerifier *self, const DwNeedle *needle, DwCandidateRange *
 {
   for (; range->at != range->end && range->at->tier <= last; range->at++)
     if (!g_cancellable_is_cancelled (self->cancellable) &&
-        confirm_in (self, needle, range->at->number))
+        verify_chunk (self, needle, range->at->number))
       return TRUE;
   return FALSE;
 }
@@ -117,7 +201,7 @@ has_event (GPtrArray *hits, DwEventId event)
 GPtrArray *
 dw_verifier_list_hits (DwVerifier *self, const DwQuery *query)
 {
-  GPtrArray *hits = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_hit_free);
+  GPtrArray *hits = g_ptr_array_new_with_free_func ((GDestroyNotify) hit_free);
   g_autoptr (GArray) choices = g_array_new (FALSE, FALSE, sizeof (Choice));
 
   for (guint i = 0; i < self->chunks->len; i++)

@@ -1,4 +1,4 @@
-#include "index/search/dw-words.h"
+#include "index/search/dw-words-private.h"
 
 #define FINAL_SIGMA 0x3c2
 #define SIGMA 0x3c3

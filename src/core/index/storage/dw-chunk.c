@@ -1,7 +1,7 @@
-#include "index/storage/dw-chunk.h"
+#include "index/storage/dw-chunk-private.h"
 
 #include "base/dw-zstd.h"
-#include "index/search/dw-terms.h"
+#include "index/search/dw-terms-private.h"
 
 #include <string.h>
 
@@ -84,17 +84,17 @@ dw_chunk_builder_finish (DwChunkBuilder *self)
 }
 
 void
-dw_chunk_builder_store (DwChunkBuilder *self, DwIndex *index, DwPostings *postings, gint64 row,
+dw_chunk_builder_store (DwChunkBuilder *self, DwIndex *index, DwPostings *postings, gint64 reading_id,
                         gint64 id)
 {
-  dw_database_run (index, "INSERT INTO chunks VALUES (?, ?, ?, ?)", "llii", id, row, self->number,
+  dw_database_run (index, "INSERT INTO chunks VALUES (?, ?, ?, ?)", "llii", id, reading_id, self->number,
                    self->tier);
   dw_database_run (index, "INSERT INTO texts VALUES (?, ?)", "lb", id, self->compressed);
   if (self->terms != NULL)
     dw_postings_add (postings, id, self->terms);
 }
 
-/* The frame's checksum has vouched for the content. */
+/* zstd has verified the content's checksum, so its lengths can be trusted. */
 static void
 read_directory (DwChunk *self)
 {
@@ -120,11 +120,11 @@ read_directory (DwChunk *self)
 }
 
 DwChunk *
-dw_chunk_load (DwIndex *index, gint64 row, guint32 number)
+dw_chunk_load (DwIndex *index, gint64 reading_id, guint32 number)
 {
   sqlite3_stmt *found = dw_database_query (
-      index, "SELECT text FROM chunks JOIN texts USING (id) WHERE row = ? AND number = ?", "li",
-      row, number);
+      index, "SELECT text FROM chunks JOIN texts USING (id) WHERE reading_id = ? AND number = ?", "li",
+      reading_id, number);
   GBytes *content =
       dw_database_next (index, found) ? dw_database_decompress (index, found, 0) : NULL;
   DwChunk *self;
@@ -150,10 +150,10 @@ dw_chunk_free (DwChunk *self)
 }
 
 void
-dw_chunks_remove (DwIndex *index, gint64 row, guint32 first)
+dw_chunks_remove (DwIndex *index, gint64 reading_id, guint32 first)
 {
   dw_database_run (
-      index, "DELETE FROM texts WHERE id IN (SELECT id FROM chunks WHERE row = ? AND number >= ?)",
-      "li", row, first);
-  dw_database_run (index, "DELETE FROM chunks WHERE row = ? AND number >= ?", "li", row, first);
+      index, "DELETE FROM texts WHERE id IN (SELECT id FROM chunks WHERE reading_id = ? AND number >= ?)",
+      "li", reading_id, first);
+  dw_database_run (index, "DELETE FROM chunks WHERE reading_id = ? AND number >= ?", "li", reading_id, first);
 }

@@ -1,4 +1,4 @@
-#include "index/storage/dw-database.h"
+#include "index/storage/dw-database-private.h"
 
 #include "base/dw-zstd.h"
 

@@ -1,4 +1,4 @@
-#include "index/storage/dw-page.h"
+#include "index/storage/dw-page-private.h"
 
 typedef struct
 {
@@ -58,10 +58,10 @@ unpack_entry (DwUnpacker *packed, Previous *previous)
 }
 
 gboolean
-dw_page_load (DwIndex *index, gint64 row, guint number, GArray *entries)
+dw_page_load (DwIndex *index, gint64 reading_id, guint number, GArray *entries)
 {
   sqlite3_stmt *found = dw_database_query (
-      index, "SELECT events FROM pages WHERE row = ? AND number = ?", "li", row, number);
+      index, "SELECT events FROM pages WHERE reading_id = ? AND number = ?", "li", reading_id, number);
   Previous previous = { 0 };
 
   if (!dw_database_next (index, found))
@@ -95,7 +95,7 @@ dw_pager_get (DwPager *self, DwEventId event)
     {
       self->number = event / DW_PAGE_EVENTS;
       g_array_set_size (self->entries, 0);
-      dw_page_load (self->index, self->row, self->number, self->entries);
+      dw_page_load (self->index, self->reading_id, self->number, self->entries);
     }
   return position < self->entries->len ? &g_array_index (self->entries, DwPageEntry, position)
                                        : NULL;

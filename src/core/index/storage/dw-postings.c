@@ -1,6 +1,6 @@
-#include "index/storage/dw-postings.h"
+#include "index/storage/dw-postings-private.h"
 
-#include "index/storage/dw-term-table.h"
+#include "index/storage/dw-segment-private.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "index/storage/dw-session-table.h"
+#include "index/storage/dw-session-table-private.h"
 
 static char *
 dup_text (sqlite3_stmt *row, int *column)
@@ -75,23 +75,23 @@ dw_session_from_row (sqlite3_stmt *row)
 }
 
 DwSession *
-dw_session_load_row (DwIndex *index, gint64 row)
+dw_session_table_load (DwIndex *index, gint64 reading_id)
 {
-  sqlite3_stmt *found = dw_database_query (index, DW_SESSION_SELECT " WHERE row = ?", "l", row);
+  sqlite3_stmt *found = dw_database_query (index, DW_SESSION_SELECT " WHERE reading_id = ?", "l", reading_id);
 
   return dw_database_next (index, found) ? dw_session_from_row (found) : NULL;
 }
 
 void
-dw_session_store_row (DwIndex *index, gint64 row, const DwUnit *unit, const DwSession *session)
+dw_session_table_store (DwIndex *index, gint64 reading_id, const DwUnit *unit, const DwSession *session)
 {
   g_autoptr (GBytes) tools = dw_session_pack_list ((const char *const *) session->tools);
   g_autoptr (GBytes) files = dw_session_pack_list ((const char *const *) session->edited_files);
 
   dw_database_run (index,
-                   "INSERT OR IGNORE INTO sessions (row, agent, is_listed, is_stand_in, priority,"
+                   "INSERT OR IGNORE INTO sessions (reading_id, agent, is_listed, is_stand_in, priority,"
                    " has_tokens, cost, missing) VALUES (?, ?, 0, ?, ?, 0, ?, ?)",
-                   "lsiidi", row, session->agent, unit->agent->spec->orchestrator,
+                   "lsiidi", reading_id, session->agent, unit->agent->spec->orchestrator,
                    dw_unit_get_main (unit)->layout->priority, DW_COST_UNKNOWN,
                    unit->kept_version != 0);
   dw_database_run (index,
@@ -99,13 +99,13 @@ dw_session_store_row (DwIndex *index, gint64 row, const DwUnit *unit, const DwSe
                    " cwd = ?, project = ?, branch = ?, model = ?, writer_version = ?, machine = ?,"
                    " path = ?, own_orchestrator = ?, started_at = ?, updated_at = ?, prompts = ?,"
                    " n_events = ?, n_errors = ?, n_unreadable = ?, tools = ?, edited_files = ?,"
-                   " resume_key = ? WHERE row = ?",
+                   " resume_key = ? WHERE reading_id = ?",
                    "sssssssssssslliiiibbsl", session->id, session->title, session->parent_id,
                    session->forked_from, session->cwd, session->project, session->branch,
                    session->model, session->writer_version, session->machine, session->path,
                    session->orchestrator, session->started_at, session->updated_at,
                    session->prompts, session->n_events, session->n_errors, session->n_unreadable,
-                   tools, files, session->resume_key, row);
+                   tools, files, session->resume_key, reading_id);
 }
 
 #define LIBRARY_STATE_OF_S                                                                         \
@@ -120,7 +120,7 @@ dw_session_relist (DwIndex *index, const char *id)
   dw_database_run (
       index,
       "UPDATE sessions AS s SET"
-      " is_listed = row = (SELECT row FROM sessions AS o WHERE o.id = s.id AND o.agent = s.agent"
+      " is_listed = reading_id = (SELECT reading_id FROM sessions AS o WHERE o.id = s.id AND o.agent = s.agent"
       "   ORDER BY missing, priority DESC, n_events DESC, updated_at DESC, machine, path LIMIT 1)"
       "  AND NOT (is_stand_in AND EXISTS (SELECT 1 FROM sessions AS o WHERE o.id = s.id"
       "   AND NOT o.is_stand_in)),"
@@ -132,7 +132,7 @@ dw_session_relist (DwIndex *index, const char *id)
       " orchestrator = coalesce ((SELECT min (l.orchestrator) " LABELS_OF_S "), own_orchestrator),"
       " parent_id = coalesce (own_parent_id, (SELECT l.parent_id " LABELS_OF_S
       "   AND l.parent_id != s.id AND s.forked_from IS NULL ORDER BY (SELECT started_at"
-      "   FROM sessions AS p WHERE p.row = l.row), l.parent_id))"
+      "   FROM sessions AS p WHERE p.reading_id = l.reading_id), l.parent_id))"
       " WHERE id = ?",
       "s", id);
 }

@@ -1,18 +1,106 @@
 /* Responses are stored in blocks, with their keys apart so that those can be scanned quickly. */
-#include "index/storage/dw-usage-table.h"
+#include "index/storage/dw-usage-table-private.h"
 
 #include "index/dw-catalog.h"
-#include "index/storage/dw-key-set.h"
 
 #include <string.h>
 
 #define BLOCK_RESPONSES 1024
+#define FIRST_SLOTS 1024
+
+/* More keys than this are deduplicated in several rounds, which bounds the memory. */
+#define KEYS_AT_ONCE 600000
 
 enum
 {
   HAS_COST = 1,
   HAS_NEW_MODEL = 2,
 };
+
+/* A set of well-mixed 64-bit keys other than 0, with a flag for each, in nine bytes a slot. */
+typedef struct
+{
+  guint64 *keys;
+  guint8 *flags;
+  gsize n_slots;
+  gsize n_keys;
+} KeySet;
+
+static void
+key_set_clear (KeySet *self)
+{
+  g_free (self->keys);
+  g_free (self->flags);
+  *self = (KeySet){ 0 };
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (KeySet, key_set_clear)
+
+static gsize
+find_slot (const KeySet *self, guint64 key)
+{
+  gsize slot = (key * 0x9e3779b97f4a7c15 >> 32) & (self->n_slots - 1);
+
+  while (self->keys[slot] != 0 && self->keys[slot] != key)
+    slot = (slot + 1) & (self->n_slots - 1);
+  return slot;
+}
+
+static void
+grow (KeySet *self)
+{
+  g_auto (KeySet) old = *self;
+
+  self->n_slots = MAX (old.n_slots * 2, FIRST_SLOTS);
+  self->keys = g_new0 (guint64, self->n_slots);
+  self->flags = g_new0 (guint8, self->n_slots);
+  for (gsize i = 0; i < old.n_slots; i++)
+    if (old.keys[i] != 0)
+      {
+        gsize slot = find_slot (self, old.keys[i]);
+
+        self->keys[slot] = old.keys[i];
+        self->flags[slot] = old.flags[i];
+      }
+}
+
+static void
+key_set_add (KeySet *self, guint64 key)
+{
+  gsize slot;
+
+  if (self->n_keys * 3 >= self->n_slots * 2)
+    grow (self);
+
+  slot = find_slot (self, key);
+  self->n_keys += self->keys[slot] == 0;
+  self->keys[slot] = key;
+}
+
+/* The key's flag, at first 0; NULL if the key is absent. */
+static guint8 *
+key_set_find (const KeySet *self, guint64 key)
+{
+  gsize slot;
+
+  if (self->n_keys == 0)
+    return NULL;
+
+  slot = find_slot (self, key);
+  return self->keys[slot] != 0 ? &self->flags[slot] : NULL;
+}
+
+/* Steps through a blob of keys. The lowest bit of each says whether it is global. */
+static inline gboolean
+next_key (DwUnpacker *keys, guint64 *key)
+{
+  if (keys->at == NULL || (gsize) (keys->end - keys->at) < sizeof *key)
+    return FALSE;
+
+  memcpy (key, keys->at, sizeof *key);
+  keys->at += sizeof *key;
+  return TRUE;
+}
 
 static guint64
 stored_key (const DwUsage *usage)
@@ -41,7 +129,7 @@ pack_response (GString *packed, const DwUsage *usage, DwUsage *previous)
   previous->model = usage->model;
 }
 
-/* @usage comes as the response before. */
+/* On entry @usage holds the previous response. */
 static void
 unpack_response (DwUnpacker *packed, DwUsage *usage)
 {
@@ -69,7 +157,7 @@ unpack_response (DwUnpacker *packed, DwUsage *usage)
 }
 
 static void
-store_block (DwIndex *index, gint64 row, int number, const DwUsage *usage, guint count)
+store_block (DwIndex *index, gint64 reading_id, int number, const DwUsage *usage, guint count)
 {
   guint64 *keys = g_new (guint64, count);
   g_autoptr (GBytes) key_bytes = g_bytes_new_take (keys, count * sizeof *keys);
@@ -86,7 +174,7 @@ store_block (DwIndex *index, gint64 row, int number, const DwUsage *usage, guint
     }
 
   responses = g_string_free_to_bytes (packed);
-  dw_database_run (index, "REPLACE INTO usage VALUES (?, ?, ?, ?, ?)", "liibb", row, number,
+  dw_database_run (index, "REPLACE INTO usage VALUES (?, ?, ?, ?, ?)", "liibb", reading_id, number,
                    !has_global, key_bytes, responses);
 }
 
@@ -99,7 +187,7 @@ unpack_block (sqlite3_stmt *block)
   DwUnpacker responses = dw_database_unpack (block, 1);
   DwUsage usage = { 0 };
 
-  for (guint64 key; dw_usage_table_next_key (&keys, &key);)
+  for (guint64 key; next_key (&keys, &key);)
     {
       unpack_response (&responses, &usage);
       usage.key = key >> 1;
@@ -110,10 +198,10 @@ unpack_block (sqlite3_stmt *block)
 }
 
 static GArray *
-load_block (DwIndex *index, gint64 row, int number)
+load_block (DwIndex *index, gint64 reading_id, int number)
 {
   sqlite3_stmt *block = dw_database_query (
-      index, "SELECT keys, responses FROM usage WHERE row = ? AND number = ?", "li", row, number);
+      index, "SELECT keys, responses FROM usage WHERE reading_id = ? AND number = ?", "li", reading_id, number);
   GArray *usage = dw_database_next (index, block) ? unpack_block (block)
                                                   : g_array_new (FALSE, FALSE, sizeof (DwUsage));
 
@@ -123,10 +211,10 @@ load_block (DwIndex *index, gint64 row, int number)
 
 /* The numbers of the blocks that hold any of @wanted, and the last number. */
 static int
-find_blocks (DwIndex *index, gint64 row, const DwKeySet *wanted, GArray *numbers)
+find_blocks (DwIndex *index, gint64 reading_id, const KeySet *wanted, GArray *numbers)
 {
   sqlite3_stmt *blocks = dw_database_query (
-      index, "SELECT keys, number FROM usage WHERE row = ? ORDER BY number", "l", row);
+      index, "SELECT keys, number FROM usage WHERE reading_id = ? ORDER BY number", "l", reading_id);
   int number = 0;
 
   while (dw_database_next (index, blocks))
@@ -135,8 +223,8 @@ find_blocks (DwIndex *index, gint64 row, const DwKeySet *wanted, GArray *numbers
       gboolean is_wanted = FALSE;
 
       number = sqlite3_column_int (blocks, 1);
-      for (guint64 key; !is_wanted && dw_usage_table_next_key (&keys, &key);)
-        is_wanted = dw_key_set_find (wanted, key) != NULL;
+      for (guint64 key; !is_wanted && next_key (&keys, &key);)
+        is_wanted = key_set_find (wanted, key) != NULL;
       if (is_wanted)
         g_array_append_val (numbers, number);
     }
@@ -145,12 +233,12 @@ find_blocks (DwIndex *index, gint64 row, const DwKeySet *wanted, GArray *numbers
 
 /* As within one pass, the record with more output counts, or the later if they tie. */
 static void
-merge_into_block (GArray *block, GArray *usage, DwKeySet *merged, DwSession *totals)
+merge_into_block (GArray *block, GArray *usage, KeySet *merged, DwSession *totals)
 {
   for (guint i = 0; i < block->len; i++)
     {
       DwUsage *earlier = &g_array_index (block, DwUsage, i);
-      guint8 *is_merged = dw_key_set_find (merged, stored_key (earlier));
+      guint8 *is_merged = key_set_find (merged, stored_key (earlier));
 
       for (guint j = 0; is_merged != NULL && j < usage->len; j++)
         {
@@ -169,34 +257,34 @@ merge_into_block (GArray *block, GArray *usage, DwKeySet *merged, DwSession *tot
 }
 
 void
-dw_usage_table_add (DwIndex *index, gint64 row, GArray *usage, DwSession *totals)
+dw_usage_table_add (DwIndex *index, gint64 reading_id, GArray *usage, DwSession *totals)
 {
   g_autoptr (GArray) numbers = g_array_new (FALSE, FALSE, sizeof (int));
   g_autoptr (GArray) tail = NULL;
-  g_auto (DwKeySet) merged = { 0 };
+  g_auto (KeySet) merged = { 0 };
   int last;
 
   if (usage->len == 0)
     return;
 
   for (guint i = 0; i < usage->len; i++)
-    dw_key_set_add (&merged, stored_key (&g_array_index (usage, DwUsage, i)));
+    key_set_add (&merged, stored_key (&g_array_index (usage, DwUsage, i)));
 
-  last = find_blocks (index, row, &merged, numbers);
+  last = find_blocks (index, reading_id, &merged, numbers);
   for (guint i = 0; i < numbers->len; i++)
     {
       int number = g_array_index (numbers, int, i);
-      g_autoptr (GArray) block = load_block (index, row, number);
+      g_autoptr (GArray) block = load_block (index, reading_id, number);
 
       merge_into_block (block, usage, &merged, totals);
-      store_block (index, row, number, (DwUsage *) (gpointer) block->data, block->len);
+      store_block (index, reading_id, number, (DwUsage *) (gpointer) block->data, block->len);
     }
 
-  tail = load_block (index, row, last);
+  tail = load_block (index, reading_id, last);
   for (guint i = 0; i < usage->len; i++)
     {
       const DwUsage *response = &g_array_index (usage, DwUsage, i);
-      const guint8 *is_merged = dw_key_set_find (&merged, stored_key (response));
+      const guint8 *is_merged = key_set_find (&merged, stored_key (response));
 
       if (is_merged != NULL && *is_merged)
         continue;
@@ -205,46 +293,46 @@ dw_usage_table_add (DwIndex *index, gint64 row, GArray *usage, DwSession *totals
     }
 
   for (guint first = 0; first < tail->len; first += BLOCK_RESPONSES)
-    store_block (index, row, last++, &g_array_index (tail, DwUsage, first),
+    store_block (index, reading_id, last++, &g_array_index (tail, DwUsage, first),
                  MIN (tail->len - first, BLOCK_RESPONSES));
 }
 
 void
-dw_usage_table_foreach (DwIndex *index, gint64 row, DwUsageFunc func, gpointer data)
+dw_usage_table_foreach (DwIndex *index, gint64 reading_id, DwUsageFunc func, gpointer data)
 {
   sqlite3_stmt *rows =
-      dw_database_query (index, "SELECT keys FROM duplicate_usage WHERE row = ?", "l", row);
-  g_auto (DwKeySet) duplicate_usage = { 0 };
+      dw_database_query (index, "SELECT keys FROM duplicate_usage WHERE reading_id = ?", "l", reading_id);
+  g_auto (KeySet) duplicates = { 0 };
 
   while (dw_database_next (index, rows))
     {
       DwUnpacker keys = dw_database_unpack (rows, 0);
 
-      for (guint64 key; dw_usage_table_next_key (&keys, &key);)
-        dw_key_set_add (&duplicate_usage, key);
+      for (guint64 key; next_key (&keys, &key);)
+        key_set_add (&duplicates, key);
     }
 
   rows = dw_database_query (
-      index, "SELECT keys, responses FROM usage WHERE row = ? ORDER BY number", "l", row);
+      index, "SELECT keys, responses FROM usage WHERE reading_id = ? ORDER BY number", "l", reading_id);
   while (dw_database_next (index, rows))
     {
       g_autoptr (GArray) block = unpack_block (rows);
 
       for (guint i = 0; i < block->len; i++)
-        if (dw_key_set_find (&duplicate_usage, stored_key (&g_array_index (block, DwUsage, i))) ==
+        if (key_set_find (&duplicates, stored_key (&g_array_index (block, DwUsage, i))) ==
             NULL)
-          func (row, &g_array_index (block, DwUsage, i), data);
+          func (reading_id, &g_array_index (block, DwUsage, i), data);
     }
 }
 
 void
-dw_usage_table_store_totals (DwIndex *index, gint64 row, const DwSession *totals)
+dw_usage_table_store_totals (DwIndex *index, gint64 reading_id, const DwSession *totals)
 {
   dw_database_run (index,
                    "UPDATE sessions SET has_tokens = max (has_tokens, ?), input = ?, output = ?,"
-                   " cache_read = ?, cache_write = ?, cost = ? WHERE row = ?",
+                   " cache_read = ?, cache_write = ?, cost = ? WHERE reading_id = ?",
                    "illlldl", totals->has_tokens, totals->tokens.input, totals->tokens.output,
-                   totals->tokens.cache_read, totals->tokens.cache_write, totals->cost, row);
+                   totals->tokens.cache_read, totals->tokens.cache_write, totals->cost, reading_id);
 }
 
 gboolean
@@ -253,8 +341,156 @@ dw_index_foreach_usage (DwIndex *self, DwUsageFunc func, gpointer data, GError *
   sqlite3_stmt *rows;
 
   dw_database_begin (self);
-  rows = dw_database_query (self, "SELECT row FROM sessions WHERE is_listed", "");
+  rows = dw_database_query (self, "SELECT reading_id FROM sessions WHERE is_listed", "");
   while (dw_database_next (self, rows))
     dw_usage_table_foreach (self, sqlite3_column_int64 (rows, 0), func, data);
   return dw_database_end (self, error);
+}
+
+/* Deduplication. Only a key that is new, or is already a duplicate somewhere, can change its owner.
+ * Those are collected, and then compared with each session's keys, in order of precedence. */
+typedef struct
+{
+  DwIndex *index;
+  GArray *readings;                /* Listed, in the order of precedence. */
+  GHashTable *duplicates; /* By reading id, a GArray of keys. */
+  guint n_rounds;
+} Deduplication;
+
+static const char undecided_keys[] =
+    "SELECT keys FROM usage WHERE NOT is_deduplicated UNION ALL SELECT keys FROM duplicate_usage";
+
+static void
+add_duplicate (Deduplication *self, gint64 *reading_id, guint64 key)
+{
+  GArray *keys = g_hash_table_lookup (self->duplicates, reading_id);
+
+  if (keys == NULL)
+    {
+      keys = g_array_new (FALSE, FALSE, sizeof key);
+      g_hash_table_insert (self->duplicates, reading_id, keys);
+    }
+  g_array_append_val (keys, key);
+}
+
+static void
+claim_keys (Deduplication *self, gint64 *reading_id, KeySet *undecided)
+{
+  sqlite3_stmt *blocks =
+      dw_database_query (self->index, "SELECT keys FROM usage WHERE reading_id = ?", "l", *reading_id);
+
+  while (dw_database_next (self->index, blocks))
+    {
+      DwUnpacker keys = dw_database_unpack (blocks, 0);
+
+      for (guint64 key; next_key (&keys, &key);)
+        {
+          guint8 *is_claimed = key_set_find (undecided, key);
+
+          if (is_claimed != NULL && *is_claimed)
+            add_duplicate (self, reading_id, key);
+          else if (is_claimed != NULL)
+            *is_claimed = TRUE;
+        }
+    }
+}
+
+static void
+run_round (Deduplication *self, guint round)
+{
+  sqlite3_stmt *blocks = dw_database_query (self->index, undecided_keys, "");
+  g_auto (KeySet) undecided = { 0 };
+
+  while (dw_database_next (self->index, blocks))
+    {
+      DwUnpacker keys = dw_database_unpack (blocks, 0);
+
+      for (guint64 key; next_key (&keys, &key);)
+        if ((key & 1) != 0 && (key >> 1) % self->n_rounds == round)
+          key_set_add (&undecided, key);
+    }
+
+  for (guint i = 0; i < self->readings->len; i++)
+    claim_keys (self, &g_array_index (self->readings, gint64, i), &undecided);
+}
+
+static void
+count_cb (gint64 reading_id, const DwUsage *usage, gpointer totals)
+{
+  dw_session_count_usage (totals, usage, 1);
+}
+
+static void
+store_duplicates (DwIndex *index, gint64 reading_id, GArray *keys)
+{
+  g_autoptr (DwSession) totals = dw_session_new (NULL);
+  g_autoptr (GBytes) blob =
+      keys != NULL ? g_bytes_new_static (keys->data, keys->len * sizeof (guint64)) : NULL;
+
+  if (dw_database_get_number (index,
+                              "SELECT keys = ?2 AND NOT EXISTS (SELECT 1 FROM usage WHERE reading_id = ?1"
+                              " AND NOT is_deduplicated) FROM duplicate_usage WHERE reading_id = ?1",
+                              "lb", reading_id, blob))
+    return;
+
+  dw_database_run (index, "DELETE FROM duplicate_usage WHERE reading_id = ?", "l", reading_id);
+  if (blob != NULL)
+    dw_database_run (index, "INSERT INTO duplicate_usage VALUES (?, ?)", "lb", reading_id, blob);
+
+  dw_usage_table_foreach (index, reading_id, count_cb, totals);
+  dw_usage_table_store_totals (index, reading_id, totals);
+}
+
+static GArray *
+list_readings (DwIndex *index, const char *sql)
+{
+  GArray *readings = g_array_new (FALSE, FALSE, sizeof (gint64));
+  sqlite3_stmt *found = dw_database_query (index, sql, "");
+
+  while (dw_database_next (index, found))
+    g_array_append_val (readings, (gint64){ sqlite3_column_int64 (found, 0) });
+  return readings;
+}
+
+static void
+store_outcome (Deduplication *self)
+{
+  g_autoptr (GArray) earlier = list_readings (self->index, "SELECT reading_id FROM duplicate_usage");
+  GHashTableIter iter;
+  gpointer reading_id;
+  gpointer keys;
+
+  for (guint i = 0; i < earlier->len; i++)
+    if (!g_hash_table_contains (self->duplicates, &g_array_index (earlier, gint64, i)))
+      store_duplicates (self->index, g_array_index (earlier, gint64, i), NULL);
+
+  g_hash_table_iter_init (&iter, self->duplicates);
+  while (g_hash_table_iter_next (&iter, &reading_id, &keys))
+    store_duplicates (self->index, *(gint64 *) reading_id, keys);
+
+  dw_database_run (self->index, "UPDATE usage SET is_deduplicated = 1 WHERE NOT is_deduplicated", "");
+}
+
+void
+dw_usage_table_deduplicate (DwIndex *index)
+{
+  g_autofree char *sql = g_strdup_printf ("SELECT sum (length (keys)) / 8 FROM (%s)", undecided_keys);
+  gint64 n_keys = dw_database_get_number (index, sql, "");
+  g_autoptr (GArray) readings = NULL;
+  g_autoptr (GHashTable) duplicates = NULL;
+  Deduplication self;
+
+  if (n_keys == 0)
+    return;
+
+  /* A copy begins when its original does, and ends later. */
+  readings = list_readings (index, "SELECT reading_id FROM sessions NOT INDEXED WHERE is_listed"
+                           " ORDER BY own_parent_id IS NOT NULL, started_at, forked_from IS NOT"
+                           " NULL, updated_at, agent, id");
+  duplicates =
+      g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, (GDestroyNotify) g_array_unref);
+  self = (Deduplication){ index, readings, duplicates, (guint) (n_keys / KEYS_AT_ONCE) + 1 };
+  for (guint round = 0; round < self.n_rounds; round++)
+    run_round (&self, round);
+  store_outcome (&self);
 }

@@ -1,7 +1,7 @@
 /* Worker threads that run jobs, and hand what they yield to one other thread. */
 #pragma once
 
-#include "index/refresh/dw-read-job.h"
+#include "index/refresh/dw-read-job-private.h"
 
 G_BEGIN_DECLS
 
@@ -16,7 +16,7 @@ typedef struct
 
 DwWorkerPool *dw_worker_pool_new (const DwContext *context, guint n_workers);
 
-/* Only once every job's last delivery has been taken. */
+/* Only once every job's last output has been taken. */
 void dw_worker_pool_free (DwWorkerPool *self);
 
 void dw_worker_pool_add (DwWorkerPool *self, DwReadJob *job);
@@ -24,7 +24,7 @@ void dw_worker_pool_add (DwWorkerPool *self, DwReadJob *job);
 /* Makes every job end soon, with an error. Any thread may call it. */
 void dw_worker_pool_cancel (DwWorkerPool *self);
 
-/* NULL if nothing came in time. Workers wait while too much lies here. */
+/* NULL if nothing came in time. Workers wait while too much output is queued. */
 DwJobOutput *dw_worker_pool_take (DwWorkerPool *self, gint64 timeout_us);
 void dw_job_output_free (DwJobOutput *self);
 

@@ -2,9 +2,9 @@
  * read in place of sources that are gone. The library is the truth, and the index follows. */
 #pragma once
 
-#include "index/refresh/dw-index-writer.h"
-#include "index/refresh/dw-scan.h"
-#include "index/storage/dw-database.h"
+#include "index/refresh/dw-index-writer-private.h"
+#include "index/refresh/dw-scan-private.h"
+#include "index/storage/dw-database-private.h"
 
 G_BEGIN_DECLS
 
@@ -18,7 +18,7 @@ void dw_library_sync_free (DwLibrarySync *self);
 void dw_library_sync_update_sessions (DwLibrarySync *self, DwIndex *index);
 
 /* Removes the readings of copies that are no longer needed, and adds to @scan, if that is not NULL,
- * a job for each copy whose session is in no store. Gives the number removed. */
+ * a job for each copy whose session is in no store. Returns the number removed. */
 guint dw_library_sync_plan (DwLibrarySync *self, DwIndex *index, DwIndexWriter *writer,
                             DwScan *scan);
 

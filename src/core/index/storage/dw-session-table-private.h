@@ -1,7 +1,7 @@
 /* A DwSession as a row of the "sessions" table, and which of those rows are listed. */
 #pragma once
 
-#include "index/storage/dw-database.h"
+#include "index/storage/dw-database-private.h"
 #include "pass/dw-pass.h"
 
 G_BEGIN_DECLS
@@ -9,9 +9,9 @@ G_BEGIN_DECLS
 /* The user's name for a session comes first, then what a file of labels calls it. */
 #define DW_SESSION_TITLE "coalesce (name, label, title)"
 
-/* Gives rows for dw_session_from_row(). The table is "s". */
+/* Returns rows for dw_session_from_row(). The table is "s". */
 #define DW_SESSION_SELECT                                                                          \
-  "SELECT row, agent, id, " DW_SESSION_TITLE ", cwd, project, branch, model, writer_version,"      \
+  "SELECT reading_id, agent, id, " DW_SESSION_TITLE ", cwd, project, branch, model, writer_version,"      \
   " machine, path, parent_id, forked_from, orchestrator, resume_key,"                              \
   " started_at, updated_at, has_tokens,"                                                           \
   " input, output, cache_read, cache_write, cost, prompts, n_events, n_errors, n_unreadable,"      \
@@ -21,13 +21,13 @@ G_BEGIN_DECLS
 DwSession *dw_session_from_row (sqlite3_stmt *row);
 
 /* NULL if there is none. */
-DwSession *dw_session_load_row (DwIndex *index, gint64 row);
+DwSession *dw_session_table_load (DwIndex *index, gint64 reading_id);
 
 /* Adds the session, or brings up to date all but its usage and what the user gave it. */
-void dw_session_store_row (DwIndex *index, gint64 row, const DwUnit *unit,
+void dw_session_table_store (DwIndex *index, gint64 reading_id, const DwUnit *unit,
                            const DwSession *session);
 
-/* Lists the best of the rows that have this id, and applies its labels and its shelf entry. */
+/* Lists the best of the rows that have this id, and applies its labels and its library state. */
 void dw_session_relist (DwIndex *index, const char *id);
 
 /* The form of the columns "tags", "tools" and "edited_files". NULL for none. */

@@ -1,8 +1,8 @@
-/* Holds what is on disk against what is in the index, and says what to read and what to remove. */
+/* Compares the stores with the index, and says what to read and what to remove. */
 #pragma once
 
 #include "agents/dw-discovery.h"
-#include "index/refresh/dw-read-job.h"
+#include "index/refresh/dw-read-job-private.h"
 
 G_BEGIN_DECLS
 
@@ -29,7 +29,7 @@ void dw_scan_homes (DwScan *self);
 /* Looks in the folders that the indexed sessions worked in, for the agents that write there. */
 void dw_scan_projects (DwScan *self);
 
-/* The rows of the units that the latest of those two scans should have met, and did not. */
+/* The reading ids of the units that the latest of those two scans no longer found. */
 GArray *dw_scan_take_vanished (DwScan *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwScan, dw_scan_free)

@@ -1,4 +1,4 @@
-/* The terms by which a chunk is nominated: the first bytes from the start of each word and of each
+/* The terms that make a chunk a candidate: the first bytes from the start of each word and of each
  * part of one, folded, and the pairs of characters in scripts that have no spaces. */
 #pragma once
 

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "agents/dw-context.h"
-#include "index/storage/dw-page.h"
+#include "index/storage/dw-page-private.h"
 #include "pass/dw-pass.h"
 
 G_BEGIN_DECLS
 
-/* What the index holds of a reading that can go on. */
+/* What the index holds of a reading that can be resumed. */
 typedef struct
 {
   GBytes *checkpoint;
@@ -20,13 +20,13 @@ typedef struct
 typedef struct
 {
   DwUnit *unit;    /* NULL once the job is done. */
-  gint64 identity; /* Tells the unit from all others, whatever it holds. */
+  gint64 identity; /* Identifies the unit, whatever it holds. */
   gint64 container;
   gint64 stamp;
   gboolean from_project;
-  gint64 old_row;         /* What the job replaces or adds to, else 0. */
-  gint64 row;             /* The same as that when going on. */
-  DwResumeState *earlier; /* NULL when reading from the start. */
+  gint64 old_reading_id;         /* What the job replaces or adds to, else 0. */
+  gint64 reading_id;             /* The same as that when resuming. */
+  DwResumeState *resume; /* NULL when reading from the start. */
   gboolean has_stored_chunks;
 
   /* The outcome: an error, or the rest. Blobs are as they are stored. */
@@ -35,7 +35,7 @@ typedef struct
   GBytes *outline;
   GBytes *fingerprint;
   GBytes *checkpoint;
-  GPtrArray *pages;    /* GBytes, from the earlier reading's first page on. */
+  GPtrArray *pages;    /* GBytes, from DwResumeState.first_page on. */
   GPtrArray *children; /* The ids of the subagents that its calls name. */
   guint32 n_chunks;
 } DwReadJob;
@@ -43,17 +43,17 @@ typedef struct
 DwReadJob *dw_read_job_new (DwUnit *unit);
 void dw_read_job_free (DwReadJob *self);
 
-/* Frees all but what says which unit it is. */
+/* Frees the outcome and the resume state. */
 void dw_read_job_clear (DwReadJob *self);
 
-/* Gets each finished chunk, to keep. */
+/* Takes ownership of each finished chunk. */
 typedef void (*DwChunkFunc) (DwChunkBuilder *builder, gpointer data);
 
 /* Touches no database. */
 void dw_read_job_run (DwReadJob *self, const DwContext *context, DwChunkFunc func, gpointer data,
                       GCancellable *cancellable);
 
-/* Gives a container whose sessions cannot be listed the outcome that says so. */
+/* Records that a container's sessions cannot be listed. */
 void dw_read_job_fail_source (DwReadJob *self, const GError *cause);
 
 G_END_DECLS

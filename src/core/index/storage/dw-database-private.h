@@ -27,7 +27,7 @@ struct DwIndex
 void dw_database_begin (DwIndex *self);
 gboolean dw_database_end (DwIndex *self, GError **error);
 
-/* Makes the changes so far visible, raises the revision if there were any, and goes on. */
+/* Makes the changes so far visible, raises the revision if there were any, and begins anew. */
 void dw_database_commit (DwIndex *self);
 
 /* A statement that the index owns, bound as by dw_sqlite_bind(). */

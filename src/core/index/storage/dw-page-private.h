@@ -1,7 +1,7 @@
 /* A page says where each of a run of events lies: in its source, and in the chunks. */
 #pragma once
 
-#include "index/storage/dw-chunk.h"
+#include "index/storage/dw-chunk-private.h"
 
 G_BEGIN_DECLS
 
@@ -24,13 +24,13 @@ typedef struct
 GBytes *dw_page_pack (const DwPageEntry *entries, guint n_entries);
 
 /* Appends a page's DwPageEntry to @entries. FALSE if there is no such page. */
-gboolean dw_page_load (DwIndex *index, gint64 row, guint number, GArray *entries);
+gboolean dw_page_load (DwIndex *index, gint64 reading_id, guint number, GArray *entries);
 
-/* Looks up events of one session, and remembers the last page. */
+/* Looks up events of one session, and caches the last page. */
 typedef struct
 {
   DwIndex *index;
-  gint64 row;
+  gint64 reading_id;
   guint number;
   GArray *entries;
 } DwPager;

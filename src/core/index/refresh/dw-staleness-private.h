@@ -1,4 +1,4 @@
-/* What the index remembers of a unit, to know it again and to tell when it has changed. */
+/* What the index remembers of a unit, to recognise it and to tell when it has changed. */
 #pragma once
 
 #include "base/dw-pack.h"

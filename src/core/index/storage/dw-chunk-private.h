@@ -1,7 +1,7 @@
 /* A chunk holds some 64 KB of one session's text, as whole fields of events. */
 #pragma once
 
-#include "index/storage/dw-postings.h"
+#include "index/storage/dw-postings-private.h"
 #include "model/dw-event.h"
 
 G_BEGIN_DECLS
@@ -48,7 +48,7 @@ gboolean dw_chunk_builder_has_room (const DwChunkBuilder *self, gsize length);
 
 /* Compresses the text and lists its terms. */
 void dw_chunk_builder_finish (DwChunkBuilder *self);
-void dw_chunk_builder_store (DwChunkBuilder *self, DwIndex *index, DwPostings *postings, gint64 row,
+void dw_chunk_builder_store (DwChunkBuilder *self, DwIndex *index, DwPostings *postings, gint64 reading_id,
                              gint64 id);
 
 typedef struct
@@ -59,11 +59,11 @@ typedef struct
 } DwChunk;
 
 /* NULL if there is no such chunk. */
-DwChunk *dw_chunk_load (DwIndex *index, gint64 row, guint32 number);
+DwChunk *dw_chunk_load (DwIndex *index, gint64 reading_id, guint32 number);
 void dw_chunk_free (DwChunk *self);
 
-/* Removes the chunks of @row from @first on. */
-void dw_chunks_remove (DwIndex *index, gint64 row, guint32 first);
+/* Removes the chunks of @reading_id from @first on. */
+void dw_chunks_remove (DwIndex *index, gint64 reading_id, guint32 first);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwChunk, dw_chunk_free)
 

@@ -1,11 +1,11 @@
 /* All changes to the index's sessions. Whoever uses a writer holds the index's lock.
  *
- * A reading's chunks are stored as they come, and are garbage until the rest of it is; that and the
- * removal of the reading before happen in one transaction. So a kill leaves nothing half visible.
+ * A reading's chunks are stored as they come, and no query sees them yet. One transaction then
+ * stores the rest and removes the previous reading, so a kill leaves nothing half visible.
  */
 #pragma once
 
-#include "index/refresh/dw-read-job.h"
+#include "index/refresh/dw-read-job-private.h"
 
 G_BEGIN_DECLS
 
@@ -14,11 +14,11 @@ typedef struct DwIndexWriter DwIndexWriter;
 /* Begins work on the database, and clears away what an earlier writer left unfinished. */
 DwIndexWriter *dw_index_writer_new (DwIndex *index);
 
-/* Settles, commits and frees. */
+/* Deduplicates usage, sweeps garbage, commits and frees. */
 gboolean dw_index_writer_finish (DwIndexWriter *self, GError **error);
 void dw_index_writer_commit (DwIndexWriter *self);
 
-/* Gives @job its row, and if @may_resume, what it needs to go on from the old one. */
+/* Assigns @job its reading id. With @may_resume, loads the old reading's checkpoint if it can. */
 void dw_index_writer_prepare (DwIndexWriter *self, DwReadJob *job, gboolean may_resume);
 void dw_index_writer_add_chunk (DwIndexWriter *self, DwReadJob *job, DwChunkBuilder *builder);
 
@@ -27,7 +27,7 @@ void dw_index_writer_store (DwIndexWriter *self, DwReadJob *job);
 
 /* Drops the chunks of a job that failed. */
 void dw_index_writer_abandon (DwIndexWriter *self, DwReadJob *job);
-void dw_index_writer_remove (DwIndexWriter *self, gint64 row);
+void dw_index_writer_remove (DwIndexWriter *self, gint64 reading_id);
 
 /* Replaces the messages about folders that could not be listed. */
 void dw_index_writer_set_folder_problems (DwIndexWriter *self, GPtrArray *messages);
