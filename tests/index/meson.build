@@ -2,7 +2,9 @@ test_sources += files(
   'test-databases.c',
   'test-filter.c',
   'test-index-faults.c',
+  'test-index-versions.c',
   'test-index.c',
+  'test-library-sync.c',
   'test-search.c',
   'test-watcher.c',
 )

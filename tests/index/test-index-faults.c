@@ -78,6 +78,16 @@ faulty_write (int fd, const void *data, size_t size)
   return faulty_pwrite (fd, data, size, lseek (fd, 0, SEEK_CUR));
 }
 
+/* In place of GLib's, for the code under test. A refresh commits when enough time has passed, so
+ * with a second passing at each look it commits after every step, and more commits are tried. */
+gint64
+g_get_monotonic_time (void)
+{
+  static int seconds;
+
+  return (gint64) g_atomic_int_add (&seconds, 1) * G_USEC_PER_SEC;
+}
+
 static void
 install_faults (void)
 {
@@ -126,11 +136,11 @@ dump_refreshed (DwContext *context)
 }
 
 static void
-refresh_eagerly (DwContext *context, GError **error)
+open_and_refresh (DwContext *context, GError **error)
 {
   g_autoptr (DwIndex) index = dw_index_open (context, error);
   g_autoptr (DwRefresh) refresh =
-      index != NULL ? dw_index_refresh (index, &(DwRefreshOptions){ .is_eager = TRUE }, NULL, error)
+      index != NULL ? dw_index_refresh (index, NULL, NULL, error)
                     : NULL;
 }
 
@@ -156,7 +166,7 @@ test_interrupted (gconstpointer is_kill)
       put_back (&before);
       countdown = step;
       kill_into = is_kill != NULL ? &killed : NULL;
-      refresh_eagerly (context, &error);
+      open_and_refresh (context, &error);
       was_hit = countdown <= 0;
       countdown = -1;
       if (!was_hit)
@@ -292,7 +302,7 @@ test_cancelled (void)
 {
   g_autoptr (DwContext) context = dw_test_new_context ();
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  DwRefreshOptions options = { .progress = cancel_cb, .data = cancellable, .is_eager = TRUE };
+  DwRefreshOptions options = { .progress = cancel_cb, .data = cancellable };
   g_auto (Snapshot) unused = { 0 };
   g_autoptr (DwIndex) index = NULL;
   g_autoptr (GError) error = NULL;
@@ -322,9 +332,9 @@ test_opens_during_first_refresh (void)
   dw_test_write (".cache/driftwood/index.damaged", "");
   thread = g_thread_new ("reader", open_thread, dw_index_get_context (writer));
   g_usleep (50 * G_TIME_SPAN_MILLISECOND);
-  g_assert_true (dw_index_reset (writer, NULL));
+  g_assert_true (dw_index_prepare (writer, NULL, NULL));
   reader = g_thread_join (thread);
-  g_assert_true (reader != NULL && dw_index_is_usable (reader));
+  g_assert_true (reader != NULL && dw_index_get_revision (reader) > 0);
 }
 
 int
@@ -335,7 +345,7 @@ main (int argc, char **argv)
   dw_test_add_data ("/index-faults/killed", "kill", test_interrupted);
   dw_test_add_data ("/index-faults/disk-full", NULL, test_interrupted);
   dw_test_add ("/index-faults/damaged-pages", test_damaged_pages);
-  dw_test_add_data ("/index-faults/other-version", "UPDATE state SET digest = 'x'", test_spoiled);
+  dw_test_add_data ("/index-faults/no-version", "PRAGMA user_version = 0", test_spoiled);
   dw_test_add_data ("/index-faults/lost-table", "DROP TABLE pages", test_spoiled);
   dw_test_add_data ("/index-faults/bad-text", "UPDATE texts SET text = substr (text, 2)",
                     test_spoiled);

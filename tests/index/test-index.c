@@ -344,6 +344,40 @@ test_projects (void)
 }
 
 static void
+assert_project_becomes (DwIndex *index, const char *project)
+{
+  g_autoptr (DwSession) session = NULL;
+
+  g_assert_cmpuint (dw_test_refresh (index), ==, 0);
+  session = get (index, "one");
+  g_assert_cmpstr (session->project, ==, dw_test_path (project));
+  dw_test_assert_equals_rebuilt (index);
+}
+
+static void
+test_projects_follow_the_disk (void)
+{
+  DwTestLog log = dw_test_log_init ("one", 1);
+  g_autoptr (DwIndex) index = NULL;
+
+  log.cwd = dw_test_path ("app/sub");
+  dw_test_log_prompt (&log, "hello");
+  index = dw_test_new_index ();
+  assert_project_becomes (index, "app/sub");
+
+  dw_test_write ("app/.git/HEAD", "");
+  assert_project_becomes (index, "app");
+  dw_test_write ("app/sub/.git", "gitdir: ../../main/.git/worktrees/sub\n");
+  assert_project_becomes (index, "main");
+  dw_files_remove_tree (dw_test_path ("app"), NULL);
+  assert_project_becomes (index, "app/sub");
+
+  g_remove (dw_test_path (log.path));
+  dw_test_refresh (index);
+  g_assert_cmpint (dw_database_get_number (index, "SELECT count (*) FROM projects", ""), ==, 0);
+}
+
+static void
 test_resolve (void)
 {
   static const char *const cases[][2] = {
@@ -468,6 +502,7 @@ main (int argc, char **argv)
   dw_test_add ("/index/repeated-responses", test_repeated_responses);
   dw_test_add ("/index/other-homes", test_other_homes);
   dw_test_add ("/index/projects", test_projects);
+  dw_test_add ("/index/projects-follow-the-disk", test_projects_follow_the_disk);
   dw_test_add ("/index/resolve", test_resolve);
   dw_test_add ("/index/odd-files", test_odd_files);
   dw_test_add ("/index/raw-record", test_raw_record);

@@ -408,11 +408,16 @@ hash_json (const DwJson *json, guint64 hash)
 guint64
 dw_agent_spec_hash_rules (const DwAgentSpec *self)
 {
+  static const char *const used_later[] = { "read", "open", "skipped", "migrated", "counts", NULL };
   const Storage *storage = (const Storage *) self;
+  guint64 hash = 0;
 
   g_return_val_if_fail (self != NULL, 0);
 
-  return hash_json (dw_json_member (storage->json, "layouts"), hash_json (self->fingerprint, 0));
+  DW_JSON_FOREACH (rule, self->fingerprint)
+    if (!g_strv_contains (used_later, rule->key))
+      hash = hash_json (rule, hash);
+  return hash_json (dw_json_member (storage->json, "layouts"), hash);
 }
 
 const char *

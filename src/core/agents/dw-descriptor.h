@@ -260,7 +260,8 @@ typedef struct
 DwAgentSpec *dw_agent_spec_new (DwJson *descriptor);
 void dw_agent_spec_free (DwAgentSpec *self);
 
-/* Changes whenever the layouts or the fingerprint rules do. */
+/* Changes with the layouts and with the rules for taking a fingerprint, but not with those that
+ * only judge one. */
 guint64 dw_agent_spec_hash_rules (const DwAgentSpec *self);
 
 /* The descriptor's word for it. */

@@ -15,7 +15,7 @@ collect_sessions (DwIndex *self, sqlite3_stmt *rows)
   GPtrArray *sessions = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_session_unref);
 
   while (dw_database_next (self, rows))
-    g_ptr_array_add (sessions, dw_session_from_row (rows));
+    g_ptr_array_add (sessions, dw_session_from_row (self, rows));
   return sessions;
 }
 

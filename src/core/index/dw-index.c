@@ -1,60 +1,71 @@
+/* Opening the index, and bringing its format up to date. */
+#include "index/refresh/dw-library-sync-private.h"
 #include "index/search/dw-filter-private.h"
-#include "index/storage/dw-database-private.h"
+#include "index/search/dw-terms-private.h"
 
 #include <glib/gstdio.h>
 
 #define BUSY_MS 10000
 #define RETRY_US 10000
 
-extern const char dw_index_digest[];
+/* The SQL that makes each version of the index from the one before; docs/architecture.md explains
+ * the tables. A change to a table or to the encoding of a blob needs a new entry, which converts or
+ * deletes what it outdates, and a higher DW_INDEX_VERSION.
+ *
+ * A reading_id names one reading of a unit from its start. Neither these nor the ids of chunks are
+ * ever reused. SQLite uses no index to compare a typed column with an untyped one, so every
+ * reading_id is an INTEGER. */
+static const char *const migrations[] = {
+  "CREATE TABLE state (revision, last_reading_id, last_chunk, is_tidy, terms_version,"
+  "  library_token);"
 
-/* A "row" names one reading of a unit from its start, in every table. Neither rows nor the ids of
- * chunks are ever used again. docs/architecture.md explains the tables. SQLite uses no
- * index to compare a typed column with an untyped one, so every "row" has the type. */
-static const char schema[] =
-    "CREATE TABLE state (digest, revision, last_reading_id, last_chunk, is_tidy);"
+  "CREATE TABLE units (reading_id INTEGER PRIMARY KEY, identity, container, stamp, from_project,"
+  "  agent, root, machine, key, member, revision, changed_at, session_id, writer_version,"
+  "  has_tokens, was_read, watched, files, kept_version);"
+  "CREATE INDEX units_kept ON units (kept_version) WHERE kept_version > 0;"
+  "CREATE TABLE readings (reading_id INTEGER PRIMARY KEY, n_chunks, n_first_chunks, rules,"
+  "  sources, outline, fingerprint, checkpoint);"
+  "CREATE TABLE unfinished (reading_id INTEGER PRIMARY KEY, first_chunk);"
+  "CREATE TABLE problems (reading_id INTEGER, path, line, message);"
+  "CREATE INDEX problems_by_reading ON problems (reading_id);"
 
-    "CREATE TABLE units (reading_id INTEGER PRIMARY KEY, identity, container, stamp, from_project,"
-    "  agent, root, machine, key, member, revision, changed_at, session_id, writer_version,"
-    "  has_tokens, was_read, watched, files, kept_version);"
-    "CREATE INDEX units_kept ON units (kept_version) WHERE kept_version > 0;"
-    "CREATE TABLE readings (reading_id INTEGER PRIMARY KEY, n_chunks, n_first_chunks, sources, outline,"
-    "  fingerprint, checkpoint);"
-    "CREATE TABLE unfinished (reading_id INTEGER PRIMARY KEY, first_chunk);"
-    "CREATE TABLE problems (reading_id INTEGER, path, line, message);"
-    "CREATE INDEX problems_by_reading ON problems (reading_id);"
+  "CREATE TABLE sessions (reading_id INTEGER PRIMARY KEY, agent, id, is_listed, is_stand_in,"
+  "  priority, updated_at, started_at, title, label, name, parent_id, own_parent_id, forked_from,"
+  "  cwd, project, branch, model, writer_version, machine, path, orchestrator, own_orchestrator,"
+  "  resume_key, has_tokens, input, output, cache_read, cache_write, cost, prompts, n_events,"
+  "  n_errors, n_unreadable, starred DEFAULT 0, kept DEFAULT 0, missing DEFAULT 0, tags, tools,"
+  "  edited_files);"
+  "CREATE INDEX sessions_by_id ON sessions (id, agent);"
+  /* With the titles in it, a search need not visit every session's row. */
+  "CREATE INDEX sessions_by_time ON sessions"
+  "  (updated_at DESC, agent, id, name, label, title, orchestrator, is_listed) WHERE is_listed;"
+  "CREATE INDEX sessions_by_parent ON sessions (parent_id) WHERE parent_id IS NOT NULL;"
+  "CREATE INDEX sessions_by_folder ON sessions (cwd, machine, agent);"
+  "CREATE TABLE projects (folder, is_local, project, PRIMARY KEY (folder, is_local))"
+  "  WITHOUT ROWID;"
+  "CREATE TABLE library_state (agent, id, starred, kept, name, label, tags,"
+  "  PRIMARY KEY (id, agent)) WITHOUT ROWID;"
+  "CREATE TABLE labels (reading_id INTEGER, source, agent, id, title, orchestrator, parent_id);"
+  "CREATE INDEX labels_by_reading ON labels (reading_id);"
+  "CREATE INDEX labels_by_id ON labels (id);"
 
-    "CREATE TABLE sessions (reading_id INTEGER PRIMARY KEY, agent, id, is_listed, is_stand_in, priority,"
-    "  updated_at, started_at, title, label, name, parent_id, own_parent_id, forked_from, cwd,"
-    "  project, branch, model, writer_version, machine, path, orchestrator, own_orchestrator,"
-    "  resume_key, has_tokens, input,"
-    "  output, cache_read, cache_write, cost, prompts, n_events, n_errors, n_unreadable,"
-    "  starred DEFAULT 0, kept DEFAULT 0, missing DEFAULT 0, tags, tools, edited_files);"
-    "CREATE INDEX sessions_by_id ON sessions (id, agent);"
-    /* With the titles in it, a search need not visit every session's row. */
-    "CREATE INDEX sessions_by_time ON sessions"
-    "  (updated_at DESC, agent, id, name, label, title, orchestrator, is_listed) WHERE is_listed;"
-    "CREATE INDEX sessions_by_parent ON sessions (parent_id) WHERE parent_id IS NOT NULL;"
-    "CREATE INDEX sessions_by_folder ON sessions (cwd, project, agent) WHERE machine IS NULL;"
-    "CREATE TABLE library_state (agent, id, starred, kept, name, label, tags, PRIMARY KEY (id, "
-    "agent))"
-    "  WITHOUT ROWID;"
-    "CREATE TABLE labels (reading_id INTEGER, source, agent, id, title, orchestrator, parent_id);"
-    "CREATE INDEX labels_by_reading ON labels (reading_id);"
-    "CREATE INDEX labels_by_id ON labels (id);"
+  "CREATE TABLE pages (reading_id INTEGER, number, events, UNIQUE (reading_id, number));"
+  "CREATE TABLE chunks (id INTEGER PRIMARY KEY, reading_id INTEGER, number, tier,"
+  "  UNIQUE (reading_id, number));"
+  "CREATE TABLE texts (id INTEGER PRIMARY KEY, text);"
+  "CREATE TABLE segments (id INTEGER PRIMARY KEY, last_chunk, weight, n_chunks);"
+  "CREATE TABLE postings (segment, term, block, UNIQUE (segment, term));"
 
-    "CREATE TABLE pages (reading_id INTEGER, number, events, UNIQUE (reading_id, number));"
-    "CREATE TABLE chunks (id INTEGER PRIMARY KEY, reading_id INTEGER, number, tier, UNIQUE (reading_id, number));"
-    "CREATE TABLE texts (id INTEGER PRIMARY KEY, text);"
-    "CREATE TABLE segments (id INTEGER PRIMARY KEY, last_chunk, weight, n_chunks);"
-    "CREATE TABLE postings (segment, term, block, UNIQUE (segment, term));"
+  "CREATE TABLE usage (reading_id INTEGER, number, is_deduplicated, keys, responses,"
+  "  UNIQUE (reading_id, number));"
+  "CREATE INDEX usage_to_deduplicate ON usage (reading_id) WHERE NOT is_deduplicated;"
+  "CREATE TABLE duplicate_usage (reading_id INTEGER PRIMARY KEY, keys);"
+  "CREATE TRIGGER deduplicate_again AFTER UPDATE OF is_listed ON sessions"
+  "  WHEN new.is_listed AND NOT old.is_listed"
+  "  BEGIN UPDATE usage SET is_deduplicated = 0 WHERE reading_id = new.reading_id; END;",
+};
 
-    "CREATE TABLE usage (reading_id INTEGER, number, is_deduplicated, keys, responses, UNIQUE (reading_id, number));"
-    "CREATE INDEX usage_to_deduplicate ON usage (reading_id) WHERE NOT is_deduplicated;"
-    "CREATE TABLE duplicate_usage (reading_id INTEGER PRIMARY KEY, keys);"
-    "CREATE TRIGGER claim_again AFTER UPDATE OF is_listed ON sessions"
-    "  WHEN new.is_listed AND NOT old.is_listed"
-    "  BEGIN UPDATE usage SET is_deduplicated = 0 WHERE reading_id = new.reading_id; END;";
+G_STATIC_ASSERT (G_N_ELEMENTS (migrations) == DW_INDEX_VERSION);
 
 char *
 dw_index_dup_path (DwIndex *self, const char *suffix)
@@ -70,6 +81,22 @@ dw_index_lock (DwIndex *self, GCancellable *cancellable, GError **error)
   return dw_file_lock_take (path, cancellable, error);
 }
 
+DwFileLock *
+dw_index_try_lock (DwIndex *self, GError **error)
+{
+  g_autoptr (GCancellable) at_once = g_cancellable_new ();
+  g_autoptr (GError) cause = NULL;
+  DwFileLock *lock;
+
+  g_cancellable_cancel (at_once);
+  lock = dw_index_lock (self, at_once, &cause);
+  if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    cause->code = G_IO_ERROR_BUSY;
+  if (lock == NULL)
+    g_propagate_error (error, g_steal_pointer (&cause));
+  return lock;
+}
+
 gboolean
 dw_index_is_damaged (DwIndex *self)
 {
@@ -78,13 +105,39 @@ dw_index_is_damaged (DwIndex *self)
   return g_file_test (mark, G_FILE_TEST_EXISTS);
 }
 
-gboolean
-dw_index_is_usable (DwIndex *self)
+static gboolean
+read_number (DwIndex *self, const char *sql, int *number, GError **error)
 {
-  g_autoptr (sqlite3_stmt) state = dw_sqlite_prepare (self->db, "SELECT digest FROM state", NULL);
+  g_autoptr (sqlite3_stmt) query = dw_sqlite_prepare (self->db, sql, NULL);
+  int code = query != NULL ? sqlite3_step (query) : SQLITE_ERROR;
 
-  return state != NULL && dw_sqlite_next (state, NULL) &&
-         g_strcmp0 (dw_sqlite_text (state, 0), dw_index_digest) == 0 && !dw_index_is_damaged (self);
+  *number = code == SQLITE_ROW ? sqlite3_column_int (query, 0) : 0;
+  if (code == SQLITE_ROW || code == SQLITE_DONE)
+    return TRUE;
+
+  g_propagate_error (error, dw_database_new_error (self));
+  return FALSE;
+}
+
+/* Sets @version to the index's, or to 0 if it has none. A damaged index is G_IO_ERROR_INVALID_DATA,
+ * and one from a later Driftwood G_IO_ERROR_NOT_SUPPORTED. */
+static gboolean
+inspect (DwIndex *self, int *version, GError **error)
+{
+  int terms_version = 0;
+
+  if (!read_number (self, "PRAGMA user_version", version, error) ||
+      (*version == DW_INDEX_VERSION &&
+       !read_number (self, "SELECT terms_version FROM state", &terms_version, error)))
+    return FALSE;
+
+  if (*version > DW_INDEX_VERSION || terms_version > DW_TERMS_VERSION)
+    g_propagate_error (error, dw_database_new_too_new_error (self));
+  else if (dw_index_is_damaged (self))
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, "a query met damage");
+  else
+    return TRUE;
+  return FALSE;
 }
 
 static void
@@ -144,77 +197,127 @@ erase (DwIndex *self, GError **error)
   return is_erased;
 }
 
-gboolean
-dw_index_reset (DwIndex *self, GError **error)
+static gboolean
+migrate (DwIndex *self, int version, GError **error)
 {
-  g_autofree char *mark = dw_index_dup_path (self, ".damaged");
   gint64 now = g_get_real_time ();
 
+  self->is_migrating = TRUE;
+  dw_database_begin (self);
+  self->is_migrating = FALSE;
+  for (int step = version; step < DW_INDEX_VERSION && self->failure == NULL; step++)
+    dw_sqlite_exec (self->db, migrations[step], &self->failure);
+  dw_database_run (self, "PRAGMA user_version = " G_STRINGIFY (DW_INDEX_VERSION), "");
+
+  /* Counting from the clock keeps ids and revisions apart from those of an earlier index. */
+  if (version == 0)
+    dw_database_run (self,
+                     "INSERT INTO state (revision, last_reading_id, last_chunk, is_tidy,"
+                     " terms_version) VALUES (?1, ?1, 0, 1, ?2)",
+                     "li", now, DW_TERMS_VERSION);
+  return dw_database_end (self, error);
+}
+
+static gboolean
+reset (DwIndex *self, const char *reason, GError **error)
+{
+  g_autofree char *mark = dw_index_dup_path (self, ".damaged");
+
+  g_debug ("Rebuilding the index: %s", reason);
   dw_sqlite_exec (self->db, "PRAGMA page_size = 16384", NULL);
   if (!erase (self, error) || !dw_sqlite_exec (self->db, "PRAGMA journal_mode = WAL", error))
     return FALSE;
 
   configure (self);
-  self->is_resetting = TRUE;
-  dw_database_begin (self);
-  self->is_resetting = FALSE;
-  dw_sqlite_exec (self->db, schema, &self->failure);
-
-  /* Counting from the clock keeps rows and revisions apart from those of an earlier index. */
-  dw_database_run (self, "INSERT INTO state VALUES (?, ?, ?, 0, 1)", "sll", dw_index_digest, now,
-                   now);
-  if (!dw_database_end (self, error))
+  if (!migrate (self, 0, error))
     return FALSE;
 
   g_remove (mark);
   return TRUE;
 }
 
-/* Whoever has the lock may reset the index and go on to fill it, which readers need not wait for.
- */
-static gboolean
-make_usable (DwIndex *self, GError **error)
+gboolean
+dw_index_prepare (DwIndex *self, const char *rebuild_reason, GError **error)
 {
-  g_autoptr (GCancellable) at_once = g_cancellable_new ();
+  g_autoptr (GError) cause = NULL;
+  int version;
 
-  g_cancellable_cancel (at_once);
-  for (; !dw_index_is_usable (self); g_usleep (RETRY_US))
+  if (!dw_index_follow_file (self, error))
+    return FALSE;
+
+  if (inspect (self, &version, &cause))
+    {
+      if (rebuild_reason != NULL)
+        return reset (self, rebuild_reason, error);
+      if (version <= 0)
+        return reset (self, "it is new, or has no version number", error);
+      if (version == DW_INDEX_VERSION)
+        return TRUE;
+
+      g_debug ("Migrating the index from version %d to %d", version, DW_INDEX_VERSION);
+      if (migrate (self, version, &cause))
+        return TRUE;
+    }
+
+  if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_INVALID_DATA))
+    return reset (self, rebuild_reason != NULL ? rebuild_reason : cause->message, error);
+  g_propagate_error (error, g_steal_pointer (&cause));
+  return FALSE;
+}
+
+/* The holder of the lock may have prepared the index and be filling it now. A reader waits only for
+ * the first of these, so it polls. */
+static gboolean
+wait_until_usable (DwIndex *self, GError **error)
+{
+  DwStamp stamp;
+  gboolean existed =
+      dw_stamp_take (&stamp, sqlite3_db_filename (self->db, "main")) && stamp.size > 0;
+
+  for (;; g_usleep (RETRY_US))
     {
       g_autoptr (GError) cause = NULL;
-      g_autoptr (DwFileLock) lock = dw_index_lock (self, at_once, &cause);
+      g_autoptr (DwFileLock) lock = NULL;
+      int version;
 
+      if (inspect (self, &version, &cause) && version == DW_INDEX_VERSION)
+        return TRUE;
+
+      if (!g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED))
+        {
+          self->was_replaced = existed && (cause != NULL || version <= 0);
+          g_clear_error (&cause);
+          lock = dw_index_try_lock (self, &cause);
+        }
       if (lock != NULL)
-        return dw_index_is_usable (self) || dw_index_reset (self, error);
-      if (!g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        return dw_index_prepare (self, NULL, error);
+      if (!g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_BUSY))
         {
           g_propagate_error (error, g_steal_pointer (&cause));
           return FALSE;
         }
     }
-  return TRUE;
 }
 
 DwIndex *
 dw_index_open (DwContext *context, GError **error)
 {
-  g_autoptr (DwIndex) self = g_new0 (DwIndex, 1);
-  DwStamp stamp;
+  g_autoptr (DwIndex) self = NULL;
 
+  g_return_val_if_fail (context != NULL, NULL);
+
+  self = g_new0 (DwIndex, 1);
   self->context = dw_context_ref (context);
   self->statements = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, finalize_statement);
-  if (!open_file (self, error))
+  if (!open_file (self, error) || !wait_until_usable (self, error))
     return NULL;
-  if (dw_index_is_usable (self))
-    return g_steal_pointer (&self);
-
-  self->was_replaced =
-      dw_stamp_take (&stamp, sqlite3_db_filename (self->db, "main")) && stamp.size > 0;
-  return make_usable (self, error) ? g_steal_pointer (&self) : NULL;
+  return g_steal_pointer (&self);
 }
 
 void
 dw_index_free (DwIndex *self)
 {
+  g_clear_pointer (&self->pending, dw_library_sync_free);
   g_hash_table_unref (self->statements);
   sqlite3_close_v2 (self->db);
   dw_context_unref (self->context);

@@ -11,7 +11,9 @@ G_BEGIN_DECLS
 
 typedef struct DwIndex DwIndex;
 
-/* Makes a new index in place of one that is missing, damaged or from another version. */
+/* Migrates an older index, and makes a new one in place of one that is missing, damaged or has no
+ * version. One from a later Driftwood is left as it is, and is G_IO_ERROR_NOT_SUPPORTED: here, in
+ * a refresh and in any query. */
 DwIndex *dw_index_open (DwContext *context, GError **error);
 void dw_index_free (DwIndex *self);
 DwContext *dw_index_get_context (DwIndex *self);
@@ -26,7 +28,7 @@ gboolean dw_index_end_read (DwIndex *self, GError **error);
 /* Whether a query has met damage. The next refresh then rebuilds the index. */
 gboolean dw_index_is_damaged (DwIndex *self);
 
-/* Whether opening it threw away an index that was damaged or from another version. */
+/* Whether opening it threw away an index that was damaged or had no version. */
 gboolean dw_index_was_replaced (DwIndex *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwIndex, dw_index_free)

@@ -28,10 +28,3 @@ core_sources += files(
   'storage/dw-session-table.c',
   'storage/dw-usage-table.c',
 )
-
-# An index is used only by the very code that made it.
-core_sources += custom_target(
-  input: core_sources,
-  output: 'dw-index-digest.c',
-  command: [files('../../../build-aux/digest-sources.py'), '@OUTPUT@', '@INPUT@'],
-)

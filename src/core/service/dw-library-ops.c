@@ -1,7 +1,6 @@
 #include "service/dw-library-ops.h"
 
 #include "index/refresh/dw-auto-keep.h"
-#include "index/refresh/dw-library-sync-private.h"
 #include "library/dw-annotations.h"
 
 #include <glib/gi18n.h>
@@ -10,7 +9,7 @@ gboolean
 dw_index_star (DwIndex *self, const DwSession *session, gboolean starred, GCancellable *cancellable,
                GError **error)
 {
-  return dw_annotations_star (self->context->config, session, starred, error) &&
+  return dw_annotations_star (dw_index_get_context (self)->config, session, starred, error) &&
          dw_library_sync_apply (self, FALSE, error) &&
          (!starred || dw_index_keep (self, session, NULL, NULL, cancellable, error));
 }
@@ -18,14 +17,14 @@ dw_index_star (DwIndex *self, const DwSession *session, gboolean starred, GCance
 gboolean
 dw_index_rename (DwIndex *self, const DwSession *session, const char *name, GError **error)
 {
-  return dw_annotations_rename (self->context->config, session, name, error) &&
+  return dw_annotations_rename (dw_index_get_context (self)->config, session, name, error) &&
          dw_library_sync_apply (self, FALSE, error);
 }
 
 gboolean
 dw_index_tag (DwIndex *self, const DwSession *session, const char *tag, gboolean on, GError **error)
 {
-  return dw_annotations_tag (self->context->config, session, tag, on, error) &&
+  return dw_annotations_tag (dw_index_get_context (self)->config, session, tag, on, error) &&
          dw_library_sync_apply (self, FALSE, error);
 }
 
@@ -42,7 +41,7 @@ dw_index_keep (DwIndex *self, const DwSession *session, DwProgressFunc progress,
 GPtrArray *
 dw_index_list_versions (DwIndex *self, const DwSession *session, GError **error)
 {
-  g_autoptr (DwArchive) archive = dw_archive_open (self->context, error);
+  g_autoptr (DwArchive) archive = dw_archive_open (dw_index_get_context (self), error);
 
   return archive != NULL ? dw_archive_list_versions (archive, session, error) : NULL;
 }
@@ -69,7 +68,7 @@ dw_index_restore (DwIndex *self, const DwSession *session, const DwRestoreOption
 {
   g_autoptr (GPtrArray) family = dw_auto_keep_list_family (self, session, error);
   g_autoptr (DwArchive) archive =
-      family != NULL ? dw_archive_open_to_restore (self->context, error) : NULL;
+      family != NULL ? dw_archive_open_to_restore (dw_index_get_context (self), error) : NULL;
   g_autoptr (GHashTable) kept = archive != NULL ? dw_archive_list (archive, error) : NULL;
   g_autoptr (GPtrArray) chosen = g_ptr_array_new ();
   g_auto (GStrv) written = NULL;
@@ -105,9 +104,9 @@ dw_index_forget (DwIndex *self, const DwSession *session, GError **error)
 {
   g_autoptr (GPtrArray) family = dw_auto_keep_list_family (self, session, error);
   g_autoptr (DwArchive) archive =
-      family != NULL ? dw_archive_open_to_write (self->context, NULL, error) : NULL;
+      family != NULL ? dw_archive_open_to_write (dw_index_get_context (self), NULL, error) : NULL;
 
-  if (archive == NULL || !dw_annotations_forget (self->context->config, family, error))
+  if (archive == NULL || !dw_annotations_forget (dw_index_get_context (self)->config, family, error))
     return FALSE;
   for (guint i = 0; i < family->len; i++)
     if (!dw_archive_forget (archive, family->pdata[i], error))
@@ -118,8 +117,8 @@ dw_index_forget (DwIndex *self, const DwSession *session, GError **error)
 gboolean
 dw_index_measure_kept (DwIndex *self, DwKeptSpace *space, GError **error)
 {
-  g_autofree char *path = dw_archive_dup_path (self->context->config);
-  g_autoptr (DwArchive) archive = dw_archive_open (self->context, error);
+  g_autofree char *path = dw_archive_dup_path (dw_index_get_context (self)->config);
+  g_autoptr (DwArchive) archive = dw_archive_open (dw_index_get_context (self), error);
   g_autoptr (GHashTable) kept = archive != NULL ? dw_archive_list (archive, error) : NULL;
   GHashTableIter iter;
   gpointer versions;

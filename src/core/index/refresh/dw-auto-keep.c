@@ -3,6 +3,7 @@
 #include "index/dw-catalog.h"
 #include "index/refresh/dw-library-sync-private.h"
 #include "index/storage/dw-session-table-private.h"
+#include "library/dw-annotations.h"
 #include "library/dw-archive.h"
 
 #include <glib/gi18n.h>
@@ -16,8 +17,8 @@
 
 #define CANDIDATES(from)                                                                           \
   "SELECT s.reading_id, s.agent || ':' || s.id, u.identity, u.stamp, u.watched FROM " from                \
-  " CROSS JOIN units AS u ON u.reading_id = s.reading_id WHERE s.is_listed AND NOT s.missing ORDER BY "          \
-  "s.updated_at"
+  " CROSS JOIN units AS u ON u.reading_id = s.reading_id WHERE s.is_listed AND NOT s.missing " \
+  " ORDER BY s.updated_at"
 
 #define OF_FAMILY CANDIDATES ("family CROSS JOIN sessions AS s USING (agent, id)")
 
@@ -187,31 +188,87 @@ adds_copies (GArray *tasks)
   return FALSE;
 }
 
+static DwArchive *
+lock_archive (DwIndex *index, const DwKeepOptions *options, GCancellable *cancellable,
+              GError **error)
+{
+  g_autoptr (GCancellable) at_once = g_cancellable_new ();
+  g_autoptr (GError) cause = NULL;
+  DwArchive *archive;
+
+  if (!options->never_wait)
+    return dw_archive_open_to_write (index->context, cancellable, error);
+
+  g_cancellable_cancel (at_once);
+  archive = dw_archive_open_to_write (index->context, at_once, &cause);
+  if (archive == NULL && !g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    g_propagate_error (error, g_steal_pointer (&cause));
+  return archive;
+}
+
 /* The plan is made twice: first with no lock, because mostly there is nothing to do, and then with
- * it, because a session may have been forgotten in between. */
-gboolean
-dw_auto_keep_run (DwIndex *index, const DwKeepOptions *options, GCancellable *cancellable,
-                  GError **error)
+ * it, because a session may have been forgotten in between. Returns whether it took the lock. */
+static gboolean
+keep_once (DwIndex *index, const DwKeepOptions *options, GCancellable *cancellable, GError **error)
 {
   g_autoptr (DwArchive) archive = dw_archive_open (index->context, error);
   g_autoptr (GArray) tasks = archive != NULL ? plan (index, archive, options, error) : NULL;
   gboolean succeeded;
 
   if (tasks == NULL || tasks->len == 0)
-    return tasks != NULL;
+    return FALSE;
 
   g_clear_pointer (&tasks, g_array_unref);
   dw_archive_free (archive);
-  archive = dw_archive_open_to_write (index->context, cancellable, error);
+  archive = lock_archive (index, options, cancellable, error);
   tasks = archive != NULL ? plan (index, archive, options, error) : NULL;
   if (tasks == NULL)
     return FALSE;
 
   succeeded = run_tasks (index, archive, tasks, options, cancellable, error);
   g_clear_pointer (&archive, dw_archive_free);
-  if (!adds_copies (tasks) || g_cancellable_is_cancelled (cancellable))
-    return succeeded;
-  return dw_library_sync_apply (index, FALSE, succeeded ? error : NULL) && succeeded;
+  if (adds_copies (tasks) && !g_cancellable_is_cancelled (cancellable))
+    dw_library_sync_apply (index, FALSE, succeeded ? error : NULL);
+  return TRUE;
+}
+
+static DwStamp
+stamp_annotations (DwIndex *index)
+{
+  g_autofree char *path = dw_annotations_dup_path (index->context->config);
+  DwStamp stamp = { 0 };
+
+  dw_stamp_take (&stamp, path);
+  return stamp;
+}
+
+/* A star that was set during a run found the copies locked, so another run follows for it. */
+gboolean
+dw_auto_keep_run (DwIndex *index, const DwKeepOptions *options, GCancellable *cancellable,
+                  GError **error)
+{
+  GError *failure = NULL;
+  DwKeepOptions next;
+  DwStamp before;
+
+  g_return_val_if_fail (index != NULL && options != NULL, FALSE);
+
+  next = *options;
+  before = stamp_annotations (index);
+  while (keep_once (index, &next, cancellable, &failure) && failure == NULL)
+    {
+      DwStamp after = stamp_annotations (index);
+
+      if (dw_stamp_equal (&before, &after) || !dw_library_sync_apply (index, FALSE, &failure))
+        break;
+      before = after;
+      next.scope = DW_KEEP_WANTED;
+    }
+  if (failure == NULL)
+    return TRUE;
+
+  g_propagate_error (error, failure);
+  return FALSE;
 }
 
 GPtrArray *
@@ -228,6 +285,6 @@ dw_auto_keep_list_family (DwIndex *index, const DwSession *session, GError **err
                          " WHERE is_listed AND id != ?2 AND (agent, id) IN (SELECT * FROM family)",
                          "ss", session->agent, session->id);
   while (dw_database_next (index, rows))
-    g_ptr_array_add (family, dw_session_from_row (rows));
+    g_ptr_array_add (family, dw_session_from_row (index, rows));
   return dw_database_end (index, error) ? g_steal_pointer (&family) : NULL;
 }

@@ -20,6 +20,9 @@ typedef struct
   const DwSession *session; /* For a family. */
   DwProgressFunc progress;  /* May be NULL. */
   gpointer data;
+
+  /* For a session that has just been starred: if another run is copying, leave it to that one. */
+  gboolean never_wait;
 } DwKeepOptions;
 
 /* A session that cannot be read does not stop the rest; the error is the first one's. */

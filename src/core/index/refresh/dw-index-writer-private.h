@@ -11,8 +11,12 @@ G_BEGIN_DECLS
 
 typedef struct DwIndexWriter DwIndexWriter;
 
-/* Begins work on the database, and clears away what an earlier writer left unfinished. */
-DwIndexWriter *dw_index_writer_new (DwIndex *index);
+/* Begins a transaction, clears away what an earlier writer left unfinished, and rebuilds outdated
+ * search terms. */
+DwIndexWriter *dw_index_writer_new (DwIndex *index, GCancellable *cancellable);
+
+/* Moves the sessions of each folder whose project has changed. */
+void dw_index_writer_update_projects (DwIndexWriter *self);
 
 /* Deduplicates usage, sweeps garbage, commits and frees. */
 gboolean dw_index_writer_finish (DwIndexWriter *self, GError **error);

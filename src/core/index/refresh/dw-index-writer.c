@@ -1,5 +1,6 @@
 #include "index/refresh/dw-index-writer-private.h"
 
+#include "index/refresh/dw-project-private.h"
 #include "index/refresh/dw-staleness-private.h"
 #include "index/storage/dw-session-table-private.h"
 #include "index/storage/dw-usage-table-private.h"
@@ -13,6 +14,7 @@ struct DwIndexWriter
 {
   DwIndex *index;
   DwPostings *postings;
+  DwProjects *projects;
   GHashTable *touched_ids; /* Of sessions to list or label again. */
   gint64 last_reading_id;
   gint64 last_chunk;
@@ -30,7 +32,7 @@ drop_unfinished (DwIndexWriter *self, gint64 reading_id)
 }
 
 DwIndexWriter *
-dw_index_writer_new (DwIndex *index)
+dw_index_writer_new (DwIndex *index, GCancellable *cancellable)
 {
   DwIndexWriter *self = g_new0 (DwIndexWriter, 1);
   sqlite3_stmt *state;
@@ -38,6 +40,7 @@ dw_index_writer_new (DwIndex *index)
 
   self->index = index;
   self->postings = dw_postings_new (index);
+  self->projects = dw_projects_new (index);
   self->touched_ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
   dw_database_begin (index);
@@ -51,7 +54,19 @@ dw_index_writer_new (DwIndex *index)
 
   while ((reading_id = dw_database_get_number (index, "SELECT reading_id FROM unfinished", "")) != 0)
     drop_unfinished (self, reading_id);
+
+  if (!dw_postings_are_current (index) && index->failure == NULL)
+    {
+      g_debug ("Rebuilding the search terms from the stored texts: they are of another version");
+      dw_chunks_rebuild_postings (index, cancellable);
+    }
   return self;
+}
+
+void
+dw_index_writer_update_projects (DwIndexWriter *self)
+{
+  dw_projects_update (self->projects);
 }
 
 static void
@@ -93,25 +108,29 @@ dw_index_writer_finish (DwIndexWriter *self, GError **error)
       relist_touched (self);
       dw_usage_table_deduplicate (index);
       dw_postings_sweep (index, FALSE);
+      dw_projects_sweep (self->projects);
       dw_database_run (index, "UPDATE state SET is_tidy = 1", "");
       self->is_tidy = TRUE;
     }
 
   flush (self);
   dw_postings_free (self->postings);
+  dw_projects_free (self->projects);
   g_hash_table_unref (self->touched_ids);
   g_free (self);
   return dw_database_end (index, error);
 }
 
+/* A checkpoint means something only to the reader that made it, under the same rules. */
 static DwResumeState *
-load_resume_state (DwIndex *index, gint64 reading_id)
+load_resume_state (DwIndex *index, gint64 reading_id, guint64 rules)
 {
   sqlite3_stmt *found = dw_database_query (
       index,
       "SELECT checkpoint, fingerprint, n_chunks, n_events FROM readings JOIN sessions USING (reading_id)"
-      " WHERE reading_id = ? AND checkpoint IS NOT NULL AND n_chunks < 2 * n_first_chunks + ?",
-      "li", reading_id, SPARE_CHUNKS);
+      " WHERE reading_id = ? AND rules = ? AND checkpoint IS NOT NULL"
+      " AND n_chunks < 2 * n_first_chunks + ?",
+      "lli", reading_id, (gint64) rules, SPARE_CHUNKS);
   DwResumeState *resume;
   guint n_pages;
 
@@ -138,7 +157,7 @@ dw_index_writer_prepare (DwIndexWriter *self, DwReadJob *job, gboolean may_resum
 {
   dw_read_job_clear (job);
   if (may_resume && job->old_reading_id != 0)
-    job->resume = load_resume_state (self->index, job->old_reading_id);
+    job->resume = load_resume_state (self->index, job->old_reading_id, job->rules);
   job->reading_id = job->resume != NULL ? job->old_reading_id : ++self->last_reading_id;
 }
 
@@ -236,8 +255,8 @@ store_unit (DwIndex *index, const DwReadJob *job)
   if (job->fingerprint != NULL)
     dw_database_run (index,
                      "REPLACE INTO readings VALUES (?1, ?2, coalesce ((SELECT n_first_chunks"
-                     " FROM readings WHERE reading_id = ?1), ?2), ?, ?, ?, ?)",
-                     "libbbb", job->reading_id, job->n_chunks, sources, job->outline, job->fingerprint,
+                     " FROM readings WHERE reading_id = ?1), ?2), ?, ?, ?, ?, ?)",
+                     "lilbbbb", job->reading_id, job->n_chunks, (gint64) job->rules, sources, job->outline, job->fingerprint,
                      job->checkpoint);
 }
 
@@ -285,6 +304,7 @@ store_session (DwIndexWriter *self, const DwReadJob *job)
     totals = dw_session_new (NULL);
 
   touch (self, totals->id);
+  session->project = dw_projects_add (self->projects, session->cwd, session->machine == NULL);
   dw_session_table_store (self->index, job->reading_id, job->unit, session);
   dw_session_relist (self->index, session->id);
 

@@ -1,8 +1,13 @@
 /* The library as the index sees it: stars, names and tags laid over the sessions, and kept copies
- * read in place of sources that are gone. The library is the truth, and the index follows. */
+ * read in place of sources that are gone. The library is the truth, and the index follows.
+ *
+ * A change to the library never waits for the index's lock. If the lock is taken, it writes a new
+ * random token to the file "index.pending". The index stores the token that it last caught up with,
+ * and while the two differ, queries take stars, names and tags from the library itself. */
 #pragma once
 
 #include "index/refresh/dw-index-writer-private.h"
+#include "index/refresh/dw-refresh.h"
 #include "index/refresh/dw-scan-private.h"
 #include "index/storage/dw-database-private.h"
 
@@ -10,8 +15,8 @@ G_BEGIN_DECLS
 
 typedef struct DwLibrarySync DwLibrarySync;
 
-/* Reads the library. Do so under the index's lock, or a later change could be undone. */
-DwLibrarySync *dw_library_sync_load (DwContext *context, GError **error);
+/* Reads the library. To store it, do so under the index's lock, or a later change could be undone. */
+DwLibrarySync *dw_library_sync_load (DwIndex *index, GError **error);
 void dw_library_sync_free (DwLibrarySync *self);
 
 /* Brings the sessions' stars, names, tags and "kept" up to date. */
@@ -22,9 +27,22 @@ void dw_library_sync_update_sessions (DwLibrarySync *self, DwIndex *index);
 guint dw_library_sync_plan (DwLibrarySync *self, DwIndex *index, DwIndexWriter *writer,
                             DwScan *scan);
 
-/* All of the above but the jobs, with the lock taken. With @erase, no removed text is left in the
- * index's files. */
-gboolean dw_library_sync_apply (DwIndex *index, gboolean erase, GError **error);
+/* Stores any change that was made to the library while the caller held the lock. */
+void dw_library_sync_catch_up (DwIndex *index);
+
+/* Whether the library has changes that the index lacks. Needs a transaction. */
+gboolean dw_library_sync_is_pending (DwIndex *index);
+
+typedef struct
+{
+  gboolean starred;
+  gboolean kept;
+  const char *name;        /* NULL if the user gave none. */
+  const char *const *tags; /* NULL if there are none. */
+} DwLibraryMarks;
+
+/* While changes are pending: what the library has on a session, until the transaction ends. */
+DwLibraryMarks dw_library_sync_get_pending (DwIndex *index, const char *agent, const char *id);
 
 /* The unit of the session's copy, or NULL. */
 DwUnit *dw_library_sync_find_unit (DwIndex *index, const DwSession *session);

@@ -18,6 +18,7 @@ typedef struct
 
 struct DwLibrarySync
 {
+  char *token; /* That of "index.pending" just before the rest was loaded, or NULL. */
   GPtrArray *annotations;
   DwArchive *archive;
   GHashTable *versions;
@@ -38,13 +39,42 @@ get_entry (DwLibrarySync *self, const char *agent, const char *id)
   return entry;
 }
 
-DwLibrarySync *
-dw_library_sync_load (DwContext *context, GError **error)
+/* NULL if no change has ever found the lock taken. */
+static char *
+read_token (DwIndex *index)
 {
+  g_autofree char *path = dw_index_dup_path (index, ".pending");
+  char *token = NULL;
+
+  g_file_get_contents (path, &token, NULL, NULL);
+  return token;
+}
+
+static gboolean
+write_token (DwIndex *index, GError **error)
+{
+  g_autofree char *path = dw_index_dup_path (index, ".pending");
+  g_autofree char *token = g_uuid_string_random ();
+
+  return dw_files_write_private (path, token, -1, error);
+}
+
+static gboolean
+has_caught_up (DwIndex *index, const char *token)
+{
+  return token == NULL ||
+         dw_database_get_number (index, "SELECT library_token = ? FROM state", "s", token);
+}
+
+DwLibrarySync *
+dw_library_sync_load (DwIndex *index, GError **error)
+{
+  DwContext *context = index->context;
   g_autoptr (DwLibrarySync) self = g_new0 (DwLibrarySync, 1);
   GHashTableIter iter;
   gpointer versions;
 
+  self->token = read_token (index);
   self->entries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->annotations = dw_annotations_list (context->config, error);
   self->archive = self->annotations != NULL ? dw_archive_open (context, error) : NULL;
@@ -76,6 +106,7 @@ dw_library_sync_free (DwLibrarySync *self)
   g_clear_pointer (&self->versions, g_hash_table_unref);
   g_clear_pointer (&self->archive, dw_archive_free);
   g_clear_pointer (&self->annotations, g_ptr_array_unref);
+  g_free (self->token);
   g_free (self);
 }
 
@@ -150,6 +181,53 @@ dw_library_sync_update_sessions (DwLibrarySync *self, DwIndex *index)
   while (g_hash_table_iter_next (&iter, NULL, &entry))
     if (!g_hash_table_contains (current, entry))
       store_entry (index, entry);
+
+  if (!has_caught_up (index, self->token))
+    dw_database_run (index, "UPDATE state SET library_token = ?", "s", self->token);
+}
+
+void
+dw_library_sync_catch_up (DwIndex *index)
+{
+  index->has_checked_pending = FALSE;
+  if (dw_library_sync_is_pending (index))
+    dw_library_sync_update_sessions (index->pending, index);
+}
+
+/* If the library cannot be read, what the index has is the best there is. */
+gboolean
+dw_library_sync_is_pending (DwIndex *index)
+{
+  g_autofree char *token = NULL;
+  gboolean is_behind;
+
+  if (index->has_checked_pending)
+    return index->pending != NULL;
+
+  index->has_checked_pending = TRUE;
+  token = read_token (index);
+  is_behind = !has_caught_up (index, token);
+  if (index->pending != NULL && (!is_behind || g_strcmp0 (index->pending->token, token) != 0))
+    g_clear_pointer (&index->pending, dw_library_sync_free);
+  if (index->pending == NULL && is_behind)
+    index->pending = dw_library_sync_load (index, NULL);
+  return index->pending != NULL;
+}
+
+DwLibraryMarks
+dw_library_sync_get_pending (DwIndex *index, const char *agent, const char *id)
+{
+  g_autofree char *name = g_strconcat (agent, ":", id, NULL);
+  const Entry *entry = g_hash_table_lookup (index->pending->entries, name);
+  DwLibraryMarks marks = { .kept = entry != NULL && entry->version != NULL };
+
+  if (entry != NULL && entry->annotation != NULL)
+    {
+      marks.starred = entry->annotation->starred;
+      marks.name = entry->annotation->name;
+      marks.tags = (const char *const *) entry->annotation->tags->pdata;
+    }
+  return marks;
 }
 
 static gint64
@@ -175,9 +253,9 @@ list_needed (DwLibrarySync *self, DwIndex *index)
   GHashTable *needed = g_hash_table_new (g_int64_hash, g_int64_equal);
   sqlite3_stmt *rows = dw_database_query (
       index,
-      "SELECT agent || ':' || id FROM library_state WHERE kept AND NOT EXISTS (SELECT 1 FROM "
-      "sessions AS s"
-      " WHERE s.id = library_state.id AND s.agent = library_state.agent AND NOT s.missing)",
+      "SELECT agent || ':' || id FROM library_state WHERE kept AND NOT EXISTS"
+      " (SELECT 1 FROM sessions AS s WHERE s.id = library_state.id"
+      " AND s.agent = library_state.agent AND NOT s.missing)",
       "");
 
   while (dw_database_next (index, rows))
@@ -190,6 +268,29 @@ list_needed (DwLibrarySync *self, DwIndex *index)
         g_hash_table_insert (needed, (gpointer) &entry->version->version_id, (gpointer) entry->version);
     }
   return needed;
+}
+
+/* The job replaces @old_reading_id, if that is not 0, which stays searchable until then. */
+static void
+add_job (DwLibrarySync *self, DwScan *scan, const DwArchiveVersion *version, gint64 stamp,
+         gint64 old_reading_id)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (DwUnit) unit = dw_archive_get_unit (self->archive, version, &error);
+  DwReadJob *job;
+
+  if (unit == NULL)
+    {
+      g_ptr_array_add (scan->errors, g_strdup (error->message));
+      return;
+    }
+
+  job = dw_read_job_new (unit);
+  job->identity = dw_unit_get_identity (unit);
+  job->stamp = stamp;
+  job->rules = (guint64) stamp; /* A version never grows, so its reading is never resumed. */
+  job->old_reading_id = old_reading_id;
+  g_ptr_array_add (scan->jobs, job);
 }
 
 guint
@@ -205,34 +306,26 @@ dw_library_sync_plan (DwLibrarySync *self, DwIndex *index, DwIndexWriter *writer
 
   while (dw_database_next (index, rows))
     {
-      gint64 number = sqlite3_column_int64 (rows, 1);
+      gint64 reading_id = sqlite3_column_int64 (rows, 0);
+      gint64 version_id = sqlite3_column_int64 (rows, 1);
+      gint64 stamp;
 
-      version = g_hash_table_lookup (needed, &number);
-      if (version != NULL &&
-          get_stamp (index->context, version, rules) == sqlite3_column_int64 (rows, 2))
-        g_hash_table_remove (needed, &number);
-      else
-        g_array_append_vals (obsolete, &(gint64){ sqlite3_column_int64 (rows, 0) }, 1);
+      if (!g_hash_table_steal_extended (needed, &version_id, NULL, &version))
+        {
+          g_array_append_val (obsolete, reading_id);
+          continue;
+        }
+
+      stamp = get_stamp (index->context, version, rules);
+      if (scan != NULL && stamp != sqlite3_column_int64 (rows, 2))
+        add_job (self, scan, version, stamp, reading_id);
     }
   for (guint i = 0; i < obsolete->len; i++)
     dw_index_writer_remove (writer, g_array_index (obsolete, gint64, i));
 
   g_hash_table_iter_init (&iter, needed);
   while (scan != NULL && g_hash_table_iter_next (&iter, NULL, &version))
-    {
-      g_autoptr (GError) error = NULL;
-      g_autoptr (DwUnit) unit = dw_archive_get_unit (self->archive, version, &error);
-      DwReadJob *job = unit != NULL ? dw_read_job_new (unit) : NULL;
-
-      if (job == NULL)
-        {
-          g_ptr_array_add (scan->errors, g_strdup (error->message));
-          continue;
-        }
-      job->identity = dw_unit_get_identity (unit);
-      job->stamp = get_stamp (index->context, version, rules);
-      g_ptr_array_add (scan->jobs, job);
-    }
+    add_job (self, scan, version, get_stamp (index->context, version, rules), 0);
   return obsolete->len;
 }
 
@@ -246,27 +339,40 @@ erase_remains (DwIndex *index, GError **error)
          dw_sqlite_exec (index->db, "VACUUM; PRAGMA wal_checkpoint (TRUNCATE)", error);
 }
 
+static gboolean
+erase_forgotten (DwLibrarySync *self, DwIndex *index, GError **error)
+{
+  DwIndexWriter *writer = dw_index_writer_new (index, NULL);
+  guint n_removed = dw_library_sync_plan (self, index, writer, NULL);
+
+  return dw_index_writer_finish (writer, error) && (n_removed == 0 || erase_remains (index, error));
+}
+
 gboolean
 dw_library_sync_apply (DwIndex *index, gboolean erase, GError **error)
 {
-  g_autoptr (DwFileLock) lock = dw_index_lock (index, NULL, error);
-  g_autoptr (DwLibrarySync) self =
-      lock != NULL ? dw_library_sync_load (index->context, error) : NULL;
-  DwIndexWriter *writer;
-  guint n_removed = 0;
+  g_autoptr (GError) cause = NULL;
+  g_autoptr (DwFileLock) lock = NULL;
+  g_autoptr (DwLibrarySync) self = NULL;
 
-  if (self == NULL || !dw_index_follow_file (index, error))
+  g_return_val_if_fail (index != NULL, FALSE);
+
+  lock = erase ? dw_index_lock (index, NULL, &cause) : dw_index_try_lock (index, &cause);
+  if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_BUSY))
+    return write_token (index, error);
+  if (lock == NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&cause));
+      return FALSE;
+    }
+
+  self = dw_library_sync_load (index, error);
+  if (self == NULL || !dw_index_prepare (index, NULL, error))
     return FALSE;
 
-  /* The refresh that rebuilds it reads the library too. */
-  if (!dw_index_is_usable (index))
-    return dw_index_reset (index, error);
-
-  writer = dw_index_writer_new (index);
+  dw_database_begin (index);
   dw_library_sync_update_sessions (self, index);
-  if (erase)
-    n_removed = dw_library_sync_plan (self, index, writer, NULL);
-  return dw_index_writer_finish (writer, error) && (n_removed == 0 || erase_remains (index, error));
+  return dw_database_end (index, error) && (!erase || erase_forgotten (self, index, error));
 }
 
 DwUnit *

@@ -4,6 +4,31 @@
 
 #include <string.h>
 
+struct DwProjects
+{
+  DwIndex *index;
+  GHashTable *repositories; /* By folder, for each that was looked at; NULL if it is in none. */
+  GPtrArray *patterns;      /* GRegex for the agents' "worktrees", compiled when first needed. */
+};
+
+DwProjects *
+dw_projects_new (DwIndex *index)
+{
+  DwProjects *self = g_new0 (DwProjects, 1);
+
+  self->index = index;
+  self->repositories = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  return self;
+}
+
+void
+dw_projects_free (DwProjects *self)
+{
+  g_hash_table_unref (self->repositories);
+  g_clear_pointer (&self->patterns, g_ptr_array_unref);
+  g_free (self);
+}
+
 /* A worktree's ".git" is a file that says "gitdir: REPOSITORY/.git/worktrees/NAME". */
 static char *
 follow_worktree (const char *folder, const char *link)
@@ -22,23 +47,46 @@ follow_worktree (const char *folder, const char *link)
   return end != NULL ? g_strndup (target, (gsize) (end - target)) : g_strdup (folder);
 }
 
+/* The repository whose top is @folder, else NULL. */
 static char *
-find_repository (const char *cwd)
+read_repository (const char *folder)
+{
+  g_autofree char *git = g_build_filename (folder, ".git", NULL);
+
+  if (!g_file_test (git, G_FILE_TEST_EXISTS))
+    return NULL;
+  if (g_file_test (git, G_FILE_TEST_IS_DIR))
+    return g_strdup (folder);
+  return g_file_test (git, G_FILE_TEST_IS_REGULAR) ? follow_worktree (folder, git) : NULL;
+}
+
+static char *
+find_repository (DwProjects *self, const char *cwd)
 {
   g_autofree char *folder = g_strdup (cwd);
 
   /* A home folder that is a repository of dotfiles is not the project of all that is in it. */
   while (*folder != '\0' && g_strcmp0 (folder, dw_paths_get_home ()) != 0)
     {
-      g_autofree char *git = g_build_filename (folder, ".git", NULL);
+      gpointer repository;
 
-      if (g_file_test (git, G_FILE_TEST_IS_DIR))
-        return g_steal_pointer (&folder);
-      if (g_file_test (git, G_FILE_TEST_IS_REGULAR))
-        return follow_worktree (folder, git);
+      if (!g_hash_table_lookup_extended (self->repositories, folder, NULL, &repository))
+        {
+          repository = read_repository (folder);
+          g_hash_table_insert (self->repositories, g_strdup (folder), repository);
+        }
+      if (repository != NULL)
+        return g_strdup (repository);
       *strrchr (folder, '/') = '\0';
     }
   return NULL;
+}
+
+static gboolean
+is_home (const char *folder)
+{
+  return g_strcmp0 (folder, dw_paths_get_home ()) == 0 ||
+         g_regex_match_simple ("^(/root|/(home|Users)/[^/]+)?$", folder, 0, 0);
 }
 
 /* Worktrees are soon deleted, but many lie in "REPOSITORY/.TOOL/worktrees/NAME" or
@@ -50,46 +98,105 @@ guess_repository (const char *cwd)
     {
       const char *next = strchr (dot + 1, '/');
       g_autofree char *above = g_strndup (cwd, (gsize) (dot - cwd));
-      gboolean is_home = g_regex_match_simple ("^(/root|/(home|Users)/[^/]+)?$", above, 0, 0) ||
-                         g_strcmp0 (above, dw_paths_get_home ()) == 0;
 
-      if (next != NULL && !is_home &&
-          (g_str_has_prefix (dot, "/.worktrees/") || g_str_has_prefix (next, "/worktrees/")))
+      if (next != NULL &&
+          (g_str_has_prefix (dot, "/.worktrees/") || g_str_has_prefix (next, "/worktrees/")) &&
+          !is_home (above))
         return g_steal_pointer (&above);
     }
   return NULL;
 }
 
+static GPtrArray *
+compile_patterns (const DwContext *context)
+{
+  GPtrArray *patterns = g_ptr_array_new_with_free_func ((GDestroyNotify) g_regex_unref);
+
+  for (guint i = 0; i < context->agents->len; i++)
+    {
+      const DwAgent *agent = context->agents->pdata[i];
+
+      for (const char *const *pattern = agent->spec->worktrees; *pattern != NULL; pattern++)
+        {
+          GRegex *regex = g_regex_new (*pattern, 0, 0, NULL);
+
+          if (regex != NULL)
+            g_ptr_array_add (patterns, regex);
+        }
+    }
+  return patterns;
+}
+
 /* A program that runs agents may keep worktrees in a place of its own. */
 static char *
-match_known_worktrees (const DwContext *context, const char *cwd)
+match_known_worktrees (DwProjects *self, const char *cwd)
 {
-  for (guint i = 0; i < context->agents->len; i++)
-    DW_JSON_FOREACH (pattern,
-                     dw_json_get (((DwAgent *) context->agents->pdata[i])->descriptor, "worktrees"))
-      {
-        g_autoptr (GRegex) regex =
-            pattern->type == DW_JSON_STRING ? g_regex_new (pattern->string, 0, 0, NULL) : NULL;
-        g_autoptr (GMatchInfo) match = NULL;
+  if (self->patterns == NULL)
+    self->patterns = compile_patterns (self->index->context);
 
-        if (regex != NULL && g_regex_match (regex, cwd, 0, &match))
-          return g_match_info_fetch (match, 1);
-      }
+  for (guint i = 0; i < self->patterns->len; i++)
+    {
+      g_autoptr (GMatchInfo) match = NULL;
+
+      if (g_regex_match (self->patterns->pdata[i], cwd, 0, &match))
+        return g_match_info_fetch (match, 1);
+    }
   return NULL;
 }
 
-char *
-dw_project_find (const DwContext *context, const char *cwd, gboolean is_local)
+static char *
+find_project (DwProjects *self, const char *folder, gboolean is_local)
 {
-  char *project;
+  char *project = is_local && *folder == '/' ? find_repository (self, folder) : NULL;
 
-  if (cwd == NULL)
-    return NULL;
+  if (project == NULL)
+    project = match_known_worktrees (self, folder);
+  if (project == NULL)
+    project = guess_repository (folder);
+  return project != NULL ? project : g_strdup (folder);
+}
 
-  project = is_local && *cwd == '/' ? find_repository (cwd) : NULL;
-  if (project == NULL)
-    project = match_known_worktrees (context, cwd);
-  if (project == NULL)
-    project = guess_repository (cwd);
-  return project != NULL ? project : g_strdup (cwd);
+char *
+dw_projects_add (DwProjects *self, const char *folder, gboolean is_local)
+{
+  char *project = folder != NULL ? find_project (self, folder, is_local) : NULL;
+
+  if (project != NULL)
+    dw_database_run (self->index, "INSERT OR IGNORE INTO projects VALUES (?, ?, ?)", "sis", folder,
+                     is_local, project);
+  return project;
+}
+
+void
+dw_projects_update (DwProjects *self)
+{
+  sqlite3_stmt *rows = dw_database_query (
+      self->index, "SELECT folder, is_local, project FROM projects", "");
+
+  while (dw_database_next (self->index, rows))
+    {
+      g_autofree char *folder = g_strdup (dw_sqlite_text (rows, 0));
+      gboolean is_local = sqlite3_column_int (rows, 1);
+      g_autofree char *project = find_project (self, folder, is_local);
+
+      if (g_strcmp0 (project, dw_sqlite_text (rows, 2)) == 0)
+        continue;
+
+      g_debug ("The project of %s is now %s", folder, project);
+      dw_database_run (self->index,
+                       "UPDATE projects SET project = ? WHERE folder = ? AND is_local = ?", "ssi",
+                       project, folder, is_local);
+      dw_database_run (self->index,
+                       "UPDATE sessions SET project = ? WHERE cwd = ? AND (machine IS NULL) = ?",
+                       "ssi", project, folder, is_local);
+    }
+}
+
+void
+dw_projects_sweep (DwProjects *self)
+{
+  dw_database_run (self->index,
+                   "DELETE FROM projects WHERE NOT EXISTS (SELECT 1 FROM sessions"
+                   " WHERE cwd = folder AND (machine IS NULL) = is_local)",
+                   "");
 }

@@ -2,7 +2,6 @@
 
 #include "base/dw-zstd.h"
 #include "fingerprint/dw-fingerprint.h"
-#include "index/refresh/dw-project-private.h"
 #include "os/dw-locale.h"
 
 /* A smaller session is read again faster than its checkpoint is stored. */
@@ -181,7 +180,7 @@ read_unit (Run *run, DwFingerprint *fingerprint, GCancellable *cancellable)
 }
 
 void
-dw_read_job_run (DwReadJob *self, const DwContext *context, DwChunkFunc func, gpointer data,
+dw_read_job_run (DwReadJob *self, DwChunkFunc func, gpointer data,
                  GCancellable *cancellable)
 {
   DW_UNTRANSLATED_BLOCK;
@@ -206,8 +205,6 @@ dw_read_job_run (DwReadJob *self, const DwContext *context, DwChunkFunc func, gp
 
   keep_fingerprint (self, fingerprint);
   keep_outcome (self, entries);
-  self->reading->session->project =
-      dw_project_find (context, self->reading->session->cwd, self->unit->machine == NULL);
 }
 
 void

@@ -45,7 +45,7 @@ has_stopped (const Run *run)
 static void
 commit_if_due (Run *run)
 {
-  if (!run->options->is_eager && g_get_monotonic_time () < run->next_commit)
+  if (g_get_monotonic_time () < run->next_commit)
     return;
 
   dw_index_writer_commit (run->writer);
@@ -60,6 +60,7 @@ commit_if_due (Run *run)
 static void
 postpone (Run *run, const DwReadJob *job)
 {
+  g_debug ("Postponing %s/%s: %s", job->unit->root, job->unit->key, job->error->message);
   run->result->n_postponed++;
   for (guint i = 0; i < run->scan->containers->len; i++)
     {
@@ -109,8 +110,7 @@ compare_newest_first (gconstpointer a, gconstpointer b)
 static void
 run_jobs (Run *run, GPtrArray *jobs)
 {
-  g_autoptr (DwWorkerPool) pool = dw_worker_pool_new (
-      run->index->context, MIN (MIN (g_get_num_processors (), MAX_WORKERS), jobs->len));
+  g_autoptr (DwWorkerPool) pool = dw_worker_pool_new (MIN (MIN (g_get_num_processors (), MAX_WORKERS), jobs->len));
   guint n_started = 0;
   guint n_running = 0;
 
@@ -170,8 +170,8 @@ static DwRefresh *
 refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellable, GError **error)
 {
   g_autoptr (DwRefresh) result = g_new0 (DwRefresh, 1);
-  g_autoptr (DwLibrarySync) library = dw_library_sync_load (self->context, &result->library_error);
-  DwIndexWriter *writer = dw_index_writer_new (self);
+  g_autoptr (DwLibrarySync) library = dw_library_sync_load (self, &result->library_error);
+  DwIndexWriter *writer = dw_index_writer_new (self, cancellable);
   g_autoptr (DwScan) scan = dw_scan_new (self);
   Run run = {
     self, options, cancellable, writer, scan, result, .commit_interval = FIRST_COMMIT_US
@@ -179,6 +179,7 @@ refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellab
 
   if (library != NULL)
     dw_library_sync_update_sessions (library, self);
+  dw_index_writer_update_projects (writer);
   dw_scan_homes (scan);
   run.next_commit = g_get_monotonic_time () + FIRST_COMMIT_US;
   apply_scan (&run);
@@ -194,12 +195,15 @@ refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellab
     }
   if (!has_stopped (&run))
     dw_index_writer_set_folder_problems (writer, scan->errors);
+  dw_library_sync_catch_up (self);
 
   if (!dw_index_writer_finish (writer, error) ||
       g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
 
   result->n_postponed += scan->n_postponed;
+  g_debug ("Refreshed the index: %u units read, %u removed, %u postponed", result->n_read,
+           result->n_removed, result->n_postponed);
   result->folders = g_ptr_array_ref (scan->folders);
   return g_steal_pointer (&result);
 }
@@ -208,18 +212,16 @@ static DwRefresh *
 lock_and_refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellable,
                   GError **error)
 {
-  g_autoptr (DwFileLock) lock = dw_index_lock (self, cancellable, error);
+  g_autoptr (DwFileLock) lock = options->never_wait ? dw_index_try_lock (self, error) : dw_index_lock (self, cancellable, error);
   g_autoptr (GError) failure = NULL;
   DwRefresh *result;
 
-  if (lock == NULL || !dw_index_follow_file (self, error))
-    return NULL;
-  if ((options->rebuild || !dw_index_is_usable (self)) && !dw_index_reset (self, error))
+  if (lock == NULL || !dw_index_prepare (self, options->rebuild ? "it was asked for" : NULL, error))
     return NULL;
 
   result = refresh (self, options, cancellable, &failure);
   if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA))
-    return dw_index_reset (self, error) ? refresh (self, options, cancellable, error) : NULL;
+    return dw_index_prepare (self, failure->message, error) ? refresh (self, options, cancellable, error) : NULL;
 
   if (result == NULL)
     g_propagate_error (error, g_steal_pointer (&failure));
@@ -232,9 +234,12 @@ dw_index_refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *
 {
   static const DwRefreshOptions defaults = { 0 };
   const DwRefreshOptions *chosen = options != NULL ? options : &defaults;
-  g_autoptr (DwRefresh) result = lock_and_refresh (self, chosen, cancellable, error);
-  DwKeepOptions keep = { DW_KEEP_WANTED, NULL, chosen->progress, chosen->data };
+  g_autoptr (DwRefresh) result = NULL;
+  DwKeepOptions keep = { DW_KEEP_WANTED, NULL, chosen->progress, chosen->data, chosen->never_wait };
 
+  g_return_val_if_fail (self != NULL && self->depth == 0, NULL);
+
+  result = lock_and_refresh (self, chosen, cancellable, error);
   if (result != NULL && result->library_error == NULL)
     dw_auto_keep_run (self, &keep, cancellable, &result->library_error);
   if (result == NULL || g_cancellable_set_error_if_cancelled (cancellable, error))

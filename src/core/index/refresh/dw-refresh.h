@@ -13,7 +13,7 @@ typedef struct
   gboolean rebuild;
   DwProgressFunc progress; /* May be NULL. */
   gpointer data;
-  gboolean is_eager; /* Commits after every step, however slow that is. */
+  gboolean never_wait; /* Fails with G_IO_ERROR_BUSY if another is refreshing. */
 } DwRefreshOptions;
 
 typedef struct
@@ -29,6 +29,11 @@ typedef struct
 DwRefresh *dw_index_refresh (DwIndex *self, const DwRefreshOptions *options,
                              GCancellable *cancellable, GError **error);
 void dw_refresh_free (DwRefresh *self);
+
+/* Makes every query, in any process, show the library's stars, names, tags and copies as they are
+ * now. Without @erase it never waits for a refresh. With @erase it does, and then removes the text
+ * of forgotten copies from the index's files. */
+gboolean dw_library_sync_apply (DwIndex *index, gboolean erase, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwRefresh, dw_refresh_free)
 

@@ -123,7 +123,12 @@ consider (DwScan *self, DwUnit *unit, Known *known, gint64 container, guint64 ru
 
   if (!known->is_seen && (known->stamp != stamp || known->from_project != self->in_projects ||
                           dw_watched_has_changed (unit, known->watched)))
-    add_job (self, self->jobs, unit, known, stamp)->container = container;
+    {
+      DwReadJob *job = add_job (self, self->jobs, unit, known, stamp);
+
+      job->container = container;
+      job->rules = rules;
+    }
   known->is_seen = TRUE;
 }
 
@@ -233,12 +238,37 @@ scan_unit (DwScan *self, DwUnit *unit, guint64 rules)
 }
 
 static void
+log_jobs (DwScan *self, const DwAgent *agent, guint first)
+{
+  const DwReadJob *sample = NULL;
+  gboolean has_new_rules;
+  guint n_new = 0;
+
+  for (guint i = first; i < self->jobs->len; i++)
+    if (((const DwReadJob *) self->jobs->pdata[i])->old_reading_id == 0)
+      n_new++;
+    else
+      sample = self->jobs->pdata[i];
+
+  has_new_rules = sample != NULL &&
+                  dw_database_get_number (self->index,
+                                          "SELECT rules != ? FROM readings WHERE reading_id = ?",
+                                          "ll", (gint64) sample->rules, sample->old_reading_id);
+  g_debug ("Refreshing %s: %u units are new, %u %s", agent->key, n_new,
+           self->jobs->len - first - n_new,
+           has_new_rules ? "were read by another version of its reader or rules" : "have changed");
+}
+
+static void
 add_discovery (DwScan *self, const DwAgent *agent, DwDiscovery *discovery)
 {
   guint64 rules = discovery->units->len > 0 ? dw_agent_hash_rules (agent) : 0;
+  guint first_job = self->jobs->len;
 
   for (guint i = 0; i < discovery->units->len; i++)
     scan_unit (self, discovery->units->pdata[i], rules);
+  if (self->jobs->len > first_job)
+    log_jobs (self, agent, first_job);
   g_ptr_array_extend (self->folders, discovery->folders, (GCopyFunc) (GCallback) g_strdup, NULL);
   g_ptr_array_extend (self->errors, discovery->errors, (GCopyFunc) (GCallback) g_strdup, NULL);
 }
@@ -282,9 +312,10 @@ scan_projects_for (DwScan *self, const DwAgent *agent)
   g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
   sqlite3_stmt *folders =
       dw_database_query (self->index,
-                         "SELECT DISTINCT cwd, project FROM sessions INDEXED BY sessions_by_folder"
-                         " WHERE machine IS NULL AND agent != ? AND cwd LIKE '/%'",
-                         "s", agent->key);
+                         "SELECT folder, project FROM projects WHERE is_local AND folder LIKE '/%'"
+                         " AND EXISTS (SELECT 1 FROM sessions WHERE cwd = folder"
+                         " AND machine IS NULL AND agent != ?)",
+"s", agent->key);
 
   while (dw_database_next (self->index, folders))
     {

@@ -9,7 +9,8 @@ G_BEGIN_DECLS
 /* A hash of where the unit lies. Never 0. */
 gint64 dw_unit_get_identity (const DwUnit *unit);
 
-/* A hash of the settings that decide what is read of an agent's units. */
+/* A hash of what decides the reading of an agent's units: the versions of its reader and of the
+ * pass, and parts of its descriptor. When it changes, that agent's units are reread. */
 guint64 dw_agent_hash_rules (const DwAgent *agent);
 
 /* A hash of the unit's present state. Never 0. */

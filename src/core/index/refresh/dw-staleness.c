@@ -25,25 +25,12 @@ dw_unit_get_identity (const DwUnit *unit)
   return (gint64) (hash | 1);
 }
 
-static guint64
-hash_json (const DwJson *json, guint64 hash)
-{
-  for (const DwJson *value = json; json != NULL && value < json + json->span; value++)
-    {
-      hash = hash_text (value->key, hash + value->span);
-      if (value->type == DW_JSON_STRING)
-        hash = hash_text (value->string, hash);
-      else if (value->type == DW_JSON_BOOL || value->type == DW_JSON_INT)
-        hash += (guint64) value->integer;
-    }
-  return hash;
-}
-
 guint64
 dw_agent_hash_rules (const DwAgent *agent)
 {
-  return hash_json (dw_json_get (agent->descriptor, "layouts"),
-                    hash_json (agent->spec->fingerprint, 0));
+  guint64 numbers[] = { DW_PASS_VERSION, agent->reader->version, agent->spec->orchestrator != 0 };
+
+  return dw_hash (numbers, sizeof numbers, dw_agent_spec_hash_rules (agent->spec));
 }
 
 /* A container's files change with every one of its sessions. */

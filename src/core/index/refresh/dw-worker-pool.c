@@ -7,7 +7,6 @@
 
 struct DwWorkerPool
 {
-  const DwContext *context;
   GThreadPool *pool;
   GCancellable *cancellable;
   GAsyncQueue *outputs;
@@ -70,18 +69,17 @@ work_cb (gpointer job, gpointer data)
   DwWorkerPool *self = data;
   Worker worker = { self, job_output_new (job) };
 
-  dw_read_job_run (job, self->context, chunk_cb, &worker, self->cancellable);
+  dw_read_job_run (job, chunk_cb, &worker, self->cancellable);
   worker.output->is_last = TRUE;
   deliver (self, worker.output);
 }
 
 DwWorkerPool *
-dw_worker_pool_new (const DwContext *context, guint n_workers)
+dw_worker_pool_new (guint n_workers)
 {
   DwWorkerPool *self = g_new0 (DwWorkerPool, 1);
 
   dw_memory_return_large_blocks ();
-  self->context = context;
   self->cancellable = g_cancellable_new ();
   self->outputs = g_async_queue_new ();
   g_mutex_init (&self->mutex);

@@ -33,8 +33,9 @@ dw_candidates_find (DwIndex *index, const DwNeedle *needle, guint tiers)
   GArray *candidates = g_array_new (FALSE, FALSE, sizeof (DwCandidate));
   g_autoptr (GArray) ranges =
       dw_terms_of_needle (needle->text != NULL && !needle->is_anywhere ? needle->text : "");
-  g_autoptr (GArray) ids = ranges->len > 0 ? dw_postings_find (index, ranges) : NULL;
+  g_autoptr (GArray) ids = ranges->len > 0 && dw_postings_are_current (index) ? dw_postings_find (index, ranges) : NULL;
 
+  /* Without terms to go by, every chunk is a candidate. */
   if (ids == NULL)
     add_candidates (index, dw_database_query (index, "SELECT reading_id, tier, number FROM chunks", ""),
                     tiers, candidates);

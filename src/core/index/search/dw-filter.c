@@ -1,6 +1,7 @@
 #include "index/search/dw-filter-private.h"
 
 #include "base/dw-time.h"
+#include "index/refresh/dw-library-sync-private.h"
 #include "index/search/dw-needle-private.h"
 #include "index/storage/dw-session-table-private.h"
 #include "index/storage/dw-usage-table-private.h"
@@ -513,7 +514,7 @@ static const struct
   guint keys;
 } arguments[] = {
   { "reading_id", G_MAXUINT },
-  { "agent", KEY (AGENT) | KEY (STORE) },
+  { "agent", KEY (AGENT) | KEY (STORE) | KEY (IS) },
   { "orchestrator", KEY (AGENT) },
   { "project", KEY (PROJECT) },
   { "cwd", KEY (PROJECT) },
@@ -522,6 +523,7 @@ static const struct
   { "started_at", KEY (BEFORE) | KEY (UNTIL) },
   { "updated_at", KEY (SINCE) | KEY (BEFORE) | KEY (UNTIL) },
   { "starred", KEY (IS) },
+  { "id", KEY (IS) },
 };
 
 static void
@@ -540,10 +542,13 @@ matches_cb (sqlite3_context *call, int n_values, sqlite3_value **values)
     .started_at = sqlite3_value_int64 (values[8]),
     .updated_at = sqlite3_value_int64 (values[9]),
     .starred = sqlite3_value_int (values[10]),
+    .id = (char *) sqlite3_value_text (values[11]),
   };
 
   if (self->needs_whole_session)
     whole = dw_session_table_load (self->index, part.reading_id);
+  else if ((self->keys & KEY (IS)) != 0 && dw_library_sync_is_pending (self->index))
+    part.starred = dw_library_sync_get_pending (self->index, part.agent, part.id).starred;
   sqlite3_result_int (call, dw_matcher_matches (self, whole != NULL ? whole : &part));
 }
 
@@ -564,13 +569,33 @@ append_call (const DwMatcher *self, GString *sql)
   g_string_append_c (sql, ')');
 }
 
-/* The parent and the earliest time also go to SQLite, only so that it visits fewer rows. */
+/* The key that the agent or orchestrator of every match has, if there is one such key. */
+static const char *
+get_only_agent (const DwMatcher *self)
+{
+  const char *agent = NULL;
+
+  for (guint i = 0; i < self->filter->conditions->len; i++)
+    {
+      const Condition *condition = self->tests[i].condition;
+
+      if (condition->is_negated || ((KEY (AGENT) | KEY (STORE)) & 1U << condition->key) == 0)
+        continue;
+      if (agent != NULL)
+        return NULL;
+      agent = self->tests[i].agent != NULL ? self->tests[i].agent : condition->value;
+    }
+  return agent;
+}
+
+/* dw_matches() decides. A few conditions also go to SQLite, only so that it is called less. */
 sqlite3_stmt *
 dw_matcher_query (DwMatcher *self, const char *select, gboolean is_paged)
 {
   const DwFilter *filter = self->filter;
   const char *parent_id = dw_filter_get (filter, DW_FILTER_PARENT);
   gint64 since = dw_filter_get_time (filter, DW_FILTER_SINCE);
+  const char *agent = get_only_agent (self);
   g_autoptr (GString) sql = g_string_new (select);
   sqlite3_stmt *rows;
 
@@ -579,6 +604,10 @@ dw_matcher_query (DwMatcher *self, const char *select, gboolean is_paged)
     g_string_append (sql, " AND parent_id = ?3");
   if (since != DW_TIME_UNKNOWN)
     g_string_append (sql, " AND updated_at >= ?5");
+  if (agent != NULL)
+    g_string_append (sql, " AND (agent = ?6 OR orchestrator = ?6)");
+  if (dw_filter_get_starred (filter) && !dw_library_sync_is_pending (self->index))
+    g_string_append (sql, " AND starred");
   if (self->keys != 0)
     append_call (self, sql);
   if (filter->top_level)
@@ -588,9 +617,9 @@ dw_matcher_query (DwMatcher *self, const char *select, gboolean is_paged)
   g_string_append (sql, " ORDER BY updated_at DESC, agent, id LIMIT ?1 OFFSET ?2");
 
   rows =
-      dw_database_query (self->index, sql->str, "llssl",
+      dw_database_query (self->index, sql->str, "llssls",
                          is_paged && filter->limit > 0 ? (gint64) filter->limit : (gint64) -1,
-                         is_paged ? (gint64) filter->offset : (gint64) 0, parent_id, NULL, since);
+                         is_paged ? (gint64) filter->offset : (gint64) 0, parent_id, NULL, since, agent);
   if (rows != NULL && self->keys != 0)
     sqlite3_bind_pointer (rows, 4, self, POINTER_TYPE, NULL);
   return rows;

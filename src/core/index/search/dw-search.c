@@ -4,6 +4,7 @@
  * common word can stop after one page of results. */
 #include "index/search/dw-search.h"
 
+#include "index/refresh/dw-library-sync-private.h"
 #include "index/search/dw-filter-private.h"
 #include "index/search/dw-verifier-private.h"
 #include "index/storage/dw-session-table-private.h"
@@ -98,22 +99,37 @@ find_candidates (Search *self, GPtrArray *needles)
                      dw_candidates_find (self->index, needles->pdata[i], self->query->tiers));
 }
 
+/* From a row that has the session's own title, its agent and its id. */
+static const char *
+get_pending_title (DwIndex *index, sqlite3_stmt *row)
+{
+  const char *name =
+      dw_library_sync_get_pending (index, dw_sqlite_text (row, 2), dw_sqlite_text (row, 3)).name;
+
+  return name != NULL ? name : dw_sqlite_text (row, 1);
+}
+
 static void
 list_sessions (Search *self, const DwFilter *filter)
 {
   GPtrArray *needles = self->query->needles;
   g_autoptr (DwMatcher) matcher = dw_matcher_new (self->index, filter);
-  sqlite3_stmt *rows =
-      dw_matcher_query (matcher, "SELECT reading_id, " DW_SESSION_TITLE " FROM sessions AS s", FALSE);
+  gboolean is_pending = dw_library_sync_is_pending (self->index);
+  sqlite3_stmt *rows = dw_matcher_query (
+      matcher,
+      is_pending ? "SELECT reading_id, " DW_SESSION_OWN_TITLE ", agent, id FROM sessions AS s"
+                 : "SELECT reading_id, " DW_SESSION_TITLE " FROM sessions AS s",
+      FALSE);
 
   while (dw_database_next (self->index, rows))
     {
       RankedSession ranked = { sqlite3_column_int64 (rows, 0), 0, self->states->len };
+      const char *title = is_pending ? get_pending_title (self->index, rows) : dw_sqlite_text (rows, 1);
 
       for (guint i = 0; i < needles->len; i++)
         {
           NeedleState state = { dw_candidates_of_reading (self->candidates->pdata[i], ranked.reading_id),
-                          title_has (self, dw_sqlite_text (rows, 1), needles->pdata[i]) };
+                          title_has (self, title, needles->pdata[i]) };
 
           g_array_append_val (self->states, state);
         }

@@ -6,6 +6,10 @@
 
 G_BEGIN_DECLS
 
+/* Increase it when a text gets other terms (here or in dw-words.c), or segments another encoding.
+ * The next refresh then rebuilds the postings from the stored texts, without reading the stores. */
+#define DW_TERMS_VERSION 1
+
 #define DW_TERM_SIZE 16
 
 /* Not empty, and padded with NULs. */

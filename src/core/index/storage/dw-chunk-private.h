@@ -65,6 +65,9 @@ void dw_chunk_free (DwChunk *self);
 /* Removes the chunks of @reading_id from @first on. */
 void dw_chunks_remove (DwIndex *index, gint64 reading_id, guint32 first);
 
+/* Replaces all postings by those of the stored texts. Being cancelled fails the transaction. */
+void dw_chunks_rebuild_postings (DwIndex *index, GCancellable *cancellable);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwChunk, dw_chunk_free)
 
 G_END_DECLS

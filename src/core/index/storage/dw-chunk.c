@@ -94,19 +94,27 @@ dw_chunk_builder_store (DwChunkBuilder *self, DwIndex *index, DwPostings *postin
     dw_postings_add (postings, id, self->terms);
 }
 
-/* zstd has verified the content's checksum, so its lengths can be trusted. */
+/* A chunk is its texts, its directory, and the length of the texts. zstd has verified its checksum,
+ * so the lengths in it can be trusted. */
+static gsize
+get_text_length (GBytes *content)
+{
+  gsize size;
+  const char *data = g_bytes_get_data (content, &size);
+  guint32 length;
+
+  memcpy (&length, data + size - sizeof length, sizeof length);
+  return length;
+}
+
 static void
 read_directory (DwChunk *self)
 {
   gsize size;
   const char *text = g_bytes_get_data (self->content, &size);
-  guint32 text_length;
-  DwUnpacker directory;
+  gsize text_length = get_text_length (self->content);
+  DwUnpacker directory = dw_unpacker_init (text + text_length, size - text_length - sizeof (guint32));
 
-  size -= sizeof text_length;
-  memcpy (&text_length, text + size, sizeof text_length);
-
-  directory = dw_unpacker_init (text + text_length, size - text_length);
   while (dw_unpacker_has_more (&directory))
     {
       DwEventId event = (DwEventId) dw_unpack_number (&directory);
@@ -156,4 +164,41 @@ dw_chunks_remove (DwIndex *index, gint64 reading_id, guint32 first)
       index, "DELETE FROM texts WHERE id IN (SELECT id FROM chunks WHERE reading_id = ? AND number >= ?)",
       "li", reading_id, first);
   dw_database_run (index, "DELETE FROM chunks WHERE reading_id = ? AND number >= ?", "li", reading_id, first);
+}
+
+static GArray *
+list_terms (GBytes *content)
+{
+  g_autoptr (GString) text =
+      g_string_new_len (g_bytes_get_data (content, NULL), (gssize) get_text_length (content));
+
+  return dw_terms_list (text);
+}
+
+void
+dw_chunks_rebuild_postings (DwIndex *index, GCancellable *cancellable)
+{
+  DwPostings *postings = dw_postings_new (index);
+  sqlite3_stmt *chunks;
+
+  dw_database_run (index, "DELETE FROM postings", "");
+  dw_database_run (index, "DELETE FROM segments", "");
+  chunks = dw_database_query (
+      index, "SELECT id, text FROM chunks JOIN texts USING (id) WHERE tier != ? ORDER BY id", "i",
+      DW_TIER_UNSEARCHED);
+  while (dw_database_next (index, chunks))
+    {
+      g_autoptr (GBytes) content = dw_database_decompress (index, chunks, 1);
+      g_autoptr (GArray) terms = content != NULL ? list_terms (content) : NULL;
+      GError *cancelled = NULL;
+
+      if (terms != NULL)
+        dw_postings_add (postings, sqlite3_column_int64 (chunks, 0), terms);
+      if (g_cancellable_set_error_if_cancelled (cancellable, &cancelled))
+        dw_database_fail (index, cancelled);
+    }
+
+  dw_postings_flush (postings);
+  dw_postings_free (postings);
+  dw_database_run (index, "UPDATE state SET terms_version = ?", "i", DW_TERMS_VERSION);
 }

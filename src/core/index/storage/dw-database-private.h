@@ -12,15 +12,22 @@
 
 G_BEGIN_DECLS
 
+/* Its PRAGMA user_version; see the migrations in dw-index.c. */
+#define DW_INDEX_VERSION 1
+
 struct DwIndex
 {
   DwContext *context;
   sqlite3 *db;
   GHashTable *statements; /* By SQL. */
   gboolean was_replaced;
-  gboolean is_resetting;
+  gboolean is_migrating;
   guint depth;
   GError *failure;
+
+  /* The library, loaded while the index lacks some of its changes; see dw-library-sync-private.h. */
+  struct DwLibrarySync *pending;
+  gboolean has_checked_pending; /* In this transaction. */
 };
 
 /* These nest. Only the holder of the index's lock may write. */
@@ -47,6 +54,10 @@ GBytes *dw_database_decompress (DwIndex *self, sqlite3_stmt *statement, int colu
 /* Fails the work with what SQLite cannot see: a blob that is wrong, or a row that is missing. */
 void dw_database_fail_damaged (DwIndex *self);
 
+/* SQLite's last error. G_IO_ERROR_INVALID_DATA means damage: a corrupt file or a missing table. */
+GError *dw_database_new_error (DwIndex *self);
+GError *dw_database_new_too_new_error (DwIndex *self);
+
 /* Takes @error. */
 void dw_database_fail (DwIndex *self, GError *error);
 
@@ -56,13 +67,14 @@ char *dw_index_dup_path (DwIndex *self, const char *suffix);
 /* One thread of one process at a time may change the index. */
 DwFileLock *dw_index_lock (DwIndex *self, GCancellable *cancellable, GError **error);
 
-/* Whether this build made the index, and no damage has been found. */
-gboolean dw_index_is_usable (DwIndex *self);
+/* Fails with G_IO_ERROR_BUSY where dw_index_lock() would wait. */
+DwFileLock *dw_index_try_lock (DwIndex *self, GError **error);
 
 /* Opens the file again if someone has deleted it, as cache cleaners do. */
 gboolean dw_index_follow_file (DwIndex *self, GError **error);
 
-/* Empties the index. Needs the lock. */
-gboolean dw_index_reset (DwIndex *self, GError **error);
+/* Makes the index fit to be written: migrates it if it is older, and empties it if it is damaged,
+ * has no version, or @rebuild_reason (for the debug log) is not NULL. Needs the lock. */
+gboolean dw_index_prepare (DwIndex *self, const char *rebuild_reason, GError **error);
 
 G_END_DECLS

@@ -22,6 +22,7 @@ dw_database_fail (DwIndex *self, GError *error)
     {
       g_autofree char *mark = dw_index_dup_path (self, ".damaged");
 
+      g_debug ("The index is damaged: %s", error->message);
       dw_files_write_private (mark, "", 0, NULL);
     }
   self->failure = error;
@@ -35,17 +36,26 @@ dw_database_fail_damaged (DwIndex *self)
                                        sqlite3_db_filename (self->db, "main")));
 }
 
-/* Our SQL is fixed, so where SQLite finds fault with it or with a key, the file is at fault. */
-static void
-fail_in_sqlite (DwIndex *self)
+GError *
+dw_database_new_error (DwIndex *self)
 {
-  int code = sqlite3_errcode (self->db) & 0xff;
   GError *error = NULL;
 
   dw_sqlite_fail (self->db, &error);
-  if (code == SQLITE_ERROR || code == SQLITE_CONSTRAINT)
+
+  /* SQLite has no code of its own for this. */
+  if (g_str_has_prefix (sqlite3_errmsg (self->db), "no such table"))
     error->code = G_IO_ERROR_INVALID_DATA;
-  dw_database_fail (self, error);
+  return error;
+}
+
+GError *
+dw_database_new_too_new_error (DwIndex *self)
+{
+  return g_error_new (G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                      _ ("%s: the index is from a later version of Driftwood. Use that version, or "
+                         "delete this file to have it rebuilt."),
+                      sqlite3_db_filename (self->db, "main"));
 }
 
 static sqlite3_stmt *
@@ -60,7 +70,7 @@ prepare (DwIndex *self, const char *sql, const char *types, va_list values)
     {
       if (sqlite3_prepare_v2 (self->db, sql, -1, &statement, NULL) != SQLITE_OK)
         {
-          fail_in_sqlite (self);
+          dw_database_fail (self, dw_database_new_error (self));
           return NULL;
         }
       g_hash_table_insert (self->statements, g_strdup (sql), statement);
@@ -91,7 +101,7 @@ dw_database_next (DwIndex *self, sqlite3_stmt *statement)
     return TRUE;
 
   if (code != SQLITE_DONE)
-    fail_in_sqlite (self);
+    dw_database_fail (self, dw_database_new_error (self));
   sqlite3_reset (statement);
   return FALSE;
 }
@@ -149,14 +159,27 @@ dw_database_decompress (DwIndex *self, sqlite3_stmt *statement, int column)
   return content;
 }
 
-static gboolean
-is_empty (DwIndex *self)
+/* Another process may have changed the version since the last transaction. One that rebuilds the
+ * index leaves it with none for a moment. */
+static void
+check_version (DwIndex *self)
 {
-  return !dw_database_get_number (self, "SELECT EXISTS (SELECT 1 FROM sqlite_schema)", "") &&
-         self->failure == NULL;
+  gint64 version = dw_database_get_number (self, "PRAGMA user_version", "");
+
+  for (int i = 0; i < EMPTY_TRIES && version == 0 && self->failure == NULL; i++)
+    {
+      dw_database_run (self, "ROLLBACK", "");
+      g_usleep (EMPTY_PAUSE_US);
+      dw_database_run (self, "BEGIN", "");
+      version = dw_database_get_number (self, "PRAGMA user_version", "");
+    }
+
+  if (version > DW_INDEX_VERSION)
+    dw_database_fail (self, dw_database_new_too_new_error (self));
+  else if (version < DW_INDEX_VERSION)
+    dw_database_fail_damaged (self);
 }
 
-/* Another process that rebuilds the index leaves it with no tables for a moment. */
 void
 dw_database_begin (DwIndex *self)
 {
@@ -165,12 +188,8 @@ dw_database_begin (DwIndex *self)
 
   dw_index_follow_file (self, &self->failure);
   dw_database_run (self, "BEGIN", "");
-  for (int i = 0; i < EMPTY_TRIES && !self->is_resetting && is_empty (self); i++)
-    {
-      dw_database_run (self, "ROLLBACK", "");
-      g_usleep (EMPTY_PAUSE_US);
-      dw_database_run (self, "BEGIN", "");
-    }
+  if (!self->is_migrating)
+    check_version (self);
 }
 
 static void
@@ -182,6 +201,7 @@ reset_cb (gpointer sql, gpointer statement, gpointer data)
 static void
 finish_transaction (DwIndex *self)
 {
+  self->has_checked_pending = FALSE;
   g_hash_table_foreach (self->statements, reset_cb, NULL);
   if (sqlite3_txn_state (self->db, NULL) == SQLITE_TXN_WRITE)
     dw_database_run (self, "UPDATE state SET revision = revision + 1", "");

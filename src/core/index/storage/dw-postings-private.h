@@ -15,6 +15,9 @@ void dw_postings_free (DwPostings *self);
 /* Chunks come in the order of their ids. */
 void dw_postings_add (DwPostings *self, gint64 chunk, GArray *terms);
 
+/* Whether the postings were made with this DW_TERMS_VERSION. If not, they cannot be used. */
+gboolean dw_postings_are_current (DwIndex *index);
+
 /* Must come before each commit. */
 void dw_postings_flush (DwPostings *self);
 

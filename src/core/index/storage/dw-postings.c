@@ -64,6 +64,12 @@ dw_postings_free (DwPostings *self)
   g_free (self);
 }
 
+gboolean
+dw_postings_are_current (DwIndex *index)
+{
+  return dw_database_get_number (index, "SELECT terms_version FROM state", "") == DW_TERMS_VERSION;
+}
+
 static void
 absorb_cb (DwTerm term, gint64 chunk, gpointer data)
 {

@@ -8,6 +8,7 @@ G_BEGIN_DECLS
 
 /* The user's name for a session comes first, then what a file of labels calls it. */
 #define DW_SESSION_TITLE "coalesce (name, label, title)"
+#define DW_SESSION_OWN_TITLE "coalesce (label, title)"
 
 /* Returns rows for dw_session_from_row(). The table is "s". */
 #define DW_SESSION_SELECT                                                                          \
@@ -16,9 +17,10 @@ G_BEGIN_DECLS
   " started_at, updated_at, has_tokens,"                                                           \
   " input, output, cache_read, cache_write, cost, prompts, n_events, n_errors, n_unreadable,"      \
   " starred, kept, missing, tags, tools, edited_files, (SELECT count (*) FROM sessions AS c"       \
-  " WHERE c.parent_id = s.id AND c.agent = s.agent AND c.is_listed) FROM sessions AS s"
+  " WHERE c.parent_id = s.id AND c.agent = s.agent AND c.is_listed), " DW_SESSION_OWN_TITLE \
+  " FROM sessions AS s"
 
-DwSession *dw_session_from_row (sqlite3_stmt *row);
+DwSession *dw_session_from_row (DwIndex *index, sqlite3_stmt *row);
 
 /* NULL if there is none. */
 DwSession *dw_session_table_load (DwIndex *index, gint64 reading_id);

@@ -1,5 +1,7 @@
 #include "index/storage/dw-session-table-private.h"
 
+#include "index/refresh/dw-library-sync-private.h"
+
 static char *
 dup_text (sqlite3_stmt *row, int *column)
 {
@@ -37,8 +39,21 @@ dw_session_pack_list (const char *const *strings)
   return g_string_free_to_bytes (packed);
 }
 
+static void
+apply_pending_marks (DwIndex *index, DwSession *session, const char *own_title)
+{
+  DwLibraryMarks marks = dw_library_sync_get_pending (index, session->agent, session->id);
+
+  session->starred = marks.starred;
+  session->kept = marks.kept;
+  g_free (session->title);
+  session->title = g_strdup (marks.name != NULL ? marks.name : own_title);
+  g_strfreev (session->tags);
+  session->tags = marks.tags != NULL ? g_strdupv ((GStrv) marks.tags) : g_new0 (char *, 1);
+}
+
 DwSession *
-dw_session_from_row (sqlite3_stmt *row)
+dw_session_from_row (DwIndex *index, sqlite3_stmt *row)
 {
   DwSession *self = dw_session_new (dw_sqlite_text (row, 1));
   char **texts[] = {
@@ -71,6 +86,8 @@ dw_session_from_row (sqlite3_stmt *row)
   self->tools = dup_list (row, &column);
   self->edited_files = dup_list (row, &column);
   self->n_subagents = (guint) get_number (row, &column);
+  if (dw_library_sync_is_pending (index))
+    apply_pending_marks (index, self, dw_sqlite_text (row, column));
   return self;
 }
 
@@ -79,7 +96,7 @@ dw_session_table_load (DwIndex *index, gint64 reading_id)
 {
   sqlite3_stmt *found = dw_database_query (index, DW_SESSION_SELECT " WHERE reading_id = ?", "l", reading_id);
 
-  return dw_database_next (index, found) ? dw_session_from_row (found) : NULL;
+  return dw_database_next (index, found) ? dw_session_from_row (index, found) : NULL;
 }
 
 void

@@ -1,0 +1,309 @@
+/* An upgrade redoes only what it outdates, and a downgrade destroys nothing. */
+#include "index/refresh/dw-auto-keep.h"
+#include "index/storage/dw-page-private.h"
+#include "index/storage/dw-session-table-private.h"
+#include "index/storage/dw-usage-table-private.h"
+#include "support/dw-test-history.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+#define INDEX ".cache/driftwood/index.sqlite"
+
+/* A digest of the stored format for each version, from 1. Never edit one. If the format changes,
+ * increase the version, add its migration, and append the new digest. */
+static const char *const index_digests[] = { "INDEXDIGEST" };
+static const char *const terms_digests[] = { "TERMSDIGEST" };
+
+static void
+hash_bytes (GChecksum *sum, GBytes *bytes)
+{
+  g_checksum_update (sum, g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes));
+}
+
+/* The first column. zstd's output depends on its version, so it is hashed decompressed. */
+static void
+hash_query (GChecksum *sum, DwIndex *index, const char *sql, gboolean is_compressed)
+{
+  sqlite3_stmt *rows = dw_database_query (index, sql, "");
+  guint n_rows = 0;
+
+  for (; dw_database_next (index, rows); n_rows++)
+    {
+      g_autoptr (GBytes) bytes =
+          is_compressed ? dw_database_decompress (index, rows, 0) : dw_sqlite_bytes (rows, 0);
+
+      hash_bytes (sum, bytes);
+    }
+  g_assert_cmpuint (n_rows, >, 0);
+}
+
+static void
+store_chunk (DwIndex *index, const char *text)
+{
+  DwChunkBuilder *builder = dw_chunk_builder_new (1, DW_TIER_TOOL);
+  DwPostings *postings = dw_postings_new (index);
+
+  dw_chunk_builder_add (builder,
+                        &(DwPiece){ 300, DW_EVENT_TOOL, DW_FIELD_OUTPUT, text, strlen (text) });
+  dw_chunk_builder_finish (builder);
+  dw_chunk_builder_store (builder, index, postings, 1, 1);
+  dw_postings_flush (postings);
+  dw_postings_free (postings);
+  dw_chunk_builder_free (builder);
+}
+
+static void
+hash_constants (GChecksum *sum)
+{
+  static const guint32 constants[] = {
+    DW_PAGE_EVENTS, sizeof (DwOutlineItem), G_STRUCT_OFFSET (DwOutlineItem, flags),
+    DW_EVENT_USER, DW_EVENT_ASSISTANT, DW_EVENT_REASONING, DW_EVENT_TOOL, DW_EVENT_IMAGE,
+    DW_EVENT_COMMAND, DW_EVENT_COMPACTION, DW_EVENT_NOTICE, DW_EVENT_CONTEXT,
+    DW_EVENT_ABANDONED, DW_EVENT_INHERITED, DW_EVENT_ERROR, DW_EVENT_ANSWERED, DW_EVENT_HAS_TIME,
+    DW_EVENT_HAS_MODEL, DW_FIELD_TEXT, DW_FIELD_NAME, DW_FIELD_INPUT, DW_FIELD_OUTPUT, DW_FIELD_DIFF,
+    DW_FIELD_SUBAGENT, DW_N_FIELDS, DW_FORMAT_LINES, DW_FORMAT_DOCUMENT, DW_FORMAT_SQLITE,
+    DW_FORMAT_BYTES,
+  };
+  guint64 hash = dw_hash ("Identities and usage keys are hashes", 36, 1);
+
+  g_checksum_update (sum, (const guchar *) constants, sizeof constants);
+  g_checksum_update (sum, (const guchar *) &hash, sizeof hash);
+  for (DwEventKind kind = 0; kind <= DW_EVENT_CONTEXT; kind++)
+    for (DwField field = 0; field < DW_N_FIELDS; field++)
+      g_checksum_update (sum, &(guchar){ (guchar) dw_tier_of (kind, field) }, 1);
+}
+
+static void
+test_format_is_versioned (void)
+{
+  static const DwPageEntry entries[] = {
+    { 1700000000000, { 1, 2, 3000 }, 77, { { 1, 0 }, { 0, 0 }, { 200, 5 } } },
+    { 1600000000000, { 0, 1, -1 }, 0, { [DW_FIELD_SUBAGENT] = { 2, 300 } } },
+  };
+  static const DwUsage responses[] = { { 11, TRUE, 5000, "model", { 1, 200, 3, 4 }, 0.25 },
+                                       { 12, FALSE, 4000, NULL, { 5, 6, 7, 8 }, -1 } };
+  g_autoptr (DwIndex) index = dw_test_new_index ();
+  g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_SHA1);
+  g_autoptr (GBytes) page = dw_page_pack (entries, G_N_ELEMENTS (entries));
+  g_autoptr (GBytes) list = dw_session_pack_list ((const char *[]){ "one", "two", NULL });
+  g_autoptr (GArray) usage = g_array_new (FALSE, FALSE, sizeof (DwUsage));
+  g_autoptr (DwSession) totals = dw_session_new (NULL);
+
+  dw_database_begin (index);
+  store_chunk (index, "text");
+  dw_usage_table_add (index, 1, g_array_append_vals (usage, responses, 2), totals);
+  hash_query (sum, index,
+              "SELECT replace (sql, ' ', '') FROM sqlite_schema WHERE sql NOTNULL ORDER BY name", FALSE);
+  hash_query (sum, index, "SELECT text FROM texts", TRUE);
+  hash_query (sum, index, "SELECT hex (keys) || hex (responses) FROM usage", FALSE);
+  g_assert_true (dw_database_end (index, NULL));
+  hash_bytes (sum, page);
+  hash_bytes (sum, list);
+  hash_constants (sum);
+
+  g_assert_cmpuint (G_N_ELEMENTS (index_digests), ==, DW_INDEX_VERSION);
+  g_assert_cmpstr (g_checksum_get_string (sum), ==, index_digests[DW_INDEX_VERSION - 1]);
+}
+
+static void
+test_terms_are_versioned (void)
+{
+  g_autoptr (DwIndex) index = dw_test_new_index ();
+  g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_SHA1);
+
+  dw_database_begin (index);
+  store_chunk (index, "parseHTTPResponse max_retry2Count src/net.c averyveryverylongwordindeed "
+                      "one\\nsecond \033[1;31mred ΟΔΟΣ größeÄnderung İzmir 数据库x 한국어 カード ภาษา");
+  hash_query (sum, index, "SELECT term FROM postings", FALSE);
+  hash_query (sum, index, "SELECT block FROM postings", TRUE);
+  g_assert_true (dw_database_end (index, NULL));
+
+  g_assert_cmpuint (G_N_ELEMENTS (terms_digests), ==, DW_TERMS_VERSION);
+  g_assert_cmpstr (g_checksum_get_string (sum), ==, terms_digests[DW_TERMS_VERSION - 1]);
+}
+
+static DwTestLog
+write_session (const char *id, const char *prompt)
+{
+  DwTestLog log = dw_test_log_init (id, 1);
+
+  dw_test_log_prompt (&log, "begin");
+  dw_test_log_prompt (&log, prompt);
+  return log;
+}
+
+static gint64
+get_reading_id (DwIndex *index, const char *id)
+{
+  g_autoptr (DwSession) session = dw_index_resolve (index, id, NULL);
+
+  return session->reading_id;
+}
+
+static DwReader next_reader;
+static void (*real_read) (DwPass *pass);
+static DwIndex *onlooker;
+
+/* On a worker, in the middle of the refresh. */
+static void
+read_and_search (DwPass *pass)
+{
+  static GMutex mutex;
+
+  g_mutex_lock (&mutex);
+  g_assert_cmpstr (dw_test_search (onlooker, "quokka"), ==, "big gone");
+  g_mutex_unlock (&mutex);
+  real_read (pass);
+}
+
+static void
+test_new_reader (void)
+{
+  DwTestLog big = write_session ("big", "quokka");
+  DwTestLog gone = write_session ("gone", "quokka");
+  g_autoptr (DwIndex) index = NULL;
+  g_autoptr (DwIndex) other = NULL;
+  g_autoptr (DwSession) session = NULL;
+  DwAgent *agent;
+  gint64 before;
+
+  dw_test_log_inflate (&big, 4);
+  dw_test_use_fixture ("pi/branches");
+  index = dw_test_new_index ();
+  session = dw_index_resolve (index, "gone", NULL);
+  g_assert_true (dw_auto_keep_run (index, &(DwKeepOptions){ DW_KEEP_FAMILY, session }, NULL, NULL));
+  g_remove (dw_test_path (gone.path));
+  onlooker = other = dw_test_new_index ();
+  before = get_reading_id (index, "big");
+
+  agent = (DwAgent *) dw_context_find_agent (dw_index_get_context (index), "claude");
+  next_reader = *agent->reader;
+  next_reader.version++;
+  real_read = next_reader.read;
+  next_reader.read = read_and_search;
+  agent->reader = &next_reader;
+  g_assert_cmpuint (dw_test_refresh (index), ==, 2);
+  g_assert_cmpuint (dw_test_refresh (index), ==, 0);
+
+  /* It was read from its start, and not resumed from the old reader's checkpoint. */
+  g_assert_cmpint (get_reading_id (index, "big"), !=, before);
+  next_reader.read = real_read;
+  dw_test_assert_equals_rebuilt (index);
+}
+
+static void
+test_other_settings (void)
+{
+  g_autoptr (DwIndex) index = NULL;
+  g_autoptr (DwContext) context = NULL;
+
+  write_session ("one", "quokka");
+  dw_index_free (dw_test_new_index ());
+  dw_test_write (DW_TEST_CONFIG, "{\"agents\": {\"claude\": {\"max_verified_version\": \"99.0.0\"}}}");
+  context = dw_test_new_context ();
+  index = dw_index_open (context, NULL);
+  g_assert_cmpuint (dw_test_refresh (index), ==, 0);
+}
+
+static void
+test_old_terms (void)
+{
+  g_autoptr (DwIndex) index = NULL;
+
+  write_session ("one", "quokka");
+  write_session ("two", "numbat");
+  index = dw_test_new_index ();
+  dw_test_run_sql (INDEX, "UPDATE state SET terms_version = 0; UPDATE postings SET block = 'old'");
+  g_assert_cmpstr (dw_test_search (index, "quokka"), ==, "one");
+
+  g_assert_cmpuint (dw_test_refresh (index), ==, 0);
+  dw_database_begin (index);
+  g_assert_true (dw_postings_are_current (index));
+  dw_database_end (index, NULL);
+  g_assert_cmpstr (dw_test_search (index, "quokka"), ==, "one");
+  dw_test_assert_equals_rebuilt (index);
+}
+
+/* Fails unless @sql makes every use of the index fail with @code, and none of them erases it. */
+static void
+assert_left_alone (const char *sql, const char *undo, GIOErrorEnum code)
+{
+  g_autoptr (DwIndex) index = NULL;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (DwTestRun) run = NULL;
+
+  write_session ("one", "quokka");
+  index = dw_test_new_index ();
+  dw_test_run_sql (INDEX, sql);
+
+  g_assert_null (dw_index_refresh (index, NULL, NULL, &error));
+  g_assert_error (error, G_IO_ERROR, (int) code);
+  run = dw_test_run ("list", NULL);
+  g_assert_cmpint (run->status, !=, 0);
+  g_assert_nonnull (strstr (run->err, error->message));
+
+  dw_test_run_sql (INDEX, undo);
+  g_assert_cmpstr (dw_test_search (index, "quokka"), ==, "one");
+  g_assert_cmpuint (dw_test_refresh (index), ==, 0);
+}
+
+static void
+test_newer_index (void)
+{
+  g_autoptr (DwIndex) index = NULL;
+  g_autoptr (GError) error = NULL;
+
+  assert_left_alone ("PRAGMA user_version = 999",
+                     "PRAGMA user_version = " G_STRINGIFY (DW_INDEX_VERSION),
+                     G_IO_ERROR_NOT_SUPPORTED);
+
+  index = dw_test_new_index ();
+  dw_test_run_sql (INDEX, "PRAGMA user_version = 999");
+  g_assert_null (dw_index_list (index, NULL, &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED);
+  g_assert_null (dw_index_refresh (index, &(DwRefreshOptions){ .rebuild = TRUE }, NULL, NULL));
+}
+
+static void
+test_newer_terms (void)
+{
+  assert_left_alone ("UPDATE state SET terms_version = terms_version + 1",
+                     "UPDATE state SET terms_version = terms_version - 1", G_IO_ERROR_NOT_SUPPORTED);
+}
+
+static void
+test_error_is_not_damage (void)
+{
+  assert_left_alone ("ALTER TABLE units RENAME stamp TO other",
+                     "ALTER TABLE units RENAME other TO stamp", G_IO_ERROR_FAILED);
+}
+
+/* Version 0.1.0 stored a digest of its code, and no version. */
+static void
+test_unversioned_index (void)
+{
+  g_autoptr (DwTestRun) run = NULL;
+
+  write_session ("one", "quokka");
+  dw_test_write (INDEX, "");
+  dw_test_run_sql (INDEX, "CREATE TABLE state (digest); CREATE TABLE shelf (agent, id)");
+  run = dw_test_run ("search", "--no-refresh", "--json", "quokka", NULL);
+  dw_test_assert_json (run->json, "[{\"id\": \"one\"}]");
+}
+
+int
+main (int argc, char **argv)
+{
+  dw_test_init (&argc, &argv);
+  dw_test_add ("/index-versions/new-reader", test_new_reader);
+  dw_test_add ("/index-versions/other-settings", test_other_settings);
+  dw_test_add ("/index-versions/old-terms", test_old_terms);
+  dw_test_add ("/index-versions/newer-index", test_newer_index);
+  dw_test_add ("/index-versions/newer-terms", test_newer_terms);
+  dw_test_add ("/index-versions/error-is-not-damage", test_error_is_not_damage);
+  dw_test_add ("/index-versions/unversioned-index", test_unversioned_index);
+  dw_test_add ("/index-versions/format-is-versioned", test_format_is_versioned);
+  dw_test_add ("/index-versions/terms-are-versioned", test_terms_are_versioned);
+  return g_test_run ();
+}
