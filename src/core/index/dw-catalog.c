@@ -81,9 +81,13 @@ take_only (GPtrArray *sessions, const char *name, GError **error)
 DwSession *
 dw_index_get_session (DwIndex *self, const char *agent, const char *id, GError **error)
 {
-  g_autoptr (GPtrArray) sessions = find_sessions (self, agent, id, FALSE, error);
-  g_autofree char *name = g_strconcat (agent, ":", id, NULL);
+  g_autoptr (GPtrArray) sessions = NULL;
+  g_autofree char *name = NULL;
 
+  g_return_val_if_fail (self != NULL && agent != NULL && id != NULL, NULL);
+
+  sessions = find_sessions (self, agent, id, FALSE, error);
+  name = g_strconcat (agent, ":", id, NULL);
   return sessions != NULL ? take_only (sessions, name, error) : NULL;
 }
 
@@ -91,10 +95,15 @@ dw_index_get_session (DwIndex *self, const char *agent, const char *id, GError *
 DwSession *
 dw_index_resolve (DwIndex *self, const char *name, GError **error)
 {
-  const char *colon = strchr (name, ':');
-  g_autofree char *prefix = colon != NULL ? g_strndup (name, (gsize) (colon - name)) : NULL;
-  const DwAgent *agent = dw_context_find_agent (self->context, prefix);
+  const char *colon;
+  g_autofree char *prefix = NULL;
+  const DwAgent *agent;
 
+  g_return_val_if_fail (self != NULL && name != NULL, NULL);
+
+  colon = strchr (name, ':');
+  prefix = colon != NULL ? g_strndup (name, (gsize) (colon - name)) : NULL;
+  agent = dw_context_find_agent (self->context, prefix);
   for (int attempt = 0;; attempt++)
     {
       gboolean has_agent = agent != NULL && attempt % 2 == 0;
@@ -126,6 +135,8 @@ dw_index_count (DwIndex *self, DwFacet facet, GError **error)
                        " value IS NOT NULL GROUP BY value ORDER BY max (updated_at) DESC, value",
                        values[facet]);
   sqlite3_stmt *rows;
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   dw_database_begin (self);
   rows = dw_database_query (self, sql, "");
@@ -160,6 +171,8 @@ dw_index_list_problems (DwIndex *self, const DwSession *session, GError **error)
 {
   GPtrArray *problems = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_problem_free);
   sqlite3_stmt *rows;
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   dw_database_begin (self);
   rows = dw_database_query (self,
@@ -200,6 +213,8 @@ dw_index_get_unit (DwIndex *self, const DwSession *session, GError **error)
   g_autoptr (DwUnit) unit = NULL;
   sqlite3_stmt *found;
 
+  g_return_val_if_fail (self != NULL && session != NULL, NULL);
+
   dw_database_begin (self);
   found = dw_database_query (
       self,
@@ -227,6 +242,8 @@ dw_index_foreach_unit (DwIndex *self, const DwAgent *agent,
 {
   gboolean goes_on = TRUE;
   sqlite3_stmt *rows;
+
+  g_return_val_if_fail (self != NULL && agent != NULL && func != NULL, FALSE);
 
   dw_database_begin (self);
   rows = dw_database_query (
@@ -262,6 +279,8 @@ dw_index_load_fingerprint (DwIndex *self, gint64 reading_id, GError **error)
 {
   g_autoptr (GBytes) saved = NULL;
   sqlite3_stmt *found;
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   dw_database_begin (self);
   found =

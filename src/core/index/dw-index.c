@@ -100,8 +100,11 @@ dw_index_try_lock (DwIndex *self, GError **error)
 gboolean
 dw_index_is_damaged (DwIndex *self)
 {
-  g_autofree char *mark = dw_index_dup_path (self, ".damaged");
+  g_autofree char *mark = NULL;
 
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  mark = dw_index_dup_path (self, ".damaged");
   return g_file_test (mark, G_FILE_TEST_EXISTS);
 }
 
@@ -327,12 +330,16 @@ dw_index_free (DwIndex *self)
 gboolean
 dw_index_was_replaced (DwIndex *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->was_replaced;
 }
 
 DwContext *
 dw_index_get_context (DwIndex *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->context;
 }
 
@@ -340,6 +347,8 @@ gint64
 dw_index_get_revision (DwIndex *self)
 {
   gint64 revision;
+
+  g_return_val_if_fail (self != NULL, 0);
 
   dw_database_begin (self);
   revision = dw_database_get_number (self, "SELECT revision FROM state", "");
@@ -350,11 +359,15 @@ dw_index_get_revision (DwIndex *self)
 void
 dw_index_begin_read (DwIndex *self)
 {
+  g_return_if_fail (self != NULL);
+
   dw_database_begin (self);
 }
 
 gboolean
 dw_index_end_read (DwIndex *self, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return dw_database_end (self, error);
 }

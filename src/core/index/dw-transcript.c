@@ -60,6 +60,8 @@ dw_transcript_open (DwIndex *index, const char *agent, const char *id, GError **
 {
   g_autoptr (DwTranscript) self = g_new0 (DwTranscript, 1);
 
+  g_return_val_if_fail (index != NULL && agent != NULL && id != NULL, NULL);
+
   self->index = index;
   self->outline = g_array_new (FALSE, FALSE, sizeof (DwOutlineItem));
   self->sources = g_array_new (FALSE, FALSE, sizeof (DwSource));
@@ -95,12 +97,16 @@ dw_transcript_free (DwTranscript *self)
 DwSession *
 dw_transcript_get_session (DwTranscript *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->session;
 }
 
 GArray *
 dw_transcript_get_outline (DwTranscript *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->outline;
 }
 
@@ -140,6 +146,8 @@ gboolean
 dw_transcript_pin (DwTranscript *self, GError **error)
 {
   gint64 n_chunks;
+
+  g_return_val_if_fail (self != NULL, FALSE);
 
   if (!self->is_pinned)
     dw_database_begin (self->index);
@@ -194,6 +202,8 @@ DwEvent *
 dw_transcript_load_event (DwTranscript *self, DwEventId id, guint fields, GError **error)
 {
   g_autoptr (DwEvent) event = g_new0 (DwEvent, 1);
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   if (id >= self->outline->len)
     {
@@ -261,6 +271,8 @@ dw_transcript_find (DwTranscript *self, const DwQuery *query, guint limit,
 {
   g_autoptr (GArray) matches = g_array_new (FALSE, FALSE, sizeof (DwMatch));
 
+  g_return_val_if_fail (self != NULL && query != NULL, NULL);
+
   dw_database_begin (self->index);
   if (!dw_database_get_number (self->index, "SELECT 1 FROM readings WHERE reading_id = ?", "l",
                                self->session->reading_id))
@@ -297,11 +309,14 @@ find_source (DwTranscript *self, const char *path)
 DwEventId
 dw_transcript_find_line (DwTranscript *self, const char *path, guint line)
 {
-  guint32 source = find_source (self, path);
+  guint32 source;
   DwEventId best = DW_EVENT_NONE;
   guint32 best_line = 0;
   const DwPageEntry *entry;
 
+  g_return_val_if_fail (self != NULL && path != NULL, DW_EVENT_NONE);
+
+  source = find_source (self, path);
   dw_database_begin (self->index);
   for (DwEventId id = 0; id < self->outline->len && (entry = dw_pager_get (&self->pager, id)); id++)
     if (entry->place.source == source && entry->place.line <= line && entry->place.line > best_line)
@@ -408,8 +423,11 @@ load (DwTranscript *self, const DwEvent *event, gboolean wants_image, GError **e
 char *
 dw_transcript_load_record (DwTranscript *self, const DwEvent *event, GError **error)
 {
-  g_autoptr (GBytes) text = load (self, event, FALSE, error);
+  g_autoptr (GBytes) text = NULL;
 
+  g_return_val_if_fail (self != NULL && event != NULL, NULL);
+
+  text = load (self, event, FALSE, error);
   if (text == NULL)
     return NULL;
   return g_utf8_make_valid (g_bytes_get_data (text, NULL), (gssize) g_bytes_get_size (text));
@@ -418,6 +436,8 @@ dw_transcript_load_record (DwTranscript *self, const DwEvent *event, GError **er
 GBytes *
 dw_transcript_load_image (DwTranscript *self, const DwEvent *event, GError **error)
 {
+  g_return_val_if_fail (self != NULL && event != NULL, NULL);
+
   if (event->image_value != 0)
     return load (self, event, TRUE, error);
 
@@ -455,13 +475,20 @@ bad_line_cb (gpointer data, const DwRecord *record, const GError *error)
 char *
 dw_transcript_load_line (DwTranscript *self, const char *path, guint line, GError **error)
 {
-  g_autoptr (DwUnit) unit = dw_index_get_unit (self->index, self->session, error);
+  g_autoptr (DwUnit) unit = NULL;
   g_autoptr (GCancellable) done = g_cancellable_new ();
-  LineLookup lookup = { path, line, done };
-  DwObserver observer = { .record = line_cb, .bad_record = bad_line_cb, .data = &lookup };
-  DwPassOptions options = { .observers = &observer, .n_observers = 1 };
-  g_autoptr (DwReading) reading = unit != NULL ? dw_pass_run (unit, &options, done, NULL) : NULL;
+  LineLookup lookup;
+  DwObserver observer;
+  DwPassOptions options;
+  g_autoptr (DwReading) reading = NULL;
 
+  g_return_val_if_fail (self != NULL && path != NULL, NULL);
+
+  unit = dw_index_get_unit (self->index, self->session, error);
+  lookup = (LineLookup){ path, line, done };
+  observer = (DwObserver){ .record = line_cb, .bad_record = bad_line_cb, .data = &lookup };
+  options = (DwPassOptions){ .observers = &observer, .n_observers = 1 };
+  reading = unit != NULL ? dw_pass_run (unit, &options, done, NULL) : NULL;
   if (unit != NULL && lookup.found == NULL)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("%s: the record is no longer there"),
                  path);

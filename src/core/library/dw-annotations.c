@@ -17,6 +17,8 @@ static const char *const migrations[] = {
 char *
 dw_annotations_dup_path (const DwConfig *config)
 {
+  g_return_val_if_fail (config != NULL, NULL);
+
   return g_build_filename (config->data_folder, "library.db", NULL);
 }
 
@@ -69,10 +71,14 @@ dw_annotations_list (const DwConfig *config, GError **error)
                             " UNION ALL SELECT agent, id, 0, NULL, tag, folded FROM tags"
                             " ORDER BY 1, 2, 6";
   g_autoptr (GPtrArray) all = g_ptr_array_new_with_free_func (annotation_free);
-  g_autoptr (sqlite3) db = open_database (config, FALSE, error);
-  g_autoptr (sqlite3_stmt) rows = db != NULL ? dw_sqlite_prepare (db, sql, error) : NULL;
+  g_autoptr (sqlite3) db = NULL;
+  g_autoptr (sqlite3_stmt) rows = NULL;
   GError *failure = NULL;
 
+  g_return_val_if_fail (config != NULL, NULL);
+
+  db = open_database (config, FALSE, error);
+  rows = db != NULL ? dw_sqlite_prepare (db, sql, error) : NULL;
   if (rows == NULL)
     return NULL;
   while (dw_sqlite_next (rows, &failure))
@@ -126,6 +132,8 @@ gboolean
 dw_annotations_star (const DwConfig *config, const DwSession *session, gboolean starred,
                      GError **error)
 {
+  g_return_val_if_fail (config != NULL && session != NULL, FALSE);
+
   return change (config,
                  starred ? "INSERT OR IGNORE INTO stars VALUES (?1, ?2)"
                          : "DELETE FROM stars WHERE agent = ?1 AND id = ?2",
@@ -138,6 +146,8 @@ dw_annotations_rename (const DwConfig *config, const DwSession *session, const c
 {
   g_autofree char *line = dup_line (name);
 
+  g_return_val_if_fail (config != NULL && session != NULL, FALSE);
+
   return change (config,
                  dw_text_is_blank (line) ? "DELETE FROM names WHERE agent = ?1 AND id = ?2"
                                          : "INSERT OR REPLACE INTO names VALUES (?1, ?2, ?3)",
@@ -149,6 +159,8 @@ dw_annotations_tag (const DwConfig *config, const DwSession *session, const char
                     GError **error)
 {
   g_autofree char *line = dup_line (tag);
+
+  g_return_val_if_fail (config != NULL && session != NULL, FALSE);
 
   if (dw_text_is_blank (line))
     {
@@ -171,9 +183,12 @@ dw_annotations_forget (const DwConfig *config, GPtrArray *sessions, GError **err
     "DELETE FROM names WHERE agent = ?1 AND id = ?2",
     "DELETE FROM tags WHERE agent = ?1 AND id = ?2",
   };
-  g_autoptr (sqlite3) db = open_database (config, FALSE, error);
+  g_autoptr (sqlite3) db = NULL;
   gboolean succeeded = TRUE;
 
+  g_return_val_if_fail (config != NULL && sessions != NULL, FALSE);
+
+  db = open_database (config, FALSE, error);
   if (db == NULL || !dw_sqlite_exec (db, "BEGIN IMMEDIATE", error))
     return FALSE;
   for (guint i = 0; i < sessions->len; i++)

@@ -149,6 +149,8 @@ dw_archive_restore (DwArchive *self, GPtrArray *versions, const char *folder, GE
   g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (Step));
   g_autoptr (GStrvBuilder) written = g_strv_builder_new ();
 
+  g_return_val_if_fail (self != NULL && versions != NULL, NULL);
+
   g_array_set_clear_func (steps, step_clear);
   for (guint i = 0; i < versions->len; i++)
     if (!plan_version (self, steps, versions->pdata[i], i, folder, error))

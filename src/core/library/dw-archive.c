@@ -40,6 +40,8 @@ static const char *const migrations[] = {
 char *
 dw_archive_dup_path (const DwConfig *config)
 {
+  g_return_val_if_fail (config != NULL, NULL);
+
   return g_build_filename (config->data_folder, "copies.db", NULL);
 }
 
@@ -57,6 +59,8 @@ open_copies (DwContext *context, gboolean create, GError **error)
 DwArchive *
 dw_archive_open (DwContext *context, GError **error)
 {
+  g_return_val_if_fail (context != NULL, NULL);
+
   return open_copies (context, FALSE, error);
 }
 
@@ -82,14 +86,19 @@ open_locked (DwContext *context, gboolean create, GCancellable *cancellable, GEr
 DwArchive *
 dw_archive_open_to_restore (DwContext *context, GError **error)
 {
+  g_return_val_if_fail (context != NULL, NULL);
+
   return open_locked (context, FALSE, NULL, error);
 }
 
 DwArchive *
 dw_archive_open_to_write (DwContext *context, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (DwArchive) self = open_locked (context, TRUE, cancellable, error);
+  g_autoptr (DwArchive) self = NULL;
 
+  g_return_val_if_fail (context != NULL, NULL);
+
+  self = open_locked (context, TRUE, cancellable, error);
   if (self == NULL || !open_batch (self, error) ||
       !dw_sqlite_exec (self->db, "DELETE FROM versions WHERE events IS NULL", error))
     return NULL;
@@ -99,6 +108,8 @@ dw_archive_open_to_write (DwContext *context, GCancellable *cancellable, GError 
 gboolean
 dw_archive_commit (DwArchive *self, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return dw_library_file_finish (self->db, TRUE, error);
 }
 
@@ -113,6 +124,8 @@ dw_archive_end_batch (DwArchive *self, gboolean now, GError **error)
 gboolean
 dw_archive_has_failed (DwArchive *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return sqlite3_get_autocommit (self->db);
 }
 
@@ -223,15 +236,20 @@ load_versions (DwArchive *self, const DwSession *session, GError **error)
 GPtrArray *
 dw_archive_list_versions (DwArchive *self, const DwSession *session, GError **error)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return load_versions (self, session, error);
 }
 
 GHashTable *
 dw_archive_list (DwArchive *self, GError **error)
 {
-  g_autoptr (GPtrArray) newest_first = load_versions (self, NULL, error);
+  g_autoptr (GPtrArray) newest_first = NULL;
   GHashTable *archive;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  newest_first = load_versions (self, NULL, error);
   if (newest_first == NULL)
     return NULL;
 
@@ -267,6 +285,8 @@ const DwArchiveVersion *
 dw_archive_versions_get_fullest (GPtrArray *versions)
 {
   const DwArchiveVersion *fullest = NULL;
+
+  g_return_val_if_fail (versions != NULL, NULL);
 
   for (guint i = 0; i < versions->len; i++)
     if (fullest == NULL || !is_fuller (fullest, versions->pdata[i]))
@@ -340,10 +360,14 @@ new_unit (DwArchive *self, const DwAgent *agent, const DwArchiveVersion *version
 DwUnit *
 dw_archive_get_unit (DwArchive *self, const DwArchiveVersion *version, GError **error)
 {
-  const DwAgent *agent = dw_context_find_agent (self->context, version->agent);
-  g_autoptr (GHashTable) files = dw_archive_list_files (self, version->version_id, error);
+  const DwAgent *agent;
+  g_autoptr (GHashTable) files = NULL;
   g_autoptr (DwUnit) unit = NULL;
 
+  g_return_val_if_fail (self != NULL && version != NULL, NULL);
+
+  agent = dw_context_find_agent (self->context, version->agent);
+  files = dw_archive_list_files (self, version->version_id, error);
   if (files == NULL)
     return NULL;
 
@@ -359,9 +383,11 @@ dw_archive_get_unit (DwArchive *self, const DwArchiveVersion *version, GError **
 gboolean
 dw_archive_forget (DwArchive *self, const DwSession *session, GError **error)
 {
-  g_autoptr (sqlite3_stmt) statement =
-      dw_sqlite_prepare (self->db, "DELETE FROM versions WHERE agent = ? AND id = ?", error);
+  g_autoptr (sqlite3_stmt) statement = NULL;
 
+  g_return_val_if_fail (self != NULL && session != NULL, FALSE);
+
+  statement = dw_sqlite_prepare (self->db, "DELETE FROM versions WHERE agent = ? AND id = ?", error);
   if (statement == NULL)
     return FALSE;
   dw_sqlite_bind (statement, "ss", session->agent, session->id);

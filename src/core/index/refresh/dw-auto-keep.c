@@ -277,6 +277,8 @@ dw_auto_keep_list_family (DwIndex *index, const DwSession *session, GError **err
   g_autoptr (GPtrArray) family = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_session_unref);
   sqlite3_stmt *rows;
 
+  g_return_val_if_fail (index != NULL && session != NULL, NULL);
+
   g_ptr_array_add (family, dw_session_ref ((DwSession *) session));
   dw_database_begin (index);
   rows =

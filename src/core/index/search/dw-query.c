@@ -136,9 +136,12 @@ is_exclusion (const char *at)
 DwQuery *
 dw_query_parse (const char *text)
 {
-  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  g_autofree char *valid = NULL;
   DwQuery *self = query_new ();
 
+  g_return_val_if_fail (text != NULL, NULL);
+
+  valid = g_utf8_make_valid (text, -1);
   for (const char *at = valid; *at != '\0';)
     {
       gboolean is_negated = is_exclusion (at);
@@ -159,9 +162,13 @@ dw_query_parse (const char *text)
 DwQuery *
 dw_query_new_regex (const char *pattern, GError **error)
 {
-  DwNeedle *needle = dw_needle_new_regex (pattern, error);
-  DwQuery *self = needle != NULL ? query_new () : NULL;
+  DwNeedle *needle;
+  DwQuery *self;
 
+  g_return_val_if_fail (pattern != NULL, NULL);
+
+  needle = dw_needle_new_regex (pattern, error);
+  self = needle != NULL ? query_new () : NULL;
   if (self != NULL)
     g_ptr_array_add (self->needles, needle);
   return self;
@@ -171,6 +178,8 @@ DwQuery *
 dw_query_new_literal (const char *text)
 {
   DwQuery *self = query_new ();
+
+  g_return_val_if_fail (text != NULL, NULL);
 
   if (*text != '\0')
     g_ptr_array_add (self->needles, dw_needle_new (text, TRUE));
@@ -182,6 +191,8 @@ dw_query_match (const DwQuery *self, const char *text, gsize length, gsize from,
                 gsize *end)
 {
   gboolean is_found = FALSE;
+
+  g_return_val_if_fail (self != NULL, FALSE);
 
   for (guint i = 0; i < self->needles->len; i++)
     {

@@ -40,6 +40,9 @@ typedef struct
 static void
 search_clear (Search *self)
 {
+  if (self->index == NULL)
+    return;
+
   dw_matcher_free (self->matcher);
   g_ptr_array_unref (self->candidates);
   g_array_unref (self->sessions);
@@ -241,7 +244,11 @@ dw_index_search (DwIndex *self, const DwQuery *query, const DwFilter *filter,
 {
   g_autoptr (GPtrArray) results = g_ptr_array_new_with_free_func (result_free);
   guint offset = filter != NULL ? filter->offset : 0;
-  g_auto (Search) search = {
+  g_auto (Search) search = { 0 };
+
+  g_return_val_if_fail (self != NULL && query != NULL, NULL);
+
+  search = (Search){
     .index = self,
     .query = query,
     .cancellable = cancellable,

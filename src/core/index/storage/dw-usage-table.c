@@ -340,6 +340,8 @@ dw_index_foreach_usage (DwIndex *self, DwUsageFunc func, gpointer data, GError *
 {
   sqlite3_stmt *rows;
 
+  g_return_val_if_fail (self != NULL, FALSE);
+
   dw_database_begin (self);
   rows = dw_database_query (self, "SELECT reading_id FROM sessions WHERE is_listed", "");
   while (dw_database_next (self, rows))
