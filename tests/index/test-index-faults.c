@@ -140,8 +140,7 @@ open_and_refresh (DwContext *context, GError **error)
 {
   g_autoptr (DwIndex) index = dw_index_open (context, error);
   g_autoptr (DwRefresh) refresh =
-      index != NULL ? dw_index_refresh (index, NULL, NULL, error)
-                    : NULL;
+      index != NULL ? dw_index_refresh (index, NULL, NULL, error) : NULL;
 }
 
 /* A page takes two writes and a commit a dozen pages, so an odd stride meets every kind of moment

@@ -12,8 +12,8 @@
 
 /* A digest of the stored format for each version, from 1. Never edit one. If the format changes,
  * increase the version, add its migration, and append the new digest. */
-static const char *const index_digests[] = { "INDEXDIGEST" };
-static const char *const terms_digests[] = { "TERMSDIGEST" };
+static const char *const index_digests[] = { "558457ae1273c6b1b95c9839cd160729c04e236b" };
+static const char *const terms_digests[] = { "3cd6f25f9ab30acc9db5e9803955544ada7626d4" };
 
 static void
 hash_bytes (GChecksum *sum, GBytes *bytes)
@@ -57,13 +57,16 @@ static void
 hash_constants (GChecksum *sum)
 {
   static const guint32 constants[] = {
-    DW_PAGE_EVENTS, sizeof (DwOutlineItem), G_STRUCT_OFFSET (DwOutlineItem, flags),
-    DW_EVENT_USER, DW_EVENT_ASSISTANT, DW_EVENT_REASONING, DW_EVENT_TOOL, DW_EVENT_IMAGE,
-    DW_EVENT_COMMAND, DW_EVENT_COMPACTION, DW_EVENT_NOTICE, DW_EVENT_CONTEXT,
-    DW_EVENT_ABANDONED, DW_EVENT_INHERITED, DW_EVENT_ERROR, DW_EVENT_ANSWERED, DW_EVENT_HAS_TIME,
-    DW_EVENT_HAS_MODEL, DW_FIELD_TEXT, DW_FIELD_NAME, DW_FIELD_INPUT, DW_FIELD_OUTPUT, DW_FIELD_DIFF,
-    DW_FIELD_SUBAGENT, DW_N_FIELDS, DW_FORMAT_LINES, DW_FORMAT_DOCUMENT, DW_FORMAT_SQLITE,
-    DW_FORMAT_BYTES,
+    DW_PAGE_EVENTS,      sizeof (DwOutlineItem), G_STRUCT_OFFSET (DwOutlineItem, flags),
+    DW_EVENT_USER,       DW_EVENT_ASSISTANT,     DW_EVENT_REASONING,
+    DW_EVENT_TOOL,       DW_EVENT_IMAGE,         DW_EVENT_COMMAND,
+    DW_EVENT_COMPACTION, DW_EVENT_NOTICE,        DW_EVENT_CONTEXT,
+    DW_EVENT_ABANDONED,  DW_EVENT_INHERITED,     DW_EVENT_ERROR,
+    DW_EVENT_ANSWERED,   DW_EVENT_HAS_TIME,      DW_EVENT_HAS_MODEL,
+    DW_FIELD_TEXT,       DW_FIELD_NAME,          DW_FIELD_INPUT,
+    DW_FIELD_OUTPUT,     DW_FIELD_DIFF,          DW_FIELD_SUBAGENT,
+    DW_N_FIELDS,         DW_FORMAT_LINES,        DW_FORMAT_DOCUMENT,
+    DW_FORMAT_SQLITE,    DW_FORMAT_BYTES,
   };
   guint64 hash = dw_hash ("Identities and usage keys are hashes", 36, 1);
 
@@ -94,7 +97,8 @@ test_format_is_versioned (void)
   store_chunk (index, "text");
   dw_usage_table_add (index, 1, g_array_append_vals (usage, responses, 2), totals);
   hash_query (sum, index,
-              "SELECT replace (sql, ' ', '') FROM sqlite_schema WHERE sql NOTNULL ORDER BY name", FALSE);
+              "SELECT replace (sql, ' ', '') FROM sqlite_schema WHERE sql NOTNULL ORDER BY name",
+              FALSE);
   hash_query (sum, index, "SELECT text FROM texts", TRUE);
   hash_query (sum, index, "SELECT hex (keys) || hex (responses) FROM usage", FALSE);
   g_assert_true (dw_database_end (index, NULL));
@@ -113,8 +117,9 @@ test_terms_are_versioned (void)
   g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_SHA1);
 
   dw_database_begin (index);
-  store_chunk (index, "parseHTTPResponse max_retry2Count src/net.c averyveryverylongwordindeed "
-                      "one\\nsecond \033[1;31mred ΟΔΟΣ größeÄnderung İzmir 数据库x 한국어 カード ภาษา");
+  store_chunk (index,
+               "parseHTTPResponse max_retry2Count src/net.c averyveryverylongwordindeed "
+               "one\\nsecond \033[1;31mred ΟΔΟΣ größeÄnderung İzmir 数据库x 한국어 カード ภาษา");
   hash_query (sum, index, "SELECT term FROM postings", FALSE);
   hash_query (sum, index, "SELECT block FROM postings", TRUE);
   g_assert_true (dw_database_end (index, NULL));
@@ -200,7 +205,8 @@ test_other_settings (void)
 
   write_session ("one", "quokka");
   dw_index_free (dw_test_new_index ());
-  dw_test_write (DW_TEST_CONFIG, "{\"agents\": {\"claude\": {\"max_verified_version\": \"99.0.0\"}}}");
+  dw_test_write (DW_TEST_CONFIG,
+                 "{\"agents\": {\"claude\": {\"max_verified_version\": \"99.0.0\"}}}");
   context = dw_test_new_context ();
   index = dw_index_open (context, NULL);
   g_assert_cmpuint (dw_test_refresh (index), ==, 0);
@@ -269,7 +275,8 @@ static void
 test_newer_terms (void)
 {
   assert_left_alone ("UPDATE state SET terms_version = terms_version + 1",
-                     "UPDATE state SET terms_version = terms_version - 1", G_IO_ERROR_NOT_SUPPORTED);
+                     "UPDATE state SET terms_version = terms_version - 1",
+                     G_IO_ERROR_NOT_SUPPORTED);
 }
 
 static void

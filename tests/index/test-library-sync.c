@@ -54,7 +54,8 @@ test_while_locked (void)
       g_autoptr (DwFileLock) lock = dw_index_lock (refresher, NULL, NULL);
       g_autoptr (GError) error = NULL;
 
-      g_assert_null (dw_index_refresh (index, &(DwRefreshOptions){ .never_wait = TRUE }, NULL, &error));
+      g_assert_null (
+          dw_index_refresh (index, &(DwRefreshOptions){ .never_wait = TRUE }, NULL, &error));
       g_assert_error (error, G_IO_ERROR, G_IO_ERROR_BUSY);
       dw_database_begin (refresher);
       dw_database_run (refresher, "UPDATE state SET is_tidy = 1", "");
@@ -96,8 +97,8 @@ test_while_copying (void)
   g_autoptr (DwIndex) index = dw_test_new_index ();
   g_autoptr (DwSession) two = dw_index_resolve (copier, "two", NULL);
 
-  g_assert_true (
-      dw_auto_keep_run (copier, &(DwKeepOptions){ DW_KEEP_FAMILY, two, star_cb, index }, NULL, NULL));
+  g_assert_true (dw_auto_keep_run (copier, &(DwKeepOptions){ DW_KEEP_FAMILY, two, star_cb, index },
+                                   NULL, NULL));
   g_assert_cmpstr (dw_test_search (index, "is:kept"), ==, "two one");
 }
 

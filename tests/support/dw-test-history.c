@@ -196,9 +196,9 @@ assert_terms_agree (DwIndex *index)
   sqlite3_stmt *rows;
 
   dw_database_begin (index);
-  g_assert_cmpint (
-      dw_database_get_number (index, "SELECT count (*) FROM texts", ""), ==,
-      dw_database_get_number (index, "SELECT count (*) FROM chunks JOIN sessions USING (reading_id)", ""));
+  g_assert_cmpint (dw_database_get_number (index, "SELECT count (*) FROM texts", ""), ==,
+                   dw_database_get_number (
+                       index, "SELECT count (*) FROM chunks JOIN sessions USING (reading_id)", ""));
 
   memset (&all.last, 0xff, sizeof all.last);
   g_array_set_size (sums,

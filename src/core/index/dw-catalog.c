@@ -175,11 +175,12 @@ dw_index_list_problems (DwIndex *self, const DwSession *session, GError **error)
   g_return_val_if_fail (self != NULL, NULL);
 
   dw_database_begin (self);
-  rows = dw_database_query (self,
-                            "SELECT path, line, message FROM problems WHERE reading_id BETWEEN ? AND ?"
-                            " ORDER BY path, line, message",
-                            "ll", session != NULL ? session->reading_id : (gint64) 0,
-                            session != NULL ? session->reading_id : G_MAXINT64);
+  rows =
+      dw_database_query (self,
+                         "SELECT path, line, message FROM problems WHERE reading_id BETWEEN ? AND ?"
+                         " ORDER BY path, line, message",
+                         "ll", session != NULL ? session->reading_id : (gint64) 0,
+                         session != NULL ? session->reading_id : G_MAXINT64);
   while (dw_database_next (self, rows))
     g_ptr_array_add (problems, problem_from_row (rows));
   return end_with (self, problems, error);
@@ -220,7 +221,8 @@ dw_index_get_unit (DwIndex *self, const DwSession *session, GError **error)
       self,
       "SELECT agent, root, machine, key, files, member, revision, changed_at FROM units"
       " WHERE kept_version = 0 AND reading_id ="
-      " (SELECT reading_id FROM sessions WHERE id = ? AND agent = ? ORDER BY reading_id != ?, NOT is_listed)",
+      " (SELECT reading_id FROM sessions WHERE id = ? AND agent = ? ORDER BY reading_id != ?, NOT "
+      "is_listed)",
       "ssl", session->id, session->agent, session->reading_id);
   if (dw_database_next (self, found))
     unit = unit_from_row (self, found);
@@ -283,8 +285,8 @@ dw_index_load_fingerprint (DwIndex *self, gint64 reading_id, GError **error)
   g_return_val_if_fail (self != NULL, NULL);
 
   dw_database_begin (self);
-  found =
-      dw_database_query (self, "SELECT fingerprint FROM readings WHERE reading_id = ?", "l", reading_id);
+  found = dw_database_query (self, "SELECT fingerprint FROM readings WHERE reading_id = ?", "l",
+                             reading_id);
   if (dw_database_next (self, found))
     saved = dw_database_decompress (self, found, 0);
   if (!dw_database_end (self, error))

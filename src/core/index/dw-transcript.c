@@ -30,10 +30,10 @@ source_clear (gpointer data)
 static void
 load_reading (DwTranscript *self)
 {
-  sqlite3_stmt *found = dw_database_query (
-      self->index,
-      "SELECT outline, sources, root FROM readings JOIN units USING (reading_id) WHERE reading_id = ?", "l",
-      self->session->reading_id);
+  sqlite3_stmt *found = dw_database_query (self->index,
+                                           "SELECT outline, sources, root FROM readings JOIN units "
+                                           "USING (reading_id) WHERE reading_id = ?",
+                                           "l", self->session->reading_id);
   g_autoptr (GBytes) outline =
       dw_database_next (self->index, found) ? dw_database_decompress (self->index, found, 0) : NULL;
 
@@ -154,8 +154,9 @@ dw_transcript_pin (DwTranscript *self, GError **error)
   self->is_pinned = TRUE;
 
   dw_database_begin (self->index);
-  n_chunks = dw_database_get_number (self->index, "SELECT n_chunks FROM readings WHERE reading_id = ?",
-                                     "l", self->session->reading_id);
+  n_chunks =
+      dw_database_get_number (self->index, "SELECT n_chunks FROM readings WHERE reading_id = ?",
+                              "l", self->session->reading_id);
   for (guint32 number = 1; number <= n_chunks && self->index->failure == NULL; number++)
     if (get_chunk (self, number) == NULL)
       fail_missing (self);
@@ -251,8 +252,8 @@ find_in_tier (DwTranscript *self, DwTier tier, const DwQuery *query, GArray *mat
               GCancellable *cancellable)
 {
   sqlite3_stmt *numbers = dw_database_query (
-      self->index, "SELECT number FROM chunks WHERE reading_id = ? AND tier = ? ORDER BY number", "li",
-      self->session->reading_id, tier);
+      self->index, "SELECT number FROM chunks WHERE reading_id = ? AND tier = ? ORDER BY number",
+      "li", self->session->reading_id, tier);
 
   while (matches->len < limit && !g_cancellable_is_cancelled (cancellable) &&
          dw_database_next (self->index, numbers))

@@ -68,8 +68,7 @@ covers (const TextDigest *self, const TextDigest *earlier)
 
 /* Reads all of @unit. @earlier may be NULL. */
 static TextDigest *
-text_digest_new (DwUnit *unit, const TextDigest *earlier, GCancellable *cancellable,
-                    GError **error)
+text_digest_new (DwUnit *unit, const TextDigest *earlier, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GArray) texts = g_array_new (FALSE, TRUE, sizeof (Text));
   Reading state = { texts, earlier };
@@ -117,7 +116,7 @@ finish (const DwArchiveWriter *writer, guint n_events, guint n_unreadable, GErro
 
 static TextDigest *
 digest_version (const DwArchiveWriter *writer, const DwArchiveVersion *version,
-           const TextDigest *earlier, GError **error)
+                const TextDigest *earlier, GError **error)
 {
   g_autoptr (DwUnit) unit = dw_archive_get_unit (writer->archive, version, error);
 
@@ -128,7 +127,7 @@ static TextDigest *
 digest_draft (const DwArchiveWriter *writer, const TextDigest *earlier, GError **error)
 {
   const DwUnit *unit = writer->request->unit;
-  DwArchiveVersion version = { writer->version_id,        unit->agent->key, writer->request->session->id,
+  DwArchiveVersion version = { writer->version_id, unit->agent->key, writer->request->session->id,
                                .root = unit->root, .key = unit->key, .member = unit->member };
 
   return digest_version (writer, &version, earlier, error);
@@ -231,7 +230,7 @@ dw_archive_keep (DwArchive *self, const DwKeepRequest *request, GCancellable *ca
   if (write_version (&writer, error))
     return dw_archive_end_batch (self, FALSE, error);
 
-  if (!writer.source_failed || !drop (self, writer.row, NULL))
+  if (!writer.source_failed || !drop (self, writer.version_id, NULL))
     dw_sqlite_exec (self->db, "ROLLBACK", NULL);
   return FALSE;
 }

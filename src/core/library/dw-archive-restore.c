@@ -39,7 +39,8 @@ compare_steps (gconstpointer a, gconstpointer b)
 static gboolean
 is_in_place (DwArchive *self, const DwArchivedFile *file, const char *target)
 {
-  g_autoptr (GInputStream) kept = dw_archive_frames_open (self->path, file->file_id, file->size, NULL);
+  g_autoptr (GInputStream) kept =
+      dw_archive_frames_open (self->path, file->file_id, file->size, NULL);
   g_autoptr (GInputStream) there = dw_files_open (target, NULL);
 
   while (kept != NULL && there != NULL)
@@ -76,7 +77,8 @@ plan_file (DwArchive *self, GArray *steps, const DwArchivedFile *file, const cha
     {
       if (!file->is_database && !dw_files_exists (target))
         g_array_append_vals (
-            steps, &(Step){ g_steal_pointer (&target), file->file_id, file->size, file->part, version },
+            steps,
+            &(Step){ g_steal_pointer (&target), file->file_id, file->size, file->part, version },
             1);
       return TRUE;
     }

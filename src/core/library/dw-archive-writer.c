@@ -206,9 +206,9 @@ add_file (DwArchiveWriter *self, const DwArchivedFile *file, GError **error)
   if (insert == NULL)
     return 0;
 
-  dw_sqlite_bind (insert, "lsiiilllll", self->version_id, file->path, (int) file->part, file->is_database,
-                  file->is_checked, file->size, file->source.size, file->source.mtime_ns,
-                  file->source.ctime_ns, (gint64) file->source.inode);
+  dw_sqlite_bind (insert, "lsiiilllll", self->version_id, file->path, (int) file->part,
+                  file->is_database, file->is_checked, file->size, file->source.size,
+                  file->source.mtime_ns, file->source.ctime_ns, (gint64) file->source.inode);
   return dw_sqlite_run (insert, error) ? sqlite3_last_insert_rowid (self->archive->db) : 0;
 }
 

@@ -387,7 +387,8 @@ dw_archive_forget (DwArchive *self, const DwSession *session, GError **error)
 
   g_return_val_if_fail (self != NULL && session != NULL, FALSE);
 
-  statement = dw_sqlite_prepare (self->db, "DELETE FROM versions WHERE agent = ? AND id = ?", error);
+  statement =
+      dw_sqlite_prepare (self->db, "DELETE FROM versions WHERE agent = ? AND id = ?", error);
   if (statement == NULL)
     return FALSE;
   dw_sqlite_bind (statement, "ss", session->agent, session->id);

@@ -16,7 +16,7 @@ typedef struct DwArchive DwArchive;
 
 typedef struct
 {
-  gint64 version_id;        /* Never used twice. */
+  gint64 version_id; /* Never used twice. */
   const char *agent; /* Interned. */
   char *id;
   char *label;

@@ -106,7 +106,8 @@ dw_index_forget (DwIndex *self, const DwSession *session, GError **error)
   g_autoptr (DwArchive) archive =
       family != NULL ? dw_archive_open_to_write (dw_index_get_context (self), NULL, error) : NULL;
 
-  if (archive == NULL || !dw_annotations_forget (dw_index_get_context (self)->config, family, error))
+  if (archive == NULL ||
+      !dw_annotations_forget (dw_index_get_context (self)->config, family, error))
     return FALSE;
   for (guint i = 0; i < family->len; i++)
     if (!dw_archive_forget (archive, family->pdata[i], error))

@@ -16,8 +16,8 @@
   " JOIN sessions AS c ON c.parent_id = f.id AND c.agent = f.agent AND c.is_listed) "
 
 #define CANDIDATES(from)                                                                           \
-  "SELECT s.reading_id, s.agent || ':' || s.id, u.identity, u.stamp, u.watched FROM " from                \
-  " CROSS JOIN units AS u ON u.reading_id = s.reading_id WHERE s.is_listed AND NOT s.missing " \
+  "SELECT s.reading_id, s.agent || ':' || s.id, u.identity, u.stamp, u.watched FROM " from         \
+  " CROSS JOIN units AS u ON u.reading_id = s.reading_id WHERE s.is_listed AND NOT s.missing "     \
   " ORDER BY s.updated_at"
 
 #define OF_FAMILY CANDIDATES ("family CROSS JOIN sessions AS s USING (agent, id)")
@@ -91,7 +91,8 @@ source_free (gpointer data)
   g_free (data);
 }
 
-/* NULL, with no error, if another refresh has replaced the reading. That one then keeps the session. */
+/* NULL, with no error, if another refresh has replaced the reading. That one then keeps the
+ * session. */
 static DwSession *
 load_reading (DwIndex *index, gint64 reading_id, GPtrArray *sources, char **label, GError **error)
 {
@@ -101,8 +102,9 @@ load_reading (DwIndex *index, gint64 reading_id, GPtrArray *sources, char **labe
   dw_database_begin (index);
   session = dw_session_table_load (index, reading_id);
   found = dw_database_query (
-      index, "SELECT sources, label FROM readings JOIN sessions USING (reading_id) WHERE reading_id = ?", "l",
-      reading_id);
+      index,
+      "SELECT sources, label FROM readings JOIN sessions USING (reading_id) WHERE reading_id = ?",
+      "l", reading_id);
   if (dw_database_next (index, found))
     {
       for (DwUnpacker packed = dw_database_unpack (found, 0); dw_unpacker_has_more (&packed);)
@@ -120,7 +122,7 @@ load_reading (DwIndex *index, gint64 reading_id, GPtrArray *sources, char **labe
 
 static void
 run_task (DwIndex *index, DwArchive *archive, const Task *task, DwKeepScope scope,
-            GCancellable *cancellable, GError **error)
+          GCancellable *cancellable, GError **error)
 {
   g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (source_free);
   g_autofree char *label = NULL;
@@ -141,7 +143,7 @@ run_task (DwIndex *index, DwArchive *archive, const Task *task, DwKeepScope scop
 
 static gboolean
 run_tasks (DwIndex *index, DwArchive *archive, GArray *tasks, const DwKeepOptions *options,
-             GCancellable *cancellable, GError **error)
+           GCancellable *cancellable, GError **error)
 {
   g_autoptr (GError) first = NULL;
   gint64 next_report = 0;
@@ -152,7 +154,7 @@ run_tasks (DwIndex *index, DwArchive *archive, GArray *tasks, const DwKeepOption
       g_autoptr (GError) failure = NULL;
 
       run_task (index, archive, &g_array_index (tasks, Task, i), options->scope, cancellable,
-                  &failure);
+                &failure);
       if (dw_archive_has_failed (archive))
         {
           g_propagate_error (error, g_steal_pointer (&failure));

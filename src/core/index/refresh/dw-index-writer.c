@@ -52,7 +52,8 @@ dw_index_writer_new (DwIndex *index, GCancellable *cancellable)
       self->is_tidy = sqlite3_column_int (state, 2);
     }
 
-  while ((reading_id = dw_database_get_number (index, "SELECT reading_id FROM unfinished", "")) != 0)
+  while ((reading_id = dw_database_get_number (index, "SELECT reading_id FROM unfinished", "")) !=
+         0)
     drop_unfinished (self, reading_id);
 
   if (!dw_postings_are_current (index) && index->failure == NULL)
@@ -86,8 +87,9 @@ flush (DwIndexWriter *self)
 {
   relist_touched (self);
   if (sqlite3_txn_state (self->index->db, NULL) == SQLITE_TXN_WRITE)
-    dw_database_run (self->index, "UPDATE state SET last_reading_id = ?, last_chunk = ?, is_tidy = ?",
-                     "lli", self->last_reading_id, self->last_chunk, self->is_tidy);
+    dw_database_run (self->index,
+                     "UPDATE state SET last_reading_id = ?, last_chunk = ?, is_tidy = ?", "lli",
+                     self->last_reading_id, self->last_chunk, self->is_tidy);
   dw_postings_flush (self->postings);
 }
 
@@ -125,12 +127,13 @@ dw_index_writer_finish (DwIndexWriter *self, GError **error)
 static DwResumeState *
 load_resume_state (DwIndex *index, gint64 reading_id, guint64 rules)
 {
-  sqlite3_stmt *found = dw_database_query (
-      index,
-      "SELECT checkpoint, fingerprint, n_chunks, n_events FROM readings JOIN sessions USING (reading_id)"
-      " WHERE reading_id = ? AND rules = ? AND checkpoint IS NOT NULL"
-      " AND n_chunks < 2 * n_first_chunks + ?",
-      "lli", reading_id, (gint64) rules, SPARE_CHUNKS);
+  sqlite3_stmt *found =
+      dw_database_query (index,
+                         "SELECT checkpoint, fingerprint, n_chunks, n_events FROM readings JOIN "
+                         "sessions USING (reading_id)"
+                         " WHERE reading_id = ? AND rules = ? AND checkpoint IS NOT NULL"
+                         " AND n_chunks < 2 * n_first_chunks + ?",
+                         "lli", reading_id, (gint64) rules, SPARE_CHUNKS);
   DwResumeState *resume;
   guint n_pages;
 
@@ -169,7 +172,8 @@ dw_index_writer_add_chunk (DwIndexWriter *self, DwReadJob *job, DwChunkBuilder *
                      job->resume != NULL ? job->resume->n_chunks + 1 : 1);
 
   job->has_stored_chunks = TRUE;
-  dw_chunk_builder_store (builder, self->index, self->postings, job->reading_id, ++self->last_chunk);
+  dw_chunk_builder_store (builder, self->index, self->postings, job->reading_id,
+                          ++self->last_chunk);
 }
 
 void
@@ -191,10 +195,10 @@ dw_index_writer_remove (DwIndexWriter *self, gint64 reading_id)
 {
   static const char *const tables[] = { "units",  "readings", "problems", "sessions",
                                         "labels", "pages",    "usage",    "duplicate_usage" };
-  sqlite3_stmt *ids = dw_database_query (
-      self->index,
-      "SELECT id FROM sessions WHERE reading_id = ?1 UNION ALL SELECT id FROM labels WHERE reading_id = ?1", "l",
-      reading_id);
+  sqlite3_stmt *ids = dw_database_query (self->index,
+                                         "SELECT id FROM sessions WHERE reading_id = ?1 UNION ALL "
+                                         "SELECT id FROM labels WHERE reading_id = ?1",
+                                         "l", reading_id);
 
   while (dw_database_next (self->index, ids))
     touch (self, dw_sqlite_text (ids, 0));
@@ -246,9 +250,9 @@ store_unit (DwIndex *index, const DwReadJob *job)
 
   dw_database_run (
       index, "REPLACE INTO units VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
-      "llllisssssslssiibbl", job->reading_id, job->identity, job->container, job->stamp, job->from_project,
-      unit->agent->key, unit->root, unit->machine, unit->key, unit->member, unit->revision,
-      unit->changed_at, session != NULL && reading->is_listed ? session->id : NULL,
+      "llllisssssslssiibbl", job->reading_id, job->identity, job->container, job->stamp,
+      job->from_project, unit->agent->key, unit->root, unit->machine, unit->key, unit->member,
+      unit->revision, unit->changed_at, session != NULL && reading->is_listed ? session->id : NULL,
       session != NULL ? session->writer_version : NULL, session != NULL && session->has_tokens,
       job->fingerprint != NULL, watched, files, unit->kept_version);
 
@@ -256,15 +260,15 @@ store_unit (DwIndex *index, const DwReadJob *job)
     dw_database_run (index,
                      "REPLACE INTO readings VALUES (?1, ?2, coalesce ((SELECT n_first_chunks"
                      " FROM readings WHERE reading_id = ?1), ?2), ?, ?, ?, ?, ?)",
-                     "lilbbbb", job->reading_id, job->n_chunks, (gint64) job->rules, sources, job->outline, job->fingerprint,
-                     job->checkpoint);
+                     "lilbbbb", job->reading_id, job->n_chunks, (gint64) job->rules, sources,
+                     job->outline, job->fingerprint, job->checkpoint);
 }
 
 static void
 add_problem (DwIndex *index, gint64 reading_id, const char *path, guint line, const char *message)
 {
-  dw_database_run (index, "INSERT INTO problems VALUES (?, ?, ?, ?)", "lsis", reading_id, path, line,
-                   message);
+  dw_database_run (index, "INSERT INTO problems VALUES (?, ?, ?, ?)", "lsis", reading_id, path,
+                   line, message);
 }
 
 static void
@@ -335,7 +339,8 @@ dw_index_writer_store (DwIndexWriter *self, DwReadJob *job)
   if (reading != NULL && reading->is_listed)
     {
       store_session (self, job);
-      dw_database_run (self->index, "DELETE FROM unfinished WHERE reading_id = ?", "l", job->reading_id);
+      dw_database_run (self->index, "DELETE FROM unfinished WHERE reading_id = ?", "l",
+                       job->reading_id);
     }
   else
     dw_index_writer_abandon (self, job);

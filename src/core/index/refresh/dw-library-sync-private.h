@@ -15,7 +15,8 @@ G_BEGIN_DECLS
 
 typedef struct DwLibrarySync DwLibrarySync;
 
-/* Reads the library. To store it, do so under the index's lock, or a later change could be undone. */
+/* Reads the library. To store it, do so under the index's lock, or a later change could be undone.
+ */
 DwLibrarySync *dw_library_sync_load (DwIndex *index, GError **error);
 void dw_library_sync_free (DwLibrarySync *self);
 

@@ -251,12 +251,12 @@ static GHashTable *
 list_needed (DwLibrarySync *self, DwIndex *index)
 {
   GHashTable *needed = g_hash_table_new (g_int64_hash, g_int64_equal);
-  sqlite3_stmt *rows = dw_database_query (
-      index,
-      "SELECT agent || ':' || id FROM library_state WHERE kept AND NOT EXISTS"
-      " (SELECT 1 FROM sessions AS s WHERE s.id = library_state.id"
-      " AND s.agent = library_state.agent AND NOT s.missing)",
-      "");
+  sqlite3_stmt *rows =
+      dw_database_query (index,
+                         "SELECT agent || ':' || id FROM library_state WHERE kept AND NOT EXISTS"
+                         " (SELECT 1 FROM sessions AS s WHERE s.id = library_state.id"
+                         " AND s.agent = library_state.agent AND NOT s.missing)",
+                         "");
 
   while (dw_database_next (index, rows))
     {
@@ -265,7 +265,8 @@ list_needed (DwLibrarySync *self, DwIndex *index)
           entry != NULL ? dw_context_find_agent (index->context, entry->agent) : NULL;
 
       if (agent != NULL && agent->enabled && entry->version != NULL)
-        g_hash_table_insert (needed, (gpointer) &entry->version->version_id, (gpointer) entry->version);
+        g_hash_table_insert (needed, (gpointer) &entry->version->version_id,
+                             (gpointer) entry->version);
     }
   return needed;
 }

@@ -170,8 +170,8 @@ dw_projects_add (DwProjects *self, const char *folder, gboolean is_local)
 void
 dw_projects_update (DwProjects *self)
 {
-  sqlite3_stmt *rows = dw_database_query (
-      self->index, "SELECT folder, is_local, project FROM projects", "");
+  sqlite3_stmt *rows =
+      dw_database_query (self->index, "SELECT folder, is_local, project FROM projects", "");
 
   while (dw_database_next (self->index, rows))
     {

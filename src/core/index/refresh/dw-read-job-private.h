@@ -25,8 +25,8 @@ typedef struct
   gint64 stamp;
   guint64 rules; /* From dw_agent_hash_rules(). */
   gboolean from_project;
-  gint64 old_reading_id;         /* What the job replaces or adds to, else 0. */
-  gint64 reading_id;             /* The same as that when resuming. */
+  gint64 old_reading_id; /* What the job replaces or adds to, else 0. */
+  gint64 reading_id;     /* The same as that when resuming. */
   DwResumeState *resume; /* NULL when reading from the start. */
   gboolean has_stored_chunks;
 
@@ -51,8 +51,7 @@ void dw_read_job_clear (DwReadJob *self);
 typedef void (*DwChunkFunc) (DwChunkBuilder *builder, gpointer data);
 
 /* Touches no database. */
-void dw_read_job_run (DwReadJob *self, DwChunkFunc func, gpointer data,
-                      GCancellable *cancellable);
+void dw_read_job_run (DwReadJob *self, DwChunkFunc func, gpointer data, GCancellable *cancellable);
 
 /* Records that a container's sessions cannot be listed. */
 void dw_read_job_fail_source (DwReadJob *self, const GError *cause);

@@ -180,14 +180,13 @@ read_unit (Run *run, DwFingerprint *fingerprint, GCancellable *cancellable)
 }
 
 void
-dw_read_job_run (DwReadJob *self, DwChunkFunc func, gpointer data,
-                 GCancellable *cancellable)
+dw_read_job_run (DwReadJob *self, DwChunkFunc func, gpointer data, GCancellable *cancellable)
 {
   DW_UNTRANSLATED_BLOCK;
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (DwPageEntry));
   g_autoptr (DwFingerprint) fingerprint =
       self->resume != NULL ? dw_fingerprint_load (get_rules (self), self->resume->fingerprint)
-                            : dw_fingerprint_new (get_rules (self));
+                           : dw_fingerprint_new (get_rules (self));
   Run run = { .job = self, .func = func, .data = data, .entries = entries };
 
   if (fingerprint != NULL)

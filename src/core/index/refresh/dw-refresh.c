@@ -110,7 +110,8 @@ compare_newest_first (gconstpointer a, gconstpointer b)
 static void
 run_jobs (Run *run, GPtrArray *jobs)
 {
-  g_autoptr (DwWorkerPool) pool = dw_worker_pool_new (MIN (MIN (g_get_num_processors (), MAX_WORKERS), jobs->len));
+  g_autoptr (DwWorkerPool) pool =
+      dw_worker_pool_new (MIN (MIN (g_get_num_processors (), MAX_WORKERS), jobs->len));
   guint n_started = 0;
   guint n_running = 0;
 
@@ -212,7 +213,8 @@ static DwRefresh *
 lock_and_refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellable,
                   GError **error)
 {
-  g_autoptr (DwFileLock) lock = options->never_wait ? dw_index_try_lock (self, error) : dw_index_lock (self, cancellable, error);
+  g_autoptr (DwFileLock) lock = options->never_wait ? dw_index_try_lock (self, error)
+                                                    : dw_index_lock (self, cancellable, error);
   g_autoptr (GError) failure = NULL;
   DwRefresh *result;
 
@@ -221,7 +223,9 @@ lock_and_refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *
 
   result = refresh (self, options, cancellable, &failure);
   if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA))
-    return dw_index_prepare (self, failure->message, error) ? refresh (self, options, cancellable, error) : NULL;
+    return dw_index_prepare (self, failure->message, error)
+               ? refresh (self, options, cancellable, error)
+               : NULL;
 
   if (result == NULL)
     g_propagate_error (error, g_steal_pointer (&failure));

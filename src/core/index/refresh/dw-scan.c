@@ -44,11 +44,11 @@ get_known (DwScan *self, gint64 identity)
 static void
 load_known (DwScan *self)
 {
-  sqlite3_stmt *units =
-      dw_database_query (self->index,
-                         "SELECT identity, reading_id, container, stamp, from_project, watched FROM units"
-                         " WHERE kept_version = 0",
-                         "");
+  sqlite3_stmt *units = dw_database_query (
+      self->index,
+      "SELECT identity, reading_id, container, stamp, from_project, watched FROM units"
+      " WHERE kept_version = 0",
+      "");
 
   while (dw_database_next (self->index, units))
     {
@@ -158,8 +158,9 @@ list_members (DwScan *self, DwUnit *unit, const Known *container, GError **error
   for (; member != NULL; member = member->next_member)
     {
       sqlite3_stmt *found = dw_database_query (
-          self->index, "SELECT member, revision FROM units WHERE reading_id = ? AND member IS NOT NULL",
-          "l", member->reading_id);
+          self->index,
+          "SELECT member, revision FROM units WHERE reading_id = ? AND member IS NOT NULL", "l",
+          member->reading_id);
 
       while (dw_database_next (self->index, found))
         g_hash_table_replace (revisions, g_strdup (dw_sqlite_text (found, 0)),
@@ -250,10 +251,10 @@ log_jobs (DwScan *self, const DwAgent *agent, guint first)
     else
       sample = self->jobs->pdata[i];
 
-  has_new_rules = sample != NULL &&
-                  dw_database_get_number (self->index,
-                                          "SELECT rules != ? FROM readings WHERE reading_id = ?",
-                                          "ll", (gint64) sample->rules, sample->old_reading_id);
+  has_new_rules =
+      sample != NULL &&
+      dw_database_get_number (self->index, "SELECT rules != ? FROM readings WHERE reading_id = ?",
+                              "ll", (gint64) sample->rules, sample->old_reading_id);
   g_debug ("Refreshing %s: %u units are new, %u %s", agent->key, n_new,
            self->jobs->len - first - n_new,
            has_new_rules ? "were read by another version of its reader or rules" : "have changed");
@@ -315,7 +316,7 @@ scan_projects_for (DwScan *self, const DwAgent *agent)
                          "SELECT folder, project FROM projects WHERE is_local AND folder LIKE '/%'"
                          " AND EXISTS (SELECT 1 FROM sessions WHERE cwd = folder"
                          " AND machine IS NULL AND agent != ?)",
-"s", agent->key);
+                         "s", agent->key);
 
   while (dw_database_next (self->index, folders))
     {
@@ -348,9 +349,9 @@ static gboolean
 is_out_of_reach (DwScan *self, gint64 reading_id)
 {
   for (guint i = 0; i < self->absent_homes->len; i++)
-    if (dw_database_get_number (self->index,
-                                "SELECT instr (root || '/', ? || '/') = 1 FROM units WHERE reading_id = ?",
-                                "sl", self->absent_homes->pdata[i], reading_id))
+    if (dw_database_get_number (
+            self->index, "SELECT instr (root || '/', ? || '/') = 1 FROM units WHERE reading_id = ?",
+            "sl", self->absent_homes->pdata[i], reading_id))
       return TRUE;
   return FALSE;
 }

@@ -33,15 +33,18 @@ dw_candidates_find (DwIndex *index, const DwNeedle *needle, guint tiers)
   GArray *candidates = g_array_new (FALSE, FALSE, sizeof (DwCandidate));
   g_autoptr (GArray) ranges =
       dw_terms_of_needle (needle->text != NULL && !needle->is_anywhere ? needle->text : "");
-  g_autoptr (GArray) ids = ranges->len > 0 && dw_postings_are_current (index) ? dw_postings_find (index, ranges) : NULL;
+  g_autoptr (GArray) ids =
+      ranges->len > 0 && dw_postings_are_current (index) ? dw_postings_find (index, ranges) : NULL;
 
   /* Without terms to go by, every chunk is a candidate. */
   if (ids == NULL)
-    add_candidates (index, dw_database_query (index, "SELECT reading_id, tier, number FROM chunks", ""),
+    add_candidates (index,
+                    dw_database_query (index, "SELECT reading_id, tier, number FROM chunks", ""),
                     tiers, candidates);
   for (guint i = 0; ids != NULL && i < ids->len; i++)
     add_candidates (index,
-                    dw_database_query (index, "SELECT reading_id, tier, number FROM chunks WHERE id = ?",
+                    dw_database_query (index,
+                                       "SELECT reading_id, tier, number FROM chunks WHERE id = ?",
                                        "l", g_array_index (ids, gint64, i)),
                     tiers, candidates);
 
@@ -74,7 +77,8 @@ dw_candidates_of_reading (GArray *candidates, gint64 reading_id)
   if (candidates->len > 0)
     {
       range.at = &g_array_index (candidates, DwCandidate, count_before (candidates, reading_id));
-      range.end = &g_array_index (candidates, DwCandidate, count_before (candidates, reading_id + 1));
+      range.end =
+          &g_array_index (candidates, DwCandidate, count_before (candidates, reading_id + 1));
     }
   return range;
 }

@@ -616,10 +616,10 @@ dw_matcher_query (DwMatcher *self, const char *select, gboolean is_paged)
                           " AND p.parent_id IS NOT s.id))");
   g_string_append (sql, " ORDER BY updated_at DESC, agent, id LIMIT ?1 OFFSET ?2");
 
-  rows =
-      dw_database_query (self->index, sql->str, "llssls",
-                         is_paged && filter->limit > 0 ? (gint64) filter->limit : (gint64) -1,
-                         is_paged ? (gint64) filter->offset : (gint64) 0, parent_id, NULL, since, agent);
+  rows = dw_database_query (self->index, sql->str, "llssls",
+                            is_paged && filter->limit > 0 ? (gint64) filter->limit : (gint64) -1,
+                            is_paged ? (gint64) filter->offset : (gint64) 0, parent_id, NULL, since,
+                            agent);
   if (rows != NULL && self->keys != 0)
     sqlite3_bind_pointer (rows, 4, self, POINTER_TYPE, NULL);
   return rows;

@@ -127,12 +127,14 @@ list_sessions (Search *self, const DwFilter *filter)
   while (dw_database_next (self->index, rows))
     {
       RankedSession ranked = { sqlite3_column_int64 (rows, 0), 0, self->states->len };
-      const char *title = is_pending ? get_pending_title (self->index, rows) : dw_sqlite_text (rows, 1);
+      const char *title =
+          is_pending ? get_pending_title (self->index, rows) : dw_sqlite_text (rows, 1);
 
       for (guint i = 0; i < needles->len; i++)
         {
-          NeedleState state = { dw_candidates_of_reading (self->candidates->pdata[i], ranked.reading_id),
-                          title_has (self, title, needles->pdata[i]) };
+          NeedleState state = { dw_candidates_of_reading (self->candidates->pdata[i],
+                                                          ranked.reading_id),
+                                title_has (self, title, needles->pdata[i]) };
 
           g_array_append_val (self->states, state);
         }
@@ -201,7 +203,8 @@ list_hits (Search *self, const RankedSession *ranked, const char *title, DwVerif
 static DwSearchResult *
 examine (Search *self, RankedSession *ranked)
 {
-  g_auto (DwVerifier) verifier = dw_verifier_init (self->index, ranked->reading_id, self->cancellable);
+  g_auto (DwVerifier) verifier =
+      dw_verifier_init (self->index, ranked->reading_id, self->cancellable);
   g_autoptr (DwSession) session = dw_session_table_load (self->index, ranked->reading_id);
   DwSearchResult result;
 

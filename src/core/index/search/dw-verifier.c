@@ -11,7 +11,6 @@
 #define MAX_MATCH 200
 #define MAX_AFTER 110
 
-
 typedef struct
 {
   const DwChunk *chunk;

@@ -48,8 +48,8 @@ gboolean dw_chunk_builder_has_room (const DwChunkBuilder *self, gsize length);
 
 /* Compresses the text and lists its terms. */
 void dw_chunk_builder_finish (DwChunkBuilder *self);
-void dw_chunk_builder_store (DwChunkBuilder *self, DwIndex *index, DwPostings *postings, gint64 reading_id,
-                             gint64 id);
+void dw_chunk_builder_store (DwChunkBuilder *self, DwIndex *index, DwPostings *postings,
+                             gint64 reading_id, gint64 id);
 
 typedef struct
 {

@@ -84,11 +84,11 @@ dw_chunk_builder_finish (DwChunkBuilder *self)
 }
 
 void
-dw_chunk_builder_store (DwChunkBuilder *self, DwIndex *index, DwPostings *postings, gint64 reading_id,
-                        gint64 id)
+dw_chunk_builder_store (DwChunkBuilder *self, DwIndex *index, DwPostings *postings,
+                        gint64 reading_id, gint64 id)
 {
-  dw_database_run (index, "INSERT INTO chunks VALUES (?, ?, ?, ?)", "llii", id, reading_id, self->number,
-                   self->tier);
+  dw_database_run (index, "INSERT INTO chunks VALUES (?, ?, ?, ?)", "llii", id, reading_id,
+                   self->number, self->tier);
   dw_database_run (index, "INSERT INTO texts VALUES (?, ?)", "lb", id, self->compressed);
   if (self->terms != NULL)
     dw_postings_add (postings, id, self->terms);
@@ -113,7 +113,8 @@ read_directory (DwChunk *self)
   gsize size;
   const char *text = g_bytes_get_data (self->content, &size);
   gsize text_length = get_text_length (self->content);
-  DwUnpacker directory = dw_unpacker_init (text + text_length, size - text_length - sizeof (guint32));
+  DwUnpacker directory =
+      dw_unpacker_init (text + text_length, size - text_length - sizeof (guint32));
 
   while (dw_unpacker_has_more (&directory))
     {
@@ -131,8 +132,8 @@ DwChunk *
 dw_chunk_load (DwIndex *index, gint64 reading_id, guint32 number)
 {
   sqlite3_stmt *found = dw_database_query (
-      index, "SELECT text FROM chunks JOIN texts USING (id) WHERE reading_id = ? AND number = ?", "li",
-      reading_id, number);
+      index, "SELECT text FROM chunks JOIN texts USING (id) WHERE reading_id = ? AND number = ?",
+      "li", reading_id, number);
   GBytes *content =
       dw_database_next (index, found) ? dw_database_decompress (index, found, 0) : NULL;
   DwChunk *self;
@@ -161,9 +162,11 @@ void
 dw_chunks_remove (DwIndex *index, gint64 reading_id, guint32 first)
 {
   dw_database_run (
-      index, "DELETE FROM texts WHERE id IN (SELECT id FROM chunks WHERE reading_id = ? AND number >= ?)",
+      index,
+      "DELETE FROM texts WHERE id IN (SELECT id FROM chunks WHERE reading_id = ? AND number >= ?)",
       "li", reading_id, first);
-  dw_database_run (index, "DELETE FROM chunks WHERE reading_id = ? AND number >= ?", "li", reading_id, first);
+  dw_database_run (index, "DELETE FROM chunks WHERE reading_id = ? AND number >= ?", "li",
+                   reading_id, first);
 }
 
 static GArray *

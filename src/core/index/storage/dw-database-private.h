@@ -25,7 +25,8 @@ struct DwIndex
   guint depth;
   GError *failure;
 
-  /* The library, loaded while the index lacks some of its changes; see dw-library-sync-private.h. */
+  /* The library, loaded while the index lacks some of its changes; see dw-library-sync-private.h.
+   */
   struct DwLibrarySync *pending;
   gboolean has_checked_pending; /* In this transaction. */
 };

@@ -60,8 +60,9 @@ unpack_entry (DwUnpacker *packed, Previous *previous)
 gboolean
 dw_page_load (DwIndex *index, gint64 reading_id, guint number, GArray *entries)
 {
-  sqlite3_stmt *found = dw_database_query (
-      index, "SELECT events FROM pages WHERE reading_id = ? AND number = ?", "li", reading_id, number);
+  sqlite3_stmt *found =
+      dw_database_query (index, "SELECT events FROM pages WHERE reading_id = ? AND number = ?",
+                         "li", reading_id, number);
   Previous previous = { 0 };
 
   if (!dw_database_next (index, found))

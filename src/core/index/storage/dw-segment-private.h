@@ -19,7 +19,8 @@ void dw_term_table_add (DwTermTable *self, const DwTerm *terms, guint n_terms, g
 /* Its weight in memory, counted in pairs. */
 guint dw_term_table_get_weight (const DwTermTable *self);
 
-/* Writes the segment @id, which is no later than any of its chunks. Then the table can only be freed. */
+/* Writes the segment @id, which is no later than any of its chunks. Then the table can only be
+ * freed. */
 void dw_term_table_write (DwTermTable *self, DwIndex *index, gint64 id);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwTermTable, dw_term_table_free)

@@ -19,7 +19,6 @@ typedef struct
   DwTerm previous;
 } SegmentWriter;
 
-
 static SegmentWriter
 segment_begin (DwIndex *index, gint64 id)
 {
@@ -275,7 +274,6 @@ dw_term_table_write (DwTermTable *self, DwIndex *index, gint64 id)
 
   start = 0;
   for (guint i = 0; i < self->entries->len; start += get_entry (self, i++)->count)
-    segment_add (&segment, get_entry (self, i)->term, offsets + start,
-                    get_entry (self, i)->count);
+    segment_add (&segment, get_entry (self, i)->term, offsets + start, get_entry (self, i)->count);
   segment_end (&segment);
 }

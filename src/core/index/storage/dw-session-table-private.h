@@ -12,12 +12,13 @@ G_BEGIN_DECLS
 
 /* Returns rows for dw_session_from_row(). The table is "s". */
 #define DW_SESSION_SELECT                                                                          \
-  "SELECT reading_id, agent, id, " DW_SESSION_TITLE ", cwd, project, branch, model, writer_version,"      \
+  "SELECT reading_id, agent, id, " DW_SESSION_TITLE                                                \
+  ", cwd, project, branch, model, writer_version,"                                                 \
   " machine, path, parent_id, forked_from, orchestrator, resume_key,"                              \
   " started_at, updated_at, has_tokens,"                                                           \
   " input, output, cache_read, cache_write, cost, prompts, n_events, n_errors, n_unreadable,"      \
   " starred, kept, missing, tags, tools, edited_files, (SELECT count (*) FROM sessions AS c"       \
-  " WHERE c.parent_id = s.id AND c.agent = s.agent AND c.is_listed), " DW_SESSION_OWN_TITLE \
+  " WHERE c.parent_id = s.id AND c.agent = s.agent AND c.is_listed), " DW_SESSION_OWN_TITLE        \
   " FROM sessions AS s"
 
 DwSession *dw_session_from_row (DwIndex *index, sqlite3_stmt *row);
@@ -27,7 +28,7 @@ DwSession *dw_session_table_load (DwIndex *index, gint64 reading_id);
 
 /* Adds the session, or brings up to date all but its usage and what the user gave it. */
 void dw_session_table_store (DwIndex *index, gint64 reading_id, const DwUnit *unit,
-                           const DwSession *session);
+                             const DwSession *session);
 
 /* Lists the best of the rows that have this id, and applies its labels and its library state. */
 void dw_session_relist (DwIndex *index, const char *id);

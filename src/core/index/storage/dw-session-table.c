@@ -94,23 +94,25 @@ dw_session_from_row (DwIndex *index, sqlite3_stmt *row)
 DwSession *
 dw_session_table_load (DwIndex *index, gint64 reading_id)
 {
-  sqlite3_stmt *found = dw_database_query (index, DW_SESSION_SELECT " WHERE reading_id = ?", "l", reading_id);
+  sqlite3_stmt *found =
+      dw_database_query (index, DW_SESSION_SELECT " WHERE reading_id = ?", "l", reading_id);
 
   return dw_database_next (index, found) ? dw_session_from_row (index, found) : NULL;
 }
 
 void
-dw_session_table_store (DwIndex *index, gint64 reading_id, const DwUnit *unit, const DwSession *session)
+dw_session_table_store (DwIndex *index, gint64 reading_id, const DwUnit *unit,
+                        const DwSession *session)
 {
   g_autoptr (GBytes) tools = dw_session_pack_list ((const char *const *) session->tools);
   g_autoptr (GBytes) files = dw_session_pack_list ((const char *const *) session->edited_files);
 
-  dw_database_run (index,
-                   "INSERT OR IGNORE INTO sessions (reading_id, agent, is_listed, is_stand_in, priority,"
-                   " has_tokens, cost, missing) VALUES (?, ?, 0, ?, ?, 0, ?, ?)",
-                   "lsiidi", reading_id, session->agent, unit->agent->spec->orchestrator,
-                   dw_unit_get_main (unit)->layout->priority, DW_COST_UNKNOWN,
-                   unit->kept_version != 0);
+  dw_database_run (
+      index,
+      "INSERT OR IGNORE INTO sessions (reading_id, agent, is_listed, is_stand_in, priority,"
+      " has_tokens, cost, missing) VALUES (?, ?, 0, ?, ?, 0, ?, ?)",
+      "lsiidi", reading_id, session->agent, unit->agent->spec->orchestrator,
+      dw_unit_get_main (unit)->layout->priority, DW_COST_UNKNOWN, unit->kept_version != 0);
   dw_database_run (index,
                    "UPDATE sessions SET id = ?, title = ?, own_parent_id = ?, forked_from = ?,"
                    " cwd = ?, project = ?, branch = ?, model = ?, writer_version = ?, machine = ?,"
@@ -137,7 +139,8 @@ dw_session_relist (DwIndex *index, const char *id)
   dw_database_run (
       index,
       "UPDATE sessions AS s SET"
-      " is_listed = reading_id = (SELECT reading_id FROM sessions AS o WHERE o.id = s.id AND o.agent = s.agent"
+      " is_listed = reading_id = (SELECT reading_id FROM sessions AS o WHERE o.id = s.id AND "
+      "o.agent = s.agent"
       "   ORDER BY missing, priority DESC, n_events DESC, updated_at DESC, machine, path LIMIT 1)"
       "  AND NOT (is_stand_in AND EXISTS (SELECT 1 FROM sessions AS o WHERE o.id = s.id"
       "   AND NOT o.is_stand_in)),"

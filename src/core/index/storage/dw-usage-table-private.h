@@ -6,8 +6,8 @@
 
 G_BEGIN_DECLS
 
-/* Stores the DwUsage of a reading. @totals has the sums of what @reading_id holds already, and gains what
- * is added; a response that is there already counts once. */
+/* Stores the DwUsage of a reading. @totals has the sums of what @reading_id holds already, and
+ * gains what is added; a response that is there already counts once. */
 void dw_usage_table_add (DwIndex *index, gint64 reading_id, GArray *usage, DwSession *totals);
 
 /* Gives each repeated response to the listed session that began first, whatever the order in which

@@ -201,7 +201,8 @@ static GArray *
 load_block (DwIndex *index, gint64 reading_id, int number)
 {
   sqlite3_stmt *block = dw_database_query (
-      index, "SELECT keys, responses FROM usage WHERE reading_id = ? AND number = ?", "li", reading_id, number);
+      index, "SELECT keys, responses FROM usage WHERE reading_id = ? AND number = ?", "li",
+      reading_id, number);
   GArray *usage = dw_database_next (index, block) ? unpack_block (block)
                                                   : g_array_new (FALSE, FALSE, sizeof (DwUsage));
 
@@ -214,7 +215,8 @@ static int
 find_blocks (DwIndex *index, gint64 reading_id, const KeySet *wanted, GArray *numbers)
 {
   sqlite3_stmt *blocks = dw_database_query (
-      index, "SELECT keys, number FROM usage WHERE reading_id = ? ORDER BY number", "l", reading_id);
+      index, "SELECT keys, number FROM usage WHERE reading_id = ? ORDER BY number", "l",
+      reading_id);
   int number = 0;
 
   while (dw_database_next (index, blocks))
@@ -300,8 +302,8 @@ dw_usage_table_add (DwIndex *index, gint64 reading_id, GArray *usage, DwSession 
 void
 dw_usage_table_foreach (DwIndex *index, gint64 reading_id, DwUsageFunc func, gpointer data)
 {
-  sqlite3_stmt *rows =
-      dw_database_query (index, "SELECT keys FROM duplicate_usage WHERE reading_id = ?", "l", reading_id);
+  sqlite3_stmt *rows = dw_database_query (
+      index, "SELECT keys FROM duplicate_usage WHERE reading_id = ?", "l", reading_id);
   g_auto (KeySet) duplicates = { 0 };
 
   while (dw_database_next (index, rows))
@@ -313,14 +315,14 @@ dw_usage_table_foreach (DwIndex *index, gint64 reading_id, DwUsageFunc func, gpo
     }
 
   rows = dw_database_query (
-      index, "SELECT keys, responses FROM usage WHERE reading_id = ? ORDER BY number", "l", reading_id);
+      index, "SELECT keys, responses FROM usage WHERE reading_id = ? ORDER BY number", "l",
+      reading_id);
   while (dw_database_next (index, rows))
     {
       g_autoptr (GArray) block = unpack_block (rows);
 
       for (guint i = 0; i < block->len; i++)
-        if (key_set_find (&duplicates, stored_key (&g_array_index (block, DwUsage, i))) ==
-            NULL)
+        if (key_set_find (&duplicates, stored_key (&g_array_index (block, DwUsage, i))) == NULL)
           func (reading_id, &g_array_index (block, DwUsage, i), data);
     }
 }
@@ -354,7 +356,7 @@ dw_index_foreach_usage (DwIndex *self, DwUsageFunc func, gpointer data, GError *
 typedef struct
 {
   DwIndex *index;
-  GArray *readings;                /* Listed, in the order of precedence. */
+  GArray *readings;       /* Listed, in the order of precedence. */
   GHashTable *duplicates; /* By reading id, a GArray of keys. */
   guint n_rounds;
 } Deduplication;
@@ -378,8 +380,8 @@ add_duplicate (Deduplication *self, gint64 *reading_id, guint64 key)
 static void
 claim_keys (Deduplication *self, gint64 *reading_id, KeySet *undecided)
 {
-  sqlite3_stmt *blocks =
-      dw_database_query (self->index, "SELECT keys FROM usage WHERE reading_id = ?", "l", *reading_id);
+  sqlite3_stmt *blocks = dw_database_query (
+      self->index, "SELECT keys FROM usage WHERE reading_id = ?", "l", *reading_id);
 
   while (dw_database_next (self->index, blocks))
     {
@@ -429,10 +431,11 @@ store_duplicates (DwIndex *index, gint64 reading_id, GArray *keys)
   g_autoptr (GBytes) blob =
       keys != NULL ? g_bytes_new_static (keys->data, keys->len * sizeof (guint64)) : NULL;
 
-  if (dw_database_get_number (index,
-                              "SELECT keys = ?2 AND NOT EXISTS (SELECT 1 FROM usage WHERE reading_id = ?1"
-                              " AND NOT is_deduplicated) FROM duplicate_usage WHERE reading_id = ?1",
-                              "lb", reading_id, blob))
+  if (dw_database_get_number (
+          index,
+          "SELECT keys = ?2 AND NOT EXISTS (SELECT 1 FROM usage WHERE reading_id = ?1"
+          " AND NOT is_deduplicated) FROM duplicate_usage WHERE reading_id = ?1",
+          "lb", reading_id, blob))
     return;
 
   dw_database_run (index, "DELETE FROM duplicate_usage WHERE reading_id = ?", "l", reading_id);
@@ -457,7 +460,8 @@ list_readings (DwIndex *index, const char *sql)
 static void
 store_outcome (Deduplication *self)
 {
-  g_autoptr (GArray) earlier = list_readings (self->index, "SELECT reading_id FROM duplicate_usage");
+  g_autoptr (GArray) earlier =
+      list_readings (self->index, "SELECT reading_id FROM duplicate_usage");
   GHashTableIter iter;
   gpointer reading_id;
   gpointer keys;
@@ -470,13 +474,15 @@ store_outcome (Deduplication *self)
   while (g_hash_table_iter_next (&iter, &reading_id, &keys))
     store_duplicates (self->index, *(gint64 *) reading_id, keys);
 
-  dw_database_run (self->index, "UPDATE usage SET is_deduplicated = 1 WHERE NOT is_deduplicated", "");
+  dw_database_run (self->index, "UPDATE usage SET is_deduplicated = 1 WHERE NOT is_deduplicated",
+                   "");
 }
 
 void
 dw_usage_table_deduplicate (DwIndex *index)
 {
-  g_autofree char *sql = g_strdup_printf ("SELECT sum (length (keys)) / 8 FROM (%s)", undecided_keys);
+  g_autofree char *sql =
+      g_strdup_printf ("SELECT sum (length (keys)) / 8 FROM (%s)", undecided_keys);
   gint64 n_keys = dw_database_get_number (index, sql, "");
   g_autoptr (GArray) readings = NULL;
   g_autoptr (GHashTable) duplicates = NULL;
@@ -486,9 +492,10 @@ dw_usage_table_deduplicate (DwIndex *index)
     return;
 
   /* A copy begins when its original does, and ends later. */
-  readings = list_readings (index, "SELECT reading_id FROM sessions NOT INDEXED WHERE is_listed"
-                           " ORDER BY own_parent_id IS NOT NULL, started_at, forked_from IS NOT"
-                           " NULL, updated_at, agent, id");
+  readings =
+      list_readings (index, "SELECT reading_id FROM sessions NOT INDEXED WHERE is_listed"
+                            " ORDER BY own_parent_id IS NOT NULL, started_at, forked_from IS NOT"
+                            " NULL, updated_at, agent, id");
   duplicates =
       g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, (GDestroyNotify) g_array_unref);
   self = (Deduplication){ index, readings, duplicates, (guint) (n_keys / KEYS_AT_ONCE) + 1 };
