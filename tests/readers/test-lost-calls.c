@@ -1,5 +1,4 @@
 /* A tool's result is kept when its call is lost, as after a damaged line. */
-#include "agents/dw-fixture.h"
 #include "support/dw-test.h"
 
 #include <string.h>
