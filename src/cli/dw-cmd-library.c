@@ -36,7 +36,6 @@ static int
 print_space (DwCommand *command)
 {
   g_autoptr (GError) error = NULL;
-  g_autofree char *path = dw_archive_dup_path (command->context->config);
   g_autofree char *stored = NULL;
   g_autofree char *original = NULL;
   DwKeptSpace space;
@@ -47,14 +46,14 @@ print_space (DwCommand *command)
   stored = g_format_size ((guint64) space.stored_size);
   original = g_format_size ((guint64) space.original_size);
   if (command->json)
-    dw_output_take_object (dw_kept_space_to_json (&space, command->context->config));
+    dw_output_take_object (dw_kept_space_to_json (&space));
   else if (space.n_sessions == 0)
     dw_output (DW_STYLE_PLAIN, "%s\n", _ ("No session is kept."));
   else
     dw_output (DW_STYLE_PLAIN,
                ngettext ("%u kept session of %s takes %s in %s\n",
                          "%u kept sessions of %s take %s in %s\n", space.n_sessions),
-               space.n_sessions, original, stored, path);
+               space.n_sessions, original, stored, space.path);
   return DW_EXIT_OK;
 }
 
@@ -64,6 +63,16 @@ find_session_at_once (DwCommand *command)
 {
   command->policy = DW_REFRESH_UNLESS_BUSY;
   return dw_command_find_session (command, command->arguments[0]);
+}
+
+/* If another process is making copies, it makes this one too, later. */
+static const char *
+describe_star (DwCommand *command, const DwSession *session)
+{
+  g_autoptr (DwSession) now =
+      dw_service_get_session (command->service, session->agent, session->id, NULL, NULL);
+
+  return now != NULL && now->kept ? _ ("Starred and kept") : _ ("Starred, not yet kept");
 }
 
 static int
@@ -80,7 +89,8 @@ set_star (DwCommand *command, gboolean starred)
 
   if (!dw_service_star (command->service, session, starred, NULL, &error))
     return dw_command_fail (command, error);
-  return print_session (command, session, starred ? _ ("Starred and kept") : _ ("Unstarred"));
+  return print_session (command, session,
+                        starred ? describe_star (command, session) : _ ("Unstarred"));
 }
 
 int
@@ -184,7 +194,7 @@ dw_cmd_keep (DwCommand *command)
 }
 
 static void
-print_versions (GPtrArray *versions)
+print_versions (GArray *versions)
 {
   const char *headings[] = { _ ("Version"),    _ ("Kept"), _ ("Events"),
                              _ ("Unreadable"), _ ("Size"), "" };
@@ -194,18 +204,17 @@ print_versions (GPtrArray *versions)
     dw_table_add (table, DW_STYLE_DIM, "%s", headings[i]);
   for (guint i = 0; i < versions->len; i++)
     {
-      const DwArchiveVersion *version = versions->pdata[i];
+      const DwKeptVersion *version = &g_array_index (versions, DwKeptVersion, i);
       g_autoptr (GDateTime) time = dw_time_to_local (version->kept_at);
       g_autofree char *when = time != NULL ? g_date_time_format (time, "%F %R") : g_strdup ("");
-      g_autofree char *size = g_format_size ((guint64) version->size);
+      g_autofree char *size = g_format_size ((guint64) version->original_size);
 
-      dw_table_add (table, DW_STYLE_BOLD, "%u", i + 1);
+      dw_table_add (table, DW_STYLE_BOLD, "%u", version->number);
       dw_table_add (table, DW_STYLE_PLAIN, "%s", when);
       dw_table_add (table, DW_STYLE_PLAIN, "%u", version->n_events);
       dw_table_add (table, DW_STYLE_PLAIN, "%u", version->n_unreadable);
       dw_table_add (table, DW_STYLE_PLAIN, "%s", size);
-      dw_table_add (table, DW_STYLE_GOOD, "%s",
-                    version == dw_archive_versions_get_fullest (versions) ? _ ("fullest") : "");
+      dw_table_add (table, DW_STYLE_GOOD, "%s", version->is_fullest ? _ ("fullest") : "");
     }
   dw_table_print (table);
 }
@@ -214,8 +223,7 @@ int
 dw_cmd_kept (DwCommand *command)
 {
   g_autoptr (DwSession) session = NULL;
-  g_autoptr (GPtrArray) versions = NULL;
-  g_autoptr (JsonArray) array = NULL;
+  g_autoptr (GArray) versions = NULL;
   g_autoptr (GError) error = NULL;
 
   /* A refresh also updates the copies. */
@@ -233,8 +241,10 @@ dw_cmd_kept (DwCommand *command)
 
   if (command->json)
     {
-      array = dw_archive_versions_to_json (versions);
-      dw_output_array (array);
+      for (guint i = 0; i < versions->len; i++)
+        dw_output_element (dw_kept_version_to_json (&g_array_index (versions, DwKeptVersion, i)),
+                           i);
+      dw_output_end_elements (versions->len);
     }
   else if (versions->len > 0)
     print_versions (versions);

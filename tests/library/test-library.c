@@ -1,6 +1,6 @@
 /* The library as a user meets it: through the commands, and in listings and searches. */
+#include "driftwood.h"
 #include "index/dw-transcript.h"
-#include "service/dw-library-ops.h"
 #include "support/dw-test.h"
 
 #include <glib/gstdio.h>

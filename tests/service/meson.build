@@ -1,3 +1,4 @@
 test_sources += files(
   'test-released.c',
+  'test-service.c',
 )

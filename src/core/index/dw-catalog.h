@@ -16,19 +16,6 @@ DwSession *dw_index_get_session (DwIndex *self, const char *agent, const char *i
 /* By "agent:id", an id or an unambiguous start of one; else G_IO_ERROR_NOT_FOUND. */
 DwSession *dw_index_resolve (DwIndex *self, const char *name, GError **error);
 
-typedef enum
-{
-  DW_FACET_AGENT,
-  DW_FACET_PROJECT,
-  DW_FACET_MACHINE,
-} DwFacet;
-
-typedef struct
-{
-  char *value;
-  guint n_sessions;
-} DwFacetCount;
-
 /* DwFacetCount, the most recently used first. */
 GPtrArray *dw_index_count (DwIndex *self, DwFacet facet, GError **error);
 

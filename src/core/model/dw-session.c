@@ -108,3 +108,32 @@ dw_session_to_json (const DwSession *self)
   json_object_set_boolean_member (object, "missing", self->missing);
   return object;
 }
+
+void
+dw_problem_free (DwProblem *self)
+{
+  g_free (self->path);
+  g_free (self->message);
+  g_free (self);
+}
+
+char *
+dw_problem_dup_text (const DwProblem *self)
+{
+  g_autofree char *path = g_filename_display_name (self->path);
+
+  if (self->line == 0)
+    return g_strdup_printf ("%s: %s", path, self->message);
+  return g_strdup_printf ("%s:%u: %s", path, self->line, self->message);
+}
+
+JsonObject *
+dw_problem_to_json (const DwProblem *self)
+{
+  JsonObject *object = json_object_new ();
+
+  json_object_set_string_member (object, "path", self->path);
+  json_object_set_int_member (object, "line", self->line);
+  json_object_set_string_member (object, "message", self->message);
+  return object;
+}

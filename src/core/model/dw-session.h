@@ -61,6 +61,20 @@ char *dw_session_dup_name (const DwSession *self);
 
 JsonObject *dw_session_to_json (const DwSession *self);
 
+/* A record or file that could not be read. */
+typedef struct
+{
+  char *path; /* Absolute. */
+  guint line; /* 0 for a whole source. */
+  char *message;
+} DwProblem;
+
+void dw_problem_free (DwProblem *self);
+
+/* "PATH:LINE: cause" */
+char *dw_problem_dup_text (const DwProblem *self);
+JsonObject *dw_problem_to_json (const DwProblem *self);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwSession, dw_session_unref)
 
 G_END_DECLS

@@ -31,13 +31,6 @@ typedef struct
 
 typedef struct
 {
-  char *path; /* Absolute. */
-  guint line; /* 0 for a whole source. */
-  char *message;
-} DwProblem;
-
-typedef struct
-{
   char *agent;
   char *id;
   char *title;
@@ -77,12 +70,6 @@ GPtrArray *dw_discover_members (DwUnit *container, GError **error);
 
 /* The same, for a caller that has the revisions of an earlier listing, by member. */
 GPtrArray *dw_discover_members_again (DwUnit *container, GHashTable *revisions, GError **error);
-
-void dw_problem_free (DwProblem *self);
-
-/* "PATH:LINE: cause" */
-char *dw_problem_dup_text (const DwProblem *self);
-JsonObject *dw_problem_to_json (const DwProblem *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwReading, dw_reading_free)
 

@@ -141,37 +141,29 @@ dw_search_result_to_json (const DwSearchResult *self)
 }
 
 JsonObject *
-dw_kept_space_to_json (const DwKeptSpace *self, const DwConfig *config)
+dw_kept_space_to_json (const DwKeptSpace *self)
 {
-  g_autofree char *path = dw_archive_dup_path (config);
   JsonObject *object = json_object_new ();
 
   json_object_set_int_member (object, "sessions", self->n_sessions);
   json_object_set_int_member (object, "original_bytes", self->original_size);
   json_object_set_int_member (object, "stored_bytes", self->stored_size);
-  json_object_set_string_member (object, "path", path);
+  json_object_set_string_member (object, "path", self->path);
   return object;
 }
 
-JsonArray *
-dw_archive_versions_to_json (GPtrArray *versions)
+JsonObject *
+dw_kept_version_to_json (const DwKeptVersion *self)
 {
-  JsonArray *array = json_array_new ();
+  JsonObject *object = json_object_new ();
 
-  for (guint i = 0; i < versions->len; i++)
-    {
-      const DwArchiveVersion *version = versions->pdata[i];
-      JsonObject *object = dw_array_add_object (array);
-
-      json_object_set_int_member (object, "version", i + 1);
-      dw_object_set_time (object, "kept_at", version->kept_at);
-      json_object_set_int_member (object, "events", version->n_events);
-      json_object_set_int_member (object, "unreadable", version->n_unreadable);
-      json_object_set_int_member (object, "original_bytes", version->size);
-      json_object_set_boolean_member (object, "fullest",
-                                      version == dw_archive_versions_get_fullest (versions));
-    }
-  return array;
+  json_object_set_int_member (object, "version", self->number);
+  dw_object_set_time (object, "kept_at", self->kept_at);
+  json_object_set_int_member (object, "events", self->n_events);
+  json_object_set_int_member (object, "unreadable", self->n_unreadable);
+  json_object_set_int_member (object, "original_bytes", self->original_size);
+  json_object_set_boolean_member (object, "fullest", self->is_fullest);
+  return object;
 }
 
 JsonObject *

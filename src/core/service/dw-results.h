@@ -4,7 +4,6 @@
 #include "index/dw-transcript.h"
 #include "index/refresh/dw-refresh.h"
 #include "index/search/dw-search.h"
-#include "service/dw-library-ops.h"
 #include "json/dw-json-builder.h"
 
 G_BEGIN_DECLS
@@ -61,10 +60,28 @@ JsonObject *dw_forget_result_to_json (const DwForgetResult *self);
 const char *dw_hit_get_kind_name (const DwHit *self);
 JsonObject *dw_search_result_to_json (const DwSearchResult *self);
 
-JsonObject *dw_kept_space_to_json (const DwKeptSpace *self, const DwConfig *config);
+typedef struct
+{
+  guint n_sessions;
+  gint64 original_size; /* Bytes, as the agents wrote them. */
+  gint64 stored_size;   /* Bytes that the copies take on disk. */
+  const char *path;     /* Of the file that holds them. Interned. */
+} DwKeptSpace;
 
-/* @versions are what dw_service_list_versions() returned. */
-JsonArray *dw_archive_versions_to_json (GPtrArray *versions);
+JsonObject *dw_kept_space_to_json (const DwKeptSpace *self);
+
+/* One version of a session's kept copy. */
+typedef struct
+{
+  guint number; /* From 1, oldest first. */
+  gint64 kept_at;
+  guint n_events;
+  guint n_unreadable;
+  gint64 original_size;
+  gboolean is_fullest; /* It has the most events, so it is the one that is read and restored. */
+} DwKeptVersion;
+
+JsonObject *dw_kept_version_to_json (const DwKeptVersion *self);
 
 /* @written is what dw_service_restore() returned. */
 JsonObject *dw_restored_paths_to_json (const char *const *written);

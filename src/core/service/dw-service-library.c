@@ -2,56 +2,74 @@
 #include "service/dw-service-private.h"
 
 #include "base/dw-text.h"
+#include "index/refresh/dw-auto-keep.h"
+#include "library/dw-annotations.h"
+#include "library/dw-archive.h"
 #include "os/dw-files.h"
 
 #include <glib/gi18n.h>
+
+/* Makes the index show a change that the library already has. Then copies what @keep asks for, if
+ * it is not NULL. */
+static gboolean
+publish (DwService *self, const DwKeepOptions *keep, GCancellable *cancellable, GError **error)
+{
+  gboolean is_done = FALSE;
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    is_done = dw_library_sync_apply (attempt.index, FALSE, &attempt.error) &&
+              (keep == NULL || dw_auto_keep_run (attempt.index, keep, cancellable, &attempt.error));
+  return is_done;
+}
 
 gboolean
 dw_service_star (DwService *self, const DwSession *session, gboolean starred,
                  GCancellable *cancellable, GError **error)
 {
-  gboolean is_done = FALSE;
+  const DwKeepOptions keep = { .scope = DW_KEEP_FAMILY, .session = session, .never_wait = TRUE };
 
   g_return_val_if_fail (self != NULL && session != NULL, FALSE);
 
-  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
-    is_done = dw_index_star (attempt.index, session, starred, cancellable, &attempt.error);
-  return is_done;
+  return dw_annotations_star (self->context->config, session, starred, error) &&
+         publish (self, starred ? &keep : NULL, cancellable, error);
 }
 
 gboolean
 dw_service_rename (DwService *self, const DwSession *session, const char *name,
                    GCancellable *cancellable, GError **error)
 {
-  gboolean is_done = FALSE;
-
   g_return_val_if_fail (self != NULL && session != NULL, FALSE);
 
-  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
-    is_done = dw_index_rename (attempt.index, session, name, &attempt.error);
-  return is_done;
+  return dw_annotations_rename (self->context->config, session, name, error) &&
+         publish (self, NULL, cancellable, error);
 }
 
-static gboolean
-apply_tags (DwIndex *index, const DwSession *session, const char *const *tags, gboolean on,
-            GError **error)
-{
-  for (; tags != NULL && *tags != NULL; tags++)
-    if (!dw_index_tag (index, session, *tags, on, error))
-      return FALSE;
-  return TRUE;
-}
-
+/* A tag is stored as one line without terminal codes, so that is what must not be blank. */
 static gboolean
 validate_tags (const char *const *tags, GError **error)
 {
   for (; tags != NULL && *tags != NULL; tags++)
-    if (dw_text_is_blank (*tags))
-      {
-        g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                             _ ("A tag cannot be blank"));
-        return FALSE;
-      }
+    {
+      g_autofree char *valid = g_utf8_make_valid (*tags, -1);
+      g_autofree char *line = dw_text_to_line (valid, DW_TITLE_MAX_CHARS);
+
+      if (dw_text_is_blank (line))
+        {
+          g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                               _ ("A tag cannot be blank"));
+          return FALSE;
+        }
+    }
+  return TRUE;
+}
+
+static gboolean
+store_tags (DwService *self, const DwSession *session, const char *const *tags, gboolean on,
+            GError **error)
+{
+  for (; tags != NULL && *tags != NULL; tags++)
+    if (!dw_annotations_tag (self->context->config, session, *tags, on, error))
+      return FALSE;
   return TRUE;
 }
 
@@ -60,15 +78,9 @@ static gboolean
 change_tags (DwService *self, const DwSession *session, const char *const *removed,
              const char *const *added, GCancellable *cancellable, GError **error)
 {
-  gboolean is_done = FALSE;
-
-  if (!validate_tags (removed, error) || !validate_tags (added, error))
-    return FALSE;
-
-  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
-    is_done = apply_tags (attempt.index, session, removed, FALSE, &attempt.error) &&
-              apply_tags (attempt.index, session, added, TRUE, &attempt.error);
-  return is_done;
+  return validate_tags (removed, error) && validate_tags (added, error) &&
+         store_tags (self, session, removed, FALSE, error) &&
+         store_tags (self, session, added, TRUE, error) && publish (self, NULL, cancellable, error);
 }
 
 gboolean
@@ -99,13 +111,66 @@ gboolean
 dw_service_keep (DwService *self, const DwSession *session, DwProgressFunc progress, gpointer data,
                  GCancellable *cancellable, GError **error)
 {
+  const DwKeepOptions options = { session != NULL ? DW_KEEP_FAMILY : DW_KEEP_ALL, session, progress,
+                                  data };
   gboolean is_done = FALSE;
 
   g_return_val_if_fail (self != NULL, FALSE);
 
   for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
-    is_done = dw_index_keep (attempt.index, session, progress, data, cancellable, &attempt.error);
+    is_done = dw_auto_keep_run (attempt.index, &options, cancellable, &attempt.error);
   return is_done;
+}
+
+static const DwArchiveVersion *
+choose_version (GHashTable *kept, const DwSession *session, guint number, GError **error)
+{
+  g_autofree char *name = dw_session_dup_name (session);
+  GPtrArray *versions = g_hash_table_lookup (kept, name);
+
+  if (versions == NULL)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("There is no kept copy of %s"), name);
+  else if (number > versions->len)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("The copy of %s has no version %u"),
+                 name, number);
+  else
+    return number > 0 ? versions->pdata[number - 1] : dw_archive_versions_get_fullest (versions);
+  return NULL;
+}
+
+static GStrv
+restore_family (DwIndex *index, const DwSession *session, const DwRestoreOptions *options,
+                GError **error)
+{
+  g_autoptr (GPtrArray) family = dw_auto_keep_list_family (index, session, error);
+  g_autoptr (DwArchive) archive =
+      family != NULL ? dw_archive_open_to_restore (dw_index_get_context (index), error) : NULL;
+  g_autoptr (GHashTable) kept = archive != NULL ? dw_archive_list (archive, error) : NULL;
+  g_autoptr (GPtrArray) chosen = g_ptr_array_new ();
+  g_auto (GStrv) written = NULL;
+
+  if (kept == NULL)
+    return NULL;
+
+  for (guint i = 0; i < family->len; i++)
+    {
+      const DwArchiveVersion *version =
+          i > 0 ? choose_version (kept, family->pdata[i], 0, NULL)
+                : choose_version (kept, session, options != NULL ? options->version : 0, error);
+
+      if (version != NULL)
+        g_ptr_array_add (chosen, (gpointer) version);
+      else if (i == 0)
+        return NULL;
+    }
+
+  written = dw_archive_restore (archive, chosen, options != NULL ? options->folder : NULL, error);
+  if (written == NULL || written[0] != NULL)
+    return g_steal_pointer (&written);
+
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                       _ ("The session’s files are all there already. Nothing was written."));
+  return NULL;
 }
 
 gboolean
@@ -117,7 +182,7 @@ dw_service_restore (DwService *self, const DwSession *session, const DwRestoreOp
   g_return_val_if_fail (self != NULL && session != NULL, FALSE);
 
   for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
-    paths = dw_index_restore (attempt.index, session, options, &attempt.error);
+    paths = restore_family (attempt.index, session, options, &attempt.error);
   if (paths == NULL)
     return FALSE;
 
@@ -128,6 +193,25 @@ dw_service_restore (DwService *self, const DwSession *session, const DwRestoreOp
 
   dw_service_invalidate (self);
   return dw_service_prepare (self, cancellable, error);
+}
+
+/* The star goes first, or a refresh would keep the session again. The lock on the copies is held
+ * until the index has caught up, for the same reason. */
+static gboolean
+forget_family (DwIndex *index, const DwSession *session, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) family = dw_auto_keep_list_family (index, session, error);
+  g_autoptr (DwArchive) archive =
+      family != NULL ? dw_archive_open_to_write (dw_index_get_context (index), cancellable, error)
+                     : NULL;
+
+  if (archive == NULL ||
+      !dw_annotations_forget (dw_index_get_context (index)->config, family, error))
+    return FALSE;
+  for (guint i = 0; i < family->len; i++)
+    if (!dw_archive_forget (archive, family->pdata[i], error))
+      return FALSE;
+  return dw_archive_commit (archive, error) && dw_library_sync_apply (index, TRUE, error);
 }
 
 static gboolean
@@ -150,7 +234,7 @@ dw_service_forget (DwService *self, const DwSession *session, DwForgetResult *re
   g_return_val_if_fail (self != NULL && session != NULL, FALSE);
 
   for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
-    is_done = dw_index_forget (attempt.index, session, &attempt.error);
+    is_done = forget_family (attempt.index, session, cancellable, &attempt.error);
 
   if (is_done && result != NULL)
     *result = (DwForgetResult){
@@ -161,15 +245,36 @@ dw_service_forget (DwService *self, const DwSession *session, DwForgetResult *re
   return is_done;
 }
 
-GPtrArray *
+GArray *
 dw_service_list_versions (DwService *self, const DwSession *session, GError **error)
 {
   g_autoptr (DwArchive) archive = NULL;
+  g_autoptr (GPtrArray) stored = NULL;
+  GArray *versions;
 
   g_return_val_if_fail (self != NULL && session != NULL, NULL);
 
   archive = dw_archive_open (self->context, error);
-  return archive != NULL ? dw_archive_list_versions (archive, session, error) : NULL;
+  stored = archive != NULL ? dw_archive_list_versions (archive, session, error) : NULL;
+  if (stored == NULL)
+    return NULL;
+
+  versions = g_array_new (FALSE, FALSE, sizeof (DwKeptVersion));
+  for (guint i = 0; i < stored->len; i++)
+    {
+      const DwArchiveVersion *from = stored->pdata[i];
+      const DwKeptVersion version = {
+        .number = i + 1,
+        .kept_at = from->kept_at,
+        .n_events = from->n_events,
+        .n_unreadable = from->n_unreadable,
+        .original_size = from->size,
+        .is_fullest = from == dw_archive_versions_get_fullest (stored),
+      };
+
+      g_array_append_val (versions, version);
+    }
+  return versions;
 }
 
 gboolean
@@ -191,6 +296,7 @@ dw_service_measure_kept (DwService *self, DwKeptSpace *space, GError **error)
     return FALSE;
 
   path = dw_archive_dup_path (self->context->config);
+  space->path = g_intern_string (path);
   space->n_sessions = g_hash_table_size (kept);
   if (space->n_sessions > 0 && dw_stamp_take (&stamp, path))
     space->stored_size = stamp.size;

@@ -1,6 +1,8 @@
 /* The service's use of the index: opening, refreshing, repairing and querying it. */
 #include "service/dw-service-private.h"
 
+#include "index/dw-catalog.h"
+
 #define MAX_ATTEMPTS 2
 
 DwService *
@@ -93,6 +95,7 @@ static gboolean
 refresh_now (DwService *self, GCancellable *cancellable, GError **error)
 {
   const DwRefreshOptions options = {
+    .never_wait = self->may_skip_refresh,
     .progress = self->options.progress,
     .data = self->options.data,
   };

@@ -15,7 +15,6 @@
 #include "index/search/dw-search.h"
 #include "prebump/dw-prebump.h"
 #include "service/dw-config-edit.h"
-#include "service/dw-library-ops.h"
 #include "service/dw-results.h"
 #include "session-bench/dw-board.h"
 #include "usage/dw-usage-report.h"
@@ -129,7 +128,8 @@ GPtrArray *dw_service_list_agents (DwService *self, GCancellable *cancellable, G
 
 /* The library */
 
-/* A star also keeps the session. Taking it away leaves the copy. */
+/* A star also keeps the session, or leaves that to whoever is making copies just now. Taking it
+ * away leaves the copy. Neither this nor a change of name or tags waits for a refresh. */
 gboolean dw_service_star (DwService *self, const DwSession *session, gboolean starred,
                           GCancellable *cancellable, GError **error);
 
@@ -151,6 +151,12 @@ gboolean dw_service_set_tags (DwService *self, const DwSession *session, const c
 gboolean dw_service_keep (DwService *self, const DwSession *session, DwProgressFunc progress,
                           gpointer data, GCancellable *cancellable, GError **error);
 
+typedef struct
+{
+  const char *folder; /* Takes the place of the agent's own, if not NULL. */
+  guint version;      /* From 1, oldest first; 0 is the fullest. */
+} DwRestoreOptions;
+
 /* Puts back the files of @session and its subagents, and then refreshes unless the policy is
  * DW_REFRESH_NEVER. It never overwrites: a file in the way is G_IO_ERROR_EXISTS. Rows of a database
  * are G_IO_ERROR_NOT_SUPPORTED. @written gets the paths even if the refresh fails. @options and
@@ -165,9 +171,9 @@ gboolean dw_service_restore (DwService *self, const DwSession *session,
 gboolean dw_service_forget (DwService *self, const DwSession *session, DwForgetResult *result,
                             GCancellable *cancellable, GError **error);
 
-/* The DwArchiveVersion of the session's copy, oldest first; empty if it has none. Needs no index.
+/* The DwKeptVersion of the session's copy, oldest first; empty if it has none. Needs no index.
  */
-GPtrArray *dw_service_list_versions (DwService *self, const DwSession *session, GError **error);
+GArray *dw_service_list_versions (DwService *self, const DwSession *session, GError **error);
 
 /* Needs no index. */
 gboolean dw_service_measure_kept (DwService *self, DwKeptSpace *space, GError **error);

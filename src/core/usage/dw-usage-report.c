@@ -1,6 +1,7 @@
 #include "usage/dw-usage-report.h"
 
 #include "base/dw-time.h"
+#include "index/dw-catalog.h"
 
 /* Zones differ by whole quarters of an hour, so no day ends within one. */
 #define QUARTER_HOUR (G_GINT64_CONSTANT (15) * 60 * 1000)

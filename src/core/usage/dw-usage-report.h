@@ -1,7 +1,8 @@
 /* Tokens and dollars, summed over deduplicated responses. */
 #pragma once
 
-#include "index/dw-catalog.h"
+#include "index/dw-index.h"
+#include "index/search/dw-filter.h"
 #include "usage/dw-price-list.h"
 
 G_BEGIN_DECLS

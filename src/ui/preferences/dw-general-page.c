@@ -4,8 +4,8 @@
 #include "common/dw-config-edit.h"
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
+#include "driftwood.h"
 #include "preferences/dw-folders.h"
-#include "service/dw-library-ops.h"
 
 #include <glib/gi18n.h>
 

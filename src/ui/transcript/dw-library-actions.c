@@ -1,7 +1,7 @@
 /* A session's star, name, tags and kept copy. */
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
-#include "service/dw-library-ops.h"
+#include "driftwood.h"
 #include "transcript/dw-session-actions.h"
 
 #include <glib/gi18n.h>

@@ -85,6 +85,20 @@ gint64 dw_filter_get_time (const DwFilter *self, DwFilterKey key);
 void dw_filter_set_starred (DwFilter *self, gboolean starred);
 gboolean dw_filter_get_starred (const DwFilter *self);
 
+/* What sessions can be counted by, to offer the values to filter on. */
+typedef enum
+{
+  DW_FACET_AGENT,
+  DW_FACET_PROJECT,
+  DW_FACET_MACHINE,
+} DwFacet;
+
+typedef struct
+{
+  char *value;
+  guint n_sessions;
+} DwFacetCount;
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwFilter, dw_filter_free)
 
 G_END_DECLS

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "index/dw-catalog.h"
+#include "index/dw-index.h"
+#include "index/search/dw-filter.h"
 #include "index/search/dw-query.h"
+#include "model/dw-event.h"
 
 G_BEGIN_DECLS
 
