@@ -201,7 +201,7 @@ test_logins_in_database (void)
 static void
 check_recipe (const DwAgent *agent, const char *folder)
 {
-  g_auto (GStrv) variables = dw_json_dup_strv (agent->descriptor, "prebump.env_vars");
+  const char *const *variables = agent->spec->prebump->env_vars;
   g_autoptr (DwProgram) program = dw_program_find ("agent");
   g_autoptr (DwSandbox) sandbox = dw_sandbox_new (folder, NULL, NULL);
   g_autoptr (DwDriverRun) run = NULL;

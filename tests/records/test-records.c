@@ -141,7 +141,10 @@ test_long_strings (void)
 static void
 test_rows (void)
 {
-  g_autoptr (DwJson) tables = dw_json_parse ("{\"chat\": {\"json\": [\"data\"]}}", -1, NULL);
+  const DwTableSpec tables[] = {
+    { .name = "chat", .json = (const char *const[]){ "data", NULL } },
+    { NULL },
+  };
   g_autoptr (DwStore) store = dw_store_new_for_folder (dw_test_path ("."));
   g_autoptr (sqlite3) agent =
       dw_sqlite_open (dw_test_path ("a.db"), SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, 0, NULL);
@@ -153,8 +156,8 @@ test_rows (void)
                   "INSERT INTO chat VALUES (1, '{\"a\":2}'), (2, '{'), (3, NULL)",
                   NULL);
   db = dw_store_open_tables (store, "a.db", tables, NULL);
-  text = describe (dw_records_new_rows (dw_sqlite_prepare (db, "SELECT * FROM chat", NULL),
-                                        dw_json_get (tables, "chat")));
+  text = describe (
+      dw_records_new_rows (dw_sqlite_prepare (db, "SELECT * FROM chat", NULL), &tables[0]));
   g_assert_cmpstr (text, ==, "1={\"id\":1,\"data\":{\"a\":2}} 2! 3={\"id\":3}");
   g_assert_null (dw_sqlite_prepare (db, "SELECT * FROM login", NULL));
   g_assert_false (dw_sqlite_exec (db, "DELETE FROM chat", NULL));

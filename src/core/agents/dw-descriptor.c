@@ -79,6 +79,31 @@ read_strings (Storage *self, const DwJson *json, const char *path)
   return strings != NULL ? strings : empty;
 }
 
+/* In "bench", a table is only its condition. */
+static const DwTableSpec *
+read_tables (Storage *self, const DwJson *json)
+{
+  DwTableSpec *tables;
+  guint count = 0;
+
+  if (!dw_json_is (json, DW_JSON_OBJECT))
+    return NULL;
+
+  tables = NEW (self, DwTableSpec, json->length);
+  DW_JSON_FOREACH (table, json)
+    tables[count++] = (DwTableSpec){
+      .name = table->key,
+      .where = dw_json_string (table, table->type == DW_JSON_STRING ? NULL : "where"),
+      .order = dw_json_string (table, "order"),
+      .optional = dw_json_bool (table, "optional"),
+      .json = read_strings (self, table, "json"),
+      .splice = dw_json_string (table, "splice"),
+      .rename = dw_json_member (table, "rename"),
+      .omit = read_strings (self, table, "omit"),
+    };
+  return tables;
+}
+
 static const DwJson *
 get_bench_key (const DwJson *bench, const DwJson *for_layout, const char *key)
 {
@@ -105,7 +130,7 @@ read_bench (Storage *self, const DwJson *json, const DwJson *for_layout)
 
   for (DwTrait trait = 0; trait < DW_N_TRAITS; trait++)
     bench->selectors[trait] = get_bench_key (json, for_layout, traits[trait]);
-  bench->tables = get_bench_key (json, for_layout, "tables");
+  bench->tables = read_tables (self, get_bench_key (json, for_layout, "tables"));
   bench->bookkeeping_columns = get_bench_key (json, for_layout, "bookkeeping_columns");
   bench->cited_version = dw_json_string (json, "cited_version");
   bench->reasoning = is_on_by_default (get_bench_key (json, for_layout, "reasoning"));
@@ -137,9 +162,8 @@ read_layout (Storage *self, const DwJson *json)
     .priority = (int) dw_json_int (json, "priority"),
     .resume = read_optional_strings (self, json, "resume"),
     .members = read_strings (self, json, "members"),
-    .tables = get_typed (json, "tables", DW_JSON_OBJECT),
+    .tables = read_tables (self, dw_json_member (json, "tables")),
     .bench = own_bench != NULL ? read_bench (self, bench, own_bench) : self->spec.bench,
-    .json = json,
   };
 }
 

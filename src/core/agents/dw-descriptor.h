@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "records/dw-store.h"
 #include "json/dw-json.h"
 
 G_BEGIN_DECLS
@@ -53,8 +54,8 @@ typedef enum
 typedef struct
 {
   const DwJson *selectors[DW_N_TRAITS]; /* For dw_selector_new(). */
-  const DwJson *tables;                 /* Maps tables to SQL conditions; may be NULL. */
-  const DwJson *bookkeeping_columns;    /* Maps names to queries; may be NULL. */
+  const DwTableSpec *tables;         /* May be NULL. One with no condition serves only a query. */
+  const DwJson *bookkeeping_columns; /* Maps names to queries; may be NULL. */
   const char *cited_version;
   gboolean reasoning;
   gboolean threads;
@@ -75,9 +76,8 @@ typedef struct
   int priority;              /* Of two units with one session id, the higher is listed. */
   const char *const *resume; /* NULL to use the agent's command. */
   const char *const *members;
-  const DwJson *tables;
-  const DwBenchSpec *bench; /* The agent's "bench", with this layout's part merged over it. */
-  const DwJson *json;
+  const DwTableSpec *tables; /* May be NULL. */
+  const DwBenchSpec *bench;  /* The agent's "bench", with this layout's part merged over it. */
 } DwLayout;
 
 typedef enum

@@ -58,11 +58,10 @@ make_table (sqlite3 *source, sqlite3 *copy, const char *table, GError **error)
 }
 
 static sqlite3_stmt *
-select_rows (sqlite3 *source, const DwJson *table, const char *columns, GError **error)
+select_rows (sqlite3 *source, const DwTableSpec *table, const char *columns, GError **error)
 {
-  const char *where = dw_json_string (table, "where");
-  g_autofree char *sql = g_strdup_printf ("SELECT %s FROM \"%s\" WHERE %s", columns, table->key,
-                                          where != NULL ? where : "1");
+  g_autofree char *sql = g_strdup_printf ("SELECT %s FROM \"%s\" WHERE %s", columns, table->name,
+                                          table->where != NULL ? table->where : "1");
 
   return dw_sqlite_prepare (source, sql, error);
 }
@@ -94,9 +93,10 @@ move_rows (sqlite3_stmt *rows, sqlite3 *copy, const char *table, const char *col
 }
 
 static gboolean
-copy_table (sqlite3 *source, sqlite3 *copy, const DwJson *table, const char *id, GError **error)
+copy_table (sqlite3 *source, sqlite3 *copy, const DwTableSpec *table, const char *id,
+            GError **error)
 {
-  g_autofree char *columns = make_table (source, copy, table->key, error);
+  g_autofree char *columns = make_table (source, copy, table->name, error);
   g_autofree char *with_rowid = NULL;
   g_autoptr (sqlite3_stmt) rows = NULL;
 
@@ -109,20 +109,20 @@ copy_table (sqlite3 *source, sqlite3 *copy, const DwJson *table, const char *id,
   if (rows == NULL)
     {
       g_clear_pointer (&with_rowid, g_free);
-      rows = select_rows (source, table, columns, dw_json_bool (table, "optional") ? NULL : error);
+      rows = select_rows (source, table, columns, table->optional ? NULL : error);
     }
   if (rows == NULL)
-    return dw_json_bool (table, "optional");
+    return table->optional;
 
   dw_sqlite_bind (rows, "s", id);
-  return move_rows (rows, copy, table->key, with_rowid != NULL ? with_rowid : columns, error);
+  return move_rows (rows, copy, table->name, with_rowid != NULL ? with_rowid : columns, error);
 }
 
 GBytes *
 dw_archive_rows_extract (const DwUnit *unit, const char *path, const char *id, GError **error)
 {
   const DwLayout *layout = dw_agent_match_layout (unit->agent, path, NULL);
-  const DwJson *tables = layout != NULL ? layout->tables : NULL;
+  const DwTableSpec *tables = layout != NULL ? layout->tables : NULL;
   g_autoptr (sqlite3) source = dw_store_open_tables (unit->store, path, tables, error);
   g_autoptr (sqlite3) copy = NULL;
   sqlite3_int64 size = 0;
@@ -134,7 +134,7 @@ dw_archive_rows_extract (const DwUnit *unit, const char *path, const char *id, G
   if (copy == NULL || !dw_sqlite_exec (copy, "PRAGMA user_version = 1", error))
     return NULL;
 
-  DW_JSON_FOREACH (table, tables)
+  for (const DwTableSpec *table = tables; table != NULL && table->name != NULL; table++)
     if (!copy_table (source, copy, table, unit->member != NULL ? unit->member : id, error))
       return NULL;
 

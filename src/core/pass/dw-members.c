@@ -37,14 +37,14 @@ prepare_members (sqlite3 *db, const char *const *queries, GError **error)
 
 /* A migration changes every member, and the revision of none. */
 static guint64
-hash_schema (sqlite3 *db, const DwJson *tables)
+hash_schema (sqlite3 *db, const DwTableSpec *tables)
 {
   g_autoptr (sqlite3_stmt) rows = dw_sqlite_prepare (
       db, "SELECT name, sql FROM sqlite_master WHERE sql IS NOT NULL ORDER BY name", NULL);
   guint64 hash = 0;
 
   while (rows != NULL && dw_sqlite_next (rows, NULL))
-    if (dw_json_member (tables, dw_sqlite_text (rows, 0)) != NULL)
+    if (dw_table_spec_find (tables, dw_sqlite_text (rows, 0)) != NULL)
       hash = dw_hash (dw_sqlite_text (rows, 1), strlen (dw_sqlite_text (rows, 1)), hash);
   return hash;
 }

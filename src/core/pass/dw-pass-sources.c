@@ -221,12 +221,6 @@ dw_pass_has_column (DwPass *self, const DwFile *file, const char *table, const c
   return found;
 }
 
-static const DwJson *
-table_rules (const DwFile *file, const char *table)
-{
-  return dw_json_member (file->layout->tables, table);
-}
-
 DwRecordIter *
 dw_pass_open_query (DwPass *self, const DwFile *file, const char *table, const char *sql,
                     const char *argument, DwOpenFlags flags)
@@ -234,18 +228,18 @@ dw_pass_open_query (DwPass *self, const DwFile *file, const char *table, const c
   g_autoptr (GError) error = NULL;
   sqlite3 *db = get_database (self, file, flags);
   sqlite3_stmt *statement = db != NULL ? dw_sqlite_prepare (db, sql, &error) : NULL;
+  const DwTableSpec *spec = db != NULL ? dw_table_spec_find (file->layout->tables, table) : NULL;
 
   if (statement == NULL)
     {
-      if (error != NULL && (error->code != G_IO_ERROR_FAILED ||
-                            !dw_json_bool (table_rules (file, table), "optional") ||
+      if (error != NULL && (error->code != G_IO_ERROR_FAILED || spec == NULL || !spec->optional ||
                             dw_pass_has_column (self, file, table, NULL)))
         report_path (self, table, file->path, error);
       return NULL;
     }
 
   sqlite3_bind_text (statement, 1, argument, -1, SQLITE_TRANSIENT);
-  return iter_new (self, dw_records_new_rows (statement, table_rules (file, table)),
+  return iter_new (self, dw_records_new_rows (statement, spec),
                    dw_pass_use_source (self, file->path, DW_FORMAT_SQLITE, flags), table,
                    DW_FORMAT_SQLITE, flags);
 }
@@ -253,9 +247,9 @@ dw_pass_open_query (DwPass *self, const DwFile *file, const char *table, const c
 DwRecordIter *
 dw_pass_open_table (DwPass *self, const DwFile *file, const char *table, DwOpenFlags flags)
 {
-  const DwJson *rules = file != NULL ? table_rules (file, table) : NULL;
-  const char *where = dw_json_string (rules, "where");
-  const char *order = dw_json_string (rules, "order");
+  const DwTableSpec *spec = file != NULL ? dw_table_spec_find (file->layout->tables, table) : NULL;
+  const char *where = spec != NULL ? spec->where : NULL;
+  const char *order = spec != NULL ? spec->order : NULL;
   g_autofree char *sql =
       g_strdup_printf ("SELECT * FROM \"%s\" WHERE %s%s%s", table, where != NULL ? where : "1",
                        order != NULL ? " ORDER BY " : "", order != NULL ? order : "");

@@ -24,7 +24,7 @@ copy_database (const char *from, const char *to)
 
 /* Some agents keep their logins beside their sessions. */
 static gboolean
-empty_other_tables (const char *path, const DwJson *kept, GError **error)
+empty_other_tables (const char *path, const DwTableSpec *kept, GError **error)
 {
   static const char list[] = "SELECT name, printf ('DELETE FROM \"%w\";', name) FROM sqlite_schema"
                              " WHERE type = 'table' AND rootpage > 0";
@@ -36,7 +36,7 @@ empty_other_tables (const char *path, const DwJson *kept, GError **error)
     return FALSE;
 
   while (dw_sqlite_next (tables, NULL))
-    if (dw_json_member (kept, dw_sqlite_text (tables, 0)) == NULL)
+    if (dw_table_spec_find (kept, dw_sqlite_text (tables, 0)) == NULL)
       g_string_append (script, dw_sqlite_text (tables, 1));
 
   sqlite3_db_config (db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
@@ -59,7 +59,7 @@ copy_source (const DwUnit *unit, const char *path, const char *root, GError **er
     return g_file_get_contents (from, &data, &size, error) &&
            dw_files_write_private (to, data, (gssize) size, error);
 
-  if (empty_other_tables (to, dw_json_member (layout->json, "tables"), error))
+  if (empty_other_tables (to, layout->tables, error))
     return TRUE;
 
   g_unlink (to);

@@ -3,6 +3,7 @@
 
 #include "base/dw-sqlite.h"
 #include "records/dw-record.h"
+#include "records/dw-store.h"
 
 G_BEGIN_DECLS
 
@@ -35,13 +36,8 @@ DwRecords *dw_records_new_lines (GInputStream *stream, gint64 offset, guint32 ne
 DwRecords *dw_records_new_document (GInputStream *stream);
 
 /* Each row as an object keyed by column, with no nulls and with blobs in base64. Takes
- * @statement. @table may be NULL, or has:
- *   "json":   columns whose text is parsed
- *   "splice": a column whose object's members become the record's own
- *   "rename": other names for columns
- *   "omit":   columns that are left out
- */
-DwRecords *dw_records_new_rows (sqlite3_stmt *statement, const DwJson *table);
+ * @statement. @table may be NULL. */
+DwRecords *dw_records_new_rows (sqlite3_stmt *statement, const DwTableSpec *table);
 
 /* The stored bytes of a column of the current row, omitted or not. NULL for NULL. */
 const guint8 *dw_records_get_column (DwRecords *rows, const char *name, gsize *size);

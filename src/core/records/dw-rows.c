@@ -17,27 +17,32 @@ typedef struct
 {
   DwRecords records;
   sqlite3_stmt *statement;
-  const DwJson *table;
+  const DwTableSpec *table;
   DwJsonParser *parser;
   GString *text;
   guint32 n_rows;
 } Rows;
 
+static gboolean
+is_listed (const char *const *columns, const char *name)
+{
+  return columns != NULL && g_strv_contains (columns, name);
+}
+
 static ColumnUse
 column_use (const Rows *self, const char *name)
 {
-  if (dw_json_contains (self->table, "omit", name))
+  if (is_listed (self->table->omit, name))
     return COLUMN_OMITTED;
-  if (dw_json_equals (self->table, "splice", name))
+  if (g_strcmp0 (self->table->splice, name) == 0)
     return COLUMN_SPLICED;
-  return dw_json_contains (self->table, "json", name) ? COLUMN_JSON : COLUMN_PLAIN;
+  return is_listed (self->table->json, name) ? COLUMN_JSON : COLUMN_PLAIN;
 }
 
 static void
 append_key (Rows *self, const char *name)
 {
-  const char *renamed =
-      dw_json_string (dw_json_member (dw_json_get (self->table, "rename"), name), NULL);
+  const char *renamed = dw_json_string (dw_json_member (self->table->rename, name), NULL);
 
   dw_json_append_key (self->text, renamed != NULL ? renamed : name);
 }
@@ -168,13 +173,14 @@ rows_free (DwRecords *records)
 }
 
 DwRecords *
-dw_records_new_rows (sqlite3_stmt *statement, const DwJson *table)
+dw_records_new_rows (sqlite3_stmt *statement, const DwTableSpec *table)
 {
+  static const DwTableSpec plain = { NULL };
   Rows *self = g_new0 (Rows, 1);
 
   self->records = (DwRecords){ rows_next, rows_free };
   self->statement = statement;
-  self->table = table;
+  self->table = table != NULL ? table : &plain;
   self->parser = dw_json_parser_new ();
   self->text = g_string_new (NULL);
   return &self->records;

@@ -46,6 +46,15 @@ is_schema_table (const char *table)
   return g_strv_contains (names, table);
 }
 
+const DwTableSpec *
+dw_table_spec_find (const DwTableSpec *tables, const char *name)
+{
+  for (; tables != NULL && tables->name != NULL; tables++)
+    if (g_strcmp0 (tables->name, name) == 0)
+      return tables;
+  return NULL;
+}
+
 static int
 authorize_cb (void *tables, int action, const char *first, const char *second, const char *database,
               const char *view)
@@ -54,7 +63,8 @@ authorize_cb (void *tables, int action, const char *first, const char *second, c
     {
     case SQLITE_READ:
       /* A count over a subquery is asked about as a table with no database. */
-      return database == NULL || is_schema_table (first) || dw_json_member (tables, first) != NULL
+      return database == NULL || is_schema_table (first) ||
+                     dw_table_spec_find (tables, first) != NULL
                  ? SQLITE_OK
                  : SQLITE_DENY;
     case SQLITE_ATTACH:
@@ -65,7 +75,7 @@ authorize_cb (void *tables, int action, const char *first, const char *second, c
 }
 
 sqlite3 *
-dw_store_open_tables (DwStore *self, const char *path, const DwJson *tables, GError **error)
+dw_store_open_tables (DwStore *self, const char *path, const DwTableSpec *tables, GError **error)
 {
   sqlite3 *db = self->open_database (self, path, error);
 

@@ -9,6 +9,23 @@ G_BEGIN_DECLS
 
 typedef struct DwStore DwStore;
 
+/* How to read one table of a database. A list of them ends at a NULL name. Any other field may be
+ * NULL. */
+typedef struct
+{
+  const char *name;
+  const char *where; /* Selects a session's rows, with ?1 as its id. */
+  const char *order;
+  gboolean optional;
+  const char *const *json; /* Columns whose text is parsed. */
+  const char *splice;      /* A column whose object's members become the record's own. */
+  const DwJson *rename;    /* Maps columns to other names. */
+  const char *const *omit; /* Columns that are left out. */
+} DwTableSpec;
+
+/* NULL if @tables, which may be NULL, has none of that name. */
+const DwTableSpec *dw_table_spec_find (const DwTableSpec *tables, const char *name);
+
 /* Paths are relative to the store's root. An absent source is G_IO_ERROR_NOT_FOUND. */
 struct DwStore
 {
@@ -29,9 +46,9 @@ void dw_store_free (DwStore *self);
 /* The content from @offset on, decompressed if the name ends in ".zst". */
 GInputStream *dw_store_read (DwStore *self, const char *path, gint64 offset, GError **error);
 
-/* A connection that can read only the tables that are members of @tables, and the schema. Agents
+/* A connection that can read only @tables and the schema, because agents
  * keep logins in the same databases as sessions. @tables must outlive it. */
-sqlite3 *dw_store_open_tables (DwStore *self, const char *path, const DwJson *tables,
+sqlite3 *dw_store_open_tables (DwStore *self, const char *path, const DwTableSpec *tables,
                                GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwStore, dw_store_free)

@@ -257,17 +257,17 @@ prepare (const DwSizeMeter *self, sqlite3 *db, const char *sql, sqlite3_stmt **r
 /* Where the descriptor names the transcript's streams, those have been measured in place of rows.
  */
 static void
-measure_table (DwSizeMeter *self, sqlite3 *db, const DwJson *table, GError **error)
+measure_table (DwSizeMeter *self, sqlite3 *db, const DwTableSpec *table, GError **error)
 {
   gboolean is_counted = self->shares->len == 0;
   g_autofree char *sql =
-      g_strdup_printf ("SELECT * FROM \"%s\" WHERE %s", table->key, table->string);
+      g_strdup_printf ("SELECT * FROM \"%s\" WHERE %s", table->name, table->where);
   g_autoptr (sqlite3_stmt) rows = NULL;
 
   if ((is_counted || !self->only_bytes) && prepare (self, db, sql, &rows, error) && rows != NULL)
     while (dw_sqlite_next (rows, error))
       for (int column = 0; column < sqlite3_column_count (rows); column++)
-        measure_value (self, rows, column, table->key, is_counted);
+        measure_value (self, rows, column, table->name, is_counted);
 }
 
 static void
@@ -283,12 +283,12 @@ measure_column (DwSizeMeter *self, sqlite3 *db, const DwJson *query, GError **er
 static gboolean
 measure_database (DwSizeMeter *self, const char *path, GError **error)
 {
-  const DwJson *tables = self->traits->spec->tables;
+  const DwTableSpec *tables = self->traits->spec->tables;
   GError *cause = NULL;
   g_autoptr (sqlite3) db = dw_store_open_tables (self->unit->store, path, tables, &cause);
 
-  DW_JSON_FOREACH (table, tables)
-    if (cause == NULL && table->key != NULL && table->type == DW_JSON_STRING)
+  for (const DwTableSpec *table = tables; table->name != NULL; table++)
+    if (cause == NULL && table->where != NULL)
       measure_table (self, db, table, &cause);
 
   DW_JSON_FOREACH (query, self->traits->spec->bookkeeping_columns)

@@ -213,12 +213,11 @@ list_folders (const DwAgent *agent, const DwHome *home)
 {
   GArray *folders = g_array_new (FALSE, FALSE, sizeof (DwFolder));
   g_auto (GStrv) roots = dw_agent_dup_roots (agent, home, FALSE);
-  g_auto (GStrv) added = dw_json_dup_strv (agent->descriptor, "extra_roots");
 
   g_array_set_clear_func (folders, folder_clear);
   for (char **root = roots; *root != NULL; root++)
     add_folder (folders, *root, NULL);
-  for (char **setting = added; *setting != NULL; setting++)
+  for (const char *const *setting = agent->spec->extra_roots; *setting != NULL; setting++)
     {
       g_autofree char *path = dw_home_expand (home, *setting);
 

@@ -63,33 +63,32 @@ measure (DwGeneralPage *self)
                            measure_done, self);
 }
 
-static const DwJson *
-get_settings (DwGeneralPage *self)
+static const DwConfig *
+get_config (DwGeneralPage *self)
 {
-  return dw_job_runner_get_context (self->runner)->config->settings;
+  return dw_job_runner_get_context (self->runner)->config;
 }
 
 static void
 load (DwGeneralPage *self)
 {
-  const DwJson *settings = get_settings (self);
+  const DwConfig *config = get_config (self);
 
   self->is_loading = TRUE;
-  gtk_switch_set_active (self->keep_all, dw_json_bool (settings, "keep_all"));
-  gtk_switch_set_active (self->offline, dw_json_bool (settings, "offline"));
+  gtk_switch_set_active (self->keep_all, config->keep_all);
+  gtk_switch_set_active (self->offline, config->offline);
   self->is_loading = FALSE;
 
   dw_ui_clear_list (self->homes);
-  DW_JSON_FOREACH (home, dw_json_member (settings, "homes"))
+  for (guint i = 0; i < config->homes->len; i++)
     {
-      const char *path = dw_json_string (home, "path");
-      const char *machine = dw_json_string (home, "machine");
-      g_autofree char *label = path != NULL ? dw_wording_path (path) : NULL;
+      const DwHomeSetting *home = config->homes->pdata[i];
+      g_autofree char *label = dw_wording_path (home->path);
 
-      if (path != NULL)
-        gtk_list_box_append (self->homes, dw_added_folder_row_new (
-                                              machine != NULL ? machine : label, label,
-                                              "general.remove-home", g_variant_new_string (path)));
+      gtk_list_box_append (self->homes,
+                           dw_added_folder_row_new (home->machine != NULL ? home->machine : label,
+                                                    label, "general.remove-home",
+                                                    g_variant_new_string (home->path)));
     }
 }
 
@@ -166,7 +165,7 @@ dw_general_page_new (DwJobRunner *runner)
   const char *terminal;
 
   self->runner = g_object_ref (runner);
-  terminal = dw_json_string (get_settings (self), "terminal");
+  terminal = get_config (self)->terminal;
   gtk_editable_set_text (self->terminal, terminal != NULL ? terminal : "");
   load (self);
   measure (self);
