@@ -80,12 +80,16 @@ typedef struct
 const char *
 dw_export_format_get_name (DwExportFormat format)
 {
+  g_return_val_if_fail (format < DW_N_EXPORT_FORMATS, NULL);
+
   return writers[format]->name;
 }
 
 gboolean
 dw_export_format_parse (const char *name, DwExportFormat *format)
 {
+  g_return_val_if_fail (name != NULL && format != NULL, FALSE);
+
   for (guint i = 0; i < DW_N_EXPORT_FORMATS; i++)
     if (g_ascii_strcasecmp (name, writers[i]->name) == 0)
       {
@@ -100,12 +104,15 @@ dw_export_suggest_name (const DwSession *session, const DwExportOptions *options
 {
   g_autoptr (DwRedactor) redactor = dw_redactor_new ();
   g_autofree char *title = NULL;
-  GString *name = g_string_new (NULL);
+  GString *name;
+
+  g_return_val_if_fail (session != NULL && options != NULL, NULL);
 
   /* A file name shows in more places than its contents do, so it is always redacted. */
   dw_redactor_add_home_of (redactor, session->cwd);
   title = dw_redactor_apply_to_excerpt (redactor, session->title != NULL ? session->title : "");
 
+  name = g_string_new (NULL);
   for (const char *at = title; *at != '\0' && name->len < MAX_NAME_LENGTH;
        at = g_utf8_next_char (at))
     {

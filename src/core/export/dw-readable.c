@@ -32,6 +32,8 @@ make_readable (char *text)
 void
 dw_event_make_readable (DwEvent *event)
 {
+  g_return_if_fail (event != NULL);
+
   dw_event_translate_notice (event);
   for (guint field = 0; field < DW_N_FIELDS; field++)
     {
@@ -45,6 +47,8 @@ dw_event_make_readable (DwEvent *event)
 const char *
 dw_event_get_label (const DwEvent *event)
 {
+  g_return_val_if_fail (event != NULL, NULL);
+
   switch (event->kind)
     {
     case DW_EVENT_TOOL:
@@ -67,6 +71,8 @@ dw_event_get_label (const DwEvent *event)
 const char *
 dw_session_get_prompter (const DwSession *session)
 {
+  g_return_val_if_fail (session != NULL, NULL);
+
   return session->parent_id != NULL ? _ ("Task") : _ ("You");
 }
 

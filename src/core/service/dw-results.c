@@ -49,8 +49,11 @@ dw_index_summary_free (DwIndexSummary *self)
 JsonObject *
 dw_index_summary_to_json (const DwIndexSummary *self, const DwRefresh *refresh)
 {
-  JsonObject *object = json_object_new ();
+  JsonObject *object;
 
+  g_return_val_if_fail (self != NULL && refresh != NULL, NULL);
+
+  object = json_object_new ();
   json_object_set_int_member (object, "sessions", self->n_sessions);
   json_object_set_int_member (object, "read", refresh->n_read);
   json_object_set_int_member (object, "removed", refresh->n_removed);
@@ -70,8 +73,11 @@ dw_session_content_free (DwSessionContent *self)
 JsonObject *
 dw_session_content_to_json (const DwSessionContent *self)
 {
-  JsonObject *object = dw_session_to_json (self->session);
+  JsonObject *object;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  object = dw_session_to_json (self->session);
   add_problems (object, self->problems);
   return object;
 }
@@ -105,8 +111,11 @@ dw_session_content_foreach (DwSessionContent *self, gboolean all,
 JsonObject *
 dw_forget_result_to_json (const DwForgetResult *self)
 {
-  JsonObject *object = json_object_new ();
+  JsonObject *object;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  object = json_object_new ();
   json_object_set_string_member (object, "agent", self->session->agent);
   json_object_set_string_member (object, "id", self->session->id);
   json_object_set_boolean_member (object, "listed", self->is_listed);
@@ -122,9 +131,13 @@ dw_hit_get_kind_name (const DwHit *self)
 JsonObject *
 dw_search_result_to_json (const DwSearchResult *self)
 {
-  JsonObject *object = dw_session_to_json (self->session);
-  JsonArray *hits = dw_object_add_array (object, "hits");
+  JsonObject *object;
+  JsonArray *hits;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  object = dw_session_to_json (self->session);
+  hits = dw_object_add_array (object, "hits");
   for (guint i = 0; i < self->hits->len; i++)
     {
       const DwHit *hit = self->hits->pdata[i];
@@ -143,8 +156,11 @@ dw_search_result_to_json (const DwSearchResult *self)
 JsonObject *
 dw_kept_space_to_json (const DwKeptSpace *self)
 {
-  JsonObject *object = json_object_new ();
+  JsonObject *object;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  object = json_object_new ();
   json_object_set_int_member (object, "sessions", self->n_sessions);
   json_object_set_int_member (object, "original_bytes", self->original_size);
   json_object_set_int_member (object, "stored_bytes", self->stored_size);
@@ -155,8 +171,11 @@ dw_kept_space_to_json (const DwKeptSpace *self)
 JsonObject *
 dw_kept_version_to_json (const DwKeptVersion *self)
 {
-  JsonObject *object = json_object_new ();
+  JsonObject *object;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  object = json_object_new ();
   json_object_set_int_member (object, "version", self->number);
   dw_object_set_time (object, "kept_at", self->kept_at);
   json_object_set_int_member (object, "events", self->n_events);

@@ -320,10 +320,13 @@ dup_configured_path (const DwConfig *config)
 DwPriceFile *
 dw_price_file_load (const DwConfig *config, const char *path)
 {
-  DwPriceFile *self = g_new0 (DwPriceFile, 1);
+  DwPriceFile *self;
   DwStamp stamp;
   DwJson *root;
 
+  g_return_val_if_fail (config != NULL, NULL);
+
+  self = g_new0 (DwPriceFile, 1);
   self->path = path != NULL ? g_canonicalize_filename (path, NULL) : dup_configured_path (config);
   self->is_fetched = self->path == NULL;
   if (self->is_fetched)

@@ -54,9 +54,13 @@ get_priced_name (const DwUsageReport *report, const DwUsageRow *row)
 JsonObject *
 dw_usage_to_json (const DwUsageReport *report, GPtrArray *rows, DwUsageGrouping by)
 {
-  JsonObject *object = json_object_new ();
-  JsonArray *array = dw_object_add_array (object, "rows");
+  JsonObject *object;
+  JsonArray *array;
 
+  g_return_val_if_fail (report != NULL && rows != NULL && by < DW_USAGE_N_GROUPINGS, NULL);
+
+  object = json_object_new ();
+  array = dw_object_add_array (object, "rows");
   json_object_set_string_member (object, "by", dw_usage_grouping_names[by]);
   json_object_set_int_member (object, "sessions_without_tokens", report->n_uncounted);
   set_sum (dw_object_add_object (object, "total"), &report->total);
@@ -113,8 +117,11 @@ append_dollars (GString *csv, double dollars)
 char *
 dw_usage_to_csv (GPtrArray *rows, DwUsageGrouping by)
 {
-  GString *csv = g_string_new (dw_usage_grouping_names[by]);
+  GString *csv;
 
+  g_return_val_if_fail (rows != NULL && by < DW_USAGE_N_GROUPINGS, NULL);
+
+  csv = g_string_new (dw_usage_grouping_names[by]);
   g_string_append (csv, ",input,output,cache_read,cache_write,cost_usd,estimated_cost_usd");
   g_string_append_printf (csv, ",unpriced_tokens%s\n", by == DW_USAGE_BY_SESSION ? ",title" : "");
   for (guint i = 0; i < rows->len; i++)
@@ -171,6 +178,8 @@ dw_usage_word_cost (const DwUsageSum *sum)
 {
   g_autoptr (GPtrArray) parts = g_ptr_array_new_null_terminated (3, g_free, TRUE);
 
+  g_return_val_if_fail (sum != NULL, NULL);
+
   if (sum->cost > 0)
     g_ptr_array_add (parts, dw_usage_word_dollars (sum->cost));
   if (sum->estimate >= 0)
@@ -200,6 +209,8 @@ dw_usage_word_unpriced (const DwUsageReport *report)
 char *
 dw_usage_word_uncounted (const DwUsageReport *report)
 {
+  g_return_val_if_fail (report != NULL, NULL);
+
   if (report->n_uncounted == 0)
     return NULL;
   return g_strdup_printf (

@@ -161,6 +161,8 @@ dw_usage_report_new (DwIndex *index, const DwFilter *filter, DwPriceFile *prices
   g_autoptr (DwUsageReport) self = g_new0 (DwUsageReport, 1);
   gboolean is_whole;
 
+  g_return_val_if_fail (index != NULL && prices != NULL, NULL);
+
   self->runs = g_array_new (FALSE, FALSE, sizeof (DwUsageRun));
   self->total = DW_USAGE_SUM_INIT;
   self->prices = prices;
@@ -226,9 +228,12 @@ compare_rows (gconstpointer a, gconstpointer b, gpointer by)
 GPtrArray *
 dw_usage_report_group (const DwUsageReport *self, DwUsageGrouping by)
 {
-  GPtrArray *rows = g_ptr_array_new_with_free_func (row_free);
   g_autoptr (GHashTable) by_key = g_hash_table_new (g_str_hash, g_str_equal);
+  GPtrArray *rows;
 
+  g_return_val_if_fail (self != NULL && by < DW_USAGE_N_GROUPINGS, NULL);
+
+  rows = g_ptr_array_new_with_free_func (row_free);
   for (guint i = 0; i < self->runs->len; i++)
     {
       const DwUsageRun *run = &g_array_index (self->runs, DwUsageRun, i);
