@@ -156,9 +156,11 @@ search (DwQuery *query, guint which)
 {
   g_autoptr (DwContext) context = dw_test_new_context ();
   g_autoptr (DwIndex) index = dw_index_open (context, NULL);
-  GPtrArray *found =
-      dw_index_search (index, query, &(DwFilter){ .machine = machines[which] }, NULL, NULL);
+  g_autoptr (DwFilter) filter = dw_filter_new ();
+  GPtrArray *found;
 
+  dw_filter_set (filter, DW_FILTER_MACHINE, machines[which]);
+  found = dw_index_search (index, query, filter, NULL, NULL);
   g_assert_cmpuint (found->len, >, 0);
   return found;
 }

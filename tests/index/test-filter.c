@@ -80,6 +80,25 @@ test_flag_folds_case (void)
 }
 
 static void
+test_orchestrator (void)
+{
+  g_autoptr (DwFilter) filter = dw_filter_new ();
+  g_autoptr (DwIndex) index = NULL;
+  g_autofree char *ran = NULL;
+  g_autofree char *stored = NULL;
+
+  dw_test_use_fixture ("conductor/workspaces");
+  index = dw_test_new_index ();
+  dw_filter_set (filter, DW_FILTER_AGENT, "conductor");
+  ran = list_ids (index, filter);
+  g_assert_cmpstr (ran, ==, dw_test_search (index, "agent:conductor"));
+
+  dw_filter_set (filter, DW_FILTER_STORE, "conductor");
+  stored = list_ids (index, filter);
+  g_assert_cmpstr (stored, !=, ran);
+}
+
+static void
 test_editing (void)
 {
   g_autoptr (DwFilter) one = dw_filter_new ();
@@ -106,6 +125,7 @@ main (int argc, char **argv)
   dw_test_init (&argc, &argv);
   dw_test_add ("/filter/one-meaning", test_one_meaning);
   dw_test_add ("/filter/flag-folds-case", test_flag_folds_case);
+  dw_test_add ("/filter/orchestrator", test_orchestrator);
   dw_test_add ("/filter/editing", test_editing);
   return g_test_run ();
 }

@@ -197,19 +197,25 @@ test_new_reader (void)
   dw_test_assert_equals_rebuilt (index);
 }
 
-static void
-test_other_settings (void)
+static guint64
+hash_rules (const char *descriptor)
 {
-  g_autoptr (DwIndex) index = NULL;
-  g_autoptr (DwContext) context = NULL;
+  DwAgentSpec *spec = dw_agent_spec_new (dw_json_parse (descriptor, -1, NULL));
+  guint64 hash = dw_agent_spec_hash_rules (spec);
 
-  write_session ("one", "quokka");
-  dw_index_free (dw_test_new_index ());
-  dw_test_write (DW_TEST_CONFIG,
-                 "{\"agents\": {\"claude\": {\"max_verified_version\": \"99.0.0\"}}}");
-  context = dw_test_new_context ();
-  index = dw_index_open (context, NULL);
-  g_assert_cmpuint (dw_test_refresh (index), ==, 0);
+  dw_agent_spec_free (spec);
+  return hash;
+}
+
+static void
+test_rules (void)
+{
+  guint64 plain = hash_rules ("{\"fingerprint\": {}}");
+
+  g_assert_cmpuint (hash_rules ("{\"max_verified_version\": \"9.0\"}"), ==, plain);
+  g_assert_cmpuint (hash_rules ("{\"fingerprint\": {\"read\": [\"a.b\"]}}"), ==, plain);
+  g_assert_cmpuint (hash_rules ("{\"fingerprint\": {\"opaque\": [\"a.b\"]}}"), !=, plain);
+  g_assert_cmpuint (hash_rules ("{\"layouts\": [{\"name\": \"a\", \"glob\": \"*\"}]}"), !=, plain);
 }
 
 static void
@@ -304,7 +310,7 @@ main (int argc, char **argv)
 {
   dw_test_init (&argc, &argv);
   dw_test_add ("/index-versions/new-reader", test_new_reader);
-  dw_test_add ("/index-versions/other-settings", test_other_settings);
+  dw_test_add ("/index-versions/rules", test_rules);
   dw_test_add ("/index-versions/old-terms", test_old_terms);
   dw_test_add ("/index-versions/newer-index", test_newer_index);
   dw_test_add ("/index-versions/newer-terms", test_newer_terms);

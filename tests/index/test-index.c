@@ -288,6 +288,7 @@ test_other_homes (void)
   g_autoptr (DwIndex) index = NULL;
   g_autoptr (GPtrArray) all = NULL;
   g_autoptr (GPtrArray) there = NULL;
+  g_autoptr (DwFilter) laptop = dw_filter_new ();
 
   remote.path = "mnt/.claude/projects/-work-app/remote.jsonl";
   synced.path = "mnt/.claude/projects/-work-app/both.jsonl";
@@ -299,7 +300,8 @@ test_other_homes (void)
 
   index = dw_test_new_index ();
   all = dw_index_list (index, NULL, NULL);
-  there = dw_index_list (index, &(DwFilter){ .machine = "laptop" }, NULL);
+  dw_filter_set (laptop, DW_FILTER_MACHINE, "laptop");
+  there = dw_index_list (index, laptop, NULL);
   g_assert_cmpuint (all->len, ==, 2);
   g_assert_null (((DwSession *) all->pdata[0])->machine);
   g_assert_cmpint (get_output_tokens (index, "both"), ==, 5);

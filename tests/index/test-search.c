@@ -127,9 +127,11 @@ test_pages (void)
 {
   g_autoptr (DwIndex) index = index_history ();
   g_autoptr (DwQuery) query = dw_query_parse ("backoff");
-  g_autoptr (GPtrArray) results =
-      dw_index_search (index, query, &(DwFilter){ .offset = 1, .limit = 1 }, NULL, NULL);
+  g_autoptr (DwFilter) filter = dw_filter_new ();
+  g_autoptr (GPtrArray) results = NULL;
 
+  filter->offset = filter->limit = 1;
+  results = dw_index_search (index, query, filter, NULL, NULL);
   g_assert_cmpuint (results->len, ==, 1);
   g_assert_cmpstr (((DwSearchResult *) results->pdata[0])->session->id, ==, "ui");
 }

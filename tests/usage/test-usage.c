@@ -224,9 +224,8 @@ test_agrees_with_sessions (gconstpointer fixture)
 
   dw_test_use_fixture (fixture);
   index = dw_test_new_index ();
-  report =
-      dw_usage_report_new (index, &(DwFilter){ 0 },
-                           dw_price_file_load (dw_index_get_context (index)->config, NULL), NULL);
+  report = dw_usage_report_new (
+      index, NULL, dw_price_file_load (dw_index_get_context (index)->config, NULL), NULL);
   for (guint i = 0; i < report->sessions->len; i++)
     {
       const DwSession *session = report->sessions->pdata[i];

@@ -210,6 +210,7 @@ sampled_clear (gpointer data)
 DwStoreStats *
 dw_store_stats_new (DwIndex *index, const DwAgent *agent, GCancellable *cancellable, GError **error)
 {
+  g_autoptr (DwFilter) filter = dw_filter_new ();
   g_autoptr (DwStoreStats) stats = g_new0 (DwStoreStats, 1);
   g_auto (Collector) self = { stats, index, cancellable };
 
@@ -221,7 +222,9 @@ dw_store_stats_new (DwIndex *index, const DwAgent *agent, GCancellable *cancella
   g_mutex_init (&self.lock);
   self.left = g_hash_table_new (NULL, NULL);
   self.titles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  self.sessions = dw_index_list (index, &(DwFilter){ .agent = agent->key, .machine = "" }, error);
+  dw_filter_set (filter, DW_FILTER_STORE, agent->key);
+  dw_filter_set (filter, DW_FILTER_MACHINE, "local");
+  self.sessions = dw_index_list (index, filter, error);
   if (self.sessions == NULL)
     return NULL;
 
