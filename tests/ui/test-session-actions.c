@@ -1,5 +1,6 @@
 /* The session's header, and what its buttons do. */
 #include "ui/support/dw-view-test.h"
+#include "ui/support/dw-window-test.h"
 
 #include <glib/gstdio.h>
 
@@ -161,6 +162,10 @@ test_details (void)
   g_assert_nonnull (dw_ui_test_find (test->view, "tidetable/stations.py"));
   g_assert_nonnull (dw_ui_test_find_text (test->view, "2305 input\n417 output"));
   g_assert_nonnull (dw_ui_test_find_text (test->view, "as the agent recorded it"));
+
+  /* GTK 4.8 leaves a tooltip's timer running on a popover that is destroyed while open. */
+  gtk_popover_popdown (GTK_POPOVER (dw_ui_test_find_type (test->view, GTK_TYPE_POPOVER)));
+  dw_view_test_settle (test);
 }
 
 static void
@@ -193,11 +198,62 @@ test_name_and_tags (void)
   dw_ui_test_type (NULL, "Tags", "food, urgent,");
   dw_view_test_click (test, "Save");
   dw_view_test_act (test, "session.tags");
-  dw_ui_test_type (NULL, "Tags", "food, tea");
+  dw_ui_test_click (NULL, "Remove “urgent”");
+  dw_ui_test_type (NULL, "Tags", "tea");
   dw_view_test_click (test, "Save");
   g_assert_cmpstrv (dw_session_view_get_session (test->view)->tags,
                     ((const char *[]){ "food", "tea", NULL }));
   g_assert_nonnull (dw_ui_test_find_text (test->view, "#food · #tea"));
+}
+
+static void
+add_tag (const char *tag)
+{
+  dw_test_run_free (dw_test_run_expect (dw_test_run ("tag", "pi:one", tag, NULL), 0));
+}
+
+static void
+open_tags (DwWindow *window)
+{
+  gtk_widget_activate_action (GTK_WIDGET (window), "win.session", "s", "session.tags");
+  dw_ui_test_wait_for (NULL, "Edit Tags");
+}
+
+static void
+save_and_expect_tags (const char *const *tags)
+{
+  dw_ui_test_click (NULL, "Save");
+  dw_window_test_settle ();
+  g_assert_cmpstrv (
+      dw_session_view_get_session (DW_SESSION_VIEW (dw_window_test_get_view ()))->tags, tags);
+}
+
+static void
+test_tags_with_commas (void)
+{
+  DwWindow *window;
+
+  dw_window_test_add_session (".", "one", "shop", 1000, "Order tea");
+  add_tag ("a,b");
+  add_tag ("x, <y> & \"z\",");
+  window = dw_window_test_open (1320);
+  gtk_widget_activate_action (GTK_WIDGET (window), "win.open-session", "s", "pi:one");
+  dw_window_test_expect_session ("one");
+
+  open_tags (window);
+  dw_ui_test_screenshot (dw_ui_test_wait_for (NULL, "Remove “a,b”"), "tags");
+  save_and_expect_tags ((const char *[]){ "a,b", "x, <y> & \"z\",", NULL });
+
+  open_tags (window);
+  dw_ui_test_type (NULL, "Tags", "a, c ,, ");
+  save_and_expect_tags ((const char *[]){ "a", "a,b", "c", "x, <y> & \"z\",", NULL });
+
+  /* A tag that is added elsewhere while the dialog is open stays. */
+  open_tags (window);
+  add_tag ("late");
+  dw_ui_test_click (NULL, "Remove “a,b”");
+  save_and_expect_tags ((const char *[]){ "a", "c", "late", "x, <y> & \"z\",", NULL });
+  dw_window_test_close ();
 }
 
 static void
@@ -234,6 +290,7 @@ main (int argc, char **argv)
   dw_test_add ("/session/details", test_details);
   dw_test_add ("/session/unreadable", test_unreadable);
   dw_test_add ("/session/name-and-tags", test_name_and_tags);
+  dw_test_add ("/session/tags-with-commas", test_tags_with_commas);
   dw_test_add ("/session/star-restore-forget", test_star_restore_forget);
   return g_test_run ();
 }

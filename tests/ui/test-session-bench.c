@@ -1,5 +1,5 @@
 /* The Formats page, in the whole window. */
-#include "session-bench/dw-session-bench-page.h"
+#include "session-bench/dw-session-bench-page-private.h"
 #include "ui/support/dw-window-test.h"
 
 #define NARROW 360
@@ -127,6 +127,24 @@ test_narrow (void)
   dw_window_test_close ();
 }
 
+static void
+test_finalizes (void)
+{
+  g_autoptr (DwContext) context = dw_test_new_context ();
+  g_autoptr (DwBoard) board = dw_published_board_new ();
+  DwJobRunner *runner = dw_job_runner_new (context);
+  GtkWidget *page =
+      g_object_ref_sink (g_object_new (DW_TYPE_SESSION_BENCH_PAGE, "runner", runner, NULL));
+  const DwCard *card = board->cards->pdata[0];
+
+  g_assert_finalize_object (g_object_ref_sink (dw_gate_row_new (card, DW_GATE_S1, page)));
+  g_assert_finalize_object (g_object_ref_sink (dw_gate_popover_new (card, DW_GATE_S1, page)));
+  g_assert_finalize_object (
+      g_object_ref_sink (g_object_new (DW_TYPE_BOARD_VIEW, "board", board, NULL)));
+  g_assert_finalize_object (page);
+  g_assert_finalize_object (runner);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -135,5 +153,6 @@ main (int argc, char **argv)
   dw_test_add ("/formats/local", test_local);
   dw_test_add ("/formats/stop-probe", test_stop_probe);
   dw_test_add ("/formats/narrow", test_narrow);
+  dw_test_add ("/formats/finalizes", test_finalizes);
   return g_test_run ();
 }

@@ -3,8 +3,7 @@
 #include "support/dw-test-quoted.h"
 #include "support/dw-test-server.h"
 #include "ui/support/dw-window-test.h"
-#include "usage/dw-usage-page.h"
-#include "usage/dw-usage-plot.h"
+#include "usage/dw-usage-page-private.h"
 
 #define WIDE 1320
 #define NARROW 360
@@ -113,6 +112,44 @@ test_prices (void)
 }
 
 static void
+test_more_rows_offline (void)
+{
+  GtkWidget *page;
+
+  dw_test_write_quoted (DW_TEST_CONFIG, "{'offline':true}");
+  for (int i = 1; i <= 12; i++)
+    {
+      g_autofree char *name = g_strdup_printf ("model-%d", i);
+      g_autofree char *usage = g_strdup_printf ("'output':%d", 100 - i);
+
+      add_session (name, "buoy", 1, name, usage);
+    }
+  page = show_page (dw_window_test_open (WIDE));
+  dw_ui_test_wait_for (page, "model-10");
+  g_assert_null (dw_ui_test_find (page, "model-11"));
+  dw_ui_test_click (page, "Show More");
+  dw_ui_test_wait_for (page, "model-12");
+  g_assert_null (dw_ui_test_find (page, "Show More"));
+
+  dw_ui_test_click (page, "By Project");
+  dw_ui_test_wait_for (page, "buoy");
+  g_assert_null (dw_ui_test_find (page, "model-2"));
+  g_assert_false (gtk_widget_is_sensitive (dw_ui_test_wait_for (page, "Offline Mode is on")));
+  dw_window_test_close ();
+}
+
+static void
+test_finalizes (void)
+{
+  g_autoptr (DwContext) context = dw_test_new_context ();
+  DwJobRunner *runner = dw_job_runner_new (context);
+
+  g_assert_finalize_object (
+      g_object_ref_sink (g_object_new (DW_TYPE_USAGE_PAGE, "runner", runner, NULL)));
+  g_assert_finalize_object (runner);
+}
+
+static void
 test_nothing_recorded (void)
 {
   dw_window_test_add_session (".", "one", "buoy", DW_TIME_DAY, "Calibrate the tide gauge");
@@ -127,5 +164,7 @@ main (int argc, char **argv)
   dw_test_add ("/usage/leads-to-sessions", test_leads_to_sessions);
   dw_test_add ("/usage/prices", test_prices);
   dw_test_add ("/usage/nothing-recorded", test_nothing_recorded);
+  dw_test_add ("/usage/more-rows-offline", test_more_rows_offline);
+  dw_test_add ("/usage/finalizes", test_finalizes);
   return g_test_run ();
 }

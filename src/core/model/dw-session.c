@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+G_DEFINE_BOXED_TYPE (DwSession, dw_session, dw_session_ref, dw_session_unref)
+
 DwSession *
 dw_session_new (const char *agent)
 {

@@ -49,6 +49,9 @@ typedef struct
   gboolean missing; /* The agent's own file is gone. */
 } DwSession;
 
+#define DW_TYPE_SESSION (dw_session_get_type ())
+GType dw_session_get_type (void);
+
 DwSession *dw_session_new (const char *agent);
 DwSession *dw_session_ref (DwSession *self);
 void dw_session_unref (DwSession *self);

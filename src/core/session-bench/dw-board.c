@@ -8,6 +8,8 @@ typedef struct
   guint below;
 } Fraction;
 
+G_DEFINE_BOXED_TYPE (DwBoard, dw_board, dw_board_ref, dw_board_unref)
+
 DwBoard *
 dw_board_new (DwBoardKind kind)
 {

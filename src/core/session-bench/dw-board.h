@@ -29,6 +29,9 @@ typedef struct
   GPtrArray *cards; /* DwCard. */
 } DwBoard;
 
+#define DW_TYPE_BOARD (dw_board_get_type ())
+GType dw_board_get_type (void);
+
 DwBoard *dw_board_new (DwBoardKind kind);
 DwBoard *dw_board_ref (DwBoard *self);
 void dw_board_unref (DwBoard *self);

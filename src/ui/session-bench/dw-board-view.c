@@ -1,8 +1,6 @@
-#include "session-bench/dw-board-view.h"
+#include "session-bench/dw-session-bench-page-private.h"
 
 #include "common/dw-widget-util.h"
-#include "session-bench/dw-gate-matrix.h"
-#include "session-bench/dw-report-card.h"
 
 #include <glib/gi18n.h>
 
@@ -10,7 +8,27 @@ struct _DwBoardView
 {
   GtkBox parent_instance;
   DwBoard *board;
+
+  GtkListBox *leaderboard;
+  GtkBox *names; /* They stay in place while the areas scroll. */
+  GtkBox *areas;
+  GtkFlowBox *legend;
+  GtkListBox *picks;
 };
+
+typedef struct
+{
+  const DwCard *card;
+  DwGateId gate;
+} CellPosition;
+
+enum
+{
+  PROP_BOARD = 1,
+  N_PROPS,
+};
+
+static GParamSpec *properties[N_PROPS];
 
 G_DEFINE_FINAL_TYPE (DwBoardView, dw_board_view, GTK_TYPE_BOX)
 
@@ -64,7 +82,7 @@ score_new (const DwCard *card)
 }
 
 static GtkWidget *
-standing_new (const DwCard *card)
+leaderboard_row_new (const DwCard *card)
 {
   g_autofree char *subtitle = describe_card (card);
   g_autofree char *place = dw_card_dup_rank (card);
@@ -81,52 +99,110 @@ standing_new (const DwCard *card)
   return row;
 }
 
-static GtkListBox *
-list_new (void)
+static char *
+describe_leaderboard (DwBoardView *self, DwBoard *board)
 {
-  GtkWidget *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
-
-  gtk_widget_add_css_class (list, "boxed-list");
-  return GTK_LIST_BOX (list);
+  for (guint i = 0; board != NULL && i < board->cards->len; i++)
+    if (((const DwCard *) board->cards->pdata[i])->rank_best > 0)
+      return g_strdup (_ ("Gates passed, of those that were scored. A rank with † is "
+                          "provisional, since some gates were not run."));
+  return g_strdup (_ ("Gates passed, of those that were scored."));
 }
 
 static void
-add_section (DwBoardView *self, const char *title, const char *description, gpointer content)
+create_popover_cb (GtkMenuButton *button, gpointer data)
 {
-  GtkWidget *group =
-      g_object_new (ADW_TYPE_PREFERENCES_GROUP, "title", title, "description", description, NULL);
+  const CellPosition *at = data;
 
-  adw_preferences_group_add (ADW_PREFERENCES_GROUP (group), content);
-  gtk_box_append (GTK_BOX (self), group);
+  if (gtk_menu_button_get_popover (button) == NULL)
+    gtk_menu_button_set_popover (button,
+                                 dw_gate_popover_new (at->card, at->gate, GTK_WIDGET (button)));
 }
 
-static void
-add_leaderboard (DwBoardView *self)
+static GtkWidget *
+cell_new (const DwCard *card, DwGateId gate)
 {
-  GtkListBox *list = list_new ();
-  gboolean has_provisional = FALSE;
+  DwCellState state = card->cells[gate].state;
+  g_autofree char *name =
+      g_strdup_printf (C_ ("agent, gate and verdict", "%s, %s: %s"), card->name,
+                       _ (dw_gates[gate].name), dw_cell_state_get_label (state));
+  GtkWidget *button = g_object_new (GTK_TYPE_MENU_BUTTON, "child", dw_cell_mark_new (state),
+                                    "has-frame", FALSE, "tooltip-text", name, NULL);
+
+  dw_ui_set_name (button, name);
+  gtk_menu_button_set_create_popup_func (
+      GTK_MENU_BUTTON (button), create_popover_cb,
+      g_memdup2 (&(CellPosition){ card, gate }, sizeof (CellPosition)), g_free);
+  return button;
+}
+
+static GtkWidget *
+area_new (const DwBoard *board, const DwArea *area)
+{
+  GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "column-homogeneous", TRUE, "hexpand", TRUE, NULL);
+  GtkWidget *title = g_object_new (GTK_TYPE_LABEL, "label", _ (area->name), "ellipsize",
+                                   PANGO_ELLIPSIZE_END, NULL);
+
+  gtk_widget_add_css_class (title, "gate-area");
+  gtk_grid_attach (grid, title, 0, 0, (int) (area->last - area->first) + 1, 1);
+  for (DwGateId gate = area->first; gate <= area->last; gate++)
+    {
+      int column = (int) (gate - area->first);
+      GtkWidget *id = g_object_new (GTK_TYPE_LABEL, "label", dw_gates[gate].id, "tooltip-text",
+                                    _ (dw_gates[gate].name), NULL);
+
+      gtk_widget_add_css_class (id, "detail");
+      gtk_grid_attach (grid, id, column, 1, 1, 1);
+      for (guint i = 0; i < board->cards->len; i++)
+        gtk_grid_attach (grid, cell_new (board->cards->pdata[i], gate), column, (int) i + 2, 1, 1);
+    }
+  return GTK_WIDGET (grid);
+}
+
+/* Each name is as tall as its row's first cell, and both columns end on one line. */
+static void
+add_cards (DwBoardView *self)
+{
+  GtkGrid *first_area;
+
+  for (guint i = 0; i < DW_N_AREAS; i++)
+    gtk_box_append (self->areas, area_new (self->board, &dw_areas[i]));
+  first_area = GTK_GRID (gtk_widget_get_first_child (GTK_WIDGET (self->areas)));
 
   for (guint i = 0; i < self->board->cards->len; i++)
     {
       const DwCard *card = self->board->cards->pdata[i];
+      g_autoptr (GtkSizeGroup) heights = gtk_size_group_new (GTK_SIZE_GROUP_VERTICAL);
+      GtkWidget *name = g_object_new (GTK_TYPE_LABEL, "label", card->name, "xalign", 0.0, NULL);
 
-      gtk_list_box_append (list, standing_new (card));
-      has_provisional |= card->rank_best > 0;
+      gtk_size_group_add_widget (heights, name);
+      gtk_size_group_add_widget (heights, gtk_grid_get_child_at (first_area, 0, (int) i + 2));
+      gtk_box_append (self->names, name);
+      gtk_list_box_append (self->leaderboard, leaderboard_row_new (card));
     }
+}
 
-  dw_ui_connect (list, "row-activated", card_activated_cb, self);
-  add_section (self, _ ("Leaderboard"),
-               has_provisional ? _ ("Gates passed, of those that were scored. A rank with † is "
-                                    "provisional, since some gates were not run.")
-                               : _ ("Gates passed, of those that were scored."),
-               list);
+static void
+add_legend (DwBoardView *self)
+{
+  static const DwCellState states[] = { DW_CELL_PASS, DW_CELL_FAIL, DW_CELL_NOT_RUN,
+                                        DW_CELL_NOT_APPLICABLE, DW_CELL_UNTESTED };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (states); i++)
+    {
+      GtkBox *item = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6));
+      GtkWidget *label = gtk_label_new (dw_cell_state_get_label (states[i]));
+
+      gtk_widget_add_css_class (label, "detail");
+      gtk_box_append (item, dw_cell_mark_new (states[i]));
+      gtk_box_append (item, label);
+      gtk_flow_box_append (self->legend, GTK_WIDGET (item));
+    }
 }
 
 static void
 add_picks (DwBoardView *self)
 {
-  GtkListBox *list = list_new ();
-
   for (const DwNeed *need = dw_needs; need < dw_needs + DW_N_NEEDS; need++)
     {
       g_autofree char *names = dw_board_dup_picks (self->board, need);
@@ -141,39 +217,114 @@ add_picks (DwBoardView *self)
           gtk_widget_add_css_class (badge, "badge");
           adw_action_row_add_suffix (ADW_ACTION_ROW (row), badge);
         }
-      gtk_list_box_append (list, row);
+      gtk_list_box_append (self->picks, row);
     }
-  add_section (self, _ ("Pick by Need"), NULL, list);
+}
+
+static void
+clear_box (GtkBox *box)
+{
+  GtkWidget *child;
+
+  while ((child = gtk_widget_get_first_child (GTK_WIDGET (box))) != NULL)
+    gtk_box_remove (box, child);
+}
+
+/* Takes @board. The cells point into the old one, so they are removed first. */
+static void
+set_board (DwBoardView *self, DwBoard *board)
+{
+  dw_ui_clear_list (self->leaderboard);
+  dw_ui_clear_list (self->picks);
+  clear_box (self->names);
+  clear_box (self->areas);
+  g_clear_pointer (&self->board, dw_board_unref);
+
+  self->board = board;
+  gtk_widget_set_visible (GTK_WIDGET (self), board != NULL);
+  if (board == NULL)
+    return;
+  add_cards (self);
+  add_picks (self);
+}
+
+static void
+dw_board_view_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  DwBoardView *self = DW_BOARD_VIEW (object);
+
+  switch (id)
+    {
+    case PROP_BOARD:
+      g_value_set_boxed (value, self->board);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_board_view_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  DwBoardView *self = DW_BOARD_VIEW (object);
+
+  switch (id)
+    {
+    case PROP_BOARD:
+      set_board (self, g_value_dup_boxed (value));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_board_view_dispose (GObject *object)
+{
+  DwBoardView *self = DW_BOARD_VIEW (object);
+
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_BOARD_VIEW);
+  G_OBJECT_CLASS (dw_board_view_parent_class)->dispose (object);
 }
 
 static void
 dw_board_view_finalize (GObject *object)
 {
-  dw_board_unref (DW_BOARD_VIEW (object)->board);
+  DwBoardView *self = DW_BOARD_VIEW (object);
+
+  g_clear_pointer (&self->board, dw_board_unref);
   G_OBJECT_CLASS (dw_board_view_parent_class)->finalize (object);
 }
 
 static void
 dw_board_view_class_init (DwBoardViewClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = dw_board_view_finalize;
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->dispose = dw_board_view_dispose;
+  object_class->finalize = dw_board_view_finalize;
+  object_class->get_property = dw_board_view_get_property;
+  object_class->set_property = dw_board_view_set_property;
+
+  properties[PROP_BOARD] = g_param_spec_boxed ("board", NULL, NULL, DW_TYPE_BOARD,
+                                               G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("session-bench/dw-board-view.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwBoardView, leaderboard);
+  gtk_widget_class_bind_template_child (widget_class, DwBoardView, names);
+  gtk_widget_class_bind_template_child (widget_class, DwBoardView, areas);
+  gtk_widget_class_bind_template_child (widget_class, DwBoardView, legend);
+  gtk_widget_class_bind_template_child (widget_class, DwBoardView, picks);
+  gtk_widget_class_bind_template_callback (widget_class, describe_leaderboard);
+  gtk_widget_class_bind_template_callback (widget_class, card_activated_cb);
 }
 
 static void
 dw_board_view_init (DwBoardView *self)
 {
-}
-
-GtkWidget *
-dw_board_view_new (DwBoard *board)
-{
-  DwBoardView *self = g_object_new (DW_TYPE_BOARD_VIEW, "orientation", GTK_ORIENTATION_VERTICAL,
-                                    "spacing", 24, NULL);
-
-  self->board = dw_board_ref (board);
-  add_leaderboard (self);
-  add_section (self, _ ("Gates"), _ ("Choose a cell to see its evidence."),
-               dw_gate_matrix_new (board));
-  add_picks (self);
-  return GTK_WIDGET (self);
+  gtk_widget_init_template (GTK_WIDGET (self));
+  add_legend (self);
 }

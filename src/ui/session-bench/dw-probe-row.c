@@ -1,4 +1,4 @@
-#include "session-bench/dw-probe-row.h"
+#include "session-bench/dw-session-bench-page-private.h"
 
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
@@ -12,9 +12,17 @@ struct _DwProbeRow
   DwJobRunner *runner;
   GCancellable *cancellable; /* NULL unless it is running. */
   guint position;            /* In the registry, of the agent that comes next. */
-  GtkButton *button;
-  GtkWidget *spinner;
+  char *agent;               /* The name of the one being probed, or NULL. */
 };
+
+enum
+{
+  PROP_RUNNER = 1,
+  PROP_AGENT,
+  N_PROPS,
+};
+
+static GParamSpec *properties[N_PROPS];
 
 G_DEFINE_FINAL_TYPE (DwProbeRow, dw_probe_row, ADW_TYPE_ACTION_ROW)
 
@@ -22,17 +30,40 @@ static guint finished_signal;
 
 static void probe_next (DwProbeRow *self);
 
-/* @agent is the one being probed, or NULL. */
-static void
-show_state (DwProbeRow *self, const DwAgent *agent)
+static char *
+dup_button_label (DwProbeRow *self, const char *agent)
 {
-  g_autofree char *text = agent != NULL ? g_strdup_printf (_ ("Probing %s…"), agent->name) : NULL;
+  return g_strdup (agent != NULL ? _ ("_Stop") : _ ("_Probe…"));
+}
+
+static gboolean
+is_probing (DwProbeRow *self, const char *agent)
+{
+  return agent != NULL;
+}
+
+static void
+set_runner (DwProbeRow *self, DwJobRunner *runner)
+{
+  g_set_object (&self->runner, runner);
+
+  /* The demo's history has nothing to do with the programs that are installed. */
+  gtk_widget_set_visible (GTK_WIDGET (self),
+                          runner != NULL && !dw_job_runner_get_context (runner)->config->is_demo);
+}
+
+/* The subtitle is no binding: that would run once more after AdwActionRow has disposed of it. */
+static void
+set_agent (DwProbeRow *self, const char *name)
+{
+  g_autofree char *text = name != NULL ? g_strdup_printf (_ ("Probing %s…"), name) : NULL;
   g_autofree char *markup = dw_ui_to_markup (
       text != NULL ? text : _ ("Measures what one short exchange adds to a store, for gate S1"));
 
   adw_action_row_set_subtitle (ADW_ACTION_ROW (self), markup);
-  gtk_button_set_label (self->button, agent != NULL ? _ ("_Stop") : _ ("_Probe…"));
-  g_object_set (self->spinner, "visible", agent != NULL, "spinning", agent != NULL, NULL);
+  g_free (self->agent);
+  self->agent = g_strdup (name);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_AGENT]);
 }
 
 static void
@@ -40,7 +71,7 @@ finish (DwProbeRow *self)
 {
   g_cancellable_cancel (self->cancellable);
   g_clear_object (&self->cancellable);
-  show_state (self, NULL);
+  set_agent (self, NULL);
   g_signal_emit (self, finished_signal, 0);
 }
 
@@ -80,7 +111,7 @@ probe_next (DwProbeRow *self)
 
       if (dw_size_probe_can_run (agent))
         {
-          show_state (self, agent);
+          set_agent (self, agent->name);
           dw_job_runner_run_async (self->runner, &job, (gpointer) agent->key, self->cancellable,
                                    probe_done, self);
           return;
@@ -114,41 +145,78 @@ clicked_cb (DwProbeRow *self)
 }
 
 static void
+dw_probe_row_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  DwProbeRow *self = DW_PROBE_ROW (object);
+
+  switch (id)
+    {
+    case PROP_RUNNER:
+      g_value_set_object (value, self->runner);
+      break;
+    case PROP_AGENT:
+      g_value_set_string (value, self->agent);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_probe_row_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  DwProbeRow *self = DW_PROBE_ROW (object);
+
+  switch (id)
+    {
+    case PROP_RUNNER:
+      set_runner (self, g_value_get_object (value));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
 dw_probe_row_dispose (GObject *object)
 {
   DwProbeRow *self = DW_PROBE_ROW (object);
 
-  g_cancellable_cancel (self->cancellable);
-  g_clear_object (&self->cancellable);
+  dw_cancellable_clear (&self->cancellable);
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_PROBE_ROW);
   g_clear_object (&self->runner);
+  g_clear_pointer (&self->agent, g_free);
   G_OBJECT_CLASS (dw_probe_row_parent_class)->dispose (object);
 }
 
 static void
 dw_probe_row_class_init (DwProbeRowClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = dw_probe_row_dispose;
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->dispose = dw_probe_row_dispose;
+  object_class->get_property = dw_probe_row_get_property;
+  object_class->set_property = dw_probe_row_set_property;
+
+  properties[PROP_RUNNER] = g_param_spec_object ("runner", NULL, NULL, DW_TYPE_JOB_RUNNER,
+                                                 G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_AGENT] =
+      g_param_spec_string ("agent", NULL, NULL, NULL, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
   finished_signal = g_signal_new ("finished", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL,
                                   NULL, NULL, G_TYPE_NONE, 0);
+
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("session-bench/dw-probe-row.ui"));
+  gtk_widget_class_bind_template_callback (widget_class, dup_button_label);
+  gtk_widget_class_bind_template_callback (widget_class, is_probing);
+  gtk_widget_class_bind_template_callback (widget_class, clicked_cb);
 }
 
 static void
 dw_probe_row_init (DwProbeRow *self)
 {
-  self->spinner = gtk_spinner_new ();
-  self->button =
-      g_object_new (GTK_TYPE_BUTTON, "use-underline", TRUE, "valign", GTK_ALIGN_CENTER, NULL);
-  adw_action_row_add_suffix (ADW_ACTION_ROW (self), self->spinner);
-  adw_action_row_add_suffix (ADW_ACTION_ROW (self), GTK_WIDGET (self->button));
-  dw_ui_connect (self->button, "clicked", clicked_cb, self);
-  show_state (self, NULL);
-}
-
-GtkWidget *
-dw_probe_row_new (DwJobRunner *runner)
-{
-  DwProbeRow *self = g_object_new (DW_TYPE_PROBE_ROW, "title", _ ("Size Probe"), NULL);
-
-  self->runner = g_object_ref (runner);
-  return GTK_WIDGET (self);
+  gtk_widget_init_template (GTK_WIDGET (self));
+  set_agent (self, NULL);
 }

@@ -1,31 +1,29 @@
-#include "session-bench/dw-report-card.h"
 
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
-#include "session-bench/dw-cell-view.h"
+#include "session-bench/dw-session-bench-page-private.h"
 
 #include <glib/gi18n.h>
 
-static const struct
+#define DW_TYPE_REPORT_CARD (dw_report_card_get_type ())
+G_DECLARE_FINAL_TYPE (DwReportCard, dw_report_card, DW, REPORT_CARD, AdwPreferencesPage)
+
+struct _DwReportCard
 {
-  DwCellState state;
-  const char *title;
-} groups[] = {
-  { DW_CELL_FAIL, NC_ ("gates", "Failed") },
-  { DW_CELL_NOT_RUN, NC_ ("gates", "Not Run") },
-  { DW_CELL_PASS, NC_ ("gates", "Passed") },
-  { DW_CELL_NOT_APPLICABLE, NC_ ("gates", "Not Applicable") },
-  { DW_CELL_UNTESTED, NC_ ("gates", "Not Scored") },
+  AdwPreferencesPage parent_instance;
+  GtkLabel *score;
+  GtkLabel *rank;
+  GtkLabel *areas;
+  GtkLabel *board;
+  GtkLabel *basis;
+  AdwPreferencesGroup *failed;
+  AdwPreferencesGroup *not_run;
+  AdwPreferencesGroup *passed;
+  AdwPreferencesGroup *not_applicable;
+  AdwPreferencesGroup *not_scored;
 };
 
-static GtkWidget *
-centred_new (const char *text, const char *css_class)
-{
-  GtkWidget *label = dw_ui_new_paragraph (text, css_class);
-
-  g_object_set (label, "xalign", 0.5, "justify", GTK_JUSTIFY_CENTER, NULL);
-  return label;
-}
+G_DEFINE_FINAL_TYPE (DwReportCard, dw_report_card, ADW_TYPE_PREFERENCES_PAGE)
 
 static char *
 describe_rank (const DwCard *card)
@@ -39,10 +37,10 @@ describe_rank (const DwCard *card)
                           card->rank_best, card->rank_worst);
 }
 
-static GtkWidget *
-areas_new (const DwCard *card)
+static char *
+describe_areas (const DwCard *card)
 {
-  g_autoptr (GString) text = g_string_new (NULL);
+  GString *text = g_string_new (NULL);
 
   for (const DwArea *area = dw_areas; area < dw_areas + DW_N_AREAS; area++)
     {
@@ -51,14 +49,12 @@ areas_new (const DwCard *card)
       g_string_append_printf (text, "%s%s\u00a0%u\u2060/\u2060%u", text->len > 0 ? "\u00a0· " : "",
                               _ (area->name), score.cleared, score.scored);
     }
-  return centred_new (text->str, "small");
+  return g_string_free (text, FALSE);
 }
 
-static GtkWidget *
-summary_new (const DwBoard *board, const DwCard *card)
+static void
+show_summary (DwReportCard *self, const DwBoard *board, const DwCard *card)
 {
-  GtkWidget *group = adw_preferences_group_new ();
-  GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 4));
   g_autofree char *score =
       g_strdup_printf (_ ("%u of %u"), card->score.cleared, card->score.scored);
   g_autofree char *rank = describe_rank (card);
@@ -66,58 +62,77 @@ summary_new (const DwBoard *board, const DwCard *card)
   g_autofree char *sample = g_strdup_printf (
       ngettext ("Sampled %u of %u session", "Sampled %u of %u sessions", card->n_sessions),
       card->n_sampled, card->n_sessions);
+  g_autofree char *areas = describe_areas (card);
 
-  gtk_box_append (box, centred_new (score, "title-1"));
-  gtk_box_append (box, centred_new (rank, "heading"));
-  gtk_box_append (box, areas_new (card));
-  gtk_box_append (box, centred_new (title, "detail"));
+  gtk_label_set_text (self->score, score);
+  gtk_label_set_text (self->rank, rank);
+  gtk_label_set_text (self->areas, areas);
+  gtk_label_set_text (self->board, title);
   if (board->kind == DW_BOARD_LOCAL || card->format != NULL)
-    gtk_box_append (box, centred_new (card->format != NULL ? _ (card->format) : sample, "detail"));
-  adw_preferences_group_add (ADW_PREFERENCES_GROUP (group), GTK_WIDGET (box));
-  return group;
+    dw_ui_set_label (self->basis, card->format != NULL ? _ (card->format) : sample);
 }
 
-static GtkWidget *
-row_new (const DwGate *gate, const DwCell *cell, GtkWidget *page)
+static void
+add_gates (DwReportCard *self, const DwCard *card, GtkWidget *page)
 {
-  GtkBox *row = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12));
-  GtkBox *texts = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 2));
-  GtkWidget *mark = dw_cell_mark_new (cell->state);
-  g_autofree char *title = g_strdup_printf ("%s · %s", gate->id, _ (gate->name));
+  AdwPreferencesGroup *groups[] = {
+    [DW_CELL_FAIL] = self->failed,         [DW_CELL_NOT_RUN] = self->not_run,
+    [DW_CELL_PASS] = self->passed,         [DW_CELL_NOT_APPLICABLE] = self->not_applicable,
+    [DW_CELL_UNTESTED] = self->not_scored,
+  };
 
-  gtk_box_append (texts, dw_ui_new_paragraph (title, "heading"));
-  gtk_box_append (texts, dw_ui_new_paragraph (_ (gate->rule), "detail"));
-  gtk_box_append (texts, dw_cell_evidence_new (cell, page));
-  gtk_widget_set_hexpand (GTK_WIDGET (texts), TRUE);
-  gtk_widget_set_valign (mark, GTK_ALIGN_START);
-  gtk_widget_add_css_class (GTK_WIDGET (row), "gate-row");
-  gtk_box_append (row, mark);
-  gtk_box_append (row, GTK_WIDGET (texts));
-  return g_object_new (ADW_TYPE_PREFERENCES_ROW, "child", row, "activatable", FALSE, NULL);
+  for (DwGateId gate = 0; gate < DW_N_GATES; gate++)
+    {
+      AdwPreferencesGroup *group = groups[card->cells[gate].state];
+
+      adw_preferences_group_add (group, dw_gate_row_new (card, gate, page));
+      gtk_widget_set_visible (GTK_WIDGET (group), TRUE);
+    }
+}
+
+static void
+dw_report_card_dispose (GObject *object)
+{
+  DwReportCard *self = DW_REPORT_CARD (object);
+
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_REPORT_CARD);
+  G_OBJECT_CLASS (dw_report_card_parent_class)->dispose (object);
+}
+
+static void
+dw_report_card_class_init (DwReportCardClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->dispose = dw_report_card_dispose;
+
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("session-bench/dw-report-card.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwReportCard, score);
+  gtk_widget_class_bind_template_child (widget_class, DwReportCard, rank);
+  gtk_widget_class_bind_template_child (widget_class, DwReportCard, areas);
+  gtk_widget_class_bind_template_child (widget_class, DwReportCard, board);
+  gtk_widget_class_bind_template_child (widget_class, DwReportCard, basis);
+  gtk_widget_class_bind_template_child (widget_class, DwReportCard, failed);
+  gtk_widget_class_bind_template_child (widget_class, DwReportCard, not_run);
+  gtk_widget_class_bind_template_child (widget_class, DwReportCard, passed);
+  gtk_widget_class_bind_template_child (widget_class, DwReportCard, not_applicable);
+  gtk_widget_class_bind_template_child (widget_class, DwReportCard, not_scored);
+}
+
+static void
+dw_report_card_init (DwReportCard *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
 }
 
 void
 dw_report_card_show (GtkWidget *page, const DwBoard *board, const DwCard *card)
 {
-  AdwPreferencesPage *content = ADW_PREFERENCES_PAGE (adw_preferences_page_new ());
+  DwReportCard *self = g_object_new (DW_TYPE_REPORT_CARD, NULL);
 
-  adw_preferences_page_add (content, ADW_PREFERENCES_GROUP (summary_new (board, card)));
-  for (gsize i = 0; i < G_N_ELEMENTS (groups); i++)
-    {
-      AdwPreferencesGroup *group = NULL;
-
-      for (DwGateId gate = 0; gate < DW_N_GATES; gate++)
-        {
-          if (card->cells[gate].state != groups[i].state)
-            continue;
-          if (group == NULL)
-            {
-              group = g_object_new (ADW_TYPE_PREFERENCES_GROUP, "title",
-                                    g_dpgettext2 (NULL, "gates", groups[i].title), NULL);
-              adw_preferences_page_add (content, group);
-            }
-          adw_preferences_group_add (group, row_new (&dw_gates[gate], &card->cells[gate], page));
-        }
-    }
-  dw_dialog_show_page (page, card->name, GTK_WIDGET (content), 600, 700);
+  show_summary (self, board, card);
+  add_gates (self, card, page);
+  dw_dialog_show_page (page, card->name, GTK_WIDGET (self), 600, 700);
 }

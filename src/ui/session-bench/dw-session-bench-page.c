@@ -1,9 +1,6 @@
-#include "session-bench/dw-session-bench-page.h"
+#include "session-bench/dw-session-bench-page-private.h"
 
 #include "common/dw-widget-util.h"
-#include "session-bench/dw-board-view.h"
-#include "session-bench/dw-board.h"
-#include "session-bench/dw-probe-row.h"
 
 #include <glib/gi18n.h>
 
@@ -11,63 +8,63 @@ struct _DwSessionBenchPage
 {
   AdwBin parent_instance;
   DwJobRunner *runner;
-  GCancellable *grading; /* NULL unless the stores are being read. */
-  gboolean has_changed;  /* The index has, since that began. */
+  GSignalGroup *runner_signals;
+  GCancellable *grading;    /* NULL unless the stores are being read. */
+  gboolean is_stale;        /* The index has changed since grading last began. */
+  DwBoard *published_board; /* NULL until the page is first shown. */
+  DwBoard *local_board;     /* NULL unless it has a card. */
 
   GtkToggleButton *local_button;
   GtkStack *boards;
-  GtkLabel *published_title;
-  GtkLabel *credit;
-  AdwBin *published;
-  GtkLabel *local_title;
-  GtkListBox *actions;
-  AdwActionRow *grade_row;
-  GtkWidget *grade_button;
-  GtkWidget *spinner;
-  AdwBin *local;
+  AdwStatusPage *status;
 };
 
 enum
 {
   PROP_RUNNER = 1,
+  PROP_GRADING,
+  PROP_STALE,
+  PROP_PUBLISHED_BOARD,
+  PROP_LOCAL_BOARD,
+  N_PROPS,
 };
+
+static GParamSpec *properties[N_PROPS];
 
 G_DEFINE_FINAL_TYPE (DwSessionBenchPage, dw_session_bench_page, ADW_TYPE_BIN)
 
 static void grade (DwSessionBenchPage *self);
 
-static void
-show_progress (DwSessionBenchPage *self)
+static char *
+dup_title (DwSessionBenchPage *self, DwBoard *board)
 {
-  gboolean is_grading = self->grading != NULL;
-  const char *state = self->has_changed ? _ ("Your history has changed since it was graded")
-                                        : _ ("The 50 newest of each agent are read closely");
-
-  adw_action_row_set_subtitle (self->grade_row, is_grading ? _ ("Reading every session…") : state);
-  gtk_widget_set_sensitive (self->grade_button, !is_grading);
-  g_object_set (self->spinner, "visible", is_grading, "spinning", is_grading, NULL);
+  return board != NULL ? dw_board_dup_title (board) : g_strdup (_ ("On this computer"));
 }
 
-static void
-show_status (DwSessionBenchPage *self, const char *title, const char *description)
+static char *
+dup_credit (DwSessionBenchPage *self, DwBoard *board)
 {
-  AdwStatusPage *status = g_object_new (ADW_TYPE_STATUS_PAGE, "icon-name", "dw-formats-symbolic",
-                                        "height-request", 300, NULL);
-
-  gtk_widget_add_css_class (GTK_WIDGET (status), "compact");
-  dw_ui_set_status (status, title, description);
-  adw_bin_set_child (self->local, GTK_WIDGET (status));
+  if (board == NULL)
+    return NULL;
+  return g_markup_printf_escaped ("<a href=\"%s\">%s</a>", board->source, _ (board->credit));
 }
 
-/* Grading reads every session, so a board that is there is only ever replaced on request. */
+static char *
+describe_grading (DwSessionBenchPage *self, gboolean is_grading, gboolean is_stale)
+{
+  if (is_grading)
+    return g_strdup (_ ("Reading every session…"));
+  return g_strdup (is_stale ? _ ("Your history has changed since it was graded")
+                            : _ ("The 50 newest of each agent are read closely"));
+}
+
+/* Grading reads every session, so an existing board is only replaced on request. */
 static void
 grade_if_blank (DwSessionBenchPage *self)
 {
-  GtkWidget *shown = adw_bin_get_child (self->local);
-
-  if (self->grading == NULL && gtk_widget_get_mapped (GTK_WIDGET (self)) &&
-      gtk_toggle_button_get_active (self->local_button) &&
-      (shown == NULL || (self->has_changed && !DW_IS_BOARD_VIEW (shown))))
+  if (self->local_board == NULL && self->is_stale && self->grading == NULL &&
+      gtk_widget_get_mapped (GTK_WIDGET (self)) &&
+      gtk_toggle_button_get_active (self->local_button))
     grade (self);
 }
 
@@ -78,27 +75,33 @@ grade_run (DwService *service, gpointer data, GCancellable *cancellable, GError 
 }
 
 static void
-grade_done (GObject *object, GAsyncResult *task, gpointer owner)
+graded_cb (GObject *runner, GAsyncResult *result, gpointer owner)
 {
-  g_autoptr (GError) error = NULL;
-  g_autoptr (DwBoard) board = dw_job_runner_run_finish (task, &error);
   DwSessionBenchPage *self = owner;
-  g_autofree char *title = board != NULL ? dw_board_dup_title (board) : NULL;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (DwBoard) board = dw_job_runner_run_finish (result, &error);
 
-  if (title != NULL)
-    gtk_label_set_text (self->local_title, title);
-
+  g_clear_pointer (&self->local_board, dw_board_unref);
   if (board == NULL)
-    show_status (self, _ ("Cannot Grade the Stores"), error->message);
+    dw_ui_set_status (self->status, _ ("Cannot Grade the Stores"), error->message);
   else if (board->cards->len == 0)
-    show_status (self, _ ("Nothing to Grade"),
-                 _ ("No agent has saved a session on this computer."));
+    dw_ui_set_status (self->status, _ ("Nothing to Grade"),
+                      _ ("No agent has saved a session on this computer."));
   else
-    adw_bin_set_child (self->local, dw_board_view_new (board));
+    self->local_board = g_steal_pointer (&board);
+  gtk_widget_set_visible (GTK_WIDGET (self->status), self->local_board == NULL);
 
   g_clear_object (&self->grading);
-  show_progress (self);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_LOCAL_BOARD]);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_GRADING]);
   grade_if_blank (self);
+}
+
+static void
+set_stale (DwSessionBenchPage *self, gboolean is_stale)
+{
+  self->is_stale = is_stale;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_STALE]);
 }
 
 static void
@@ -106,17 +109,16 @@ grade (DwSessionBenchPage *self)
 {
   static const DwJob job = { DW_LANE_OWN, grade_run, NULL, (GDestroyNotify) dw_board_unref };
 
-  self->has_changed = FALSE;
   dw_job_runner_run_async (self->runner, &job, NULL, dw_cancellable_renew (&self->grading),
-                           grade_done, self);
-  show_progress (self);
+                           graded_cb, self);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_GRADING]);
+  set_stale (self, FALSE);
 }
 
 static void
 history_changed_cb (DwSessionBenchPage *self)
 {
-  self->has_changed = TRUE;
-  show_progress (self);
+  set_stale (self, TRUE);
   grade_if_blank (self);
 }
 
@@ -130,25 +132,15 @@ board_toggled_cb (DwSessionBenchPage *self)
 }
 
 static void
-show_published (DwSessionBenchPage *self)
-{
-  g_autoptr (DwBoard) board = dw_published_board_new ();
-  g_autofree char *title = dw_board_dup_title (board);
-  g_autofree char *credit =
-      g_markup_printf_escaped ("<a href=\"%s\">%s</a>", board->source, _ (board->credit));
-
-  gtk_label_set_text (self->published_title, title);
-  gtk_label_set_markup (self->credit, credit);
-  adw_bin_set_child (self->published, dw_board_view_new (board));
-}
-
-static void
 dw_session_bench_page_map (GtkWidget *widget)
 {
   DwSessionBenchPage *self = DW_SESSION_BENCH_PAGE (widget);
 
-  if (adw_bin_get_child (self->published) == NULL)
-    show_published (self);
+  if (self->published_board == NULL)
+    {
+      self->published_board = dw_published_board_new ();
+      g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_PUBLISHED_BOARD]);
+    }
   GTK_WIDGET_CLASS (dw_session_bench_page_parent_class)->map (widget);
   grade_if_blank (self);
 }
@@ -156,7 +148,28 @@ dw_session_bench_page_map (GtkWidget *widget)
 static void
 dw_session_bench_page_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  g_value_set_object (value, DW_SESSION_BENCH_PAGE (object)->runner);
+  DwSessionBenchPage *self = DW_SESSION_BENCH_PAGE (object);
+
+  switch (id)
+    {
+    case PROP_RUNNER:
+      g_value_set_object (value, self->runner);
+      break;
+    case PROP_GRADING:
+      g_value_set_boolean (value, self->grading != NULL);
+      break;
+    case PROP_STALE:
+      g_value_set_boolean (value, self->is_stale);
+      break;
+    case PROP_PUBLISHED_BOARD:
+      g_value_set_boxed (value, self->published_board);
+      break;
+    case PROP_LOCAL_BOARD:
+      g_value_set_boxed (value, self->local_board);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
 }
 
 static void
@@ -164,19 +177,15 @@ dw_session_bench_page_set_property (GObject *object, guint id, const GValue *val
                                     GParamSpec *pspec)
 {
   DwSessionBenchPage *self = DW_SESSION_BENCH_PAGE (object);
-  DwJobRunner *runner = g_value_get_object (value);
 
-  if (runner == NULL || !g_set_object (&self->runner, runner))
-    return;
-  dw_ui_connect (runner, "changed", history_changed_cb, self);
-
-  /* The demo's history has nothing to do with the programs that are installed. */
-  if (!dw_job_runner_get_context (runner)->config->is_demo)
+  switch (id)
     {
-      GtkWidget *probe_row = dw_probe_row_new (runner);
-
-      gtk_list_box_append (self->actions, probe_row);
-      dw_ui_connect (probe_row, "finished", grade, self);
+    case PROP_RUNNER:
+      g_set_object (&self->runner, g_value_get_object (value));
+      g_signal_group_set_target (self->runner_signals, self->runner);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
     }
 }
 
@@ -185,43 +194,49 @@ dw_session_bench_page_dispose (GObject *object)
 {
   DwSessionBenchPage *self = DW_SESSION_BENCH_PAGE (object);
 
-  g_cancellable_cancel (self->grading);
-  g_clear_object (&self->grading);
-  if (self->runner != NULL)
-    g_signal_handlers_disconnect_by_data (self->runner, self);
+  dw_cancellable_clear (&self->grading);
+  g_clear_object (&self->runner_signals);
   adw_bin_set_child (ADW_BIN (self), NULL);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_SESSION_BENCH_PAGE);
   g_clear_object (&self->runner);
+  g_clear_pointer (&self->published_board, dw_board_unref);
+  g_clear_pointer (&self->local_board, dw_board_unref);
   G_OBJECT_CLASS (dw_session_bench_page_parent_class)->dispose (object);
 }
 
 static void
 dw_session_bench_page_class_init (DwSessionBenchPageClass *klass)
 {
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->dispose = dw_session_bench_page_dispose;
-  G_OBJECT_CLASS (klass)->get_property = dw_session_bench_page_get_property;
-  G_OBJECT_CLASS (klass)->set_property = dw_session_bench_page_set_property;
-  widget_class->map = dw_session_bench_page_map;
-  g_object_class_install_property (
-      G_OBJECT_CLASS (klass), PROP_RUNNER,
-      g_param_spec_object ("runner", NULL, NULL, DW_TYPE_JOB_RUNNER,
-                           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
+  object_class->dispose = dw_session_bench_page_dispose;
+  object_class->get_property = dw_session_bench_page_get_property;
+  object_class->set_property = dw_session_bench_page_set_property;
 
+  properties[PROP_RUNNER] = g_param_spec_object ("runner", NULL, NULL, DW_TYPE_JOB_RUNNER,
+                                                 G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_GRADING] = g_param_spec_boolean ("grading", NULL, NULL, FALSE,
+                                                   G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_STALE] =
+      g_param_spec_boolean ("stale", NULL, NULL, FALSE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_PUBLISHED_BOARD] = g_param_spec_boxed (
+      "published-board", NULL, NULL, DW_TYPE_BOARD, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_LOCAL_BOARD] = g_param_spec_boxed ("local-board", NULL, NULL, DW_TYPE_BOARD,
+                                                     G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+  widget_class->map = dw_session_bench_page_map;
+
+  g_type_ensure (DW_TYPE_BOARD_VIEW);
+  g_type_ensure (DW_TYPE_PROBE_ROW);
   gtk_widget_class_set_template_from_resource (
       widget_class, DW_RESOURCE ("session-bench/dw-session-bench-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, local_button);
   gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, boards);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, published_title);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, credit);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, published);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, local_title);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, actions);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, grade_row);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, grade_button);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, spinner);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, local);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionBenchPage, status);
+  gtk_widget_class_bind_template_callback (widget_class, dup_title);
+  gtk_widget_class_bind_template_callback (widget_class, dup_credit);
+  gtk_widget_class_bind_template_callback (widget_class, describe_grading);
   gtk_widget_class_bind_template_callback (widget_class, board_toggled_cb);
   gtk_widget_class_bind_template_callback (widget_class, grade);
 }
@@ -229,6 +244,10 @@ dw_session_bench_page_class_init (DwSessionBenchPageClass *klass)
 static void
 dw_session_bench_page_init (DwSessionBenchPage *self)
 {
+  self->is_stale = TRUE;
+  self->runner_signals = g_signal_group_new (DW_TYPE_JOB_RUNNER);
+  g_signal_group_connect_swapped (self->runner_signals, "changed", G_CALLBACK (history_changed_cb),
+                                  self);
   gtk_widget_init_template (GTK_WIDGET (self));
 }
 

@@ -1,10 +1,9 @@
-/* The rows that each kind of event has. */
+/* Loads events, and decides which rows each kind has. */
 #include "transcript/dw-entry-load.h"
 
 #include "base/dw-text.h"
 #include "export/dw-markdown.h"
 #include "export/dw-readable.h"
-#include "transcript/dw-prose.h"
 
 #include <glib/gi18n.h>
 
@@ -266,7 +265,7 @@ dw_entry_load (DwTranscript *transcript, const DwEntrySpec *spec)
       dw_transcript_load_event (transcript, spec->event, DW_FIELDS_ALL & ~unseen, &error);
   DwEntry *self;
 
-  /* The session was read again, and the model will soon hear of it. */
+  /* The session was read again, and the model is about to reopen it. */
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG))
     return NULL;
 
@@ -289,4 +288,36 @@ dw_entry_load (DwTranscript *transcript, const DwEntrySpec *spec)
   if (!(spec->display & DW_DISPLAY_STARTS_RUN) || (spec->display & DW_DISPLAY_RUN_OPEN))
     add_body (self, dw_transcript_get_session (transcript)->cwd);
   return self;
+}
+
+DwEventRef *
+dw_event_ref_new (DwSession *session, DwEventId id)
+{
+  DwEventRef *self = g_new0 (DwEventRef, 1);
+
+  self->session = dw_session_ref (session);
+  self->id = id;
+  return self;
+}
+
+void
+dw_event_ref_free (gpointer data)
+{
+  g_autofree DwEventRef *self = data;
+
+  g_clear_pointer (&self->event, dw_event_free);
+  g_clear_pointer (&self->transcript, dw_transcript_free);
+  dw_session_unref (self->session);
+}
+
+DwEventRef *
+dw_event_ref_open (const DwEventRef *self, DwService *service, GError **error)
+{
+  g_autoptr (DwEventRef) open = dw_event_ref_new (self->session, self->id);
+
+  open->transcript =
+      dw_service_open_transcript (service, self->session->agent, self->session->id, NULL, error);
+  if (open->transcript != NULL)
+    open->event = dw_transcript_load_event (open->transcript, self->id, 0, error);
+  return open->event != NULL ? g_steal_pointer (&open) : NULL;
 }

@@ -2,8 +2,8 @@
 
 #include "base/dw-text.h"
 
-#define GUESSED_LINE_CHARS 90
-#define GUESSED_LINE_HEIGHT 20
+#define ESTIMATED_LINE_CHARS 90
+#define ESTIMATED_LINE_HEIGHT 20
 
 static void
 row_free (gpointer data)
@@ -75,7 +75,7 @@ guess_lines (const char *text, gsize length)
   double lines = 0.5;
 
   for (gsize i = 0; i < length; i++)
-    lines += text[i] == '\n' ? 0.7 : 1.0 / GUESSED_LINE_CHARS;
+    lines += text[i] == '\n' ? 0.7 : 1.0 / ESTIMATED_LINE_CHARS;
   return lines;
 }
 
@@ -90,7 +90,7 @@ dw_entry_add_row (DwEntry *self, DwRowType type, DwField field, char *text)
   row->field = field;
   row->text = text != NULL ? text : g_strdup ("");
   row->is_first = row->is_last = TRUE;
-  row->height = (float) (guess_lines (row->text, strlen (row->text)) + 1) * GUESSED_LINE_HEIGHT;
+  row->height = (float) (guess_lines (row->text, strlen (row->text)) + 1) * ESTIMATED_LINE_HEIGHT;
   g_ptr_array_add (self->rows, row);
   return row;
 }
@@ -144,10 +144,10 @@ dw_entry_add_block (DwEntry *self, DwRowType type, DwField field, const char *bl
   while (offset < length);
 }
 
-/* DW_FIELD_NONE looks in every field. With fewer than @nth matches, @spot gets the last. */
+/* DW_FIELD_NONE looks in every field. With fewer than @nth matches, @position gets the last. */
 static void
 find_match (const DwEntry *self, const DwQuery *query, DwField field, guint nth,
-            DwTranscriptPosition *spot)
+            DwTranscriptPosition *position)
 {
   for (guint i = 0; i < self->rows->len; i++)
     {
@@ -160,9 +160,10 @@ find_match (const DwEntry *self, const DwQuery *query, DwField field, guint nth,
         continue;
       for (int match = 0; dw_query_match (query, row->text, length, end, &start, &end); match++)
         {
-          spot->row = i;
-          spot->match = match;
-          spot->fraction = guess_lines (row->text, start) / (guess_lines (row->text, length) + 1);
+          position->row = i;
+          position->match = match;
+          position->fraction =
+              guess_lines (row->text, start) / (guess_lines (row->text, length) + 1);
           if (nth-- == 0)
             return;
           if (end == start)
@@ -174,13 +175,13 @@ find_match (const DwEntry *self, const DwQuery *query, DwField field, guint nth,
 DwTranscriptPosition
 dw_entry_locate (const DwEntry *self, const DwQuery *query, DwField field, guint nth)
 {
-  DwTranscriptPosition spot = { .event = self->spec.event, .match = -1 };
+  DwTranscriptPosition position = { .event = self->spec.event, .match = -1 };
   gboolean is_in_diff = field == DW_FIELD_INPUT && self->event->fields[DW_FIELD_DIFF] != NULL &&
                         !(self->spec.display & DW_DISPLAY_WITH_INPUT);
 
   if (query != NULL)
-    find_match (self, query, is_in_diff ? DW_FIELD_DIFF : field, nth, &spot);
-  if (query != NULL && spot.match < 0 && !is_in_diff)
-    find_match (self, query, DW_FIELD_NONE, 0, &spot);
-  return spot;
+    find_match (self, query, is_in_diff ? DW_FIELD_DIFF : field, nth, &position);
+  if (query != NULL && position.match < 0 && !is_in_diff)
+    find_match (self, query, DW_FIELD_NONE, 0, &position);
+  return position;
 }

@@ -72,7 +72,7 @@ typedef struct
   GStrv cells; /* Markup. */
 
   /* The rest belongs to the main thread. */
-  float height; /* A guess until the row has been laid out. */
+  float height; /* An estimate until the row has been laid out. */
   GdkTexture *texture;
   GArray *colours; /* DwColour. */
   gboolean colours_are_dark;
@@ -90,7 +90,7 @@ struct DwEntry
   guint n_removed;
   GPtrArray *rows; /* DwRow; never empty. */
   GPtrArray *pool; /* Memory that rows share. */
-  guint revision;  /* The model's, when it last found the entry to be right. */
+  guint revision;  /* The model's revision at which the entry was last verified. */
 };
 
 /* Takes @event. */
@@ -105,13 +105,17 @@ DwRow *dw_entry_add_row (DwEntry *self, DwRowType type, DwField field, char *tex
 void dw_entry_add_block (DwEntry *self, DwRowType type, DwField field, const char *block,
                          gsize length);
 
+/* Adds the rows of a message in Markdown. Paragraphs that follow each other share a row, so that
+ * a selection can run through them. */
+void dw_entry_add_markdown (DwEntry *self, DwField field);
+
 /* Gives the entry @memory to free, and returns it. */
 gpointer dw_entry_keep (DwEntry *self, gpointer memory);
 
 /* How many of @length bytes fit in one row: it cuts after a line, else a word, else a character. */
 gsize dw_row_fit (const char *text, gsize length);
 
-/* A point in a transcript. */
+/* A position in a transcript. */
 typedef struct
 {
   DwEventId event;

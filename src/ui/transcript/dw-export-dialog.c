@@ -2,7 +2,7 @@
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
 #include "export/dw-export.h"
-#include "transcript/dw-session-actions.h"
+#include "transcript/dw-session-view-private.h"
 
 #include <glib/gi18n.h>
 
@@ -148,8 +148,7 @@ dw_export_form_dispose (GObject *object)
 {
   DwExportForm *self = DW_EXPORT_FORM (object);
 
-  g_cancellable_cancel (self->counting);
-  g_clear_object (&self->counting);
+  dw_cancellable_clear (&self->counting);
   g_clear_object (&self->runner);
   g_clear_pointer (&self->session, dw_session_unref);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_EXPORT_FORM);

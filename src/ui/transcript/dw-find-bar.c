@@ -1,4 +1,4 @@
-#include "transcript/dw-find-bar.h"
+#include "transcript/dw-session-view-private.h"
 
 #include "common/dw-widget-util.h"
 #include "index/dw-transcript.h"
@@ -12,12 +12,13 @@ struct _DwFindBar
   GtkBox parent_instance;
   DwRowList *list;
   DwRowModel *model;
+  GSignalGroup *model_signals;
   GCancellable *cancellable;
 
-  char *text; /* What the query was made of. */
+  char *text; /* The text of the query. */
   DwQuery *query;
   GArray *found;    /* DwMatch; NULL until the first answer. */
-  GArray *shown;    /* Those of them that the plan lets through. */
+  GArray *shown;    /* Those of them that no filter hides. */
   DwMatch current;  /* The match on show, or where to look for the nearest. */
   gboolean must_go; /* To that nearest match, once it is known. */
   gboolean is_finding;
@@ -32,6 +33,15 @@ typedef struct
   DwSession *session;
   DwQuery *query;
 } Search;
+
+enum
+{
+  PROP_LIST = 1,
+  PROP_MODEL,
+  N_PROPS,
+};
+
+static GParamSpec *properties[N_PROPS];
 
 G_DEFINE_FINAL_TYPE (DwFindBar, dw_find_bar, GTK_TYPE_BOX)
 
@@ -58,7 +68,7 @@ compare_matches (gconstpointer first, gconstpointer second)
   return (a->start > b->start) - (a->start < b->start);
 }
 
-/* The first shown match that is not before the current place; there may be none. */
+/* The first shown match that is not before the current position; there may be none. */
 static guint
 locate (DwFindBar *self)
 {
@@ -109,7 +119,7 @@ go_to (DwFindBar *self, guint i)
 }
 
 static void
-planned_cb (DwFindBar *self)
+folds_changed_cb (DwFindBar *self)
 {
   const DwFoldState *folds = dw_row_model_get_fold_state (self->model);
 
@@ -156,7 +166,7 @@ found_cb (GObject *object, GAsyncResult *task, gpointer owner)
     {
       g_clear_pointer (&self->found, g_array_unref);
       self->found = g_array_ref (matches);
-      planned_cb (self);
+      folds_changed_cb (self);
       if (self->must_go && self->shown->len > 0)
         go_to (self, locate (self) % self->shown->len);
       self->must_go = FALSE;
@@ -258,13 +268,51 @@ previous_cb (DwFindBar *self)
 }
 
 static void
+dw_find_bar_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  DwFindBar *self = DW_FIND_BAR (object);
+
+  switch (id)
+    {
+    case PROP_LIST:
+      g_value_set_object (value, self->list);
+      break;
+    case PROP_MODEL:
+      g_value_set_object (value, self->model);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_find_bar_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  DwFindBar *self = DW_FIND_BAR (object);
+
+  switch (id)
+    {
+    case PROP_LIST:
+      g_set_object (&self->list, g_value_get_object (value));
+      break;
+    case PROP_MODEL:
+      close_bar (self);
+      g_set_object (&self->model, g_value_get_object (value));
+      g_signal_group_set_target (self->model_signals, self->model);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
 dw_find_bar_dispose (GObject *object)
 {
   DwFindBar *self = DW_FIND_BAR (object);
 
   g_cancellable_cancel (self->cancellable);
-  if (self->model != NULL)
-    g_signal_handlers_disconnect_by_data (self->model, self);
+  g_signal_group_set_target (self->model_signals, NULL);
+  g_clear_object (&self->list);
   g_clear_object (&self->model);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_FIND_BAR);
   G_OBJECT_CLASS (dw_find_bar_parent_class)->dispose (object);
@@ -279,6 +327,7 @@ dw_find_bar_finalize (GObject *object)
   g_clear_pointer (&self->query, dw_query_unref);
   g_clear_pointer (&self->found, g_array_unref);
   g_array_unref (self->shown);
+  g_object_unref (self->model_signals);
   g_free (self->text);
   G_OBJECT_CLASS (dw_find_bar_parent_class)->finalize (object);
 }
@@ -286,10 +335,20 @@ dw_find_bar_finalize (GObject *object)
 static void
 dw_find_bar_class_init (DwFindBarClass *klass)
 {
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->dispose = dw_find_bar_dispose;
-  G_OBJECT_CLASS (klass)->finalize = dw_find_bar_finalize;
+  object_class->dispose = dw_find_bar_dispose;
+  object_class->finalize = dw_find_bar_finalize;
+  object_class->get_property = dw_find_bar_get_property;
+  object_class->set_property = dw_find_bar_set_property;
+
+  properties[PROP_LIST] = g_param_spec_object ("list", NULL, NULL, DW_TYPE_ROW_LIST,
+                                               G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_MODEL] = g_param_spec_object ("model", NULL, NULL, DW_TYPE_ROW_MODEL,
+                                                G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
   gtk_widget_class_set_template_from_resource (widget_class,
                                                DW_RESOURCE ("transcript/dw-find-bar.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwFindBar, entry);
@@ -307,21 +366,11 @@ static void
 dw_find_bar_init (DwFindBar *self)
 {
   self->shown = g_array_new (FALSE, FALSE, sizeof (DwMatch));
+  self->model_signals = g_signal_group_new (DW_TYPE_ROW_MODEL);
+  g_signal_group_connect_swapped (self->model_signals, "opened", G_CALLBACK (opened_cb), self);
+  g_signal_group_connect_swapped (self->model_signals, "folds-changed",
+                                  G_CALLBACK (folds_changed_cb), self);
   gtk_widget_init_template (GTK_WIDGET (self));
-}
-
-void
-dw_find_bar_set_model (DwFindBar *self, DwRowList *list, DwRowModel *model)
-{
-  self->list = list;
-  close_bar (self);
-  if (self->model != NULL)
-    g_signal_handlers_disconnect_by_data (self->model, self);
-  if (g_set_object (&self->model, model) && model != NULL)
-    {
-      dw_ui_connect (model, "opened", opened_cb, self);
-      dw_ui_connect (model, "planned", planned_cb, self);
-    }
 }
 
 void

@@ -25,7 +25,7 @@ typedef enum
   DW_DISPLAY_RUN_OPEN = 1 << 3,   /* On the first event of a run. */
   DW_DISPLAY_CHOICES = (1 << 4) - 1,
 
-  /* What dw_fold_state_update() works out. */
+  /* Computed by dw_fold_state_update(). */
   DW_DISPLAY_VISIBLE = 1 << 4,
   DW_DISPLAY_YOURS = 1 << 5,
   DW_DISPLAY_STARTS_TURN = 1 << 6,
@@ -64,7 +64,7 @@ void dw_fold_state_set_outline (DwFoldState *self, GArray *outline);
 void dw_fold_state_choose (DwFoldState *self, DwEventId event, DwEventDisplay choices, gboolean on);
 void dw_fold_state_update (DwFoldState *self);
 
-/* Changes whatever hides @event: the chips, the toggle or a folded run. It updates the plan. */
+/* Changes whatever hides @event: the chips, the toggle or a folded run. It updates the state. */
 void dw_fold_state_uncover (DwFoldState *self, DwEventId event);
 
 static inline DwEventDisplay
@@ -78,7 +78,7 @@ DwEntrySpec dw_fold_state_get_spec (const DwFoldState *self, DwEventId event);
 /* Whether the chips and the toggle let @event through, though its run may be folded. */
 gboolean dw_fold_state_admits (const DwFoldState *self, DwEventId event);
 
-/* These go from @event in a @direction of 1 or -1, and give DW_EVENT_NONE at the end. Going from
+/* These go from @event in a @direction of 1 or -1, and return DW_EVENT_NONE at the end. Going from
  * DW_EVENT_NONE finds the first or the last. A stop is an event of the chips, or else a prompt. */
 DwEventId dw_fold_state_step (const DwFoldState *self, DwEventId event, int direction);
 DwEventId dw_fold_state_find_stop (const DwFoldState *self, DwEventId event, int direction);

@@ -53,7 +53,8 @@ dw_highlight_get_scheme (void)
                                                      is_dark ? "Adwaita-dark" : "Adwaita");
 }
 
-/* A language's rules are parsed again whenever no buffer has them, so each keeps one for good. */
+/* A language's rules are parsed again whenever no buffer has them, so one buffer is cached for
+ * each. */
 static GtkSourceBuffer *
 get_buffer (GtkSourceLanguage *language)
 {

@@ -1,7 +1,7 @@
 /* An image: small in its row, and large in a window of its own. */
 #include "common/dw-dialogs.h"
 #include "export/dw-readable.h"
-#include "transcript/dw-event-ref.h"
+#include "transcript/dw-entry-load.h"
 #include "transcript/dw-row-widget-private.h"
 
 #include <glib/gi18n.h>

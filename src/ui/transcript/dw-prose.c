@@ -1,4 +1,4 @@
-#include "transcript/dw-prose.h"
+#include "transcript/dw-entry.h"
 
 #include "export/dw-markdown.h"
 

@@ -2,7 +2,7 @@
 
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
-#include "transcript/dw-event-ref.h"
+#include "transcript/dw-entry-load.h"
 #include "transcript/dw-highlight.h"
 
 #include <glib/gi18n.h>
@@ -23,6 +23,19 @@ typedef struct
   char *shown;
   gboolean is_cut;
 } Request;
+
+#define DW_TYPE_RECORD_VIEWER (dw_record_viewer_get_type ())
+G_DECLARE_FINAL_TYPE (DwRecordViewer, dw_record_viewer, DW, RECORD_VIEWER, GtkBox)
+
+struct _DwRecordViewer
+{
+  GtkBox parent_instance;
+  char *record; /* Whole, and as it is stored. */
+  GtkSourceBuffer *buffer;
+  GtkLabel *caption;
+};
+
+G_DEFINE_FINAL_TYPE (DwRecordViewer, dw_record_viewer, GTK_TYPE_BOX)
 
 static void
 request_free (gpointer data)
@@ -59,7 +72,7 @@ break_line (GString *out, int depth)
 }
 
 /* It changes only white space, so keys keep their order and numbers their spelling. A damaged
- * record gets as far as it can. */
+ * record is indented as far as it goes. */
 static char *
 indent (const char *json, gboolean *is_cut)
 {
@@ -137,55 +150,70 @@ load_worker (DwService *service, gpointer data, GCancellable *cancellable, GErro
   return NULL;
 }
 
-static GtkWidget *
-new_source_view (const char *json)
+static void
+copy_cb (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  g_autoptr (GtkSourceBuffer) buffer = g_object_new (
-      GTK_SOURCE_TYPE_BUFFER, "language", dw_highlight_find_language ("json"), "style-scheme",
-      dw_highlight_get_scheme (), "text", json, "highlight-matching-brackets", FALSE, NULL);
-  GtkWidget *view =
-      g_object_new (GTK_SOURCE_TYPE_VIEW, "buffer", buffer, "editable", FALSE, "cursor-visible",
-                    FALSE, "monospace", TRUE, "wrap-mode", GTK_WRAP_WORD_CHAR, "left-margin", 12,
-                    "right-margin", 12, "top-margin", 12, "bottom-margin", 12, NULL);
-
-  gtk_widget_add_css_class (view, "record");
-  dw_ui_set_name (view, _ ("Raw Record"));
-  return g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", view, "vexpand", TRUE, NULL);
+  dw_ui_copy (widget, DW_RECORD_VIEWER (widget)->record, _ ("Record copied"));
 }
 
 static void
-copy_cb (GtkWidget *button, const char *record)
+dw_record_viewer_dispose (GObject *object)
 {
-  dw_ui_copy (button, record, _ ("Record copied"));
+  DwRecordViewer *self = DW_RECORD_VIEWER (object);
+
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_RECORD_VIEWER);
+  G_OBJECT_CLASS (dw_record_viewer_parent_class)->dispose (object);
 }
 
 static void
-free_record (gpointer record, GClosure *closure)
+dw_record_viewer_finalize (GObject *object)
 {
-  g_free (record);
+  DwRecordViewer *self = DW_RECORD_VIEWER (object);
+
+  g_free (self->record);
+  G_OBJECT_CLASS (dw_record_viewer_parent_class)->finalize (object);
+}
+
+static void
+dw_record_viewer_class_init (DwRecordViewerClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->dispose = dw_record_viewer_dispose;
+  object_class->finalize = dw_record_viewer_finalize;
+  gtk_widget_class_install_action (widget_class, "record.copy", NULL, copy_cb);
+
+  g_type_ensure (GTK_SOURCE_TYPE_BUFFER);
+  g_type_ensure (GTK_SOURCE_TYPE_VIEW);
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("transcript/dw-record-viewer.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwRecordViewer, buffer);
+  gtk_widget_class_bind_template_child (widget_class, DwRecordViewer, caption);
+}
+
+static void
+dw_record_viewer_init (DwRecordViewer *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
 }
 
 static GtkWidget *
-new_footer (Request *request)
+viewer_new (Request *request)
 {
-  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
-  GtkWidget *button = gtk_button_new_with_mnemonic (_ ("_Copy Record"));
+  DwRecordViewer *self = g_object_new (DW_TYPE_RECORD_VIEWER, NULL);
   g_autofree char *size = g_format_size (strlen (request->record));
   g_autofree char *text =
       request->is_cut
           ? g_strdup_printf (_ ("Record %u · %s. Long values are cut here, but not in a copy."),
                              request->line, size)
           : g_strdup_printf (_ ("Record %u · %s"), request->line, size);
-  GtkWidget *label = dw_ui_new_paragraph (text, "dim-label");
 
-  gtk_widget_set_hexpand (label, TRUE);
-  gtk_widget_set_valign (button, GTK_ALIGN_CENTER);
-  g_signal_connect_data (button, "clicked", G_CALLBACK (copy_cb),
-                         g_steal_pointer (&request->record), free_record, 0);
-  gtk_widget_add_css_class (box, "record-footer");
-  gtk_box_append (GTK_BOX (box), label);
-  gtk_box_append (GTK_BOX (box), button);
-  return box;
+  self->record = g_steal_pointer (&request->record);
+  g_object_set (self->buffer, "language", dw_highlight_find_language ("json"), "style-scheme",
+                dw_highlight_get_scheme (), "text", request->shown, NULL);
+  gtk_label_set_text (self->caption, text);
+  return GTK_WIDGET (self);
 }
 
 static void
@@ -193,21 +221,14 @@ loaded_cb (GObject *object, GAsyncResult *task, gpointer parent)
 {
   g_autoptr (GError) error = NULL;
   Request *request = dw_job_get_data (task);
-  GtkWidget *box;
 
   dw_job_runner_run_finish (task, &error);
   if (request->path != NULL)
     dw_row_model_reveal (request->model, request->ref->id, NULL, DW_FIELD_NONE, 0);
   if (error != NULL)
-    {
-      dw_dialog_show_error (parent, _ ("Cannot Show the Record"), error->message);
-      return;
-    }
-
-  box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
-  gtk_box_append (GTK_BOX (box), new_source_view (request->shown));
-  gtk_box_append (GTK_BOX (box), new_footer (request));
-  dw_dialog_show_page (parent, _ ("Raw Record"), box, 760, 600);
+    dw_dialog_show_error (parent, _ ("Cannot Show the Record"), error->message);
+  else
+    dw_dialog_show_page (parent, _ ("Raw Record"), viewer_new (request), 760, 600);
 }
 
 static const DwJob load_job = { DW_LANE_OWN, load_worker, request_free };

@@ -2,7 +2,7 @@
 #include "agents/dw-resume.h"
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
-#include "transcript/dw-session-actions.h"
+#include "transcript/dw-session-view-private.h"
 
 #include <glib/gi18n.h>
 

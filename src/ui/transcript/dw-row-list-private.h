@@ -31,7 +31,7 @@ struct _DwRowList
       anchor; /* This point lies at @anchor_y, and every row is placed from there. */
   double anchor_y;
   gboolean is_following;
-  gboolean is_moving; /* The slots are still those of the place before. */
+  gboolean is_moving; /* The slots are still those of the previous position. */
   gboolean is_configuring;
 
   DwQuery *query;

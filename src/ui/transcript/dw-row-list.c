@@ -23,9 +23,9 @@ rebuild_cb (DwRowList *self)
 }
 
 static void
-move_to (DwRowList *self, DwTranscriptPosition spot, double y)
+move_to (DwRowList *self, DwTranscriptPosition position, double y)
 {
-  self->anchor = spot;
+  self->anchor = position;
   self->anchor_y = y;
   self->is_following = FALSE;
   self->is_moving = TRUE;
@@ -64,24 +64,24 @@ opened_cb (DwRowList *self, gboolean has_grown)
 }
 
 static void
-revealed_cb (DwRowList *self, const DwTranscriptPosition *spot)
+revealed_cb (DwRowList *self, const DwTranscriptPosition *position)
 {
   double page = get_page (self);
-  double y = spot->match < 0 ? PADDING : round (page / 3);
+  double y = position->match < 0 ? PADDING : round (page / 3);
 
   /* A match that is already in plain view stays where it is. */
-  for (guint i = 0; i < self->slots->len && spot->match >= 0 && !self->is_moving; i++)
+  for (guint i = 0; i < self->slots->len && position->match >= 0 && !self->is_moving; i++)
     {
       const Slot *slot = SLOT (self, i);
-      double present = slot->y + round (spot->fraction * slot->height) - get_top (self);
+      double present = slot->y + round (position->fraction * slot->height) - get_top (self);
 
-      if (slot->row->entry == dw_row_model_get_entry (self->model, spot->event) &&
-          slot->row->index == spot->row && present > page * 0.1 && present < page * 0.8)
+      if (slot->row->entry == dw_row_model_get_entry (self->model, position->event) &&
+          slot->row->index == position->row && present > page * 0.1 && present < page * 0.8)
         y = present;
     }
 
-  self->revealed = *spot;
-  move_to (self, *spot, get_top (self) + y);
+  self->revealed = *position;
+  move_to (self, *position, get_top (self) + y);
   dw_row_list_mark_slots (self);
 }
 
@@ -239,7 +239,7 @@ dw_row_list_set_model (DwRowList *self, DwRowModel *model)
     return;
 
   g_signal_connect_swapped (model, "opened", G_CALLBACK (opened_cb), self);
-  g_signal_connect_swapped (model, "planned", G_CALLBACK (dw_row_list_queue_fill), self);
+  g_signal_connect_swapped (model, "folds-changed", G_CALLBACK (dw_row_list_queue_fill), self);
   g_signal_connect_swapped (model, "loaded", G_CALLBACK (dw_row_list_queue_fill), self);
   g_signal_connect_swapped (model, "revealed", G_CALLBACK (revealed_cb), self);
   dw_row_list_go_to_start (self);

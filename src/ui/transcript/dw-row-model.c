@@ -1,4 +1,4 @@
-#include "transcript/dw-row-model-private.h"
+#include "transcript/dw-row-model.h"
 
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
@@ -8,6 +8,54 @@
 #define N_AHEAD 48
 #define MAX_ENTRIES 512
 #define MAX_BYTES ((gsize) 16 * 1024 * 1024)
+
+#define ESTIMATED_FOLD_HEIGHT 28.0F
+#define ESTIMATED_MESSAGE_HEIGHT 110.0F
+
+/* Only the transcript lane touches @transcript. Its jobs run in order, and the last frees this. */
+typedef struct
+{
+  char *agent;
+  char *id;
+  DwTranscript *transcript;
+  DwService *service; /* The one that opened @transcript. */
+} Source;
+
+typedef struct
+{
+  DwEventId event;
+  DwQuery *query;
+  DwField field;
+  guint nth;
+} Reveal;
+
+struct _DwRowModel
+{
+  GObject parent_instance;
+  DwJobRunner *runner;
+  Source *source;
+  GCancellable *cancellable;
+  DwSession *session;
+  DwFoldState *folds;
+  guint chip_counts[DW_N_CHIPS];
+  guint n_hidden;
+  GHashTable *entries; /* DwEntry by event. */
+  GArray *heights;     /* A float for each event; 0 until it has been loaded. */
+  guint revision;
+
+  DwEventId first_wanted;
+  DwEventId last_wanted;
+  Reveal reveal;
+  guint reveal_serial;
+  DwEventId unfolded; /* What the last match unfolded, which the next one folds again. */
+  DwEventDisplay unfolded_choices;
+  gboolean is_opening;
+  gboolean must_reopen;
+  gboolean is_loading;
+  gboolean is_stale; /* The source can load nothing until it has been opened again. */
+};
+
+#define HEIGHT(self, event) g_array_index ((self)->heights, float, event)
 
 typedef struct
 {
@@ -25,14 +73,14 @@ typedef struct
   Reveal reveal;
   guint reveal_serial;
   DwEntry *revealed; /* Set beforehand if it is already loaded. */
-  DwTranscriptPosition spot;
+  DwTranscriptPosition position;
 } Batch;
 
 enum
 {
   OPENED,
   FAILED,
-  PLANNED,
+  FOLDS_CHANGED,
   LOADED,
   REVEALED,
   N_SIGNALS,
@@ -44,6 +92,13 @@ G_DEFINE_FINAL_TYPE (DwRowModel, dw_row_model, G_TYPE_OBJECT)
 
 static void load_more (DwRowModel *self);
 static void open_source (DwRowModel *self);
+
+static void
+emit_folds_changed (DwRowModel *self)
+{
+  dw_fold_state_count (self->folds, self->chip_counts, &self->n_hidden);
+  g_signal_emit (self, signals[FOLDS_CHANGED], 0);
+}
 
 static void
 reveal_clear (Reveal *reveal)
@@ -81,8 +136,8 @@ load_worker (DwService *service, gpointer data, GCancellable *cancellable, GErro
     }
 
   if (batch->revealed != NULL)
-    batch->spot = dw_entry_locate (batch->revealed, batch->reveal.query, batch->reveal.field,
-                                   batch->reveal.nth);
+    batch->position = dw_entry_locate (batch->revealed, batch->reveal.query, batch->reveal.field,
+                                       batch->reveal.nth);
   return NULL;
 }
 
@@ -109,7 +164,7 @@ store_entry (DwRowModel *self, DwEntry *entry, guint revision)
 static gboolean
 try_input (DwRowModel *self, const Batch *batch)
 {
-  if (batch->spot.match >= 0 || batch->reveal.query == NULL ||
+  if (batch->position.match >= 0 || batch->reveal.query == NULL ||
       batch->reveal.field != DW_FIELD_INPUT ||
       (batch->revealed->spec.display & DW_DISPLAY_WITH_INPUT))
     return FALSE;
@@ -137,7 +192,7 @@ loaded_cb (GObject *object, GAsyncResult *task, gpointer owner)
       !try_input (self, batch))
     {
       reveal_clear (&self->reveal);
-      g_signal_emit (self, signals[REVEALED], 0, &batch->spot);
+      g_signal_emit (self, signals[REVEALED], 0, &batch->position);
     }
   g_signal_emit (self, signals[LOADED], 0);
   load_more (self);
@@ -283,7 +338,7 @@ adopt (DwRowModel *self, const Opening *opening)
   dw_fold_state_set_outline (self->folds, opening->outline);
   dw_fold_state_update (self->folds);
   g_signal_emit (self, signals[OPENED], 0, has_grown);
-  g_signal_emit (self, signals[PLANNED], 0);
+  emit_folds_changed (self);
   load_more (self);
 }
 
@@ -371,7 +426,7 @@ dw_row_model_class_init (DwRowModelClass *klass)
 
   signals[OPENED] = add_signal ("opened", G_TYPE_BOOLEAN);
   signals[FAILED] = add_signal ("failed", G_TYPE_ERROR);
-  signals[PLANNED] = add_signal ("planned", G_TYPE_NONE);
+  signals[FOLDS_CHANGED] = add_signal ("folds-changed", G_TYPE_NONE);
   signals[LOADED] = add_signal ("loaded", G_TYPE_NONE);
   signals[REVEALED] = add_signal ("revealed", G_TYPE_POINTER);
 }
@@ -428,7 +483,21 @@ void
 dw_row_model_refold (DwRowModel *self)
 {
   dw_fold_state_update (self->folds);
-  g_signal_emit (self, signals[PLANNED], 0);
+  emit_folds_changed (self);
+}
+
+guint
+dw_row_model_count_chip (DwRowModel *self, DwChips chip)
+{
+  g_return_val_if_fail (chip != 0 && chip < 1U << DW_N_CHIPS, 0);
+
+  return self->chip_counts[g_bit_nth_lsf (chip, -1)];
+}
+
+guint
+dw_row_model_count_hidden (DwRowModel *self)
+{
+  return self->n_hidden;
 }
 
 static void
@@ -455,7 +524,7 @@ dw_row_model_reveal (DwRowModel *self, DwEventId event, DwQuery *query, DwField 
   if (query != NULL)
     unfold_for_match (self, event);
   dw_fold_state_uncover (self->folds, event);
-  g_signal_emit (self, signals[PLANNED], 0);
+  emit_folds_changed (self);
   load_more (self);
 }
 
@@ -489,4 +558,74 @@ gboolean
 dw_row_model_is_revealing (DwRowModel *self)
 {
   return self->reveal.event != DW_EVENT_NONE;
+}
+
+void
+dw_row_model_set_height (DwRowModel *self, DwRow *row, int height)
+{
+  DwEventId event = row->entry->spec.event;
+
+  if (event < self->heights->len && dw_row_model_get_entry (self, event) == row->entry)
+    HEIGHT (self, event) += (float) height - row->height;
+  row->height = (float) height;
+}
+
+static double
+measure_event (DwRowModel *self, DwEventId event)
+{
+  DwEventKind kind = g_array_index (self->folds->outline, DwOutlineItem, event).kind;
+
+  if (!(dw_fold_state_get_display (self->folds, event) & DW_DISPLAY_VISIBLE))
+    return 0;
+  if (HEIGHT (self, event) > 0)
+    return HEIGHT (self, event);
+  return kind == DW_EVENT_USER || kind == DW_EVENT_ASSISTANT ? ESTIMATED_MESSAGE_HEIGHT
+                                                             : ESTIMATED_FOLD_HEIGHT;
+}
+
+static double
+measure_span (DwRowModel *self, DwEventId first, DwEventId end, const DwEntry *entry,
+              guint first_row, guint end_row)
+{
+  double height = 0;
+
+  for (DwEventId event = first; event < MIN (end, self->heights->len); event++)
+    height += measure_event (self, event);
+  for (guint i = first_row; i < end_row; i++)
+    height += ((DwRow *) entry->rows->pdata[i])->height;
+  return height;
+}
+
+double
+dw_row_model_measure_before (DwRowModel *self, const DwRow *row)
+{
+  return measure_span (self, 0, row->entry->spec.event, row->entry, 0, row->index);
+}
+
+double
+dw_row_model_measure_after (DwRowModel *self, const DwRow *row)
+{
+  return measure_span (self, row->entry->spec.event + 1, DW_EVENT_NONE, row->entry, row->index + 1,
+                       row->entry->rows->len);
+}
+
+DwTranscriptPosition
+dw_row_model_locate (DwRowModel *self, double offset)
+{
+  DwTranscriptPosition position = { .match = -1 };
+  DwEntry *entry;
+
+  while (position.event + 1 < self->heights->len && offset >= measure_event (self, position.event))
+    offset -= measure_event (self, position.event++);
+
+  entry = dw_row_model_get_entry (self, position.event);
+  for (guint i = 0; entry != NULL && i < entry->rows->len && offset > 0; i++)
+    {
+      double height = MAX (((DwRow *) entry->rows->pdata[i])->height, 1);
+
+      position.row = i;
+      position.fraction = MIN (offset / height, 1);
+      offset -= height;
+    }
+  return position;
 }

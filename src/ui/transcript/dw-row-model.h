@@ -1,10 +1,10 @@
-/* One session's rows. It knows how every event looks and about how tall it is, but holds only the
- * entries around those on the screen, which it loads on the service's transcript lane.
+/* One session's rows. It has every event's fold state and estimated height, but caches only the
+ * entries near the screen, which it loads on the transcript lane.
  *
  * Signals:
  *   "opened" (gboolean has_grown)  the session was opened, or opened again after the index changed.
  *   "failed" (GError *)            it could not be opened.
- *   "planned"                      other events are shown, or they look different.
+ *   "folds-changed"                other events are shown, or they look different.
  *   "loaded"                       entries have arrived.
  *   "revealed" (const DwTranscriptPosition *)    the answer to dw_row_model_reveal().
  */
@@ -27,9 +27,13 @@ DwJobRunner *dw_row_model_get_runner (DwRowModel *self);
 DwSession *dw_row_model_get_session (DwRowModel *self);
 const char *dw_row_model_get_agent_name (DwRowModel *self);
 
-/* After changing the plan, call dw_row_model_refold(). */
+/* After changing the fold state, call dw_row_model_refold(). */
 DwFoldState *dw_row_model_get_fold_state (DwRowModel *self);
 void dw_row_model_refold (DwRowModel *self);
+
+/* How many events one chip stands for, and how many are rewound turns or context. */
+guint dw_row_model_count_chip (DwRowModel *self, DwChips chip);
+guint dw_row_model_count_hidden (DwRowModel *self);
 
 /* Unfolds whatever hides the @nth match of @query in an event's @field, and finds its row. With no
  * @query, it finds the event itself. */
@@ -44,7 +48,7 @@ DwEntry *dw_row_model_get_entry (DwRowModel *self, DwEventId event);
 gboolean dw_row_model_is_current (DwRowModel *self, const DwEntry *entry);
 gboolean dw_row_model_is_revealing (DwRowModel *self);
 
-/* Heights in pixels, which are guesses for rows that have not been laid out. */
+/* Heights in pixels, which are estimates for rows that have not been laid out. */
 void dw_row_model_set_height (DwRowModel *self, DwRow *row, int height);
 double dw_row_model_measure_before (DwRowModel *self, const DwRow *row);
 double dw_row_model_measure_after (DwRowModel *self, const DwRow *row);

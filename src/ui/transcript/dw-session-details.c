@@ -1,4 +1,4 @@
-#include "transcript/dw-session-details.h"
+#include "transcript/dw-session-view-private.h"
 
 #include "base/dw-text.h"
 #include "common/dw-widget-util.h"
@@ -11,38 +11,152 @@
 #define MAX_VALUE_LENGTH 1000
 #define MAX_FILES 100
 
-typedef struct
-{
-  GtkGrid *grid;
-  int n_chars; /* Fixed, as a scrolled window takes its height from the least width. */
-  int n_rows;
-} Facts;
+#define DW_TYPE_DETAIL_ROW (dw_detail_row_get_type ())
+G_DECLARE_FINAL_TYPE (DwDetailRow, dw_detail_row, DW, DETAIL_ROW, GtkBox)
 
-/* Takes @value; without one there is no row. */
+struct _DwDetailRow
+{
+  GtkBox parent_instance;
+  char *title;
+  GtkWidget *title_label;
+  GtkLabel *value;
+};
+
+struct _DwSessionDetails
+{
+  AdwBin parent_instance;
+  DwJobRunner *runner;
+  DwSession *session;
+  gboolean is_narrow;
+
+  GtkWidget *rows;
+  GtkSizeGroup *titles;
+  DwDetailRow *id;
+  DwDetailRow *agent;
+  DwDetailRow *orchestrator;
+  DwDetailRow *model;
+  DwDetailRow *machine;
+  DwDetailRow *folder;
+  DwDetailRow *branch;
+  DwDetailRow *started;
+  DwDetailRow *updated;
+  DwDetailRow *tokens;
+  DwDetailRow *cost;
+  DwDetailRow *files;
+  DwDetailRow *path;
+  DwDetailRow *copy;
+};
+
+enum
+{
+  PROP_TITLE = 1,
+  N_ROW_PROPS,
+};
+
+static GParamSpec *row_properties[N_ROW_PROPS];
+
+enum
+{
+  PROP_RUNNER = 1,
+  PROP_SESSION,
+  PROP_NARROW,
+  N_PROPS,
+};
+
+static GParamSpec *properties[N_PROPS];
+
+G_DEFINE_FINAL_TYPE (DwDetailRow, dw_detail_row, GTK_TYPE_BOX)
+G_DEFINE_FINAL_TYPE (DwSessionDetails, dw_session_details, ADW_TYPE_BIN)
+
 static void
-add (Facts *facts, const char *name, char *value)
+dw_detail_row_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  DwDetailRow *self = DW_DETAIL_ROW (object);
+
+  switch (id)
+    {
+    case PROP_TITLE:
+      g_value_set_string (value, self->title);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_detail_row_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  DwDetailRow *self = DW_DETAIL_ROW (object);
+
+  switch (id)
+    {
+    case PROP_TITLE:
+      g_free (self->title);
+      self->title = g_value_dup_string (value);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_detail_row_dispose (GObject *object)
+{
+  DwDetailRow *self = DW_DETAIL_ROW (object);
+
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_DETAIL_ROW);
+  G_OBJECT_CLASS (dw_detail_row_parent_class)->dispose (object);
+}
+
+static void
+dw_detail_row_finalize (GObject *object)
+{
+  DwDetailRow *self = DW_DETAIL_ROW (object);
+
+  g_free (self->title);
+  G_OBJECT_CLASS (dw_detail_row_parent_class)->finalize (object);
+}
+
+static void
+dw_detail_row_class_init (DwDetailRowClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->dispose = dw_detail_row_dispose;
+  object_class->finalize = dw_detail_row_finalize;
+  object_class->get_property = dw_detail_row_get_property;
+  object_class->set_property = dw_detail_row_set_property;
+
+  row_properties[PROP_TITLE] =
+      g_param_spec_string ("title", NULL, NULL, NULL, G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_ROW_PROPS, row_properties);
+
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("transcript/dw-detail-row.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwDetailRow, title_label);
+  gtk_widget_class_bind_template_child (widget_class, DwDetailRow, value);
+}
+
+static void
+dw_detail_row_init (DwDetailRow *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+/* Takes @value. Without one the row is hidden. */
+static void
+show_row (DwSessionDetails *self, DwDetailRow *row, char *value)
 {
   g_autofree char *text = value;
-  PangoAttrList *unhyphenated;
-  GtkWidget *title;
-  GtkWidget *label;
+  /* The width is fixed, since a scrolled window takes its height from the minimum width. */
+  int n_chars = self->is_narrow ? NARROW_VALUE_CHARS : VALUE_CHARS;
 
-  if (text == NULL)
-    return;
-
-  unhyphenated = pango_attr_list_new ();
-  pango_attr_list_insert (unhyphenated, pango_attr_insert_hyphens_new (FALSE));
-  label = dw_ui_new_paragraph (text, NULL);
-  g_object_set (label, "selectable", TRUE, "width-chars", facts->n_chars, "max-width-chars",
-                facts->n_chars, "hexpand", TRUE, "attributes", unhyphenated, NULL);
-  pango_attr_list_unref (unhyphenated);
-
-  title = g_object_new (GTK_TYPE_LABEL, "label", name, "xalign", 1.0, "yalign", 0.0, NULL);
-  gtk_widget_add_css_class (title, "dim-label");
-  gtk_accessible_update_property (GTK_ACCESSIBLE (label), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, name,
-                                  -1);
-  gtk_grid_attach (facts->grid, title, 0, facts->n_rows, 1, 1);
-  gtk_grid_attach (facts->grid, label, 1, facts->n_rows++, 1, 1);
+  gtk_widget_set_visible (GTK_WIDGET (row), text != NULL);
+  g_object_set (row->value, "label", text != NULL ? text : "", "width-chars", n_chars,
+                "max-width-chars", n_chars, NULL);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (row->value), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                  row->title, -1);
 }
 
 static char *
@@ -107,32 +221,138 @@ list_files (const DwSession *session)
   return g_string_free (list, FALSE);
 }
 
-GtkWidget *
-dw_session_details_new (const DwContext *context, const DwSession *session, gboolean is_narrow)
+static void
+update (DwSessionDetails *self)
 {
-  Facts facts = { g_object_new (GTK_TYPE_GRID, "row-spacing", 6, "column-spacing", 12, NULL),
-                  is_narrow ? NARROW_VALUE_CHARS : VALUE_CHARS };
-  g_autofree char *agent =
+  const DwSession *session = self->session;
+  g_autofree char *agent = NULL;
+  const DwContext *context;
+
+  if (self->runner == NULL || session == NULL)
+    return;
+
+  context = dw_job_runner_get_context (self->runner);
+  agent =
       g_strjoin (" ", dw_wording_agent (context, session->agent), session->writer_version, NULL);
+  show_row (self, self->id, dup_line (session->id));
+  show_row (self, self->agent, dup_line (agent));
+  show_row (self, self->orchestrator,
+            session->orchestrator != NULL
+                ? dup_line (dw_wording_agent (context, session->orchestrator))
+                : NULL);
+  show_row (self, self->model, dup_line (session->model));
+  show_row (self, self->machine, dup_line (session->machine));
+  show_row (self, self->folder, dup_path (session->cwd));
+  show_row (self, self->branch, dup_line (session->branch));
+  show_row (self, self->started, dw_wording_moment (session->started_at));
+  show_row (self, self->updated, dw_wording_moment (session->updated_at));
+  show_row (self, self->tokens, describe_tokens (session));
+  show_row (self, self->cost, describe_cost (session->cost));
+  show_row (self, self->files, list_files (session));
+  show_row (self, self->path, dup_path (session->path));
+  show_row (self, self->copy, g_strdup (session->kept ? _ ("Kept by Driftwood") : NULL));
+}
 
-  add (&facts, _ ("Session"), dup_line (session->id));
-  add (&facts, _ ("Agent"), dup_line (agent));
-  if (session->orchestrator != NULL)
-    add (&facts, _ ("Run by"), dup_line (dw_wording_agent (context, session->orchestrator)));
-  add (&facts, _ ("Model"), dup_line (session->model));
-  add (&facts, _ ("Machine"), dup_line (session->machine));
-  add (&facts, _ ("Folder"), dup_path (session->cwd));
-  add (&facts, _ ("Branch"), dup_line (session->branch));
-  add (&facts, _ ("Started"), dw_wording_moment (session->started_at));
-  add (&facts, _ ("Last active"), dw_wording_moment (session->updated_at));
-  add (&facts, _ ("Tokens"), describe_tokens (session));
-  add (&facts, _ ("Cost"), describe_cost (session->cost));
-  add (&facts, _ ("Files edited"), list_files (session));
-  add (&facts, _ ("Stored in"), dup_path (session->path));
-  add (&facts, C_ ("noun", "Copy"), g_strdup (session->kept ? _ ("Kept by Driftwood") : NULL));
+static void
+dw_session_details_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  DwSessionDetails *self = DW_SESSION_DETAILS (object);
 
-  gtk_widget_add_css_class (GTK_WIDGET (facts.grid), "session-details");
-  return g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", facts.grid, "hscrollbar-policy",
-                       GTK_POLICY_NEVER, "propagate-natural-width", TRUE,
-                       "propagate-natural-height", TRUE, "max-content-height", 520, NULL);
+  switch (id)
+    {
+    case PROP_RUNNER:
+      g_value_set_object (value, self->runner);
+      break;
+    case PROP_SESSION:
+      g_value_set_boxed (value, self->session);
+      break;
+    case PROP_NARROW:
+      g_value_set_boolean (value, self->is_narrow);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_session_details_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  DwSessionDetails *self = DW_SESSION_DETAILS (object);
+
+  switch (id)
+    {
+    case PROP_RUNNER:
+      g_set_object (&self->runner, g_value_get_object (value));
+      break;
+    case PROP_SESSION:
+      g_clear_pointer (&self->session, dw_session_unref);
+      self->session = g_value_dup_boxed (value);
+      break;
+    case PROP_NARROW:
+      self->is_narrow = g_value_get_boolean (value);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+  update (self);
+}
+
+static void
+dw_session_details_dispose (GObject *object)
+{
+  DwSessionDetails *self = DW_SESSION_DETAILS (object);
+
+  adw_bin_set_child (ADW_BIN (self), NULL);
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_SESSION_DETAILS);
+  g_clear_object (&self->runner);
+  g_clear_pointer (&self->session, dw_session_unref);
+  G_OBJECT_CLASS (dw_session_details_parent_class)->dispose (object);
+}
+
+static void
+dw_session_details_class_init (DwSessionDetailsClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->dispose = dw_session_details_dispose;
+  object_class->get_property = dw_session_details_get_property;
+  object_class->set_property = dw_session_details_set_property;
+
+  properties[PROP_RUNNER] = g_param_spec_object ("runner", NULL, NULL, DW_TYPE_JOB_RUNNER,
+                                                 G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_SESSION] = g_param_spec_boxed ("session", NULL, NULL, DW_TYPE_SESSION,
+                                                 G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_NARROW] = g_param_spec_boolean ("narrow", NULL, NULL, FALSE,
+                                                  G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
+  g_type_ensure (DW_TYPE_DETAIL_ROW);
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("transcript/dw-session-details.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwSessionDetails, rows);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionDetails, titles);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionDetails, id);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionDetails, agent);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionDetails, orchestrator);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionDetails, model);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionDetails, machine);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionDetails, folder);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionDetails, branch);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionDetails, started);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionDetails, updated);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionDetails, tokens);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionDetails, cost);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionDetails, files);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionDetails, path);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionDetails, copy);
+}
+
+static void
+dw_session_details_init (DwSessionDetails *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  for (GtkWidget *row = gtk_widget_get_first_child (self->rows); row != NULL;
+       row = gtk_widget_get_next_sibling (row))
+    gtk_size_group_add_widget (self->titles, DW_DETAIL_ROW (row)->title_label);
 }

@@ -1,10 +1,9 @@
-#include "transcript/dw-session-header.h"
+#include "transcript/dw-session-view-private.h"
 
 #include "base/dw-text.h"
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
-#include "transcript/dw-session-details.h"
 
 #include <glib/gi18n.h>
 
@@ -13,23 +12,26 @@
 struct _DwSessionHeader
 {
   GtkBox parent_instance;
-  DwContext *context;
+  DwJobRunner *runner;
   DwSession *session;
   gboolean is_narrow;
 
-  GtkLabel *title;
   GtkWidget *dot;
-  GtkLabel *facts;
-  GtkButton *origin;
-  GtkLabel *origin_label;
-  GtkButton *star;
+  GtkWidget *star;
   AdwSplitButton *resume;
   GtkMenuButton *details;
   GtkPopover *popover;
-  GtkWidget *unreadable;
-  GtkLabel *unreadable_label;
-  GtkWidget *missing;
 };
+
+enum
+{
+  PROP_RUNNER = 1,
+  PROP_SESSION,
+  PROP_NARROW,
+  N_PROPS,
+};
+
+static GParamSpec *properties[N_PROPS];
 
 G_DEFINE_FINAL_TYPE (DwSessionHeader, dw_session_header, GTK_TYPE_BOX)
 
@@ -54,13 +56,17 @@ describe_tokens (gint64 total)
   return g_strdup_printf (ngettext ("%d token", "%d tokens", total), (int) total);
 }
 
-static void
-show_facts (DwSessionHeader *self)
+static char *
+describe_facts (DwSessionHeader *self, DwJobRunner *runner, DwSession *session)
 {
-  const DwSession *session = self->session;
-  g_autoptr (GString) facts = g_string_new (NULL);
+  GString *facts;
 
-  append_fact (facts, g_strdup (dw_wording_agent (self->context, session->agent)));
+  if (runner == NULL || session == NULL)
+    return NULL;
+
+  facts = g_string_new (NULL);
+  append_fact (facts,
+               g_strdup (dw_wording_agent (dw_job_runner_get_context (runner), session->agent)));
   append_fact (facts, g_strdup (session->machine));
   append_fact (facts, session->project != NULL ? dw_wording_project (session->project) : NULL);
   append_fact (facts, g_strdup (session->branch));
@@ -71,55 +77,146 @@ show_facts (DwSessionHeader *self)
     append_fact (facts, describe_tokens (dw_tokens_get_total (&session->tokens)));
   for (char **tag = session->tags; tag != NULL && *tag != NULL; tag++)
     append_fact (facts, g_strconcat ("#", *tag, NULL));
-
-  gtk_label_set_text (self->facts, facts->str);
-  dw_ui_set_agent_dot (self->dot, session->agent);
+  return g_string_free (facts, FALSE);
 }
 
-static void
-show_origin (DwSessionHeader *self)
+static char *
+dup_title (DwSessionHeader *self, DwSession *session)
 {
-  const DwSession *session = self->session;
-  const char *id = session->parent_id != NULL ? session->parent_id : session->forked_from;
+  const char *title = session != NULL ? session->title : NULL;
 
-  gtk_widget_set_visible (GTK_WIDGET (self->origin), id != NULL);
-  gtk_actionable_set_action_target (GTK_ACTIONABLE (self->origin), "s", id != NULL ? id : "");
-  gtk_label_set_text (self->origin_label, session->parent_id != NULL
-                                              ? _ ("Subagent of Another Session")
-                                              : _ ("Forked From Another Session"));
+  return dw_text_to_line (title != NULL ? title : _ ("Untitled Session"), DW_TITLE_MAX_CHARS);
 }
 
-static void
-show_star (DwSessionHeader *self)
+static gboolean
+is_subagent (DwSessionHeader *self, DwSession *session)
 {
-  gboolean is_starred = self->session->starred;
-  const char *name = is_starred ? _ ("Remove Star") : _ ("Star and Keep");
-
-  gtk_button_set_icon_name (self->star, is_starred ? "starred-symbolic" : "non-starred-symbolic");
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self->star), name);
-  dw_ui_set_name (GTK_WIDGET (self->star), name);
-  dw_ui_set_css_class (GTK_WIDGET (self->star), "starred", is_starred);
+  return session != NULL && session->parent_id != NULL;
 }
 
-static void
-show_notices (DwSessionHeader *self)
+static gboolean
+can_resume (DwSessionHeader *self, DwSession *session)
 {
-  guint count = self->session->n_unreadable;
-  g_autofree char *text = g_strdup_printf (
+  return session != NULL && session->parent_id == NULL;
+}
+
+static gboolean
+has_origin (DwSessionHeader *self, DwSession *session)
+{
+  return session != NULL && (session->parent_id != NULL || session->forked_from != NULL);
+}
+
+static gboolean
+is_starred (DwSessionHeader *self, DwSession *session)
+{
+  return session != NULL && session->starred;
+}
+
+static gboolean
+is_missing (DwSessionHeader *self, DwSession *session)
+{
+  return session != NULL && session->missing;
+}
+
+static gboolean
+has_unreadable (DwSessionHeader *self, DwSession *session)
+{
+  return session != NULL && session->n_unreadable > 0;
+}
+
+static char *
+describe_origin (DwSessionHeader *self, DwSession *session)
+{
+  return g_strdup (is_subagent (self, session) ? _ ("Subagent of Another Session")
+                                               : _ ("Forked From Another Session"));
+}
+
+static char *
+describe_unreadable (DwSessionHeader *self, DwSession *session)
+{
+  guint count = session != NULL ? session->n_unreadable : 0;
+
+  return g_strdup_printf (
       ngettext ("%'u record could not be read", "%'u records could not be read", count), count);
+}
 
-  gtk_label_set_text (self->unreadable_label, text);
-  gtk_widget_set_visible (self->unreadable, count > 0);
-  gtk_widget_set_visible (self->missing, self->session->missing);
+static char *
+describe_star (DwSessionHeader *self, DwSession *session)
+{
+  return g_strdup (is_starred (self, session) ? _ ("Remove Star") : _ ("Star and Keep"));
+}
+
+static char *
+dup_star_icon (DwSessionHeader *self, DwSession *session)
+{
+  return g_strdup (is_starred (self, session) ? "starred-symbolic" : "non-starred-symbolic");
+}
+
+/* A template can bind neither a style class nor an accessible name. */
+static void
+update_styles (DwSessionHeader *self)
+{
+  g_autofree char *name = describe_star (self, self->session);
+
+  dw_ui_set_name (self->star, name);
+  dw_ui_set_css_class (self->star, "starred", is_starred (self, self->session));
+  if (self->session != NULL)
+    dw_ui_set_agent_dot (self->dot, self->session->agent);
 }
 
 static void
-fill_popover_cb (GtkMenuButton *button, gpointer data)
+set_narrow (DwSessionHeader *self, gboolean is_narrow)
 {
-  DwSessionHeader *self = data;
+  self->is_narrow = is_narrow;
+  if (is_narrow)
+    adw_split_button_set_icon_name (self->resume, "media-playback-start-symbolic");
+  else
+    adw_split_button_set_label (self->resume, _ ("Resume"));
+  dw_ui_set_name (GTK_WIDGET (self->resume), _ ("Resume"));
+}
 
-  gtk_popover_set_child (self->popover,
-                         dw_session_details_new (self->context, self->session, self->is_narrow));
+static void
+dw_session_header_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  DwSessionHeader *self = DW_SESSION_HEADER (object);
+
+  switch (id)
+    {
+    case PROP_RUNNER:
+      g_value_set_object (value, self->runner);
+      break;
+    case PROP_SESSION:
+      g_value_set_boxed (value, self->session);
+      break;
+    case PROP_NARROW:
+      g_value_set_boolean (value, self->is_narrow);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_session_header_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  DwSessionHeader *self = DW_SESSION_HEADER (object);
+
+  switch (id)
+    {
+    case PROP_RUNNER:
+      g_set_object (&self->runner, g_value_get_object (value));
+      break;
+    case PROP_SESSION:
+      g_clear_pointer (&self->session, dw_session_unref);
+      self->session = g_value_dup_boxed (value);
+      update_styles (self);
+      break;
+    case PROP_NARROW:
+      set_narrow (self, g_value_get_boolean (value));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
 }
 
 static void
@@ -127,8 +224,11 @@ dw_session_header_dispose (GObject *object)
 {
   DwSessionHeader *self = DW_SESSION_HEADER (object);
 
+  /* GTK 4.8 keeps a popover that is destroyed while open, and with it the runner. */
+  if (self->popover != NULL)
+    gtk_popover_set_child (self->popover, NULL);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_SESSION_HEADER);
-  g_clear_pointer (&self->context, dw_context_unref);
+  g_clear_object (&self->runner);
   g_clear_pointer (&self->session, dw_session_unref);
   G_OBJECT_CLASS (dw_session_header_parent_class)->dispose (object);
 }
@@ -136,61 +236,45 @@ dw_session_header_dispose (GObject *object)
 static void
 dw_session_header_class_init (DwSessionHeaderClass *klass)
 {
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->dispose = dw_session_header_dispose;
+  object_class->dispose = dw_session_header_dispose;
+  object_class->get_property = dw_session_header_get_property;
+  object_class->set_property = dw_session_header_set_property;
+
+  properties[PROP_RUNNER] = g_param_spec_object ("runner", NULL, NULL, DW_TYPE_JOB_RUNNER,
+                                                 G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_SESSION] = g_param_spec_boxed ("session", NULL, NULL, DW_TYPE_SESSION,
+                                                 G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_NARROW] = g_param_spec_boolean ("narrow", NULL, NULL, FALSE,
+                                                  G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
+  g_type_ensure (DW_TYPE_SESSION_DETAILS);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                DW_RESOURCE ("transcript/dw-session-header.ui"));
-  gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, title);
   gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, dot);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, facts);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, origin);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, origin_label);
   gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, star);
   gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, resume);
   gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, details);
   gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, popover);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, unreadable);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, unreadable_label);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, missing);
+  gtk_widget_class_bind_template_callback (widget_class, describe_facts);
+  gtk_widget_class_bind_template_callback (widget_class, dup_title);
+  gtk_widget_class_bind_template_callback (widget_class, can_resume);
+  gtk_widget_class_bind_template_callback (widget_class, has_origin);
+  gtk_widget_class_bind_template_callback (widget_class, is_missing);
+  gtk_widget_class_bind_template_callback (widget_class, has_unreadable);
+  gtk_widget_class_bind_template_callback (widget_class, describe_origin);
+  gtk_widget_class_bind_template_callback (widget_class, describe_unreadable);
+  gtk_widget_class_bind_template_callback (widget_class, describe_star);
+  gtk_widget_class_bind_template_callback (widget_class, dup_star_icon);
 }
 
 static void
 dw_session_header_init (DwSessionHeader *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  gtk_menu_button_set_create_popup_func (self->details, fill_popover_cb, self, NULL);
-}
-
-void
-dw_session_header_set_session (DwSessionHeader *self, DwContext *context, DwSession *session)
-{
-  g_autoptr (DwContext) old_context = self->context;
-  g_autoptr (DwSession) old_session = self->session;
-  g_autofree char *title = dw_text_to_line (
-      session->title != NULL ? session->title : _ ("Untitled Session"), DW_TITLE_MAX_CHARS);
-
-  self->context = dw_context_ref (context);
-  self->session = dw_session_ref (session);
-
-  gtk_label_set_text (self->title, title);
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self->title), title);
-  gtk_widget_set_visible (GTK_WIDGET (self->resume), session->parent_id == NULL);
-  show_facts (self);
-  show_origin (self);
-  show_star (self);
-  show_notices (self);
-}
-
-void
-dw_session_header_set_narrow (DwSessionHeader *self, gboolean is_narrow)
-{
-  self->is_narrow = is_narrow;
-  dw_ui_set_name (GTK_WIDGET (self->resume), _ ("Resume"));
-  if (is_narrow)
-    adw_split_button_set_icon_name (self->resume, "media-playback-start-symbolic");
-  else
-    adw_split_button_set_label (self->resume, _ ("Resume"));
 }
 
 void
@@ -201,5 +285,7 @@ dw_session_header_show_details (DwSessionHeader *self)
     gtk_menu_button_popup (self->details);
   else
     dw_dialog_show_page (GTK_WIDGET (self), _ ("Details"),
-                         dw_session_details_new (self->context, self->session, TRUE), 360, -1);
+                         g_object_new (DW_TYPE_SESSION_DETAILS, "runner", self->runner, "session",
+                                       self->session, "narrow", TRUE, NULL),
+                         360, -1);
 }

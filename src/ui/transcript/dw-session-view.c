@@ -1,12 +1,8 @@
-#include "transcript/dw-session-view.h"
+#include "transcript/dw-session-view-private.h"
 
 #include "base/dw-text.h"
 #include "common/dw-widget-util.h"
-#include "transcript/dw-chip-bar.h"
-#include "transcript/dw-find-bar.h"
 #include "transcript/dw-record-viewer.h"
-#include "transcript/dw-session-actions.h"
-#include "transcript/dw-session-header.h"
 
 #include <glib/gi18n.h>
 
@@ -15,6 +11,9 @@ struct _DwSessionView
   AdwBin parent_instance;
   DwJobRunner *runner;
   DwRowModel *model;
+  GSignalGroup *model_signals;
+  DwSession *session; /* The last one opened: the header shows it while the next one loads. */
+  gboolean is_narrow;
   DwTarget *target; /* Where to go once the model has opened. */
   gboolean has_failed;
   char *left_id; /* The session that was left for a subagent, and where. */
@@ -23,8 +22,6 @@ struct _DwSessionView
   GtkStack *pages;
   AdwStatusPage *failure;
   DwSessionHeader *header;
-  DwChipBar *chips;
-  GtkWidget *hidden_toggle;
   DwFindBar *find_bar;
   DwRowList *list;
   GtkWidget *nothing;
@@ -34,8 +31,14 @@ struct _DwSessionView
 enum
 {
   PROP_RUNNER = 1,
+  PROP_MODEL,
+  PROP_SESSION,
+  PROP_NARROW,
   PROP_SHOWS_HIDDEN,
+  N_PROPS,
 };
+
+static GParamSpec *properties[N_PROPS];
 
 enum
 {
@@ -47,23 +50,6 @@ enum
 static guint signals[N_SIGNALS];
 
 G_DEFINE_FINAL_TYPE (DwSessionView, dw_session_view, ADW_TYPE_BIN)
-
-static const struct
-{
-  const char *name;
-  DwSessionAction *run;
-} session_actions[] = {
-  { "session.resume", dw_action_resume },
-  { "session.resume-elsewhere", dw_action_resume_elsewhere },
-  { "session.copy-command", dw_action_copy_command },
-  { "session.export", dw_action_export },
-  { "session.star", dw_action_star },
-  { "session.rename", dw_action_rename },
-  { "session.tags", dw_action_edit_tags },
-  { "session.keep", dw_action_keep },
-  { "session.restore", dw_action_restore },
-  { "session.forget", dw_action_forget },
-};
 
 static DwTarget *
 target_copy (const DwTarget *target)
@@ -108,7 +94,9 @@ opened_cb (DwSessionView *self)
   GtkWidget *widget = GTK_WIDGET (self);
 
   self->has_failed = FALSE;
-  dw_session_header_set_session (self->header, dw_job_runner_get_context (self->runner), session);
+  g_clear_pointer (&self->session, dw_session_unref);
+  self->session = dw_session_ref (session);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_SESSION]);
   gtk_widget_action_set_enabled (widget, "session.keep", !session->kept);
   gtk_widget_action_set_enabled (widget, "session.forget", session->kept);
   gtk_widget_action_set_enabled (widget, "session.restore", session->missing);
@@ -132,51 +120,51 @@ failed_cb (DwSessionView *self, const GError *error)
 }
 
 static void
-planned_cb (DwSessionView *self)
+folds_changed_cb (DwSessionView *self)
 {
   const DwFoldState *folds = dw_row_model_get_fold_state (self->model);
-  guint counts[DW_N_CHIPS];
-  guint n_hidden;
 
-  dw_fold_state_count (folds, counts, &n_hidden);
-  gtk_widget_action_set_enabled (GTK_WIDGET (self), "session.show-hidden", n_hidden > 0);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "session.show-hidden",
+                                 dw_row_model_count_hidden (self->model) > 0);
   gtk_widget_set_visible (self->nothing,
                           dw_fold_state_step (folds, DW_EVENT_NONE, 1) == DW_EVENT_NONE);
-  g_object_notify (G_OBJECT (self), "shows-hidden");
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_SHOWS_HIDDEN]);
 }
 
 static void
 adapted_cb (DwSessionView *self)
 {
-  gboolean is_narrow = dw_row_list_is_narrow (self->list);
-
-  dw_session_header_set_narrow (self->header, is_narrow);
-  dw_chip_bar_set_narrow (self->chips, is_narrow);
-  dw_ui_set_css_class (GTK_WIDGET (self), "narrow", is_narrow);
-  gtk_widget_set_visible (self->hidden_toggle, !is_narrow);
+  self->is_narrow = dw_row_list_is_narrow (self->list);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_NARROW]);
+  dw_ui_set_css_class (GTK_WIDGET (self), "narrow", self->is_narrow);
   gtk_widget_set_visible (self->to_end, dw_row_list_is_far_from_end (self->list));
 }
 
-/* Takes @model. */
 static void
 set_model (DwSessionView *self, DwRowModel *model)
 {
-  if (self->model != NULL)
-    g_signal_handlers_disconnect_by_data (self->model, self);
-  g_clear_object (&self->model);
   g_clear_pointer (&self->target, target_free);
-
-  self->model = model;
   self->has_failed = FALSE;
+  g_set_object (&self->model, model);
   dw_row_list_set_model (self->list, model);
-  dw_chip_bar_set_model (self->chips, model);
-  dw_find_bar_set_model (self->find_bar, self->list, model);
-  if (model == NULL)
-    return;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_MODEL]);
+  g_signal_group_set_target (self->model_signals, model);
+}
 
-  dw_ui_connect (model, "opened", opened_cb, self);
-  dw_ui_connect (model, "failed", failed_cb, self);
-  dw_ui_connect (model, "planned", planned_cb, self);
+static void
+set_shows_hidden (DwSessionView *self, gboolean shows_hidden)
+{
+  if (self->model == NULL)
+    return;
+  dw_row_model_get_fold_state (self->model)->shows_hidden = shows_hidden;
+  dw_row_model_refold (self->model);
+}
+
+/* Actions do nothing while a session loads. Disabling them would make their buttons flicker. */
+static gboolean
+is_open (DwSessionView *self)
+{
+  return dw_session_view_get_session (self) != NULL;
 }
 
 static void
@@ -184,7 +172,7 @@ step (DwSessionView *self, int direction)
 {
   DwEventId stop;
 
-  if (dw_find_bar_step (self->find_bar, direction))
+  if (!is_open (self) || dw_find_bar_step (self->find_bar, direction))
     return;
 
   stop = dw_fold_state_find_stop (dw_row_model_get_fold_state (self->model),
@@ -197,9 +185,14 @@ step (DwSessionView *self, int direction)
     dw_row_list_go_to_start (self->list);
 }
 
+/* @id may be NULL. */
 static void
-open_relative (DwSessionView *self, const DwSession *session, const char *id)
+open_relative (DwSessionView *self, const char *id)
 {
+  g_autoptr (DwSession) session = dw_session_ref (self->session);
+
+  if (id == NULL)
+    return;
   if (g_strcmp0 (id, self->left_id) != 0)
     {
       dw_text_update (&self->left_id, session->id);
@@ -209,58 +202,172 @@ open_relative (DwSessionView *self, const DwSession *session, const char *id)
 }
 
 static void
-activate_cb (GtkWidget *widget, const char *name, GVariant *argument)
+run_action (DwSessionView *self, DwSessionAction *action)
+{
+  if (is_open (self))
+    action (GTK_WIDGET (self), self->runner, self->session);
+}
+
+static void
+resume_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  run_action (DW_SESSION_VIEW (widget), dw_action_resume);
+}
+
+static void
+resume_elsewhere_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  run_action (DW_SESSION_VIEW (widget), dw_action_resume_elsewhere);
+}
+
+static void
+copy_command_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  run_action (DW_SESSION_VIEW (widget), dw_action_copy_command);
+}
+
+static void
+export_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  run_action (DW_SESSION_VIEW (widget), dw_action_export);
+}
+
+static void
+star_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  run_action (DW_SESSION_VIEW (widget), dw_action_star);
+}
+
+static void
+rename_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  run_action (DW_SESSION_VIEW (widget), dw_action_rename);
+}
+
+static void
+edit_tags_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  run_action (DW_SESSION_VIEW (widget), dw_action_edit_tags);
+}
+
+static void
+keep_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  run_action (DW_SESSION_VIEW (widget), dw_action_keep);
+}
+
+static void
+restore_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  run_action (DW_SESSION_VIEW (widget), dw_action_restore);
+}
+
+static void
+forget_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  run_action (DW_SESSION_VIEW (widget), dw_action_forget);
+}
+
+static void
+next_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  step (DW_SESSION_VIEW (widget), 1);
+}
+
+static void
+previous_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  step (DW_SESSION_VIEW (widget), -1);
+}
+
+static void
+find_cb (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   DwSessionView *self = DW_SESSION_VIEW (widget);
-  g_autoptr (DwSession) session = dw_session_view_get_session (self);
 
-  if (session == NULL)
-    return;
-
-  /* Opening another session drops the model's reference. */
-  dw_session_ref (session);
-  for (guint i = 0; i < G_N_ELEMENTS (session_actions); i++)
-    if (g_str_equal (name, session_actions[i].name))
-      session_actions[i].run (widget, self->runner, session);
-
-  if (g_str_equal (name, "session.find"))
+  if (is_open (self))
     dw_find_bar_open (self->find_bar);
-  else if (g_str_equal (name, "session.next") || g_str_equal (name, "session.previous"))
-    step (self, g_str_equal (name, "session.next") ? 1 : -1);
-  else if (g_str_equal (name, "session.go-to-start"))
+}
+
+static void
+go_to_start_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  DwSessionView *self = DW_SESSION_VIEW (widget);
+
+  if (is_open (self))
     dw_row_list_go_to_start (self->list);
-  else if (g_str_equal (name, "session.go-to-end"))
+}
+
+static void
+go_to_end_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  DwSessionView *self = DW_SESSION_VIEW (widget);
+
+  if (is_open (self))
     dw_row_list_go_to_end (self->list);
-  else if (g_str_equal (name, "session.details"))
+}
+
+static void
+details_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  DwSessionView *self = DW_SESSION_VIEW (widget);
+
+  if (is_open (self))
     dw_session_header_show_details (self->header);
-  else if (g_str_equal (name, "session.reveal-agent"))
-    g_signal_emit (self, signals[REVEAL_AGENT], 0, session->agent);
-  else if (g_str_equal (name, "session.open"))
-    open_relative (self, session, g_variant_get_string (argument, NULL));
 }
 
 static void
-dw_session_view_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+reveal_agent_cb (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  DwRowModel *model = DW_SESSION_VIEW (object)->model;
+  DwSessionView *self = DW_SESSION_VIEW (widget);
 
-  if (id == PROP_RUNNER)
-    g_value_set_object (value, DW_SESSION_VIEW (object)->runner);
-  else
-    g_value_set_boolean (value, model != NULL && dw_row_model_get_fold_state (model)->shows_hidden);
+  if (is_open (self))
+    g_signal_emit (self, signals[REVEAL_AGENT], 0, self->session->agent);
 }
 
 static void
-dw_session_view_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+open_cb (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  DwRowModel *model = DW_SESSION_VIEW (object)->model;
+  DwSessionView *self = DW_SESSION_VIEW (widget);
 
-  if (id == PROP_RUNNER)
-    g_set_object (&DW_SESSION_VIEW (object)->runner, g_value_get_object (value));
-  if (id == PROP_RUNNER || model == NULL)
-    return;
-  dw_row_model_get_fold_state (model)->shows_hidden = g_value_get_boolean (value);
-  dw_row_model_refold (model);
+  if (is_open (self))
+    open_relative (self, g_variant_get_string (parameter, NULL));
+}
+
+static void
+open_origin_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  DwSessionView *self = DW_SESSION_VIEW (widget);
+
+  if (is_open (self))
+    open_relative (self, self->session->parent_id != NULL ? self->session->parent_id
+                                                          : self->session->forked_from);
+}
+
+static void
+install_actions (GtkWidgetClass *widget_class)
+{
+  gtk_widget_class_install_action (widget_class, "session.resume", NULL, resume_cb);
+  gtk_widget_class_install_action (widget_class, "session.resume-elsewhere", NULL,
+                                   resume_elsewhere_cb);
+  gtk_widget_class_install_action (widget_class, "session.copy-command", NULL, copy_command_cb);
+  gtk_widget_class_install_action (widget_class, "session.export", NULL, export_cb);
+  gtk_widget_class_install_action (widget_class, "session.star", NULL, star_cb);
+  gtk_widget_class_install_action (widget_class, "session.rename", NULL, rename_cb);
+  gtk_widget_class_install_action (widget_class, "session.tags", NULL, edit_tags_cb);
+  gtk_widget_class_install_action (widget_class, "session.keep", NULL, keep_cb);
+  gtk_widget_class_install_action (widget_class, "session.restore", NULL, restore_cb);
+  gtk_widget_class_install_action (widget_class, "session.forget", NULL, forget_cb);
+  gtk_widget_class_install_action (widget_class, "session.next", NULL, next_cb);
+  gtk_widget_class_install_action (widget_class, "session.previous", NULL, previous_cb);
+  gtk_widget_class_install_action (widget_class, "session.find", NULL, find_cb);
+  gtk_widget_class_install_action (widget_class, "session.go-to-start", NULL, go_to_start_cb);
+  gtk_widget_class_install_action (widget_class, "session.go-to-end", NULL, go_to_end_cb);
+  gtk_widget_class_install_action (widget_class, "session.details", NULL, details_cb);
+  gtk_widget_class_install_action (widget_class, "session.reveal-agent", NULL, reveal_agent_cb);
+  gtk_widget_class_install_action (widget_class, "session.open", "s", open_cb);
+  gtk_widget_class_install_action (widget_class, "session.open-origin", NULL, open_origin_cb);
+  gtk_widget_class_install_property_action (widget_class, "session.show-hidden", "shows-hidden");
 }
 
 static gboolean
@@ -272,6 +379,52 @@ dw_session_view_grab_focus (GtkWidget *widget)
 }
 
 static void
+dw_session_view_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  DwSessionView *self = DW_SESSION_VIEW (object);
+
+  switch (id)
+    {
+    case PROP_RUNNER:
+      g_value_set_object (value, self->runner);
+      break;
+    case PROP_MODEL:
+      g_value_set_object (value, self->model);
+      break;
+    case PROP_SESSION:
+      g_value_set_boxed (value, self->session);
+      break;
+    case PROP_NARROW:
+      g_value_set_boolean (value, self->is_narrow);
+      break;
+    case PROP_SHOWS_HIDDEN:
+      g_value_set_boolean (value, self->model != NULL &&
+                                      dw_row_model_get_fold_state (self->model)->shows_hidden);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_session_view_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  DwSessionView *self = DW_SESSION_VIEW (object);
+
+  switch (id)
+    {
+    case PROP_RUNNER:
+      g_set_object (&self->runner, g_value_get_object (value));
+      break;
+    case PROP_SHOWS_HIDDEN:
+      set_shows_hidden (self, g_value_get_boolean (value));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
 dw_session_view_dispose (GObject *object)
 {
   DwSessionView *self = DW_SESSION_VIEW (object);
@@ -280,25 +433,11 @@ dw_session_view_dispose (GObject *object)
     set_model (self, NULL);
   adw_bin_set_child (ADW_BIN (self), NULL);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_SESSION_VIEW);
+  g_clear_object (&self->model_signals);
   g_clear_object (&self->runner);
+  g_clear_pointer (&self->session, dw_session_unref);
   g_clear_pointer (&self->left_id, g_free);
   G_OBJECT_CLASS (dw_session_view_parent_class)->dispose (object);
-}
-
-static void
-install_actions (GtkWidgetClass *widget_class)
-{
-  static const char *const names[] = { "session.find",        "session.next",
-                                       "session.previous",    "session.details",
-                                       "session.go-to-start", "session.go-to-end",
-                                       "session.reveal-agent" };
-
-  for (guint i = 0; i < G_N_ELEMENTS (session_actions); i++)
-    gtk_widget_class_install_action (widget_class, session_actions[i].name, NULL, activate_cb);
-  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
-    gtk_widget_class_install_action (widget_class, names[i], NULL, activate_cb);
-  gtk_widget_class_install_action (widget_class, "session.open", "s", activate_cb);
-  gtk_widget_class_install_property_action (widget_class, "session.show-hidden", "shows-hidden");
 }
 
 static void
@@ -307,38 +446,40 @@ dw_session_view_class_init (DwSessionViewClass *klass)
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  object_class->dispose = dw_session_view_dispose;
   object_class->get_property = dw_session_view_get_property;
   object_class->set_property = dw_session_view_set_property;
-  object_class->dispose = dw_session_view_dispose;
-  widget_class->grab_focus = dw_session_view_grab_focus;
 
-  g_object_class_install_property (
-      object_class, PROP_SHOWS_HIDDEN,
-      g_param_spec_boolean ("shows-hidden", NULL, NULL, FALSE,
-                            G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
-  g_object_class_install_property (
-      G_OBJECT_CLASS (klass), PROP_RUNNER,
-      g_param_spec_object ("runner", NULL, NULL, DW_TYPE_JOB_RUNNER,
-                           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
+  properties[PROP_RUNNER] = g_param_spec_object ("runner", NULL, NULL, DW_TYPE_JOB_RUNNER,
+                                                 G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_MODEL] = g_param_spec_object ("model", NULL, NULL, DW_TYPE_ROW_MODEL,
+                                                G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_SESSION] = g_param_spec_boxed ("session", NULL, NULL, DW_TYPE_SESSION,
+                                                 G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_NARROW] =
+      g_param_spec_boolean ("narrow", NULL, NULL, FALSE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_SHOWS_HIDDEN] = g_param_spec_boolean ("shows-hidden", NULL, NULL, FALSE,
+                                                        G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
   signals[OPEN_SESSION] =
       g_signal_new ("open-session", DW_TYPE_SESSION_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                     G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_STRING);
   signals[REVEAL_AGENT] = g_signal_new ("reveal-agent", DW_TYPE_SESSION_VIEW, G_SIGNAL_RUN_LAST, 0,
                                         NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
   install_actions (widget_class);
+  widget_class->grab_focus = dw_session_view_grab_focus;
+  gtk_widget_class_set_css_name (widget_class, "sessionview");
 
   g_type_ensure (DW_TYPE_SESSION_HEADER);
-  g_type_ensure (DW_TYPE_CHIP_BAR);
+  g_type_ensure (DW_TYPE_CHIP);
   g_type_ensure (DW_TYPE_FIND_BAR);
   g_type_ensure (DW_TYPE_ROW_LIST);
-  gtk_widget_class_set_css_name (widget_class, "sessionview");
   gtk_widget_class_set_template_from_resource (widget_class,
                                                DW_RESOURCE ("transcript/dw-session-view.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, pages);
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, failure);
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, header);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionView, chips);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionView, hidden_toggle);
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, find_bar);
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, list);
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, nothing);
@@ -349,6 +490,11 @@ dw_session_view_class_init (DwSessionViewClass *klass)
 static void
 dw_session_view_init (DwSessionView *self)
 {
+  self->model_signals = g_signal_group_new (DW_TYPE_ROW_MODEL);
+  g_signal_group_connect_swapped (self->model_signals, "opened", G_CALLBACK (opened_cb), self);
+  g_signal_group_connect_swapped (self->model_signals, "failed", G_CALLBACK (failed_cb), self);
+  g_signal_group_connect_swapped (self->model_signals, "folds-changed",
+                                  G_CALLBACK (folds_changed_cb), self);
   gtk_widget_init_template (GTK_WIDGET (self));
 }
 
@@ -362,6 +508,7 @@ void
 dw_session_view_show (DwSessionView *self, const char *agent, const char *id,
                       const DwTarget *target)
 {
+  g_autoptr (DwRowModel) model = dw_row_model_new (self->runner, agent, id);
   DwTarget *copy = target_copy (target != NULL ? target : &(DwTarget){ DW_TARGET_START });
 
   if (g_strcmp0 (id, self->left_id) == 0)
@@ -373,7 +520,7 @@ dw_session_view_show (DwSessionView *self, const char *agent, const char *id,
         }
       g_clear_pointer (&self->left_id, g_free);
     }
-  set_model (self, dw_row_model_new (self->runner, agent, id));
+  set_model (self, model);
   self->target = copy;
 }
 

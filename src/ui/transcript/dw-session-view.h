@@ -1,4 +1,5 @@
-/* The middle pane: one session's header, tools and transcript.
+/* The middle pane: one session's header, tools and transcript. * Properties: "runner",
+ * "shows-hidden", and for its parts to bind "model", "session" and "narrow".
  *
  * Signals:
  *   "open-session" (const char *agent, const char *id)  the user chose a subagent or a parent.
@@ -52,7 +53,7 @@ G_DECLARE_FINAL_TYPE (DwSessionView, dw_session_view, DW, SESSION_VIEW, AdwBin)
 
 GtkWidget *dw_session_view_new (DwJobRunner *runner);
 
-/* A @target of NULL is the start, or on the way back from a subagent the place that was left. The
+/* A @target of NULL is the start, or on the way back from a subagent the previous position. The
  * view then follows the service's changes by itself. */
 void dw_session_view_show (DwSessionView *self, const char *agent, const char *id,
                            const DwTarget *target);

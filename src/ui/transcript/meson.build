@@ -1,9 +1,8 @@
 ui_sources += files(
-  'dw-chip-bar.c',
+  'dw-chip.c',
   'dw-code-row.c',
   'dw-entry-load.c',
   'dw-entry.c',
-  'dw-event-ref.c',
   'dw-export-dialog.c',
   'dw-find-bar.c',
   'dw-fold-row.c',
@@ -17,7 +16,6 @@ ui_sources += files(
   'dw-resume-actions.c',
   'dw-row-list-layout.c',
   'dw-row-list.c',
-  'dw-row-model-heights.c',
   'dw-row-model.c',
   'dw-row-widget.c',
   'dw-session-details.c',

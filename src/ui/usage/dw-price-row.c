@@ -1,4 +1,4 @@
-#include "usage/dw-price-row.h"
+#include "usage/dw-usage-page-private.h"
 
 #include "common/dw-config-edit.h"
 #include "common/dw-dialogs.h"
@@ -12,21 +12,37 @@ struct _DwPriceRow
   AdwActionRow parent_instance;
   DwJobRunner *runner;
   GCancellable *fetching; /* NULL unless a fetch is under way. */
-  GtkWidget *fetch_button;
-  GtkWidget *reset_button;
+  DwUsageSummary *summary;
 };
+
+enum
+{
+  PROP_RUNNER = 1,
+  PROP_SUMMARY,
+  PROP_CAN_FETCH,
+  PROP_FETCH_LABEL,
+  PROP_FETCH_TOOLTIP,
+  N_PROPS,
+};
+
+static GParamSpec *properties[N_PROPS];
 
 G_DEFINE_FINAL_TYPE (DwPriceRow, dw_price_row, ADW_TYPE_ACTION_ROW)
 
-static void
-update_fetch_button (DwPriceRow *self)
+static gboolean
+is_offline (DwPriceRow *self)
 {
-  const DwConfig *config = dw_job_runner_get_context (self->runner)->config;
-  gboolean is_offline = config->offline;
+  const DwConfig *config = self->summary != NULL ? self->summary->context->config : NULL;
 
-  g_object_set (self->fetch_button, "sensitive", !is_offline && self->fetching == NULL, "label",
-                self->fetching != NULL ? _ ("Fetching…") : _ ("Fetch Prices"), "tooltip-text",
-                is_offline ? _ ("Offline Mode is on") : _ ("Download LiteLLM’s price list"), NULL);
+  return config != NULL && config->offline;
+}
+
+static void
+notify_fetch_state (DwPriceRow *self)
+{
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_CAN_FETCH]);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_FETCH_LABEL]);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_FETCH_TOOLTIP]);
 }
 
 static char *
@@ -47,19 +63,22 @@ describe (const DwPriceFile *prices)
                           origin);
 }
 
-void
-dw_price_row_show (DwPriceRow *self, DwUsageSummary *summary)
+/* These are not bindings: those run once more after AdwActionRow has disposed of its labels. */
+static void
+show_prices (DwPriceRow *self, const DwPriceFile *prices)
 {
-  const DwPriceFile *prices = summary->report->prices;
   g_autofree char *text = describe (prices);
   g_autofree char *markup = dw_ui_to_markup (text);
 
   adw_action_row_set_subtitle (ADW_ACTION_ROW (self), markup);
   adw_action_row_set_icon_name (ADW_ACTION_ROW (self),
                                 prices->error != NULL ? "dialog-warning-symbolic" : NULL);
-  gtk_widget_set_visible (self->fetch_button, prices->is_fetched);
-  gtk_widget_set_visible (self->reset_button, !prices->is_fetched);
-  update_fetch_button (self);
+}
+
+static gboolean
+uses_own_file (DwPriceRow *self, DwUsageSummary *summary)
+{
+  return summary != NULL && !summary->report->prices->is_fetched;
 }
 
 static gpointer
@@ -77,21 +96,21 @@ fetch_done (GObject *object, GAsyncResult *task, gpointer owner)
 
   dw_job_runner_run_finish (task, &error);
   g_clear_object (&self->fetching);
-  update_fetch_button (self);
+  notify_fetch_state (self);
   if (error != NULL)
     dw_dialog_show_error (GTK_WIDGET (self), _ ("Cannot Fetch Prices"), error->message);
   else
     dw_job_runner_emit_changed (self->runner);
 }
 
-static void
-fetch_cb (DwPriceRow *self)
+void
+dw_price_row_fetch (DwPriceRow *self)
 {
   static const DwJob job = { DW_LANE_OWN, fetch_run };
 
   dw_job_runner_run_async (self->runner, &job, NULL, dw_cancellable_renew (&self->fetching),
                            fetch_done, self);
-  update_fetch_button (self);
+  notify_fetch_state (self);
 }
 
 static gpointer
@@ -140,32 +159,54 @@ reset_cb (DwPriceRow *self)
   dw_ui_edit_config (GTK_WIDGET (self), self->runner, dw_config_edit_new_text ("price_list", ""));
 }
 
-GtkWidget *
-dw_price_row_new_fetch_button (DwPriceRow *self)
+static void
+dw_price_row_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  static const char *const shared[] = { "label", "sensitive", "tooltip-text" };
-  GtkWidget *button = gtk_button_new ();
+  DwPriceRow *self = DW_PRICE_ROW (object);
 
-  for (guint i = 0; i < G_N_ELEMENTS (shared); i++)
-    g_object_bind_property (self->fetch_button, shared[i], button, shared[i],
-                            G_BINDING_SYNC_CREATE);
-  dw_ui_connect (button, "clicked", fetch_cb, self);
-  return button;
+  switch (id)
+    {
+    case PROP_RUNNER:
+      g_value_set_object (value, self->runner);
+      break;
+    case PROP_SUMMARY:
+      g_value_set_boxed (value, self->summary);
+      break;
+    case PROP_CAN_FETCH:
+      g_value_set_boolean (value, !is_offline (self) && self->fetching == NULL);
+      break;
+    case PROP_FETCH_LABEL:
+      g_value_set_string (value, self->fetching != NULL ? _ ("Fetching…") : _ ("Fetch Prices"));
+      break;
+    case PROP_FETCH_TOOLTIP:
+      g_value_set_string (value, is_offline (self) ? _ ("Offline Mode is on")
+                                                   : _ ("Download LiteLLM’s price list"));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
 }
 
-static GtkWidget *
-add_button (DwPriceRow *self, const char *icon, const char *name, GCallback func)
+static void
+dw_price_row_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "valign", GTK_ALIGN_CENTER, NULL);
+  DwPriceRow *self = DW_PRICE_ROW (object);
 
-  if (icon != NULL)
+  switch (id)
     {
-      g_object_set (button, "icon-name", icon, "tooltip-text", name, "has-frame", FALSE, NULL);
-      dw_ui_set_name (button, name);
+    case PROP_RUNNER:
+      g_set_object (&self->runner, g_value_get_object (value));
+      break;
+    case PROP_SUMMARY:
+      g_clear_pointer (&self->summary, dw_usage_summary_unref);
+      self->summary = g_value_dup_boxed (value);
+      if (self->summary != NULL)
+        show_prices (self, self->summary->report->prices);
+      notify_fetch_state (self);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
     }
-  g_signal_connect_swapped (button, "clicked", func, self);
-  adw_action_row_add_suffix (ADW_ACTION_ROW (self), button);
-  return button;
 }
 
 static void
@@ -173,8 +214,9 @@ dw_price_row_dispose (GObject *object)
 {
   DwPriceRow *self = DW_PRICE_ROW (object);
 
-  g_cancellable_cancel (self->fetching);
-  g_clear_object (&self->fetching);
+  dw_cancellable_clear (&self->fetching);
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_PRICE_ROW);
+  g_clear_pointer (&self->summary, dw_usage_summary_unref);
   g_clear_object (&self->runner);
   G_OBJECT_CLASS (dw_price_row_parent_class)->dispose (object);
 }
@@ -182,24 +224,34 @@ dw_price_row_dispose (GObject *object)
 static void
 dw_price_row_class_init (DwPriceRowClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = dw_price_row_dispose;
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->dispose = dw_price_row_dispose;
+  object_class->get_property = dw_price_row_get_property;
+  object_class->set_property = dw_price_row_set_property;
+
+  properties[PROP_RUNNER] = g_param_spec_object ("runner", NULL, NULL, DW_TYPE_JOB_RUNNER,
+                                                 G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_SUMMARY] = g_param_spec_boxed ("summary", NULL, NULL, DW_TYPE_USAGE_SUMMARY,
+                                                 G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_CAN_FETCH] = g_param_spec_boolean ("can-fetch", NULL, NULL, FALSE,
+                                                     G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_FETCH_LABEL] = g_param_spec_string ("fetch-label", NULL, NULL, NULL,
+                                                      G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_FETCH_TOOLTIP] = g_param_spec_string ("fetch-tooltip", NULL, NULL, NULL,
+                                                        G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
+  gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("usage/dw-price-row.ui"));
+  gtk_widget_class_bind_template_callback (widget_class, uses_own_file);
+  gtk_widget_class_bind_template_callback (widget_class, dw_price_row_fetch);
+  gtk_widget_class_bind_template_callback (widget_class, choose_cb);
+  gtk_widget_class_bind_template_callback (widget_class, reset_cb);
 }
 
 static void
 dw_price_row_init (DwPriceRow *self)
 {
-  self->fetch_button = add_button (self, NULL, NULL, G_CALLBACK (fetch_cb));
-  self->reset_button =
-      add_button (self, "edit-clear-symbolic", _ ("Stop Using This File"), G_CALLBACK (reset_cb));
-  add_button (self, "document-open-symbolic", _ ("Choose a Price List…"), G_CALLBACK (choose_cb));
-}
-
-GtkWidget *
-dw_price_row_new (DwJobRunner *runner)
-{
-  DwPriceRow *self = g_object_new (DW_TYPE_PRICE_ROW, "title", _ ("Price List"), NULL);
-
-  self->runner = g_object_ref (runner);
-  update_fetch_button (self);
-  return GTK_WIDGET (self);
+  gtk_widget_init_template (GTK_WIDGET (self));
 }

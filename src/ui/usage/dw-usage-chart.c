@@ -1,9 +1,8 @@
-#include "usage/dw-usage-chart.h"
+#include "usage/dw-usage-page-private.h"
 
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
 #include "usage/dw-usage-format.h"
-#include "usage/dw-usage-plot.h"
 
 #include <glib/gi18n.h>
 
@@ -11,12 +10,19 @@ struct _DwUsageChart
 {
   GtkBox parent_instance;
   DwUsageSummary *summary;
-  GtkLabel *title;
   GtkLabel *reading;
   DwUsagePlot *plot;
   GtkFlowBox *legend;
   GPtrArray *counts; /* The legend's label for each agent. */
 };
+
+enum
+{
+  PROP_SUMMARY = 1,
+  N_PROPS,
+};
+
+static GParamSpec *properties[N_PROPS];
 
 G_DEFINE_FINAL_TYPE (DwUsageChart, dw_usage_chart, GTK_TYPE_BOX)
 
@@ -65,26 +71,71 @@ add_to_legend (DwUsageChart *self, const char *agent)
   g_ptr_array_add (self->counts, count);
 }
 
-void
-dw_usage_chart_show (DwUsageChart *self, DwUsageSummary *summary)
+static char *
+dup_title (DwUsageChart *self, DwUsageSummary *summary)
 {
   const char *titles[] = { _ ("Tokens by Day"), _ ("Tokens by Week"), _ ("Tokens by Month"),
                            _ ("Tokens by Year") };
-  const DwSeries *series = summary->series;
-  GtkFlowBoxChild *old;
 
-  g_clear_pointer (&self->summary, dw_usage_summary_unref);
-  self->summary = dw_usage_summary_ref (summary);
+  return summary != NULL ? g_strdup (titles[summary->series->period]) : NULL;
+}
+
+/* The counts follow when the plot gets the summary, and emits "picked". */
+static void
+rebuild_legend (DwUsageChart *self)
+{
+  GPtrArray *agents = self->summary->series->agents;
+  g_autofree char *title = dup_title (self, self->summary);
+  GtkFlowBoxChild *old;
 
   g_ptr_array_set_size (self->counts, 0);
   while ((old = gtk_flow_box_get_child_at_index (self->legend, 0)) != NULL)
     gtk_flow_box_remove (self->legend, GTK_WIDGET (old));
-  for (guint i = 0; i < series->agents->len; i++)
-    add_to_legend (self, series->agents->pdata[i]);
+  for (guint i = 0; i < agents->len; i++)
+    add_to_legend (self, agents->pdata[i]);
+  dw_ui_set_name (GTK_WIDGET (self->plot), title);
+}
 
-  gtk_label_set_text (self->title, titles[series->period]);
-  dw_ui_set_name (GTK_WIDGET (self->plot), titles[series->period]);
-  dw_usage_plot_show (self->plot, summary);
+static void
+dw_usage_chart_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  DwUsageChart *self = DW_USAGE_CHART (object);
+
+  switch (id)
+    {
+    case PROP_SUMMARY:
+      g_value_set_boxed (value, self->summary);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_usage_chart_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  DwUsageChart *self = DW_USAGE_CHART (object);
+
+  switch (id)
+    {
+    case PROP_SUMMARY:
+      g_clear_pointer (&self->summary, dw_usage_summary_unref);
+      self->summary = g_value_dup_boxed (value);
+      if (self->summary != NULL)
+        rebuild_legend (self);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_usage_chart_dispose (GObject *object)
+{
+  DwUsageChart *self = DW_USAGE_CHART (object);
+
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_USAGE_CHART);
+  G_OBJECT_CLASS (dw_usage_chart_parent_class)->dispose (object);
 }
 
 static void
@@ -100,28 +151,31 @@ dw_usage_chart_finalize (GObject *object)
 static void
 dw_usage_chart_class_init (DwUsageChartClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = dw_usage_chart_finalize;
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->dispose = dw_usage_chart_dispose;
+  object_class->finalize = dw_usage_chart_finalize;
+  object_class->get_property = dw_usage_chart_get_property;
+  object_class->set_property = dw_usage_chart_set_property;
+
+  properties[PROP_SUMMARY] = g_param_spec_boxed ("summary", NULL, NULL, DW_TYPE_USAGE_SUMMARY,
+                                                 G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
+  g_type_ensure (DW_TYPE_USAGE_PLOT);
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("usage/dw-usage-chart.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwUsageChart, reading);
+  gtk_widget_class_bind_template_child (widget_class, DwUsageChart, plot);
+  gtk_widget_class_bind_template_child (widget_class, DwUsageChart, legend);
+  gtk_widget_class_bind_template_callback (widget_class, dup_title);
+  gtk_widget_class_bind_template_callback (widget_class, picked_cb);
 }
 
 static void
 dw_usage_chart_init (DwUsageChart *self)
 {
   self->counts = g_ptr_array_new ();
-  self->title = GTK_LABEL (dw_ui_new_paragraph ("", "heading"));
-  self->reading = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END,
-                                "css-classes", (const char *[]){ "detail", "numeric", NULL }, NULL);
-  self->plot = g_object_new (DW_TYPE_USAGE_PLOT, "margin-top", 12, "margin-bottom", 10, NULL);
-  self->legend = g_object_new (GTK_TYPE_FLOW_BOX, "selection-mode", GTK_SELECTION_NONE, "can-focus",
-                               FALSE, "can-target", FALSE, "column-spacing", 8, "row-spacing", 4,
-                               "max-children-per-line", 6, "css-classes",
-                               (const char *[]){ "usage-legend", NULL }, NULL);
-
-  g_object_set (self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 2, NULL);
-  gtk_widget_add_css_class (GTK_WIDGET (self), "card");
-  gtk_widget_add_css_class (GTK_WIDGET (self), "usage-card");
-  gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->title));
-  gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->reading));
-  gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->plot));
-  gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->legend));
-  dw_ui_connect (self->plot, "picked", picked_cb, self);
+  gtk_widget_init_template (GTK_WIDGET (self));
 }

@@ -1,4 +1,4 @@
-#include "usage/dw-usage-plot.h"
+#include "usage/dw-usage-page-private.h"
 
 #include "common/dw-agent-colours.h"
 #include "common/dw-widget-util.h"
@@ -29,6 +29,13 @@ typedef struct
   int n_steps;
 } Frame;
 
+enum
+{
+  PROP_SUMMARY = 1,
+  N_PROPS,
+};
+
+static GParamSpec *properties[N_PROPS];
 static guint picked_signal;
 
 G_DEFINE_FINAL_TYPE (DwUsagePlot, dw_usage_plot, GTK_TYPE_WIDGET)
@@ -164,7 +171,7 @@ draw_dates (DwUsagePlot *self, GtkSnapshot *snapshot, const Frame *frame)
     }
 }
 
-/* A gap parts the agents, so that they are told apart by more than colour. */
+/* A gap separates the agents, so that they are told apart by more than colour. */
 static void
 draw_bar (GtkSnapshot *snapshot, const Frame *frame, guint position, const GdkRGBA *colours)
 {
@@ -265,14 +272,6 @@ pick (DwUsagePlot *self, int position)
   g_signal_emit (self, picked_signal, 0);
 }
 
-void
-dw_usage_plot_show (DwUsagePlot *self, DwUsageSummary *summary)
-{
-  g_clear_pointer (&self->summary, dw_usage_summary_unref);
-  self->summary = dw_usage_summary_ref (summary);
-  pick (self, self->picked);
-}
-
 static void
 open_picked (DwUsagePlot *self)
 {
@@ -323,6 +322,39 @@ open_cb (GtkWidget *widget, const char *name, GVariant *parameter)
 }
 
 static void
+dw_usage_plot_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  DwUsagePlot *self = DW_USAGE_PLOT (object);
+
+  switch (id)
+    {
+    case PROP_SUMMARY:
+      g_value_set_boxed (value, self->summary);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_usage_plot_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  DwUsagePlot *self = DW_USAGE_PLOT (object);
+
+  switch (id)
+    {
+    case PROP_SUMMARY:
+      g_clear_pointer (&self->summary, dw_usage_summary_unref);
+      self->summary = g_value_dup_boxed (value);
+      if (self->summary != NULL)
+        pick (self, self->picked);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
 dw_usage_plot_dispose (GObject *object)
 {
   g_clear_pointer (&DW_USAGE_PLOT (object)->summary, dw_usage_summary_unref);
@@ -339,9 +371,17 @@ dw_usage_plot_class_init (DwUsagePlotClass *klass)
     { GDK_KEY_End, G_MAXINT16 },
   };
   static const guint openers[] = { GDK_KEY_Return, GDK_KEY_KP_Enter, GDK_KEY_space };
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->dispose = dw_usage_plot_dispose;
+  object_class->dispose = dw_usage_plot_dispose;
+  object_class->get_property = dw_usage_plot_get_property;
+  object_class->set_property = dw_usage_plot_set_property;
+
+  properties[PROP_SUMMARY] = g_param_spec_boxed ("summary", NULL, NULL, DW_TYPE_USAGE_SUMMARY,
+                                                 G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
   widget_class->snapshot = dw_usage_plot_snapshot;
   picked_signal = g_signal_new ("picked", DW_TYPE_USAGE_PLOT, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                 NULL, G_TYPE_NONE, 0);

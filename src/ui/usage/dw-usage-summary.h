@@ -1,12 +1,44 @@
-/* All that the Usage page shows, worked out away from the main thread. */
+/* All that the Usage page shows, computed on a worker. */
 #pragma once
 
 #include "common/dw-criteria.h"
 #include "index/dw-catalog.h"
 #include "service/dw-service.h"
-#include "usage/dw-usage-series.h"
+#include "usage/dw-usage-report.h"
 
 G_BEGIN_DECLS
+
+typedef enum
+{
+  DW_PERIOD_DAY,
+  DW_PERIOD_WEEK,
+  DW_PERIOD_MONTH,
+  DW_PERIOD_YEAR,
+} DwPeriod;
+
+typedef struct
+{
+  DwDay first;
+  DwDay last;
+  gint64 total;
+  gint64 *tokens; /* For each of the series' agents. */
+} DwBar;
+
+/* Tokens over time for each agent, in as many bars as a chart has room for. */
+typedef struct
+{
+  DwPeriod period;
+  GArray *bars;      /* DwBar, with no gaps; at least one. */
+  GPtrArray *agents; /* Interned keys, the one with the most tokens first. */
+  DwBar whole;       /* The sum of the bars. */
+  gint64 peak;
+} DwSeries;
+
+/* A day with its weekday, or two dates. */
+char *dw_series_word_days (DwDay first, DwDay last);
+
+/* For the axis. */
+char *dw_series_word_tick (const DwSeries *self, const DwBar *bar);
 
 /* Immutable and reference counted. */
 typedef struct
@@ -18,6 +50,9 @@ typedef struct
   GPtrArray *rows[DW_USAGE_N_GROUPINGS]; /* DwUsageRow. */
   DwSeries *series;
 } DwUsageSummary;
+
+#define DW_TYPE_USAGE_SUMMARY (dw_usage_summary_get_type ())
+GType dw_usage_summary_get_type (void);
 
 /* Blocks. */
 DwUsageSummary *dw_usage_summary_load (DwService *service, const DwCriteria *criteria,

@@ -1,4 +1,4 @@
-#include "usage/dw-usage-table.h"
+#include "usage/dw-usage-page-private.h"
 
 #include "base/dw-text.h"
 #include "common/dw-widget-util.h"
@@ -10,16 +10,19 @@
 #define FIRST_ROWS 10
 #define MORE_ROWS 40
 
-/* A row's widgets. They are filled anew when the figures change, so that the focus stays. */
-typedef struct
+#define DW_TYPE_USAGE_TABLE_ROW (dw_usage_table_row_get_type ())
+G_DECLARE_FINAL_TYPE (DwUsageTableRow, dw_usage_table_row, DW, USAGE_TABLE_ROW, GtkListBoxRow)
+
+/* A row is filled again when the figures change, so that it keeps the focus. */
+struct _DwUsageTableRow
 {
-  GtkWidget *row;
+  GtkListBoxRow parent_instance;
   GtkLabel *title;
   GtkLabel *detail;
   GtkLabel *tokens;
   GtkLabel *cost;
   GtkProgressBar *share;
-} Line;
+};
 
 struct _DwUsageTable
 {
@@ -29,11 +32,61 @@ struct _DwUsageTable
   guint limit;
 
   GtkListBox *list;
-  GArray *lines;
   GtkWidget *more_button;
 };
 
+enum
+{
+  PROP_SUMMARY = 1,
+  PROP_GROUPING,
+  N_PROPS,
+};
+
+static GParamSpec *properties[N_PROPS];
+
+GType dw_usage_grouping_get_type (void);
+
+G_DEFINE_ENUM_TYPE (DwUsageGrouping, dw_usage_grouping,
+                    G_DEFINE_ENUM_VALUE (DW_USAGE_BY_MODEL, "model"),
+                    G_DEFINE_ENUM_VALUE (DW_USAGE_BY_PROJECT, "project"),
+                    G_DEFINE_ENUM_VALUE (DW_USAGE_BY_SESSION, "session"),
+                    G_DEFINE_ENUM_VALUE (DW_USAGE_BY_DAY, "day"))
+
+G_DEFINE_FINAL_TYPE (DwUsageTableRow, dw_usage_table_row, GTK_TYPE_LIST_BOX_ROW)
 G_DEFINE_FINAL_TYPE (DwUsageTable, dw_usage_table, GTK_TYPE_BOX)
+
+static void
+dw_usage_table_row_dispose (GObject *object)
+{
+  DwUsageTableRow *self = DW_USAGE_TABLE_ROW (object);
+
+  gtk_list_box_row_set_child (GTK_LIST_BOX_ROW (self), NULL);
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_USAGE_TABLE_ROW);
+  G_OBJECT_CLASS (dw_usage_table_row_parent_class)->dispose (object);
+}
+
+static void
+dw_usage_table_row_class_init (DwUsageTableRowClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->dispose = dw_usage_table_row_dispose;
+
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("usage/dw-usage-table-row.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwUsageTableRow, title);
+  gtk_widget_class_bind_template_child (widget_class, DwUsageTableRow, detail);
+  gtk_widget_class_bind_template_child (widget_class, DwUsageTableRow, tokens);
+  gtk_widget_class_bind_template_child (widget_class, DwUsageTableRow, cost);
+  gtk_widget_class_bind_template_child (widget_class, DwUsageTableRow, share);
+}
+
+static void
+dw_usage_table_row_init (DwUsageTableRow *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
 
 /* The latest day comes first. */
 static const DwUsageRow *
@@ -81,7 +134,7 @@ dup_detail (DwUsageTable *self, const DwUsageRow *row)
 }
 
 static void
-fill_line (DwUsageTable *self, const Line *line, const DwUsageRow *row, gint64 most)
+fill_row (DwUsageTable *self, DwUsageTableRow *line, const DwUsageRow *row, gint64 most)
 {
   gint64 total = dw_tokens_get_total (&row->sum.tokens);
   g_autofree char *title = dup_title (self, row);
@@ -97,74 +150,35 @@ fill_line (DwUsageTable *self, const Line *line, const DwUsageRow *row, gint64 m
   gtk_label_set_text (line->cost,
                       row->sum.cost > 0 || row->sum.estimate >= 0 ? cost : _ ("Cost unknown"));
   gtk_progress_bar_set_fraction (line->share, (double) total / (double) most);
-  gtk_list_box_row_set_activatable (GTK_LIST_BOX_ROW (line->row), row->key != NULL);
-  dw_ui_set_name (line->row, name);
-}
-
-static GtkLabel *
-add_label (GtkWidget *box, gboolean is_figure, const char *css_class)
-{
-  GtkWidget *label =
-      g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", !is_figure, "single-line-mode", TRUE,
-                    "ellipsize", is_figure ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_END, NULL);
-
-  dw_ui_set_css_class (label, "numeric", is_figure);
-  if (css_class != NULL)
-    gtk_widget_add_css_class (label, css_class);
-  gtk_box_append (GTK_BOX (box), label);
-  return GTK_LABEL (label);
-}
-
-static void
-add_line (DwUsageTable *self)
-{
-  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 2);
-  GtkWidget *upper = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
-  GtkWidget *lower = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
-  Line line = { g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, NULL) };
-
-  line.title = add_label (upper, FALSE, NULL);
-  line.tokens = add_label (upper, TRUE, "heading");
-  line.detail = add_label (lower, FALSE, "detail");
-  line.cost = add_label (lower, TRUE, "small");
-  line.share = g_object_new (GTK_TYPE_PROGRESS_BAR, "accessible-role",
-                             GTK_ACCESSIBLE_ROLE_PRESENTATION, "margin-top", 4, NULL);
-
-  gtk_widget_add_css_class (line.row, "usage-row");
-  gtk_box_append (GTK_BOX (box), upper);
-  gtk_box_append (GTK_BOX (box), lower);
-  gtk_box_append (GTK_BOX (box), GTK_WIDGET (line.share));
-  gtk_list_box_append (self->list, line.row);
-  g_array_append_val (self->lines, line);
+  gtk_list_box_row_set_activatable (GTK_LIST_BOX_ROW (line), row->key != NULL);
+  dw_ui_set_name (GTK_WIDGET (line), name);
 }
 
 static void
 update (DwUsageTable *self)
 {
-  guint n_rows = self->summary->rows[self->by]->len;
+  guint n_rows = self->summary != NULL ? self->summary->rows[self->by]->len : 0;
   guint n_shown = MIN (n_rows, self->limit);
+  GtkListBoxRow *spare;
   gint64 most = 1;
 
   for (guint i = 0; i < n_rows; i++)
     most = MAX (most, dw_tokens_get_total (&get_row (self, i)->sum.tokens));
 
-  while (self->lines->len < n_shown)
-    add_line (self);
-  for (guint i = n_shown; i < self->lines->len; i++)
-    gtk_list_box_remove (self->list, g_array_index (self->lines, Line, i).row);
-  g_array_set_size (self->lines, n_shown);
-
+  while ((spare = gtk_list_box_get_row_at_index (self->list, (int) n_shown)) != NULL)
+    gtk_list_box_remove (self->list, GTK_WIDGET (spare));
   for (guint i = 0; i < n_shown; i++)
-    fill_line (self, &g_array_index (self->lines, Line, i), get_row (self, i), most);
-  gtk_widget_set_visible (self->more_button, n_shown < n_rows);
-}
+    {
+      gpointer line = gtk_list_box_get_row_at_index (self->list, (int) i);
 
-void
-dw_usage_table_show (DwUsageTable *self, DwUsageSummary *summary)
-{
-  g_clear_pointer (&self->summary, dw_usage_summary_unref);
-  self->summary = dw_usage_summary_ref (summary);
-  update (self);
+      if (line == NULL)
+        {
+          line = g_object_new (DW_TYPE_USAGE_TABLE_ROW, NULL);
+          gtk_list_box_append (self->list, line);
+        }
+      fill_row (self, line, get_row (self, i), most);
+    }
+  gtk_widget_set_visible (self->more_button, n_shown < n_rows);
 }
 
 static void
@@ -190,68 +204,87 @@ row_activated_cb (DwUsageTable *self, GtkListBoxRow *widget)
 static void
 more_clicked_cb (DwUsageTable *self)
 {
-  guint next = self->lines->len;
+  int next = (int) self->limit;
 
   self->limit += MORE_ROWS;
   update (self);
-  gtk_widget_grab_focus (g_array_index (self->lines, Line, next).row);
+  gtk_widget_grab_focus (GTK_WIDGET (gtk_list_box_get_row_at_index (self->list, next)));
 }
 
 static void
-tab_toggled_cb (DwUsageTable *self, GtkToggleButton *tab)
-{
-  if (!gtk_toggle_button_get_active (tab))
-    return;
-  self->by = GPOINTER_TO_INT (g_object_get_data (G_OBJECT (tab), "by"));
-  self->limit = FIRST_ROWS;
-  update (self);
-}
-
-static GtkWidget *
-new_tabs (DwUsageTable *self)
-{
-  static const struct
-  {
-    DwUsageGrouping by;
-    const char *label;
-  } tabs[] = {
-    { DW_USAGE_BY_MODEL, N_ ("By Model") },
-    { DW_USAGE_BY_PROJECT, N_ ("By Project") },
-    { DW_USAGE_BY_SESSION, N_ ("By Session") },
-    { DW_USAGE_BY_DAY, N_ ("By Day") },
-  };
-  GtkWidget *box = g_object_new (GTK_TYPE_BOX, "css-classes",
-                                 (const char *[]){ "linked", "usage-tabs", NULL }, NULL);
-
-  for (guint i = 0; i < G_N_ELEMENTS (tabs); i++)
-    {
-      GtkWidget *tab = g_object_new (GTK_TYPE_TOGGLE_BUTTON, "label", _ (tabs[i].label), "hexpand",
-                                     TRUE, "group", gtk_widget_get_first_child (box), "active",
-                                     tabs[i].by == self->by, NULL);
-
-      gtk_label_set_ellipsize (GTK_LABEL (gtk_button_get_child (GTK_BUTTON (tab))),
-                               PANGO_ELLIPSIZE_END);
-      g_object_set_data (G_OBJECT (tab), "by", GINT_TO_POINTER (tabs[i].by));
-      dw_ui_connect (tab, "toggled", tab_toggled_cb, self);
-      gtk_box_append (GTK_BOX (box), tab);
-    }
-  return g_object_new (ADW_TYPE_CLAMP, "child", box, "maximum-size", 440, NULL);
-}
-
-static void
-dw_usage_table_finalize (GObject *object)
+dw_usage_table_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   DwUsageTable *self = DW_USAGE_TABLE (object);
 
+  switch (id)
+    {
+    case PROP_SUMMARY:
+      g_value_set_boxed (value, self->summary);
+      break;
+    case PROP_GROUPING:
+      g_value_set_enum (value, self->by);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_usage_table_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  DwUsageTable *self = DW_USAGE_TABLE (object);
+
+  switch (id)
+    {
+    case PROP_SUMMARY:
+      g_clear_pointer (&self->summary, dw_usage_summary_unref);
+      self->summary = g_value_dup_boxed (value);
+      update (self);
+      break;
+    case PROP_GROUPING:
+      self->by = g_value_get_enum (value);
+      self->limit = FIRST_ROWS;
+      update (self);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_usage_table_dispose (GObject *object)
+{
+  DwUsageTable *self = DW_USAGE_TABLE (object);
+
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_USAGE_TABLE);
   g_clear_pointer (&self->summary, dw_usage_summary_unref);
-  g_array_unref (self->lines);
-  G_OBJECT_CLASS (dw_usage_table_parent_class)->finalize (object);
+  G_OBJECT_CLASS (dw_usage_table_parent_class)->dispose (object);
 }
 
 static void
 dw_usage_table_class_init (DwUsageTableClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = dw_usage_table_finalize;
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->dispose = dw_usage_table_dispose;
+  object_class->get_property = dw_usage_table_get_property;
+  object_class->set_property = dw_usage_table_set_property;
+
+  properties[PROP_SUMMARY] = g_param_spec_boxed ("summary", NULL, NULL, DW_TYPE_USAGE_SUMMARY,
+                                                 G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_GROUPING] =
+      g_param_spec_enum ("grouping", NULL, NULL, dw_usage_grouping_get_type (), DW_USAGE_BY_MODEL,
+                         G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+  gtk_widget_class_install_property_action (widget_class, "table.group-by", "grouping");
+
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("usage/dw-usage-table.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwUsageTable, list);
+  gtk_widget_class_bind_template_child (widget_class, DwUsageTable, more_button);
+  gtk_widget_class_bind_template_callback (widget_class, row_activated_cb);
+  gtk_widget_class_bind_template_callback (widget_class, more_clicked_cb);
 }
 
 static void
@@ -259,16 +292,5 @@ dw_usage_table_init (DwUsageTable *self)
 {
   self->by = DW_USAGE_BY_MODEL;
   self->limit = FIRST_ROWS;
-  self->lines = g_array_new (FALSE, FALSE, sizeof (Line));
-  self->list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
-  self->more_button = g_object_new (GTK_TYPE_BUTTON, "label", _ ("Show More"), "has-frame", FALSE,
-                                    "halign", GTK_ALIGN_CENTER, NULL);
-
-  g_object_set (self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 12, NULL);
-  gtk_widget_add_css_class (GTK_WIDGET (self->list), "boxed-list");
-  gtk_box_append (GTK_BOX (self), new_tabs (self));
-  gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->list));
-  gtk_box_append (GTK_BOX (self), self->more_button);
-  dw_ui_connect (self->list, "row-activated", row_activated_cb, self);
-  dw_ui_connect (self->more_button, "clicked", more_clicked_cb, self);
+  gtk_widget_init_template (GTK_WIDGET (self));
 }

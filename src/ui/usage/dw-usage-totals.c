@@ -1,39 +1,160 @@
-#include "usage/dw-usage-totals.h"
+#include "usage/dw-usage-page-private.h"
 
 #include "common/dw-widget-util.h"
 #include "usage/dw-usage-format.h"
 
 #include <glib/gi18n.h>
 
-#define NOTE_CHARS 28
+#define DW_TYPE_USAGE_CARD (dw_usage_card_get_type ())
+G_DECLARE_FINAL_TYPE (DwUsageCard, dw_usage_card, DW, USAGE_CARD, GtkFlowBoxChild)
 
-typedef struct
+struct _DwUsageCard
 {
-  const char *title;
+  GtkFlowBoxChild parent_instance;
+  char *title;
+  GtkWidget *button; /* Below the note, or NULL. */
   GtkBox *box;
   GtkLabel *figure;
   GtkLabel *note;
-} Card;
+};
 
 struct _DwUsageTotals
 {
   AdwBin parent_instance;
-  Card tokens;
-  Card recorded;
-  Card estimated;
+  DwUsageSummary *summary;
+  DwPriceRow *price_row;
+
+  DwUsageCard *tokens;
+  DwUsageCard *recorded;
+  DwUsageCard *estimated;
   GtkWidget *fetch_button;
 };
 
+enum
+{
+  PROP_TITLE = 1,
+  PROP_BUTTON,
+  N_CARD_PROPS,
+};
+
+static GParamSpec *card_properties[N_CARD_PROPS];
+
+enum
+{
+  PROP_SUMMARY = 1,
+  PROP_PRICE_ROW,
+  N_PROPS,
+};
+
+static GParamSpec *properties[N_PROPS];
+
+G_DEFINE_FINAL_TYPE (DwUsageCard, dw_usage_card, GTK_TYPE_FLOW_BOX_CHILD)
 G_DEFINE_FINAL_TYPE (DwUsageTotals, dw_usage_totals, ADW_TYPE_BIN)
+
+static void
+set_button (DwUsageCard *self, GtkWidget *button)
+{
+  if (self->button != NULL)
+    gtk_box_remove (self->box, self->button);
+  self->button = button;
+  if (button != NULL)
+    gtk_box_append (self->box, button);
+}
+
+static void
+dw_usage_card_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  DwUsageCard *self = DW_USAGE_CARD (object);
+
+  switch (id)
+    {
+    case PROP_TITLE:
+      g_value_set_string (value, self->title);
+      break;
+    case PROP_BUTTON:
+      g_value_set_object (value, self->button);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_usage_card_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  DwUsageCard *self = DW_USAGE_CARD (object);
+
+  switch (id)
+    {
+    case PROP_TITLE:
+      g_free (self->title);
+      self->title = g_value_dup_string (value);
+      break;
+    case PROP_BUTTON:
+      set_button (self, g_value_get_object (value));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_usage_card_dispose (GObject *object)
+{
+  DwUsageCard *self = DW_USAGE_CARD (object);
+
+  gtk_flow_box_child_set_child (GTK_FLOW_BOX_CHILD (self), NULL);
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_USAGE_CARD);
+  G_OBJECT_CLASS (dw_usage_card_parent_class)->dispose (object);
+}
+
+static void
+dw_usage_card_finalize (GObject *object)
+{
+  DwUsageCard *self = DW_USAGE_CARD (object);
+
+  g_free (self->title);
+  G_OBJECT_CLASS (dw_usage_card_parent_class)->finalize (object);
+}
+
+static void
+dw_usage_card_class_init (DwUsageCardClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->dispose = dw_usage_card_dispose;
+  object_class->finalize = dw_usage_card_finalize;
+  object_class->get_property = dw_usage_card_get_property;
+  object_class->set_property = dw_usage_card_set_property;
+
+  card_properties[PROP_TITLE] =
+      g_param_spec_string ("title", NULL, NULL, NULL, G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  card_properties[PROP_BUTTON] = g_param_spec_object ("button", NULL, NULL, GTK_TYPE_WIDGET,
+                                                      G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_CARD_PROPS, card_properties);
+
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("usage/dw-usage-card.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwUsageCard, box);
+  gtk_widget_class_bind_template_child (widget_class, DwUsageCard, figure);
+  gtk_widget_class_bind_template_child (widget_class, DwUsageCard, note);
+}
+
+static void
+dw_usage_card_init (DwUsageCard *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
 
 /* @absence stands in for a @figure of NULL. */
 static void
-fill (const Card *card, const char *figure, const char *absence, const char *note)
+fill (DwUsageCard *card, const char *figure, const char *absence, const char *note)
 {
   const char *shown = figure != NULL ? figure : absence;
   g_autofree char *name = g_strjoin ("\n", card->title, shown, note, NULL);
 
-  dw_ui_set_name (gtk_widget_get_parent (GTK_WIDGET (card->box)), name);
+  dw_ui_set_name (GTK_WIDGET (card), name);
   gtk_label_set_text (card->figure, shown);
   dw_ui_set_css_class (GTK_WIDGET (card->figure), "absent", figure == NULL);
   dw_ui_set_label (card->note, note);
@@ -53,7 +174,7 @@ show_tokens (DwUsageTotals *self, const DwUsageReport *report)
   g_autofree char *uncounted = dw_usage_word_uncounted (report);
   g_autofree char *note = g_strjoin ("\n", kinds, uncounted, NULL);
 
-  fill (&self->tokens, total, NULL, note);
+  fill (self->tokens, total, NULL, note);
 }
 
 static void
@@ -61,7 +182,7 @@ show_recorded (DwUsageTotals *self, double cost)
 {
   g_autofree char *dollars = cost > 0 ? dw_usage_word_dollars (cost) : NULL;
 
-  fill (&self->recorded, dollars, C_ ("cost", "None"),
+  fill (self->recorded, dollars, C_ ("cost", "None"),
         cost > 0 ? _ ("As the agents wrote it down.") : _ ("No agent wrote down a cost here."));
 }
 
@@ -75,71 +196,111 @@ show_estimated (DwUsageTotals *self, const DwUsageReport *report)
                                  : NULL;
 
   if (unpriced != NULL)
-    fill (&self->estimated, dollars, C_ ("cost", "Unknown"), unpriced);
+    fill (self->estimated, dollars, C_ ("cost", "Unknown"), unpriced);
   else if (dollars != NULL)
-    fill (&self->estimated, dollars, NULL,
+    fill (self->estimated, dollars, NULL,
           _ ("For responses with no recorded cost, at list prices. A subscription is billed "
              "differently."));
   else
-    fill (&self->estimated, NULL, C_ ("cost", "None"), _ ("Every response has a recorded cost."));
+    fill (self->estimated, NULL, C_ ("cost", "None"), _ ("Every response has a recorded cost."));
 
   gtk_widget_set_visible (self->fetch_button, unpriced != NULL && report->prices->list == NULL &&
                                                   report->prices->is_fetched);
 }
 
-void
-dw_usage_totals_show (DwUsageTotals *self, DwUsageSummary *summary)
+static void
+update (DwUsageTotals *self, const DwUsageReport *report)
 {
-  show_tokens (self, summary->report);
-  show_recorded (self, summary->report->total.cost);
-  show_estimated (self, summary->report);
+  show_tokens (self, report);
+  show_recorded (self, report->total.cost);
+  show_estimated (self, report);
 }
 
-static Card
-add_card (GtkFlowBox *cards, const char *title)
+static void
+fetch_cb (DwUsageTotals *self)
 {
-  Card card = {
-    title,
-    g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 2, NULL),
-    GTK_LABEL (dw_ui_new_paragraph ("", "figure")),
-    GTK_LABEL (dw_ui_new_paragraph ("", "detail")),
-  };
+  dw_price_row_fetch (self->price_row);
+}
 
-  g_object_set (card.note, "width-chars", NOTE_CHARS, "max-width-chars", NOTE_CHARS, NULL);
-  gtk_widget_add_css_class (GTK_WIDGET (card.box), "card");
-  gtk_widget_add_css_class (GTK_WIDGET (card.box), "usage-card");
-  gtk_box_append (card.box, dw_ui_new_paragraph (title, "heading"));
-  gtk_box_append (card.box, GTK_WIDGET (card.figure));
-  gtk_box_append (card.box, GTK_WIDGET (card.note));
-  gtk_flow_box_append (cards, GTK_WIDGET (card.box));
-  return card;
+static void
+dw_usage_totals_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  DwUsageTotals *self = DW_USAGE_TOTALS (object);
+
+  switch (id)
+    {
+    case PROP_SUMMARY:
+      g_value_set_boxed (value, self->summary);
+      break;
+    case PROP_PRICE_ROW:
+      g_value_set_object (value, self->price_row);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_usage_totals_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  DwUsageTotals *self = DW_USAGE_TOTALS (object);
+
+  switch (id)
+    {
+    case PROP_SUMMARY:
+      g_clear_pointer (&self->summary, dw_usage_summary_unref);
+      self->summary = g_value_dup_boxed (value);
+      if (self->summary != NULL)
+        update (self, self->summary->report);
+      break;
+    case PROP_PRICE_ROW:
+      g_set_object (&self->price_row, g_value_get_object (value));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+dw_usage_totals_dispose (GObject *object)
+{
+  DwUsageTotals *self = DW_USAGE_TOTALS (object);
+
+  adw_bin_set_child (ADW_BIN (self), NULL);
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_USAGE_TOTALS);
+  g_clear_pointer (&self->summary, dw_usage_summary_unref);
+  g_clear_object (&self->price_row);
+  G_OBJECT_CLASS (dw_usage_totals_parent_class)->dispose (object);
 }
 
 static void
 dw_usage_totals_class_init (DwUsageTotalsClass *klass)
 {
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->dispose = dw_usage_totals_dispose;
+  object_class->get_property = dw_usage_totals_get_property;
+  object_class->set_property = dw_usage_totals_set_property;
+
+  properties[PROP_SUMMARY] = g_param_spec_boxed ("summary", NULL, NULL, DW_TYPE_USAGE_SUMMARY,
+                                                 G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_PRICE_ROW] = g_param_spec_object ("price-row", NULL, NULL, DW_TYPE_PRICE_ROW,
+                                                    G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
+  g_type_ensure (DW_TYPE_USAGE_CARD);
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("usage/dw-usage-totals.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwUsageTotals, tokens);
+  gtk_widget_class_bind_template_child (widget_class, DwUsageTotals, recorded);
+  gtk_widget_class_bind_template_child (widget_class, DwUsageTotals, estimated);
+  gtk_widget_class_bind_template_child (widget_class, DwUsageTotals, fetch_button);
+  gtk_widget_class_bind_template_callback (widget_class, fetch_cb);
 }
 
 static void
 dw_usage_totals_init (DwUsageTotals *self)
 {
-  GtkFlowBox *cards =
-      g_object_new (GTK_TYPE_FLOW_BOX, "selection-mode", GTK_SELECTION_NONE, "column-spacing", 12,
-                    "row-spacing", 12, "max-children-per-line", 3, NULL);
-
-  self->tokens = add_card (cards, _ ("Tokens"));
-  self->recorded = add_card (cards, _ ("Recorded Cost"));
-  self->estimated = add_card (cards, _ ("Estimated Cost"));
-  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (cards));
-}
-
-GtkWidget *
-dw_usage_totals_new (DwPriceRow *price_row)
-{
-  DwUsageTotals *self = g_object_new (DW_TYPE_USAGE_TOTALS, NULL);
-
-  self->fetch_button = dw_price_row_new_fetch_button (price_row);
-  g_object_set (self->fetch_button, "halign", GTK_ALIGN_START, "margin-top", 6, NULL);
-  gtk_box_append (self->estimated.box, self->fetch_button);
-  return GTK_WIDGET (self);
+  gtk_widget_init_template (GTK_WIDGET (self));
 }

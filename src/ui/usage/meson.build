@@ -3,7 +3,6 @@ ui_sources += files(
   'dw-usage-chart.c',
   'dw-usage-page.c',
   'dw-usage-plot.c',
-  'dw-usage-series.c',
   'dw-usage-summary.c',
   'dw-usage-table.c',
   'dw-usage-totals.c',

@@ -22,13 +22,15 @@ dw_view_test_new (const char *name, int width, const DwTarget *target)
 void
 dw_view_test_free (DwViewTest *self)
 {
-  g_object_add_weak_pointer (G_OBJECT (self->view), (gpointer *) &self->view);
-  g_object_add_weak_pointer (G_OBJECT (self->runner), (gpointer *) &self->runner);
+  g_object_ref (self->view);
   gtk_window_destroy (self->window);
-  dw_ui_test_wait_until (self->view == NULL);
+
+  /* GTK lets go of the window, and so of the view, from the main loop. */
+  dw_ui_test_wait_until (G_OBJECT (self->view)->ref_count == 1);
+  g_assert_finalize_object (self->view);
   dw_job_runner_drain (self->runner);
-  g_object_unref (self->runner);
-  dw_ui_test_wait_until (self->runner == NULL);
+  dw_ui_test_wait_until (G_OBJECT (self->runner)->ref_count == 1);
+  g_assert_finalize_object (self->runner);
   g_free (self);
 }
 
