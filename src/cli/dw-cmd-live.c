@@ -46,9 +46,9 @@ print_hooks (const DwMarkerRules *agent, GPtrArray *files)
   if (note != NULL)
     g_printerr ("%s\n", _ (note));
   if (version != NULL)
-    g_printerr (_ ("This was tested with %s %s.\n"), agent->name, version);
+    g_printerr (_ ("This was tested with %s %s.\n"), dw_marker_rules_get_name (agent), version);
   else
-    g_printerr (_ ("This has not been tested with %s.\n"), agent->name);
+    g_printerr (_ ("This has not been tested with %s.\n"), dw_marker_rules_get_name (agent));
 }
 
 int
@@ -72,7 +72,7 @@ dw_cmd_hooks (DwCommand *command)
       g_autoptr (GError) error = g_error_new (
           G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
           _ ("Driftwood has no hooks for %s. Its sessions still show as recent while they change."),
-          agent->name);
+          dw_marker_rules_get_name (agent));
 
       return dw_command_fail (command, error);
     }

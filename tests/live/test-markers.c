@@ -374,6 +374,18 @@ test_snippet_runs (void)
 }
 
 static void
+test_snippet_literals (void)
+{
+  g_autoptr (GPtrArray) script = dw_hooks_build (dw_marker_rules_find ("pi"), "/a \"{event}\"/dw");
+  g_autoptr (GPtrArray) toml = dw_hooks_build (dw_marker_rules_find ("kimi"), "/a \"{event}\"/dw");
+
+  g_assert_nonnull (
+      strstr (((DwHookFile *) script->pdata[0])->text, "= \"/a \\\"{event}\\\"/dw\";\n"));
+  g_assert_nonnull (
+      strstr (((DwHookFile *) toml->pdata[0])->text, "command = \"'/a \\\"{event}\\\"/dw' mark"));
+}
+
+static void
 test_every_snippet (void)
 {
   const GPtrArray *all = dw_marker_rules_get_all ();
@@ -390,7 +402,7 @@ test_every_snippet (void)
           const DwHookFile *file = files->pdata[j];
 
           g_assert_nonnull (strstr (file->text, "/opt/driftwood"));
-          g_assert_false (g_regex_match_simple ("\\{[a-z]+\\}", file->text, 0, 0));
+          g_assert_false (g_regex_match_simple ("\\{[a-z_]+\\}", file->text, 0, 0));
         }
     }
   g_assert_cmpint (none->status, ==, 1);
@@ -432,6 +444,7 @@ main (int argc, char **argv)
   dw_test_add ("/markers/match-by-path", test_match_by_path);
   dw_test_add ("/markers/pruning", test_pruning);
   dw_test_add ("/markers/snippet-runs", test_snippet_runs);
+  dw_test_add ("/markers/snippet-literals", test_snippet_literals);
   dw_test_add ("/markers/every-snippet", test_every_snippet);
   dw_test_add ("/markers/every-agent-has-rules", test_every_agent_has_rules);
   return g_test_run ();

@@ -312,7 +312,7 @@ explain (GError **error, const DwMarkerRules *agent, guint n_found)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                  _ ("This shell runs under %s, but no variable or marker names its session. See "
                     "“driftwood hooks %s”."),
-                 agent->name, agent->agent);
+                 dw_marker_rules_get_name (agent), agent->agent);
   else
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                          _ ("This shell does not run under a known agent."));

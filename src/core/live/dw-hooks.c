@@ -216,7 +216,8 @@ find_id (const DwHookRequest *request, const DwMarkerRules *agent, const DwJson 
 
   if (id == NULL)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                 _ ("%s gave no session id, on standard input or in a variable."), agent->name);
+                 _ ("%s gave no session id, on standard input or in a variable."),
+                 dw_marker_rules_get_name (agent));
   else if (!dw_marker_id_is_valid (id) || (sent != NULL && strlen (id) != sent->length))
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                          _ ("The session id is empty, is too long or has control characters."));

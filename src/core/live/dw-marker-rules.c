@@ -29,13 +29,10 @@ static DwMarkerRules *
 load_rules (const char *file)
 {
   g_autofree char *key = g_strndup (file, strcspn (file, "."));
-  g_autofree char *descriptor = g_strconcat ("agents/", file, NULL);
   g_autofree char *block = g_strconcat (FOLDER, file, NULL);
   DwMarkerRules *self = g_new0 (DwMarkerRules, 1);
 
   self->agent = g_intern_string (key);
-  self->spec = dw_agent_spec_new (dw_bundle_load (descriptor));
-  self->name = self->spec->name;
   self->block = dw_bundle_load (block);
   return self;
 }
@@ -60,22 +57,49 @@ dw_marker_rules_get_all (void)
   return g_once (&once, load_all, NULL);
 }
 
+static const DwAgentSpec *
+get_spec (const DwMarkerRules *rules)
+{
+  DwMarkerRules *self = (DwMarkerRules *) rules;
+
+  if (g_once_init_enter (&self->spec))
+    {
+      g_autofree char *path = g_strdup_printf ("agents/%s.json", self->agent);
+
+      g_once_init_leave (&self->spec, dw_agent_spec_new (dw_bundle_load (path)));
+    }
+  return self->spec;
+}
+
+const char *
+dw_marker_rules_get_name (const DwMarkerRules *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  return get_spec (self)->name;
+}
+
 static gboolean
 is_called (const DwMarkerRules *self, const char *name)
 {
-  for (const char *const *alias = self->spec->aliases; *alias != NULL; alias++)
+  for (const char *const *alias = get_spec (self)->aliases; *alias != NULL; alias++)
     if (g_ascii_strcasecmp (*alias, name) == 0)
       return TRUE;
   DW_JSON_FOREACH (alias, dw_json_member (self->block, "aliases"))
     if (g_ascii_strcasecmp (alias->string, name) == 0)
       return TRUE;
-  return g_ascii_strcasecmp (self->agent, name) == 0 || g_ascii_strcasecmp (self->name, name) == 0;
+  return g_ascii_strcasecmp (get_spec (self)->name, name) == 0;
 }
 
 const DwMarkerRules *
 dw_marker_rules_find (const char *name)
 {
   const GPtrArray *all = dw_marker_rules_get_all ();
+
+  /* Hooks pass the key, which needs no descriptor. */
+  for (guint i = 0; name != NULL && i < all->len; i++)
+    if (g_ascii_strcasecmp (((const DwMarkerRules *) all->pdata[i])->agent, name) == 0)
+      return all->pdata[i];
 
   for (guint i = 0; name != NULL && i < all->len; i++)
     if (is_called (all->pdata[i], name))

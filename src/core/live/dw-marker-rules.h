@@ -13,9 +13,8 @@ G_BEGIN_DECLS
 typedef struct
 {
   const char *agent; /* Interned. */
-  const char *name;
-  const DwAgentSpec *spec;
   const DwJson *block;
+  DwAgentSpec *spec; /* Private: parsed on first use, because a hook runs on every prompt. */
 } DwMarkerRules;
 
 /* DwMarkerRules of every agent, in the order in which they are tried. */
@@ -23,6 +22,8 @@ const GPtrArray *dw_marker_rules_get_all (void);
 
 /* By key, name or alias, in any case. NULL if there is none, or @name is NULL. */
 const DwMarkerRules *dw_marker_rules_find (const char *name);
+
+const char *dw_marker_rules_get_name (const DwMarkerRules *self);
 
 /* Where the agent exposes its session id, in words; NULL if it does not. Not translated. */
 char *dw_marker_rules_dup_id_source (const DwMarkerRules *self);
