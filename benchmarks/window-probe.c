@@ -69,12 +69,12 @@ static void
 repainted_cb (GdkFrameClock *clock, DwWindow *window)
 {
   static const char *newest;
-  GListModel *items = dw_session_model_get_items (dw_session_list_get_model (window->list));
+  GListModel *items = G_LIST_MODEL (dw_session_list_get_model (window->list));
   g_autoptr (DwSessionItem) item = g_list_model_get_item (items, 0);
 
-  if (item == NULL || g_intern_string (item->key) == newest)
+  if (item == NULL || g_intern_string (dw_session_item_get_key (item)) == newest)
     return;
-  newest = g_intern_string (item->key);
+  newest = g_intern_string (dw_session_item_get_key (item));
   g_print ("newest %" G_GINT64_FORMAT " %s\n", g_get_monotonic_time (), newest);
 }
 

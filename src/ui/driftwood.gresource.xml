@@ -7,7 +7,10 @@
     <file alias="usage.css">usage/usage.css</file>
     <file alias="window.css">window/window.css</file>
 
+    <file preprocess="xml-stripblanks">common/dw-choice-row.ui</file>
+    <file preprocess="xml-stripblanks">common/dw-filter-bar.ui</file>
     <file preprocess="xml-stripblanks">common/dw-filter-button.ui</file>
+    <file preprocess="xml-stripblanks">common/dw-page-window.ui</file>
     <file preprocess="xml-stripblanks">compatibility/dw-agent-card.ui</file>
     <file preprocess="xml-stripblanks">compatibility/dw-sidebar.ui</file>
     <file preprocess="xml-stripblanks">compatibility/dw-validation.ui</file>
@@ -15,6 +18,8 @@
     <file preprocess="xml-stripblanks">list/dw-keep-offer.ui</file>
     <file preprocess="xml-stripblanks">list/dw-session-list.ui</file>
     <file preprocess="xml-stripblanks">list/dw-session-row.ui</file>
+    <file preprocess="xml-stripblanks">preferences/dw-agent-row.ui</file>
+    <file preprocess="xml-stripblanks">preferences/dw-agents-page.ui</file>
     <file preprocess="xml-stripblanks">preferences/dw-general-page.ui</file>
     <file preprocess="xml-stripblanks">session-bench/dw-board-view.ui</file>
     <file preprocess="xml-stripblanks">session-bench/dw-gate-popover.ui</file>
@@ -38,6 +43,7 @@
     <file preprocess="xml-stripblanks">usage/dw-usage-table-row.ui</file>
     <file preprocess="xml-stripblanks">usage/dw-usage-table.ui</file>
     <file preprocess="xml-stripblanks">usage/dw-usage-totals.ui</file>
+    <file preprocess="xml-stripblanks">window/dw-failure-window.ui</file>
     <file preprocess="xml-stripblanks">window/dw-menu-bar.ui</file>
     <file preprocess="xml-stripblanks">window/dw-welcome.ui</file>
     <file preprocess="xml-stripblanks">window/dw-window.ui</file>

@@ -275,7 +275,7 @@ test_loads_more_and_holds_its_place (void)
 }
 
 static GPtrArray *
-new_random_items (GRand *rand)
+new_random_items (const DwContext *context, GRand *rand)
 {
   GPtrArray *items = g_ptr_array_new_with_free_func (g_object_unref);
 
@@ -286,7 +286,7 @@ new_random_items (GRand *rand)
 
         session->id = g_strdup_printf ("%u", i);
         g_ptr_array_insert (items, g_rand_int_range (rand, 0, (int) items->len + 1),
-                            dw_session_item_new (session));
+                            dw_session_item_new (context, &(DwSessionFields){ session }));
       }
   return items;
 }
@@ -294,12 +294,13 @@ new_random_items (GRand *rand)
 static void
 test_merge_gives_the_new_order (void)
 {
+  g_autoptr (DwContext) context = dw_test_new_context ();
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
   g_autoptr (GListStore) store = g_list_store_new (DW_TYPE_SESSION_ITEM);
 
   for (guint round = 0; round < 500; round++)
     {
-      g_autoptr (GPtrArray) items = new_random_items (rand);
+      g_autoptr (GPtrArray) items = new_random_items (context, rand);
 
       dw_session_items_merge (store, items);
       g_assert_cmpuint (g_list_model_get_n_items (G_LIST_MODEL (store)), ==, items->len);
@@ -307,7 +308,8 @@ test_merge_gives_the_new_order (void)
         {
           g_autoptr (DwSessionItem) item = g_list_model_get_item (G_LIST_MODEL (store), i);
 
-          g_assert_cmpstr (item->key, ==, ((DwSessionItem *) items->pdata[i])->key);
+          g_assert_cmpstr (dw_session_item_get_key (item), ==,
+                           dw_session_item_get_key (items->pdata[i]));
         }
     }
 }

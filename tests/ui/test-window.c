@@ -1,10 +1,12 @@
 /* The window's frame: panes, first start, preferences, dialogs and screen-reader names. */
 #include "base/dw-time.h"
+#include "index/storage/dw-database-private.h"
 #include "ui/support/dw-window-test.h"
 
 #define WIDE 1320
 #define FRAME 10 /* Around the content, as nothing composites here. */
 #define NARROW 360
+#define INDEX ".cache/driftwood/index.sqlite"
 
 static void
 add_session (void)
@@ -204,6 +206,128 @@ test_preferences (void)
 }
 
 static void
+test_preferences_need_no_index (void)
+{
+  dw_test_write (".cache", "A file in place of the folder");
+  dw_window_test_open (WIDE);
+  dw_ui_test_wait_for (NULL, "Cannot Index Your Sessions");
+  dw_ui_test_click (open_dialog (DW_PRIMARY "comma", "Offline Mode"), "Offline Mode");
+  dw_window_test_expect_setting ("offline", "true");
+  dw_window_test_close ();
+}
+
+/* Each SQLite connection has the write-ahead log open once. */
+static guint
+count_connections (void)
+{
+  g_autoptr (GDir) folder = g_dir_open ("/proc/self/fd", 0, NULL);
+  guint count = 0;
+
+  for (const char *name; (name = g_dir_read_name (folder)) != NULL;)
+    {
+      g_autofree char *link = g_build_filename ("/proc/self/fd", name, NULL);
+      g_autofree char *target = g_file_read_link (link, NULL);
+
+      count += target != NULL && g_str_has_suffix (target, INDEX "-wal");
+    }
+  return count;
+}
+
+static void
+test_settings_leave_no_connection (void)
+{
+  GtkWidget *dialog;
+  guint count;
+
+  add_session ();
+  dw_window_test_open (WIDE);
+  dw_window_test_expect_session ("one");
+  dialog = open_dialog (DW_PRIMARY "comma", "Offline Mode");
+  count = count_connections ();
+  g_assert_cmpuint (count, >, 0);
+
+  for (guint i = 0; i < 3; i++)
+    {
+      dw_ui_test_click (dialog, "Offline Mode");
+      dw_window_test_expect_setting ("offline", i % 2 == 0 ? "true" : "false");
+      g_assert_cmpuint (count_connections (), ==, count);
+    }
+  dw_window_test_close ();
+  g_assert_cmpuint (count_connections (), ==, 0);
+}
+
+static void
+test_repairs_the_index (void)
+{
+  add_session ();
+  dw_window_test_add_session (".", "two", "buoy", 2 * DW_TIME_DAY, "Order a new battery");
+  dw_window_test_open (WIDE);
+  dw_window_test_expect_list ("one two");
+
+  dw_test_run_sql (INDEX, "DROP TABLE sessions");
+  dw_window_test_search ("battery");
+  g_assert_null (dw_ui_test_find (NULL, "Cannot List Sessions"));
+  dw_window_test_expect_list ("two");
+  dw_window_test_close ();
+}
+
+static void
+test_stars_during_a_refresh (void)
+{
+  g_autoptr (DwIndex) other = NULL;
+  g_autoptr (DwFileLock) lock = NULL;
+
+  add_session ();
+  dw_window_test_open (WIDE);
+  dw_window_test_expect_session ("one");
+
+  /* The window's own refresh now waits for the lock. */
+  other = dw_test_new_index ();
+  lock = dw_index_lock (other, NULL, NULL);
+  g_assert_nonnull (lock);
+  dw_window_test_press ("F5");
+
+  g_assert_null (dw_ui_test_find (dw_window_test_get_list (), "Starred"));
+  dw_window_test_press (DW_PRIMARY "d");
+  dw_ui_test_wait_for (dw_window_test_get_list (), "Starred");
+  dw_window_test_close ();
+}
+
+static void
+test_config_warnings (void)
+{
+  DwWindow *window;
+
+  add_session ();
+  dw_test_write (DW_TEST_CONFIG, "{\"ofline\": true, \"<b>&\": 1}");
+  window = dw_window_test_open (WIDE);
+  dw_ui_test_wait_for (window, "2 settings in the config file have no effect");
+  dw_ui_test_screenshot (window, "config-banner");
+  dw_window_test_resize (NARROW);
+  assert_panes (window, "L");
+  dw_ui_test_screenshot (window, "config-banner-narrow");
+  dw_window_test_resize (WIDE);
+
+  dw_ui_test_click (window, "Show");
+  dw_ui_test_wait_for_text (NULL, "~/" DW_TEST_CONFIG);
+  dw_ui_test_wait_for_text (NULL, "<b>&");
+  dw_ui_test_screenshot (dw_ui_test_wait_for_text (NULL, "“offline”"), "config-warnings");
+  dw_test_write (DW_TEST_CONFIG, "{\"offline\": \"yes\"}");
+  dw_ui_test_click (NULL, "Reload");
+  dw_ui_test_wait_for (NULL, "Cannot Read the Settings");
+  dw_ui_test_wait_for_text (NULL, "“offline”");
+  dw_ui_test_click (gtk_widget_get_root (dw_ui_test_find (NULL, "Cannot Read the Settings")),
+                    "Close");
+
+  dw_test_write (DW_TEST_CONFIG, "{\"offline\": true}");
+  dw_ui_test_click (window, "Show");
+  dw_ui_test_click (NULL, "Reload");
+  dw_ui_test_wait_until (dw_ui_test_find_text (window, "no effect") == NULL);
+  dw_window_test_expect_list ("one");
+  dw_window_test_close ();
+}
+
+static void
 test_keep_offer_accepted (void)
 {
   GtkWidget *dialog;
@@ -316,6 +440,11 @@ main (int argc, char **argv)
   dw_test_add ("/window/index-failure", test_index_failure);
   dw_test_add ("/window/opens-by-name", test_opens_by_name);
   dw_test_add ("/window/preferences", test_preferences);
+  dw_test_add ("/window/preferences-need-no-index", test_preferences_need_no_index);
+  dw_test_add_on_linux ("/window/settings-leave-no-connection", test_settings_leave_no_connection);
+  dw_test_add ("/window/repairs-the-index", test_repairs_the_index);
+  dw_test_add ("/window/stars-during-a-refresh", test_stars_during_a_refresh);
+  dw_test_add ("/window/config-warnings", test_config_warnings);
   dw_test_add ("/window/keep-offer-accepted", test_keep_offer_accepted);
   dw_test_add ("/window/keep-offer-is-made-once", test_keep_offer_is_made_once);
   dw_test_add ("/window/damaged-library", test_damaged_library);

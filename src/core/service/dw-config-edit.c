@@ -163,6 +163,14 @@ dup_patch (const DwConfigEdit *edit, const DwContext *context)
 }
 
 DwContext *
+dw_service_reload_config (DwService *self, GError **error)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  return reload (self->context->config, error);
+}
+
+DwContext *
 dw_service_edit_config (DwService *self, const DwConfigEdit *edit, GError **error)
 {
   g_autoptr (DwContext) before = NULL;

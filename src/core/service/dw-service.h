@@ -205,6 +205,9 @@ DwBoard *dw_service_grade (DwService *self, DwBenchProgressFunc progress, gpoint
 /* Changes config.json and returns a context that obeys it; @self keeps its own. Needs no index. */
 DwContext *dw_service_edit_config (DwService *self, const DwConfigEdit *edit, GError **error);
 
+/* Returns a context that obeys config.json as it is now. Needs no index. */
+DwContext *dw_service_reload_config (DwService *self, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwService, dw_service_unref)
 
 G_END_DECLS

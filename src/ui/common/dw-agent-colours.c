@@ -12,7 +12,7 @@ dw_agent_colours_get (const DwAgent *agent)
   float lightness;
   float white;
 
-  /* The config can set it, so it is parsed rather than pasted. */
+  /* The config can set it, so it is parsed and never copied into CSS. */
   if (written == NULL || !gdk_rgba_parse (&colour, written))
     return (GdkRGBA){ 0.6F, 0.6F, 0.6F, 1 };
 

@@ -1,9 +1,6 @@
 #include "common/dw-badges.h"
 
-#include "base/dw-time.h"
 #include "common/dw-widget-util.h"
-#include "index/refresh/dw-watcher.h"
-#include "live/dw-liveness.h"
 
 #include <glib/gi18n.h>
 
@@ -24,59 +21,59 @@ typedef struct
 {
   DwWatcher *watcher;
   DwLiveSnapshot *snapshot;
-} Look;
+} Scan;
 
 static guint changed_signal;
 
 G_DEFINE_FINAL_TYPE (DwBadges, dw_badges, G_TYPE_OBJECT)
 
 static void
-look_free (gpointer data)
+scan_free (gpointer data)
 {
-  g_autofree Look *look = data;
+  g_autofree Scan *scan = data;
 
-  g_object_unref (look->watcher);
-  g_clear_pointer (&look->snapshot, dw_live_snapshot_free);
+  g_object_unref (scan->watcher);
+  g_clear_pointer (&scan->snapshot, dw_live_snapshot_free);
 }
 
 static gpointer
-look_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
+scan_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
-  Look *look = data;
+  Scan *scan = data;
   const DwConfig *config = dw_service_get_context (service)->config;
   g_autofree char *folder = config->is_demo ? NULL : dw_live_dup_folder ();
   g_autoptr (GPtrArray) folders = g_ptr_array_new ();
 
   if (folder != NULL)
     g_ptr_array_add (folders, folder);
-  dw_watcher_set_folders (look->watcher, folders, FALSE);
-  look->snapshot = dw_live_snapshot_take (config);
+  dw_watcher_set_folders (scan->watcher, folders, FALSE);
+  scan->snapshot = dw_live_snapshot_take (config);
   return NULL;
 }
 
 static void
-look_done (GObject *object, GAsyncResult *task, gpointer owner)
+scanned_cb (GObject *object, GAsyncResult *task, gpointer owner)
 {
   DwBadges *self = owner;
-  Look *look = dw_job_get_data (task);
+  Scan *scan = dw_job_get_data (task);
 
   g_clear_pointer (&self->snapshot, dw_live_snapshot_free);
-  self->snapshot = g_steal_pointer (&look->snapshot);
+  self->snapshot = g_steal_pointer (&scan->snapshot);
   g_signal_emit (self, changed_signal, 0);
 }
 
 static void
-look_again (DwBadges *self)
+update (DwBadges *self)
 {
-  static const DwJob job = { DW_LANE_LIST, look_run, look_free };
-  Look *look;
+  static const DwJob job = { DW_LANE_LIST, scan_run, scan_free };
+  Scan *scan;
 
   if (self->is_paused)
     return;
-  look = g_new0 (Look, 1);
-  look->watcher = g_object_ref (self->watcher);
-  dw_job_runner_run_async (self->runner, &job, look, dw_cancellable_renew (&self->cancellable),
-                           look_done, self);
+  scan = g_new0 (Scan, 1);
+  scan->watcher = g_object_ref (self->watcher);
+  dw_job_runner_run_async (self->runner, &job, scan, dw_cancellable_renew (&self->cancellable),
+                           scanned_cb, self);
 }
 
 static gboolean
@@ -85,7 +82,7 @@ poll_cb (gpointer data)
   DwBadges *self = data;
 
   self->poll_source = 0;
-  look_again (self);
+  update (self);
   return G_SOURCE_REMOVE;
 }
 
@@ -116,7 +113,7 @@ dw_badges_set_paused (DwBadges *self, gboolean is_paused)
 
   self->is_paused = is_paused;
   if (was_paused)
-    look_again (self);
+    update (self);
 }
 
 static void
@@ -145,7 +142,7 @@ static void
 dw_badges_init (DwBadges *self)
 {
   self->watcher = dw_watcher_new (1);
-  dw_ui_connect (self->watcher, "changed", look_again, self);
+  dw_ui_connect (self->watcher, "changed", update, self);
 }
 
 DwBadges *
@@ -154,6 +151,6 @@ dw_badges_new (DwJobRunner *runner)
   DwBadges *self = g_object_new (DW_TYPE_BADGES, NULL);
 
   self->runner = g_object_ref (runner);
-  look_again (self);
+  update (self);
   return self;
 }

@@ -1,16 +1,16 @@
-/* Which sessions are running. "changed" tells rows to ask again.
+/* Which sessions are running. On "changed", rows get their badge again.
  *
  * The marker folder is watched. Processes and the clock cannot be, so they are polled, but only
- * while some row has a badge that could go out.
+ * while some row has a badge that could expire.
  */
 #pragma once
 
+#include "driftwood.h"
 #include "jobs/dw-job-runner.h"
-#include "model/dw-session.h"
 
 G_BEGIN_DECLS
 
-/* The first two are not translated yet. */
+/* The first two are untranslated; pass them to _(). */
 typedef struct
 {
   const char *label;
@@ -23,7 +23,7 @@ G_DECLARE_FINAL_TYPE (DwBadges, dw_badges, DW, BADGES, GObject)
 
 DwBadges *dw_badges_new (DwJobRunner *runner);
 
-/* NULL for a session that is at rest. */
+/* NULL for an inactive session. */
 const DwBadge *dw_badges_get (DwBadges *self, const DwSession *session);
 
 /* Nothing is polled while the window cannot be seen. */

@@ -6,8 +6,8 @@
 
 typedef struct
 {
-  GtkWidget *widget; /* Weak: the edit is applied even if its window closes first. */
-  DwConfigEdit *edit;
+  GtkWidget *widget;  /* Weak: the edit is applied even if its window closes first. */
+  DwConfigEdit *edit; /* NULL to reload only. */
 } Request;
 
 static void
@@ -16,13 +16,16 @@ request_free (gpointer data)
   g_autofree Request *request = data;
 
   g_clear_weak_pointer (&request->widget);
-  dw_config_edit_free (request->edit);
+  g_clear_pointer (&request->edit, dw_config_edit_free);
 }
 
 static gpointer
 edit_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
-  return dw_service_edit_config (service, ((const Request *) data)->edit, error);
+  const Request *request = data;
+
+  return request->edit != NULL ? dw_service_edit_config (service, request->edit, error)
+                               : dw_service_reload_config (service, error);
 }
 
 static void
@@ -37,7 +40,10 @@ edited_cb (GObject *object, GAsyncResult *task, gpointer owner)
   dw_job_runner_set_context (runner,
                              context != NULL ? context : dw_job_runner_get_context (runner));
   if (error != NULL && request->widget != NULL && gtk_widget_get_root (request->widget) != NULL)
-    dw_dialog_show_error (request->widget, _ ("Cannot Save the Setting"), error->message);
+    dw_dialog_show_error (request->widget,
+                          request->edit != NULL ? _ ("Cannot Save the Setting")
+                                                : _ ("Cannot Read the Settings"),
+                          error->message);
 }
 
 void
@@ -54,4 +60,10 @@ dw_ui_edit_config (GtkWidget *widget, DwJobRunner *runner, DwConfigEdit *edit)
   g_set_weak_pointer (&request->widget, widget);
   request->edit = edit;
   dw_job_runner_run_async (runner, &job, request, NULL, edited_cb, NULL);
+}
+
+void
+dw_ui_reload_config (GtkWidget *widget, DwJobRunner *runner)
+{
+  dw_ui_edit_config (widget, runner, NULL);
 }

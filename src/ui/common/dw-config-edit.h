@@ -10,4 +10,7 @@ G_BEGIN_DECLS
  * shown over the window of @widget. */
 void dw_ui_edit_config (GtkWidget *widget, DwJobRunner *runner, DwConfigEdit *edit);
 
+/* The same with no edit, for a file that the user has changed. */
+void dw_ui_reload_config (GtkWidget *widget, DwJobRunner *runner);
+
 G_END_DECLS

@@ -1,5 +1,7 @@
 #include "common/dw-dialogs.h"
 
+#include "common/dw-widget-util.h"
+
 #include <glib/gi18n.h>
 
 typedef struct
@@ -135,26 +137,21 @@ GtkWindow *
 dw_dialog_show_page (GtkWidget *parent, const char *title, GtkWidget *content, int width,
                      int height)
 {
-  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
-  GtkWidget *header = adw_header_bar_new ();
-  GtkEventController *keys = gtk_shortcut_controller_new ();
-  GtkWindow *window =
-      g_object_new (ADW_TYPE_WINDOW, "title", title, "transient-for", get_window (parent), "modal",
-                    TRUE, "destroy-with-parent", TRUE, "default-width",
-                    MIN (width, gtk_widget_get_width (GTK_WIDGET (get_window (parent)))),
-                    "default-height", height, "content", box, NULL);
+  g_autoptr (GtkBuilder) builder =
+      gtk_builder_new_from_resource (DW_RESOURCE ("common/dw-page-window.ui"));
+  GtkWindow *window = GTK_WINDOW (gtk_builder_get_object (builder, "window"));
+  GtkWindow *behind = get_window (parent);
 
+  gtk_window_set_title (window, title);
+  gtk_window_set_transient_for (window, behind);
+  gtk_window_set_default_size (window, MIN (width, gtk_widget_get_width (GTK_WIDGET (behind))),
+                               height);
+  adw_toast_overlay_set_child (ADW_TOAST_OVERLAY (gtk_builder_get_object (builder, "toasts")),
+                               content);
   if (ADW_IS_VIEW_STACK (content))
-    adw_header_bar_set_title_widget (ADW_HEADER_BAR (header),
+    adw_header_bar_set_title_widget (ADW_HEADER_BAR (gtk_builder_get_object (builder, "header")),
                                      g_object_new (ADW_TYPE_VIEW_SWITCHER, "stack", content,
                                                    "policy", ADW_VIEW_SWITCHER_POLICY_WIDE, NULL));
-  gtk_box_append (GTK_BOX (box), header);
-  gtk_box_append (GTK_BOX (box),
-                  g_object_new (ADW_TYPE_TOAST_OVERLAY, "child", content, "vexpand", TRUE, NULL));
-  gtk_shortcut_controller_add_shortcut (
-      GTK_SHORTCUT_CONTROLLER (keys), gtk_shortcut_new (gtk_keyval_trigger_new (GDK_KEY_Escape, 0),
-                                                        gtk_named_action_new ("window.close")));
-  gtk_widget_add_controller (GTK_WIDGET (window), keys);
   gtk_window_present (window);
   return window;
 }

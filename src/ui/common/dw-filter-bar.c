@@ -3,7 +3,6 @@
 #include "common/dw-filter-button.h"
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
-#include "index/dw-catalog.h"
 
 #include <glib/gi18n.h>
 
@@ -11,12 +10,19 @@ struct _DwFilterBar
 {
   GtkBox parent_instance;
   DwJobRunner *runner;
-  DwFilterButton *facets[DW_FACET_MACHINE + 1];
+  DwFilter *filter;
+
+  DwFilterButton *agent;
+  DwFilterButton *project;
   DwFilterButton *date;
+  DwFilterButton *machine;
   GtkToggleButton *starred;
 };
 
-static guint changed_signal;
+enum
+{
+  PROP_FILTER = 1,
+};
 
 G_DEFINE_FINAL_TYPE (DwFilterBar, dw_filter_bar, GTK_TYPE_BOX)
 
@@ -45,7 +51,7 @@ static gpointer
 count_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   DwFacet facet = GPOINTER_TO_INT (data);
-  g_autoptr (GPtrArray) counts = dw_service_count (service, facet, NULL, error);
+  g_autoptr (GPtrArray) counts = dw_service_count (service, facet, cancellable, error);
   GArray *choices = dw_choices_new ();
 
   for (guint i = 0; counts != NULL && i < counts->len; i++)
@@ -61,6 +67,14 @@ count_run (DwService *service, gpointer data, GCancellable *cancellable, GError 
   return choices;
 }
 
+static DwFilterButton *
+get_facet_button (DwFilterBar *self, DwFacet facet)
+{
+  if (facet == DW_FACET_AGENT)
+    return self->agent;
+  return facet == DW_FACET_PROJECT ? self->project : self->machine;
+}
+
 static void
 count_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
@@ -72,7 +86,7 @@ count_done (GObject *object, GAsyncResult *task, gpointer owner)
   if (error != NULL)
     dw_ui_toast (GTK_WIDGET (self), error->message);
   else
-    dw_filter_button_set_choices (self->facets[GPOINTER_TO_INT (facet)], choices);
+    dw_filter_button_set_choices (get_facet_button (self, GPOINTER_TO_INT (facet)), choices);
 }
 
 static void
@@ -80,15 +94,20 @@ opening_cb (DwFilterBar *self, DwFilterButton *button)
 {
   static const DwJob job = { DW_LANE_LIST, count_run, NULL, (GDestroyNotify) g_array_unref };
 
-  for (guint i = 0; i < G_N_ELEMENTS (self->facets); i++)
-    if (self->facets[i] == button)
+  for (guint i = DW_FACET_AGENT; i <= DW_FACET_MACHINE; i++)
+    if (get_facet_button (self, i) == button)
       dw_job_runner_run_async (self->runner, &job, GINT_TO_POINTER (i), NULL, count_done, self);
 }
 
 static void
-emit_changed (DwFilterBar *self)
+update_filter (DwFilterBar *self)
 {
-  g_signal_emit (self, changed_signal, 0);
+  dw_filter_set (self->filter, DW_FILTER_AGENT, dw_filter_button_get_value (self->agent));
+  dw_filter_set (self->filter, DW_FILTER_PROJECT, dw_filter_button_get_value (self->project));
+  dw_filter_set (self->filter, DW_FILTER_SINCE, dw_filter_button_get_value (self->date));
+  dw_filter_set (self->filter, DW_FILTER_MACHINE, dw_filter_button_get_value (self->machine));
+  dw_filter_set_starred (self->filter, gtk_toggle_button_get_active (self->starred));
+  g_object_notify (G_OBJECT (self), "filter");
 }
 
 static void
@@ -100,19 +119,24 @@ context_changed_cb (DwFilterBar *self)
   for (guint i = 0; i < homes->len; i++)
     has_machines |= ((const DwHome *) homes->pdata[i])->machine != NULL;
 
-  gtk_widget_set_visible (GTK_WIDGET (self->facets[DW_FACET_MACHINE]), has_machines);
+  gtk_widget_set_visible (GTK_WIDGET (self->machine), has_machines);
   if (!has_machines)
-    dw_filter_button_reset (self->facets[DW_FACET_MACHINE]);
+    dw_filter_button_reset (self->machine);
 }
 
-void
-dw_filter_bar_peek (DwFilterBar *self, DwCriteria *criteria)
+static void
+runner_set_cb (DwFilterBar *self)
 {
-  criteria->agent = (char *) dw_filter_button_get_value (self->facets[DW_FACET_AGENT]);
-  criteria->project = (char *) dw_filter_button_get_value (self->facets[DW_FACET_PROJECT]);
-  criteria->machine = (char *) dw_filter_button_get_value (self->facets[DW_FACET_MACHINE]);
-  criteria->since = (char *) dw_filter_button_get_value (self->date);
-  criteria->starred = gtk_toggle_button_get_active (self->starred);
+  dw_ui_connect (self->runner, "context-changed", context_changed_cb, self);
+  context_changed_cb (self);
+}
+
+const DwFilter *
+dw_filter_bar_get_filter (DwFilterBar *self)
+{
+  g_return_val_if_fail (DW_IS_FILTER_BAR (self), NULL);
+
+  return self->filter;
 }
 
 void
@@ -124,21 +148,13 @@ dw_filter_bar_choose_since (DwFilterBar *self, const char *since)
 void
 dw_filter_bar_reset (DwFilterBar *self)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (self->facets); i++)
-    dw_filter_button_reset (self->facets[i]);
+  g_object_freeze_notify (G_OBJECT (self));
+  dw_filter_button_reset (self->agent);
+  dw_filter_button_reset (self->project);
   dw_filter_button_reset (self->date);
+  dw_filter_button_reset (self->machine);
   gtk_toggle_button_set_active (self->starred, FALSE);
-}
-
-static DwFilterButton *
-add_button (DwFilterBar *self, const char *title, const char *any_label)
-{
-  DwFilterButton *button = dw_filter_button_new (title, any_label);
-
-  g_signal_connect_swapped (button, "opening", G_CALLBACK (opening_cb), self);
-  g_signal_connect_swapped (button, "chosen", G_CALLBACK (emit_changed), self);
-  gtk_box_append (GTK_BOX (self), GTK_WIDGET (button));
-  return button;
+  g_object_thaw_notify (G_OBJECT (self));
 }
 
 static void
@@ -161,45 +177,55 @@ offer_dates (DwFilterButton *button)
 }
 
 static void
+dw_filter_bar_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  if (id == PROP_FILTER)
+    g_value_set_boxed (value, DW_FILTER_BAR (object)->filter);
+  else
+    dw_ui_get_object_property (object, id, value, pspec);
+}
+
+static void
 dw_filter_bar_dispose (GObject *object)
 {
-  g_clear_object (&DW_FILTER_BAR (object)->runner);
+  DwFilterBar *self = DW_FILTER_BAR (object);
+
+  gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_FILTER_BAR);
+  g_clear_object (&self->runner);
+  g_clear_pointer (&self->filter, dw_filter_free);
   G_OBJECT_CLASS (dw_filter_bar_parent_class)->dispose (object);
 }
 
 static void
 dw_filter_bar_class_init (DwFilterBarClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = dw_filter_bar_dispose;
-  changed_signal = g_signal_new ("changed", DW_TYPE_FILTER_BAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                 NULL, G_TYPE_NONE, 0);
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->dispose = dw_filter_bar_dispose;
+  object_class->get_property = dw_filter_bar_get_property;
+  dw_ui_install_object_property (klass, DwFilterBar, runner, DW_TYPE_JOB_RUNNER, G_PARAM_READWRITE);
+  g_object_class_install_property (object_class, PROP_FILTER,
+                                   g_param_spec_boxed ("filter", NULL, NULL, DW_TYPE_FILTER,
+                                                       G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+
+  g_type_ensure (DW_TYPE_FILTER_BUTTON);
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("common/dw-filter-bar.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwFilterBar, agent);
+  gtk_widget_class_bind_template_child (widget_class, DwFilterBar, project);
+  gtk_widget_class_bind_template_child (widget_class, DwFilterBar, date);
+  gtk_widget_class_bind_template_child (widget_class, DwFilterBar, machine);
+  gtk_widget_class_bind_template_child (widget_class, DwFilterBar, starred);
+  gtk_widget_class_bind_template_callback (widget_class, opening_cb);
+  gtk_widget_class_bind_template_callback (widget_class, runner_set_cb);
+  gtk_widget_class_bind_template_callback (widget_class, update_filter);
 }
 
 static void
 dw_filter_bar_init (DwFilterBar *self)
 {
-  gtk_widget_add_css_class (GTK_WIDGET (self), "filter-bar");
-  self->facets[DW_FACET_AGENT] = add_button (self, _ ("Agent"), _ ("All Agents"));
-  self->facets[DW_FACET_PROJECT] = add_button (self, _ ("Project"), _ ("All Projects"));
-  self->date = add_button (self, _ ("Date"), _ ("Any Time"));
-  self->facets[DW_FACET_MACHINE] = add_button (self, _ ("Machine"), _ ("All Machines"));
+  self->filter = dw_filter_new ();
+  gtk_widget_init_template (GTK_WIDGET (self));
   offer_dates (self->date);
-
-  self->starred = g_object_new (GTK_TYPE_TOGGLE_BUTTON, "icon-name", "starred-symbolic",
-                                "tooltip-text", _ ("Only Starred Sessions"), "has-frame", FALSE,
-                                "hexpand", TRUE, "halign", GTK_ALIGN_END, NULL);
-  dw_ui_set_name (GTK_WIDGET (self->starred), _ ("Only Starred Sessions"));
-  g_signal_connect_swapped (self->starred, "toggled", G_CALLBACK (emit_changed), self);
-  gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->starred));
-}
-
-GtkWidget *
-dw_filter_bar_new (DwJobRunner *runner)
-{
-  DwFilterBar *self = g_object_new (DW_TYPE_FILTER_BAR, "spacing", 2, "hexpand", FALSE, NULL);
-
-  self->runner = g_object_ref (runner);
-  dw_ui_connect (runner, "context-changed", context_changed_cb, self);
-  context_changed_cb (self);
-  return GTK_WIDGET (self);
 }

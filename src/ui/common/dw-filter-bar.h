@@ -1,8 +1,11 @@
-/* The filters above the session list, and above usage. "changed" is emitted when the user changes
- * one. */
+/* The filters above the session list and the Usage page.
+ *
+ * Properties:
+ *   "runner"  set once.
+ *   "filter"  the DwFilter that the buttons stand for; read-only.
+ */
 #pragma once
 
-#include "common/dw-criteria.h"
 #include "jobs/dw-job-runner.h"
 
 #include <adwaita.h>
@@ -12,10 +15,8 @@ G_BEGIN_DECLS
 #define DW_TYPE_FILTER_BAR (dw_filter_bar_get_type ())
 G_DECLARE_FINAL_TYPE (DwFilterBar, dw_filter_bar, DW, FILTER_BAR, GtkBox)
 
-GtkWidget *dw_filter_bar_new (DwJobRunner *runner);
-
-/* Points the filters of @criteria at the bar's own strings. */
-void dw_filter_bar_peek (DwFilterBar *self, DwCriteria *criteria);
+/* Valid until "notify::filter". */
+const DwFilter *dw_filter_bar_get_filter (DwFilterBar *self);
 void dw_filter_bar_reset (DwFilterBar *self);
 
 /* One of the ranges that it offers, such as "30d". */

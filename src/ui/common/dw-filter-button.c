@@ -2,7 +2,7 @@
 
 #include "common/dw-widget-util.h"
 
-/* With more choices than the first there is a search entry; no more than the second are shown. */
+/* With more choices than this there is a search entry. */
 #define FEW_CHOICES 10
 #define MAX_ROWS 50
 
@@ -20,6 +20,27 @@ struct _DwFilterButton
   GtkListBox *rows;
 };
 
+#define DW_TYPE_CHOICE_ROW (dw_choice_row_get_type ())
+G_DECLARE_FINAL_TYPE (DwChoiceRow, dw_choice_row, DW, CHOICE_ROW, GtkListBoxRow)
+
+struct _DwChoiceRow
+{
+  GtkListBoxRow parent_instance;
+  const DwChoice *choice; /* The button's. */
+
+  GtkWidget *mark;
+  GtkWidget *dot;
+  GtkLabel *label;
+  GtkLabel *detail;
+  GtkLabel *count;
+};
+
+enum
+{
+  PROP_TITLE = 1,
+  PROP_ANY_LABEL,
+};
+
 enum
 {
   OPENING,
@@ -30,6 +51,35 @@ enum
 static guint signals[N_SIGNALS];
 
 G_DEFINE_FINAL_TYPE (DwFilterButton, dw_filter_button, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE (DwChoiceRow, dw_choice_row, GTK_TYPE_LIST_BOX_ROW)
+
+static void
+dw_choice_row_dispose (GObject *object)
+{
+  gtk_widget_dispose_template (GTK_WIDGET (object), DW_TYPE_CHOICE_ROW);
+  G_OBJECT_CLASS (dw_choice_row_parent_class)->dispose (object);
+}
+
+static void
+dw_choice_row_class_init (DwChoiceRowClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = dw_choice_row_dispose;
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               DW_RESOURCE ("common/dw-choice-row.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwChoiceRow, mark);
+  gtk_widget_class_bind_template_child (widget_class, DwChoiceRow, dot);
+  gtk_widget_class_bind_template_child (widget_class, DwChoiceRow, label);
+  gtk_widget_class_bind_template_child (widget_class, DwChoiceRow, detail);
+  gtk_widget_class_bind_template_child (widget_class, DwChoiceRow, count);
+}
+
+static void
+dw_choice_row_init (DwChoiceRow *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
 
 static void
 choice_clear (gpointer data)
@@ -51,41 +101,24 @@ dw_choices_new (void)
 }
 
 static void
-append_label (GtkWidget *box, const char *text, const char *css_class)
-{
-  gtk_box_append (GTK_BOX (box),
-                  g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize",
-                                PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 28, "css-classes",
-                                (const char *[]){ css_class, NULL }, NULL));
-}
-
-static void
 append_row (DwFilterButton *self, const DwChoice *choice)
 {
   gboolean is_chosen = g_strcmp0 (choice->value, self->value) == 0;
-  g_autofree char *count = g_strdup_printf ("%'u", choice->count);
-  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 8);
-  GtkWidget *labels = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
-  GtkWidget *mark = gtk_image_new_from_icon_name ("object-select-symbolic");
-  GtkWidget *row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, NULL);
+  g_autofree char *count = choice->count > 0 ? g_strdup_printf ("%'u", choice->count) : NULL;
+  DwChoiceRow *row = g_object_new (DW_TYPE_CHOICE_ROW, NULL);
 
-  gtk_widget_set_opacity (mark, is_chosen ? 1 : 0);
-  gtk_box_append (GTK_BOX (box), mark);
+  row->choice = choice;
+  gtk_widget_set_opacity (row->mark, is_chosen ? 1 : 0);
+  gtk_widget_set_visible (row->dot, choice->agent != NULL);
   if (choice->agent != NULL)
-    gtk_box_append (GTK_BOX (box), dw_ui_new_agent_dot (choice->agent));
-  gtk_widget_set_hexpand (labels, TRUE);
-  gtk_widget_set_valign (labels, GTK_ALIGN_CENTER);
-  append_label (labels, choice->label, NULL);
-  if (choice->detail != NULL)
-    append_label (labels, choice->detail, "detail");
-  gtk_box_append (GTK_BOX (box), labels);
-  if (choice->count > 0)
-    append_label (box, count, "count");
+    dw_ui_set_agent_dot (row->dot, choice->agent);
+  gtk_label_set_text (row->label, choice->label);
+  dw_ui_set_label (row->detail, choice->detail);
+  dw_ui_set_label (row->count, count);
 
-  dw_ui_set_name (row, choice->label);
+  dw_ui_set_name (GTK_WIDGET (row), choice->label);
   gtk_accessible_update_state (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_STATE_SELECTED, is_chosen, -1);
-  g_object_set_data (G_OBJECT (row), "choice", (gpointer) choice);
-  gtk_list_box_append (self->rows, row);
+  gtk_list_box_append (self->rows, GTK_WIDGET (row));
 }
 
 static void
@@ -139,10 +172,10 @@ choose (DwFilterButton *self, const DwChoice *choice)
 }
 
 static void
-row_activated_cb (DwFilterButton *self, GObject *row)
+row_activated_cb (DwFilterButton *self, DwChoiceRow *row)
 {
   gtk_menu_button_popdown (self->button);
-  choose (self, g_object_get_data (row, "choice"));
+  choose (self, row->choice);
 }
 
 static void
@@ -151,7 +184,7 @@ entry_activated_cb (DwFilterButton *self)
   GtkListBoxRow *first = gtk_list_box_get_row_at_index (self->rows, 0);
 
   if (first != NULL)
-    row_activated_cb (self, G_OBJECT (first));
+    row_activated_cb (self, DW_CHOICE_ROW (first));
 }
 
 static void
@@ -186,6 +219,26 @@ dw_filter_button_reset (DwFilterButton *self)
 }
 
 static void
+dw_filter_button_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  DwFilterButton *self = DW_FILTER_BUTTON (object);
+
+  g_value_set_string (value, id == PROP_TITLE ? self->title : self->any.label);
+}
+
+static void
+dw_filter_button_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  DwFilterButton *self = DW_FILTER_BUTTON (object);
+
+  dw_text_update (id == PROP_TITLE ? &self->title : &self->any.label, g_value_get_string (value));
+  if (id != PROP_TITLE)
+    return;
+  gtk_label_set_text (self->label, self->title);
+  dw_ui_set_name (GTK_WIDGET (self->button), self->title);
+}
+
+static void
 dw_filter_button_dispose (GObject *object)
 {
   DwFilterButton *self = DW_FILTER_BUTTON (object);
@@ -202,9 +255,17 @@ dw_filter_button_dispose (GObject *object)
 static void
 dw_filter_button_class_init (DwFilterButtonClass *klass)
 {
+  const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY | G_PARAM_STATIC_STRINGS;
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->dispose = dw_filter_button_dispose;
+  object_class->dispose = dw_filter_button_dispose;
+  object_class->get_property = dw_filter_button_get_property;
+  object_class->set_property = dw_filter_button_set_property;
+  g_object_class_install_property (object_class, PROP_TITLE,
+                                   g_param_spec_string ("title", NULL, NULL, "", flags));
+  g_object_class_install_property (object_class, PROP_ANY_LABEL,
+                                   g_param_spec_string ("any-label", NULL, NULL, "", flags));
   signals[OPENING] = g_signal_new ("opening", DW_TYPE_FILTER_BUTTON, G_SIGNAL_RUN_LAST, 0, NULL,
                                    NULL, NULL, G_TYPE_NONE, 0);
   signals[CHOSEN] = g_signal_new ("chosen", DW_TYPE_FILTER_BUTTON, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
@@ -228,16 +289,4 @@ dw_filter_button_init (DwFilterButton *self)
   self->choices = dw_choices_new ();
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_menu_button_set_create_popup_func (self->button, opening_cb, self, NULL);
-}
-
-DwFilterButton *
-dw_filter_button_new (const char *title, const char *any_label)
-{
-  DwFilterButton *self = g_object_new (DW_TYPE_FILTER_BUTTON, NULL);
-
-  self->title = g_strdup (title);
-  self->any.label = g_strdup (any_label);
-  gtk_label_set_text (self->label, title);
-  dw_ui_set_name (GTK_WIDGET (self->button), title);
-  return self;
 }

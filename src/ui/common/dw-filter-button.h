@@ -1,5 +1,9 @@
 /* A button that narrows the list to one of several choices.
  *
+ * Properties:
+ *   "title"      shown while nothing is chosen.
+ *   "any-label"  the choice that does not filter.
+ *
  * Signals:
  *   "opening"  it is about to show its choices, which is the time to supply them.
  *   "chosen"   the value changed.
@@ -25,8 +29,6 @@ GArray *dw_choices_new (void);
 #define DW_TYPE_FILTER_BUTTON (dw_filter_button_get_type ())
 G_DECLARE_FINAL_TYPE (DwFilterButton, dw_filter_button, DW, FILTER_BUTTON, AdwBin)
 
-/* @title is shown while nothing is chosen, and @any_label is the choice that does not filter. */
-DwFilterButton *dw_filter_button_new (const char *title, const char *any_label);
 void dw_filter_button_set_choices (DwFilterButton *self, GArray *choices);
 
 /* NULL while nothing is chosen. */

@@ -33,6 +33,40 @@ dw_ui_init (void)
                                     DW_RESOURCE ("icons"));
 }
 
+void
+dw_ui_get_object_property (GObject *object, guint offset, GValue *value, GParamSpec *pspec)
+{
+  g_value_set_object (value, G_STRUCT_MEMBER (GObject *, object, offset));
+}
+
+void
+dw_ui_set_object_property (GObject *object, guint offset, const GValue *value, GParamSpec *pspec)
+{
+  GObject **member = G_STRUCT_MEMBER_P (object, offset);
+
+  if (g_set_object (member, g_value_get_object (value)))
+    g_object_notify_by_pspec (object, pspec);
+}
+
+void
+dw_ui_install_object_property_full (GObjectClass *klass, const char *name, GType object_type,
+                                    guint offset, GParamFlags flags)
+{
+  if (klass->get_property == NULL)
+    klass->get_property = dw_ui_get_object_property;
+  if (klass->set_property == NULL)
+    klass->set_property = dw_ui_set_object_property;
+  g_object_class_install_property (
+      klass, offset,
+      g_param_spec_object (name, NULL, NULL, object_type, flags | G_PARAM_EXPLICIT_NOTIFY));
+}
+
+gboolean
+dw_ui_has_text (GObject *object, const char *text)
+{
+  return text != NULL && *text != '\0';
+}
+
 char *
 dw_ui_to_markup (const char *text)
 {

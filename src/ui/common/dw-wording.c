@@ -1,8 +1,5 @@
 #include "common/dw-wording.h"
 
-#include "base/dw-time.h"
-#include "os/dw-paths.h"
-
 #include <glib/gi18n.h>
 
 static gint64

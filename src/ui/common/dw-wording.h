@@ -1,7 +1,7 @@
-/* How the window says times, paths and agents. */
+/* Formats times, paths and agent names for display. */
 #pragma once
 
-#include "agents/dw-context.h"
+#include "driftwood.h"
 
 G_BEGIN_DECLS
 

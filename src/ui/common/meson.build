@@ -2,7 +2,6 @@ ui_sources += files(
   'dw-agent-colours.c',
   'dw-badges.c',
   'dw-config-edit.c',
-  'dw-criteria.c',
   'dw-dialogs.c',
   'dw-filter-bar.c',
   'dw-filter-button.c',

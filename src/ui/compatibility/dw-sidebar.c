@@ -224,6 +224,14 @@ dw_sidebar_export_report (DwSidebar *self)
 }
 
 static void
+check_model_set_cb (DwSidebar *self)
+{
+  dw_ui_connect (self->check_model, "changed", update_cards, self);
+  dw_ui_connect (self->check_model, "progress", update_status, self);
+  update_status (self);
+}
+
+static void
 dw_sidebar_dispose (GObject *object)
 {
   DwSidebar *self = DW_SIDEBAR (object);
@@ -241,6 +249,9 @@ dw_sidebar_class_init (DwSidebarClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = dw_sidebar_dispose;
+  dw_ui_install_object_property (klass, DwSidebar, runner, DW_TYPE_JOB_RUNNER, G_PARAM_READWRITE);
+  dw_ui_install_object_property (klass, DwSidebar, check_model, DW_TYPE_CHECK_MODEL,
+                                 G_PARAM_READWRITE);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                DW_RESOURCE ("compatibility/dw-sidebar.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwSidebar, controls);
@@ -261,17 +272,5 @@ dw_sidebar_init (DwSidebar *self)
 {
   self->by_agent = g_hash_table_new (NULL, NULL);
   gtk_widget_init_template (GTK_WIDGET (self));
-}
-
-GtkWidget *
-dw_sidebar_new (DwJobRunner *runner, DwCheckModel *check_model)
-{
-  DwSidebar *self = g_object_new (DW_TYPE_SIDEBAR, NULL);
-
-  self->runner = g_object_ref (runner);
-  self->check_model = g_object_ref (check_model);
-  dw_ui_connect (check_model, "changed", update_cards, self);
-  dw_ui_connect (check_model, "progress", update_status, self);
-  update_status (self);
-  return GTK_WIDGET (self);
+  g_signal_connect (self, "notify::check-model", G_CALLBACK (check_model_set_cb), NULL);
 }

@@ -10,8 +10,6 @@ G_BEGIN_DECLS
 #define DW_TYPE_SIDEBAR (dw_sidebar_get_type ())
 G_DECLARE_FINAL_TYPE (DwSidebar, dw_sidebar, DW, SIDEBAR, GtkBox)
 
-GtkWidget *dw_sidebar_new (DwJobRunner *runner, DwCheckModel *check_model);
-
 void dw_sidebar_reveal_agent (DwSidebar *self, const char *agent);
 
 /* Asks where to save the report that it shows. */

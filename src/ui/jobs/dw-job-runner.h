@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "service/dw-service.h"
+#include "driftwood.h"
 
 G_BEGIN_DECLS
 

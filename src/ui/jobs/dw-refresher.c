@@ -1,49 +1,61 @@
 #include "jobs/dw-refresher.h"
 
 #include "common/dw-widget-util.h"
-#include "index/refresh/dw-refresh.h"
-#include "index/refresh/dw-watcher.h"
+#include "jobs/dw-reloader.h"
 
 #define MAX_WATCHES 8192
 #define PROGRESS_MS 250
-#define LONGEST_PAUSE_MS 500
+#define REST_FACTOR 2
+#define LONGEST_REST_MS 500
 #define RETRY_SECONDS 5
+
+/* One refresh. Reference counted: the job and the progress timer share it. */
+typedef struct
+{
+  DwWatcher *watcher;
+  guint done; /* Atomic, like the next. */
+  guint total;
+  gint64 revision;
+} Run;
 
 struct _DwRefresher
 {
   GObject parent_instance;
   DwJobRunner *runner;
   DwWatcher *watcher;
-  GCancellable *cancellable;
+  DwReloader *reloader;
   DwRefreshStatus status;
   gint64 revision;
 
-  struct Run *run; /* The one in flight. */
-  gboolean is_requested;
+  Run *run; /* NULL between refreshes. */
   guint progress_source;
-  guint pause_source;
   guint retry_source;
 };
 
-typedef struct Run
+typedef enum
 {
-  DwWatcher *watcher;
-  gint64 started_at;
-  guint done; /* Atomic, like the next. */
-  guint total;
-  gint64 revision;
-} Run;
+  PROP_HAS_FINISHED = 1,
+  PROP_DONE,
+  PROP_TOTAL,
+  PROP_FRACTION,
+  PROP_ERROR,
+  PROP_LIBRARY_ERROR,
+} Property;
 
-static guint progress_signal;
+static GParamSpec *properties[PROP_LIBRARY_ERROR + 1];
 
 G_DEFINE_FINAL_TYPE (DwRefresher, dw_refresher, G_TYPE_OBJECT)
 
 static void
-run_free (gpointer data)
+run_clear (gpointer run)
 {
-  g_autofree Run *run = data;
+  g_object_unref (((Run *) run)->watcher);
+}
 
-  g_object_unref (run->watcher);
+static void
+run_unref (gpointer run)
+{
+  g_rc_box_release_full (run, run_clear);
 }
 
 static void
@@ -72,29 +84,55 @@ refresh_run (DwService *service, gpointer data, GCancellable *cancellable, GErro
   return refresh;
 }
 
+static void
+notify (DwRefresher *self, Property id)
+{
+  g_object_notify_by_pspec (G_OBJECT (self), properties[id]);
+}
+
+static void
+set_progress (DwRefresher *self, guint done, guint total)
+{
+  if (done == self->status.done && total == self->status.total)
+    return;
+  self->status.done = done;
+  self->status.total = total;
+  if (total > 0)
+    self->status.fraction = MIN ((double) done / total, 1);
+  notify (self, PROP_DONE);
+  notify (self, PROP_TOTAL);
+  notify (self, PROP_FRACTION);
+}
+
+static void
+set_finished (DwRefresher *self, gboolean has_finished)
+{
+  if (has_finished == self->status.has_finished)
+    return;
+  self->status.has_finished = has_finished;
+  notify (self, PROP_HAS_FINISHED);
+}
+
+static void
+set_error (DwRefresher *self, Property id, char **field, const GError *error)
+{
+  g_autofree char *previous = *field;
+
+  *field = error != NULL ? g_utf8_make_valid (error->message, -1) : NULL;
+  if (g_strcmp0 (previous, *field) != 0)
+    notify (self, id);
+}
+
 static gboolean
 progress_cb (gpointer data)
 {
   DwRefresher *self = data;
-  guint done = g_atomic_int_get (&self->run->done);
-  gboolean has_advanced = done != self->status.done;
+  guint previous = self->status.done;
 
-  self->status.done = done;
-  self->status.total = g_atomic_int_get (&self->run->total);
-  g_signal_emit (self, progress_signal, 0);
-  if (has_advanced)
+  set_progress (self, g_atomic_int_get (&self->run->done), g_atomic_int_get (&self->run->total));
+  if (self->status.done != previous)
     dw_job_runner_emit_changed (self->runner);
   return G_SOURCE_CONTINUE;
-}
-
-static void
-pause_over_cb (gpointer data)
-{
-  DwRefresher *self = data;
-
-  self->pause_source = 0;
-  if (self->is_requested)
-    dw_refresher_request (self);
 }
 
 static gboolean
@@ -108,75 +146,72 @@ retry_cb (gpointer data)
 }
 
 static void
-refresh_done (GObject *object, GAsyncResult *task, gpointer owner)
+end_run (DwRefresher *self)
 {
-  g_autoptr (GError) error = NULL;
-  g_autoptr (DwRefresh) refresh = dw_job_runner_run_finish (task, &error);
+  g_clear_pointer (&self->run, run_unref);
+  g_clear_handle_id (&self->progress_source, g_source_remove);
+  g_clear_handle_id (&self->retry_source, g_source_remove);
+}
+
+static void
+refreshed_cb (GObject *object, GAsyncResult *task, gpointer owner)
+{
   DwRefresher *self = owner;
   const Run *run = dw_job_get_data (task);
-  gint64 took_ms = (g_get_monotonic_time () - run->started_at) / G_TIME_SPAN_MILLISECOND;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (DwRefresh) refresh = dw_job_runner_run_finish (task, &error);
   gboolean has_changed = !self->status.has_finished || run->revision != self->revision;
 
-  self->run = NULL;
+  end_run (self);
+  dw_reloader_done (self->reloader, task);
   self->revision = run->revision;
-  g_clear_handle_id (&self->progress_source, g_source_remove);
-  g_free (self->status.error);
-  g_free (self->status.library_error);
-  self->status = (DwRefreshStatus){
-    .has_finished = TRUE,
-    .error = error != NULL ? g_utf8_make_valid (error->message, -1) : NULL,
-  };
-
-  if (refresh != NULL && refresh->library_error != NULL)
-    self->status.library_error = g_utf8_make_valid (refresh->library_error->message, -1);
-
-  /* An agent that writes without a break must not keep a core busy. */
-  self->pause_source =
-      g_timeout_add_once (MIN (2 * took_ms, LONGEST_PAUSE_MS), pause_over_cb, self);
   if (refresh != NULL && refresh->n_postponed > 0)
     self->retry_source = g_timeout_add_seconds (RETRY_SECONDS, retry_cb, self);
 
+  /* "changed" comes first, so that nobody takes the old, empty list for the finished one. */
+  g_object_freeze_notify (G_OBJECT (self));
+  set_finished (self, TRUE);
+  set_progress (self, 0, 0);
+  set_error (self, PROP_ERROR, &self->status.error, error);
+  set_error (self, PROP_LIBRARY_ERROR, &self->status.library_error,
+             refresh != NULL ? refresh->library_error : NULL);
   if (has_changed)
     dw_job_runner_emit_changed (self->runner);
-  g_signal_emit (self, progress_signal, 0);
+  g_object_thaw_notify (G_OBJECT (self));
+}
+
+static void
+start_run (gpointer owner, GCancellable *cancellable)
+{
+  static const DwJob job = {
+    DW_LANE_REFRESH,
+    refresh_run,
+    run_unref,
+    (GDestroyNotify) dw_refresh_free,
+  };
+  DwRefresher *self = owner;
+
+  end_run (self);
+  self->run = g_rc_box_new0 (Run);
+  self->run->watcher = g_object_ref (self->watcher);
+  self->progress_source = g_timeout_add (PROGRESS_MS, progress_cb, self);
+  dw_job_runner_run_async (self->runner, &job, g_rc_box_acquire (self->run), cancellable,
+                           refreshed_cb, self);
 }
 
 void
 dw_refresher_request (DwRefresher *self)
 {
-  static const DwJob job = { DW_LANE_REFRESH, refresh_run, run_free,
-                             (GDestroyNotify) dw_refresh_free };
+  g_return_if_fail (DW_IS_REFRESHER (self));
 
-  self->is_requested = self->run != NULL || self->pause_source != 0;
-  if (self->is_requested)
-    return;
-
-  g_clear_handle_id (&self->retry_source, g_source_remove);
-  self->run = g_new0 (Run, 1);
-  self->run->watcher = g_object_ref (self->watcher);
-  self->run->started_at = g_get_monotonic_time ();
-  self->progress_source = g_timeout_add (PROGRESS_MS, progress_cb, self);
-  dw_job_runner_run_async (self->runner, &job, self->run, dw_cancellable_renew (&self->cancellable),
-                           refresh_done, self);
-}
-
-static void
-stop (DwRefresher *self)
-{
-  g_cancellable_cancel (self->cancellable);
-  self->run = NULL;
-  g_clear_handle_id (&self->progress_source, g_source_remove);
-  g_clear_handle_id (&self->pause_source, g_source_remove);
-  g_clear_handle_id (&self->retry_source, g_source_remove);
+  dw_reloader_invalidate (self->reloader);
 }
 
 static void
 context_changed_cb (DwRefresher *self)
 {
-  stop (self);
-  self->status.has_finished = FALSE;
-  dw_refresher_request (self);
-  g_signal_emit (self, progress_signal, 0);
+  dw_reloader_restart (self->reloader);
+  set_finished (self, FALSE);
 }
 
 const DwRefreshStatus *
@@ -188,7 +223,35 @@ dw_refresher_get_status (DwRefresher *self)
 gboolean
 dw_refresher_is_idle (DwRefresher *self)
 {
-  return self->run == NULL && self->pause_source == 0 && !dw_watcher_is_pending (self->watcher);
+  return dw_reloader_is_current (self->reloader) && !dw_watcher_is_pending (self->watcher);
+}
+
+static void
+dw_refresher_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  const DwRefreshStatus *status = &DW_REFRESHER (object)->status;
+
+  switch ((Property) id)
+    {
+    case PROP_HAS_FINISHED:
+      g_value_set_boolean (value, status->has_finished);
+      break;
+    case PROP_DONE:
+      g_value_set_uint (value, status->done);
+      break;
+    case PROP_TOTAL:
+      g_value_set_uint (value, status->total);
+      break;
+    case PROP_FRACTION:
+      g_value_set_double (value, status->fraction);
+      break;
+    case PROP_ERROR:
+      g_value_set_string (value, status->error);
+      break;
+    case PROP_LIBRARY_ERROR:
+      g_value_set_string (value, status->library_error);
+      break;
+    }
 }
 
 static void
@@ -196,8 +259,8 @@ dw_refresher_dispose (GObject *object)
 {
   DwRefresher *self = DW_REFRESHER (object);
 
-  stop (self);
-  g_clear_object (&self->cancellable);
+  end_run (self);
+  g_clear_pointer (&self->reloader, dw_reloader_free);
   g_clear_object (&self->watcher);
   g_clear_object (&self->runner);
   g_clear_pointer (&self->status.error, g_free);
@@ -208,14 +271,25 @@ dw_refresher_dispose (GObject *object)
 static void
 dw_refresher_class_init (DwRefresherClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = dw_refresher_dispose;
-  progress_signal = g_signal_new ("progress", DW_TYPE_REFRESHER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                  NULL, G_TYPE_NONE, 0);
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  const GParamFlags flags = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+
+  object_class->dispose = dw_refresher_dispose;
+  object_class->get_property = dw_refresher_get_property;
+
+  properties[PROP_HAS_FINISHED] = g_param_spec_boolean ("has-finished", NULL, NULL, FALSE, flags);
+  properties[PROP_DONE] = g_param_spec_uint ("done", NULL, NULL, 0, G_MAXUINT, 0, flags);
+  properties[PROP_TOTAL] = g_param_spec_uint ("total", NULL, NULL, 0, G_MAXUINT, 0, flags);
+  properties[PROP_FRACTION] = g_param_spec_double ("fraction", NULL, NULL, 0, 1, 0, flags);
+  properties[PROP_ERROR] = g_param_spec_string ("error", NULL, NULL, NULL, flags);
+  properties[PROP_LIBRARY_ERROR] = g_param_spec_string ("library-error", NULL, NULL, NULL, flags);
+  g_object_class_install_properties (object_class, G_N_ELEMENTS (properties), properties);
 }
 
 static void
 dw_refresher_init (DwRefresher *self)
 {
+  self->reloader = dw_reloader_new (start_run, self, REST_FACTOR, LONGEST_REST_MS);
   self->watcher = dw_watcher_new (MAX_WATCHES);
   dw_ui_connect (self->watcher, "changed", dw_refresher_request, self);
 }

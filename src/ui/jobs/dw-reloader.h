@@ -12,8 +12,7 @@ G_BEGIN_DECLS
 
 typedef struct DwReloader DwReloader;
 
-/* Starts one job with @cancellable. Unless it is cancelled, its callback calls dw_reloader_done().
- */
+/* Starts one job with @cancellable. The job's callback must call dw_reloader_done(). */
 typedef void (*DwReloadFunc) (gpointer owner, GCancellable *cancellable);
 
 /* Nothing is loaded until it is invalidated or restarted. */

@@ -1,4 +1,5 @@
-/* A strip below the list that shows only while indexing or a search takes time, or has failed. */
+/* A strip below the list that shows only while indexing or a search takes time, or has failed.
+ * Set its properties "refresher" and "model" once. */
 #pragma once
 
 #include "jobs/dw-refresher.h"
@@ -10,7 +11,5 @@ G_BEGIN_DECLS
 
 #define DW_TYPE_INDEX_STATUS (dw_index_status_get_type ())
 G_DECLARE_FINAL_TYPE (DwIndexStatus, dw_index_status, DW, INDEX_STATUS, AdwBin)
-
-GtkWidget *dw_index_status_new (DwRefresher *refresher, DwSessionModel *model);
 
 G_END_DECLS

@@ -2,7 +2,6 @@
 
 #include "common/dw-config-edit.h"
 #include "common/dw-widget-util.h"
-#include "index/dw-catalog.h"
 
 #include <glib/gi18n.h>
 
@@ -22,7 +21,7 @@ struct _DwKeepOffer
 G_DEFINE_FINAL_TYPE (DwKeepOffer, dw_keep_offer, ADW_TYPE_BIN)
 
 static gboolean
-is_open_question (DwKeepOffer *self)
+should_offer (DwKeepOffer *self)
 {
   const DwConfig *config = dw_job_runner_get_context (self->runner)->config;
 
@@ -30,12 +29,14 @@ is_open_question (DwKeepOffer *self)
          !config->is_demo && !config->keep_all;
 }
 
-/* The name of an agent that has sessions here and deletes old ones. */
+/* Returns the name of an agent that has sessions here and deletes old ones, if there is one. */
 static gpointer
-look_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
+find_agent_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   GPtrArray *agents = dw_service_get_context (service)->agents;
+  g_autoptr (DwFilter) filter = dw_filter_new ();
 
+  filter->limit = 1;
   for (guint i = 0; i < agents->len; i++)
     {
       const DwAgent *agent = agents->pdata[i];
@@ -43,8 +44,8 @@ look_run (DwService *service, gpointer data, GCancellable *cancellable, GError *
 
       if (!agent->spec->deletes_history)
         continue;
-      sessions =
-          dw_service_list (service, &(DwFilter){ .agent = agent->key, .limit = 1 }, NULL, error);
+      dw_filter_set (filter, DW_FILTER_STORE, agent->key);
+      sessions = dw_service_list (service, filter, cancellable, error);
       if (sessions == NULL)
         return NULL;
       if (sessions->len > 0)
@@ -54,13 +55,13 @@ look_run (DwService *service, gpointer data, GCancellable *cancellable, GError *
 }
 
 static void
-look_done (GObject *object, GAsyncResult *task, gpointer owner)
+agent_found_cb (GObject *object, GAsyncResult *task, gpointer owner)
 {
   g_autofree char *name = dw_job_runner_run_finish (task, NULL);
   DwKeepOffer *self = owner;
   g_autofree char *text = NULL;
 
-  if (name == NULL || !is_open_question (self))
+  if (name == NULL || !should_offer (self))
     return;
   text = g_strdup_printf (_ ("%s deletes old sessions by itself. Driftwood can keep a compressed "
                              "copy of every session on this computer."),
@@ -72,13 +73,20 @@ look_done (GObject *object, GAsyncResult *task, gpointer owner)
 static void
 update (DwKeepOffer *self)
 {
-  static const DwJob job = { DW_LANE_SUMMARY, look_run, NULL, g_free };
+  static const DwJob job = { DW_LANE_SUMMARY, find_agent_run, NULL, g_free };
 
-  if (!is_open_question (self))
+  if (!should_offer (self))
     gtk_revealer_set_reveal_child (self->revealer, FALSE);
   else if (!gtk_revealer_get_reveal_child (self->revealer))
     dw_job_runner_run_async (self->runner, &job, NULL, dw_cancellable_renew (&self->cancellable),
-                             look_done, self);
+                             agent_found_cb, self);
+}
+
+static void
+runner_set_cb (DwKeepOffer *self)
+{
+  dw_ui_connect (self->runner, "changed", update, self);
+  dw_ui_connect (self->runner, "context-changed", update, self);
 }
 
 static void
@@ -115,27 +123,19 @@ dw_keep_offer_class_init (DwKeepOfferClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = dw_keep_offer_dispose;
+  dw_ui_install_object_property (klass, DwKeepOffer, runner, DW_TYPE_JOB_RUNNER, G_PARAM_READWRITE);
+  dw_ui_install_object_property (klass, DwKeepOffer, state, G_TYPE_SETTINGS, G_PARAM_READWRITE);
+
   gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("list/dw-keep-offer.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwKeepOffer, revealer);
   gtk_widget_class_bind_template_child (widget_class, DwKeepOffer, label);
   gtk_widget_class_bind_template_callback (widget_class, close_offer);
   gtk_widget_class_bind_template_callback (widget_class, keep_clicked_cb);
+  gtk_widget_class_bind_template_callback (widget_class, runner_set_cb);
 }
 
 static void
 dw_keep_offer_init (DwKeepOffer *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-}
-
-GtkWidget *
-dw_keep_offer_new (DwJobRunner *runner, GSettings *state)
-{
-  DwKeepOffer *self = g_object_new (DW_TYPE_KEEP_OFFER, NULL);
-
-  self->runner = g_object_ref (runner);
-  g_set_object (&self->state, state);
-  dw_ui_connect (runner, "changed", update, self);
-  dw_ui_connect (runner, "context-changed", update, self);
-  return GTK_WIDGET (self);
 }

@@ -1,10 +1,186 @@
 #include "list/dw-session-item.h"
 
-#define NOWHERE G_MAXUINT
+#include "common/dw-wording.h"
 
-static guint changed_signal;
+#include <glib/gi18n.h>
+#include <pango/pango.h>
+
+#define NOWHERE G_MAXUINT
+#define INDENT 14
+#define MAX_TITLE_CHARS 200
+
+/* Properties are computed when they are read, because most items never get a row. */
+struct _DwSessionItem
+{
+  GObject parent_instance;
+  char *key;
+  const char *agent_name; /* Interned. */
+  DwSessionFields fields;
+};
+
+typedef enum
+{
+  PROP_HEADING = 1,
+  PROP_TITLE,
+  PROP_TITLE_ATTRIBUTES,
+  PROP_ORIGIN,
+  PROP_TIME,
+  PROP_TAGS,
+  PROP_SNIPPET,
+  PROP_SNIPPET_ATTRIBUTES,
+  PROP_SUBAGENTS,
+  PROP_STARRED,
+  PROP_UNFOLDED,
+  PROP_INDENT,
+} Property;
+
+static GParamSpec *properties[PROP_INDENT + 1];
 
 G_DEFINE_FINAL_TYPE (DwSessionItem, dw_session_item, G_TYPE_OBJECT)
+
+static char *
+dup_title (DwSessionItem *self)
+{
+  const char *title = self->fields.session->title;
+
+  return dw_text_to_line (dw_text_is_blank (title) ? _ ("Untitled Session") : title,
+                          MAX_TITLE_CHARS);
+}
+
+static char *
+dup_origin (DwSessionItem *self)
+{
+  const DwSessionFields *fields = &self->fields;
+  const DwSession *session = fields->session;
+  g_autoptr (GString) text = g_string_new (fields->depth > 0 ? _ ("Subagent") : self->agent_name);
+
+  if (fields->depth == 0 && session->parent_id != NULL)
+    g_string_append_printf (text, " · %s", _ ("Subagent"));
+  if (fields->depth == 0 && session->project != NULL)
+    {
+      g_autofree char *project = dw_wording_project (session->project);
+
+      g_string_append_printf (text, " · %s", project);
+    }
+  if (session->machine != NULL)
+    g_string_append_printf (text, " · %s", session->machine);
+  if (session->missing)
+    g_string_append_printf (text, " · %s", _ ("Kept copy"));
+  return dw_text_to_line (text->str, MAX_TITLE_CHARS);
+}
+
+static char *
+dup_tags (DwSessionItem *self)
+{
+  GString *text = g_string_new (NULL);
+
+  for (char **tag = self->fields.session->tags; tag != NULL && *tag != NULL; tag++)
+    g_string_append_printf (text, text->len > 0 ? "  #%s" : "#%s", *tag);
+  return g_string_free (text, text->len == 0);
+}
+
+static char *
+dup_subagents (DwSessionItem *self)
+{
+  guint count = self->fields.can_unfold ? self->fields.session->n_subagents : 0;
+
+  return count > 0 ? g_strdup_printf (ngettext ("%u subagent", "%u subagents", count), count)
+                   : NULL;
+}
+
+static void
+add_mark (PangoAttrList *attributes, gsize start, gsize end)
+{
+  PangoAttribute *marks[] = {
+    pango_attr_weight_new (PANGO_WEIGHT_BOLD),
+    pango_attr_background_new (0xf6f6, 0xd3d3, 0x2d2d),
+    pango_attr_background_alpha_new (0x6000),
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (marks); i++)
+    {
+      marks[i]->start_index = start;
+      marks[i]->end_index = end;
+      pango_attr_list_change (attributes, marks[i]);
+    }
+}
+
+/* A snippet is shortened to one line, so the query may no longer match where @hit says it did. */
+static PangoAttrList *
+highlight (const char *text, const DwQuery *query, const DwHit *hit)
+{
+  PangoAttrList *attributes;
+  gsize start;
+  gsize end = 0;
+
+  if (text == NULL || query == NULL)
+    return NULL;
+
+  attributes = pango_attr_list_new ();
+  if (hit != NULL)
+    add_mark (attributes, hit->start, hit->end);
+  while (dw_query_match (query, text, strlen (text), end, &start, &end) && end > start)
+    add_mark (attributes, start, end);
+  return attributes;
+}
+
+static PangoAttrList *
+highlight_title (DwSessionItem *self)
+{
+  g_autofree char *title = NULL;
+
+  if (self->fields.query != NULL && !dw_text_is_blank (self->fields.session->title))
+    title = dup_title (self);
+  return highlight (title, self->fields.query, NULL);
+}
+
+static void
+dw_session_item_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  DwSessionItem *self = DW_SESSION_ITEM (object);
+  const DwSessionFields *fields = &self->fields;
+
+  switch ((Property) id)
+    {
+    case PROP_HEADING:
+      g_value_set_string (value, fields->heading);
+      break;
+    case PROP_TITLE:
+      g_value_take_string (value, dup_title (self));
+      break;
+    case PROP_TITLE_ATTRIBUTES:
+      g_value_take_boxed (value, highlight_title (self));
+      break;
+    case PROP_ORIGIN:
+      g_value_take_string (value, dup_origin (self));
+      break;
+    case PROP_TIME:
+      g_value_take_string (value, dw_wording_time (fields->session->updated_at, dw_time_now (),
+                                                   fields->query != NULL || fields->depth > 0));
+      break;
+    case PROP_TAGS:
+      g_value_take_string (value, dup_tags (self));
+      break;
+    case PROP_SNIPPET:
+      g_value_set_string (value, fields->hit.snippet);
+      break;
+    case PROP_SNIPPET_ATTRIBUTES:
+      g_value_take_boxed (value, highlight (fields->hit.snippet, fields->query, &fields->hit));
+      break;
+    case PROP_SUBAGENTS:
+      g_value_take_string (value, dup_subagents (self));
+      break;
+    case PROP_STARRED:
+      g_value_set_boolean (value, fields->session->starred);
+      break;
+    case PROP_UNFOLDED:
+      g_value_set_boolean (value, fields->is_unfolded);
+      break;
+    case PROP_INDENT:
+      g_value_set_int (value, INDENT * (int) fields->depth);
+      break;
+    }
+}
 
 static void
 dw_session_item_finalize (GObject *object)
@@ -22,38 +198,83 @@ dw_session_item_finalize (GObject *object)
 static void
 dw_session_item_class_init (DwSessionItemClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = dw_session_item_finalize;
-  changed_signal = g_signal_new ("changed", DW_TYPE_SESSION_ITEM, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                 NULL, G_TYPE_NONE, 0);
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  const GParamFlags flags = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+
+  object_class->finalize = dw_session_item_finalize;
+  object_class->get_property = dw_session_item_get_property;
+
+  properties[PROP_HEADING] = g_param_spec_string ("heading", NULL, NULL, NULL, flags);
+  properties[PROP_TITLE] = g_param_spec_string ("title", NULL, NULL, NULL, flags);
+  properties[PROP_TITLE_ATTRIBUTES] =
+      g_param_spec_boxed ("title-attributes", NULL, NULL, PANGO_TYPE_ATTR_LIST, flags);
+  properties[PROP_ORIGIN] = g_param_spec_string ("origin", NULL, NULL, NULL, flags);
+  properties[PROP_TIME] = g_param_spec_string ("time", NULL, NULL, NULL, flags);
+  properties[PROP_TAGS] = g_param_spec_string ("tags", NULL, NULL, NULL, flags);
+  properties[PROP_SNIPPET] = g_param_spec_string ("snippet", NULL, NULL, NULL, flags);
+  properties[PROP_SNIPPET_ATTRIBUTES] =
+      g_param_spec_boxed ("snippet-attributes", NULL, NULL, PANGO_TYPE_ATTR_LIST, flags);
+  properties[PROP_SUBAGENTS] = g_param_spec_string ("subagents", NULL, NULL, NULL, flags);
+  properties[PROP_STARRED] = g_param_spec_boolean ("starred", NULL, NULL, FALSE, flags);
+  properties[PROP_UNFOLDED] = g_param_spec_boolean ("unfolded", NULL, NULL, FALSE, flags);
+  properties[PROP_INDENT] = g_param_spec_int ("indent", NULL, NULL, 0, G_MAXINT, 0, flags);
+  g_object_class_install_properties (object_class, G_N_ELEMENTS (properties), properties);
 }
 
 static void
 dw_session_item_init (DwSessionItem *self)
 {
-  self->fields.hit.event = DW_EVENT_NONE;
 }
 
 DwSessionItem *
-dw_session_item_new (DwSession *session)
+dw_session_item_new (const DwContext *context, const DwSessionFields *fields)
 {
   DwSessionItem *self = g_object_new (DW_TYPE_SESSION_ITEM, NULL);
 
-  self->key = dw_session_dup_name (session);
-  self->fields.session = dw_session_ref (session);
+  self->key = dw_session_dup_name (fields->session);
+  self->agent_name = g_intern_string (dw_wording_agent (context, fields->session->agent));
+  self->fields = *fields;
+  self->fields.session = dw_session_ref (fields->session);
+  self->fields.heading = g_strdup (fields->heading);
+  self->fields.query = fields->query != NULL ? dw_query_ref (fields->query) : NULL;
+  self->fields.hit.snippet = g_strdup (fields->hit.snippet);
+  if (fields->hit.snippet == NULL)
+    self->fields.hit.event = DW_EVENT_NONE;
   return self;
 }
 
-void
-dw_session_item_update (DwSessionItem *self, DwSessionItem *newer)
+const char *
+dw_session_item_get_key (DwSessionItem *self)
+{
+  g_return_val_if_fail (DW_IS_SESSION_ITEM (self), NULL);
+
+  return self->key;
+}
+
+const DwSessionFields *
+dw_session_item_get_fields (DwSessionItem *self)
+{
+  g_return_val_if_fail (DW_IS_SESSION_ITEM (self), NULL);
+
+  return &self->fields;
+}
+
+/* Swaps fields with @newer, an item for the same session. */
+static void
+update (DwSessionItem *self, DwSessionItem *newer)
 {
   DwSessionFields older = self->fields;
 
+  DW_ASSERT_MAIN_THREAD ();
+
+  self->agent_name = newer->agent_name;
   self->fields = newer->fields;
   newer->fields = older;
-  g_signal_emit (self, changed_signal, 0);
+  for (guint id = 1; id < G_N_ELEMENTS (properties); id++)
+    g_object_notify_by_pspec (G_OBJECT (self), properties[id]);
 }
 
-/* For each of @items, where the store has that session. */
+/* For each of @items, the position of its session in @model, or NOWHERE. */
 static guint *
 find_positions (GListModel *model, GPtrArray *items)
 {
@@ -75,9 +296,9 @@ find_positions (GListModel *model, GPtrArray *items)
   return positions;
 }
 
-/* The indices of the longest rising run of @positions: the items that need not move. */
+/* The indices of the longest increasing subsequence of @positions: the items that need not move. */
 static GArray *
-find_steady (const guint *positions, guint count)
+find_stable (const guint *positions, guint count)
 {
   g_autofree guint *before = g_new (guint, count + 1);
   GArray *ends = g_array_new (FALSE, FALSE, sizeof (guint));
@@ -114,25 +335,25 @@ dw_session_items_merge (GListStore *store, GPtrArray *items)
   GListModel *model = G_LIST_MODEL (store);
   guint n_old = g_list_model_get_n_items (model);
   g_autofree guint *positions = find_positions (model, items);
-  g_autoptr (GArray) steady = find_steady (positions, items->len);
+  g_autoptr (GArray) stable = find_stable (positions, items->len);
   guint next_old = 0;
   guint next_new = 0;
 
-  /* Each turn replaces what lies before one steady item, or after the last. */
-  for (guint i = 0; i <= steady->len; i++)
+  /* Each iteration replaces what lies before one stable item, or after the last. */
+  for (guint i = 0; i <= stable->len; i++)
     {
-      guint to = i < steady->len ? g_array_index (steady, guint, i) : items->len;
-      guint from = i < steady->len ? positions[to] : n_old;
+      guint to = i < stable->len ? g_array_index (stable, guint, i) : items->len;
+      guint from = i < stable->len ? positions[to] : n_old;
       g_autoptr (DwSessionItem) item = NULL;
 
       if (from > next_old || to > next_new)
         g_list_store_splice (store, next_new, from - next_old,
                              to > next_new ? items->pdata + next_new : NULL, to - next_new);
-      if (i == steady->len)
+      if (i == stable->len)
         break;
 
       item = g_list_model_get_item (model, to);
-      dw_session_item_update (item, items->pdata[to]);
+      update (item, items->pdata[to]);
       next_old = from + 1;
       next_new = to + 1;
     }

@@ -1,10 +1,14 @@
-/* One row of the session list. A worker may make one; then only the main thread uses it.
+/* One row of the session list. A worker may create one; then only the main thread uses it.
  *
- * "changed" is emitted when its fields are replaced.
+ * Its read-only properties are what the row shows. A text that the row lacks is NULL.
+ *   "heading", "title", "origin", "time", "tags", "snippet", "subagents"   plain text
+ *   "title-attributes", "snippet-attributes"                               highlights of matches
+ *   "starred", "unfolded"                                                  booleans
+ *   "indent"                                                               in pixels
  */
 #pragma once
 
-#include "index/search/dw-search.h"
+#include "jobs/dw-job-runner.h"
 
 G_BEGIN_DECLS
 
@@ -18,21 +22,18 @@ typedef struct
   guint depth;   /* 1 for a subagent below its parent, and so on. */
   gboolean can_unfold;
   gboolean is_unfolded;
-  DwQuery *query; /* What found it, if it is the result of a search. */
-  DwHit hit;      /* The best one; without any, its snippet is NULL. */
+  DwQuery *query; /* Set if it is a search result. */
+  DwHit hit;      /* The best one. With none, its snippet is NULL and its event DW_EVENT_NONE. */
 } DwSessionFields;
 
-struct _DwSessionItem
-{
-  GObject parent_instance;
-  char *key; /* "agent:id" */
-  DwSessionFields fields;
-};
+/* Copies @fields, and adds references to its session and query. */
+DwSessionItem *dw_session_item_new (const DwContext *context, const DwSessionFields *fields);
 
-DwSessionItem *dw_session_item_new (DwSession *session);
+/* "agent:id" */
+const char *dw_session_item_get_key (DwSessionItem *self);
 
-/* Trades fields with @newer, an item for the same session. */
-void dw_session_item_update (DwSessionItem *self, DwSessionItem *newer);
+/* Valid until the next "notify". */
+const DwSessionFields *dw_session_item_get_fields (DwSessionItem *self);
 
 /* Makes @store equal to @items with the fewest removals and insertions. A list view anchors its
  * scroll position to an item, so an item that stays is updated in place. */

@@ -1,9 +1,9 @@
 #include "list/dw-session-list.h"
 
-#include "base/dw-text.h"
 #include "common/dw-filter-bar.h"
 #include "common/dw-widget-util.h"
 #include "list/dw-index-status.h"
+#include "list/dw-keep-offer.h"
 #include "list/dw-session-row.h"
 
 #include <glib/gi18n.h>
@@ -14,23 +14,26 @@ struct _DwSessionList
   DwJobRunner *runner;
   DwRefresher *refresher;
   DwBadges *badges;
-  DwSessionModel *model;
-  GtkSingleSelection *selection;
-  DwFilterBar *filters;
+  GSettings *state;
 
-  char *selected_key;   /* It outlasts its row, which a search or an update may take away. */
-  gboolean is_shown;    /* "selected" was emitted for it under the present criteria. */
+  char *selected_key;   /* Kept when a search or an update removes its row. */
+  gboolean is_shown;    /* "selected" was emitted for it since the filter or search changed. */
   gboolean is_updating; /* The selection is being changed, but not by the user. */
   gboolean was_at_top;
   gboolean had_focus;
   gboolean wants_first;
 
+  DwSessionModel *model;
+  GtkSingleSelection *selection;
+  DwFilterBar *filters;
   GtkStack *stack;
   GtkAdjustment *adjustment;
   GtkWidget *view;
   AdwStatusPage *nothing;
   GtkWidget *reset_button;
   GtkPopoverMenu *menu;
+  GMenuModel *menu_model;
+  GMenu *library_section;
 };
 
 enum
@@ -57,7 +60,7 @@ find_position (DwSessionList *self, const char *key)
     {
       g_autoptr (DwSessionItem) item = g_list_model_get_item (G_LIST_MODEL (self->selection), i);
 
-      if (g_str_equal (item->key, key))
+      if (g_str_equal (dw_session_item_get_key (item), key))
         return i;
     }
   return GTK_INVALID_LIST_POSITION;
@@ -95,9 +98,9 @@ show_selected (DwSessionList *self)
   DwSessionItem *item = gtk_single_selection_get_selected_item (self->selection);
 
   if (self->is_updating || item == NULL ||
-      (self->is_shown && g_strcmp0 (item->key, self->selected_key) == 0))
+      (self->is_shown && g_strcmp0 (dw_session_item_get_key (item), self->selected_key) == 0))
     return;
-  dw_text_update (&self->selected_key, item->key);
+  dw_text_update (&self->selected_key, dw_session_item_get_key (item));
   self->is_shown = TRUE;
   g_signal_emit (self, signals[SELECTED], 0, item);
 }
@@ -127,10 +130,9 @@ activate_cb (DwSessionList *self, guint position)
 static void
 show_page (DwSessionList *self)
 {
-  const DwCriteria *criteria = dw_session_model_get_criteria (self->model);
   const GError *error = dw_session_model_get_error (self->model);
-  gboolean has_filters = dw_criteria_has_filters (criteria);
-  gboolean has_text = !dw_text_is_blank (criteria->text);
+  gboolean has_filters = !dw_filter_is_empty (dw_session_model_get_filter (self->model));
+  gboolean has_text = !dw_text_is_blank (dw_session_model_get_text (self->model));
   const char *title = has_text ? _ ("No Results") : _ ("No Matching Sessions");
   const char *description = has_filters ? _ ("The filters may be hiding what you are looking for.")
                                         : _ ("Prompts, replies and tool output were all searched.");
@@ -176,7 +178,7 @@ updated_cb (DwSessionList *self, gboolean is_new)
   if (is_new)
     self->is_shown = FALSE;
 
-  /* The view holds on to the row that was first, which would hide a newer one above it. */
+  /* The view stays anchored to the row that was first, which would hide a newer one above it. */
   if (is_new || self->was_at_top)
     scroll_to (self, 0);
   if (self->had_focus && self->was_at_top &&
@@ -186,28 +188,11 @@ updated_cb (DwSessionList *self, gboolean is_new)
     dw_session_list_go_to_first (self);
 }
 
-static void
-filters_changed_cb (DwSessionList *self)
-{
-  DwCriteria criteria = *dw_session_model_get_criteria (self->model);
-
-  dw_filter_bar_peek (self->filters, &criteria);
-  dw_session_model_set_criteria (self->model, &criteria);
-}
-
 void
 dw_session_list_search (DwSessionList *self, const char *text, gboolean is_regex)
 {
-  DwCriteria criteria = *dw_session_model_get_criteria (self->model);
-
-  if (*text == '\0')
-    text = NULL;
-  if (g_strcmp0 (text, criteria.text) == 0 && (text == NULL || is_regex == criteria.is_regex))
-    return;
-  criteria.text = (char *) text;
-  criteria.is_regex = is_regex;
-  self->wants_first = FALSE;
-  dw_session_model_set_criteria (self->model, &criteria);
+  if (dw_session_model_search (self->model, text, is_regex))
+    self->wants_first = FALSE;
 }
 
 void
@@ -267,49 +252,28 @@ open_action (GtkWidget *widget, const char *name, GVariant *key)
   g_signal_emit (self, signals[ENTERED], 0, FALSE);
 }
 
-static GMenu *
-add_section (GMenu *menu)
-{
-  g_autoptr (GMenu) section = g_menu_new ();
-
-  g_menu_append_section (menu, NULL, G_MENU_MODEL (section));
-  return section;
-}
-
 /* The context menu's items are actions of the session view. */
-static void
-pop_up_menu (GtkPopoverMenu *popover, GtkWidget *row, const DwSession *session)
-{
-  g_autoptr (GMenu) menu = g_menu_new ();
-  GMenu *section = add_section (menu);
-  graphene_rect_t bounds;
-
-  g_menu_append (section, session->starred ? _ ("Un_star") : _ ("_Star"),
-                 "win.session::session.star");
-  g_menu_append (section, _ ("Re_name…"), "win.session::session.rename");
-  g_menu_append (section, _ ("_Tags…"), "win.session::session.tags");
-  section = add_section (menu);
-  g_menu_append (section, _ ("_Resume"), "win.session::session.resume");
-  g_menu_append (section, _ ("_Copy Resume Command"), "win.session::session.copy-command");
-  g_menu_append (section, _ ("_Export…"), "win.session::session.export");
-
-  if (!gtk_widget_compute_bounds (row, gtk_widget_get_parent (GTK_WIDGET (popover)), &bounds))
-    return;
-  gtk_popover_menu_set_menu_model (popover, G_MENU_MODEL (menu));
-  gtk_popover_set_pointing_to (
-      GTK_POPOVER (popover), &(GdkRectangle){ (int) bounds.origin.x, (int) bounds.origin.y,
-                                              (int) bounds.size.width, (int) bounds.size.height });
-  gtk_popover_popup (GTK_POPOVER (popover));
-}
-
 static void
 show_menu (DwSessionList *self)
 {
   DwSessionItem *item = gtk_single_selection_get_selected_item (self->selection);
   GtkWidget *row = find_selected_row (self);
+  graphene_rect_t bounds;
+  gboolean is_starred;
 
-  if (item != NULL && row != NULL)
-    pop_up_menu (self->menu, row, item->fields.session);
+  if (item == NULL || row == NULL || !gtk_widget_compute_bounds (row, GTK_WIDGET (self), &bounds))
+    return;
+
+  is_starred = dw_session_item_get_fields (item)->session->starred;
+  g_menu_remove (self->library_section, 0);
+  g_menu_prepend (self->library_section, is_starred ? _ ("Un_star") : _ ("_Star"),
+                  "win.session::session.star");
+  gtk_popover_menu_set_menu_model (self->menu, self->menu_model);
+  gtk_popover_set_pointing_to (GTK_POPOVER (self->menu),
+                               &(GdkRectangle){ (int) bounds.origin.x, (int) bounds.origin.y,
+                                                (int) bounds.size.width,
+                                                (int) bounds.size.height });
+  gtk_popover_popup (GTK_POPOVER (self->menu));
 }
 
 static void
@@ -366,20 +330,10 @@ key_pressed_cb (DwSessionList *self, guint key, guint code, GdkModifierType stat
 static void
 setup_cb (DwSessionList *self, GtkListItem *list_item)
 {
-  gtk_list_item_set_child (list_item, dw_session_row_new (self->runner, self->badges));
-}
+  GtkWidget *row = g_object_new (DW_TYPE_SESSION_ROW, "badges", self->badges, NULL);
 
-static void
-bind_cb (DwSessionList *self, GtkListItem *list_item)
-{
-  dw_session_row_set_item (DW_SESSION_ROW (gtk_list_item_get_child (list_item)),
-                           gtk_list_item_get_item (list_item));
-}
-
-static void
-unbind_cb (DwSessionList *self, GtkListItem *list_item)
-{
-  dw_session_row_set_item (DW_SESSION_ROW (gtk_list_item_get_child (list_item)), NULL);
+  gtk_list_item_set_child (list_item, row);
+  g_object_bind_property (list_item, "item", row, "item", G_BINDING_SYNC_CREATE);
 }
 
 static gboolean
@@ -396,10 +350,12 @@ dw_session_list_dispose (GObject *object)
   DwSessionList *self = DW_SESSION_LIST (object);
 
   if (self->adjustment != NULL)
-    g_signal_handlers_disconnect_by_data (self->adjustment, self);
+    {
+      g_signal_handlers_disconnect_by_data (self->adjustment, self);
+      g_signal_handlers_disconnect_by_data (self->selection, self);
+    }
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_SESSION_LIST);
-  g_clear_object (&self->selection);
-  g_clear_object (&self->model);
+  g_clear_object (&self->state);
   g_clear_object (&self->badges);
   g_clear_object (&self->refresher);
   g_clear_object (&self->runner);
@@ -414,6 +370,14 @@ dw_session_list_class_init (DwSessionListClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = dw_session_list_dispose;
   widget_class->grab_focus = dw_session_list_grab_focus;
+
+  dw_ui_install_object_property (klass, DwSessionList, runner, DW_TYPE_JOB_RUNNER,
+                                 G_PARAM_READWRITE);
+  dw_ui_install_object_property (klass, DwSessionList, refresher, DW_TYPE_REFRESHER,
+                                 G_PARAM_READWRITE);
+  dw_ui_install_object_property (klass, DwSessionList, badges, DW_TYPE_BADGES, G_PARAM_READWRITE);
+  dw_ui_install_object_property (klass, DwSessionList, state, G_TYPE_SETTINGS, G_PARAM_READWRITE);
+
   signals[SELECTED] = g_signal_new ("selected", DW_TYPE_SESSION_LIST, G_SIGNAL_RUN_LAST, 0, NULL,
                                     NULL, NULL, G_TYPE_NONE, 1, DW_TYPE_SESSION_ITEM);
   signals[ENTERED] = g_signal_new ("entered", DW_TYPE_SESSION_LIST, G_SIGNAL_RUN_LAST, 0, NULL,
@@ -424,47 +388,34 @@ dw_session_list_class_init (DwSessionListClass *klass)
   gtk_widget_class_install_action (widget_class, "sessions.fold", "(sb)", fold_action);
   gtk_widget_class_install_action (widget_class, "sessions.reset-filters", NULL, reset_action);
 
+  g_type_ensure (DW_TYPE_FILTER_BAR);
+  g_type_ensure (DW_TYPE_INDEX_STATUS);
+  g_type_ensure (DW_TYPE_KEEP_OFFER);
+  g_type_ensure (DW_TYPE_SESSION_MODEL);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                DW_RESOURCE ("list/dw-session-list.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwSessionList, model);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionList, selection);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionList, filters);
   gtk_widget_class_bind_template_child (widget_class, DwSessionList, stack);
   gtk_widget_class_bind_template_child (widget_class, DwSessionList, adjustment);
   gtk_widget_class_bind_template_child (widget_class, DwSessionList, view);
   gtk_widget_class_bind_template_child (widget_class, DwSessionList, nothing);
   gtk_widget_class_bind_template_child (widget_class, DwSessionList, reset_button);
   gtk_widget_class_bind_template_child (widget_class, DwSessionList, menu);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionList, menu_model);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionList, library_section);
   gtk_widget_class_bind_template_callback (widget_class, activate_cb);
   gtk_widget_class_bind_template_callback (widget_class, key_pressed_cb);
   gtk_widget_class_bind_template_callback (widget_class, load_if_near_end);
   gtk_widget_class_bind_template_callback (widget_class, setup_cb);
-  gtk_widget_class_bind_template_callback (widget_class, bind_cb);
-  gtk_widget_class_bind_template_callback (widget_class, unbind_cb);
+  gtk_widget_class_bind_template_callback (widget_class, show_selected);
+  gtk_widget_class_bind_template_callback (widget_class, updating_cb);
+  gtk_widget_class_bind_template_callback (widget_class, updated_cb);
 }
 
 static void
 dw_session_list_init (DwSessionList *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-}
-
-GtkWidget *
-dw_session_list_new (DwJobRunner *runner, DwRefresher *refresher, DwBadges *badges)
-{
-  DwSessionList *self = g_object_new (DW_TYPE_SESSION_LIST, NULL);
-
-  self->runner = g_object_ref (runner);
-  self->refresher = g_object_ref (refresher);
-  self->badges = g_object_ref (badges);
-  self->model = dw_session_model_new (runner);
-  self->selection = g_object_new (GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "can-unselect",
-                                  TRUE, "model", dw_session_model_get_items (self->model), NULL);
-  self->filters = DW_FILTER_BAR (dw_filter_bar_new (runner));
-  gtk_list_view_set_model (GTK_LIST_VIEW (self->view), GTK_SELECTION_MODEL (self->selection));
-  gtk_box_prepend (GTK_BOX (self), GTK_WIDGET (self->filters));
-  gtk_box_append (GTK_BOX (self), dw_index_status_new (refresher, self->model));
-
-  dw_ui_connect (self->model, "updating", updating_cb, self);
-  dw_ui_connect (self->model, "updated", updated_cb, self);
-  dw_ui_connect (self->selection, "notify::selected-item", show_selected, self);
-  dw_ui_connect (self->filters, "changed", filters_changed_cb, self);
-  return GTK_WIDGET (self);
 }

@@ -1,5 +1,7 @@
 /* The first pane: filters, the sessions and the progress of indexing.
  *
+ * Set its properties "runner", "refresher", "badges" and "state" (GSettings, optional) once.
+ *
  * Signals:
  *   "selected" (DwSessionItem *)  that session should be shown, at its hit if it has one.
  *   "entered" (gboolean by_key)   the user clicked the selected session or pressed Enter on it.
@@ -17,7 +19,6 @@ G_BEGIN_DECLS
 #define DW_TYPE_SESSION_LIST (dw_session_list_get_type ())
 G_DECLARE_FINAL_TYPE (DwSessionList, dw_session_list, DW, SESSION_LIST, GtkBox)
 
-GtkWidget *dw_session_list_new (DwJobRunner *runner, DwRefresher *refresher, DwBadges *badges);
 DwSessionModel *dw_session_list_get_model (DwSessionList *self);
 
 void dw_session_list_search (DwSessionList *self, const char *text, gboolean is_regex);
@@ -31,7 +32,7 @@ void dw_session_list_mark (DwSessionList *self, const char *agent, const char *i
 /* Selects the session @offset rows on from the selected one, or the first if there is none. */
 void dw_session_list_step (DwSessionList *self, int offset);
 
-/* Selects and focuses the first session, as soon as the items fit the criteria. */
+/* Selects and focuses the first session, once the current search has loaded. */
 void dw_session_list_go_to_first (DwSessionList *self);
 
 G_END_DECLS

@@ -1,45 +1,64 @@
 #include "list/dw-session-model.h"
 
-#include "base/dw-time.h"
 #include "common/dw-widget-util.h"
+#include "common/dw-wording.h"
+#include "jobs/dw-reloader.h"
+
+#include <glib/gi18n.h>
 
 #define FIRST_LIMIT 30
 #define GROWTH 4
-
-/* A slow search is not repeated for every line that an agent writes. */
 #define REST_FACTOR 3
+#define LONGEST_REST_MS 60000
+#define MAX_DEPTH 8
+
+/* A row has room for two short lines, and the match must be in them. */
+#define SNIPPET_LEAD_CHARS 28
 
 struct _DwSessionModel
 {
   GObject parent_instance;
   DwJobRunner *runner;
-  GListStore *items;
-  DwCriteria criteria;
+  DwReloader *reloader;
+  guint midnight_source;
+
+  /* What is wanted. */
+  DwFilter *filter;
+  char *text;
+  gboolean is_regex;
   GHashTable *unfolded;
   guint limit;
 
-  DwListing *listing; /* The last one, without its items. */
+  /* What the last load found. */
+  GListStore *items;
+  DwQuery *query;
+  char *query_text;
+  gboolean has_more;
   GError *error;
-
-  GCancellable *cancellable;
-  gboolean is_running;
-  gboolean is_stale; /* The index changed since the last load began. */
   gboolean is_outdated;
-  guint rest_source;
-  guint midnight_source;
 };
 
+/* The input and the output of one load. */
 typedef struct
 {
-  DwCriteria criteria;
+  DwFilter *filter;
+  char *text; /* NULL unless it is a search. */
+  gboolean is_regex;
   GStrv unfolded;
-  guint limit;
-  gint64 took_ms;
+
+  GPtrArray *items;
+  DwQuery *query;
+  gboolean has_more;
 } Load;
 
 enum
 {
-  OUTDATED,
+  PROP_FILTER = 1,
+  PROP_IS_OUTDATED,
+};
+
+enum
+{
   UPDATING,
   UPDATED,
   N_SIGNALS,
@@ -47,99 +66,242 @@ enum
 
 static guint signals[N_SIGNALS];
 
-G_DEFINE_FINAL_TYPE (DwSessionModel, dw_session_model, G_TYPE_OBJECT)
+static void list_model_init (GListModelInterface *iface);
 
-static void start_load (DwSessionModel *self);
+G_DEFINE_FINAL_TYPE_WITH_CODE (DwSessionModel, dw_session_model, G_TYPE_OBJECT,
+                               G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
+
+/* On the worker */
 
 static void
 load_free (gpointer data)
 {
   g_autofree Load *load = data;
 
-  dw_criteria_clear (&load->criteria);
+  dw_filter_free (load->filter);
+  g_free (load->text);
   g_strfreev (load->unfolded);
+  g_ptr_array_unref (load->items);
+  g_clear_pointer (&load->query, dw_query_unref);
+}
+
+/* Adds an item and, if it is unfolded, its subagents, which do not count toward the limit. */
+static gboolean
+add_tree (Load *load, DwService *service, DwSessionFields fields, GCancellable *cancellable,
+          GError **error)
+{
+  g_autofree char *key = dw_session_dup_name (fields.session);
+  g_autoptr (DwFilter) filter = NULL;
+  g_autoptr (GPtrArray) children = NULL;
+
+  /* The limit on depth also ends a cycle of parents. */
+  fields.can_unfold = load->filter->top_level && fields.depth < MAX_DEPTH;
+  fields.is_unfolded =
+      fields.can_unfold && g_strv_contains ((const char *const *) load->unfolded, key);
+  g_ptr_array_add (load->items, dw_session_item_new (dw_service_get_context (service), &fields));
+  if (!fields.is_unfolded)
+    return TRUE;
+
+  filter = dw_filter_new_for_subagents (fields.session);
+  children = dw_service_list (service, filter, cancellable, error);
+  for (guint i = children != NULL ? children->len : 0; i > 0; i--)
+    {
+      DwSessionFields child = { .session = children->pdata[i - 1], .depth = fields.depth + 1 };
+
+      if (!add_tree (load, service, child, cancellable, error))
+        return FALSE;
+    }
+  return children != NULL;
+}
+
+static void
+list_by_day (Load *load, DwService *service, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) sessions = NULL;
+  g_autofree char *heading = NULL;
+  gint64 now = dw_time_now ();
+
+  /* A starred subagent must be listed even if its parent has no star. */
+  load->filter->top_level = !dw_filter_get_starred (load->filter);
+  sessions = dw_service_list (service, load->filter, cancellable, error);
+  if (sessions == NULL)
+    return;
+
+  load->has_more = sessions->len == load->filter->limit;
+  for (guint i = 0; i < sessions->len - load->has_more; i++)
+    {
+      DwSessionFields fields = { .session = sessions->pdata[i] };
+      g_autofree char *previous = heading;
+
+      heading = dw_wording_day (fields.session->updated_at, now);
+      if (g_strcmp0 (heading, previous) != 0)
+        fields.heading = heading;
+      if (!add_tree (load, service, fields, cancellable, error))
+        return;
+    }
+}
+
+/* Drops the start of a snippet whose match would be out of sight. Free the copy's snippet. */
+static DwHit
+copy_hit (const DwHit *hit)
+{
+  const char *match = hit->snippet + hit->start;
+  DwHit copy = *hit;
+  const char *from;
+  const char *space;
+
+  if (g_utf8_strlen (hit->snippet, hit->start) <= SNIPPET_LEAD_CHARS)
+    {
+      copy.snippet = g_strdup (hit->snippet);
+      return copy;
+    }
+
+  from = g_utf8_offset_to_pointer (match, -SNIPPET_LEAD_CHARS);
+  space = memchr (from, ' ', match - from);
+  if (space != NULL)
+    from = space + 1;
+  copy.snippet = g_strconcat ("…", from, NULL);
+  copy.start = strlen ("…") + (match - from);
+  copy.end = copy.start + (hit->end - hit->start);
+  return copy;
+}
+
+/* The title is in the row already, so a hit in the transcript says more. */
+static const DwHit *
+choose_hit (const DwSearchResult *result)
+{
+  for (guint i = 0; i < result->hits->len; i++)
+    {
+      const DwHit *hit = result->hits->pdata[i];
+
+      if (hit->event != DW_EVENT_NONE)
+        return hit;
+    }
+  return NULL;
+}
+
+static char *
+dup_results_heading (guint count, gboolean has_more)
+{
+  return has_more ? g_strdup (_ ("Best Matches"))
+                  : g_strdup_printf (ngettext ("%u Session", "%u Sessions", count), count);
+}
+
+static void
+search (Load *load, DwService *service, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) results = NULL;
+  g_autoptr (GError) cause = NULL;
+  g_autofree char *heading = NULL;
+
+  load->query =
+      load->is_regex ? dw_query_new_regex (load->text, &cause) : dw_query_parse (load->text);
+  if (cause != NULL)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, cause->message);
+  else
+    results = dw_service_search (service, load->query, load->filter, cancellable, error);
+  if (results == NULL)
+    return;
+
+  load->has_more = results->len == load->filter->limit;
+  heading = dup_results_heading (results->len, load->has_more);
+  for (guint i = 0; i < results->len - load->has_more; i++)
+    {
+      const DwSearchResult *result = results->pdata[i];
+      const DwHit *hit = choose_hit (result);
+      DwSessionFields fields = {
+        .session = result->session,
+        .heading = i == 0 ? heading : NULL,
+        .query = load->query,
+        .hit = hit != NULL ? copy_hit (hit) : (DwHit){ 0 },
+      };
+
+      g_ptr_array_add (load->items,
+                       dw_session_item_new (dw_service_get_context (service), &fields));
+      g_free (fields.hit.snippet);
+    }
 }
 
 static gpointer
 load_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Load *load = data;
-  gint64 started_at = g_get_monotonic_time ();
-  DwListing *listing = dw_listing_load (service, &load->criteria, load->limit,
-                                        (const char *const *) load->unfolded, cancellable, error);
 
-  load->took_ms = (g_get_monotonic_time () - started_at) / G_TIME_SPAN_MILLISECOND;
-  return listing;
+  if (load->text != NULL)
+    search (load, service, cancellable, error);
+  else
+    list_by_day (load, service, cancellable, error);
+  return NULL;
 }
 
-static void
-rest_over_cb (gpointer data)
-{
-  DwSessionModel *self = data;
-
-  self->rest_source = 0;
-  if (self->is_stale)
-    start_load (self);
-}
+/* On the main thread */
 
 static void
-load_done (GObject *object, GAsyncResult *task, gpointer owner)
+loaded_cb (GObject *object, GAsyncResult *task, gpointer owner)
 {
-  g_autoptr (GError) error = NULL;
-  g_autoptr (DwListing) result = dw_job_runner_run_finish (task, &error);
   DwSessionModel *self = owner;
-  const Load *load = dw_job_get_data (task);
+  Load *load = dw_job_get_data (task);
   gboolean is_new = self->is_outdated;
 
-  self->is_running = FALSE;
-  self->is_outdated = FALSE;
-  self->rest_source = g_timeout_add_once (load->took_ms * REST_FACTOR, rest_over_cb, self);
+  dw_reloader_done (self->reloader, task);
   g_clear_error (&self->error);
-  self->error = error != NULL ? g_error_copy (error) : NULL;
+  dw_job_runner_run_finish (task, &self->error);
+  if (self->error != NULL)
+    g_ptr_array_set_size (load->items, 0);
+
+  g_clear_pointer (&self->query, dw_query_unref);
+  self->query = g_steal_pointer (&load->query);
+  g_free (self->query_text);
+  self->query_text = g_steal_pointer (&load->text);
+  self->has_more = load->has_more && self->error == NULL;
+  self->is_outdated = FALSE;
 
   g_signal_emit (self, signals[UPDATING], 0);
-  if (result != NULL)
-    {
-      DwListing previous = *self->listing;
-
-      *self->listing = *(DwListing *) result;
-      *(DwListing *) result = previous;
-      dw_session_items_merge (self->items, self->listing->items);
-      g_ptr_array_set_size (self->listing->items, 0);
-    }
-  else
-    {
-      self->listing->has_more = FALSE;
-      g_list_store_remove_all (self->items);
-    }
+  dw_session_items_merge (self->items, load->items);
   g_signal_emit (self, signals[UPDATED], 0, is_new);
+  if (is_new)
+    g_object_notify (G_OBJECT (self), "is-outdated");
 }
 
 static void
-start_load (DwSessionModel *self)
+start_load (gpointer owner, GCancellable *cancellable)
 {
-  static const DwJob job = { DW_LANE_LIST, load_run, load_free, (GDestroyNotify) dw_listing_free };
+  static const DwJob job = { DW_LANE_LIST, load_run, load_free };
+  DwSessionModel *self = owner;
   g_autofree gpointer *keys = g_hash_table_get_keys_as_array (self->unfolded, NULL);
   Load *load = g_new0 (Load, 1);
 
-  dw_criteria_copy (&load->criteria, &self->criteria);
+  /* One extra session tells whether there are more. */
+  load->filter = dw_filter_copy (self->filter);
+  load->filter->limit = self->limit + 1;
+  load->text = dw_text_is_blank (self->text) ? NULL : g_strdup (self->text);
+  load->is_regex = self->is_regex;
   load->unfolded = g_strdupv ((char **) keys);
-  load->limit = self->limit;
-
-  self->is_running = TRUE;
-  self->is_stale = FALSE;
-  g_clear_handle_id (&self->rest_source, g_source_remove);
-  dw_job_runner_run_async (self->runner, &job, load, dw_cancellable_renew (&self->cancellable),
-                           load_done, self);
+  load->items = g_ptr_array_new_with_free_func (g_object_unref);
+  dw_job_runner_run_async (self->runner, &job, load, cancellable, loaded_cb, self);
 }
 
-/* A load in flight is left to finish, or a busy index would keep the list from ever filling. */
 static void
-index_changed_cb (DwSessionModel *self)
+start_over (DwSessionModel *self)
 {
-  self->is_stale = TRUE;
-  if (!self->is_running && self->rest_source == 0)
-    start_load (self);
+  self->limit = FIRST_LIMIT;
+  self->is_outdated = TRUE;
+  dw_reloader_restart (self->reloader);
+  g_object_notify (G_OBJECT (self), "is-outdated");
+}
+
+static void
+invalidate (DwSessionModel *self)
+{
+  dw_reloader_invalidate (self->reloader);
+}
+
+static void
+runner_set_cb (DwSessionModel *self)
+{
+  dw_ui_connect (self->runner, "changed", invalidate, self);
+  dw_reloader_set_paused (self->reloader, FALSE);
+  start_over (self);
 }
 
 static gboolean midnight_cb (gpointer data);
@@ -156,56 +318,64 @@ wait_for_midnight (DwSessionModel *self)
 static gboolean
 midnight_cb (gpointer data)
 {
-  index_changed_cb (data);
+  invalidate (data);
   wait_for_midnight (data);
   return G_SOURCE_REMOVE;
 }
 
-GListModel *
-dw_session_model_get_items (DwSessionModel *self)
+const DwFilter *
+dw_session_model_get_filter (DwSessionModel *self)
 {
-  return G_LIST_MODEL (self->items);
+  return self->filter;
 }
 
-const DwCriteria *
-dw_session_model_get_criteria (DwSessionModel *self)
+gboolean
+dw_session_model_search (DwSessionModel *self, const char *text, gboolean is_regex)
 {
-  return &self->criteria;
+  g_return_val_if_fail (DW_IS_SESSION_MODEL (self) && text != NULL, FALSE);
+
+  if (*text == '\0')
+    text = NULL;
+  if (g_strcmp0 (text, self->text) == 0 && (text == NULL || is_regex == self->is_regex))
+    return FALSE;
+  g_free (self->text);
+  self->text = g_strdup (text);
+  self->is_regex = is_regex;
+  start_over (self);
+  return TRUE;
 }
 
-void
-dw_session_model_set_criteria (DwSessionModel *self, const DwCriteria *criteria)
+const char *
+dw_session_model_get_text (DwSessionModel *self)
 {
-  dw_criteria_copy (&self->criteria, criteria);
-  self->limit = FIRST_LIMIT;
-  self->is_outdated = TRUE;
-  start_load (self);
-  g_signal_emit (self, signals[OUTDATED], 0);
+  return self->text;
 }
 
 void
 dw_session_model_set_unfolded (DwSessionModel *self, const char *key, gboolean is_unfolded)
 {
+  g_return_if_fail (DW_IS_SESSION_MODEL (self) && key != NULL);
+
   if (is_unfolded ? g_hash_table_add (self->unfolded, g_strdup (key))
                   : g_hash_table_remove (self->unfolded, key))
-    start_load (self);
+    dw_reloader_restart (self->reloader);
 }
 
 void
 dw_session_model_load_more (DwSessionModel *self)
 {
-  if (!self->listing->has_more || self->is_outdated ||
-      g_list_model_get_n_items (G_LIST_MODEL (self->items)) < self->limit)
+  if (!self->has_more || self->is_outdated ||
+      g_list_model_get_n_items (G_LIST_MODEL (self)) < self->limit)
     return;
   self->limit *= GROWTH;
-  start_load (self);
+  dw_reloader_restart (self->reloader);
 }
 
 DwQuery *
 dw_session_model_get_query (DwSessionModel *self, const char **text)
 {
-  *text = self->listing->query_text;
-  return self->listing->query;
+  *text = self->query_text;
+  return self->query;
 }
 
 const GError *
@@ -223,33 +393,104 @@ dw_session_model_is_outdated (DwSessionModel *self)
 gboolean
 dw_session_model_is_loading (DwSessionModel *self)
 {
-  return self->is_running || self->is_stale;
+  return !dw_reloader_is_current (self->reloader);
+}
+
+static GType
+get_item_type (GListModel *model)
+{
+  return DW_TYPE_SESSION_ITEM;
+}
+
+static guint
+get_n_items (GListModel *model)
+{
+  return g_list_model_get_n_items (G_LIST_MODEL (DW_SESSION_MODEL (model)->items));
+}
+
+static gpointer
+get_item (GListModel *model, guint position)
+{
+  return g_list_model_get_item (G_LIST_MODEL (DW_SESSION_MODEL (model)->items), position);
 }
 
 static void
-dw_session_model_dispose (GObject *object)
+list_model_init (GListModelInterface *iface)
+{
+  iface->get_item_type = get_item_type;
+  iface->get_n_items = get_n_items;
+  iface->get_item = get_item;
+}
+
+static void
+dw_session_model_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   DwSessionModel *self = DW_SESSION_MODEL (object);
 
-  g_cancellable_cancel (self->cancellable);
-  g_clear_handle_id (&self->rest_source, g_source_remove);
-  g_clear_handle_id (&self->midnight_source, g_source_remove);
-  g_clear_object (&self->cancellable);
-  g_clear_object (&self->items);
+  if (id == PROP_FILTER)
+    g_value_set_boxed (value, self->filter);
+  else if (id == PROP_IS_OUTDATED)
+    g_value_set_boolean (value, self->is_outdated);
+  else
+    dw_ui_get_object_property (object, id, value, pspec);
+}
+
+static void
+set_filter (DwSessionModel *self, const DwFilter *filter)
+{
+  g_autoptr (DwFilter) previous = self->filter;
+
+  self->filter = dw_filter_copy (filter);
+  if (!dw_filter_equal (previous, self->filter))
+    start_over (self);
+}
+
+static void
+dw_session_model_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  if (id == PROP_FILTER)
+    set_filter (DW_SESSION_MODEL (object), g_value_get_boxed (value));
+  else
+    dw_ui_set_object_property (object, id, value, pspec);
+}
+
+static void
+dw_session_model_finalize (GObject *object)
+{
+  DwSessionModel *self = DW_SESSION_MODEL (object);
+
+  dw_reloader_free (self->reloader);
+  g_source_remove (self->midnight_source);
   g_clear_object (&self->runner);
-  g_clear_pointer (&self->unfolded, g_hash_table_unref);
-  g_clear_pointer (&self->listing, dw_listing_free);
+  dw_filter_free (self->filter);
+  g_free (self->text);
+  g_hash_table_unref (self->unfolded);
+  g_object_unref (self->items);
+  g_clear_pointer (&self->query, dw_query_unref);
+  g_free (self->query_text);
   g_clear_error (&self->error);
-  dw_criteria_clear (&self->criteria);
-  G_OBJECT_CLASS (dw_session_model_parent_class)->dispose (object);
+  G_OBJECT_CLASS (dw_session_model_parent_class)->finalize (object);
 }
 
 static void
 dw_session_model_class_init (DwSessionModelClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = dw_session_model_dispose;
-  signals[OUTDATED] = g_signal_new ("outdated", DW_TYPE_SESSION_MODEL, G_SIGNAL_RUN_LAST, 0, NULL,
-                                    NULL, NULL, G_TYPE_NONE, 0);
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->finalize = dw_session_model_finalize;
+  object_class->get_property = dw_session_model_get_property;
+  object_class->set_property = dw_session_model_set_property;
+
+  dw_ui_install_object_property (klass, DwSessionModel, runner, DW_TYPE_JOB_RUNNER,
+                                 G_PARAM_READWRITE);
+  g_object_class_install_property (object_class, PROP_FILTER,
+                                   g_param_spec_boxed ("filter", NULL, NULL, DW_TYPE_FILTER,
+                                                       G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
+  g_object_class_install_property (
+      object_class, PROP_IS_OUTDATED,
+      g_param_spec_boolean ("is-outdated", NULL, NULL, FALSE,
+                            G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+
   signals[UPDATING] = g_signal_new ("updating", DW_TYPE_SESSION_MODEL, G_SIGNAL_RUN_LAST, 0, NULL,
                                     NULL, NULL, G_TYPE_NONE, 0);
   signals[UPDATED] = g_signal_new ("updated", DW_TYPE_SESSION_MODEL, G_SIGNAL_RUN_LAST, 0, NULL,
@@ -259,20 +500,13 @@ dw_session_model_class_init (DwSessionModelClass *klass)
 static void
 dw_session_model_init (DwSessionModel *self)
 {
+  self->filter = dw_filter_new ();
   self->items = g_list_store_new (DW_TYPE_SESSION_ITEM);
   self->unfolded = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  self->listing = g_new0 (DwListing, 1);
-  self->listing->items = g_ptr_array_new ();
+  self->reloader = dw_reloader_new (start_load, self, REST_FACTOR, LONGEST_REST_MS);
+  dw_reloader_set_paused (self->reloader, TRUE);
+
+  dw_ui_connect (self->items, "items-changed", g_list_model_items_changed, self);
+  g_signal_connect (self, "notify::runner", G_CALLBACK (runner_set_cb), NULL);
   wait_for_midnight (self);
-}
-
-DwSessionModel *
-dw_session_model_new (DwJobRunner *runner)
-{
-  DwSessionModel *self = g_object_new (DW_TYPE_SESSION_MODEL, NULL);
-
-  self->runner = g_object_ref (runner);
-  dw_ui_connect (runner, "changed", index_changed_cb, self);
-  dw_session_model_set_criteria (self, &(DwCriteria){ 0 });
-  return self;
 }

@@ -1,44 +1,46 @@
-/* The rows that fit the user's criteria, kept current. It loads a screenful at first and more on
- * request, so that its cost follows what was looked at and not the size of the history.
+/* A GListModel of the DwSessionItem that match a filter and a search, kept up to date. It loads one
+ * screenful at first and more on request, so its cost does not grow with the history.
+ *
+ * Properties:
+ *   "runner"       set once; loading starts then.
+ *   "filter"       a DwFilter.
+ *   "is-outdated"  the items still belong to an earlier filter or search; read-only.
  *
  * Signals:
- *   "outdated"                    the criteria changed.
  *   "updating"                    the items are about to change.
- *   "updated" (gboolean is_new)   they have; @is_new if that is for other criteria.
+ *   "updated" (gboolean is_new)   they have; @is_new if that is for another filter or search.
  */
 #pragma once
 
-#include "jobs/dw-job-runner.h"
-#include "list/dw-listing.h"
+#include "list/dw-session-item.h"
 
 G_BEGIN_DECLS
 
 #define DW_TYPE_SESSION_MODEL (dw_session_model_get_type ())
 G_DECLARE_FINAL_TYPE (DwSessionModel, dw_session_model, DW, SESSION_MODEL, GObject)
 
-DwSessionModel *dw_session_model_new (DwJobRunner *runner);
+const DwFilter *dw_session_model_get_filter (DwSessionModel *self);
 
-/* DwSessionItem. */
-GListModel *dw_session_model_get_items (DwSessionModel *self);
+/* Cancels the previous search. A blank @text lists sessions by day. Returns whether the search
+ * differs from the previous one. */
+gboolean dw_session_model_search (DwSessionModel *self, const char *text, gboolean is_regex);
 
-const DwCriteria *dw_session_model_get_criteria (DwSessionModel *self);
+/* The text of the latest search, or NULL. */
+const char *dw_session_model_get_text (DwSessionModel *self);
 
-/* Cancels any search for the criteria before. */
-void dw_session_model_set_criteria (DwSessionModel *self, const DwCriteria *criteria);
-
+/* Lists or hides the subagents of the item with @key. */
 void dw_session_model_set_unfolded (DwSessionModel *self, const char *key, gboolean is_unfolded);
 void dw_session_model_load_more (DwSessionModel *self);
 
-/* What the items were found with; NULL unless they are the results of a search. */
+/* The query that found the items, and its text; NULL unless they are search results. */
 DwQuery *dw_session_model_get_query (DwSessionModel *self, const char **text);
 
-/* Why there are no items, or NULL. */
+/* Why there are no items, or NULL. A bad regular expression is G_IO_ERROR_INVALID_ARGUMENT. */
 const GError *dw_session_model_get_error (DwSessionModel *self);
 
-/* Whether the items are still those of earlier criteria. */
 gboolean dw_session_model_is_outdated (DwSessionModel *self);
 
-/* Whether a load is running or planned. */
+/* Whether a load is running or due. */
 gboolean dw_session_model_is_loading (DwSessionModel *self);
 
 G_END_DECLS

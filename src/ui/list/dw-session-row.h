@@ -1,4 +1,5 @@
-/* Shows a DwSessionItem. Its fold button activates "sessions.fold" with the item's key. */
+/* Shows the DwSessionItem in its property "item", which may be NULL. Set "badges" first. Clicks
+ * activate the session list's actions. */
 #pragma once
 
 #include "common/dw-badges.h"
@@ -10,10 +11,5 @@ G_BEGIN_DECLS
 
 #define DW_TYPE_SESSION_ROW (dw_session_row_get_type ())
 G_DECLARE_FINAL_TYPE (DwSessionRow, dw_session_row, DW, SESSION_ROW, GtkBox)
-
-GtkWidget *dw_session_row_new (DwJobRunner *runner, DwBadges *badges);
-
-/* @item may be NULL. */
-void dw_session_row_set_item (DwSessionRow *self, DwSessionItem *item);
 
 G_END_DECLS

@@ -1,6 +1,5 @@
 #include "preferences/dw-folders.h"
 
-#include "base/dw-text.h"
 #include "common/dw-config-edit.h"
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
@@ -8,14 +7,14 @@
 
 #include <glib/gi18n.h>
 
-/* Reference counted, as it passes from one question to the next. */
+/* The state of adding one folder. Reference counted, as it passes from dialog to dialog. */
 typedef struct
 {
   DwJobRunner *runner;
   const char *agent; /* Interned, if it is known. */
   gboolean is_home;
   char *path;
-  GtkWidget *answer; /* In the dialog that is asking. */
+  GtkWidget *answer; /* The input widget of the open dialog. */
 } Adding;
 
 static void
@@ -226,23 +225,27 @@ list_folders (const DwAgent *agent, const DwHome *home)
   return folders;
 }
 
-gpointer
-dw_places_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
+static gpointer
+list_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
-  DwPlaces *self = g_new0 (DwPlaces, 1);
+  const DwContext *context = dw_service_get_context (service);
+  GPtrArray *folders = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
 
-  self->context = dw_context_ref (dw_service_get_context (service));
-  self->folders = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
-  for (guint i = 0; i < self->context->agents->len; i++)
-    g_ptr_array_add (self->folders, list_folders (self->context->agents->pdata[i],
-                                                  self->context->homes->pdata[0]));
-  return self;
+  for (guint i = 0; i < context->agents->len; i++)
+    g_ptr_array_add (folders, list_folders (context->agents->pdata[i], context->homes->pdata[0]));
+  return folders;
 }
 
 void
-dw_places_free (DwPlaces *self)
+dw_folders_list_async (DwJobRunner *runner, GAsyncReadyCallback callback, gpointer owner)
 {
-  dw_context_unref (self->context);
-  g_ptr_array_unref (self->folders);
-  g_free (self);
+  static const DwJob job = { DW_LANE_LIST, list_run, NULL, (GDestroyNotify) g_ptr_array_unref };
+
+  dw_job_runner_run_async (runner, &job, NULL, NULL, callback, owner);
+}
+
+GPtrArray *
+dw_folders_list_finish (GAsyncResult *result)
+{
+  return dw_job_runner_run_finish (result, NULL);
 }

@@ -14,27 +14,21 @@ typedef struct
   gboolean exists;
 } DwFolder;
 
-typedef struct
-{
-  DwContext *context;
-  GPtrArray *folders; /* For each of the context's agents, a GArray of DwFolder. */
-} DwPlaces;
+/* The result has a GArray of DwFolder for each agent, in the context's order. It cannot fail.
+ * @owner is as for dw_job_runner_run_async(). */
+void dw_folders_list_async (DwJobRunner *runner, GAsyncReadyCallback callback, gpointer owner);
+GPtrArray *dw_folders_list_finish (GAsyncResult *result);
 
-/* A DwJobFunc that gives DwPlaces. */
-gpointer dw_places_run (DwService *service, gpointer data, GCancellable *cancellable,
-                        GError **error);
-void dw_places_free (DwPlaces *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwPlaces, dw_places_free)
-
-/* Another machine's home folder, and a name for that machine. */
+/* Asks for another machine's home folder, and a name for that machine. */
 void dw_add_home_folder (GtkWidget *parent, DwJobRunner *runner);
 
 void dw_add_agent_folder (GtkWidget *parent, DwJobRunner *runner, const char *agent);
 
-/* One that holds an agent's usual store is taken for a home. Otherwise it asks whose it is. */
+/* A folder that holds an agent's usual store is added as a home; for another, it asks which agent.
+ */
 void dw_add_any_folder (GtkWidget *parent, DwJobRunner *runner);
 
-/* A row for such a folder. Its button, which is to remove it, activates @action with @target. */
+/* A row for a folder that the user added. Its remove button activates @action with @target. */
 GtkWidget *dw_added_folder_row_new (const char *title, const char *subtitle, const char *action,
                                     GVariant *target);
 

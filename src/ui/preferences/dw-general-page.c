@@ -1,4 +1,3 @@
-/* Kept copies, other machines, the terminal and the network. */
 #include "preferences/dw-general-page.h"
 
 #include "common/dw-config-edit.h"
@@ -63,16 +62,10 @@ measure (DwGeneralPage *self)
                            measure_done, self);
 }
 
-static const DwConfig *
-get_config (DwGeneralPage *self)
-{
-  return dw_job_runner_get_context (self->runner)->config;
-}
-
 static void
 load (DwGeneralPage *self)
 {
-  const DwConfig *config = get_config (self);
+  const DwConfig *config = dw_job_runner_get_context (self->runner)->config;
 
   self->is_loading = TRUE;
   gtk_switch_set_active (self->keep_all, config->keep_all);
@@ -100,6 +93,18 @@ switched_cb (DwGeneralPage *self, GParamSpec *pspec, GtkSwitch *toggle)
                        dw_config_edit_new_switch (NULL,
                                                   toggle == self->offline ? "offline" : "keep_all",
                                                   gtk_switch_get_active (toggle)));
+}
+
+static void
+runner_set_cb (DwGeneralPage *self)
+{
+  const char *terminal = dw_job_runner_get_context (self->runner)->config->terminal;
+
+  gtk_editable_set_text (self->terminal, terminal != NULL ? terminal : "");
+  dw_ui_connect (self->runner, "context-changed", load, self);
+  dw_ui_connect (self->runner, "changed", measure, self);
+  load (self);
+  measure (self);
 }
 
 static void
@@ -139,6 +144,8 @@ dw_general_page_class_init (DwGeneralPageClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = dw_general_page_dispose;
+  dw_ui_install_object_property (klass, DwGeneralPage, runner, DW_TYPE_JOB_RUNNER,
+                                 G_PARAM_READWRITE);
   gtk_widget_class_install_action (widget_class, "general.remove-home", "s", remove_home_action);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                DW_RESOURCE ("preferences/dw-general-page.ui"));
@@ -148,6 +155,7 @@ dw_general_page_class_init (DwGeneralPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, terminal);
   gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, offline);
   gtk_widget_class_bind_template_callback (widget_class, add_home_cb);
+  gtk_widget_class_bind_template_callback (widget_class, runner_set_cb);
   gtk_widget_class_bind_template_callback (widget_class, switched_cb);
   gtk_widget_class_bind_template_callback (widget_class, terminal_applied_cb);
 }
@@ -156,20 +164,4 @@ static void
 dw_general_page_init (DwGeneralPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-}
-
-GtkWidget *
-dw_general_page_new (DwJobRunner *runner)
-{
-  DwGeneralPage *self = g_object_new (DW_TYPE_GENERAL_PAGE, NULL);
-  const char *terminal;
-
-  self->runner = g_object_ref (runner);
-  terminal = get_config (self)->terminal;
-  gtk_editable_set_text (self->terminal, terminal != NULL ? terminal : "");
-  load (self);
-  measure (self);
-  dw_ui_connect (runner, "context-changed", load, self);
-  dw_ui_connect (runner, "changed", measure, self);
-  return GTK_WIDGET (self);
 }

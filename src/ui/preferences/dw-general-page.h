@@ -1,3 +1,4 @@
+/* Kept copies, other machines, the terminal and the network. Set its property "runner" once. */
 #pragma once
 
 #include "jobs/dw-job-runner.h"
@@ -8,7 +9,5 @@ G_BEGIN_DECLS
 
 #define DW_TYPE_GENERAL_PAGE (dw_general_page_get_type ())
 G_DECLARE_FINAL_TYPE (DwGeneralPage, dw_general_page, DW, GENERAL_PAGE, AdwPreferencesPage)
-
-GtkWidget *dw_general_page_new (DwJobRunner *runner);
 
 G_END_DECLS

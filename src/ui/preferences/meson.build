@@ -2,5 +2,4 @@ ui_sources += files(
   'dw-agents-page.c',
   'dw-folders.c',
   'dw-general-page.c',
-  'dw-preferences.c',
 )

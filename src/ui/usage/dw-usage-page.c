@@ -57,16 +57,16 @@ show_summary (DwUsagePage *self, DwUsageSummary *summary)
     }
   else if (uncounted != NULL)
     show_status (self, _ ("No Usage"), uncounted);
-  else if (dw_criteria_has_filters (&summary->criteria))
+  else if (!dw_filter_is_empty (summary->filter))
     show_status (self, _ ("No Usage"), _ ("Try a longer time, or fewer filters."));
   else
     show_status (self, _ ("No Usage"), _ ("Tokens show here once an agent has recorded some."));
 }
 
 static gpointer
-load_run (DwService *service, gpointer criteria, GCancellable *cancellable, GError **error)
+load_run (DwService *service, gpointer filter, GCancellable *cancellable, GError **error)
 {
-  return dw_usage_summary_load (service, criteria, error);
+  return dw_usage_summary_load (service, filter, error);
 }
 
 static void
@@ -86,25 +86,14 @@ load_done (GObject *object, GAsyncResult *task, gpointer owner)
 }
 
 static void
-criteria_free (gpointer criteria)
-{
-  dw_criteria_clear (criteria);
-  g_free (criteria);
-}
-
-static void
 load (gpointer owner, GCancellable *cancellable)
 {
-  static const DwJob job = { DW_LANE_SUMMARY, load_run, criteria_free,
+  static const DwJob job = { DW_LANE_SUMMARY, load_run, (GDestroyNotify) dw_filter_free,
                              (GDestroyNotify) dw_usage_summary_unref };
-  DwCriteria shown = { 0 };
-  DwCriteria *criteria;
   DwUsagePage *self = owner;
+  DwFilter *filter = dw_filter_copy (dw_filter_bar_get_filter (self->filter_bar));
 
-  criteria = g_new0 (DwCriteria, 1);
-  dw_filter_bar_peek (self->filter_bar, &shown);
-  dw_criteria_copy (criteria, &shown);
-  dw_job_runner_run_async (self->runner, &job, criteria, cancellable, load_done, self);
+  dw_job_runner_run_async (self->runner, &job, filter, cancellable, load_done, self);
 }
 
 static void
@@ -124,11 +113,11 @@ filters_changed_cb (DwUsagePage *self)
 static void
 add_filter_bar (DwUsagePage *self)
 {
-  self->filter_bar = DW_FILTER_BAR (dw_filter_bar_new (self->runner));
+  self->filter_bar = g_object_new (DW_TYPE_FILTER_BAR, "runner", self->runner, NULL);
   adw_clamp_set_child (self->filters, GTK_WIDGET (self->filter_bar));
   dw_filter_bar_choose_since (self->filter_bar, "30d");
   self->has_first_filters = TRUE;
-  dw_ui_connect (self->filter_bar, "changed", filters_changed_cb, self);
+  dw_ui_connect (self->filter_bar, "notify::filter", filters_changed_cb, self);
 }
 
 /* It loads each time it is shown, since "the last 30 days" move with the clock. */

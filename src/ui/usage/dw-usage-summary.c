@@ -170,27 +170,23 @@ make_series (const DwUsageSummary *self)
 }
 
 DwUsageSummary *
-dw_usage_summary_load (DwService *service, const DwCriteria *criteria, GError **error)
+dw_usage_summary_load (DwService *service, const DwFilter *filter, GError **error)
 {
   DwContext *context = dw_service_get_context (service);
-  DwDay since = get_first_day (criteria->since);
+  DwDay since = get_first_day (dw_filter_get (filter, DW_FILTER_SINCE));
   g_autofree char *date = dw_day_format (since, "%F");
-  DwFilter filter = {
-    .agent = criteria->agent,
-    .project = criteria->project,
-    .machine = criteria->machine,
-    .starred = criteria->starred,
-    .since = date != NULL ? dw_time_parse_bound (date, FALSE) : 0,
-  };
-  DwUsageReport *report = dw_service_usage (service, &filter, NULL, NULL, error);
+  g_autoptr (DwFilter) whole_days = dw_filter_copy (filter);
+  DwUsageReport *report;
   DwUsageSummary *self;
 
+  dw_filter_set (whole_days, DW_FILTER_SINCE, date);
+  report = dw_service_usage (service, whole_days, NULL, NULL, error);
   if (report == NULL)
     return NULL;
 
   self = g_atomic_rc_box_new0 (DwUsageSummary);
   self->context = dw_context_ref (context);
-  dw_criteria_copy (&self->criteria, criteria);
+  self->filter = dw_filter_copy (filter);
   self->since = since;
   self->report = report;
   for (guint by = 0; by < DW_USAGE_N_GROUPINGS; by++)
@@ -214,7 +210,7 @@ clear (gpointer data)
   for (guint by = 0; by < DW_USAGE_N_GROUPINGS; by++)
     g_ptr_array_unref (self->rows[by]);
   dw_usage_report_free (self->report);
-  dw_criteria_clear (&self->criteria);
+  dw_filter_free (self->filter);
   dw_context_unref (self->context);
 }
 
@@ -245,15 +241,18 @@ append_condition (GString *query, const char *key, const char *value)
 static char *
 finish_query (const DwUsageSummary *self, GString *query, DwDay first, gboolean has_project)
 {
-  const DwCriteria *criteria = &self->criteria;
+  const DwFilter *filter = self->filter;
   g_autofree char *after = dw_day_format (first, "%F");
 
   append_condition (query, "after", after);
-  append_condition (query, "agent", criteria->agent);
-  append_condition (query, "project", has_project ? NULL : criteria->project);
+  append_condition (query, "agent", dw_filter_get (filter, DW_FILTER_AGENT));
+  append_condition (query, "project",
+                    has_project ? NULL : dw_filter_get (filter, DW_FILTER_PROJECT));
   append_condition (query, "machine",
-                    g_strcmp0 (criteria->machine, "") == 0 ? "local" : criteria->machine);
-  append_condition (query, "is", criteria->starred ? "starred" : NULL);
+                    g_strcmp0 (dw_filter_get (filter, DW_FILTER_MACHINE), "") == 0
+                        ? "local"
+                        : dw_filter_get (filter, DW_FILTER_MACHINE));
+  append_condition (query, "is", dw_filter_get_starred (filter) ? "starred" : NULL);
   return g_string_free (query, FALSE);
 }
 

@@ -1,7 +1,6 @@
 /* All that the Usage page shows, computed on a worker. */
 #pragma once
 
-#include "common/dw-criteria.h"
 #include "index/dw-catalog.h"
 #include "service/dw-service.h"
 #include "usage/dw-usage-report.h"
@@ -44,7 +43,7 @@ char *dw_series_word_tick (const DwSeries *self, const DwBar *bar);
 typedef struct
 {
   DwContext *context;
-  DwCriteria criteria;
+  DwFilter *filter;
   DwDay since; /* DW_DAY_UNKNOWN for any time. */
   DwUsageReport *report;
   GPtrArray *rows[DW_USAGE_N_GROUPINGS]; /* DwUsageRow. */
@@ -55,8 +54,7 @@ typedef struct
 GType dw_usage_summary_get_type (void);
 
 /* Blocks. */
-DwUsageSummary *dw_usage_summary_load (DwService *service, const DwCriteria *criteria,
-                                       GError **error);
+DwUsageSummary *dw_usage_summary_load (DwService *service, const DwFilter *filter, GError **error);
 DwUsageSummary *dw_usage_summary_ref (DwUsageSummary *self);
 void dw_usage_summary_unref (DwUsageSummary *self);
 

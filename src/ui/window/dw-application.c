@@ -1,7 +1,6 @@
 #include "window/dw-application.h"
 
 #include "common/dw-widget-util.h"
-#include "os/dw-system.h"
 #include "window/dw-window.h"
 
 #include <glib/gi18n.h>
@@ -14,7 +13,7 @@ struct _DwApplication
   gboolean is_demo;
   char *config_path;
   DwJobRunner *runner;
-  GtkWindow *window; /* Weak. It shows an error while there is no service. */
+  GtkWindow *window; /* Weak. A DwWindow, or the one that says why there is none. */
   guint quit_handler;
 };
 
@@ -56,24 +55,20 @@ dw_application_handle_local_options (GApplication *application, GVariantDict *op
   return -1;
 }
 
+/* The usual cause is a config file that cannot be used; @error then names it and the key. */
 static GtkWindow *
 new_failure_window (DwApplication *self, const GError *error)
 {
-  GtkWidget *window = adw_application_window_new (GTK_APPLICATION (self));
-  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
-  GtkWidget *retry = g_object_new (GTK_TYPE_BUTTON, "label", _ ("_Try Again"), "use-underline",
-                                   TRUE, "halign", GTK_ALIGN_CENTER, NULL);
-  AdwStatusPage *page = g_object_new (ADW_TYPE_STATUS_PAGE, "icon-name", "dialog-error-symbolic",
-                                      "vexpand", TRUE, "child", retry, NULL);
+  g_autoptr (GtkBuilder) builder =
+      gtk_builder_new_from_resource (DW_RESOURCE ("window/dw-failure-window.ui"));
+  GtkWindow *window = GTK_WINDOW (gtk_builder_get_object (builder, "window"));
 
-  gtk_widget_add_css_class (retry, "pill");
-  dw_ui_connect (retry, "clicked", g_application_activate, self);
-  dw_ui_set_status (page, _ ("Driftwood Cannot Start"), error->message);
-  gtk_box_append (GTK_BOX (box), adw_header_bar_new ());
-  gtk_box_append (GTK_BOX (box), GTK_WIDGET (page));
-  adw_application_window_set_content (ADW_APPLICATION_WINDOW (window), box);
-  gtk_window_set_default_size (GTK_WINDOW (window), 640, 480);
-  return GTK_WINDOW (window);
+  gtk_window_set_application (window, GTK_APPLICATION (self));
+  dw_ui_set_status (ADW_STATUS_PAGE (gtk_builder_get_object (builder, "page")),
+                    _ ("Driftwood Cannot Start"), error->message);
+  dw_ui_connect (gtk_builder_get_object (builder, "retry_button"), "clicked",
+                 g_application_activate, self);
+  return window;
 }
 
 static GtkWindow *

@@ -2,7 +2,6 @@
 
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
-#include "os/dw-system.h"
 
 #include <glib/gi18n.h>
 

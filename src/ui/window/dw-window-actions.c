@@ -1,8 +1,16 @@
 /* The window's commands. Menus, buttons, shortcuts and tests all go through them. */
+#include "common/dw-config-edit.h"
 #include "common/dw-dialogs.h"
-#include "preferences/dw-preferences.h"
+#include "common/dw-wording.h"
+#include "preferences/dw-agents-page.h"
+#include "preferences/dw-general-page.h"
 #include "window/dw-help.h"
 #include "window/dw-window-private.h"
+
+#include <glib/gi18n.h>
+
+/* More would not fit in a dialog. The rest show once these are fixed. */
+#define MAX_WARNINGS 5
 
 static void
 focus_pane (DwWindow *self, DwPane pane)
@@ -16,17 +24,21 @@ focus_pane (DwWindow *self, DwPane pane)
 }
 
 static void
-focus_search (DwWindow *self, GVariant *parameter)
+focus_search (GtkWidget *widget, const char *action, GVariant *parameter)
 {
+  DwWindow *self = DW_WINDOW (widget);
+
   dw_window_reveal_pane (self, DW_PANE_LIST);
   gtk_widget_grab_focus (self->search_entry);
   gtk_editable_select_region (GTK_EDITABLE (self->search_entry), 0, -1);
 }
 
 static void
-search (DwWindow *self, GVariant *query)
+search (GtkWidget *widget, const char *action, GVariant *query)
 {
-  /* The query says all that is wanted, so the list's own filters must not narrow it. */
+  DwWindow *self = DW_WINDOW (widget);
+
+  /* The query is complete, so the filter bar must not narrow it. */
   gtk_widget_activate_action (GTK_WIDGET (self->list), "sessions.reset-filters", NULL);
   gtk_toggle_button_set_active (self->regex_button, FALSE);
   gtk_editable_set_text (GTK_EDITABLE (self->search_entry), g_variant_get_string (query, NULL));
@@ -34,8 +46,10 @@ search (DwWindow *self, GVariant *query)
 }
 
 static void
-toggle_regex (DwWindow *self, GVariant *parameter)
+toggle_regex (GtkWidget *widget, const char *action, GVariant *parameter)
 {
+  DwWindow *self = DW_WINDOW (widget);
+
   gtk_toggle_button_set_active (self->regex_button,
                                 !gtk_toggle_button_get_active (self->regex_button));
 }
@@ -48,31 +62,36 @@ shows_session (DwWindow *self)
 }
 
 static void
-find (DwWindow *self, GVariant *parameter)
+find (GtkWidget *widget, const char *action, GVariant *parameter)
 {
+  DwWindow *self = DW_WINDOW (widget);
+
   if (shows_session (self))
     gtk_widget_activate_action (GTK_WIDGET (self->view), "session.find", NULL);
   else
-    focus_search (self, NULL);
+    focus_search (widget, NULL, NULL);
 }
 
 static void
-forward_to_session (DwWindow *self, GVariant *action)
+forward_to_session (GtkWidget *widget, const char *action, GVariant *target)
 {
+  DwWindow *self = DW_WINDOW (widget);
+
   if (gtk_widget_get_mapped (GTK_WIDGET (self->outer)) &&
       dw_session_view_get_session (self->view) != NULL)
-    gtk_widget_activate_action (GTK_WIDGET (self->view), g_variant_get_string (action, NULL), NULL);
+    gtk_widget_activate_action (GTK_WIDGET (self->view), g_variant_get_string (target, NULL), NULL);
 }
 
 static void
-open_session (DwWindow *self, GVariant *name)
+open_session (GtkWidget *widget, const char *action, GVariant *name)
 {
-  dw_window_open_session (self, g_variant_get_string (name, NULL));
+  dw_window_open_session (DW_WINDOW (widget), g_variant_get_string (name, NULL));
 }
 
 static void
-open_record (DwWindow *self, GVariant *place)
+open_record (GtkWidget *widget, const char *action, GVariant *place)
 {
+  DwWindow *self = DW_WINDOW (widget);
   DwTarget target = { .kind = DW_TARGET_LINE };
   const char *agent;
   const char *id;
@@ -82,14 +101,15 @@ open_record (DwWindow *self, GVariant *place)
 }
 
 static void
-step (DwWindow *self, GVariant *offset)
+step (GtkWidget *widget, const char *action, GVariant *offset)
 {
-  dw_session_list_step (self->list, g_variant_get_int32 (offset));
+  dw_session_list_step (DW_WINDOW (widget)->list, g_variant_get_int32 (offset));
 }
 
 static void
-show_page (DwWindow *self, GVariant *position)
+show_page (GtkWidget *widget, const char *action, GVariant *position)
 {
+  DwWindow *self = DW_WINDOW (widget);
   g_autoptr (GtkSelectionModel) pages = adw_view_stack_get_pages (self->pages);
   guint wanted = g_variant_get_int32 (position);
 
@@ -98,8 +118,10 @@ show_page (DwWindow *self, GVariant *position)
 }
 
 static void
-toggle_sidebar (DwWindow *self, GVariant *parameter)
+toggle_sidebar (GtkWidget *widget, const char *action, GVariant *parameter)
 {
+  DwWindow *self = DW_WINDOW (widget);
+
   if (gtk_widget_get_mapped (GTK_WIDGET (self->sidebar)))
     dw_window_hide_sidebar (self);
   else
@@ -107,8 +129,10 @@ toggle_sidebar (DwWindow *self, GVariant *parameter)
 }
 
 static void
-go_back (DwWindow *self, GVariant *parameter)
+go_back (GtkWidget *widget, const char *action, GVariant *parameter)
 {
+  DwWindow *self = DW_WINDOW (widget);
+
   if (self->opened_sidebar)
     dw_window_hide_sidebar (self);
   else
@@ -117,8 +141,9 @@ go_back (DwWindow *self, GVariant *parameter)
 }
 
 static void
-next_pane (DwWindow *self, GVariant *parameter)
+next_pane (GtkWidget *widget, const char *action, GVariant *parameter)
 {
+  DwWindow *self = DW_WINDOW (widget);
   GtkWidget *focus = gtk_window_get_focus (GTK_WINDOW (self));
   guint current = DW_N_PANES - 1;
 
@@ -141,97 +166,119 @@ next_pane (DwWindow *self, GVariant *parameter)
 }
 
 static void
-focus_session (DwWindow *self, GVariant *parameter)
+focus_session (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  focus_pane (self, DW_PANE_SESSION);
+  focus_pane (DW_WINDOW (widget), DW_PANE_SESSION);
 }
 
 static void
-refresh (DwWindow *self, GVariant *parameter)
+refresh (GtkWidget *widget, const char *action, GVariant *parameter)
 {
+  DwWindow *self = DW_WINDOW (widget);
+
   dw_refresher_request (self->refresher);
   dw_check_model_reload (self->check_model);
   dw_job_runner_emit_changed (self->runner);
 }
 
 static void
-run_check (DwWindow *self, GVariant *parameter)
+run_check (GtkWidget *widget, const char *action, GVariant *parameter)
 {
+  DwWindow *self = DW_WINDOW (widget);
+
   dw_window_reveal_pane (self, DW_PANE_SIDEBAR);
   dw_check_model_run_check (self->check_model);
 }
 
 static void
-export_report (DwWindow *self, GVariant *parameter)
+export_report (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  dw_sidebar_export_report (self->sidebar);
+  dw_sidebar_export_report (DW_WINDOW (widget)->sidebar);
 }
 
 static void
-show_preferences (DwWindow *self, GVariant *parameter)
+show_preferences (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  dw_preferences_show (GTK_WINDOW (self), self->runner);
+  DwWindow *self = DW_WINDOW (widget);
+  AdwViewStack *pages = ADW_VIEW_STACK (adw_view_stack_new ());
+
+  adw_view_stack_add_titled_with_icon (
+      pages, g_object_new (DW_TYPE_GENERAL_PAGE, "runner", self->runner, NULL), "general",
+      _ ("General"), "emblem-system-symbolic");
+  adw_view_stack_add_titled_with_icon (
+      pages, g_object_new (DW_TYPE_AGENTS_PAGE, "runner", self->runner, NULL), "agents",
+      _ ("Agents"), "folder-symbolic");
+  dw_dialog_show_page (widget, _ ("Preferences"), GTK_WIDGET (pages), 640, 700);
 }
 
 static void
-show_shortcuts (DwWindow *self, GVariant *parameter)
+reload_config_cb (GtkWidget *widget, gpointer data)
 {
-  dw_shortcuts_show (GTK_WINDOW (self));
+  dw_ui_reload_config (widget, DW_WINDOW (widget)->runner);
 }
 
 static void
-show_search_tips (DwWindow *self, GVariant *parameter)
+show_config_warnings (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  dw_search_tips_show (GTK_WINDOW (self));
+  DwWindow *self = DW_WINDOW (widget);
+  GPtrArray *warnings = dw_job_runner_get_context (self->runner)->config->warnings;
+  g_autoptr (GString) body = g_string_new (NULL);
+
+  for (guint i = 0; i < MIN (warnings->len, MAX_WARNINGS); i++)
+    {
+      /* A warning starts with the file's path. */
+      g_autofree char *warning = dw_wording_path (warnings->pdata[i]);
+
+      g_string_append_printf (body, "%s\n\n", warning);
+    }
+  if (warnings->len > MAX_WARNINGS)
+    g_string_append (body, "…\n\n");
+  g_string_append (body, _ ("Correct the file, and then reload it."));
+  dw_dialog_confirm (widget, _ ("Settings With No Effect"), body->str, _ ("_Reload"),
+                     ADW_RESPONSE_SUGGESTED, reload_config_cb, NULL, NULL);
 }
 
 static void
-show_about (DwWindow *self, GVariant *parameter)
+show_shortcuts (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  dw_dialog_show_about (GTK_WIDGET (self));
+  dw_shortcuts_show (GTK_WINDOW (widget));
 }
 
-static const struct
+static void
+show_search_tips (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  const char *name;
-  const char *parameter_type;
-  void (*run) (DwWindow *self, GVariant *parameter);
-} actions[] = {
-  { "win.about", NULL, show_about },
-  { "win.back", NULL, go_back },
-  { "win.export-report", NULL, export_report },
-  { "win.find", NULL, find },
-  { "win.focus-search", NULL, focus_search },
-  { "win.focus-session", NULL, focus_session },
-  { "win.next-pane", NULL, next_pane },
-  { "win.open-record", "(ssayu)", open_record },
-  { "win.open-session", "s", open_session },
-  { "win.page", "i", show_page },
-  { "win.preferences", NULL, show_preferences },
-  { "win.refresh", NULL, refresh },
-  { "win.run-check", NULL, run_check },
-  { "win.search", "s", search },
-  { "win.search-tips", NULL, show_search_tips },
-  { "win.session", "s", forward_to_session },
-  { "win.shortcuts", NULL, show_shortcuts },
-  { "win.step", "i", step },
-  { "win.toggle-regex", NULL, toggle_regex },
-  { "win.toggle-sidebar", NULL, toggle_sidebar },
-};
+  dw_search_tips_show (GTK_WINDOW (widget));
+}
 
 static void
-activate_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+show_about (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (actions); i++)
-    if (g_str_equal (actions[i].name, name))
-      actions[i].run (DW_WINDOW (widget), parameter);
+  dw_dialog_show_about (widget);
 }
 
 void
 dw_window_actions_class_init (GtkWidgetClass *widget_class)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (actions); i++)
-    gtk_widget_class_install_action (widget_class, actions[i].name, actions[i].parameter_type,
-                                     activate_cb);
+  gtk_widget_class_install_action (widget_class, "win.about", NULL, show_about);
+  gtk_widget_class_install_action (widget_class, "win.back", NULL, go_back);
+  gtk_widget_class_install_action (widget_class, "win.config-warnings", NULL, show_config_warnings);
+  gtk_widget_class_install_action (widget_class, "win.export-report", NULL, export_report);
+  gtk_widget_class_install_action (widget_class, "win.find", NULL, find);
+  gtk_widget_class_install_action (widget_class, "win.focus-search", NULL, focus_search);
+  gtk_widget_class_install_action (widget_class, "win.focus-session", NULL, focus_session);
+  gtk_widget_class_install_action (widget_class, "win.next-pane", NULL, next_pane);
+  gtk_widget_class_install_action (widget_class, "win.open-record", "(ssayu)", open_record);
+  gtk_widget_class_install_action (widget_class, "win.open-session", "s", open_session);
+  gtk_widget_class_install_action (widget_class, "win.page", "i", show_page);
+  gtk_widget_class_install_action (widget_class, "win.preferences", NULL, show_preferences);
+  gtk_widget_class_install_action (widget_class, "win.refresh", NULL, refresh);
+  gtk_widget_class_install_action (widget_class, "win.run-check", NULL, run_check);
+  gtk_widget_class_install_action (widget_class, "win.search", "s", search);
+  gtk_widget_class_install_action (widget_class, "win.search-tips", NULL, show_search_tips);
+  gtk_widget_class_install_action (widget_class, "win.session", "s", forward_to_session);
+  gtk_widget_class_install_action (widget_class, "win.shortcuts", NULL, show_shortcuts);
+  gtk_widget_class_install_action (widget_class, "win.step", "i", step);
+  gtk_widget_class_install_action (widget_class, "win.toggle-regex", NULL, toggle_regex);
+  gtk_widget_class_install_action (widget_class, "win.toggle-sidebar", NULL, toggle_sidebar);
   dw_shortcuts_install (widget_class);
 }

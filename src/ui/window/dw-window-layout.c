@@ -1,12 +1,10 @@
-/* Which panes show at which width, and remembering their sizes. */
-#include "os/dw-files.h"
-#include "os/dw-install.h"
+/* Which panes show at which width, and saving their sizes in window.ini. */
 #include "window/dw-window-private.h"
 
 #define G_SETTINGS_ENABLE_BACKEND
 #include <gio/gsettingsbackend.h>
 
-#define MIN_WIDTH 350 /* With the frame that a window has where nothing composites, 360. */
+#define MIN_WIDTH 350 /* 360 with the frame that a window has without a compositor. */
 #define TWO_PANES_WIDTH 700
 #define THREE_PANES_WIDTH 1080
 #define MIN_SIDEBAR_WIDTH 290
@@ -86,12 +84,10 @@ place_search (DwWindow *self, gboolean is_below, gboolean is_shown)
 static void
 update_header (DwWindow *self, gboolean is_on_sessions, gboolean shows_sidebar)
 {
-  g_autoptr (GtkSelectionModel) pages = adw_view_stack_get_pages (self->pages);
-  gboolean has_pages = g_list_model_get_n_items (G_LIST_MODEL (pages)) > 1;
   gboolean is_narrow = self->n_fitting == 1;
   gboolean has_back =
       is_narrow && is_on_sessions && (shows_sidebar || (self->is_reading && !self->is_empty));
-  gboolean switches_above = has_pages && self->n_fitting == DW_N_PANES;
+  gboolean switches_above = self->n_fitting == DW_N_PANES;
 
   gtk_widget_set_visible (self->back_button, has_back);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.back", has_back);
@@ -99,7 +95,7 @@ update_header (DwWindow *self, gboolean is_on_sessions, gboolean shows_sidebar)
   gtk_widget_set_visible (self->demo_badge,
                           !is_narrow && dw_job_runner_get_context (self->runner)->config->is_demo);
   gtk_stack_set_visible_child_name (self->titles, switches_above ? "switcher" : "title");
-  adw_view_switcher_bar_set_reveal (self->switcher_bar, has_pages && !switches_above && !has_back);
+  adw_view_switcher_bar_set_reveal (self->switcher_bar, !switches_above && !has_back);
   gtk_toggle_button_set_active (self->sidebar_button, is_on_sessions && shows_sidebar);
 }
 

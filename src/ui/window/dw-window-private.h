@@ -25,8 +25,9 @@ struct _DwWindow
   DwRefresher *refresher;
   DwBadges *badges;
   DwCheckModel *check_model;
-  GSettings *state; /* May be NULL. */
-  char *wanted_session;
+  GSettings *state;      /* May be NULL. */
+  char *config_warnings; /* Joined, as of the last time that the banner changed. */
+  char *wanted_session;  /* To open once it is indexed. */
   gboolean has_shown_session;
   gboolean is_empty; /* There is no session at all, so the welcome page shows. */
 
@@ -43,7 +44,6 @@ struct _DwWindow
   DwSessionView *view;
   DwSidebar *sidebar;
   GtkWidget *welcome;
-
   GtkWidget *frame;
   AdwToastOverlay *toasts;
   GtkWidget *back_button;
@@ -53,7 +53,8 @@ struct _DwWindow
   GtkWidget *search_entry;
   GtkToggleButton *regex_button;
   GtkStack *titles;
-
+  GtkRevealer *config_banner;
+  GtkLabel *config_label;
   GtkWidget *demo_badge;
   GtkToggleButton *sidebar_button;
   GtkImage *sidebar_icon;

@@ -1,7 +1,5 @@
-/* Builds the panes, and passes what happens in one on to the others. */
-#include "base/dw-text.h"
+/* The window's models, and the signals that connect its panes. */
 #include "common/dw-agent-colours.h"
-#include "list/dw-keep-offer.h"
 #include "session-bench/dw-session-bench-page.h"
 #include "usage/dw-usage-page.h"
 #include "window/dw-welcome.h"
@@ -69,7 +67,7 @@ dw_window_open_session (DwWindow *self, const char *name)
 static void
 selected_cb (DwWindow *self, DwSessionItem *item)
 {
-  const DwSessionFields *fields = &item->fields;
+  const DwSessionFields *fields = dw_session_item_get_fields (item);
   DwTarget target = { .event = fields->hit.event, .field = fields->hit.field };
 
   target.query =
@@ -105,23 +103,21 @@ reveal_agent_cb (DwWindow *self, const char *agent)
   dw_sidebar_reveal_agent (self->sidebar, agent);
 }
 
-/* An empty list is an empty history only once the stores have been looked at. */
+/* An empty list means an empty history only after the first refresh. */
 static void
 list_updated_cb (DwWindow *self)
 {
   DwSessionModel *model = dw_session_list_get_model (self->list);
-  const DwCriteria *criteria = dw_session_model_get_criteria (model);
   const DwRefreshStatus *status = dw_refresher_get_status (self->refresher);
-  gboolean has_items = g_list_model_get_n_items (dw_session_model_get_items (model)) > 0;
-  gboolean is_unfiltered = !dw_criteria_has_filters (criteria) && dw_text_is_blank (criteria->text);
+  gboolean has_items = g_list_model_get_n_items (G_LIST_MODEL (model)) > 0;
+  gboolean is_unfiltered = dw_filter_is_empty (dw_session_model_get_filter (model)) &&
+                           dw_text_is_blank (dw_session_model_get_text (model));
 
   if (!has_items &&
       (!is_unfiltered || !status->has_finished || dw_session_model_is_loading (model)))
     return;
 
   self->is_empty = !has_items;
-  if (self->is_empty)
-    dw_welcome_update (DW_WELCOME (self->welcome), status->error);
   dw_window_layout_update (self);
 
   if (has_items && is_unfiltered && !self->has_shown_session && self->wanted_session == NULL &&
@@ -136,7 +132,7 @@ search_changed_cb (DwWindow *self)
                           gtk_toggle_button_get_active (self->regex_button));
 }
 
-/* What is typed in the list lands here too, and the focus follows it. */
+/* Text typed in the list is forwarded here too, and the focus follows it. */
 static void
 search_edited_cb (DwWindow *self)
 {
@@ -196,7 +192,37 @@ apply_colours (DwWindow *self)
   dw_agent_colours_apply (dw_job_runner_get_context (self->runner));
 }
 
-/* No watch sees another machine write to a mounted home, or a command change the library. */
+/* A dismissed banner comes back only for other warnings. */
+static void
+update_config_banner (DwWindow *self)
+{
+  GPtrArray *warnings = dw_job_runner_get_context (self->runner)->config->warnings;
+  g_autoptr (GString) all = g_string_new (NULL);
+  g_autofree char *text = NULL;
+
+  for (guint i = 0; i < warnings->len; i++)
+    g_string_append (all, warnings->pdata[i]);
+  if (g_strcmp0 (all->str, self->config_warnings) == 0)
+    return;
+  g_free (self->config_warnings);
+  self->config_warnings = g_strdup (all->str);
+
+  text = g_strdup_printf (ngettext ("%u setting in the config file has no effect",
+                                    "%u settings in the config file have no effect", warnings->len),
+                          warnings->len);
+  if (warnings->len > 0)
+    gtk_label_set_text (self->config_label, text);
+  gtk_revealer_set_reveal_child (self->config_banner, warnings->len > 0);
+}
+
+static void
+dismiss_clicked_cb (DwWindow *self)
+{
+  gtk_revealer_set_reveal_child (self->config_banner, FALSE);
+}
+
+/* The watcher does not see another machine write to a mounted home, or a command change the
+ * library. */
 static void
 activeness_changed_cb (DwWindow *self)
 {
@@ -235,6 +261,38 @@ dw_window_unmap (GtkWidget *widget)
 }
 
 static void
+dw_window_constructed (GObject *object)
+{
+  DwWindow *self = DW_WINDOW (object);
+  const DwConfig *config = dw_job_runner_get_context (self->runner)->config;
+
+  G_OBJECT_CLASS (dw_window_parent_class)->constructed (object);
+
+  /* The template binds its panes to these, so it is built here and not in init. */
+  self->state = dw_window_state_open (config);
+  self->refresher = dw_refresher_new (self->runner);
+  self->badges = dw_badges_new (self->runner);
+  self->check_model = dw_check_model_new (self->runner, self->refresher);
+  gtk_widget_init_template (GTK_WIDGET (self));
+
+  if (config->is_demo)
+    gtk_window_set_title (GTK_WINDOW (self), _ ("Driftwood Demo"));
+  dw_session_list_connect_entry (self->list, GTK_SEARCH_ENTRY (self->search_entry));
+  dw_window_layout_init (self);
+  apply_colours (self);
+  update_config_banner (self);
+  gtk_window_set_focus (GTK_WINDOW (self), self->search_entry);
+
+  dw_ui_connect (self->runner, "changed", resolve_wanted, self);
+  dw_ui_connect (self->runner, "context-changed", apply_colours, self);
+  dw_ui_connect (self->runner, "context-changed", update_config_banner, self);
+  dw_ui_connect (adw_style_manager_get_default (), "notify::dark", apply_colours, self);
+  dw_ui_connect (self->refresher, "notify::has-finished", list_updated_cb, self);
+  dw_ui_connect (dw_session_list_get_model (self->list), "updated", list_updated_cb, self);
+  dw_ui_connect (self->check_model, "changed", report_changed_cb, self);
+}
+
+static void
 dw_window_dispose (GObject *object)
 {
   DwWindow *self = DW_WINDOW (object);
@@ -251,6 +309,7 @@ dw_window_dispose (GObject *object)
   g_clear_object (&self->runner);
   g_clear_object (&self->state);
   g_clear_pointer (&self->wanted_session, g_free);
+  g_clear_pointer (&self->config_warnings, g_free);
 }
 
 static void
@@ -258,11 +317,26 @@ dw_window_class_init (DwWindowClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->constructed = dw_window_constructed;
   G_OBJECT_CLASS (klass)->dispose = dw_window_dispose;
   widget_class->realize = dw_window_realize;
   widget_class->unmap = dw_window_unmap;
   dw_window_actions_class_init (widget_class);
 
+  dw_ui_install_object_property (klass, DwWindow, runner, DW_TYPE_JOB_RUNNER,
+                                 G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY);
+  dw_ui_install_object_property (klass, DwWindow, refresher, DW_TYPE_REFRESHER, G_PARAM_READABLE);
+  dw_ui_install_object_property (klass, DwWindow, badges, DW_TYPE_BADGES, G_PARAM_READABLE);
+  dw_ui_install_object_property (klass, DwWindow, check_model, DW_TYPE_CHECK_MODEL,
+                                 G_PARAM_READABLE);
+  dw_ui_install_object_property (klass, DwWindow, state, G_TYPE_SETTINGS, G_PARAM_READABLE);
+
+  g_type_ensure (DW_TYPE_SESSION_BENCH_PAGE);
+  g_type_ensure (DW_TYPE_SESSION_LIST);
+  g_type_ensure (DW_TYPE_SESSION_VIEW);
+  g_type_ensure (DW_TYPE_SIDEBAR);
+  g_type_ensure (DW_TYPE_USAGE_PAGE);
+  g_type_ensure (DW_TYPE_WELCOME);
   gtk_widget_class_set_template_from_resource (widget_class, DW_RESOURCE ("window/dw-window.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwWindow, frame);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, toasts);
@@ -282,6 +356,17 @@ dw_window_class_init (DwWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DwWindow, outer);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, inner);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, middle);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, list);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, view);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, sidebar);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, welcome);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, config_banner);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, config_label);
+  gtk_widget_class_bind_template_callback (widget_class, dismiss_clicked_cb);
+  gtk_widget_class_bind_template_callback (widget_class, entered_cb);
+  gtk_widget_class_bind_template_callback (widget_class, open_session_cb);
+  gtk_widget_class_bind_template_callback (widget_class, reveal_agent_cb);
+  gtk_widget_class_bind_template_callback (widget_class, selected_cb);
   gtk_widget_class_bind_template_callback (widget_class, activeness_changed_cb);
   gtk_widget_class_bind_template_callback (widget_class, search_activated_cb);
   gtk_widget_class_bind_template_callback (widget_class, search_changed_cb);
@@ -294,67 +379,12 @@ dw_window_class_init (DwWindowClass *klass)
 static void
 dw_window_init (DwWindow *self)
 {
-  gtk_widget_init_template (GTK_WIDGET (self));
-}
-
-static void
-add_panes (DwWindow *self)
-{
-  self->list = DW_SESSION_LIST (dw_session_list_new (self->runner, self->refresher, self->badges));
-  self->view = DW_SESSION_VIEW (dw_session_view_new (self->runner));
-  self->sidebar = DW_SIDEBAR (dw_sidebar_new (self->runner, self->check_model));
-  self->welcome = dw_welcome_new (self->runner);
-
-  gtk_box_append (GTK_BOX (self->list), dw_keep_offer_new (self->runner, self->state));
-  gtk_paned_set_start_child (self->outer, GTK_WIDGET (self->list));
-  gtk_stack_add_child (self->middle, GTK_WIDGET (self->view));
-  gtk_stack_add_child (self->middle, self->welcome);
-  gtk_paned_set_end_child (self->inner, GTK_WIDGET (self->sidebar));
-  dw_session_list_connect_entry (self->list, GTK_SEARCH_ENTRY (self->search_entry));
-
-  dw_ui_connect (self->list, "selected", selected_cb, self);
-  dw_ui_connect (self->list, "entered", entered_cb, self);
-  dw_ui_connect (dw_session_list_get_model (self->list), "updated", list_updated_cb, self);
-  dw_ui_connect (self->view, "open-session", open_session_cb, self);
-  dw_ui_connect (self->view, "reveal-agent", reveal_agent_cb, self);
-}
-
-/* Another page is one more line here; the switchers and their shortcuts follow by themselves. */
-static void
-add_pages (DwWindow *self)
-{
-  adw_view_stack_add_titled_with_icon (self->pages, GTK_WIDGET (self->outer), "sessions",
-                                       _ ("Sessions"), "view-list-symbolic");
-  adw_view_stack_add_titled_with_icon (self->pages, dw_usage_page_new (self->runner), "usage",
-                                       _ ("Usage"), "dw-usage-symbolic");
-  adw_view_stack_add_titled_with_icon (self->pages, dw_session_bench_page_new (self->runner),
-                                       "formats", _ ("Formats"), "dw-formats-symbolic");
 }
 
 DwWindow *
 dw_window_new (GtkApplication *application, DwJobRunner *runner)
 {
-  DwWindow *self = g_object_new (DW_TYPE_WINDOW, "application", application, NULL);
-  const DwConfig *config = dw_job_runner_get_context (runner)->config;
+  g_return_val_if_fail (DW_IS_JOB_RUNNER (runner), NULL);
 
-  self->runner = g_object_ref (runner);
-  self->state = dw_window_state_open (config);
-  self->refresher = dw_refresher_new (runner);
-  self->badges = dw_badges_new (runner);
-  self->check_model = dw_check_model_new (runner, self->refresher);
-  if (config->is_demo)
-    gtk_window_set_title (GTK_WINDOW (self), _ ("Driftwood Demo"));
-
-  add_panes (self);
-  add_pages (self);
-  dw_window_layout_init (self);
-  apply_colours (self);
-  gtk_window_set_focus (GTK_WINDOW (self), self->search_entry);
-
-  dw_ui_connect (runner, "context-changed", apply_colours, self);
-  dw_ui_connect (adw_style_manager_get_default (), "notify::dark", apply_colours, self);
-  dw_ui_connect (runner, "changed", resolve_wanted, self);
-  dw_ui_connect (self->refresher, "progress", list_updated_cb, self);
-  dw_ui_connect (self->check_model, "changed", report_changed_cb, self);
-  return self;
+  return g_object_new (DW_TYPE_WINDOW, "runner", runner, "application", application, NULL);
 }

@@ -16,7 +16,7 @@ DwWindow *dw_window_new (GtkApplication *application, DwJobRunner *runner);
 /* By "agent:id", an id or the start of one. One that is not indexed yet is waited for. */
 void dw_window_open_session (DwWindow *self, const char *name);
 
-/* Whether all that the stores and the user have asked for is done. */
+/* Whether no job, reload or layout is running or due. */
 gboolean dw_window_is_settled (DwWindow *self);
 
 G_END_DECLS

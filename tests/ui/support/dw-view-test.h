@@ -31,7 +31,7 @@ char *dw_view_test_make_lines (guint count);
 /* Indexes the home, and opens the session @name, as "agent:id". @target may be NULL. */
 DwViewTest *dw_view_test_new (const char *name, int width, const DwTarget *target);
 
-/* Fails unless the view and the service go with the window. */
+/* Fails unless the view and the job runner go with the window. */
 void dw_view_test_free (DwViewTest *self);
 
 /* Waits until no job runs and the screen is complete. */

@@ -24,15 +24,13 @@ dw_window_test_open (int width)
 void
 dw_window_test_close (void)
 {
-  DwJobRunner *own = runner;
-
   g_object_add_weak_pointer (G_OBJECT (window), (gpointer *) &window);
-  g_object_add_weak_pointer (G_OBJECT (runner), (gpointer *) &runner);
   gtk_window_destroy (GTK_WINDOW (window));
-  dw_job_runner_drain (own);
-  g_object_unref (own);
+
+  /* GTK itself holds a destroyed window for a few iterations. */
   dw_ui_test_wait_until (window == NULL);
-  dw_ui_test_wait_until (runner == NULL);
+  dw_job_runner_drain (runner);
+  g_assert_finalize_object (g_steal_pointer (&runner));
 }
 
 void
@@ -59,7 +57,7 @@ dw_window_test_search (const char *text)
 {
   dw_ui_test_type (window, "Search All Sessions", text);
   dw_ui_test_wait_until (
-      g_strcmp0 (dw_session_model_get_criteria (dw_session_list_get_model (window->list))->text,
+      g_strcmp0 (dw_session_model_get_text (dw_session_list_get_model (window->list)),
                  *text != '\0' ? text : NULL) == 0);
   dw_window_test_settle ();
 }
@@ -117,14 +115,15 @@ dw_window_test_get_sidebar (void)
 static char *
 dup_listed (void)
 {
-  GListModel *items = dw_session_model_get_items (dw_session_list_get_model (window->list));
+  GListModel *items = G_LIST_MODEL (dw_session_list_get_model (window->list));
   GString *ids = g_string_new (NULL);
 
   for (guint i = 0; i < g_list_model_get_n_items (items); i++)
     {
       g_autoptr (DwSessionItem) item = g_list_model_get_item (items, i);
 
-      g_string_append_printf (ids, i > 0 ? " %s" : "%s", item->fields.session->id);
+      g_string_append_printf (ids, i > 0 ? " %s" : "%s",
+                              dw_session_item_get_fields (item)->session->id);
     }
   return g_string_free (ids, FALSE);
 }

@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 /* One at a time. With a @width of 0 it has the size that it remembers. */
 DwWindow *dw_window_test_open (int width);
 
-/* Fails if the window, or anything that holds its service, stays alive. */
+/* Fails if the window, or anything that holds its job runner, stays alive. */
 void dw_window_test_close (void);
 
 /* Waits until all that was asked for is done and drawn. */
