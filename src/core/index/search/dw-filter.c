@@ -94,31 +94,12 @@ dw_filter_copy (const DwFilter *self)
   copy->top_level = self->top_level;
   copy->offset = self->offset;
   copy->limit = self->limit;
-  for (guint i = 0; self->conditions != NULL && i < self->conditions->len; i++)
+  for (guint i = 0; i < self->conditions->len; i++)
     {
       const Condition *condition = get_condition (self, i);
 
       append_condition (copy, condition->key, condition->value, condition->is_negated);
     }
-
-  /* BEGIN going away */
-  {
-    const char *values[] = { self->agent, self->project, self->machine, self->parent_id,
-                             self->starred ? "starred" : NULL };
-    const DwFilterKey keys[] = { DW_FILTER_STORE, DW_FILTER_PROJECT, DW_FILTER_MACHINE,
-                                 DW_FILTER_PARENT, DW_FILTER_IS };
-    g_autofree char *since = dw_time_format (self->since);
-    g_autofree char *until = dw_time_format (self->until);
-
-    for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
-      if (values[i] != NULL)
-        dw_filter_add (copy, keys[i], values[i], FALSE);
-    if (since != NULL)
-      dw_filter_add (copy, DW_FILTER_SINCE, since, FALSE);
-    if (until != NULL)
-      dw_filter_add (copy, DW_FILTER_UNTIL, until, FALSE);
-  }
-  /* END going away */
   return copy;
 }
 

@@ -40,15 +40,6 @@ typedef struct
   guint limit; /* 0 for all. */
 
   GArray *conditions; /* Private. */
-
-  /* Going away: use dw_filter_set(). */
-  const char *agent;
-  const char *project;
-  const char *machine;
-  const char *parent_id;
-  gboolean starred;
-  gint64 since;
-  gint64 until;
 } DwFilter;
 
 #define DW_TYPE_FILTER (dw_filter_get_type ())
