@@ -1,11 +1,4 @@
-#include "check/dw-baseline-update.h"
-#include "check/dw-check.h"
-#include "check/report/dw-report-json.h"
-#include "dw-check-summary.h"
-#include "dw-command.h"
-#include "dw-output.h"
-#include "fingerprint/dw-diff.h"
-#include "json/dw-object-view.h"
+#include "dw-cmd-check.h"
 
 #define EXIT_GAPS 1
 #define EXIT_CANNOT 4
@@ -119,30 +112,20 @@ give_up (DwCommand *command, const GError *error)
 static DwBaselineUpdate *
 read_named_sources (const DwAgent *agent, const Flags *flags, GError **error)
 {
-  g_autoptr (DwInventory) inventory = dw_inventory_new_empty (agent, NULL);
+  const DwBaselineSources sources = {
+    .homes = (const char *const *) flags->homes,
+    .record_files = (const char *const *) flags->records,
+    .stream = flags->stream,
+  };
 
-  for (GStrv path = flags->homes; path != NULL && *path != NULL; path++)
-    {
-      g_autofree char *absolute = g_canonicalize_filename (*path, NULL);
-      g_autoptr (GDir) folder = g_dir_open (*path, 0, error);
-      g_autoptr (DwHome) home = dw_home_new (absolute, NULL, NULL);
-
-      if (folder == NULL)
-        return NULL;
-      dw_inventory_add_home (inventory, home);
-    }
-
-  for (GStrv path = flags->records; path != NULL && *path != NULL; path++)
-    if (!dw_inventory_add_lines (inventory, *path, flags->stream, error))
-      return NULL;
-  return dw_baseline_update_new (inventory, (guint) flags->max_sessions);
+  return dw_baseline_update_new (agent, &sources, (guint) flags->max_sessions, error);
 }
 
-static JsonObject *
-find_gaps (const DwBaselineUpdate *rebuild, const DwConfig *config, const Flags *flags,
+static DwDiff *
+find_gaps (const DwBaselineUpdate *update, const DwConfig *config, const Flags *flags,
            GError **error)
 {
-  const DwAgent *agent = rebuild->agent;
+  const DwAgent *agent = update->agent;
   g_autoptr (DwBaseline) baseline = flags->into != NULL
                                         ? dw_baseline_new ()
                                         : dw_baseline_load (agent->key, config->data_folder, error);
@@ -151,7 +134,7 @@ find_gaps (const DwBaselineUpdate *rebuild, const DwConfig *config, const Flags 
       (flags->into != NULL && !dw_baseline_add_file (baseline, flags->into, error)))
     return NULL;
   if (baseline->is_usable || flags->into != NULL)
-    return dw_baseline_update_diff (rebuild, baseline);
+    return dw_baseline_update_diff (update, baseline);
 
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("Driftwood has no baseline for %s"),
                agent->name);
@@ -159,7 +142,7 @@ find_gaps (const DwBaselineUpdate *rebuild, const DwConfig *config, const Flags 
 }
 
 static gboolean
-emit (const DwBaselineUpdate *rebuild, const DwConfig *config, const Flags *flags, GError **error)
+emit (const DwBaselineUpdate *update, const DwConfig *config, const Flags *flags, GError **error)
 {
   const DwExtension extension = {
     .evidence = flags->evidence != NULL ? flags->evidence : "recorded",
@@ -170,43 +153,35 @@ emit (const DwBaselineUpdate *rebuild, const DwConfig *config, const Flags *flag
   };
 
   if (flags->into != NULL)
-    return dw_baseline_update_extend (rebuild, flags->into, &extension, error);
-  return dw_baseline_update_accept (rebuild, config, error);
+    return dw_baseline_update_extend (update, flags->into, &extension, error);
+  return dw_baseline_update_accept (update, config, error);
 }
 
 static guint
-count_gaps (JsonObject *diff)
+count_gaps (const DwDiff *diff)
 {
-  return dw_view_length (dw_view_array (diff, "findings")) +
-         (guint) dw_view_number (diff, "findings_omitted");
+  return diff->findings->len + diff->n_omitted_findings;
 }
 
 static void
-print_json (const DwBaselineUpdate *rebuild, JsonObject *before, JsonObject *after)
+print_json (const DwBaselineUpdate *update, const DwDiff *before, const DwDiff *after)
 {
-  g_autoptr (JsonObject) object = json_object_new ();
+  g_autoptr (JsonObject) json =
+      dw_baseline_gaps_to_json (update->agent->key, update->n_sessions, before, after);
 
-  json_object_set_string_member (object, "agent", rebuild->agent->key);
-  json_object_set_int_member (object, "sessions", rebuild->n_sessions);
-  json_object_set_array_member (object, "gaps",
-                                json_array_ref (dw_view_array (before, "findings")));
-  json_object_set_array_member (object, "remaining",
-                                json_array_ref (dw_view_array (after, "findings")));
-  dw_object_share (object, "unknown_keys", dw_view_object (before, "unknown_keys"));
-  dw_output_object (object);
+  dw_output_object (json);
 }
 
 static void
-print_words (const DwBaselineUpdate *rebuild, const Flags *flags, JsonObject *before,
-             JsonObject *after)
+print_words (const DwBaselineUpdate *update, const Flags *flags, const DwDiff *before,
+             const DwDiff *after)
 {
   guint n_left = count_gaps (after);
   guint n_closed = count_gaps (before) - MIN (n_left, count_gaps (before));
 
-  dw_output (
-      DW_STYLE_PLAIN,
-      ngettext ("Read %u session of %s.\n", "Read %u sessions of %s.\n", rebuild->n_sessions),
-      rebuild->n_sessions, rebuild->agent->name);
+  dw_output (DW_STYLE_PLAIN,
+             ngettext ("Read %u session of %s.\n", "Read %u sessions of %s.\n", update->n_sessions),
+             update->n_sessions, update->agent->name);
   if (n_closed > 0)
     dw_output (DW_STYLE_GOOD,
                ngettext ("Added %u change to the baseline.\n",
@@ -214,44 +189,44 @@ print_words (const DwBaselineUpdate *rebuild, const Flags *flags, JsonObject *be
                n_closed);
   if (n_closed > 0 && flags->into == NULL)
     {
-      dw_summary_print_findings (dw_view_array (before, "findings"), n_left == 0 ? G_MAXUINT : 0);
+      dw_summary_print_findings (before->findings, n_left == 0 ? G_MAXUINT : 0);
       dw_output (DW_STYLE_PLAIN, _ ("“driftwood baseline --agent %s --undo” takes that back.\n"),
-                 rebuild->agent->key);
+                 update->agent->key);
     }
 
   if (n_left > 0)
     dw_output (DW_STYLE_PLAIN, "%s\n", _ ("The baseline lacks:"));
-  else if (n_closed == 0 && rebuild->n_sessions > 0)
+  else if (n_closed == 0 && update->n_sessions > 0)
     dw_output (DW_STYLE_GOOD, "%s\n", _ ("The baseline lacks nothing that they have."));
-  dw_summary_print_findings (dw_view_array (after, "findings"), G_MAXUINT);
+  dw_summary_print_findings (after->findings, G_MAXUINT);
 }
 
 static int
-close_gaps (DwCommand *command, const Flags *flags, const DwBaselineUpdate *rebuild)
+close_gaps (DwCommand *command, const Flags *flags, const DwBaselineUpdate *update)
 {
   const DwConfig *config = command->context->config;
   g_autoptr (GError) error = NULL;
   g_autoptr (GError) refusal = NULL;
-  g_autoptr (JsonObject) before = find_gaps (rebuild, config, flags, &error);
-  g_autoptr (JsonObject) after = NULL;
+  g_autoptr (DwDiff) before = find_gaps (update, config, flags, &error);
+  g_autoptr (DwDiff) after = NULL;
 
   if (before == NULL)
     return give_up (command, error);
-  if (flags->emit && !emit (rebuild, config, flags, &refusal) &&
+  if (flags->emit && !emit (update, config, flags, &refusal) &&
       !g_error_matches (refusal, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED))
     return give_up (command, refusal);
 
-  after = flags->emit ? find_gaps (rebuild, config, flags, &error) : json_object_ref (before);
+  after = find_gaps (update, config, flags, &error);
   if (after == NULL)
     return give_up (command, error);
 
   if (command->json)
-    print_json (rebuild, before, after);
+    print_json (update, before, after);
   else
-    print_words (rebuild, flags, before, after);
+    print_words (update, flags, before, after);
   if (refusal != NULL)
     dw_command_fail (command, refusal);
-  return dw_diff_json_matches (after) && refusal == NULL ? DW_EXIT_OK : EXIT_GAPS;
+  return dw_diff_matches (after) && refusal == NULL ? DW_EXIT_OK : EXIT_GAPS;
 }
 
 static int
@@ -259,7 +234,7 @@ undo (DwCommand *command, const DwAgent *agent)
 {
   g_autoptr (GError) error = NULL;
 
-  if (!dw_check_undo_accept (command->context, agent, &error))
+  if (!dw_service_undo_accept (dw_command_get_service (command), agent, &error))
     return give_up (command, error);
   if (!command->json)
     dw_output (DW_STYLE_PLAIN, _ ("%s is compared with its built-in baseline alone.\n"),
@@ -271,7 +246,7 @@ int
 dw_cmd_baseline (DwCommand *command)
 {
   g_auto (Flags) flags = { 0 };
-  g_autoptr (DwBaselineUpdate) rebuild = NULL;
+  g_autoptr (DwBaselineUpdate) update = NULL;
   g_autoptr (GError) error = NULL;
   const DwAgent *agent =
       parse (command, &flags) ? dw_command_find_agent (command, flags.agent) : NULL;
@@ -282,11 +257,11 @@ dw_cmd_baseline (DwCommand *command)
     return undo (command, agent);
 
   if (names_sources (&flags))
-    rebuild = read_named_sources (agent, &flags, &error);
-  else if (dw_command_get_index (command) != NULL)
-    rebuild =
-        dw_baseline_update_new_for_user (command->index, agent, (guint) flags.max_sessions, &error);
+    update = read_named_sources (agent, &flags, &error);
+  else if (dw_command_prepare (command))
+    update = dw_service_read_for_baseline (dw_command_get_service (command), agent,
+                                           (guint) flags.max_sessions, NULL, &error);
   else
     return EXIT_CANNOT;
-  return rebuild != NULL ? close_gaps (command, &flags, rebuild) : give_up (command, error);
+  return update != NULL ? close_gaps (command, &flags, update) : give_up (command, error);
 }

@@ -1,15 +1,7 @@
 #include "dw-cmd-check.h"
 #include "base/dw-text.h"
-#include "check/dw-check.h"
-#include "check/report/dw-report-json.h"
-#include "check/report/dw-report-store.h"
-#include "dw-check-summary.h"
-#include "dw-cmd-prebump.h"
-#include "dw-command.h"
-#include "dw-output.h"
 #include "os/dw-stdio.h"
 #include "os/dw-system.h"
-#include "json/dw-object-view.h"
 
 #include <math.h>
 
@@ -119,14 +111,15 @@ progress_cb (const DwAgent *agent, DwCheckStep step, double fraction, gpointer d
   dw_output_progress (text);
 }
 
-JsonObject *
+DwCheckReport *
 dw_cmd_check_run (DwCommand *command, DwCheckOptions options, GError **error)
 {
   g_autoptr (DwInterrupt) interrupt = dw_interrupt_new ();
-  JsonObject *report;
+  DwCheckReport *report;
 
   options.progress = progress_cb;
-  report = dw_check_run (command->index, &options, dw_interrupt_get_cancellable (interrupt), error);
+  report = dw_service_check (dw_command_get_service (command), &options,
+                             dw_interrupt_get_cancellable (interrupt), error);
   dw_output_progress (NULL);
   return report;
 }
@@ -140,53 +133,46 @@ print_aside (const char *agent, const char *text)
 }
 
 static void
-explain (const char *agent, JsonObject *result, gboolean verbose)
+explain (const DwAgentResult *result, gboolean verbose)
 {
-  g_auto (GStrv) failures = dw_summary_list_failures (result);
-  g_autoptr (JsonArray) findings = dw_result_ref_findings (result);
+  g_auto (GStrv) failures = dw_agent_result_dup_failures (result);
 
-  if (dw_view_string (result, "weekly.baseline_error") != NULL)
-    print_aside (agent, dw_view_string (result, "weekly.baseline_error"));
+  if (result->baseline_error != NULL)
+    print_aside (result->agent, result->baseline_error);
   for (GStrv failure = failures; verbose && *failure != NULL; failure++)
-    print_aside (agent, *failure);
-  for (guint i = 0; verbose && i < json_array_get_length (findings); i++)
+    print_aside (result->agent, *failure);
+  for (guint i = 0; verbose && i < result->findings->len; i++)
     {
-      g_autofree char *text =
-          dw_finding_json_describe (json_array_get_object_element (findings, i));
+      g_autofree char *text = dw_finding_describe (result->findings->pdata[i]);
 
-      print_aside (agent, text);
+      print_aside (result->agent, text);
     }
 }
 
-/* Drift counts whichever verdict won, and a store that moved is drift too. */
 static gboolean
-fails (JsonObject *result, const char *fail_on)
+fails (const DwAgentResult *result, const char *fail_on)
 {
-  return fail_on != NULL && dw_view_bool (result, "present") &&
-         (dw_result_has_drift (result) || dw_result_has_failed_contract (result) ||
-          (g_str_equal (fail_on, "blocked") && dw_result_is_blocked (result)));
+  return fail_on != NULL && result->is_present &&
+         (dw_agent_result_has_changes (result) ||
+          (g_str_equal (fail_on, "blocked") && dw_verdict_is_blocked (result->decision.verdict)));
 }
 
 static int
-present (DwCommand *command, const Flags *flags, JsonObject *report)
+present (DwCommand *command, const Flags *flags, const DwCheckReport *report, JsonObject *json)
 {
-  JsonObject *results = dw_view_object (report, "results");
-  g_autoptr (GList) agents = json_object_get_members (results);
   int status = DW_EXIT_OK;
 
   if (command->json)
-    dw_output_object (report);
-  else if (flags->check.mode == DW_CHECK_WEEKLY && dw_stdio_is_terminal (DW_STDOUT))
-    dw_summary_print_words (report, command->context);
+    dw_output_object (json);
+  else if (report->mode == DW_CHECK_WEEKLY && dw_stdio_is_terminal (DW_STDOUT))
+    dw_summary_print_words (report);
   else
     dw_summary_print_codes (report);
 
-  for (GList *agent = agents; agent != NULL; agent = agent->next)
+  for (guint i = 0; i < report->results->len; i++)
     {
-      JsonObject *result = json_object_get_object_member (results, agent->data);
-
-      explain (agent->data, result, flags->verbose);
-      if (fails (result, flags->fail_on))
+      explain (report->results->pdata[i], flags->verbose);
+      if (fails (report->results->pdata[i], flags->fail_on))
         status = EXIT_FAILED_ON;
     }
   return status;
@@ -196,7 +182,8 @@ int
 dw_cmd_check (DwCommand *command)
 {
   g_auto (Flags) flags = { 0 };
-  g_autoptr (JsonObject) report = NULL;
+  g_autoptr (DwCheckReport) report = NULL;
+  g_autoptr (JsonObject) json = NULL;
   g_autoptr (GError) error = NULL;
   int status;
 
@@ -211,15 +198,16 @@ dw_cmd_check (DwCommand *command)
   /* A daily check reads no session. */
   flags.check.mode = g_strcmp0 (flags.mode, "daily") == 0 ? DW_CHECK_DAILY : DW_CHECK_WEEKLY;
   command->no_refresh |= flags.check.mode == DW_CHECK_DAILY;
-  if (dw_command_get_index (command) == NULL)
+  if (!dw_command_prepare (command))
     return command->status;
 
   report = dw_cmd_check_run (command, flags.check, &error);
   if (report == NULL)
     return dw_command_fail (command, error);
 
-  status = present (command, &flags, report);
-  if (flags.output != NULL && !dw_report_export (report, flags.output, &error))
+  json = dw_check_report_to_json (report);
+  status = present (command, &flags, report, json);
+  if (flags.output != NULL && !dw_report_export (json, flags.output, &error))
     return dw_command_fail (command, error);
   return status;
 }

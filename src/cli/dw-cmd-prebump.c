@@ -1,8 +1,5 @@
-#include "dw-cmd-prebump.h"
-
 #include "base/dw-text.h"
-#include "check/report/dw-report-store.h"
-#include "dw-output.h"
+#include "dw-cmd-check.h"
 #include "os/dw-system.h"
 
 #include <stdio.h>
@@ -26,27 +23,14 @@ log_cb (const DwAgent *agent, const char *line, gpointer data)
   g_printerr ("%s| %s\n", agent->key, line);
 }
 
-static const char *
-spell (const DwJson *value)
-{
-  if (!dw_json_is (value, DW_JSON_BOOL))
-    return "None";
-  return dw_json_bool (value, NULL) ? "True" : "False";
-}
-
-/* Scripts read this line, so it is not translated. */
 static void
-print_summary (const DwJson *entry)
+print_summary (const DwPrebumpResult *result)
 {
-  const DwJson *matches = dw_json_get (entry, "evidence.fresh_session_matches_baseline");
-  const char *driver = dw_json_string (entry, "driver");
-  const char *error = dw_json_string (entry, "error");
-  g_autofree char *line = dw_text_to_line (error != NULL ? error : "None", MAX_LINE);
+  g_autofree char *line = dw_agent_watch_format_prebump (result);
 
-  dw_output (dw_json_bool (matches, NULL) ? DW_STYLE_GOOD : DW_STYLE_BAD,
-             "%s: driver=%s ok=%s fresh_matches_baseline=%s error=%s\n", entry->key,
-             driver != NULL ? driver : "None", spell (dw_json_get (entry, "ok")), spell (matches),
-             line);
+  dw_output (dw_prebump_result_get_status (result) == DW_PREBUMP_MATCHED ? DW_STYLE_GOOD
+                                                                         : DW_STYLE_BAD,
+             "%s\n", line);
 }
 
 static void
@@ -59,102 +43,115 @@ print_note (const char *agent, const char *text)
 }
 
 static void
-print_finding (const char *agent, const DwJson *finding)
+print_finding (const char *agent, const DwFinding *finding)
 {
-  static const char *const keys[] = { "bucket", "key", "expected", "observed", "impact" };
-  g_autoptr (GString) text = g_string_new (dw_json_string (finding, "kind"));
+  g_autofree char *expected =
+      finding->expected != NULL ? g_strjoinv ("|", finding->expected) : NULL;
+  const char *const fields[][2] = {
+    { "bucket", finding->bucket },
+    { "key", finding->key },
+    { "expected", expected },
+    { "observed", finding->observed },
+    { "impact", dw_impact_to_string (finding->impact) },
+  };
+  g_autoptr (GString) text = g_string_new (dw_finding_kind_to_string (finding->kind));
 
-  for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
-    if (dw_json_string (finding, keys[i]) != NULL)
-      g_string_append_printf (text, " %s=%s", keys[i], dw_json_string (finding, keys[i]));
+  for (gsize i = 0; i < G_N_ELEMENTS (fields); i++)
+    if (fields[i][1] != NULL)
+      g_string_append_printf (text, " %s=%s", fields[i][0], fields[i][1]);
   print_note (agent, text->str);
 }
 
 static void
-print_notes (const DwJson *entry)
+print_notes (const DwPrebumpResult *result)
 {
-  const char *log = dw_json_string (entry, "stderr_file");
-  g_autofree char *logs = log != NULL ? g_path_get_dirname (log) : NULL;
+  const char *agent = result->agent;
+  g_autofree char *logs =
+      result->stderr_file != NULL ? g_path_get_dirname (result->stderr_file) : NULL;
   g_autofree char *where = logs != NULL ? g_strdup_printf (_ ("Its logs are in %s"), logs) : NULL;
-  const char *message = dw_json_string (entry, "message");
-  const char *sandbox = dw_json_string (entry, "sandbox");
-  g_autofree char *kept =
-      sandbox != NULL ? g_strdup_printf (_ ("Its sandbox is kept in %s"), sandbox) : NULL;
-  guint count = 0;
+  g_autofree char *kept = result->sandbox != NULL
+                              ? g_strdup_printf (_ ("Its sandbox is kept in %s"), result->sandbox)
+                              : NULL;
+  guint n_findings = result->diff != NULL ? result->diff->findings->len : 0;
 
-  DW_JSON_FOREACH (warning, dw_json_get (entry, "evidence.auth_warnings"))
-    print_note (entry->key, dw_json_string (warning, NULL));
-  print_note (entry->key, message != NULL ? _ (message) : NULL);
-  DW_JSON_FOREACH (finding, dw_json_get (entry, "evidence.schema_diff.findings"))
-    if (count++ < MAX_FINDINGS_SHOWN)
-      print_finding (entry->key, finding);
-  if (count > MAX_FINDINGS_SHOWN)
-    print_note (entry->key, _ ("The report has more findings."));
-  print_note (entry->key, dw_json_bool (entry, "ok") ? NULL : where);
-  print_note (entry->key, kept);
+  for (guint i = 0; i < result->auth_warnings->len; i++)
+    print_note (agent, result->auth_warnings->pdata[i]);
+  print_note (agent, dw_prebump_result_get_message (result));
+  for (guint i = 0; i < MIN (n_findings, MAX_FINDINGS_SHOWN); i++)
+    print_finding (agent, result->diff->findings->pdata[i]);
+  if (n_findings > MAX_FINDINGS_SHOWN)
+    print_note (agent, _ ("The report has more findings."));
+  print_note (agent, result->failure != DW_FAILURE_NONE ? where : NULL);
+  print_note (agent, kept);
 }
 
-static void
-print_report (const DwCommand *command, const DwPrebump *prebump)
+static int
+compare_agents (gconstpointer a, gconstpointer b)
 {
-  g_autofree char *text = dw_object_to_text (prebump->report);
-  g_autoptr (DwJson) report = dw_json_parse (text, -1, NULL);
+  return g_strcmp0 ((*(DwPrebumpResult *const *) a)->agent, (*(DwPrebumpResult *const *) b)->agent);
+}
+
+/* Returns FALSE if @output, which may be NULL, cannot be written. */
+static gboolean
+present (const DwCommand *command, DwPrebumpReport *report, const char *output, GError **error)
+{
+  g_autoptr (JsonObject) json = dw_prebump_report_to_json (report);
 
   if (command->json)
-    dw_output_object (prebump->report);
+    dw_output_object (json);
   else
-    dw_output (DW_STYLE_PLAIN, "%s\n", prebump->path);
+    dw_output (DW_STYLE_PLAIN, "%s\n", report->header.path);
 
-  DW_JSON_FOREACH (entry, dw_json_get (report, "results"))
+  g_ptr_array_sort (report->results, compare_agents);
+  for (guint i = 0; i < report->results->len; i++)
     {
       if (!command->json)
-        print_summary (entry);
+        print_summary (report->results->pdata[i]);
       (void) fflush (stdout);
-      print_notes (entry);
+      print_notes (report->results->pdata[i]);
     }
+  return output == NULL || dw_report_export (json, output, error);
 }
 
-static DwPrebump *
-run_until_interrupted (const DwContext *context, DwPrebumpOptions options, gboolean verbose,
+static DwPrebumpReport *
+run_until_interrupted (DwService *service, DwPrebumpOptions options, gboolean verbose,
                        GError **error)
 {
   g_autoptr (DwInterrupt) interrupt = dw_interrupt_new ();
 
   options.on_step = step_cb;
   options.on_log = verbose ? log_cb : NULL;
-  return dw_prebump_run (context, &options, dw_interrupt_get_cancellable (interrupt), error);
+  return dw_service_prebump (service, &options, dw_interrupt_get_cancellable (interrupt), error);
 }
 
 int
 dw_cmd_prebump_run (DwCommand *command, const DwPrebumpOptions *options, const char *output,
                     gboolean verbose)
 {
-  const DwContext *context = dw_command_get_context (command);
-  g_autoptr (DwPrebump) prebump = NULL;
+  DwService *service = dw_command_get_service (command);
+  g_autoptr (DwPrebumpReport) report = NULL;
   g_autoptr (GError) error = NULL;
 
-  if (context == NULL)
+  if (service == NULL)
     return command->status;
   if (options->timeout_seconds < 0)
     return dw_command_fail_usage (command, _ ("--timeout-seconds cannot be negative"));
   if (options->allow_real_home && !options->live)
     print_note ("driftwood", _ ("--allow-real-home has no effect without --live."));
 
-  prebump = run_until_interrupted (context, *options, verbose, &error);
-  if (prebump != NULL && prebump->report == NULL)
+  report = run_until_interrupted (service, *options, verbose, &error);
+  if (report != NULL && report->results->len == 0)
     {
       g_printerr ("%s\n", _ ("No agent that prebump can run is installed."));
       return DW_PREBUMP_MATCHED;
     }
 
-  if (prebump != NULL)
-    print_report (command, prebump);
-  if (prebump == NULL || (output != NULL && !dw_report_export (prebump->report, output, &error)))
+  if (report == NULL || !present (command, report, output, &error))
     {
       dw_command_fail (command, error);
       return DW_PREBUMP_REFUSED;
     }
-  return (int) prebump->status;
+  return (int) report->status;
 }
 
 int

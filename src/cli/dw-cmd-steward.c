@@ -1,11 +1,6 @@
 /* One agent's check, in plain sentences, with a bug report that is safe to share. */
-#include "check/dw-check.h"
-#include "check/report/dw-drift-sample.h"
-#include "dw-check-summary.h"
 #include "dw-cmd-check.h"
-#include "dw-output.h"
 #include "os/dw-files.h"
-#include "json/dw-object-view.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -25,15 +20,15 @@ typedef struct
   DwCheckOptions options;
 
   const DwAgent *agent;
-  JsonObject *report;
-  JsonObject *result;
+  DwCheckReport *report;
+  const DwAgentResult *result;
 } Steward;
 
 static void
 steward_clear (Steward *self)
 {
   g_free (self->out);
-  g_clear_pointer (&self->report, json_object_unref);
+  g_clear_pointer (&self->report, dw_check_report_unref);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Steward, steward_clear)
@@ -106,7 +101,7 @@ list_agents (const DwCommand *command)
 static void
 save (const Steward *self, const char *name, const char *text)
 {
-  const char *folder = self->out != NULL ? self->out : dw_view_string (self->report, "report_dir");
+  const char *folder = self->out != NULL ? self->out : self->report->header.folder;
   g_autofree char *path = g_build_filename (folder, name, NULL);
   g_autoptr (GError) error = NULL;
 
@@ -117,13 +112,13 @@ save (const Steward *self, const char *name, const char *text)
 }
 
 static void
-save_sample (const Steward *self, JsonArray *findings)
+save_sample (const Steward *self)
 {
   g_autofree char *name =
       g_strdup_printf ("redacted-sample/%s-drift-sample.jsonl", self->agent->key);
   g_autoptr (GError) error = NULL;
-  g_autofree char *lines =
-      dw_drift_sample_collect (self->command->index, self->agent, findings, &error);
+  g_autofree char *lines = dw_service_dup_drift_sample (
+      dw_command_get_service (self->command), self->agent, self->result->findings, NULL, &error);
 
   if (lines == NULL)
     say (self, "%s", error->message);
@@ -135,7 +130,7 @@ static void
 save_issue (const Steward *self)
 {
   g_autoptr (GError) error = NULL;
-  g_autofree char *text = dw_result_dup_bug_report (self->result, self->agent, &error);
+  g_autofree char *text = dw_check_dup_bug_report (self->result, &error);
 
   if (text == NULL)
     {
@@ -151,93 +146,71 @@ save_issue (const Steward *self)
 static void
 explain_missing (const Steward *self)
 {
-  JsonArray *missing = dw_view_array (self->result, "evidence.schema_diff.missing_types");
+  const DwDiff *diff = dw_agent_result_get_deciding_diff (self->result);
+  guint n_shown = 0;
 
-  if (dw_view_length (missing) > 0)
-    say (self, "\n%s",
-         _ ("These known parts did not occur. That is not drift, as no session uses every "
-            "feature:"));
-  for (guint i = 0; i < MIN (dw_view_length (missing), SHOWN_MISSING); i++)
-    say (self, "  %s", json_array_get_string_element (missing, i));
+  for (guint i = 0; diff != NULL && i < diff->missing->len && n_shown < SHOWN_MISSING; i++)
+    {
+      const DwShapeName *name = &g_array_index (diff->missing, DwShapeName, i);
+
+      if (name->key != NULL)
+        continue;
+      if (n_shown++ == 0)
+        say (self, "\n%s",
+             _ ("These known parts did not occur. That is not drift, as no session uses every "
+                "feature:"));
+      say (self, "  %s", name->bucket);
+    }
+}
+
+static void
+say_failures (const Steward *self)
+{
+  g_auto (GStrv) failures = dw_agent_result_dup_failures (self->result);
+
+  for (GStrv failure = failures; *failure != NULL; failure++)
+    say (self, "  %s", *failure);
 }
 
 static int
 report_drift (const Steward *self)
 {
-  g_autoptr (JsonArray) findings = dw_result_ref_findings (self->result);
-  g_auto (GStrv) failures = dw_summary_list_failures (self->result);
-
   say (self, _ ("The way that %s stores its sessions has changed."), self->agent->name);
-  for (GStrv failure = failures; *failure != NULL; failure++)
-    say (self, "  %s", *failure);
+  say_failures (self);
   if (!self->command->json)
-    dw_summary_print_findings (findings, SHOWN_FINDINGS);
+    dw_summary_print_findings (self->result->findings, SHOWN_FINDINGS);
   explain_missing (self);
 
   say (self, "%s", "");
   if (!self->no_sample)
-    save_sample (self, findings);
+    save_sample (self);
   save_issue (self);
   return EXIT_DRIFT;
-}
-
-/* Why a lack of drift proves nothing, or NULL. */
-static const char *
-find_obstacle (JsonObject *result)
-{
-  gboolean has_proof = dw_view_bool (result, "evidence.fresh_evidence_available");
-
-  if (dw_view_string (result, "evidence.sample_freshness.cli_binary_path") == NULL)
-    return _ ("Its command-line program is not installed.");
-  if (dw_view_string (result, "installed.parsed_version") == NULL)
-    return _ ("Its command-line program did not give its version.");
-  if (dw_view_string (result, "weekly.local_schema.error") != NULL && !has_proof)
-    return _ ("It has no sessions on this computer. Use it for a task, then check again.");
-  if (!dw_view_bool (result, "evidence.schema_matches_baseline"))
-    return _ ("Driftwood has no baseline to compare its sessions with.");
-  if (dw_view_equals (result, "evidence.sample_freshness.stale_reason", "sample_older_than_cli"))
-    return _ ("The sample is stale: its sessions are older than the installed build. Start a new "
-              "one, then check again.");
-  if (dw_result_is_stale (result))
-    return _ ("The sample is stale: it has no recent session. Start a new one, then check again.");
-  if (dw_view_contains (result, "compatibility.blockers", "sample_coverage_too_thin"))
-    return _ ("The sample is too thin. Use it for a task with tool calls, then check again.");
-  return NULL;
 }
 
 static int
 report_match (const Steward *self)
 {
-  guint n_sessions = (guint) dw_view_number (self->result, "weekly.local_schema.sampled_sessions");
-  const char *installed = dw_view_string (self->result, "installed.parsed_version");
-  g_auto (GStrv) failures = dw_summary_list_failures (self->result);
+  g_auto (GStrv) successes = dw_agent_result_dup_successes (self->result);
 
-  if (n_sessions > 0)
-    say (self,
-         ngettext ("%s: the %u session that was sampled matches the known format.",
-                   "%s: all %u sessions that were sampled match the known format.", n_sessions),
-         self->agent->name, n_sessions);
-  if (dw_view_bool (self->result, "evidence.fresh_evidence_available"))
-    say (self, _ ("The session that prebump had %s write matches the known format."), installed);
-  if (dw_view_bool (self->result, "diff.installed_newer_than_verified"))
-    say (self, _ ("The verified version can be raised from %s to %s."),
-         dw_view_string (self->result, "verified_version"), installed);
-  for (GStrv failure = failures; *failure != NULL; failure++)
-    say (self, "  %s", *failure);
+  for (GStrv success = successes; *success != NULL; success++)
+    say (self, "%s", *success);
+  say_failures (self);
   return DW_EXIT_OK;
 }
 
 static int
 conclude (const Steward *self)
 {
-  const char *obstacle = find_obstacle (self->result);
+  DwUnknownReason reason = self->result->decision.unknown_reason;
 
-  if (dw_result_has_drift (self->result) || dw_result_has_failed_contract (self->result))
+  if (dw_agent_result_has_changes (self->result))
     return report_drift (self);
-  if (obstacle == NULL)
+  if (reason == DW_UNKNOWN_NONE)
     return report_match (self);
 
-  say (self, _ ("%s cannot be checked. %s"), self->agent->name, obstacle);
+  say (self, _ ("%s cannot be checked. %s"), self->agent->name,
+       dw_unknown_reason_describe (reason, DW_AUDIENCE_TERMINAL));
   return EXIT_CANNOT;
 }
 
@@ -248,13 +221,22 @@ run_check (Steward *self, GError **error)
   DwCheckOptions options = self->options;
 
   options.agents = agents;
-  options.folder_suffix = "-steward";
+  options.is_for_steward = TRUE;
   if (self->out != NULL && !dw_files_make_private_folder (self->out, error))
     return FALSE;
 
   self->report = dw_cmd_check_run (self->command, options, error);
-  self->result = dw_view_object (dw_view_object (self->report, "results"), self->agent->key);
+  if (self->report != NULL)
+    self->result = dw_check_report_find (self->report, self->agent->key);
   return self->report != NULL;
+}
+
+static void
+print_json (const DwCheckReport *report)
+{
+  g_autoptr (JsonObject) json = dw_check_report_to_json (report);
+
+  dw_output_object (json);
 }
 
 int
@@ -269,7 +251,7 @@ dw_cmd_steward (DwCommand *command)
     return list_agents (command);
 
   self.agent = dw_command_find_agent (command, command->arguments[0]);
-  if (self.agent == NULL || dw_command_get_index (command) == NULL)
+  if (self.agent == NULL || !dw_command_prepare (command))
     return EXIT_CANNOT;
   if (!run_check (&self, &error))
     {
@@ -278,7 +260,7 @@ dw_cmd_steward (DwCommand *command)
     }
 
   if (command->json)
-    dw_output_object (self.report);
+    print_json (self.report);
   else if (self.verbose)
     dw_summary_print_codes (self.report);
   return conclude (&self);

@@ -1,5 +1,5 @@
 /* The stub model: it picks each request's response from a script, and serves it over HTTP.
- * prebump/dw-stub.h describes the script. */
+ * prebump/dw-stub-private.h describes the script. */
 #include "dw-net.h"
 #include "dw-stub-protocols.h"
 #include "os/dw-process.h"

@@ -4,8 +4,10 @@ test_sources += files(
   'test-fixture-drift.c',
   'test-installed.c',
   'test-moved-stores.c',
+  'test-report-store.c',
   'test-steward.c',
   'test-thin-baselines.c',
   'test-upstream.c',
+  'test-verdict-staged.c',
   'test-verdict.c',
 )

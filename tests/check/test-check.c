@@ -341,25 +341,49 @@ test_configured_roots (void)
                          dw_test_path ("logs/a/b/two.jsonl"));
 }
 
-static JsonObject *
-check_locally (void)
+static DwCheckReport *
+run_local_check (void)
 {
   const char *const agents[] = { "pi", NULL };
   g_autoptr (DwIndex) index = dw_test_new_index ();
-  g_autoptr (JsonObject) report =
-      dw_check_run (index, &(DwCheckOptions){ DW_CHECK_LOCAL, agents }, NULL, NULL);
 
-  return json_object_ref (
-      json_object_get_object_member (json_object_get_object_member (report, "results"), "pi"));
+  return dw_check_run (index, &(DwCheckOptions){ DW_CHECK_LOCAL, agents }, NULL, NULL);
+}
+
+static JsonObject *
+check_locally (void)
+{
+  g_autoptr (DwCheckReport) report = run_local_check ();
+
+  return dw_agent_result_to_json (dw_check_report_find (report, "pi"), report);
+}
+
+/* The paths of the saved reports whose folders end in @ending. */
+static GStrv
+list_reports (const char *ending)
+{
+  g_autoptr (GDir) root = g_dir_open (dw_test_path (REPORTS), 0, NULL);
+  g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
+  const char *name;
+
+  while (root != NULL && (name = g_dir_read_name (root)) != NULL)
+    {
+      g_autofree char *path = g_build_filename (dw_test_path (REPORTS), name, DW_REPORT_FILE, NULL);
+
+      if (g_str_has_suffix (name, ending))
+        g_strv_builder_add (paths, path);
+    }
+  return g_strv_builder_end (paths);
 }
 
 static void
 assert_health (DwHealth health, gboolean needs_attention)
 {
-  g_autoptr (JsonObject) result = check_locally ();
+  g_autoptr (DwCheckReport) report = run_local_check ();
+  const DwDecision *decision = &dw_check_report_find (report, "pi")->decision;
 
-  g_assert_cmpint (dw_result_get_health (result), ==, health);
-  g_assert_cmpint (dw_result_needs_attention (result), ==, needs_attention);
+  g_assert_cmpint (decision->health, ==, health);
+  g_assert_cmpint (decision->needs_attention, ==, needs_attention);
 }
 
 static void
@@ -380,7 +404,7 @@ test_local (void)
 
   dw_test_session_install ("pi", "1.11.10");
   dw_test_assert_object (check_locally (), "{'installed':{'parsed_version':null}}");
-  reports = dw_reports_list (dw_test_path (REPORTS), "");
+  reports = list_reports ("Z");
   g_assert_cmpuint (g_strv_length (reports), ==, 1);
 }
 
@@ -415,7 +439,7 @@ test_cancelled (void)
   g_assert_null (
       dw_check_run (index, &(DwCheckOptions){ .skip_update = TRUE }, cancellable, &error));
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-  reports = dw_reports_list (dw_test_path (REPORTS), "");
+  reports = list_reports ("Z");
   g_assert_null (reports[0]);
 }
 
@@ -542,8 +566,8 @@ test_schema (void)
   for (const char *const *agent = dw_test_session_agents; *agent != NULL; agent++)
     dw_test_session_plant (*agent, 1, 0, NULL, NULL);
   write_varied_reports (server);
-  checks = dw_reports_list (dw_test_path (REPORTS), "");
-  prebumps = dw_reports_list (dw_test_path (REPORTS), DW_PREBUMP_SUFFIX);
+  checks = list_reports ("Z");
+  prebumps = list_reports (DW_PREBUMP_SUFFIX);
   g_assert_cmpuint (g_strv_length (checks), ==, 5);
   g_assert_cmpuint (g_strv_length (prebumps), ==, 3);
 

@@ -2,7 +2,7 @@
 #include "base/dw-time.h"
 #include "base/dw-version.h"
 #include "check/sessions/dw-freshness.h"
-#include "check/versions/dw-command-probes.h"
+#include "check/versions/dw-version-check-private.h"
 #include "support/dw-test-quoted.h"
 #include "support/dw-test.h"
 
@@ -63,32 +63,41 @@ find_installed (gboolean skip)
 }
 
 static void
-assert_installed (const char *code, const char *expected)
+assert_installed (const char *code, int exit_code, const char *version, const char *prerelease)
 {
   g_autoptr (DwInstalled) installed = NULL;
 
   if (code != NULL)
     dw_test_write_script ("tide", code);
   installed = find_installed (FALSE);
-  dw_test_assert_object (dw_installed_to_json (installed), "%s", expected);
+  g_assert_cmpint (installed->exit_code, ==, exit_code);
+  g_assert_cmpstr (installed->version, ==, version);
+  g_assert_cmpstr (installed->prerelease, ==, prerelease);
 }
 
 static void
 test_installed (void)
 {
+  g_autoptr (DwInstalled) chatty = NULL;
+  g_autoptr (DwInstalled) fallback = NULL;
+
   g_setenv ("GITHUB_TOKEN", "made-up", TRUE);
   g_setenv ("GH_TOKEN", "made-up", TRUE);
-  assert_installed (NULL, "{'argv':['tide','-V'],'exit_code':127,'parsed_version':null}");
-  assert_installed (
-      "echo \" 1.2.3$GITHUB_TOKEN$GH_TOKEN \"; echo 9.9.9 >&2",
-      "{'stdout':'1.2.3','stderr':'9.9.9','parsed_version':'1.2.3','prerelease':null}");
-  assert_installed ("echo v2.0.0-beta.1 >&2", "{'parsed_version':'2.0.0','prerelease':'beta.1'}");
-  assert_installed ("printf '\\033[1m1.\\033[0m4.0'", "{'parsed_version':'1.4.0'}");
-  assert_installed ("echo unknown", "{'exit_code':0,'parsed_version':null}");
-  assert_installed ("echo Error: needs node 24.16.0; exit 1",
-                    "{'exit_code':1,'parsed_version':null}");
+  assert_installed (NULL, 127, NULL, NULL);
+  assert_installed ("echo \" 1.2.3$GITHUB_TOKEN$GH_TOKEN \"; echo 9.9.9 >&2", 0, "1.2.3", NULL);
+  chatty = find_installed (FALSE);
+  g_assert_cmpstrv (chatty->argv, ((const char *[]){ "tide", "-V", NULL }));
+  g_assert_cmpstr (chatty->out, ==, "1.2.3");
+  g_assert_cmpstr (chatty->err, ==, "9.9.9");
+
+  assert_installed ("echo v2.0.0-beta.1 >&2", 0, "2.0.0", "beta.1");
+  assert_installed ("printf '\\033[1m1.\\033[0m4.0'", 0, "1.4.0", NULL);
+  assert_installed ("echo unknown", 0, NULL, NULL);
+  assert_installed ("echo Error: needs node 24.16.0; exit 1", 1, NULL, NULL);
   dw_test_write_script ("ebb", "echo 3.0.1");
-  assert_installed (NULL, "{'argv':['ebb'],'exit_code':0,'parsed_version':'3.0.1'}");
+  fallback = find_installed (FALSE);
+  g_assert_cmpstr (fallback->argv[0], ==, "ebb");
+  g_assert_cmpstr (fallback->version, ==, "3.0.1");
 }
 
 static void
@@ -98,14 +107,15 @@ test_skipped (void)
 
   dw_test_write_script ("tide", "touch \"$HOME/ran\"; echo 1.0.0");
   installed = find_installed (TRUE);
-  dw_test_assert_object (dw_installed_to_json (installed),
-                         "{'exit_code':0,'stderr':'skipped','parsed_version':null}");
+  g_assert_cmpint (installed->exit_code, ==, 0);
+  g_assert_cmpstr (installed->err, ==, "skipped");
+  g_assert_null (installed->version);
   g_assert_nonnull (installed->program);
   g_assert_false (g_file_test (dw_test_path ("ran"), G_FILE_TEST_EXISTS));
 }
 
 static gboolean
-is_installed (const DwJson *binary)
+is_installed (const DwBinary *binary)
 {
   g_autoptr (DwInstalled) installed = find_installed (FALSE);
 
@@ -116,14 +126,12 @@ static void
 test_binary (void)
 {
   g_autoptr (DwInstalled) installed = NULL;
-  g_autoptr (JsonObject) object = NULL;
-  g_autoptr (DwJson) binary = NULL;
+  g_autoptr (DwBinary) binary = NULL;
 
   dw_test_write ("version", "1.0.0");
   dw_test_write_script ("tide", "cat version # a");
   installed = find_installed (FALSE);
-  object = dw_installed_describe_binary (installed, NULL);
-  binary = dw_test_view_object (object);
+  binary = dw_installed_dup_binary (installed, NULL);
   g_assert_true (is_installed (binary));
   g_assert_false (is_installed (NULL));
 
@@ -146,25 +154,26 @@ test_freshness (void)
     int program_days, sample_days; /* Negative for none. */
     const char *writer;
     gboolean forced;
-    const char *expected;
+    gboolean is_stale;
+    DwStaleReason reason;
   } cases[] = {
-    { 5, 1, "2.0.0", FALSE, "{'is_stale':false,'stale_reason':null,'writer_version':'2.0.0'}" },
-    { 5, 1, "1.9.9", FALSE, "{'is_stale':true,'stale_reason':'sample_older_than_cli'}" },
-    { 2, 3, NULL, FALSE, "{'is_stale':true,'sample_older_than_window':false}" },
-    { 60, 13, NULL, FALSE, "{'is_stale':false,'freshness_window_seconds':1209600}" },
-    { 60, 15, NULL, FALSE, "{'is_stale':true,'stale_reason':'sample_older_than_window'}" },
-    { 2, 30, NULL, TRUE,
-      "{'is_stale':false,'stale_reason':'forced_fresh','sample_older_than_cli':null}" },
-    { 2, -1, NULL, FALSE, "{'is_stale':false,'stale_reason':null,'sample_mtime_utc':null}" },
-    { -1, 1, NULL, FALSE, "{'is_stale':false,'stale_reason':'cli_binary_unresolved'}" },
-    { -1, 15, NULL, FALSE, "{'is_stale':true,'stale_reason':'cli_binary_unresolved'}" },
+    { 5, 1, "2.0.0", FALSE, FALSE, DW_STALE_NONE },
+    { 5, 1, "1.9.9", FALSE, TRUE, DW_STALE_OLDER_THAN_PROGRAM },
+    { 2, 3, NULL, FALSE, TRUE, DW_STALE_OLDER_THAN_PROGRAM },
+    { 60, 13, NULL, FALSE, FALSE, DW_STALE_NONE },
+    { 60, 15, NULL, FALSE, TRUE, DW_STALE_OLDER_THAN_WINDOW },
+    { 2, 30, NULL, TRUE, FALSE, DW_STALE_FORCED_FRESH },
+    { 2, -1, NULL, FALSE, FALSE, DW_STALE_NONE },
+    { -1, 1, NULL, FALSE, FALSE, DW_STALE_NO_PROGRAM },
+    { -1, 15, NULL, FALSE, TRUE, DW_STALE_NO_PROGRAM },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       int days = cases[i].sample_days;
       DwFreshnessInput input = { days < 0 ? DW_TIME_UNKNOWN : dw_time_now () - days * DW_TIME_DAY,
-                                 cases[i].writer, cases[i].forced };
+                                 cases[i].writer, cases[i].forced, 14 * DW_TIME_DAY };
+      g_autoptr (DwFreshness) freshness = NULL;
       g_autoptr (DwInstalled) installed = NULL;
 
       dw_test_write_script ("tide", "echo 2.0.0");
@@ -172,17 +181,20 @@ test_freshness (void)
       if (cases[i].program_days < 0)
         g_unlink (dw_test_path ("bin/tide"));
       installed = find_installed (FALSE);
-      dw_test_assert_object (dw_freshness_new (NULL, installed, &input), "%s", cases[i].expected);
+      freshness = dw_freshness_new (installed, &input);
+      g_assert_cmpint (freshness->is_stale, ==, cases[i].is_stale);
+      g_assert_cmpint (freshness->reason, ==, cases[i].reason);
     }
 }
 
 static JsonObject *
 run_probe (const char *probe)
 {
-  g_autoptr (DwJson) descriptor = dw_test_parse_quoted ("{'weekly':{'probes':[%s]}}", probe);
-  g_autoptr (JsonArray) probes = dw_probes_run (descriptor, dw_test_path ("logs"), TRUE, NULL);
+  g_autoptr (DwAgentSpec) spec =
+      dw_agent_spec_new (dw_test_parse_quoted ("{'weekly':{'probes':[%s]}}", probe));
+  g_autoptr (GPtrArray) probes = dw_probes_run (spec, dw_test_path ("logs"), TRUE, NULL);
 
-  return json_object_ref (json_array_get_object_element (probes, 0));
+  return dw_probe_result_to_json (probes->pdata[0]);
 }
 
 static void
@@ -240,7 +252,7 @@ test_probe_logs (void)
 static void
 test_probe_faults (void)
 {
-  static const char *const commands[] = { "[]", "'true'", "['true',1]", "null", "{'a':'true'}" };
+  static const char *const commands[] = { "[]", "null" };
 
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
     {

@@ -1,6 +1,6 @@
 /* Latest versions, from a loopback server that behaves well and badly. */
 #include "base/dw-time.h"
-#include "check/versions/dw-version-check.h"
+#include "check/versions/dw-version-check-private.h"
 #include "http/dw-fetch.h"
 #include "support/dw-test-quoted.h"
 #include "support/dw-test-server.h"
@@ -9,11 +9,12 @@
 #include <string.h>
 
 #define PATIENT 60
+#define REPORTS ".local/state/driftwood/reports"
 #define PAGE "{'kind':'url_regex_semver_max','url':'%s','pattern':'tide ([0-9.]+)'}"
 #define CHUNKED "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
 
 static DwVersionCheck *
-survey_new (const char *descriptor)
+version_check_new (const char *descriptor)
 {
   DwAgent *agent = dw_agent_new ("tide", dw_test_parse_quoted ("%s", descriptor), NULL);
 
@@ -26,24 +27,31 @@ G_GNUC_PRINTF (2, 3)
 static JsonObject *
 ask (DwVersionCheckOptions options, const char *format, ...)
 {
-  g_autoptr (GPtrArray) surveys = g_ptr_array_new ();
+  g_autoptr (GPtrArray) checks = g_ptr_array_new ();
   g_autofree char *descriptor = NULL;
-  g_autoptr (DwVersionCheck) survey = NULL;
+  g_autoptr (DwVersionCheck) check = NULL;
+  g_autoptr (DwContext) context = dw_test_new_context ();
+  g_autoptr (DwReportCache) cache = dw_report_cache_load (context->config);
   JsonObject *json;
+  JsonObject *risk;
   va_list arguments;
 
   va_start (arguments, format);
   descriptor = g_strdup_vprintf (format, arguments);
   va_end (arguments);
 
-  survey = survey_new (descriptor);
-  g_ptr_array_add (surveys, survey);
-  options.report_root = dw_test_path ("reports");
+  check = version_check_new (descriptor);
+  g_ptr_array_add (checks, check);
+  options.cache = cache;
   options.report_folder = dw_test_path ("logs");
-  dw_version_check_run (surveys, &options, NULL);
-  json = dw_upstream_to_json (survey->upstream);
-  json_object_set_object_member (
-      json, "risk", dw_upstream_risk_to_json (survey->upstream, survey->agent->descriptor));
+  dw_version_check_run (checks, &options, NULL);
+  json = dw_upstream_to_json (check->upstream);
+  risk = dw_object_add_object (json, "risk");
+  dw_object_set_strv (risk, "schema_keyword_hits",
+                      (const char *const *) check->upstream->schema_keywords);
+  dw_object_set_strv (risk, "usage_keyword_hits",
+                      (const char *const *) check->upstream->usage_keywords);
+  json_object_set_boolean_member (risk, "monitoring_failed", check->upstream->has_failed);
   return json;
 }
 
@@ -154,7 +162,7 @@ test_sources_in_order (void)
 static void
 write_report (const char *folder, int days, const char *source)
 {
-  g_autofree char *path = g_build_filename ("reports", folder, "report.json", NULL);
+  g_autofree char *path = g_build_filename (REPORTS, folder, "report.json", NULL);
   g_autofree char *time = dw_time_format (dw_time_now () - days * DW_TIME_DAY);
 
   dw_test_write_quoted (path,
@@ -268,7 +276,7 @@ test_cache (void)
   write_report ("expired", 31, "{'ok':true,'version':'0.1.0'}");
   write_report ("of-a-cache", 1, "{'ok':true,'version':'0.2.0','kind':'cached_prior_report'}");
   write_report ("failed", 1, "null");
-  dw_test_write ("reports/torn/report.json", "{\"results\":");
+  dw_test_write (REPORTS "/torn/report.json", "{\"results\":");
   dw_test_assert_object (ask (offline, "%s", descriptor),
                          "{'parsed_version':null,'risk':{'monitoring_failed':false}}");
 
@@ -277,7 +285,7 @@ test_cache (void)
   dw_test_assert_object (ask (offline, "%s", descriptor),
                          "{'parsed_version':'1.0.0','parsed_version_provenance':'cached_prior_"
                          "report','source_used':{'report':'%s'}}",
-                         dw_test_path ("reports/a/report.json"));
+                         dw_test_path (REPORTS "/a/report.json"));
   dw_test_assert_object (ask ((DwVersionCheckOptions){ .skip_update = TRUE }, "%s", descriptor),
                          "{'parsed_version':null,'errors':[]}");
   g_assert_false (has_heard (server, "GET"));
@@ -315,7 +323,7 @@ static void
 test_parallel (void)
 {
   g_autoptr (DwTestServer) server = dw_test_server_new ();
-  g_autoptr (GPtrArray) surveys =
+  g_autoptr (GPtrArray) checks =
       g_ptr_array_new_with_free_func ((GDestroyNotify) dw_version_check_free);
 
   serve (server, "/", "tide 1.2.0");
@@ -324,15 +332,15 @@ test_parallel (void)
     {
       g_autofree char *descriptor = g_strdup_printf (
           "{'upstream':[" PAGE "]}", dw_test_server_url (server, i < 3 ? "/" : "/unused"));
-      DwVersionCheck *survey = survey_new (descriptor);
+      DwVersionCheck *check = version_check_new (descriptor);
 
-      survey->has_history = i < 3;
-      g_ptr_array_add (surveys, survey);
+      check->has_history = i < 3;
+      g_ptr_array_add (checks, check);
     }
 
-  dw_version_check_run (surveys, &usual, NULL);
+  dw_version_check_run (checks, &usual, NULL);
   for (int i = 0; i < 4; i++)
-    g_assert_cmpstr (((DwVersionCheck *) surveys->pdata[i])->upstream->version, ==,
+    g_assert_cmpstr (((DwVersionCheck *) checks->pdata[i])->upstream->version, ==,
                      i < 3 ? "1.2.0" : NULL);
   g_assert_false (has_heard (server, "/unused"));
 }

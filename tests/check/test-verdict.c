@@ -1,222 +1,117 @@
-/* Stages each situation in data/verdicts.json, with a made-up agent that has a store, a program, a
- * version source and earlier prebump runs, and runs the whole check on it. */
-#include "base/dw-time.h"
-#include "check/dw-check.h"
-#include "index/refresh/dw-refresh.h"
-#include "prebump/dw-prebump.h"
-#include "support/dw-test-quoted.h"
-#include "support/dw-test-server.h"
-#include "support/dw-test.h"
+/* dw_verdict_decide() as a pure function: on each situation in data/verdicts.json, and on every
+ * combination of inputs. */
+#include "check/dw-verdict.h"
 #include "json/dw-json-writer.h"
-
-#include <glib/gstdio.h>
-
-#define BASELINE ".local/share/driftwood/baselines/tide.json"
-#define SESSION ".tide/sessions/own.jsonl"
-
-extern const DwReader dw_pi_reader;
-
-static const char *const kinds[] = { "session", "ebb", "flood", "slack", "neap", "spring" };
-
-/* What the program does on each kind of run. Its session goes to "$out". */
-static const char *const runs[][2] = {
-  { "pass", "cp \"$REAL/match\" \"$out\"" },
-  { "pass_thin", "head -n 1 \"$REAL/match\" >\"$out\"" },
-  { "pass_before_install", "cp \"$REAL/match\" \"$out\"" },
-  { "pass_other_binary", "cp \"$REAL/match\" \"$out\"" },
-  { "mismatch", "cp \"$REAL/drift\" \"$out\"" },
-  { "failed:auth_failed", "echo Not logged in; exit 1" },
-  { "failed:timeout", "sleep 600" },
-  { "failed:discovery_contract_failed", "echo '{}' >\"$out\"" },
-  { "failed:sandbox_breach", "echo \"$@\" >\"$REAL/.tide/log\"" },
-  { "failed:driver_failed", "exit 1" },
-};
-
-typedef struct
-{
-  const char *name; /* NULL for any other sample. */
-  int n_kinds;
-  int n_records;
-} Size;
-
-static const Size sizes[] = {
-  { "thin", 1, 24 },     { "thin_drift", 1, 1 }, { "narrow_25", 1, 25 },
-  { "half_tiny", 3, 3 }, { NULL, 6, 30 },
-};
 
 static DwJson *table;
 
 static void
-write_session (const char *path, const char *sample)
-{
-  const Size *size = sizes;
-  g_autoptr (GString) text = g_string_new (NULL);
-
-  while (size->name != NULL && !g_str_equal (size->name, sample))
-    size++;
-  for (int i = 0; i < size->n_records; i++)
-    g_string_append_printf (text, "{'type':'%s','id':'s'}\n", kinds[i % size->n_kinds]);
-  dw_test_write_quoted (path, "%s%s", text->str,
-                        g_str_has_suffix (sample, "drift") ? "{'type':'surge'}\n" : "");
-}
-
-static void
-write_baseline (void)
-{
-  g_autoptr (GString) buckets = g_string_new (NULL);
-  g_autoptr (GString) names = g_string_new (NULL);
-
-  for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++)
-    {
-      g_string_append_printf (buckets, "%s'%s':{'id':'string','type':'string'}", i > 0 ? "," : "",
-                              kinds[i]);
-      g_string_append_printf (names, "%s'%s'", i > 0 ? "," : "", kinds[i]);
-    }
-  dw_test_write_quoted (
-      BASELINE, "{'format':1,'evidence':[{'kind':'recorded'}],'common':[%s],'buckets':{%s}}",
-      names->str, buckets->str);
-}
-
-static void
-install (const DwJson *given, const char *version, const char *remark)
-{
-  g_autofree char *script = g_strdup_printf (
-      "[ \"$1\" = --version ] && { echo %s; exit; }\nREAL='%s' out=~/.tide/sessions/new.jsonl\n"
-      "mkdir -p ~/.tide/sessions; . \"$REAL/deed\" # %s",
-      version != NULL ? version : "1.2.0", dw_test_path (""), remark);
-
-  dw_test_write_script ("tide", script);
-  dw_test_set_age ("bin/tide",
-                   (dw_json_equals (given, "age", "older_than_cli") ? 2 : 60) * DW_TEST_DAY);
-}
-
-static char *
-stage_source (const DwJson *given, DwTestServer *server)
+read_versions (DwVerdictInput *input, const DwJson *given)
 {
   const char *source = dw_json_string (given, "source");
-  const char *latest = dw_json_string (given, "latest");
-  gboolean is_refused = g_str_has_prefix (source, "unreachable");
-  int status = g_str_has_prefix (source, "rate_limited") ? 429
-               : g_str_equal (source, "bad_response")    ? 404
-                                                         : 200;
-  g_autofree char *yesterday = dw_time_format (dw_time_now () - DW_TIME_DAY);
-  g_autofree char *release =
-      g_strdup_printf ("{\"tag_name\":\"%s\",\"body\":\"%s\"}", latest != NULL ? latest : "soon",
-                       dw_json_bool (given, "risky_notes") ? "New JSONL" : "Fixes");
+  const char *probed = dw_json_string (given, "probe_latest");
 
-  dw_test_server_answer (server, "/repos/sea/tide/releases/latest", status, "", release);
-  if (g_str_has_suffix (source, "_cached"))
-    dw_test_write_quoted (".local/state/driftwood/reports/earlier/report.json",
-                          "{'timestamp_utc':'%s','results':{'tide':{'upstream':{'source_used':{'ok'"
-                          ":true,'version':'%s'}}}}}",
-                          yesterday, latest);
-  if (g_str_equal (source, "not_configured"))
-    return g_strdup ("");
-  return g_strdup_printf ("{'kind':'github_latest_release','repo':'sea/tide','api_url':'%s'}",
-                          is_refused ? dw_test_server_refusing_url (server)
-                                     : dw_test_server_url (server, "/"));
-}
+  input->verified = dw_json_string (given, "verified");
+  input->has_program = dw_json_bool (given, "on_path") ? DW_ANSWER_YES : DW_ANSWER_NO;
+  if (input->has_program == DW_ANSWER_YES && !g_str_equal (source, "skipped"))
+    input->installed = dw_json_string (given, "installed");
+  input->has_keywords = dw_json_bool (given, "risky_notes");
+  input->used_cache = g_str_has_suffix (source, "_cached");
+  input->source_failed = g_str_equal (source, "bad_response") || g_str_equal (source, "no_version");
 
-static char *
-stage_probes (const DwJson *given)
-{
-  GString *probes = g_string_new (dw_json_equals (given, "probe", "ok") ? "{'argv':['true']}"
-                                                                        : "{'argv':['false']}");
+  if (input->used_cache || g_str_equal (source, "fetched"))
+    {
+      input->latest = dw_json_string (given, "latest");
+      input->latest_status = input->used_cache ? DW_LATEST_CACHED : DW_LATEST_FETCHED;
+    }
+  else if (g_str_equal (source, "not_configured"))
+    input->latest_status = DW_LATEST_NOT_CONFIGURED;
+  else if (g_str_equal (source, "skipped") || g_str_equal (source, "no_version"))
+    input->latest_status = DW_LATEST_NO_VERSION;
+  else
+    input->latest_status = DW_LATEST_FETCH_FAILED;
 
-  dw_test_write_quoted (
-      "answer", "{'ok':true,'indicator':'major','latestVersion':'%s'}",
-      dw_json_string (given, "probe_latest") != NULL ? dw_json_string (given, "probe_latest") : "");
-  if (dw_json_equals (given, "probe", "failed_during_vendor_outage"))
-    g_string_append (probes,
-                     ",{'label':'status','argv':['cat','answer'],'parse':'claude_status_json'}");
-  if (dw_json_string (given, "probe_latest") != NULL)
-    g_string_append (
-        probes, ",{'label':'update','argv':['cat','answer'],'latest_version_key':'latestVersion'}");
-  return g_string_free (probes, FALSE);
-}
-
-static DwContext *
-new_context (const DwJson *given, DwTestServer *server)
-{
-  static const char driver[] =
-      "{'driver':'d','credential_files':['~/"
-      "login'],'drivers':{'d':{'live':{'arguments':['{prompt}']}}},"
-      "'discover_session':{'roots':['.tide/sessions'],'globs':['*'],'required_types':['session']}}";
-  DwContext *context = dw_test_new_context ();
-  g_autofree char *source = stage_source (given, server);
-  g_autofree char *probes = stage_probes (given);
-  DwJson *descriptor = dw_test_parse_quoted (
-      "{'name':'Tide','roots':['~/.tide/sessions'],'own_folders':['~/"
-      ".tide'],'layouts':[{'name':'session','glob':'*.jsonl'}],"
-      "'fingerprint':{'streams':{'session':{'by':'type'}}},'max_verified_version':'%s','cadence':{'"
-      "daily':true,'weekly':true},"
-      "'installed_version_cmd':['tide','--version'],'upstream':[%s],'risk_keywords':{'schema':['"
-      "jsonl']},'prebump':%s,"
-      "'weekly':{'probes':[%s],'local_schema':{'required_types':['session']},'discovery_path_"
-      "contract':{'required_companion_files':[%s]}}}",
-      dw_json_string (given, "verified"), source, dw_json_bool (given, "driver") ? driver : "null",
-      probes, dw_json_equals (given, "contract", "ok") ? "" : "'absent'");
-
-  g_ptr_array_set_size (context->agents, 0);
-  g_ptr_array_add (context->agents, dw_agent_new ("tide", descriptor, &dw_pi_reader));
-  return context;
+  if (g_strcmp0 (probed, input->latest) > 0)
+    input->latest = probed;
 }
 
 static void
-stage_run (const DwContext *context, const DwJson *given, const char *name)
-{
-  const char *agents[] = { "tide", NULL };
-  DwPrebumpOptions options = { agents, .live = TRUE,
-                               .timeout_seconds = g_str_has_suffix (name, "timeout") };
-  gboolean is_older = g_str_equal (name, "pass_before_install");
-
-  for (gsize i = 0; i < G_N_ELEMENTS (runs); i++)
-    if (g_str_equal (runs[i][0], name))
-      dw_test_write ("deed", runs[i][1]);
-
-  install (given, is_older ? "1.0.0" : dw_json_string (given, "installed"),
-           g_str_equal (name, "pass_other_binary") ? "b" : "a");
-  if (g_str_has_suffix (name, "cli_missing"))
-    g_unlink (dw_test_path ("bin/tide"));
-  dw_test_write ("login", "");
-  g_chmod (dw_test_path ("login"), g_str_has_suffix (name, "config_error") ? 0644 : 0600);
-  dw_prebump_free (dw_prebump_run (context, &options, NULL, NULL));
-}
-
-static void
-stage (const DwContext *context, const DwJson *given)
+read_sample (DwVerdictInput *input, const DwJson *given)
 {
   const char *sample = dw_json_string (given, "sample");
 
-  write_baseline ();
-  write_session ("match", "match");
-  write_session ("drift", "drift");
-  if (!g_str_equal (sample, "none"))
-    write_session (g_str_equal (sample, "store_moved") ? ".tide/chats/own.jsonl" : SESSION, sample);
-  if (!dw_json_equals (given, "age", "fresh"))
-    dw_test_set_age (SESSION,
-                     (dw_json_equals (given, "age", "older_than_cli") ? 3 : 20) * DW_TEST_DAY);
+  input->has_sessions = !g_str_equal (sample, "none") && !g_str_equal (sample, "store_moved");
+  if (input->has_sessions && !g_str_equal (sample, "no_baseline"))
+    input->sample_matches = g_str_has_suffix (sample, "drift") ? DW_ANSWER_NO : DW_ANSWER_YES;
+  input->sample_is_thin = g_str_has_prefix (sample, "thin");
+  input->probe_failed = !dw_json_equals (given, "probe", "ok");
+  input->layout_failed =
+      g_str_equal (sample, "store_moved") || !dw_json_equals (given, "contract", "ok");
 
-  DW_JSON_FOREACH (run, dw_json_get (given, "runs"))
-    stage_run (context, given, run->string);
+  if (dw_json_bool (given, "force_fresh"))
+    input->stale_reason = DW_STALE_FORCED_FRESH;
+  if (dw_json_bool (given, "force_fresh") || !input->has_sessions)
+    return;
 
-  install (given, dw_json_string (given, "installed"), "a");
-  if (!dw_json_bool (given, "on_path"))
-    g_unlink (dw_test_path ("bin/tide"));
-  if (g_str_equal (sample, "no_baseline"))
-    g_unlink (dw_test_path (BASELINE));
+  input->sample_is_stale = !dw_json_equals (given, "age", "fresh");
+  if (input->has_program == DW_ANSWER_NO)
+    input->stale_reason = DW_STALE_NO_PROGRAM;
+  else if (input->sample_is_stale)
+    input->stale_reason = dw_json_equals (given, "age", "older_than_cli")
+                              ? DW_STALE_OLDER_THAN_PROGRAM
+                              : DW_STALE_OLDER_THAN_WINDOW;
 }
 
-static const DwJson *
-find_outcome (const DwJson *result, const char *key)
+/* Runs of another build, or of one whose version is unknown, are no evidence. */
+static void
+read_run (DwVerdictInput *input, const char *run)
 {
-  static const char *const places[] = { "compatibility", "evidence", "evidence.sample_freshness",
-                                        NULL };
-  const DwJson *value = NULL;
+  gboolean has_passed = g_str_equal (run, "pass") || g_str_equal (run, "pass_thin");
 
-  for (gsize i = 0; i < G_N_ELEMENTS (places) && value == NULL; i++)
-    value = dw_json_member (dw_json_get (result, places[i]), key);
-  return value;
+  if (input->installed != NULL && (has_passed || g_str_equal (run, "mismatch")))
+    {
+      input->prebump_matches = has_passed ? DW_ANSWER_YES : DW_ANSWER_NO;
+      input->prebump_is_thin = g_str_equal (run, "pass_thin");
+    }
+
+  for (DwFailure failure = DW_FAILURE_NONE + 1; failure < DW_N_FAILURES; failure++)
+    if (g_str_has_suffix (run, dw_failure_to_string (failure)))
+      input->failure = failure;
+}
+
+static void
+assert_answer (DwAnswer actual, const DwJson *expect, const char *key)
+{
+  DwAnswer expected = dw_json_bool (expect, key) ? DW_ANSWER_YES : DW_ANSWER_NO;
+
+  g_assert_cmpint (actual, ==,
+                   dw_json_is (dw_json_get (expect, key), DW_JSON_BOOL) ? expected
+                                                                        : DW_ANSWER_UNKNOWN);
+}
+
+static void
+assert_decision (const DwDecision *decision, const DwJson *expect)
+{
+  g_auto (GStrv) blockers = dw_decision_dup_blocker_codes (decision);
+  g_auto (GStrv) expected_blockers = dw_json_dup_strv (expect, "blockers");
+  const char *const codes[][2] = {
+    { "verdict", dw_verdict_to_string (decision->verdict) },
+    { "scope", dw_scope_to_string (decision->scope) },
+    { "confidence", dw_level_to_string (decision->confidence) },
+    { "severity", dw_level_to_string (decision->severity) },
+    { "recommendation", dw_recommendation_to_string (decision->recommendation) },
+    { "next_action_code", dw_next_action_to_string (decision->next_action) },
+    { "latest_status", dw_latest_status_to_string (decision->latest_status) },
+    { "stale_reason", dw_stale_reason_to_string (decision->stale_reason) },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (codes); i++)
+    g_assert_cmpstr (codes[i][1], ==, dw_json_string (expect, codes[i][0]));
+  g_assert_cmpstrv (blockers, expected_blockers);
+  g_assert_cmpint (decision->is_stale, ==, dw_json_bool (expect, "is_stale"));
+  assert_answer (decision->supports_installed, expect, "supports_installed");
+  assert_answer (decision->supports_latest, expect, "supports_latest");
+  assert_answer (decision->matches, expect, "schema_matches_baseline");
 }
 
 static void
@@ -224,33 +119,130 @@ test_case (gconstpointer data)
 {
   g_autoptr (DwJson) whole = dw_json_merge (dw_json_get (table, "usual"), data);
   const DwJson *given = dw_json_get (whole, "given");
-  g_autoptr (DwTestServer) server = dw_test_server_new ();
-  g_autoptr (DwContext) context = new_context (given, server);
-  g_autoptr (DwIndex) index = NULL;
-  g_autoptr (JsonObject) report = NULL;
-  g_autoptr (DwJson) view = NULL;
-  DwCheckOptions options = {
-    .mode = dw_json_equals (given, "mode", "daily") ? DW_CHECK_DAILY : DW_CHECK_WEEKLY,
-    .skip_update = dw_json_equals (given, "source", "skipped"),
-    .force_fresh = dw_json_bool (given, "force_fresh"),
+  DwVerdictInput input = {
+    .is_present = TRUE,
+    .is_daily = dw_json_equals (given, "mode", "daily"),
+    .has_driver = dw_json_bool (given, "driver"),
   };
+  DwDecision decision;
 
-  stage (context, given);
-  index = dw_index_open (context, NULL);
-  dw_refresh_free (dw_index_refresh (index, NULL, NULL, NULL));
-  report = dw_check_run (index, &options, NULL, NULL);
-  view = dw_test_view_object (report);
+  read_versions (&input, given);
+  read_sample (&input, given);
+  DW_JSON_FOREACH (run, dw_json_get (given, "runs"))
+    read_run (&input, run->string);
+  if (dw_json_equals (given, "sample", "no_baseline"))
+    input.prebump_matches = DW_ANSWER_UNKNOWN;
 
-  DW_JSON_FOREACH (usual, dw_json_get (table, "usual.expect"))
+  decision = dw_verdict_decide (&input);
+  assert_decision (&decision, dw_json_get (whole, "expect"));
+}
+
+static void
+test_thin (void)
+{
+  g_assert_true (dw_verdict_is_thin (2, 6, 24));
+  g_assert_false (dw_verdict_is_thin (2, 6, 25));
+  g_assert_false (dw_verdict_is_thin (3, 6, 3));
+  g_assert_false (dw_verdict_is_thin (0, 0, 0));
+}
+
+static void
+assert_reason (const DwVerdictInput *input, DwUnknownReason reason, DwHealth health)
+{
+  DwDecision decision = dw_verdict_decide (input);
+
+  g_assert_cmpint (decision.unknown_reason, ==, reason);
+  g_assert_cmpint (decision.health, ==, health);
+}
+
+/* Everything is wrong at first, and each repair uncovers the next reason. */
+static void
+test_unknown_reasons (void)
+{
+  DwVerdictInput input = { .verified = "1.0.0", .latest = "2.0.0", .sample_is_thin = TRUE };
+
+  assert_reason (&input, DW_UNKNOWN_ABSENT, DW_HEALTH_ABSENT);
+  input.is_present = TRUE;
+  assert_reason (&input, DW_UNKNOWN_NO_SESSIONS, DW_HEALTH_UNKNOWN);
+  input.has_sessions = input.sample_is_stale = TRUE;
+  input.stale_reason = DW_STALE_OLDER_THAN_PROGRAM;
+  assert_reason (&input, DW_UNKNOWN_NO_BASELINE, DW_HEALTH_UNKNOWN);
+  input.sample_matches = DW_ANSWER_YES;
+  assert_reason (&input, DW_UNKNOWN_OLDER_THAN_PROGRAM, DW_HEALTH_UNKNOWN);
+  input.stale_reason = DW_STALE_NO_PROGRAM;
+  assert_reason (&input, DW_UNKNOWN_NOT_RECENT, DW_HEALTH_UNKNOWN);
+  input.sample_is_stale = FALSE;
+  assert_reason (&input, DW_UNKNOWN_THIN, DW_HEALTH_UNKNOWN);
+  input.sample_is_thin = FALSE;
+  assert_reason (&input, DW_UNKNOWN_PROGRAM_NOT_SOUGHT, DW_HEALTH_UNKNOWN);
+  input.has_program = DW_ANSWER_NO;
+  assert_reason (&input, DW_UNKNOWN_NO_PROGRAM, DW_HEALTH_UNKNOWN);
+  input.has_program = DW_ANSWER_YES;
+  input.stale_reason = DW_STALE_NONE;
+  assert_reason (&input, DW_UNKNOWN_NO_VERSION, DW_HEALTH_UNKNOWN);
+  input.installed = "1.0.0";
+  assert_reason (&input, DW_UNKNOWN_NONE, DW_HEALTH_GOOD);
+}
+
+/* Takes the next digit, in base @n_choices, off @number. */
+static guint
+choose (guint *number, guint n_choices)
+{
+  guint choice = *number % n_choices;
+
+  *number /= n_choices;
+  return choice;
+}
+
+/* FALSE once @number is past the last combination. */
+static gboolean
+make_input (DwVerdictInput *input, guint number)
+{
+  static const char *const versions[] = { NULL, "1.0.0", "2.0.0" };
+
+  *input = (DwVerdictInput){ .is_present = TRUE, .verified = "1.0.0", .has_driver = TRUE };
+  input->installed = versions[choose (&number, 3)];
+  input->latest = versions[choose (&number, 3)];
+  input->latest_status = input->latest != NULL ? DW_LATEST_FETCHED : DW_LATEST_FETCH_FAILED;
+  input->sample_matches = choose (&number, 3);
+  input->has_sessions = input->sample_matches != DW_ANSWER_UNKNOWN;
+  input->sample_is_thin = (gboolean) choose (&number, 2);
+  input->stale_reason = choose (&number, DW_N_STALE_REASONS);
+  input->sample_is_stale = input->stale_reason == DW_STALE_OLDER_THAN_PROGRAM ||
+                           input->stale_reason == DW_STALE_OLDER_THAN_WINDOW;
+  input->has_program = input->stale_reason == DW_STALE_NO_PROGRAM ? DW_ANSWER_NO : DW_ANSWER_YES;
+  input->prebump_matches = choose (&number, 3);
+  input->prebump_is_thin = (gboolean) choose (&number, 2);
+  input->layout_failed = (gboolean) choose (&number, 2);
+  input->probe_failed = (gboolean) choose (&number, 2);
+  return number == 0;
+}
+
+static void
+test_never_says_more_than_the_evidence (void)
+{
+  DwVerdictInput input;
+  guint n_good = 0;
+
+  for (guint number = 0; make_input (&input, number); number++)
     {
-      const DwJson *wanted = dw_json_member (dw_json_get (whole, "expect"), usual->key);
-      const DwJson *found = find_outcome (dw_json_get (view, "results.tide"), usual->key);
-      g_autofree char *expected = wanted != NULL ? dw_json_to_text (wanted) : g_strdup ("null");
-      g_autofree char *actual = found != NULL ? dw_json_to_text (found) : g_strdup ("null");
+      DwDecision decision = dw_verdict_decide (&input);
+      gboolean has_drift =
+          input.sample_matches == DW_ANSWER_NO || input.prebump_matches == DW_ANSWER_NO;
+      gboolean has_passed = input.prebump_matches == DW_ANSWER_YES;
 
-      if (!g_str_equal (actual, expected))
-        g_error ("%s is %s, not %s", usual->key, actual, expected);
+      if (has_drift || input.layout_failed || input.probe_failed)
+        g_assert_true (decision.health < DW_HEALTH_UNKNOWN && decision.needs_attention);
+      if (decision.health == DW_HEALTH_UNKNOWN)
+        g_assert_cmpint (decision.unknown_reason, !=, DW_UNKNOWN_NONE);
+      if (decision.health == DW_HEALTH_GOOD)
+        g_assert_true (has_passed ||
+                       (input.has_sessions && !input.sample_is_stale && !input.sample_is_thin));
+      if (decision.verdict == DW_VERDICT_SUPPORTS_LATEST)
+        g_assert_true (has_passed && g_strcmp0 (input.installed, input.latest) == 0);
+      n_good += decision.health == DW_HEALTH_GOOD;
     }
+  g_assert_cmpuint (n_good, >, 0);
 }
 
 int
@@ -258,16 +250,19 @@ main (int argc, char **argv)
 {
   int status;
 
-  dw_test_init (&argc, &argv);
-  g_setenv ("GIO_USE_PROXY_RESOLVER", "dummy", TRUE);
+  g_test_init (&argc, &argv, NULL);
   table = dw_json_load (DW_SOURCE_ROOT "/tests/data/verdicts.json", NULL);
   g_assert_nonnull (dw_json_first (dw_json_get (table, "cases")));
   DW_JSON_FOREACH (entry, dw_json_get (table, "cases"))
     {
-      g_autofree char *name = g_strconcat ("/verdict/", entry->key, NULL);
+      g_autofree char *name = g_strconcat ("/verdict/case/", entry->key, NULL);
 
-      dw_test_add_data (name, entry, test_case);
+      g_test_add_data_func (name, entry, test_case);
     }
+  g_test_add_func ("/verdict/thin", test_thin);
+  g_test_add_func ("/verdict/unknown-reasons", test_unknown_reasons);
+  g_test_add_func ("/verdict/never-says-more-than-the-evidence",
+                   test_never_says_more_than_the_evidence);
 
   status = g_test_run ();
   g_free (table);

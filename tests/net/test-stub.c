@@ -1,5 +1,5 @@
 /* The stub model's four protocols, as a client on loopback sees them. */
-#include "prebump/dw-stub.h"
+#include "prebump/dw-stub-private.h"
 #include "support/dw-test-quoted.h"
 #include "support/dw-test.h"
 

@@ -1,6 +1,7 @@
 /* The commands with the variables of a Flatpak sandbox, and a stand-in for flatpak-spawn. */
+#include "check/dw-check.h"
 #include "os/dw-files.h"
-#include "support/dw-test-quoted.h"
+#include "support/dw-test-session.h"
 #include "support/dw-test.h"
 
 #include <glib/gstdio.h>
@@ -94,6 +95,52 @@ test_prebump (void)
   assert_file_has ("spawned", "tide table");
 }
 
+static DwAgentResult *
+check_pi_locally (void)
+{
+  const char *const agents[] = { "pi", NULL };
+  g_autoptr (DwIndex) index = dw_test_new_index ();
+  g_autoptr (DwCheckReport) report = NULL;
+
+  g_unlink (dw_test_path ("spawned"));
+  report = dw_check_run (index, &(DwCheckOptions){ DW_CHECK_LOCAL, agents }, NULL, NULL);
+  g_assert_false (g_file_test (dw_test_path ("spawned"), G_FILE_TEST_EXISTS));
+  return dw_agent_result_ref (dw_check_report_find (report, "pi"));
+}
+
+static void
+test_local_check_starts_nothing (void)
+{
+  g_autofree char *code = g_strdup_printf (VERSION_ON_HOST "exec '%s' \"$@\"",
+                                           dw_test_source_path ("tests/support/fake-pi.py"));
+  g_autoptr (DwAgentResult) unchecked = NULL;
+  g_autoptr (DwAgentResult) checked = NULL;
+  g_autoptr (DwAgentResult) validated = NULL;
+  g_autoptr (DwAgentResult) updated = NULL;
+
+  enter_sandbox ();
+  put_on_host ("host/pi", code);
+  dw_test_set_age ("host/pi", DW_TEST_DAY);
+  dw_test_session_plant ("pi", 1, DW_TEST_HOUR, NULL, NULL);
+  unchecked = check_pi_locally ();
+  g_assert_cmpint (unchecked->decision.unknown_reason, ==, DW_UNKNOWN_PROGRAM_NOT_SOUGHT);
+
+  dw_test_run_free (dw_test_run_expect (dw_test_run ("check", "--offline", "--agent=pi", NULL), 0));
+  assert_file_has ("spawned", "--version");
+  checked = check_pi_locally ();
+  g_assert_cmpstr (checked->installed->version, ==, "1.10.0");
+  g_assert_cmpint (checked->decision.health, ==, DW_HEALTH_GOOD);
+
+  dw_test_run_free (dw_test_run_expect (dw_test_run ("prebump", "--agent=pi", NULL), 0));
+  validated = check_pi_locally ();
+  g_assert_true (validated->decision.has_prebump_pass);
+
+  dw_test_append ("host/pi", "# Another build.\n");
+  updated = check_pi_locally ();
+  g_assert_null (updated->installed->version);
+  g_assert_cmpint (updated->decision.unknown_reason, ==, DW_UNKNOWN_OLDER_THAN_PROGRAM);
+}
+
 static void
 test_real_home (void)
 {
@@ -156,6 +203,7 @@ main (int argc, char **argv)
   dw_test_add ("/flatpak/stores", test_stores);
   dw_test_add_on_linux ("/flatpak/version", test_version);
   dw_test_add_on_linux ("/flatpak/prebump", test_prebump);
+  dw_test_add_on_linux ("/flatpak/local-check-starts-nothing", test_local_check_starts_nothing);
   dw_test_add_on_linux ("/flatpak/real-home", test_real_home);
   dw_test_add_on_linux ("/flatpak/resume", test_resume);
   dw_test_add_on_linux ("/flatpak/hooks", test_hooks);

@@ -1,6 +1,7 @@
 /* What a released version stored opens whole. data/released/VERSION/home is what that version
  * wrote, after the agents' own files had been deleted. Never write it again with a later one. */
 #include "agents/dw-context.h"
+#include "check/report/dw-report-store.h"
 #include "support/dw-test-quoted.h"
 #include "support/dw-test.h"
 
@@ -82,6 +83,37 @@ test_baseline_and_config (void)
   g_assert_true (g_str_has_prefix (dw_json_string (run->json, "report_dir"), reports));
 }
 
+static void
+assert_saved_reports (const DwConfig *config)
+{
+  g_autoptr (DwReportCache) cache = dw_report_cache_load (config);
+  g_autoptr (GPtrArray) history = dw_report_cache_list (cache, "pi");
+  const DwSavedResult *weekly = dw_report_cache_find_weekly (cache, "pi");
+  const DwPrebumpResult *prebump = NULL;
+
+  g_assert_true (weekly->report->is_own);
+  g_assert_cmpstr (weekly->installed->version, ==, "1.10.0");
+  g_assert_cmpuint (history->len, ==, 2);
+  for (guint i = 0; i < history->len && prebump == NULL; i++)
+    prebump = ((const DwSavedResult *) history->pdata[i])->prebump;
+  g_assert_nonnull (prebump);
+  g_assert_cmpint (dw_prebump_result_get_status (prebump), ==, DW_PREBUMP_MATCHED);
+  g_assert_cmpstr (prebump->binary->version, ==, "1.10.0");
+  g_assert_cmpuint (dw_sample_get_shapes (prebump->sample)->facts->len, >, 10);
+}
+
+/* The first time from the reports, and the second from the cache. */
+static void
+test_reports (void)
+{
+  g_autoptr (DwContext) context = NULL;
+
+  use_release ();
+  context = dw_test_new_context ();
+  assert_saved_reports (context->config);
+  assert_saved_reports (context->config);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -89,5 +121,6 @@ main (int argc, char **argv)
   dw_test_add ("/released/0.1.0/library", test_library);
   dw_test_add ("/released/0.1.0/restore", test_restore);
   dw_test_add ("/released/0.1.0/baseline-and-config", test_baseline_and_config);
+  dw_test_add ("/released/0.1.0/reports", test_reports);
   return g_test_run ();
 }

@@ -3,6 +3,7 @@
 #include "base/dw-sqlite.h"
 #include "base/dw-time.h"
 #include "check/dw-check.h"
+#include "check/report/dw-report-json.h"
 #include "json/dw-bundle.h"
 
 #include <string.h>
@@ -223,7 +224,8 @@ dw_test_check (const char *agent)
   g_autofree char *program = g_build_filename ("bin", agent, NULL);
   g_autoptr (DwIndex) index = dw_test_new_index ();
   g_autoptr (GError) error = NULL;
-  g_autoptr (JsonObject) report = NULL;
+  g_autoptr (DwCheckReport) report = NULL;
+  g_autoptr (JsonObject) json = NULL;
 
   /* Or the check would find, and run, one that this computer has. */
   if (!g_file_test (dw_test_path (program), G_FILE_TEST_EXISTS))
@@ -231,8 +233,8 @@ dw_test_check (const char *agent)
 
   report = dw_check_run (index, &options, NULL, &error);
   g_assert_no_error (error);
-  return dw_test_view_object (
-      json_object_get_object_member (json_object_get_object_member (report, "results"), agent));
+  json = dw_agent_result_to_json (dw_check_report_find (report, agent), report);
+  return dw_test_view_object (json);
 }
 
 char *

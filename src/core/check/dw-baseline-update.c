@@ -3,13 +3,9 @@
 #include "base/dw-text.h"
 #include "base/dw-time.h"
 #include "base/dw-version.h"
-#include "check/dw-check.h"
-#include "check/report/dw-report-json.h"
-#include "check/sessions/dw-sampling.h"
-#include "fingerprint/dw-diff.h"
+#include "check/sessions/dw-sampling-private.h"
 #include "fingerprint/dw-redact.h"
 #include "fingerprint/dw-rules.h"
-#include "json/dw-object-view.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -34,8 +30,8 @@ find_newest_time (const DwShapes *shapes)
   return MIN (newest, dw_time_now ());
 }
 
-DwBaselineUpdate *
-dw_baseline_update_new (DwInventory *inventory, guint max_sessions)
+static DwBaselineUpdate *
+read_inventory (DwInventory *inventory, guint max_sessions)
 {
   DwBaselineUpdate *self = g_new0 (DwBaselineUpdate, 1);
   gboolean has_store = FALSE;
@@ -70,6 +66,32 @@ dw_baseline_update_new (DwInventory *inventory, guint max_sessions)
   return self;
 }
 
+DwBaselineUpdate *
+dw_baseline_update_new (const DwAgent *agent, const DwBaselineSources *sources, guint max_sessions,
+                        GError **error)
+{
+  g_autoptr (DwInventory) inventory = NULL;
+
+  g_return_val_if_fail (agent != NULL && sources != NULL, NULL);
+
+  inventory = dw_inventory_new_empty (agent, NULL);
+  for (const char *const *path = sources->homes; path != NULL && *path != NULL; path++)
+    {
+      g_autofree char *absolute = g_canonicalize_filename (*path, NULL);
+      g_autoptr (GDir) folder = g_dir_open (*path, 0, error);
+      g_autoptr (DwHome) home = dw_home_new (absolute, NULL, NULL);
+
+      if (folder == NULL)
+        return NULL;
+      dw_inventory_add_home (inventory, home);
+    }
+
+  for (const char *const *path = sources->record_files; path != NULL && *path != NULL; path++)
+    if (!dw_inventory_add_lines (inventory, *path, sources->stream, error))
+      return NULL;
+  return read_inventory (inventory, max_sessions);
+}
+
 void
 dw_baseline_update_free (DwBaselineUpdate *self)
 {
@@ -79,43 +101,55 @@ dw_baseline_update_free (DwBaselineUpdate *self)
 }
 
 static void
-add_prebump_run (DwBaselineUpdate *self, JsonObject *mismatch)
+add_prebump_run (DwBaselineUpdate *self, const DwPrebumpResult *prebump)
 {
-  JsonObject *fingerprint = dw_view_object (mismatch, "fingerprint");
-  g_autofree char *text = fingerprint != NULL ? dw_object_to_text (fingerprint) : NULL;
-  g_autoptr (DwJson) json = text != NULL ? dw_json_parse (text, -1, NULL) : NULL;
+  const DwShapes *shapes = dw_sample_get_shapes (prebump->sample);
 
-  dw_shapes_read_json (dw_sample_get_shapes (self->sample), json);
-  note_build (self, dw_view_string (mismatch, "binary.version"));
-  self->n_sessions += json != NULL;
+  for (guint i = 0; i < shapes->facts->len; i++)
+    {
+      const DwFact *fact = shapes->facts->pdata[i];
+
+      if (fact->kind < DW_FACT_MISSING)
+        dw_shapes_ensure (dw_sample_get_shapes (self->sample), fact->kind, fact->bucket, fact->key,
+                          fact->detail);
+    }
+  note_build (self, prebump->binary->version);
+  self->n_sessions++;
 }
 
 DwBaselineUpdate *
 dw_baseline_update_new_for_user (DwIndex *index, const DwAgent *agent, guint max_sessions,
                                  GError **error)
 {
-  const char *const agents[] = { agent->key, NULL };
-  const DwCheckOptions options = { .mode = DW_CHECK_LOCAL, .agents = agents };
-  g_autoptr (JsonObject) report = dw_check_run (index, &options, NULL, error);
-  g_autoptr (DwInventory) inventory =
-      report != NULL ? dw_inventory_new (index, agent, NULL, error) : NULL;
-  JsonObject *result;
+  DwCheckOptions options = { .mode = DW_CHECK_LOCAL };
+  const char *agents[] = { NULL, NULL };
+  g_autoptr (DwCheckReport) report = NULL;
+  g_autoptr (DwInventory) inventory = NULL;
+  const DwAgentResult *result;
   DwBaselineUpdate *self;
 
+  g_return_val_if_fail (index != NULL && agent != NULL, NULL);
+
+  agents[0] = agent->key;
+  options.agents = agents;
+  report = dw_check_run (index, &options, NULL, error);
+  inventory = report != NULL ? dw_inventory_new (index, agent, NULL, error) : NULL;
   if (inventory == NULL)
     return NULL;
 
-  result = json_object_get_object_member (dw_view_object (report, "results"), agent->key);
-  self = dw_baseline_update_new (inventory, max_sessions);
-  self->is_breaking = dw_result_has_breaking_findings (result);
-  add_prebump_run (self, dw_view_object (result, "evidence.prebump_mismatch"));
+  result = dw_check_report_find (report, agent->key);
+  self = read_inventory (inventory, max_sessions);
+  self->is_breaking = dw_finding_array_has_breaking (result->findings);
+  if (result->prebump != NULL && !result->decision.has_prebump_pass)
+    add_prebump_run (self, result->prebump);
   return self;
 }
 
-JsonObject *
+DwDiff *
 dw_baseline_update_diff (const DwBaselineUpdate *self, const DwBaseline *baseline)
 {
-  return dw_diff_json_new (self->rules, dw_sample_get_shapes (self->sample), baseline, 0);
+  g_return_val_if_fail (self != NULL && baseline != NULL, NULL);
+  return dw_diff_new (self->rules, dw_sample_get_shapes (self->sample), baseline, 0);
 }
 
 static gboolean
@@ -140,7 +174,7 @@ is_refused (const DwBaselineUpdate *self, const DwBaseline *known, const DwFact 
   return finding->impact == DW_IMPACT_BREAKING;
 }
 
-/* Adds to @layer what @known lacks, and gives the number of facts. The two may be the same. */
+/* Adds to @layer what @known lacks, and returns the number of facts. The two may be the same. */
 static guint
 apply (const DwBaselineUpdate *self, const DwBaseline *known, DwBaseline *layer,
        const DwExtension *how)
@@ -200,7 +234,7 @@ dw_baseline_update_accept (const DwBaselineUpdate *self, const DwConfig *config,
   g_autoptr (DwBaseline) known = dw_baseline_load (agent->key, config->data_folder, error);
   g_autofree char *path = dw_baseline_dup_user_path (agent->key, config->data_folder);
   g_autoptr (DwBaseline) layer = dw_baseline_new ();
-  g_autoptr (JsonObject) diff = known != NULL ? dw_baseline_update_diff (self, known) : NULL;
+  g_autoptr (DwDiff) diff = known != NULL ? dw_baseline_update_diff (self, known) : NULL;
   g_autofree char *text = NULL;
 
   if (known == NULL || !dw_baseline_add_file (layer, path, error))
@@ -217,7 +251,7 @@ dw_baseline_update_accept (const DwBaselineUpdate *self, const DwConfig *config,
       return FALSE;
     }
 
-  if (dw_diff_json_matches (diff) || apply (self, known, layer, &how) == 0)
+  if (dw_diff_matches (diff) || apply (self, known, layer, &how) == 0)
     return TRUE;
 
   note_evidence (self, layer, &how);
@@ -253,16 +287,22 @@ dw_baseline_update_extend (const DwBaselineUpdate *self, const char *path,
 gboolean
 dw_check_accept (DwIndex *index, const DwAgent *agent, GError **error)
 {
-  g_autoptr (DwBaselineUpdate) rebuild = dw_baseline_update_new_for_user (index, agent, 0, error);
+  g_autoptr (DwBaselineUpdate) update = NULL;
 
-  return rebuild != NULL &&
-         dw_baseline_update_accept (rebuild, dw_index_get_context (index)->config, error);
+  g_return_val_if_fail (index != NULL && agent != NULL, FALSE);
+
+  update = dw_baseline_update_new_for_user (index, agent, 0, error);
+  return update != NULL &&
+         dw_baseline_update_accept (update, dw_index_get_context (index)->config, error);
 }
 
 gboolean
 dw_check_undo_accept (DwContext *context, const DwAgent *agent, GError **error)
 {
-  g_autofree char *path = dw_baseline_dup_user_path (agent->key, context->config->data_folder);
+  g_autofree char *path = NULL;
 
+  g_return_val_if_fail (context != NULL && agent != NULL, FALSE);
+
+  path = dw_baseline_dup_user_path (agent->key, context->config->data_folder);
   return g_unlink (path) == 0 || errno == ENOENT || dw_files_fail (error, path);
 }

@@ -1,8 +1,7 @@
 /* Finding what a baseline lacks, in every session there is, and adding it. */
 #pragma once
 
-#include "check/sessions/dw-inventory.h"
-#include "fingerprint/dw-baseline.h"
+#include "check/dw-check.h"
 
 G_BEGIN_DECLS
 
@@ -27,16 +26,25 @@ typedef struct
   gboolean allows_breaking;  /* The reader has learned them. */
 } DwExtension;
 
+/* Sessions other than the user's own. Each member may be NULL. */
+typedef struct
+{
+  const char *const *homes;
+  const char *const *record_files; /* JSON lines that lie in no store. */
+  const char *stream;              /* Of those; NULL for the agent's first. */
+} DwBaselineSources;
+
 /* Reads the newest @max_sessions, or with 0 all. */
-DwBaselineUpdate *dw_baseline_update_new (DwInventory *inventory, guint max_sessions);
+DwBaselineUpdate *dw_baseline_update_new (const DwAgent *agent, const DwBaselineSources *sources,
+                                          guint max_sessions, GError **error);
 void dw_baseline_update_free (DwBaselineUpdate *self);
 
 /* The same for the user's own sessions, and the last prebump run if that did not match. */
 DwBaselineUpdate *dw_baseline_update_new_for_user (DwIndex *index, const DwAgent *agent,
                                                    guint max_sessions, GError **error);
 
-/* Nothing counts as old news here. */
-JsonObject *dw_baseline_update_diff (const DwBaselineUpdate *self, const DwBaseline *baseline);
+/* Whatever the baseline lacks is a finding here, even if older builds wrote it too. */
+DwDiff *dw_baseline_update_diff (const DwBaselineUpdate *self, const DwBaseline *baseline);
 
 /* Both add what a baseline lacks, but for names that look private: to the user's accepted changes,
  * or to the file at @path. In a new file, all is common and nothing is breaking. */

@@ -2,27 +2,26 @@
 
 #include "base/dw-version.h"
 
-#define THIN_COVERAGE 0.5
-#define THIN_EVENTS 25
-
-static const char *const latest_status_names[] = {
-  [DW_LATEST_FETCHED] = "current_fetch_known",
-  [DW_LATEST_CACHED] = "cached_latest",
-  [DW_LATEST_NOT_CONFIGURED] = "unknown_not_configured",
-  [DW_LATEST_FETCH_FAILED] = "unknown_fetch_failed",
-  [DW_LATEST_NO_VERSION] = "unknown_no_version",
-};
+#define THIN_RECORDS 25
 
 gboolean
-dw_verdict_is_thin (double coverage_ratio, gint64 n_events)
+dw_verdict_is_thin (guint n_seen, guint n_common, gint64 n_records)
 {
-  return coverage_ratio < THIN_COVERAGE && n_events < THIN_EVENTS;
+  return 2 * n_seen < n_common && n_records < THIN_RECORDS;
 }
 
-static gboolean
-is (const char *code, const char *expected)
+gboolean
+dw_verdict_is_blocked (DwVerdict verdict)
 {
-  return g_strcmp0 (code, expected) == 0;
+  return verdict == DW_VERDICT_BLOCKED_STALE || verdict == DW_VERDICT_BLOCKED_THIN ||
+         verdict == DW_VERDICT_BLOCKED_NO_EVIDENCE;
+}
+
+gboolean
+dw_next_action_is_prebump (DwNextAction action)
+{
+  return action == DW_ACTION_RUN_PREBUMP || action == DW_ACTION_PREBUMP_LATEST ||
+         action == DW_ACTION_PREBUMP_BEFORE_UPDATE;
 }
 
 static DwAnswer
@@ -34,81 +33,88 @@ answer (gboolean is_known, gboolean value)
 }
 
 static gboolean
-latest_is_unknown (const DwVerdictInput *facts)
+latest_is_unknown (const DwVerdictInput *input)
 {
-  return facts->latest_status != DW_LATEST_FETCHED && facts->latest_status != DW_LATEST_CACHED;
+  return input->latest_status != DW_LATEST_FETCHED && input->latest_status != DW_LATEST_CACHED;
 }
 
 static gboolean
-is_broken (const DwVerdictInput *facts)
+is_broken (const DwVerdictInput *input)
 {
-  return facts->monitoring_failed || facts->probe_failed;
-}
-
-static const char *
-name_evidence (const DwVerdict *self)
-{
-  if (self->has_prebump_pass)
-    return "latest_prebump_report";
-  if (self->is_stale)
-    return "stale_local_sample";
-  return self->matches == DW_ANSWER_UNKNOWN ? "fresh_sample_without_baseline"
-                                            : "fresh_local_sample";
+  return input->source_failed || input->probe_failed || input->layout_failed;
 }
 
 /* A pass makes up for a stale sample, but never for drift; and more evidence is never thinner. */
 static void
-weigh_evidence (DwVerdict *self, const DwVerdictInput *facts)
+weigh_evidence (DwDecision *self, const DwVerdictInput *input)
 {
-  gboolean has_sample = facts->sample_matches != DW_ANSWER_UNKNOWN;
+  gboolean has_sample = input->sample_matches != DW_ANSWER_UNKNOWN;
 
-  self->has_prebump_pass = facts->prebump_matches == DW_ANSWER_YES;
+  self->has_prebump_pass = input->prebump_matches == DW_ANSWER_YES;
+  self->has_evidence = input->has_sessions || self->has_prebump_pass;
   self->matches =
-      answer (has_sample || facts->prebump_matches != DW_ANSWER_UNKNOWN,
-              facts->sample_matches != DW_ANSWER_NO && facts->prebump_matches != DW_ANSWER_NO);
-  self->is_thin = self->matches == DW_ANSWER_YES && (!has_sample || facts->sample_is_thin) &&
-                  (!self->has_prebump_pass || facts->prebump_is_thin);
-  self->is_stale = facts->sample_is_stale && !self->has_prebump_pass;
-  self->stale_reason = self->has_prebump_pass ? NULL : g_intern_string (facts->stale_reason);
+      answer (has_sample || input->prebump_matches != DW_ANSWER_UNKNOWN,
+              input->sample_matches != DW_ANSWER_NO && input->prebump_matches != DW_ANSWER_NO);
+  self->is_thin = self->matches == DW_ANSWER_YES && (!has_sample || input->sample_is_thin) &&
+                  (!self->has_prebump_pass || input->prebump_is_thin);
+  self->is_stale = input->sample_is_stale && !self->has_prebump_pass;
+  self->stale_reason = self->has_prebump_pass ? DW_STALE_NONE : input->stale_reason;
+  self->failure = self->has_prebump_pass ? DW_FAILURE_NONE : input->failure;
   self->is_fresh = self->matches == DW_ANSWER_YES && !self->is_stale &&
-                   !is (self->stale_reason, "cli_binary_unresolved");
-  self->evidence_source = name_evidence (self);
+                   self->stale_reason != DW_STALE_NO_PROGRAM;
   self->supports_installed =
-      answer (facts->installed != NULL, self->is_fresh && !self->is_thin && !is_broken (facts));
+      answer (input->installed != NULL, self->is_fresh && !self->is_thin && !is_broken (input));
 }
 
 static void
-choose_verdict (DwVerdict *self, const DwVerdictInput *facts)
+choose_verdict (DwDecision *self, const DwVerdictInput *input)
 {
   gboolean changed = self->installed_is_newer || self->latest_is_newer;
   gboolean ahead = self->latest_is_newer;
-  gboolean unknown = latest_is_unknown (facts);
   gboolean installed = self->supports_installed == DW_ANSWER_YES;
-  gboolean current =
-      facts->installed != NULL && !facts->is_prerelease && is (facts->installed, facts->latest);
-  gboolean proven = current && self->has_prebump_pass && facts->latest_status == DW_LATEST_FETCHED;
+  gboolean current = input->installed != NULL && !input->is_prerelease &&
+                     g_strcmp0 (input->installed, input->latest) == 0;
+  gboolean proven = current && self->has_prebump_pass && input->latest_status == DW_LATEST_FETCHED;
 
   /* clang-format off */
   const struct
   {
     gboolean applies;
-    const char *verdict, *scope, *confidence, *next_action;
+    DwVerdict verdict;
+    DwScope scope;
+    DwLevel confidence;
+    DwNextAction next_action;
   } rows[] = {
-    { is_broken (facts), "monitoring_broken", "none", "high", "fix_monitoring" },
-    { self->matches == DW_ANSWER_NO, "format_drift_detected", "none", "high", "triage_drift" },
-    { self->is_stale && changed, "blocked_stale_sample", "none", "high", "run_prebump" },
-    { self->is_thin, "blocked_thin_sample", "none", "high", "record_richer_session" },
+    { is_broken (input),
+      DW_VERDICT_MONITORING_BROKEN, DW_SCOPE_NONE, DW_LEVEL_HIGH, DW_ACTION_FIX_MONITORING },
+    { self->matches == DW_ANSWER_NO,
+      DW_VERDICT_FORMAT_DRIFT, DW_SCOPE_NONE, DW_LEVEL_HIGH, DW_ACTION_TRIAGE_DRIFT },
+    { self->is_stale && changed,
+      DW_VERDICT_BLOCKED_STALE, DW_SCOPE_NONE, DW_LEVEL_HIGH, DW_ACTION_RUN_PREBUMP },
+    { self->is_thin,
+      DW_VERDICT_BLOCKED_THIN, DW_SCOPE_NONE, DW_LEVEL_HIGH, DW_ACTION_RECORD_RICHER_SESSION },
     { changed && !self->is_fresh,
-      "blocked_no_fresh_evidence", "none", "high", "record_fresh_session" },
-    { unknown, "latest_unknown", installed ? "installed" : "none", "high", "fix_latest_source" },
-    { proven, "supports_latest", "latest", "high", "none" },
+      DW_VERDICT_BLOCKED_NO_EVIDENCE, DW_SCOPE_NONE, DW_LEVEL_HIGH,
+      DW_ACTION_RECORD_FRESH_SESSION },
+    { latest_is_unknown (input),
+      DW_VERDICT_LATEST_UNKNOWN, installed ? DW_SCOPE_INSTALLED : DW_SCOPE_NONE, DW_LEVEL_HIGH,
+      DW_ACTION_FIX_LATEST_SOURCE },
+    { proven,
+      DW_VERDICT_SUPPORTS_LATEST, DW_SCOPE_LATEST, DW_LEVEL_HIGH, DW_ACTION_NONE },
     { ahead && current,
-      "supports_installed_only", "installed", "medium", "prebump_before_latest_claim" },
-    { ahead && installed, "supports_installed_only", "installed", "high", "prebump_before_bump" },
-    { ahead, "blocked_no_fresh_evidence", "none", "high", "prebump_before_bump" },
+      DW_VERDICT_SUPPORTS_INSTALLED, DW_SCOPE_INSTALLED, DW_LEVEL_MEDIUM,
+      DW_ACTION_PREBUMP_LATEST },
+    { ahead && installed,
+      DW_VERDICT_SUPPORTS_INSTALLED, DW_SCOPE_INSTALLED, DW_LEVEL_HIGH,
+      DW_ACTION_PREBUMP_BEFORE_UPDATE },
+    { ahead,
+      DW_VERDICT_BLOCKED_NO_EVIDENCE, DW_SCOPE_NONE, DW_LEVEL_HIGH,
+      DW_ACTION_PREBUMP_BEFORE_UPDATE },
     { self->is_fresh,
-      "supports_installed_only", "installed", "medium", "prebump_before_latest_claim" },
-    { TRUE, "blocked_no_fresh_evidence", "none", "medium", "collect_evidence" },
+      DW_VERDICT_SUPPORTS_INSTALLED, DW_SCOPE_INSTALLED, DW_LEVEL_MEDIUM,
+      DW_ACTION_PREBUMP_LATEST },
+    { TRUE,
+      DW_VERDICT_BLOCKED_NO_EVIDENCE, DW_SCOPE_NONE, DW_LEVEL_MEDIUM, DW_ACTION_COLLECT_EVIDENCE },
   }, *row = rows;
   /* clang-format on */
 
@@ -119,71 +125,74 @@ choose_verdict (DwVerdict *self, const DwVerdictInput *facts)
   self->scope = row->scope;
   self->confidence = row->confidence;
   self->next_action = row->next_action;
-  self->supports_latest = answer (facts->latest != NULL, is (row->verdict, "supports_latest"));
+  self->supports_latest =
+      answer (input->latest != NULL, row->verdict == DW_VERDICT_SUPPORTS_LATEST);
 
-  if (is (facts->failure_class, "auth_failed") && !self->has_prebump_pass && !is_broken (facts) &&
-      self->matches != DW_ANSWER_NO)
-    self->next_action = "restore_auth";
+  if (self->failure == DW_FAILURE_AUTH && !is_broken (input) && self->matches != DW_ANSWER_NO)
+    self->next_action = DW_ACTION_RESTORE_AUTH;
 }
 
-static void
-list_blockers (DwVerdict *self, const DwVerdictInput *facts)
+static DwBlockers
+list_blockers (const DwDecision *self, const DwVerdictInput *input)
 {
-  const char **next = self->blockers;
+  const struct
+  {
+    gboolean applies;
+    DwBlockers blocker;
+  } rows[] = {
+    { input->source_failed, DW_BLOCKER_SOURCE_FAILED },
+    { input->used_cache && !input->source_failed, DW_BLOCKER_SOURCE_DEGRADED },
+    { input->probe_failed || input->layout_failed, DW_BLOCKER_PROBE_OR_LAYOUT },
+    { self->matches == DW_ANSWER_NO, DW_BLOCKER_DRIFT },
+    { self->matches == DW_ANSWER_UNKNOWN, DW_BLOCKER_NOT_COMPARED },
+    { self->is_stale || self->stale_reason == DW_STALE_NO_PROGRAM, DW_BLOCKER_STALE },
+    { self->is_thin, DW_BLOCKER_THIN },
+    { latest_is_unknown (input), DW_BLOCKER_LATEST_UNKNOWN },
+    { !input->has_driver, DW_BLOCKER_NO_DRIVER },
+    { self->failure != DW_FAILURE_NONE, DW_BLOCKER_PREBUMP_FAILED },
+  };
+  DwBlockers blockers = 0;
 
-  if (facts->monitoring_failed)
-    *next++ = "latest_source_failed";
-  else if (facts->used_cache)
-    *next++ = "latest_source_degraded";
-
-  if (facts->probe_failed)
-    *next++ = "probe_or_discovery_failed";
-
-  if (self->matches == DW_ANSWER_NO)
-    *next++ = "schema_unknowns_detected";
-  else if (self->matches == DW_ANSWER_UNKNOWN)
-    *next++ = "schema_baseline_not_checked";
-
-  if (self->stale_reason != NULL &&
-      (self->is_stale || is (self->stale_reason, "cli_binary_unresolved")))
-    *next++ = self->stale_reason;
-  if (self->is_thin)
-    *next++ = "sample_coverage_too_thin";
-  if (latest_is_unknown (facts))
-    *next++ = self->latest_status;
-  if (!facts->has_driver)
-    *next++ = "no_real_session_driver_configured";
-
-  if (facts->failure_class != NULL && !self->has_prebump_pass)
-    {
-      g_autofree char *blocker = g_strconcat ("real_session_", facts->failure_class, NULL);
-
-      *next = g_intern_string (blocker);
-    }
+  for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)
+    if (rows[i].applies)
+      blockers |= rows[i].blocker;
+  return blockers;
 }
 
 /* The rows that name a verdict or a match cannot apply to a daily check, which has neither. */
 static void
-choose_severity (DwVerdict *self, const DwVerdictInput *facts)
+choose_severity (DwDecision *self, const DwVerdictInput *input)
 {
-  const char *verdict = self->verdict;
-  gboolean unknown = is (verdict, "latest_unknown");
+  DwVerdict verdict = self->verdict;
+  gboolean unknown = verdict == DW_VERDICT_LATEST_UNKNOWN;
+
+  /* clang-format off */
   const struct
   {
     gboolean applies;
-    const char *severity, *recommendation;
+    DwLevel severity;
+    DwRecommendation recommendation;
   } rows[] = {
-    { facts->monitoring_failed || is (verdict, "monitoring_broken"), "high", "prepare_hotfix" },
-    { is (verdict, "format_drift_detected"), "high", "prepare_hotfix" },
-    { g_str_has_prefix (verdict, "blocked_"), "medium", "run_prebump_validator" },
-    { unknown && facts->latest_status == DW_LATEST_FETCH_FAILED, "medium", "monitor" },
-    { unknown, "low", "monitor" },
-    { self->installed_is_newer && self->matches == DW_ANSWER_YES, "low", "bump_verified_version" },
-    { self->installed_is_newer, "medium", "run_weekly_now" },
-    { self->latest_is_newer && facts->has_keywords, "medium", "run_weekly_now" },
-    { self->latest_is_newer || is (verdict, "supports_installed_only"), "low", "monitor" },
-    { TRUE, "none", "ignore" },
+    { input->source_failed || verdict == DW_VERDICT_MONITORING_BROKEN,
+      DW_LEVEL_HIGH, DW_RECOMMEND_HOTFIX },
+    { verdict == DW_VERDICT_FORMAT_DRIFT,
+      DW_LEVEL_HIGH, DW_RECOMMEND_HOTFIX },
+    { dw_verdict_is_blocked (verdict),
+      DW_LEVEL_MEDIUM, DW_RECOMMEND_RUN_PREBUMP },
+    { unknown && input->latest_status == DW_LATEST_FETCH_FAILED,
+      DW_LEVEL_MEDIUM, DW_RECOMMEND_MONITOR },
+    { unknown,
+      DW_LEVEL_LOW, DW_RECOMMEND_MONITOR },
+    { self->installed_is_newer && self->matches == DW_ANSWER_YES,
+      DW_LEVEL_LOW, DW_RECOMMEND_BUMP_VERIFIED },
+    { self->installed_is_newer || (self->latest_is_newer && input->has_keywords),
+      DW_LEVEL_MEDIUM, DW_RECOMMEND_RUN_WEEKLY },
+    { self->latest_is_newer || verdict == DW_VERDICT_SUPPORTS_INSTALLED,
+      DW_LEVEL_LOW, DW_RECOMMEND_MONITOR },
+    { TRUE,
+      DW_LEVEL_NONE, DW_RECOMMEND_IGNORE },
   }, *row = rows;
+  /* clang-format on */
 
   while (!row->applies)
     row++;
@@ -192,35 +201,238 @@ choose_severity (DwVerdict *self, const DwVerdictInput *facts)
   self->recommendation = row->recommendation;
 }
 
-static void
-decline_to_judge (DwVerdict *self, const DwVerdictInput *facts)
+static DwUnknownReason
+find_unknown_reason (const DwDecision *self, const DwVerdictInput *input)
 {
-  self->verdict = "not_evaluated_daily";
-  self->scope = "none";
-  self->confidence = "none";
-  self->next_action = "run_weekly";
-  self->evidence_source = "not_collected_daily";
-  if (facts->latest_status == DW_LATEST_NO_VERSION)
-    self->latest_status = latest_status_names[DW_LATEST_NOT_CONFIGURED];
+  if (!input->is_present)
+    return DW_UNKNOWN_ABSENT;
+  if (input->is_daily)
+    return DW_UNKNOWN_NOT_SAMPLED;
+  if (self->matches == DW_ANSWER_UNKNOWN)
+    return input->has_sessions ? DW_UNKNOWN_NO_BASELINE : DW_UNKNOWN_NO_SESSIONS;
+  if (self->stale_reason == DW_STALE_OLDER_THAN_PROGRAM)
+    return DW_UNKNOWN_OLDER_THAN_PROGRAM;
+  if (self->is_stale)
+    return DW_UNKNOWN_NOT_RECENT;
+  if (self->is_thin)
+    return DW_UNKNOWN_THIN;
+  if (input->has_program == DW_ANSWER_UNKNOWN)
+    return DW_UNKNOWN_PROGRAM_NOT_SOUGHT;
+  if (input->has_program == DW_ANSWER_NO)
+    return DW_UNKNOWN_NO_PROGRAM;
+  return input->installed == NULL ? DW_UNKNOWN_NO_VERSION : DW_UNKNOWN_NONE;
 }
 
-DwVerdict
-dw_verdict_decide (const DwVerdictInput *facts)
+static DwHealth
+find_health (const DwDecision *self, const DwVerdictInput *input)
 {
-  DwVerdict self = {
-    .latest_status = latest_status_names[facts->latest_status],
-    .installed_is_newer = dw_version_is_newer (facts->installed, facts->verified),
-    .latest_is_newer = dw_version_is_newer (facts->latest, facts->verified),
+  if (!input->is_present)
+    return DW_HEALTH_ABSENT;
+  if (input->layout_failed || input->has_breaking_findings)
+    return DW_HEALTH_BREAKING;
+  if (self->verdict == DW_VERDICT_MONITORING_BROKEN)
+    return DW_HEALTH_BROKEN;
+  if (self->matches == DW_ANSWER_NO)
+    return DW_HEALTH_ADDITIVE;
+  if (dw_verdict_is_blocked (self->verdict) || !self->is_fresh)
+    return DW_HEALTH_UNKNOWN;
+  return DW_HEALTH_GOOD;
+}
+
+static gboolean
+needs_attention (const DwDecision *self)
+{
+  if (self->health != DW_HEALTH_UNKNOWN)
+    return self->health < DW_HEALTH_UNKNOWN;
+
+  /* With no baseline, a new session would settle nothing. */
+  return self->matches == DW_ANSWER_YES && (self->verdict == DW_VERDICT_BLOCKED_STALE ||
+                                            self->stale_reason == DW_STALE_OLDER_THAN_PROGRAM);
+}
+
+DwDecision
+dw_verdict_decide (const DwVerdictInput *input)
+{
+  DwDecision self = { .verdict = DW_VERDICT_NOT_EVALUATED, .next_action = DW_ACTION_RUN_WEEKLY };
+
+  g_return_val_if_fail (input != NULL, self);
+
+  self.latest_status = input->latest_status;
+  self.installed_is_newer = dw_version_is_newer (input->installed, input->verified);
+  self.latest_is_newer = dw_version_is_newer (input->latest, input->verified);
+  if (!input->is_daily)
+    {
+      weigh_evidence (&self, input);
+      choose_verdict (&self, input);
+      self.blockers = list_blockers (&self, input);
+    }
+  else if (input->latest_status == DW_LATEST_NO_VERSION)
+    self.latest_status = DW_LATEST_NOT_CONFIGURED;
+
+  choose_severity (&self, input);
+  self.health = find_health (&self, input);
+  self.unknown_reason = find_unknown_reason (&self, input);
+  self.needs_attention = needs_attention (&self);
+  self.needs_prebump = input->is_present && (self.recommendation == DW_RECOMMEND_RUN_PREBUMP ||
+                                             dw_next_action_is_prebump (self.next_action));
+  return self;
+}
+
+const char *
+dw_verdict_to_string (DwVerdict verdict)
+{
+  static const char *const codes[] = {
+    [DW_VERDICT_MONITORING_BROKEN] = "monitoring_broken",
+    [DW_VERDICT_FORMAT_DRIFT] = "format_drift_detected",
+    [DW_VERDICT_BLOCKED_STALE] = "blocked_stale_sample",
+    [DW_VERDICT_BLOCKED_THIN] = "blocked_thin_sample",
+    [DW_VERDICT_BLOCKED_NO_EVIDENCE] = "blocked_no_fresh_evidence",
+    [DW_VERDICT_LATEST_UNKNOWN] = "latest_unknown",
+    [DW_VERDICT_SUPPORTS_LATEST] = "supports_latest",
+    [DW_VERDICT_SUPPORTS_INSTALLED] = "supports_installed_only",
+    [DW_VERDICT_NOT_EVALUATED] = "not_evaluated_daily",
   };
 
-  if (facts->is_daily)
-    decline_to_judge (&self, facts);
-  else
-    {
-      weigh_evidence (&self, facts);
-      choose_verdict (&self, facts);
-      list_blockers (&self, facts);
-    }
-  choose_severity (&self, facts);
-  return self;
+  g_return_val_if_fail (verdict < G_N_ELEMENTS (codes), NULL);
+  return codes[verdict];
+}
+
+const char *
+dw_scope_to_string (DwScope scope)
+{
+  static const char *const codes[] = {
+    [DW_SCOPE_NONE] = "none",
+    [DW_SCOPE_INSTALLED] = "installed",
+    [DW_SCOPE_LATEST] = "latest",
+  };
+
+  g_return_val_if_fail (scope < G_N_ELEMENTS (codes), NULL);
+  return codes[scope];
+}
+
+const char *
+dw_level_to_string (DwLevel level)
+{
+  static const char *const codes[] = {
+    [DW_LEVEL_NONE] = "none",
+    [DW_LEVEL_LOW] = "low",
+    [DW_LEVEL_MEDIUM] = "medium",
+    [DW_LEVEL_HIGH] = "high",
+  };
+
+  g_return_val_if_fail (level < G_N_ELEMENTS (codes), NULL);
+  return codes[level];
+}
+
+const char *
+dw_next_action_to_string (DwNextAction action)
+{
+  static const char *const codes[] = {
+    [DW_ACTION_NONE] = "none",
+    [DW_ACTION_FIX_MONITORING] = "fix_monitoring",
+    [DW_ACTION_TRIAGE_DRIFT] = "triage_drift",
+    [DW_ACTION_RUN_PREBUMP] = "run_prebump",
+    [DW_ACTION_RECORD_RICHER_SESSION] = "record_richer_session",
+    [DW_ACTION_RECORD_FRESH_SESSION] = "record_fresh_session",
+    [DW_ACTION_FIX_LATEST_SOURCE] = "fix_latest_source",
+    [DW_ACTION_PREBUMP_LATEST] = "prebump_before_latest_claim",
+    [DW_ACTION_PREBUMP_BEFORE_UPDATE] = "prebump_before_bump",
+    [DW_ACTION_COLLECT_EVIDENCE] = "collect_evidence",
+    [DW_ACTION_RESTORE_AUTH] = "restore_auth",
+    [DW_ACTION_RUN_WEEKLY] = "run_weekly",
+  };
+
+  g_return_val_if_fail (action < G_N_ELEMENTS (codes), NULL);
+  return codes[action];
+}
+
+const char *
+dw_recommendation_to_string (DwRecommendation recommendation)
+{
+  static const char *const codes[] = {
+    [DW_RECOMMEND_IGNORE] = "ignore",
+    [DW_RECOMMEND_MONITOR] = "monitor",
+    [DW_RECOMMEND_RUN_WEEKLY] = "run_weekly_now",
+    [DW_RECOMMEND_BUMP_VERIFIED] = "bump_verified_version",
+    [DW_RECOMMEND_RUN_PREBUMP] = "run_prebump_validator",
+    [DW_RECOMMEND_HOTFIX] = "prepare_hotfix",
+  };
+
+  g_return_val_if_fail (recommendation < G_N_ELEMENTS (codes), NULL);
+  return codes[recommendation];
+}
+
+const char *
+dw_latest_status_to_string (DwLatestStatus status)
+{
+  static const char *const codes[] = {
+    [DW_LATEST_FETCHED] = "current_fetch_known",
+    [DW_LATEST_CACHED] = "cached_latest",
+    [DW_LATEST_NOT_CONFIGURED] = "unknown_not_configured",
+    [DW_LATEST_FETCH_FAILED] = "unknown_fetch_failed",
+    [DW_LATEST_NO_VERSION] = "unknown_no_version",
+  };
+
+  g_return_val_if_fail (status < G_N_ELEMENTS (codes), NULL);
+  return codes[status];
+}
+
+const char *
+dw_stale_reason_to_string (DwStaleReason reason)
+{
+  static const char *const codes[] = {
+    [DW_STALE_FORCED_FRESH] = "forced_fresh",
+    [DW_STALE_OLDER_THAN_PROGRAM] = "sample_older_than_cli",
+    [DW_STALE_NO_PROGRAM] = "cli_binary_unresolved",
+    [DW_STALE_OLDER_THAN_WINDOW] = "sample_older_than_window",
+  };
+
+  g_return_val_if_fail (reason < G_N_ELEMENTS (codes), NULL);
+  return codes[reason];
+}
+
+const char *
+dw_failure_to_string (DwFailure failure)
+{
+  static const char *const codes[] = {
+    [DW_FAILURE_DRIVER] = "driver_failed",
+    [DW_FAILURE_AUTH] = "auth_failed",
+    [DW_FAILURE_TIMEOUT] = "timeout",
+    [DW_FAILURE_CLI_MISSING] = "cli_missing",
+    [DW_FAILURE_DISCOVERY] = "discovery_contract_failed",
+    [DW_FAILURE_CONFIG] = "config_error",
+    [DW_FAILURE_BREACH] = "sandbox_breach",
+  };
+
+  g_return_val_if_fail (failure < G_N_ELEMENTS (codes), NULL);
+  return codes[failure];
+}
+
+GStrv
+dw_decision_dup_blocker_codes (const DwDecision *self)
+{
+  g_autoptr (GStrvBuilder) list = g_strv_builder_new ();
+  g_autofree char *failure =
+      g_strconcat ("real_session_", dw_failure_to_string (self->failure), NULL);
+  const struct
+  {
+    DwBlockers blocker;
+    const char *code;
+  } rows[] = {
+    { DW_BLOCKER_SOURCE_FAILED, "latest_source_failed" },
+    { DW_BLOCKER_SOURCE_DEGRADED, "latest_source_degraded" },
+    { DW_BLOCKER_PROBE_OR_LAYOUT, "probe_or_discovery_failed" },
+    { DW_BLOCKER_DRIFT, "schema_unknowns_detected" },
+    { DW_BLOCKER_NOT_COMPARED, "schema_baseline_not_checked" },
+    { DW_BLOCKER_STALE, dw_stale_reason_to_string (self->stale_reason) },
+    { DW_BLOCKER_THIN, "sample_coverage_too_thin" },
+    { DW_BLOCKER_LATEST_UNKNOWN, dw_latest_status_to_string (self->latest_status) },
+    { DW_BLOCKER_NO_DRIVER, "no_real_session_driver_configured" },
+    { DW_BLOCKER_PREBUMP_FAILED, failure },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)
+    if (self->blockers & rows[i].blocker)
+      g_strv_builder_add (list, rows[i].code);
+  return g_strv_builder_end (list);
 }

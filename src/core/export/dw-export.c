@@ -8,7 +8,6 @@
 #include "os/dw-files.h"
 #include "os/dw-locale.h"
 #include "os/dw-paths.h"
-#include "json/dw-object-view.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
@@ -180,6 +179,12 @@ redact_head (Export *self, JsonObject *json)
     redact_node (self->redactor, json_object_get_member (json, shown[i]));
 }
 
+static const char *
+get_text (JsonObject *json, const char *key)
+{
+  return json_object_get_string_member_with_default (json, key, NULL);
+}
+
 static void
 write_head (Export *self)
 {
@@ -193,14 +198,14 @@ write_head (Export *self)
 
   if (self->redactor != NULL)
     redact_head (self, json);
-  title = dw_text_to_line (dw_view_string (json, session->title != NULL ? "title" : "id"), 1000);
+  title = dw_text_to_line (get_text (json, session->title != NULL ? "title" : "id"), 1000);
 
   add_fact (facts, _ ("Agent"), self->agent_name);
-  add_fact (facts, _ ("Model"), dw_view_string (json, "model"));
-  add_fact (facts, _ ("Folder"), dw_view_string (json, "cwd"));
-  add_fact (facts, _ ("Branch"), dw_view_string (json, "branch"));
+  add_fact (facts, _ ("Model"), get_text (json, "model"));
+  add_fact (facts, _ ("Folder"), get_text (json, "cwd"));
+  add_fact (facts, _ ("Branch"), get_text (json, "branch"));
   add_fact (facts, _ ("Started"), started);
-  add_fact (facts, _ ("Session"), dw_view_string (json, "id"));
+  add_fact (facts, _ ("Session"), get_text (json, "id"));
   add_fact (facts, _ ("Unreadable records"), unreadable);
   self->writer->begin (self->out, &(DwExportHead){ json, title, facts });
 }

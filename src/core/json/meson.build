@@ -6,6 +6,5 @@ core_sources += files(
   'dw-json-schema.c',
   'dw-json-writer.c',
   'dw-json.c',
-  'dw-object-view.c',
   'dw-template.c',
 )

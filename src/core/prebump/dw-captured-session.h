@@ -1,7 +1,7 @@
 /* Finds the session that a run wrote, and reads it. */
 #pragma once
 
-#include "fingerprint/dw-fingerprint.h"
+#include "check/dw-prebump-result.h"
 #include "pass/dw-memory-session.h"
 #include "prebump/dw-driver.h"
 
@@ -32,6 +32,10 @@ gboolean dw_captured_session_check_contract (const DwCapturedSession *self, cons
 DwCapturedSession *dw_captured_session_keep (const DwCapturedSession *self, const DwDriverRun *run,
                                              const char *folder, GCancellable *cancellable,
                                              GError **error);
+
+/* In dw-readback.c. Compares the reader's output with what the stub model served of @script. */
+DwReadback *dw_captured_session_read_back (const DwCapturedSession *self, const DwDriverRun *run,
+                                           const DwJson *script);
 
 /* May be NULL. */
 const DwSession *dw_captured_session_get_session (const DwCapturedSession *self);

@@ -2,9 +2,9 @@
 
 #include "base/dw-text.h"
 #include "base/dw-time.h"
+#include "check/dw-prebump-result.h"
 #include "os/dw-paths.h"
-#include "prebump/dw-failure.h"
-#include "prebump/dw-stub.h"
+#include "prebump/dw-stub-private.h"
 #include "json/dw-template.h"
 
 #include <string.h>
@@ -17,7 +17,7 @@
   "List the files in this folder with your shell tool, then say in one sentence what the project " \
   "is."
 
-/* A run in the making. */
+/* A run while it is being prepared. */
 typedef struct
 {
   const DwJson *settings;
@@ -381,6 +381,14 @@ dw_driver_run_free (DwDriverRun *self)
   g_free (self);
 }
 
+gboolean
+dw_output_asks_to_sign_in (const char *output)
+{
+  return g_regex_match_simple ("not logged in|no authentication|authentication_failed|/login\\b|"
+                               "auth login|unauthorized|invalid api key|auth method",
+                               output, G_REGEX_CASELESS, 0);
+}
+
 static gboolean
 check_script (const DwDriverRun *self, DwFailure failure, GError **error)
 {
@@ -407,7 +415,7 @@ dw_driver_run_check (const DwDriverRun *self, const DwAgent *agent, GError **err
   const DwProcessResult *process = self->process;
   const char *driver = dw_json_string (dw_driver_get_settings (agent), "driver");
   gboolean is_auth =
-      dw_failure_is_about_auth (process->out) || dw_failure_is_about_auth (process->err);
+      dw_output_asks_to_sign_in (process->out) || dw_output_asks_to_sign_in (process->err);
 
   /* The stub accepts anyone, so once it was reached, signing in was not the trouble. */
   DwFailure failure =

@@ -58,6 +58,9 @@ void dw_driver_run_free (DwDriverRun *self);
 /* Fails unless the agent exited 0 in time, having played the stub's script to its end. */
 gboolean dw_driver_run_check (const DwDriverRun *self, const DwAgent *agent, GError **error);
 
+/* Whether a failed program's output asks the user to sign in. */
+gboolean dw_output_asks_to_sign_in (const char *output);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwDriverRun, dw_driver_run_free)
 
 G_END_DECLS

@@ -1,8 +1,8 @@
 #include "prebump/dw-escape-check.h"
 
+#include "check/dw-prebump-result.h"
 #include "os/dw-files.h"
 #include "os/dw-system.h"
-#include "prebump/dw-failure.h"
 
 #include <string.h>
 
@@ -23,10 +23,10 @@ struct DwEscapeCheck
 
 typedef struct
 {
-  const DwEscapeCheck *guard;
+  const DwEscapeCheck *check;
   const char *root;
   GHashTable *stamps;
-} Census;
+} Snapshot;
 
 static void
 note_file (GHashTable *stamps, char *path)
@@ -44,35 +44,36 @@ note_file (GHashTable *stamps, char *path)
 static gboolean
 enter_cb (const char *folder, gpointer data)
 {
-  const Census *stats = data;
-  g_autofree char *path = g_build_filename (stats->root, folder, NULL);
+  const Snapshot *snapshot = data;
+  g_autofree char *path = g_build_filename (snapshot->root, folder, NULL);
 
-  return !g_str_equal (path, stats->guard->report_root);
+  return !g_str_equal (path, snapshot->check->report_root);
 }
 
 static void
 visit_cb (const char *path, gpointer data)
 {
-  const Census *stats = data;
+  const Snapshot *snapshot = data;
 
-  note_file (stats->stamps, g_build_filename (stats->root, path, NULL));
+  note_file (snapshot->stamps, g_build_filename (snapshot->root, path, NULL));
 }
 
 static GHashTable *
-collect_stats (const DwEscapeCheck *self)
+take_snapshot (const DwEscapeCheck *self)
 {
   static const DwWalker walker = { enter_cb, visit_cb, NULL };
-  Census stats = { self, NULL, g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free) };
+  Snapshot snapshot = { self, NULL,
+                        g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free) };
 
   for (guint i = 0; i < self->places->len; i++)
     {
-      stats.root = self->places->pdata[i];
-      if (g_file_test (stats.root, G_FILE_TEST_IS_REGULAR))
-        note_file (stats.stamps, g_strdup (stats.root));
+      snapshot.root = self->places->pdata[i];
+      if (g_file_test (snapshot.root, G_FILE_TEST_IS_REGULAR))
+        note_file (snapshot.stamps, g_strdup (snapshot.root));
       else
-        dw_files_walk (stats.root, &walker, &stats);
+        dw_files_walk (snapshot.root, &walker, &snapshot);
     }
-  return stats.stamps;
+  return snapshot.stamps;
 }
 
 static void
@@ -116,7 +117,7 @@ dw_escape_check_new (const DwAgent *agent, const DwProgram *program, const char 
   add_places (self, home, (const char *const *) own_folders);
   add_places (self, home, (const char *const *) roots);
   self->was_in_use = is_in_use (self);
-  self->before = collect_stats (self);
+  self->before = take_snapshot (self);
   return self;
 }
 
@@ -180,7 +181,7 @@ dw_escape_check_verify (DwEscapeCheck *self, const DwDriverRun *run, const char 
                         GError **error)
 {
   const char *signs[] = { run->marker, run->session_id, session_id, NULL };
-  g_autoptr (GHashTable) after = collect_stats (self);
+  g_autoptr (GHashTable) after = take_snapshot (self);
   g_autoptr (GHashTable) changed = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GList) paths = NULL;
   gboolean is_shared;

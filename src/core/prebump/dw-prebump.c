@@ -1,16 +1,338 @@
 #include "prebump/dw-prebump.h"
 
+#include "base/dw-text.h"
+#include "base/dw-time.h"
 #include "check/report/dw-report-store.h"
-#include "check/versions/dw-installed.h"
 #include "os/dw-locale.h"
-#include "prebump/dw-driver.h"
-#include "prebump/dw-prebump-run.h"
+#include "prebump/dw-captured-session.h"
+#include "prebump/dw-escape-check.h"
+#include "prebump/dw-stub-private.h"
 
 #include <glib/gi18n.h>
+
+/* One agent's run. */
+typedef struct
+{
+  const DwContext *context;
+  const DwAgent *agent;
+  const DwPrebumpOptions *options;
+  const char *folder;
+  DwPrebumpResult *result;
+  GCancellable *cancellable;
+
+  DwJson *script;
+  DwInstalled *installed;
+  DwBinary *binary;
+  DwSandbox *sandbox;
+  DwDriverRun *run;
+  DwCapturedSession *captured;
+} AgentRun;
+
+static void
+agent_run_clear (AgentRun *self)
+{
+  g_clear_pointer (&self->captured, dw_captured_session_free);
+  g_clear_pointer (&self->run, dw_driver_run_free);
+  g_clear_pointer (&self->sandbox, dw_sandbox_free);
+  g_clear_pointer (&self->binary, dw_binary_free);
+  g_clear_pointer (&self->installed, dw_installed_free);
+  g_free (self->script);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AgentRun, agent_run_clear)
+
+static void
+announce (const AgentRun *self, DwPrebumpStep step)
+{
+  if (self->options->on_step != NULL)
+    self->options->on_step (self->agent, step, self->options->data);
+}
+
+static void
+log_cb (const char *line, gpointer data)
+{
+  const AgentRun *self = data;
+  g_autofree char *plain = dw_text_strip_controls (line);
+
+  if (self->options->on_log != NULL && !dw_text_is_blank (plain))
+    self->options->on_log (self->agent, plain, self->options->data);
+}
+
+static DwBaseline *
+load_baseline (const DwContext *context, const DwAgent *agent, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  g_autoptr (DwBaseline) baseline =
+      dw_baseline_load (agent->key, context->config->data_folder, &cause);
+
+  if (baseline != NULL && baseline->is_usable)
+    return g_steal_pointer (&baseline);
+
+  dw_failure_set (error, DW_FAILURE_CONFIG, "config_gate:%s: %s", agent->key,
+                  cause != NULL ? cause->message : "no baseline");
+  return NULL;
+}
+
+/* Fails if the agent must not be started: its settings are incomplete, or it has no baseline. */
+static gboolean
+check_agent (const DwContext *context, const DwAgent *agent, gboolean live, GError **error)
+{
+  g_autoptr (DwBaseline) baseline =
+      dw_driver_check (agent, live, error) ? load_baseline (context, agent, error) : NULL;
+
+  return baseline != NULL;
+}
+
+static gboolean
+identify (AgentRun *self, GError **error)
+{
+  announce (self, DW_PREBUMP_STEP_IDENTIFY);
+  self->installed = dw_installed_new_patiently (self->agent->descriptor, self->cancellable);
+  if (self->installed->program == NULL)
+    {
+      g_autofree char *name = g_path_get_basename (
+          self->installed->argv != NULL ? self->installed->argv[0] : self->agent->key);
+
+      return dw_failure_set (error, DW_FAILURE_CLI_MISSING, "%s_not_found", name);
+    }
+
+  self->binary = dw_installed_dup_binary (self->installed, self->cancellable);
+  return TRUE;
+}
+
+/* Programs update themselves, and then it is unknown which build wrote the session. */
+static void
+identify_again (AgentRun *self)
+{
+  g_autoptr (DwInstalled) now =
+      dw_installed_new_patiently (self->agent->descriptor, self->cancellable);
+
+  if (dw_installed_is_binary (now, self->binary, self->cancellable))
+    self->result->binary = g_steal_pointer (&self->binary);
+  else
+    self->result->binary_changed = self->installed->version != NULL && now->version != NULL;
+}
+
+static gboolean
+make_sandbox (AgentRun *self, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  announce (self, DW_PREBUMP_STEP_SANDBOX);
+  self->sandbox = dw_sandbox_new (self->folder, dw_json_get (self->script, "project"), &cause);
+  return self->sandbox != NULL ||
+         dw_failure_set (error, DW_FAILURE_CONFIG, "sandbox_create_failed: %s", cause->message);
+}
+
+static gboolean
+write_log (AgentRun *self, const char *stream, const char *text, char **file, GError **error)
+{
+  g_autofree char *path = g_strdup_printf ("%s/%s.%s.txt", self->folder, self->agent->key, stream);
+
+  if (!dw_files_write_private (path, text, -1, error))
+    return FALSE;
+
+  dw_text_update (file, path);
+  return TRUE;
+}
+
+static gboolean
+record_run (AgentRun *self, GError **error)
+{
+  const DwDriverRun *run = self->run;
+  DwPrebumpResult *result = self->result;
+
+  for (guint i = 0; i < run->warnings->len; i++)
+    g_ptr_array_add (result->auth_warnings, g_strdup (run->warnings->pdata[i]));
+
+  result->has_run = TRUE;
+  result->is_isolated = run->is_isolated;
+  result->in_real_home = run->in_real_home;
+  result->run_seconds = (double) (dw_time_now () - run->started_at) / 1000;
+  return write_log (self, "stdout", run->process->out, &result->stdout_file, error) &&
+         write_log (self, "stderr", run->process->err, &result->stderr_file, error);
+}
+
+/* A breach outranks the agent's own failure, and that outranks a missing session. */
+static gboolean
+run_agent (AgentRun *self, gboolean real_home, GError **error)
+{
+  const DwProgram *program = self->installed->program;
+  const DwJson *script = self->options->live ? NULL : self->script;
+  DwDriverOptions options = { program, script, real_home, self->options->timeout_seconds,
+                              log_cb,  self };
+  g_autoptr (DwEscapeCheck) escapes =
+      real_home ? NULL
+                : dw_escape_check_new (self->agent, program, self->context->config->report_root);
+  g_autoptr (GError) absence = NULL;
+  const DwSession *session;
+
+  announce (self, DW_PREBUMP_STEP_RUN);
+  self->run = dw_driver_run (self->agent, self->sandbox, &options, self->cancellable, error);
+  if (self->run == NULL || !record_run (self, error) ||
+      g_cancellable_set_error_if_cancelled (self->cancellable, error))
+    return FALSE;
+
+  self->captured = dw_captured_session_find (self->agent, self->run, self->cancellable, &absence);
+  session = dw_captured_session_get_session (self->captured);
+  if ((escapes != NULL &&
+       !dw_escape_check_verify (escapes, self->run, session != NULL ? session->id : NULL, error)) ||
+      !dw_driver_run_check (self->run, self->agent, error))
+    return FALSE;
+
+  if (self->captured == NULL)
+    g_propagate_error (error, g_steal_pointer (&absence));
+  return self->captured != NULL &&
+         dw_captured_session_check_contract (self->captured, self->run, error);
+}
+
+/* The stub's settings must never be written to the real home, so only a live run goes there. */
+static gboolean
+run_where_allowed (AgentRun *self, GError **error)
+{
+  gboolean may_go_home = self->options->live && self->options->allow_real_home;
+  g_autoptr (GError) cause = NULL;
+
+  if (may_go_home && dw_json_bool (dw_driver_get_settings (self->agent), "real_home_session"))
+    return run_agent (self, TRUE, error);
+  if (run_agent (self, FALSE, &cause))
+    return TRUE;
+
+  if (!may_go_home || !g_error_matches (cause, DW_FAILURE, DW_FAILURE_BREACH))
+    {
+      g_propagate_error (error, g_steal_pointer (&cause));
+      return FALSE;
+    }
+
+  log_cb (cause->message, self);
+  dw_secrets_mask_files (self->run->secrets, self->sandbox->home);
+  g_clear_pointer (&self->captured, dw_captured_session_free);
+  g_clear_pointer (&self->run, dw_driver_run_free);
+  return run_agent (self, TRUE, error);
+}
+
+static gboolean
+keep_session (AgentRun *self, GError **error)
+{
+  g_autofree char *folder = g_build_filename (self->folder, "session", NULL);
+  DwCapturedSession *copy;
+
+  if (self->run->in_real_home)
+    return TRUE;
+
+  copy = dw_captured_session_keep (self->captured, self->run, folder, self->cancellable, error);
+  if (copy == NULL)
+    return FALSE;
+
+  dw_captured_session_free (self->captured);
+  self->captured = copy;
+  return TRUE;
+}
+
+static void
+read_back (AgentRun *self)
+{
+  DwReadback *readback = dw_captured_session_read_back (self->captured, self->run, self->script);
+
+  for (guint i = 0; i < readback->findings->len; i++)
+    g_ptr_array_add (self->result->diff->findings, dw_finding_ref (readback->findings->pdata[i]));
+  self->result->readback = readback;
+}
+
+static gboolean
+compare (AgentRun *self, GError **error)
+{
+  const DwJson *rules = self->agent->spec->fingerprint;
+  g_autoptr (DwBaseline) baseline = load_baseline (self->context, self->agent, error);
+  DwPrebumpResult *result = self->result;
+  DwOrigin origin = { .changed_at = dw_time_now () };
+  const DwSession *session;
+
+  announce (self, DW_PREBUMP_STEP_COMPARE);
+  if (baseline == NULL || !keep_session (self, error))
+    return FALSE;
+
+  session = dw_captured_session_get_session (self->captured);
+  origin.session_id = session != NULL ? session->id : NULL;
+  origin.writer_version = self->installed->version;
+  origin.is_document =
+      dw_unit_get_main (self->captured->unit)->layout->format == DW_FORMAT_DOCUMENT;
+  result->session_path = g_strdup (self->captured->path);
+  result->sample = dw_sample_new (rules);
+  dw_sample_add (result->sample, self->captured->fingerprint, &origin);
+  result->diff = dw_diff_new (rules, dw_sample_get_shapes (result->sample), baseline, 0);
+  if (self->run->uses_stub)
+    read_back (self);
+  return TRUE;
+}
+
+/* A launcher may fall back on an older build in an empty home, which the session then names. */
+static void
+record_freshness (AgentRun *self, gboolean has_session)
+{
+  const DwSession *session = has_session ? dw_captured_session_get_session (self->captured) : NULL;
+  DwFreshnessInput input = {
+    .sample_time = has_session ? dw_time_now () : DW_TIME_UNKNOWN,
+    .writer_version = session != NULL ? session->writer_version : NULL,
+    .force_fresh = self->options->force_fresh,
+    .window = self->agent->spec->freshness_window,
+  };
+
+  self->result->freshness = dw_freshness_new (self->installed, &input);
+}
+
+static void
+clean_up (AgentRun *self, gboolean has_failed)
+{
+  g_autoptr (GError) error = NULL;
+  gboolean is_kept = (self->options->keep_sandbox || (has_failed && self->run != NULL)) &&
+                     !g_cancellable_is_cancelled (self->cancellable);
+
+  if (self->sandbox == NULL)
+    return;
+
+  if (!is_kept && dw_sandbox_remove (self->sandbox, &error))
+    return;
+
+  if (error != NULL)
+    log_cb (error->message, self);
+  if (self->run != NULL)
+    dw_secrets_mask_files (self->run->secrets, self->sandbox->home);
+  self->result->sandbox = g_strdup (self->sandbox->home);
+}
+
+static void
+record_failure (DwPrebumpResult *result, const GError *error)
+{
+  result->failure = dw_failure_from_error (error);
+  result->error =
+      g_strconcat (error->domain == DW_FAILURE ? "" : "driver_exception: ", error->message, NULL);
+}
+
+static void
+attempt (AgentRun *self)
+{
+  g_autoptr (GError) error = NULL;
+  gboolean is_compared;
+
+  self->result->was_attempted = TRUE;
+  self->result->is_live = self->options->live;
+  self->script = dw_stub_load_script ();
+  is_compared = identify (self, &error) && make_sandbox (self, &error) &&
+                run_where_allowed (self, &error) && compare (self, &error);
+  clean_up (self, !is_compared);
+  record_freshness (self, is_compared);
+  if (is_compared)
+    identify_again (self);
+  else
+    record_failure (self->result, error);
+  announce (self, DW_PREBUMP_STEP_DONE);
+}
 
 gboolean
 dw_prebump_can_run (const DwAgent *agent, gboolean live)
 {
+  g_return_val_if_fail (agent != NULL, FALSE);
   return dw_json_is (dw_json_get (dw_driver_get (agent), live ? "live" : "stub"), DW_JSON_OBJECT);
 }
 
@@ -92,81 +414,88 @@ remove_orphans (const DwContext *context)
       }
 }
 
+static DwPrebumpResult *
+add_result (DwPrebumpReport *report, const DwAgent *agent)
+{
+  DwPrebumpResult *result = dw_prebump_result_new (agent->key);
+
+  result->driver = g_strdup (agent->spec->prebump->driver_name);
+  g_ptr_array_add (report->results, result);
+  return result;
+}
+
 /* A fault in any agent's settings stops them all before they start. */
 static gboolean
-pass_gate (DwPrebump *self, const GPtrArray *agents, JsonObject *results)
+check_settings (DwPrebumpReport *report, const GPtrArray *agents)
 {
   DW_UNTRANSLATED_BLOCK;
+
   for (guint i = 0; i < agents->len; i++)
     {
-      const DwAgent *agent = agents->pdata[i];
       g_autoptr (GError) error = NULL;
 
-      if (!dw_driver_check_contract (agent, &error))
-        self->status =
-            dw_prebump_refuse_agent (agent, error, dw_object_add_object (results, agent->key));
+      if (!dw_driver_check_contract (agents->pdata[i], &error))
+        record_failure (add_result (report, agents->pdata[i]), error);
     }
-  return self->status == DW_PREBUMP_MATCHED;
+  return report->results->len == 0;
 }
 
-static DwPrebumpStatus
-run_agent (const DwContext *context, const DwAgent *agent, const DwPrebumpOptions *options,
-           JsonObject *report, GCancellable *cancellable)
+static void
+add_run (DwPrebumpReport *report, const DwContext *context, const DwAgent *agent,
+         const DwPrebumpOptions *options, GCancellable *cancellable)
 {
   DW_UNTRANSLATED_BLOCK;
-  JsonObject *entry =
-      dw_object_add_object (json_object_get_object_member (report, "results"), agent->key);
-  g_autofree char *folder =
-      g_build_filename (json_object_get_string_member (report, "report_dir"), agent->key, NULL);
+  g_autofree char *folder = g_build_filename (report->header.folder, agent->key, NULL);
+  g_auto (AgentRun) run = {
+    context, agent, options, folder, add_result (report, agent), cancellable
+  };
   g_autoptr (GError) error = NULL;
 
-  if (!dw_prebump_check_agent (context, agent, options->live, &error))
-    return dw_prebump_refuse_agent (agent, error, entry);
-  return dw_prebump_run_agent (context, agent, options, folder, entry, cancellable);
+  if (check_agent (context, agent, options->live, &error))
+    attempt (&run);
+  else
+    record_failure (run.result, error);
 }
 
-DwPrebump *
+static gboolean
+save_report (const DwPrebumpReport *report, const DwConfig *config, GError **error)
+{
+  g_autoptr (JsonObject) json = dw_prebump_report_to_json (report);
+
+  return dw_report_save (&report->header, json, config, error);
+}
+
+DwPrebumpReport *
 dw_prebump_run (const DwContext *context, const DwPrebumpOptions *options,
                 GCancellable *cancellable, GError **error)
 {
-  g_autoptr (DwPrebump) self = g_new0 (DwPrebump, 1);
-  g_autoptr (GPtrArray) agents = select_agents (context, options, error);
+  g_autoptr (DwPrebumpReport) report = dw_prebump_report_new ();
+  g_autoptr (GPtrArray) agents = NULL;
   gboolean may_run;
 
+  g_return_val_if_fail (context != NULL && options != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
+  agents = select_agents (context, options, error);
   if (agents == NULL)
     return NULL;
   if (agents->len == 0)
-    return g_steal_pointer (&self);
+    return g_steal_pointer (&report);
 
   remove_orphans (context);
-  self->report = dw_report_new (context->config->report_root, "prebump", DW_PREBUMP_SUFFIX, error);
-  if (self->report == NULL)
+  if (!dw_report_begin (&report->header, context->config, DW_PREBUMP_SUFFIX, error))
     return NULL;
 
-  may_run = pass_gate (self, agents, json_object_get_object_member (self->report, "results"));
+  may_run = check_settings (report, agents);
   for (guint i = 0; may_run && i < agents->len && !g_cancellable_is_cancelled (cancellable); i++)
-    {
-      DwPrebumpStatus status =
-          run_agent (context, agents->pdata[i], options, self->report, cancellable);
+    add_run (report, context, agents->pdata[i], options, cancellable);
+  for (guint i = 0; i < report->results->len; i++)
+    report->status = MAX (report->status, dw_prebump_result_get_status (report->results->pdata[i]));
 
-      self->status = MAX (self->status, status);
-    }
+  if (!g_cancellable_set_error_if_cancelled (cancellable, error) &&
+      save_report (report, context->config, error))
+    return g_steal_pointer (&report);
 
-  if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-      !dw_report_save (self->report, error))
-    {
-      dw_report_discard (self->report);
-      return NULL;
-    }
-
-  self->path = dw_report_dup_path (self->report);
-  return g_steal_pointer (&self);
-}
-
-void
-dw_prebump_free (DwPrebump *self)
-{
-  g_free (self->path);
-  g_clear_pointer (&self->report, json_object_unref);
-  g_free (self);
+  dw_report_discard (&report->header);
+  return NULL;
 }

@@ -2,18 +2,9 @@
 #pragma once
 
 #include "agents/dw-context.h"
-#include "json/dw-json-builder.h"
+#include "check/dw-prebump-result.h"
 
 G_BEGIN_DECLS
-
-/* These are the exit codes of `driftwood prebump`. Among several agents the highest wins. */
-typedef enum
-{
-  DW_PREBUMP_MATCHED = 0,
-  DW_PREBUMP_MISMATCHED = 2,
-  DW_PREBUMP_DRIVER_FAILED = 3,
-  DW_PREBUMP_REFUSED = 4, /* A fault in the config, or a safety gate. */
-} DwPrebumpStatus;
 
 /* In order. An agent that fails goes straight to the last. */
 typedef enum
@@ -42,25 +33,15 @@ typedef struct
   gpointer data;
 } DwPrebumpOptions;
 
-typedef struct
-{
-  DwPrebumpStatus status;
-  char *path;         /* Of report.json. Both are NULL if there was no agent to run. */
-  JsonObject *report; /* Each of its "results" has a "message" for gettext(), unless it passed. */
-} DwPrebump;
-
 /* Blocks. An agent's failure is in the report. This fails when cancelled, when an agent is unknown
  * or has no driver, and when the report cannot be written. */
-DwPrebump *dw_prebump_run (const DwContext *context, const DwPrebumpOptions *options,
-                           GCancellable *cancellable, GError **error);
-void dw_prebump_free (DwPrebump *self);
+DwPrebumpReport *dw_prebump_run (const DwContext *context, const DwPrebumpOptions *options,
+                                 GCancellable *cancellable, GError **error);
 
 /* Whether the agent has a driver for the stub model, or with @live for a real account. */
 gboolean dw_prebump_can_run (const DwAgent *agent, gboolean live);
 
 /* Translated, such as "Running the agent". */
 const char *dw_prebump_step_get_label (DwPrebumpStep step);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwPrebump, dw_prebump_free)
 
 G_END_DECLS

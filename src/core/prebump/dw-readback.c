@@ -1,4 +1,6 @@
-#include "prebump/dw-readback.h"
+/* Compares what the reader makes of a fresh session with what the stub model served. This catches
+ * a change of meaning that leaves every shape as it was. */
+#include "prebump/dw-captured-session.h"
 
 #include "base/dw-text.h"
 
@@ -11,64 +13,63 @@ typedef struct
   const DwCapturedSession *captured;
   const GPtrArray *events;
   const DwJson *recipe;
-  JsonObject *json;
-  GHashTable *findings; /* From a part's name to its finding, which the JSON owns. */
-} Readback;
+  DwReadback *result;
+} Comparison;
 
 static void
-list_once (Readback *self, const char *list, const char *part)
+list_once (GPtrArray *parts, const char *part)
 {
-  dw_array_ensure_string (json_object_get_array_member (self->json, list), part);
+  if (!g_ptr_array_find_with_equal_func (parts, part, g_str_equal, NULL))
+    g_ptr_array_add (parts, g_strdup (part));
 }
 
-static void
-set_excerpt (JsonObject *finding, const char *key, const char *text)
+static char *
+dup_excerpt (const char *text)
 {
-  g_autofree char *excerpt = text != NULL ? dw_text_to_line (text, EXCERPT_LENGTH) : NULL;
-
-  json_object_set_string_member (finding, key, excerpt);
+  return text != NULL ? dw_text_to_line (text, EXCERPT_LENGTH) : NULL;
 }
 
 /* One finding for each part, which shows its first difference and counts the rest. */
 static void
-add_finding (Readback *self, const char *part, const DwEvent *event, const char *expected,
+add_finding (Comparison *self, const char *part, const DwEvent *event, const char *expected,
              const char *observed)
 {
   const DwSession *session = dw_captured_session_get_session (self->captured);
-  JsonObject *finding = g_hash_table_lookup (self->findings, part);
+  GPtrArray *findings = self->result->findings;
+  DwFinding *finding;
 
-  if (finding != NULL)
+  for (guint i = 0; i < findings->len; i++)
     {
-      json_object_set_int_member (finding, "count",
-                                  json_object_get_int_member (finding, "count") + 1);
-      return;
+      finding = findings->pdata[i];
+      if (g_str_equal (finding->key, part))
+        {
+          finding->count++;
+          return;
+        }
     }
 
-  finding = dw_array_add_object (json_object_get_array_member (self->json, "findings"));
-  g_hash_table_insert (self->findings, (gpointer) part, finding);
-  json_object_set_string_member (finding, "kind", "readback_mismatch");
-  json_object_set_string_member (finding, "impact", "breaking");
-  json_object_set_string_member (finding, "bucket", "readback");
-  json_object_set_string_member (finding, "key", part);
-  set_excerpt (finding, "expected", expected);
-  set_excerpt (finding, "observed", observed);
-  json_object_set_int_member (finding, "count", 1);
-  json_object_set_int_member (finding, "sessions", 1);
-  json_object_set_string_member (finding, "file", self->captured->path);
-  json_object_set_int_member (finding, "line", event != NULL ? MAX (event->place.line, 1) : 1);
-  dw_object_set_time (finding, "first_seen_utc", session != NULL ? session->updated_at : 0);
-  json_object_set_string_member (finding, "first_seen_version",
-                                 session != NULL ? session->writer_version : NULL);
+  finding = dw_finding_new (DW_FINDING_READBACK_MISMATCH, DW_IMPACT_BREAKING);
+  finding->bucket = g_strdup ("readback");
+  finding->key = g_strdup (part);
+  finding->expected = g_new0 (char *, 2);
+  finding->expected[0] = dup_excerpt (expected);
+  finding->observed = dup_excerpt (observed);
+  finding->count = finding->n_sessions = 1;
+  finding->file = g_strdup (self->captured->path);
+  finding->line = event != NULL ? MAX (event->place.line, 1) : 1;
+  finding->first_seen_at = session != NULL ? session->updated_at : DW_TIME_UNKNOWN;
+  finding->first_seen_version = g_strdup (session != NULL ? session->writer_version : NULL);
+  g_ptr_array_add (findings, finding);
 }
 
 /* A driver's "unstored" names the parts that its agent is known not to save. */
 static void
-judge (Readback *self, const char *part, gboolean agrees, const DwEvent *event,
+judge (Comparison *self, const char *part, gboolean agrees, const DwEvent *event,
        const char *expected, const char *observed)
 {
   gboolean is_stored = !dw_json_contains (self->recipe, "unstored", part);
 
-  list_once (self, is_stored ? "compared" : "not_compared", part);
+  list_once (is_stored ? self->result->compared : self->result->not_compared, part);
   if (is_stored && !agrees)
     add_finding (self, part, event, expected, observed);
 }
@@ -81,7 +82,7 @@ has_text (const DwEvent *event, DwField field, const char *text)
 
 /* Something that was served once must be shown once. */
 static const DwEvent *
-expect_once (Readback *self, const char *part, DwEventKind kind, DwField field, const char *text)
+expect_once (Comparison *self, const char *part, DwEventKind kind, DwField field, const char *text)
 {
   const DwEvent *first = NULL;
   g_autofree char *repeats = NULL;
@@ -103,7 +104,7 @@ expect_once (Readback *self, const char *part, DwEventKind kind, DwField field, 
 }
 
 static void
-compare_call (Readback *self, const DwJson *step, const DwJson *served)
+compare_call (Comparison *self, const DwJson *step, const DwJson *served)
 {
   const DwEvent *call = expect_once (self, "tool_call", DW_EVENT_TOOL, DW_FIELD_INPUT,
                                      dw_json_string (step, "command"));
@@ -118,7 +119,7 @@ compare_call (Readback *self, const DwJson *step, const DwJson *served)
   /* The command was refused or its output lost before it reached the model, let alone the store. */
   if (!dw_json_bool (served, "answered"))
     {
-      list_once (self, "not_compared", fails ? "tool_error" : "tool_result");
+      list_once (self->result->not_compared, fails ? "tool_error" : "tool_result");
       return;
     }
 
@@ -132,7 +133,7 @@ compare_call (Readback *self, const DwJson *step, const DwJson *served)
 }
 
 static void
-compare_step (Readback *self, const DwJson *step, const DwJson *served)
+compare_step (Comparison *self, const DwJson *step, const DwJson *served)
 {
   const char *reasoning = dw_json_string (step, "reasoning");
   const char *text = dw_json_string (step, "text");
@@ -156,7 +157,7 @@ sum_served (const DwJson *steps, const char *path)
 }
 
 static void
-compare_tokens (Readback *self, const DwJson *steps)
+compare_tokens (Comparison *self, const DwJson *steps)
 {
   const DwSession *session = dw_captured_session_get_session (self->captured);
   gboolean is_known = session != NULL && session->has_tokens;
@@ -175,7 +176,7 @@ compare_tokens (Readback *self, const DwJson *steps)
   };
 
   if (drops_reasoning)
-    list_once (self, "not_compared", "tokens.reasoning");
+    list_once (self->result->not_compared, "tokens.reasoning");
 
   for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
     {
@@ -188,30 +189,23 @@ compare_tokens (Readback *self, const DwJson *steps)
     }
 }
 
-JsonObject *
-dw_readback_new (const DwCapturedSession *captured, const DwDriverRun *run, const DwJson *script)
+DwReadback *
+dw_captured_session_read_back (const DwCapturedSession *captured, const DwDriverRun *run,
+                               const DwJson *script)
 {
-  g_autoptr (GHashTable) findings = g_hash_table_new (g_str_hash, g_str_equal);
   const DwJson *served = dw_json_get (run->served, "steps");
   const DwMemorySession *loaded = captured->loaded;
-  Readback self = {
+  Comparison self = {
     .captured = captured,
     .events = loaded != NULL && loaded->reading->is_listed ? loaded->events : NULL,
     .recipe = dw_json_get (dw_driver_get (captured->unit->agent), "stub"),
-    .json = json_object_new (),
-    .findings = findings,
+    .result = dw_readback_new (),
   };
   guint position = 0;
-
-  dw_object_add_array (self.json, "compared");
-  dw_object_add_array (self.json, "not_compared");
-  dw_object_add_array (self.json, "findings");
 
   expect_once (&self, "prompt", DW_EVENT_USER, DW_FIELD_TEXT, run->prompt);
   DW_JSON_FOREACH (step, dw_json_get (script, "steps"))
     compare_step (&self, step, dw_json_element (served, position++));
   compare_tokens (&self, served);
-
-  json_object_set_boolean_member (self.json, "ok", g_hash_table_size (findings) == 0);
-  return self.json;
+  return self.result;
 }

@@ -1,10 +1,10 @@
 #include "prebump/dw-secrets.h"
 
 #include "base/dw-time.h"
+#include "check/dw-prebump-result.h"
 #include "config/dw-config.h"
 #include "os/dw-files.h"
 #include "os/dw-system.h"
-#include "prebump/dw-failure.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

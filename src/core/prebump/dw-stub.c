@@ -1,4 +1,4 @@
-#include "prebump/dw-stub.h"
+#include "prebump/dw-stub-private.h"
 
 #include "http/dw-fetch.h"
 #include "os/dw-files.h"
@@ -20,7 +20,7 @@ dw_stub_load_script (void)
   return dw_bundle_load ("prebump/script.json");
 }
 
-/* Containers and some distributions forbid new namespaces, so only a trial tells. Inside Flatpak
+/* Containers and some distributions forbid new namespaces, so it has to be tried. Inside Flatpak
  * the agent runs on the host, where it could not reach a stub that was set apart. */
 static char *
 find_bubblewrap (GCancellable *cancellable)

@@ -465,11 +465,11 @@ dw_service_list_agents (DwService *self, GCancellable *cancellable, GError **err
   return agents;
 }
 
-JsonObject *
+DwCheckReport *
 dw_service_check (DwService *self, const DwCheckOptions *options, GCancellable *cancellable,
                   GError **error)
 {
-  JsonObject *report = NULL;
+  DwCheckReport *report = NULL;
 
   g_return_val_if_fail (self != NULL && options != NULL, NULL);
 
@@ -492,6 +492,32 @@ dw_service_accept (DwService *self, const DwAgent *agent, GCancellable *cancella
   return is_done;
 }
 
+DwBaselineUpdate *
+dw_service_read_for_baseline (DwService *self, const DwAgent *agent, guint max_sessions,
+                              GCancellable *cancellable, GError **error)
+{
+  DwBaselineUpdate *update = NULL;
+
+  g_return_val_if_fail (self != NULL && agent != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    update = dw_baseline_update_new_for_user (attempt.index, agent, max_sessions, &attempt.error);
+  return update;
+}
+
+char *
+dw_service_dup_drift_sample (DwService *self, const DwAgent *agent, const GPtrArray *findings,
+                             GCancellable *cancellable, GError **error)
+{
+  char *lines = NULL;
+
+  g_return_val_if_fail (self != NULL && agent != NULL && findings != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    lines = dw_check_dup_drift_sample (attempt.index, agent, findings, &attempt.error);
+  return lines;
+}
+
 gboolean
 dw_service_undo_accept (DwService *self, const DwAgent *agent, GError **error)
 {
@@ -500,7 +526,7 @@ dw_service_undo_accept (DwService *self, const DwAgent *agent, GError **error)
   return dw_check_undo_accept (self->context, agent, error);
 }
 
-DwPrebump *
+DwPrebumpReport *
 dw_service_prebump (DwService *self, const DwPrebumpOptions *options, GCancellable *cancellable,
                     GError **error)
 {

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "check/dw-check.h"
+#include "check/dw-baseline-update.h"
 #include "export/dw-export.h"
 #include "index/dw-transcript.h"
 #include "index/refresh/dw-refresh.h"
@@ -182,19 +182,26 @@ gboolean dw_service_measure_kept (DwService *self, DwKeptSpace *space, GError **
 
 /* Saves the report, unless the mode is local. Any other mode refreshes first, if the policy is
  * DW_REFRESH_BY_CALLER. */
-JsonObject *dw_service_check (DwService *self, const DwCheckOptions *options,
-                              GCancellable *cancellable, GError **error);
+DwCheckReport *dw_service_check (DwService *self, const DwCheckOptions *options,
+                                 GCancellable *cancellable, GError **error);
 
 /* Adds the agent's findings to the user's baseline. Breaking ones are G_IO_ERROR_NOT_SUPPORTED. */
 gboolean dw_service_accept (DwService *self, const DwAgent *agent, GCancellable *cancellable,
                             GError **error);
 
+/* See dw_baseline_update_new_for_user() and dw_check_dup_drift_sample(). */
+DwBaselineUpdate *dw_service_read_for_baseline (DwService *self, const DwAgent *agent,
+                                                guint max_sessions, GCancellable *cancellable,
+                                                GError **error);
+char *dw_service_dup_drift_sample (DwService *self, const DwAgent *agent, const GPtrArray *findings,
+                                   GCancellable *cancellable, GError **error);
+
 /* Needs no index. */
 gboolean dw_service_undo_accept (DwService *self, const DwAgent *agent, GError **error);
 
 /* Needs no index. An agent's failure is in the result, and is no error. */
-DwPrebump *dw_service_prebump (DwService *self, const DwPrebumpOptions *options,
-                               GCancellable *cancellable, GError **error);
+DwPrebumpReport *dw_service_prebump (DwService *self, const DwPrebumpOptions *options,
+                                     GCancellable *cancellable, GError **error);
 
 /* Grades this computer's stores for Session-Bench. @progress may be NULL. */
 DwBoard *dw_service_grade (DwService *self, DwBenchProgressFunc progress, gpointer data,

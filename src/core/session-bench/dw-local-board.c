@@ -2,17 +2,12 @@
 
 #include "base/dw-text.h"
 #include "base/dw-time.h"
-#include "check/dw-check.h"
 #include "check/report/dw-report-store.h"
 #include "session-bench/dw-board.h"
 #include "session-bench/dw-size-probe.h"
 #include "session-bench/dw-store-stats-private.h"
-#include "json/dw-object-view.h"
 
 #include <glib/gi18n.h>
-
-/* A daily check looks at only some agents. */
-#define MAX_REPORTS 10
 
 static const DwGateId cited_gates[] = { DW_GATE_T1, DW_GATE_T3, DW_GATE_O3, DW_GATE_O4 };
 
@@ -68,26 +63,20 @@ note_layouts (DwCell *cell, const DwStoreStats *stats)
 }
 
 static void
-note_drift (DwCell *cell, const char *agent, const GPtrArray *reports)
+note_drift (DwCell *cell, const char *agent, const DwReportCache *reports)
 {
-  for (guint i = 0; i < reports->len; i++)
-    {
-      const DwSavedReport *report = reports->pdata[i];
-      g_autoptr (JsonObject) result =
-          dw_view_copy_object (dw_saved_report_get_result (report, agent));
-      g_autoptr (JsonArray) findings = result != NULL ? dw_result_ref_findings (result) : NULL;
-      g_autofree char *day = dw_time_format_local (report->time, "%F");
-      guint count = dw_view_length (findings);
+  const DwSavedResult *saved = dw_report_cache_find_weekly (reports, agent);
+  g_autofree char *day = NULL;
 
-      if (count > 0)
-        dw_cell_add_note (cell,
-                          ngettext ("Not scored: the format check of %s found %u change here.",
-                                    "Not scored: the format check of %s found %u changes here.",
-                                    count),
-                          day, count);
-      if (result != NULL)
-        return;
-    }
+  if (saved == NULL || saved->n_findings == 0)
+    return;
+
+  day = dw_time_format_local (saved->report->time, "%F");
+  dw_cell_add_note (cell,
+                    ngettext ("Not scored: the format check of %s found %u change here.",
+                              "Not scored: the format check of %s found %u changes here.",
+                              saved->n_findings),
+                    day, saved->n_findings);
 }
 
 static void
@@ -212,8 +201,7 @@ dw_local_board_new (DwIndex *index, DwBenchProgressFunc func, gpointer data,
   const DwContext *context = dw_index_get_context (index);
   g_autoptr (DwBoard) self = dw_board_new (DW_BOARD_LOCAL);
   g_autoptr (DwBoard) published = dw_published_board_new ();
-  g_autoptr (GPtrArray) reports =
-      dw_saved_reports_load (context->config->report_root, "", MAX_REPORTS);
+  g_autoptr (DwReportCache) reports = dw_report_cache_load (context->config);
 
   self->version = g_strdup (published->version);
   self->source = g_strdup (published->source);

@@ -2,12 +2,12 @@
 
 #include "base/dw-text.h"
 #include "base/dw-time.h"
+#include "check/dw-prebump-result.h"
 #include "check/versions/dw-installed.h"
 #include "os/dw-files.h"
 #include "os/dw-locale.h"
 #include "prebump/dw-captured-session.h"
 #include "prebump/dw-escape-check.h"
-#include "prebump/dw-failure.h"
 #include "prebump/dw-prebump.h"
 #include "session-bench/dw-append-watch-private.h"
 #include "session-bench/dw-session-stats-private.h"
@@ -290,7 +290,8 @@ dw_size_probe_run (const DwContext *context, const DwAgent *agent, GCancellable 
 
   if (!probe (&self, &cause))
     {
-      json_object_set_string_member (self.result, "failure_class", dw_failure_get_class (cause));
+      json_object_set_string_member (self.result, "failure_class",
+                                     dw_failure_to_string (dw_failure_from_error (cause)));
       json_object_set_string_member (self.result, "error", cause->message);
     }
   if (g_cancellable_set_error_if_cancelled (cancellable, error))

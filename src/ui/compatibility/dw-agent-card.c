@@ -3,7 +3,6 @@
 #include "common/dw-widget-util.h"
 #include "compatibility/dw-check-details.h"
 #include "compatibility/dw-findings.h"
-#include "compatibility/dw-standing.h"
 #include "compatibility/dw-validation.h"
 
 struct _DwAgentCard
@@ -11,7 +10,7 @@ struct _DwAgentCard
   GtkBox parent_instance;
   DwJobRunner *runner;
   DwCheckModel *check_model;
-  const char *agent; /* Interned. */
+  DwAgentResultItem *item;
 
   GtkToggleButton *header;
   GtkImage *icon;
@@ -25,65 +24,63 @@ struct _DwAgentCard
   GtkWidget *prebump_flag;
   DwValidation *validation;
   DwFindings *findings; /* This and the next are made when it is first unfolded. */
-  GtkWidget *layers;
+  GtkWidget *details;
 };
 
 G_DEFINE_FINAL_TYPE (DwAgentCard, dw_agent_card, GTK_TYPE_BOX)
 
 static void
-update_flags (DwAgentCard *self, JsonObject *result, gboolean names_drift)
+update_flags (DwAgentCard *self, const DwAgentResult *result)
 {
-  gboolean has_drift = dw_result_has_drift (result) && !names_drift;
-  gboolean is_stale = dw_result_is_stale (result);
-  gboolean needs_prebump = dw_result_needs_prebump (result);
+  gboolean has_drift = result->findings->len > 0 && !dw_agent_result_headline_is_drift (result);
 
   gtk_widget_set_visible (self->drift_flag, has_drift);
-  gtk_widget_set_visible (self->stale_flag, is_stale);
-  gtk_widget_set_visible (self->prebump_flag, needs_prebump);
-  gtk_widget_set_visible (self->flags, has_drift || is_stale || needs_prebump);
+  gtk_widget_set_visible (self->flags,
+                          has_drift || result->decision.is_stale || result->decision.needs_prebump);
 }
 
 static void
-update_header (DwAgentCard *self, JsonObject *result)
+update_header (DwAgentCard *self, const DwAgentResult *result)
 {
-  g_auto (DwStanding) standing = { 0 };
+  g_autofree char *headline = NULL;
+  g_autofree char *explanation = NULL;
+  g_autofree char *style_class = NULL;
   g_autofree char *name = NULL;
 
-  dw_standing_init (&standing, result);
-  gtk_image_set_from_icon_name (self->icon, standing.icon_name);
-  gtk_widget_set_css_classes (GTK_WIDGET (self->icon),
-                              (const char *[]){ standing.css_class, NULL });
+  g_object_get (self->item, "headline", &headline, "explanation", &explanation, "style-class",
+                &style_class, NULL);
+  gtk_widget_set_css_classes (GTK_WIDGET (self->icon), (const char *[]){ style_class, NULL });
   gtk_widget_set_css_classes (GTK_WIDGET (self->headline),
-                              (const char *[]){ "headline", standing.css_class, NULL });
-  dw_ui_set_label (self->headline, standing.headline);
-  dw_ui_set_label (self->summary, standing.summary);
-  update_flags (self, result, standing.names_drift);
+                              (const char *[]){ "headline", style_class, NULL });
+  dw_ui_set_label (self->headline, headline);
+  dw_ui_set_label (self->summary, explanation);
+  update_flags (self, result);
 
-  name = g_strjoin (": ", gtk_label_get_text (self->name), standing.headline, NULL);
+  name = g_strjoin (": ", result->name, headline, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->header), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   name, GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                   gtk_label_get_text (self->summary), -1);
 }
 
 static void
-update_details (DwAgentCard *self, JsonObject *result, gboolean is_unfolded)
+update_details (DwAgentCard *self, DwAgentResult *result, gboolean is_unfolded)
 {
-  if (is_unfolded && self->layers == NULL)
+  if (is_unfolded && self->details == NULL)
     {
-      self->findings = dw_findings_new (self->runner, self->check_model, self->agent);
-      self->layers = dw_check_details_new ();
-      gtk_box_insert_child_after (GTK_BOX (self), self->layers, GTK_WIDGET (self->header));
+      self->findings = dw_findings_new (self->runner, self->check_model, result->agent);
+      self->details = dw_check_details_new ();
+      gtk_box_insert_child_after (GTK_BOX (self), self->details, GTK_WIDGET (self->header));
       gtk_box_insert_child_after (GTK_BOX (self), GTK_WIDGET (self->findings),
                                   GTK_WIDGET (self->header));
     }
-  if (self->layers == NULL)
+  if (self->details == NULL)
     return;
 
-  gtk_widget_set_visible (self->layers, is_unfolded);
+  gtk_widget_set_visible (self->details, is_unfolded);
   if (is_unfolded)
     {
       dw_findings_set_result (self->findings, result);
-      dw_check_details_set_result (self->layers, result);
+      dw_check_details_set_result (self->details, result);
     }
   else
     gtk_widget_hide (GTK_WIDGET (self->findings));
@@ -92,7 +89,7 @@ update_details (DwAgentCard *self, JsonObject *result, gboolean is_unfolded)
 void
 dw_agent_card_update (DwAgentCard *self)
 {
-  JsonObject *result = dw_check_model_get_result (self->check_model, self->agent);
+  DwAgentResult *result = dw_agent_result_item_get_result (self->item);
   gboolean is_unfolded = gtk_toggle_button_get_active (self->header);
 
   update_header (self, result);
@@ -116,6 +113,7 @@ dw_agent_card_dispose (GObject *object)
   DwAgentCard *self = DW_AGENT_CARD (object);
 
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_AGENT_CARD);
+  g_clear_object (&self->item);
   g_clear_object (&self->check_model);
   g_clear_object (&self->runner);
   G_OBJECT_CLASS (dw_agent_card_parent_class)->dispose (object);
@@ -149,15 +147,20 @@ dw_agent_card_init (DwAgentCard *self)
 }
 
 DwAgentCard *
-dw_agent_card_new (DwJobRunner *runner, DwCheckModel *check_model, const DwAgent *agent)
+dw_agent_card_new (DwJobRunner *runner, DwCheckModel *check_model, DwAgentResultItem *item)
 {
   DwAgentCard *self = g_object_new (DW_TYPE_AGENT_CARD, NULL);
 
   self->runner = g_object_ref (runner);
   self->check_model = g_object_ref (check_model);
-  self->agent = agent->key;
-  self->validation = dw_validation_new (runner, check_model, agent->key);
-  gtk_label_set_text (self->name, agent->name);
+  self->item = g_object_ref (item);
+  self->validation =
+      dw_validation_new (runner, check_model, dw_agent_result_item_get_result (item)->agent);
+  g_object_bind_property (item, "name", self->name, "label", G_BINDING_SYNC_CREATE);
+  g_object_bind_property (item, "icon-name", self->icon, "icon-name", G_BINDING_SYNC_CREATE);
+  g_object_bind_property (item, "is-stale", self->stale_flag, "visible", G_BINDING_SYNC_CREATE);
+  g_object_bind_property (item, "needs-prebump", self->prebump_flag, "visible",
+                          G_BINDING_SYNC_CREATE);
   gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->validation));
   return self;
 }

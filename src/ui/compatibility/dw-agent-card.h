@@ -1,4 +1,4 @@
-/* One agent in the sidebar: its standing and flags, and unfolded, its findings and layers. */
+/* One agent in the sidebar: its headline and flags, and unfolded, its findings and details. */
 #pragma once
 
 #include "compatibility/dw-check-model.h"
@@ -11,9 +11,9 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (DwAgentCard, dw_agent_card, DW, AGENT_CARD, GtkBox)
 
 DwAgentCard *dw_agent_card_new (DwJobRunner *runner, DwCheckModel *check_model,
-                                const DwAgent *agent);
+                                DwAgentResultItem *item);
 
-/* Shows what the report now says of the agent, which it must have a result for. */
+/* Shows the item's current result. */
 void dw_agent_card_update (DwAgentCard *self);
 
 /* Unfolds it, and gives it the focus. */

@@ -1,64 +1,11 @@
 #include "compatibility/dw-check-details.h"
 
-#include "base/dw-time.h"
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
-#include "compatibility/dw-standing.h"
-#include "json/dw-object-view.h"
 
 #include <glib/gi18n.h>
 
 #define MAX_PATHS 3
-
-typedef struct
-{
-  const char *code;
-  const char *words;
-} Phrase;
-
-static const Phrase blockers[] = {
-  { "cli_binary_unresolved", N_ ("The agent’s program was not found.") },
-  { "latest_source_degraded", N_ ("The latest version is from an earlier check.") },
-  { "latest_source_failed", N_ ("The version source gave a bad answer.") },
-  { "no_real_session_driver_configured", N_ ("Driftwood cannot run this agent.") },
-  { "probe_or_discovery_failed", N_ ("A probe or the store layout failed.") },
-  { "real_session_auth_failed", N_ ("The last validation could not sign in.") },
-  { "real_session_cli_missing", N_ ("The last validation found no program.") },
-  { "real_session_timeout", N_ ("The last validation timed out.") },
-  { "real_session_", N_ ("The last validation failed.") },
-  { "sample_coverage_too_thin", N_ ("The sessions show too little.") },
-  { "sample_older_than_cli", N_ ("The sessions are older than the build.") },
-  { "sample_older_than_window", N_ ("No session is recent.") },
-  { "schema_baseline_not_checked", N_ ("Nothing was compared.") },
-  { "schema_unknowns_detected", N_ ("The format has changed.") },
-  { "unknown_", N_ ("The latest version is unknown.") },
-  { NULL },
-};
-
-static const Phrase actions[] = {
-  { "collect_evidence", N_ ("Start a session with the installed build.") },
-  { "fix_latest_source", N_ ("Run the format check while online.") },
-  { "fix_monitoring", N_ ("Repair what failed, or report it, then check again.") },
-  { "none", N_ ("Nothing to do.") },
-  { "prebump_before_bump", N_ ("A newer release exists. Validate it once you have installed it.") },
-  { "prebump_before_latest_claim", N_ ("Validate with the latest release installed.") },
-  { "record_fresh_session", N_ ("Start a session with the new build.") },
-  { "record_richer_session", N_ ("Give the agent a task that uses tools.") },
-  { "restore_auth", N_ ("Sign in to the agent, then validate again.") },
-  { "run_prebump", N_ ("Validate, or start a session with the installed build.") },
-  { "triage_drift", N_ ("Accept the changes if they are harmless, or report them.") },
-  { NULL },
-};
-
-/* The first whose code starts @code. One without words is shown as it is. */
-static const char *
-translate (const Phrase *phrases, const char *code)
-{
-  for (; code != NULL && phrases->code != NULL; phrases++)
-    if (g_str_has_prefix (code, phrases->code))
-      return _ (phrases->words);
-  return code;
-}
 
 static G_GNUC_PRINTF (2, 3) void add_line (GString *text, const char *format, ...);
 
@@ -81,114 +28,99 @@ add_or (GString *text, const char *value, const char *otherwise)
 }
 
 static void
-say_verified (GString *text, JsonObject *result)
+say_verified (GString *text, const DwAgentResult *result)
 {
-  add_or (text, dw_view_string (result, "verified_version"), _ ("None"));
+  add_or (text, result->verified_version, _ ("None"));
 }
 
 static void
-say_installed (GString *text, JsonObject *result)
+say_installed (GString *text, const DwAgentResult *result)
 {
-  gboolean is_found = dw_view_string (result, "evidence.sample_freshness.cli_binary_path") != NULL;
+  const DwInstalled *installed = result->installed;
+  gboolean is_missing = installed->program == NULL && installed->search != DW_PROGRAM_NOT_SOUGHT;
 
-  add_or (text, dw_view_string (result, "installed.parsed_version"),
-          is_found ? _ ("Unknown") : _ ("Not found"));
+  add_or (text, installed->version, is_missing ? _ ("Not found") : _ ("Unknown"));
 }
 
 static void
-say_latest (GString *text, JsonObject *result)
+say_latest (GString *text, const DwAgentResult *result)
 {
-  const char *version = dw_view_string (result, "compatibility.latest_available_version");
+  const char *version = result->upstream->version;
 
-  if (dw_view_equals (result, "compatibility.latest_status", "cached_latest"))
+  if (result->decision.latest_status == DW_LATEST_CACHED)
     add_line (text, _ ("%s, from an earlier check"), version);
-  else if (dw_view_equals (result, "compatibility.latest_status", "unknown_fetch_failed"))
+  else if (result->decision.latest_status == DW_LATEST_FETCH_FAILED)
     add_or (text, version, _ ("Could not be fetched"));
   else
     add_or (text, version, _ ("Unknown"));
 }
 
 static void
-say_sample (GString *text, JsonObject *result)
+say_sample (GString *text, const DwAgentResult *result)
 {
-  const char *time = dw_view_string (result, "weekly.local_schema.mtime_utc");
-  const char *writer = dw_view_string (result, "evidence.sample_freshness.writer_version");
-  guint count = (guint) dw_view_number (result, "weekly.local_schema.sampled_sessions");
-  g_autofree char *moment = time != NULL ? dw_wording_moment (dw_time_parse (time)) : NULL;
+  const char *writer = result->freshness->writer_version;
+  guint count = result->sample->n_sessions;
+  g_autofree char *moment = dw_wording_moment (result->sample->newest_time);
 
-  if (moment == NULL)
+  if (count == 0)
     {
       add_line (text, "%s", _ ("No sessions"));
       return;
     }
   add_line (text, ngettext ("%'u session", "%'u sessions", count), count);
-  add_line (text, _ ("Newest: %s"), moment);
+  if (moment != NULL)
+    add_line (text, _ ("Newest: %s"), moment);
   if (writer != NULL)
     add_line (text, _ ("Written by %s"), writer);
 }
 
 static void
-say_schema (GString *text, JsonObject *result)
+say_schema (GString *text, const DwAgentResult *result)
 {
-  JsonObject *diff = dw_view_object (result, "evidence.schema_diff");
-  JsonObject *own = dw_view_object (result, "weekly.schema_diff");
+  const char *const outcomes[] = {
+    [DW_ANSWER_UNKNOWN] = _ ("Not compared"),
+    [DW_ANSWER_NO] = _ ("Differs from the baseline"),
+    [DW_ANSWER_YES] = _ ("Matches the baseline"),
+  };
 
-  add_or (text, dw_view_string (result, "weekly.baseline_error"),
-          diff == NULL                   ? _ ("Not compared")
-          : dw_result_has_drift (result) ? _ ("Differs from the baseline")
-                                         : _ ("Matches the baseline"));
-  if (own != NULL)
-    add_line (text, _ ("%.0f of %.0f known shapes seen"),
-              dw_view_number (own, "observed_baseline_type_count"),
-              dw_view_number (own, "baseline_type_count"));
-  if (dw_view_bool (result, "accepted_changes"))
+  add_or (text, result->baseline_error, outcomes[result->decision.matches]);
+  if (result->diff != NULL)
+    add_line (text, _ ("%.0f of %.0f known shapes seen"), (double) result->diff->n_seen_buckets,
+              (double) result->diff->n_common_buckets);
+  if (dw_agent_result_has_accepted (result))
     add_line (text, "%s", _ ("With changes that you accepted"));
 }
 
 static void
-add_path (GString *text, const char *path)
+say_layout (GString *text, const DwAgentResult *result)
 {
-  g_autofree char *shown = path != NULL ? dw_wording_path (path) : NULL;
+  g_autoptr (GPtrArray) files = dw_layout_check_list_files (result->layout);
 
-  if (shown != NULL)
-    add_line (text, "%s", shown);
-}
+  if (dw_layout_check_has_failed (result->layout))
+    add_line (text, "%s", _ ("Not as expected:"));
+  else
+    add_line (text, "%s",
+              result->layout->state == DW_LAYOUT_OK ? _ ("As expected") : _ ("No sessions"));
 
-static void
-say_layout (GString *text, JsonObject *result)
-{
-  JsonObject *contract = dw_view_object (result, "weekly.discovery_path_contract");
-  JsonArray *strays = dw_view_array (contract, "stray_files");
-  JsonArray *companions = dw_view_array (contract, "required_companion_files");
-
-  if (!dw_result_has_failed_contract (result))
+  for (guint i = 0; i < MIN (files->len, MAX_PATHS); i++)
     {
-      add_line (text, "%s", dw_view_bool (contract, "ok") ? _ ("As expected") : _ ("No sessions"));
-      return;
-    }
+      g_autofree char *path = dw_wording_path (files->pdata[i]);
 
-  add_line (text, "%s", _ ("Not as expected:"));
-  for (guint i = 0; i < MIN (dw_view_length (strays), MAX_PATHS); i++)
-    add_path (text, json_array_get_string_element (strays, i));
-  for (guint i = 0; i < MIN (dw_view_length (companions), MAX_PATHS); i++)
-    if (!dw_view_bool (json_array_get_object_element (companions, i), "ok"))
-      add_path (text, dw_view_string (json_array_get_object_element (companions, i), "resolved"));
-  if (strays == NULL && dw_view_string (contract, "matched_pattern") == NULL)
-    add_path (text, dw_view_string (contract, "file"));
+      add_line (text, "%s", path);
+    }
 }
 
 static void
-say_probes (GString *text, JsonObject *result)
+say_probes (GString *text, const DwAgentResult *result)
 {
-  JsonArray *probes = dw_view_array (result, "weekly.probes");
-  guint count = dw_view_length (probes);
+  guint count = result->probes->len;
 
   for (guint i = 0; i < count; i++)
     {
-      JsonObject *probe = json_array_get_object_element (probes, i);
+      const DwProbeResult *probe = result->probes->pdata[i];
 
-      if (!dw_view_bool (probe, "ok"))
-        add_line (text, _ ("%s failed"), dw_view_string (probe, "label"));
+      if (!probe->ok)
+        add_line (text, _ ("%s failed"), probe->label != NULL ? probe->label : "?");
     }
   if (count == 0)
     add_line (text, "%s", _ ("None"));
@@ -197,83 +129,67 @@ say_probes (GString *text, JsonObject *result)
 }
 
 static void
-say_validation (GString *text, JsonObject *result)
+say_validation (GString *text, const DwAgentResult *result)
 {
-  JsonObject *pass = dw_view_object (result, "evidence.prebump_evidence");
-
-  if (dw_view_equals (pass, "model_source", "live"))
-    add_line (text, "%s", _ ("Passed with your account"));
-  else if (pass != NULL)
-    add_line (text, "%s", _ ("Passed with the stub model"));
-  else if (dw_view_object (result, "evidence.prebump_mismatch") != NULL)
+  if (result->decision.has_prebump_pass)
+    add_line (text, "%s",
+              result->prebump->is_live ? _ ("Passed with your account")
+                                       : _ ("Passed with the stub model"));
+  else if (result->prebump != NULL)
     add_line (text, "%s", _ ("Found changes"));
-  else if (dw_view_object (result, "evidence.failed_prebump_evidence") != NULL)
+  else if (result->failed_prebump != NULL)
     add_line (text, "%s", _ ("Failed"));
   else
     add_line (text, "%s", _ ("None for this build"));
 }
 
 static void
-say_blockers (GString *text, JsonObject *result)
+say_blockers (GString *text, const DwAgentResult *result)
 {
-  JsonArray *codes = dw_view_array (result, "compatibility.blockers");
+  g_auto (GStrv) blockers = dw_agent_result_dup_blockers (result);
 
-  for (guint i = 0; i < dw_view_length (codes); i++)
-    add_line (text, "%s", translate (blockers, json_array_get_string_element (codes, i)));
+  for (GStrv blocker = blockers; *blocker != NULL; blocker++)
+    add_line (text, "%s", *blocker);
   if (text->len == 0)
     add_line (text, "%s", _ ("None"));
 }
 
 static void
-say_action (GString *text, JsonObject *result)
+say_action (GString *text, const DwAgentResult *result)
 {
-  const char *code = dw_view_string (result, "compatibility.next_action_code");
+  g_autofree char *next_step = dw_agent_result_dup_next_step (result, DW_AUDIENCE_WINDOW);
 
-  if (code != NULL && strstr (code, "prebump") != NULL &&
-      !dw_view_bool (result, "compatibility.real_session_driver_configured"))
-    add_line (text, "%s", _ ("Start a session with the latest release."));
-  else if (g_strcmp0 (code, "triage_drift") == 0 && dw_result_has_breaking_findings (result))
-    add_line (text, "%s", _ ("Report the changes: Driftwood needs an update to read them."));
-  else if (g_strcmp0 (code, "fix_latest_source") == 0 &&
-           dw_view_equals (result, "compatibility.latest_status", "unknown_not_configured"))
-    add_line (text, "%s", _ ("Set a source of versions in the config file."));
-  else
-    add_or (text, translate (actions, code), "");
+  add_line (text, "%s", next_step);
 }
 
 static void
-say_codes (GString *text, JsonObject *result)
+say_codes (GString *text, const DwAgentResult *result)
 {
-  static const char *const paths[] = {
-    "compatibility.verdict", "compatibility.scope", "compatibility.next_action_code", "severity",
-    "recommendation",
-  };
-  JsonArray *codes = dw_view_array (result, "compatibility.blockers");
+  const DwDecision *decision = &result->decision;
+  g_auto (GStrv) blockers = dw_decision_dup_blocker_codes (decision);
 
-  for (guint i = 0; i < G_N_ELEMENTS (paths); i++)
-    {
-      const char *dot = strchr (paths[i], '.');
-
-      add_line (text, "%s: %s", dot != NULL ? dot + 1 : paths[i],
-                dw_view_string (result, paths[i]));
-    }
-  for (guint i = 0; i < dw_view_length (codes); i++)
-    add_line (text, "blocker: %s", json_array_get_string_element (codes, i));
+  add_line (text, "verdict: %s", dw_verdict_to_string (decision->verdict));
+  add_line (text, "scope: %s", dw_scope_to_string (decision->scope));
+  add_line (text, "next_action_code: %s", dw_next_action_to_string (decision->next_action));
+  add_line (text, "severity: %s", dw_level_to_string (decision->severity));
+  add_line (text, "recommendation: %s", dw_recommendation_to_string (decision->recommendation));
+  for (GStrv blocker = blockers; *blocker != NULL; blocker++)
+    add_line (text, "blocker: %s", *blocker);
 }
 
-/* With no sessions, the card's summary has said this. */
+/* With no sessions, the card's explanation has said this. */
 static void
-say_limits (GString *text, JsonObject *result)
+say_limits (GString *text, const DwAgentResult *result)
 {
-  if (dw_standing_has_evidence (result))
-    add_or (text, dw_standing_get_limits (result), "");
+  if (result->decision.has_evidence)
+    add_or (text, dw_agent_result_get_limits (result), "");
 }
 
 static const struct
 {
   const char *title;
-  void (*say) (GString *text, JsonObject *result);
-} layers[] = {
+  void (*say) (GString *text, const DwAgentResult *result);
+} rows[] = {
   { N_ ("Verified"), say_verified }, { N_ ("Installed"), say_installed },
   { N_ ("Latest"), say_latest },     { N_ ("Sample"), say_sample },
   { N_ ("Schema"), say_schema },     { N_ ("Layout"), say_layout },
@@ -282,18 +198,18 @@ static const struct
   { N_ ("Limits"), say_limits },     { N_ ("Codes"), say_codes },
 };
 
-#define CODES_ROW ((int) G_N_ELEMENTS (layers) - 1)
+#define CODES_ROW ((int) G_N_ELEMENTS (rows) - 1)
 
 GtkWidget *
 dw_check_details_new (void)
 {
   GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "row-spacing", 6, "column-spacing", 10, NULL);
-  GtkWidget *codes = gtk_expander_new (_ (layers[CODES_ROW].title));
+  GtkWidget *codes = gtk_expander_new (_ (rows[CODES_ROW].title));
 
   for (int row = 0; row < CODES_ROW; row++)
     {
-      GtkWidget *title = g_object_new (GTK_TYPE_LABEL, "label", _ (layers[row].title), "xalign",
-                                       0.0, "yalign", 0.0, NULL);
+      GtkWidget *title = g_object_new (GTK_TYPE_LABEL, "label", _ (rows[row].title), "xalign", 0.0,
+                                       "yalign", 0.0, NULL);
       GtkWidget *value = dw_ui_new_paragraph ("", NULL);
 
       gtk_widget_add_css_class (title, "dim-label");
@@ -311,7 +227,7 @@ dw_check_details_new (void)
 }
 
 void
-dw_check_details_set_result (GtkWidget *grid, JsonObject *result)
+dw_check_details_set_result (GtkWidget *grid, const DwAgentResult *result)
 {
   for (int row = 0; row <= CODES_ROW; row++)
     {
@@ -320,7 +236,7 @@ dw_check_details_set_result (GtkWidget *grid, JsonObject *result)
 
       if (row == CODES_ROW)
         value = gtk_expander_get_child (GTK_EXPANDER (value));
-      layers[row].say (text, result);
+      rows[row].say (text, result);
       dw_ui_set_label (GTK_LABEL (value), text->str);
       gtk_widget_set_visible (gtk_grid_get_child_at (GTK_GRID (grid), 0, row), text->len > 0);
     }

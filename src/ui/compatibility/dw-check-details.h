@@ -1,13 +1,13 @@
-/* What was measured of one agent, each layer apart, with its blockers and next action. */
+/* A table of what was measured of one agent, with its blockers and next step. */
 #pragma once
 
-#include "check/dw-check.h"
+#include "check/dw-check-messages.h"
 
 #include <gtk/gtk.h>
 
 G_BEGIN_DECLS
 
 GtkWidget *dw_check_details_new (void);
-void dw_check_details_set_result (GtkWidget *grid, JsonObject *result);
+void dw_check_details_set_result (GtkWidget *grid, const DwAgentResult *result);
 
 G_END_DECLS

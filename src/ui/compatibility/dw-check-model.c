@@ -1,9 +1,7 @@
 #include "compatibility/dw-check-model.h"
 
-#include "base/dw-time.h"
 #include "common/dw-widget-util.h"
-#include "index/refresh/dw-refresh.h"
-#include "json/dw-object-view.h"
+#include "jobs/dw-reloader.h"
 
 #include <glib/gi18n.h>
 
@@ -17,7 +15,6 @@
 typedef struct
 {
   gint64 revision; /* Of the index. A local check does nothing if that is still the same. */
-  gint64 took_ms;
 
   GMutex lock; /* For the next two. */
   char *activity;
@@ -29,30 +26,54 @@ struct _DwCheckModel
   GObject parent_instance;
   DwJobRunner *runner;
   DwRefresher *refresher;
-  JsonObject *report;
+  DwReloader *reloader; /* Of local checks. */
+  DwCheckReport *report;
+  GListStore *results;
   gint64 revision;
-  DwCheckModelStatus status;
+  gboolean is_forced; /* The next local check runs even if the index is unchanged. */
+  char *error;
 
+  /* While a full check runs. */
+  Check *check;
   GCancellable *cancellable;
-  Check *check; /* The one in flight. */
-  gboolean is_stale;
-  gboolean is_forced;
-  guint rest_source;
   guint progress_source;
+  char *activity;
+  double fraction;
 };
 
 enum
 {
-  CHANGED,
-  PROGRESS,
-  N_SIGNALS,
+  PROP_RESULTS = 1,
+  PROP_HAS_REPORT,
+  PROP_N_ATTENTION,
+  PROP_CHECKED_AT,
+  PROP_CHECKING,
+  PROP_FRACTION,
+  PROP_ACTIVITY,
+  PROP_ERROR,
+  N_PROPS,
 };
 
-static guint signals[N_SIGNALS];
+static GParamSpec *properties[N_PROPS];
+static guint changed_signal;
 
 G_DEFINE_FINAL_TYPE (DwCheckModel, dw_check_model, G_TYPE_OBJECT)
 
-static void look_if_due (DwCheckModel *self);
+static void
+notify (DwCheckModel *self, guint id)
+{
+  g_object_notify_by_pspec (G_OBJECT (self), properties[id]);
+}
+
+static Check *
+check_new (gint64 revision)
+{
+  Check *check = g_new0 (Check, 1);
+
+  check->revision = revision;
+  g_mutex_init (&check->lock);
+  return check;
+}
 
 static void
 check_free (gpointer data)
@@ -63,28 +84,22 @@ check_free (gpointer data)
   g_free (check->activity);
 }
 
-/* Takes @activity. */
 static void
-note_activity (Check *check, char *activity, double fraction)
+step_cb (const DwAgent *agent, DwCheckStep step, double fraction, gpointer data)
 {
+  Check *check = data;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&check->lock);
 
   g_free (check->activity);
-  check->activity = activity;
+  check->activity = dw_check_describe_step (agent, step);
   check->fraction = fraction;
-}
-
-static void
-note_step (const DwAgent *agent, DwCheckStep step, double fraction, gpointer check)
-{
-  note_activity (check, dw_check_describe_step (agent, step), fraction);
 }
 
 static gpointer
 full_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Check *check = data;
-  DwCheckOptions options = { .progress = note_step, .data = check };
+  DwCheckOptions options = { .progress = step_cb, .data = check };
   g_autoptr (DwRefresh) refresh = dw_service_refresh (service, NULL, cancellable, error);
 
   if (refresh == NULL)
@@ -97,189 +112,305 @@ static gpointer
 local_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Check *check = data;
-  gint64 started_at = g_get_monotonic_time ();
   gint64 revision = dw_service_get_revision (service);
-  JsonObject *report;
 
   if (revision == check->revision)
     return NULL;
   check->revision = revision;
-  report =
-      dw_service_check (service, &(DwCheckOptions){ .mode = DW_CHECK_LOCAL }, cancellable, error);
-  check->took_ms = (g_get_monotonic_time () - started_at) / G_TIME_SPAN_MILLISECOND;
-  return report;
+  return dw_service_check (service, &(DwCheckOptions){ .mode = DW_CHECK_LOCAL }, cancellable,
+                           error);
 }
 
-static void
-stop (DwCheckModel *self)
+/* Worst first, but an agent that is only installed comes after those that are in use. */
+static int
+rank (const DwDecision *decision)
 {
-  g_cancellable_cancel (self->cancellable);
-  self->check = NULL;
-  self->status.is_checking = FALSE;
-  g_clear_handle_id (&self->rest_source, g_source_remove);
-  g_clear_handle_id (&self->progress_source, g_source_remove);
+  if (decision->health == DW_HEALTH_ABSENT)
+    return G_MAXINT;
+  if (decision->health == DW_HEALTH_UNKNOWN && !decision->has_evidence)
+    return G_MAXINT - 1;
+  return 2 * (int) decision->health + !decision->needs_attention;
 }
 
-static void
-rest_over_cb (gpointer data)
+static int
+compare_items (gconstpointer left, gconstpointer right)
 {
-  DwCheckModel *self = data;
+  const DwAgentResult *a = dw_agent_result_item_get_result (*(DwAgentResultItem *const *) left);
+  const DwAgentResult *b = dw_agent_result_item_get_result (*(DwAgentResultItem *const *) right);
+  int order = rank (&a->decision) - rank (&b->decision);
 
-  self->rest_source = 0;
-  look_if_due (self);
+  return order != 0 ? order : g_utf8_collate (a->name, b->name);
+}
+
+/* Returns a reference to the agent's item, which is made if need be. */
+static DwAgentResultItem *
+update_item (DwCheckModel *self, DwAgentResult *result)
+{
+  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->results)); i++)
+    {
+      g_autoptr (DwAgentResultItem) item = g_list_model_get_item (G_LIST_MODEL (self->results), i);
+
+      if (dw_agent_result_item_get_result (item)->agent == result->agent)
+        {
+          dw_agent_result_item_set_result (item, result);
+          return g_steal_pointer (&item);
+        }
+    }
+  return dw_agent_result_item_new (result);
 }
 
 static void
-check_done (GObject *object, GAsyncResult *task, gpointer owner)
+update_results (DwCheckModel *self)
+{
+  g_autoptr (GPtrArray) items = g_ptr_array_new_with_free_func (g_object_unref);
+  guint n_before = g_list_model_get_n_items (G_LIST_MODEL (self->results));
+  guint n_same = 0;
+  guint position;
+
+  for (guint i = 0; i < self->report->results->len; i++)
+    g_ptr_array_add (items, update_item (self, self->report->results->pdata[i]));
+  g_ptr_array_sort (items, compare_items);
+
+  while (n_same < items->len &&
+         g_list_store_find (self->results, items->pdata[n_same], &position) && position == n_same)
+    n_same++;
+  if (n_same < MAX (n_before, items->len))
+    g_list_store_splice (self->results, n_same, n_before - n_same,
+                         n_same < items->len ? &items->pdata[n_same] : NULL, items->len - n_same);
+}
+
+static void
+take_outcome (DwCheckModel *self, GAsyncResult *task)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (JsonObject) report = dw_job_runner_run_finish (task, &error);
-  DwCheckModel *self = owner;
-  const Check *check = dw_job_get_data (task);
-  const char *time_key = self->status.is_checking ? "timestamp_utc" : "checked_utc";
+  DwCheckReport *report = dw_job_runner_run_finish (task, &error);
 
-  stop (self);
-  self->rest_source =
-      g_timeout_add_once (self->is_forced ? 0 : MIN (check->took_ms * REST_FACTOR, LONGEST_REST_MS),
-                          rest_over_cb, self);
-  if (report != NULL || error != NULL)
-    {
-      g_free (self->status.error);
-      self->status.error = error != NULL ? g_utf8_make_valid (error->message, -1) : NULL;
-    }
-  if (report != NULL)
-    {
-      const char *time = dw_view_string (report, time_key);
+  if (report == NULL && error == NULL)
+    return;
 
-      g_clear_pointer (&self->report, json_object_unref);
-      self->report = json_object_ref (report);
-      self->revision = check->revision;
-      self->status.checked_at = time != NULL ? dw_time_parse (time) : DW_TIME_UNKNOWN;
-      g_signal_emit (self, signals[CHANGED], 0);
-    }
-  g_signal_emit (self, signals[PROGRESS], 0);
+  g_free (self->error);
+  self->error = error != NULL ? g_utf8_make_valid (error->message, -1) : NULL;
+  notify (self, PROP_ERROR);
+  if (report == NULL)
+    return;
+
+  g_clear_pointer (&self->report, dw_check_report_unref);
+  self->report = report;
+  self->revision = ((const Check *) dw_job_get_data (task))->revision;
+  update_results (self);
+  notify (self, PROP_HAS_REPORT);
+  notify (self, PROP_N_ATTENTION);
+  notify (self, PROP_CHECKED_AT);
+  g_signal_emit (self, changed_signal, 0);
 }
 
 static void
-start (DwCheckModel *self, const DwJob *job)
+local_done_cb (GObject *runner, GAsyncResult *task, gpointer owner)
 {
-  self->check = g_new0 (Check, 1);
-  self->check->revision = self->is_forced ? NO_REVISION : self->revision;
-  g_mutex_init (&self->check->lock);
-  self->is_stale = self->is_forced = FALSE;
-  dw_job_runner_run_async (self->runner, job, self->check,
-                           dw_cancellable_renew (&self->cancellable), check_done, self);
+  DwCheckModel *self = owner;
+
+  self->is_forced = FALSE;
+  dw_reloader_done (self->reloader, task);
+  take_outcome (self, task);
 }
 
-/* Half an index would give findings that are none. */
 static void
-look_if_due (DwCheckModel *self)
+start_local_check (gpointer owner, GCancellable *cancellable)
 {
   static const DwJob job = { DW_LANE_SUMMARY, local_run, check_free,
-                             (GDestroyNotify) json_object_unref };
+                             (GDestroyNotify) dw_check_report_unref };
+  DwCheckModel *self = owner;
 
-  if (self->is_stale && self->check == NULL && self->rest_source == 0 &&
-      dw_refresher_get_status (self->refresher)->has_finished)
-    start (self, &job);
+  dw_job_runner_run_async (self->runner, &job,
+                           check_new (self->is_forced ? NO_REVISION : self->revision), cancellable,
+                           local_done_cb, self);
+}
+
+/* Half an index would give false findings. */
+static void
+update_pause (DwCheckModel *self)
+{
+  dw_reloader_set_paused (self->reloader,
+                          self->check != NULL ||
+                              !dw_refresher_get_status (self->refresher)->has_finished);
 }
 
 static void
 index_changed_cb (DwCheckModel *self)
 {
-  self->is_stale = TRUE;
-  look_if_due (self);
+  dw_reloader_set_paused (self->reloader, TRUE);
+  dw_reloader_invalidate (self->reloader);
+  update_pause (self);
+}
+
+static void
+restart_local_checks (DwCheckModel *self, gboolean is_forced)
+{
+  self->is_forced = is_forced;
+  dw_reloader_set_paused (self->reloader, TRUE);
+  dw_reloader_restart (self->reloader);
+  update_pause (self);
 }
 
 void
 dw_check_model_reload (DwCheckModel *self)
 {
-  if (!self->status.is_checking)
-    stop (self);
-  self->is_forced = TRUE;
-  index_changed_cb (self);
+  g_return_if_fail (DW_IS_CHECK_MODEL (self));
+  restart_local_checks (self, TRUE);
+}
+
+/* Takes @activity. NULL leaves the last one standing. */
+static void
+set_progress (DwCheckModel *self, char *activity, double fraction)
+{
+  self->fraction = fraction;
+  if (activity != NULL)
+    {
+      g_free (self->activity);
+      self->activity = activity;
+      notify (self, PROP_ACTIVITY);
+    }
+  notify (self, PROP_FRACTION);
 }
 
 static gboolean
 progress_cb (gpointer data)
 {
   DwCheckModel *self = data;
+  char *activity;
+  double fraction;
 
   g_mutex_lock (&self->check->lock);
-  if (self->check->activity != NULL)
-    {
-      g_free (self->status.activity);
-      self->status.activity = g_steal_pointer (&self->check->activity);
-    }
-  self->status.fraction = self->check->fraction;
+  activity = g_steal_pointer (&self->check->activity);
+  fraction = self->check->fraction;
   g_mutex_unlock (&self->check->lock);
-  g_signal_emit (self, signals[PROGRESS], 0);
+  set_progress (self, activity, fraction);
   return G_SOURCE_CONTINUE;
+}
+
+static void
+stop_full_check (DwCheckModel *self)
+{
+  dw_cancellable_clear (&self->cancellable);
+  g_clear_handle_id (&self->progress_source, g_source_remove);
+  self->check = NULL;
+}
+
+static void
+full_done_cb (GObject *runner, GAsyncResult *task, gpointer owner)
+{
+  DwCheckModel *self = owner;
+
+  take_outcome (self, task);
+  stop_full_check (self);
+  update_pause (self);
+  notify (self, PROP_CHECKING);
 }
 
 void
 dw_check_model_run_check (DwCheckModel *self)
 {
   static const DwJob job = { DW_LANE_OWN, full_run, check_free,
-                             (GDestroyNotify) json_object_unref };
+                             (GDestroyNotify) dw_check_report_unref };
 
-  if (self->status.is_checking)
+  g_return_if_fail (DW_IS_CHECK_MODEL (self));
+
+  if (self->check != NULL)
     return;
-  stop (self);
-  self->status.is_checking = TRUE;
-  self->status.fraction = 0;
-  g_free (self->status.activity);
-  self->status.activity = g_strdup (_ ("Looking for new sessions…"));
-  start (self, &job);
+
+  self->check = check_new (NO_REVISION);
+  restart_local_checks (self, FALSE);
+  dw_job_runner_run_async (self->runner, &job, self->check,
+                           dw_cancellable_renew (&self->cancellable), full_done_cb, self);
   self->progress_source = g_timeout_add (PROGRESS_MS, progress_cb, self);
-  g_signal_emit (self, signals[PROGRESS], 0);
+  set_progress (self, g_strdup (_ ("Looking for new sessions…")), 0);
+  notify (self, PROP_CHECKING);
 }
 
 void
 dw_check_model_cancel_check (DwCheckModel *self)
 {
-  stop (self);
+  g_return_if_fail (DW_IS_CHECK_MODEL (self));
+
+  stop_full_check (self);
   dw_check_model_reload (self);
-  g_signal_emit (self, signals[PROGRESS], 0);
+  notify (self, PROP_CHECKING);
 }
 
-JsonObject *
+GListModel *
+dw_check_model_get_results (DwCheckModel *self)
+{
+  g_return_val_if_fail (DW_IS_CHECK_MODEL (self), NULL);
+  return G_LIST_MODEL (self->results);
+}
+
+DwCheckReport *
 dw_check_model_get_report (DwCheckModel *self)
 {
+  g_return_val_if_fail (DW_IS_CHECK_MODEL (self), NULL);
   return self->report;
 }
 
-JsonObject *
+DwAgentResult *
 dw_check_model_get_result (DwCheckModel *self, const char *agent)
 {
-  return dw_view_object (dw_view_object (self->report, "results"), agent);
-}
-
-const DwCheckModelStatus *
-dw_check_model_get_status (DwCheckModel *self)
-{
-  return &self->status;
+  g_return_val_if_fail (DW_IS_CHECK_MODEL (self), NULL);
+  return self->report != NULL ? dw_check_report_find (self->report, agent) : NULL;
 }
 
 guint
 dw_check_model_count_attention (DwCheckModel *self)
 {
-  GPtrArray *agents = dw_job_runner_get_context (self->runner)->agents;
   guint count = 0;
 
-  for (guint i = 0; i < agents->len; i++)
-    {
-      JsonObject *result =
-          dw_check_model_get_result (self, ((const DwAgent *) agents->pdata[i])->key);
+  g_return_val_if_fail (DW_IS_CHECK_MODEL (self), 0);
 
-      count += result != NULL && dw_result_needs_attention (result);
-    }
+  for (guint i = 0; self->report != NULL && i < self->report->results->len; i++)
+    count += ((const DwAgentResult *) self->report->results->pdata[i])->decision.needs_attention;
   return count;
 }
 
 gboolean
 dw_check_model_is_current (DwCheckModel *self)
 {
-  return self->check == NULL && !self->is_stale;
+  g_return_val_if_fail (DW_IS_CHECK_MODEL (self), FALSE);
+  return self->check == NULL && dw_reloader_is_current (self->reloader);
+}
+
+static void
+dw_check_model_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  DwCheckModel *self = DW_CHECK_MODEL (object);
+
+  switch (id)
+    {
+    case PROP_RESULTS:
+      g_value_set_object (value, self->results);
+      break;
+    case PROP_HAS_REPORT:
+      g_value_set_boolean (value, self->report != NULL);
+      break;
+    case PROP_N_ATTENTION:
+      g_value_set_uint (value, dw_check_model_count_attention (self));
+      break;
+    case PROP_CHECKED_AT:
+      g_value_set_int64 (value, self->report != NULL ? self->report->checked_at : DW_TIME_UNKNOWN);
+      break;
+    case PROP_CHECKING:
+      g_value_set_boolean (value, self->check != NULL);
+      break;
+    case PROP_FRACTION:
+      g_value_set_double (value, self->fraction);
+      break;
+    case PROP_ACTIVITY:
+      g_value_set_string (value, self->activity);
+      break;
+    case PROP_ERROR:
+      g_value_set_string (value, self->error);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
 }
 
 static void
@@ -287,37 +418,56 @@ dw_check_model_dispose (GObject *object)
 {
   DwCheckModel *self = DW_CHECK_MODEL (object);
 
-  stop (self);
-  g_clear_object (&self->cancellable);
+  stop_full_check (self);
+  g_clear_pointer (&self->reloader, dw_reloader_free);
   g_clear_object (&self->refresher);
   g_clear_object (&self->runner);
-  g_clear_pointer (&self->report, json_object_unref);
-  g_clear_pointer (&self->status.activity, g_free);
-  g_clear_pointer (&self->status.error, g_free);
+  g_clear_object (&self->results);
+  g_clear_pointer (&self->report, dw_check_report_unref);
+  g_clear_pointer (&self->activity, g_free);
+  g_clear_pointer (&self->error, g_free);
   G_OBJECT_CLASS (dw_check_model_parent_class)->dispose (object);
 }
 
 static void
 dw_check_model_class_init (DwCheckModelClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = dw_check_model_dispose;
-  signals[CHANGED] = g_signal_new ("changed", DW_TYPE_CHECK_MODEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                   NULL, G_TYPE_NONE, 0);
-  signals[PROGRESS] = g_signal_new ("progress", DW_TYPE_CHECK_MODEL, G_SIGNAL_RUN_LAST, 0, NULL,
-                                    NULL, NULL, G_TYPE_NONE, 0);
+  const GParamFlags flags = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->get_property = dw_check_model_get_property;
+  object_class->dispose = dw_check_model_dispose;
+  properties[PROP_RESULTS] = g_param_spec_object ("results", NULL, NULL, G_TYPE_LIST_MODEL, flags);
+  properties[PROP_HAS_REPORT] = g_param_spec_boolean ("has-report", NULL, NULL, FALSE, flags);
+  properties[PROP_N_ATTENTION] =
+      g_param_spec_uint ("n-attention", NULL, NULL, 0, G_MAXUINT, 0, flags);
+  properties[PROP_CHECKED_AT] =
+      g_param_spec_int64 ("checked-at", NULL, NULL, G_MININT64, G_MAXINT64, DW_TIME_UNKNOWN, flags);
+  properties[PROP_CHECKING] = g_param_spec_boolean ("checking", NULL, NULL, FALSE, flags);
+  properties[PROP_FRACTION] = g_param_spec_double ("fraction", NULL, NULL, 0, 1, 0, flags);
+  properties[PROP_ACTIVITY] = g_param_spec_string ("activity", NULL, NULL, NULL, flags);
+  properties[PROP_ERROR] = g_param_spec_string ("error", NULL, NULL, NULL, flags);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+  changed_signal = g_signal_new ("changed", DW_TYPE_CHECK_MODEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 0);
 }
 
 static void
 dw_check_model_init (DwCheckModel *self)
 {
   self->revision = NO_REVISION;
+  self->results = g_list_store_new (DW_TYPE_AGENT_RESULT_ITEM);
+  self->reloader = dw_reloader_new (start_local_check, self, REST_FACTOR, LONGEST_REST_MS);
 }
 
 DwCheckModel *
 dw_check_model_new (DwJobRunner *runner, DwRefresher *refresher)
 {
-  DwCheckModel *self = g_object_new (DW_TYPE_CHECK_MODEL, NULL);
+  DwCheckModel *self;
 
+  g_return_val_if_fail (DW_IS_JOB_RUNNER (runner) && DW_IS_REFRESHER (refresher), NULL);
+
+  self = g_object_new (DW_TYPE_CHECK_MODEL, NULL);
   self->runner = g_object_ref (runner);
   self->refresher = g_object_ref (refresher);
   dw_ui_connect (runner, "changed", index_changed_cb, self);

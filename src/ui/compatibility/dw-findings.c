@@ -1,11 +1,9 @@
 #include "compatibility/dw-findings.h"
 
 #include "base/dw-text.h"
-#include "check/report/dw-report-json.h"
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
-#include "json/dw-object-view.h"
 
 #include <glib/gi18n.h>
 
@@ -19,7 +17,7 @@ struct _DwFindings
   DwJobRunner *runner;
   DwCheckModel *check_model;
   const char *agent; /* Interned. */
-  char *shown;       /* The findings as JSON: rows that are still right keep the focus. */
+  char *shown;       /* What the rows hold. While that is unchanged, they keep the focus. */
   guint limit;
 
   GtkBox *rows;
@@ -32,12 +30,12 @@ struct _DwFindings
 G_DEFINE_FINAL_TYPE (DwFindings, dw_findings, GTK_TYPE_BOX)
 
 static char *
-describe_reach (JsonObject *finding)
+describe_reach (const DwFinding *finding)
 {
-  GString *text = g_string_new (dw_finding_json_is_breaking (finding) ? _ ("May lose content")
+  GString *text = g_string_new (finding->impact == DW_IMPACT_BREAKING ? _ ("May lose content")
                                                                       : _ ("Still readable"));
-  const char *version = dw_view_string (finding, "first_seen_version");
-  guint count = (guint) dw_view_number (finding, "sessions");
+  const char *version = finding->first_seen_version;
+  guint count = finding->n_sessions;
 
   g_string_append (text, " · ");
   g_string_append_printf (text, ngettext ("%'u session", "%'u sessions", count), count);
@@ -51,11 +49,11 @@ describe_reach (JsonObject *finding)
 
 /* A finding from a validation, or from a file that gave no session, has nothing to open. */
 static GtkWidget *
-new_row (DwFindings *self, JsonObject *finding)
+new_row (DwFindings *self, const DwFinding *finding)
 {
-  const char *id = dw_view_string (finding, "session_id");
-  const char *file = dw_view_string (finding, "file");
-  g_autofree char *description = dw_finding_json_describe (finding);
+  const char *id = finding->session_id;
+  const char *file = finding->file;
+  g_autofree char *description = dw_finding_describe (finding);
   g_autofree char *title = dw_text_to_line (description, MAX_CHARS);
   g_autofree char *reach = describe_reach (finding);
   GtkWidget *row = gtk_box_new (GTK_ORIENTATION_VERTICAL, 2);
@@ -73,7 +71,7 @@ new_row (DwFindings *self, JsonObject *finding)
       row = g_object_new (GTK_TYPE_BUTTON, "child", line, "tooltip-text", _ ("Open This Record"),
                           NULL);
       gtk_actionable_set_action_target (GTK_ACTIONABLE (row), "(ss^ayu)", self->agent, id, file,
-                                        (guint) dw_view_number (finding, "line"));
+                                        finding->line);
       gtk_actionable_set_action_name (GTK_ACTIONABLE (row), "win.open-record");
       dw_ui_set_name (row, title);
     }
@@ -87,11 +85,29 @@ new_row (DwFindings *self, JsonObject *finding)
   return row;
 }
 
-static void
-fill_rows (DwFindings *self, JsonArray *findings)
+static char *
+summarise_rows (const GPtrArray *findings)
 {
-  g_autofree char *text = dw_array_to_text (findings);
-  guint count = json_array_get_length (findings);
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < findings->len; i++)
+    {
+      const DwFinding *finding = findings->pdata[i];
+      g_autofree char *description = dw_finding_describe (finding);
+      g_autofree char *reach = describe_reach (finding);
+      g_autofree char *row =
+          g_strjoin ("\n", description, reach, finding->file, finding->session_id, NULL);
+
+      g_string_append_printf (text, "%s\n%u\n", row, finding->line);
+    }
+  return g_string_free (text, FALSE);
+}
+
+static void
+fill_rows (DwFindings *self, const GPtrArray *findings)
+{
+  g_autofree char *text = summarise_rows (findings);
+  guint count = findings->len;
   guint n_hidden = count - MIN (count, self->limit);
   g_autofree char *more =
       g_strdup_printf (ngettext ("Show %u More", "Show %u More", n_hidden), n_hidden);
@@ -99,28 +115,28 @@ fill_rows (DwFindings *self, JsonArray *findings)
 
   if (g_strcmp0 (text, self->shown) == 0)
     return;
-  dw_text_update (&self->shown, text);
+  g_free (self->shown);
+  self->shown = g_steal_pointer (&text);
 
   while ((row = gtk_widget_get_first_child (GTK_WIDGET (self->rows))) != NULL)
     gtk_box_remove (self->rows, row);
   for (guint i = 0; i < count - n_hidden; i++)
-    gtk_box_append (self->rows, new_row (self, json_array_get_object_element (findings, i)));
+    gtk_box_append (self->rows, new_row (self, findings->pdata[i]));
   gtk_widget_set_visible (GTK_WIDGET (self->rows), count > 0);
   gtk_widget_set_visible (self->more_button, n_hidden > 0);
   gtk_button_set_label (GTK_BUTTON (self->more_button), more);
 }
 
 void
-dw_findings_set_result (DwFindings *self, JsonObject *result)
+dw_findings_set_result (DwFindings *self, const DwAgentResult *result)
 {
-  g_autoptr (JsonArray) findings = dw_result_ref_findings (result);
-  gboolean has_findings = json_array_get_length (findings) > 0;
-  gboolean can_report = has_findings || dw_result_has_failed_contract (result);
-  gboolean can_undo = dw_view_bool (result, "accepted_changes");
+  gboolean can_report = dw_agent_result_has_changes (result);
+  gboolean can_undo = dw_agent_result_has_accepted (result);
 
-  fill_rows (self, findings);
+  fill_rows (self, result->findings);
   gtk_widget_set_visible (self->accept_button,
-                          has_findings && !dw_result_has_breaking_findings (result));
+                          result->findings->len > 0 &&
+                              !dw_finding_array_has_breaking (result->findings));
   gtk_widget_set_visible (self->report_button, can_report);
   gtk_widget_set_visible (self->undo_button, can_undo);
   gtk_widget_set_visible (GTK_WIDGET (self), can_report || can_undo);
@@ -180,11 +196,9 @@ edit_baseline (DwFindings *self, GtkWidget *button)
 static void
 report_clicked_cb (DwFindings *self)
 {
-  const DwAgent *agent =
-      dw_context_find_agent (dw_job_runner_get_context (self->runner), self->agent);
   g_autoptr (GError) error = NULL;
-  g_autofree char *text = dw_result_dup_bug_report (
-      dw_check_model_get_result (self->check_model, self->agent), agent, &error);
+  g_autofree char *text =
+      dw_check_dup_bug_report (dw_check_model_get_result (self->check_model, self->agent), &error);
 
   if (text != NULL)
     dw_ui_copy (GTK_WIDGET (self), text, _ ("Bug report copied"));

@@ -14,6 +14,6 @@ G_DECLARE_FINAL_TYPE (DwFindings, dw_findings, DW, FINDINGS, GtkBox)
 DwFindings *dw_findings_new (DwJobRunner *runner, DwCheckModel *check_model, const char *agent);
 
 /* It hides itself if there is nothing to show or to undo. */
-void dw_findings_set_result (DwFindings *self, JsonObject *result);
+void dw_findings_set_result (DwFindings *self, const DwAgentResult *result);
 
 G_END_DECLS

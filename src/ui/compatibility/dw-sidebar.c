@@ -5,7 +5,6 @@
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
 #include "compatibility/dw-agent-card.h"
-#include "compatibility/dw-standing.h"
 
 #include <glib/gi18n.h>
 
@@ -29,22 +28,27 @@ struct _DwSidebar
 
 typedef struct
 {
-  JsonObject *report;
+  DwCheckReport *report;
   char *path;
 } Export;
 
 G_DEFINE_FINAL_TYPE (DwSidebar, dw_sidebar, GTK_TYPE_BOX)
 
 static char *
-describe_status (DwSidebar *self, const DwCheckModelStatus *status)
+describe_status (DwSidebar *self, gboolean is_checking, const char *error)
 {
-  g_autofree char *moment = dw_wording_moment (status->checked_at);
+  const DwCheckReport *report = dw_check_model_get_report (self->check_model);
+  g_autofree char *moment = report != NULL ? dw_wording_moment (report->checked_at) : NULL;
+  char *activity;
 
-  if (status->is_checking)
-    return g_strdup (status->activity);
-  if (status->error != NULL)
-    return g_strdup_printf (_ ("The check failed. %s"), status->error);
-  if (dw_check_model_get_report (self->check_model) == NULL)
+  if (is_checking)
+    {
+      g_object_get (self->check_model, "activity", &activity, NULL);
+      return activity;
+    }
+  if (error != NULL)
+    return g_strdup_printf (_ ("The check failed. %s"), error);
+  if (report == NULL)
     return g_strdup (_ ("Waiting for the sessions to be read…"));
   if (moment == NULL)
     return g_strdup (_ ("From your sessions alone. The check adds installed and latest versions."));
@@ -54,57 +58,30 @@ describe_status (DwSidebar *self, const DwCheckModelStatus *status)
 static void
 update_status (DwSidebar *self)
 {
-  const DwCheckModelStatus *status = dw_check_model_get_status (self->check_model);
-  g_autofree char *text = describe_status (self, status);
+  g_autofree char *error = NULL;
+  g_autofree char *text = NULL;
+  gboolean is_checking;
+  gboolean has_report;
 
-  gtk_stack_set_visible_child (self->controls,
-                               status->is_checking ? self->running : self->run_button);
-  gtk_progress_bar_set_fraction (self->bar, status->fraction);
+  g_object_get (self->check_model, "checking", &is_checking, "has-report", &has_report, "error",
+                &error, NULL);
+  text = describe_status (self, is_checking, error);
+  gtk_stack_set_visible_child (self->controls, is_checking ? self->running : self->run_button);
   dw_ui_set_label (self->status, text);
-  dw_ui_set_css_class (GTK_WIDGET (self->status), "detail",
-                       status->error == NULL || status->is_checking);
-  gtk_widget_set_sensitive (self->export_button,
-                            dw_check_model_get_report (self->check_model) != NULL &&
-                                !status->is_checking);
-}
-
-static gboolean
-is_present (JsonObject *result)
-{
-  return result != NULL && dw_result_get_health (result) != DW_HEALTH_ABSENT;
-}
-
-/* Worst first, but an agent that is only installed comes after those that are in use. */
-static int
-rank (DwSidebar *self, const DwAgent *agent)
-{
-  JsonObject *result = dw_check_model_get_result (self->check_model, agent->key);
-  DwHealth health = result != NULL ? dw_result_get_health (result) : DW_HEALTH_ABSENT;
-
-  if (health == DW_HEALTH_UNKNOWN && !dw_standing_has_evidence (result))
-    health = DW_HEALTH_ABSENT;
-  return 2 * (int) health + (health == DW_HEALTH_UNKNOWN && !dw_result_needs_attention (result));
-}
-
-static int
-compare_agents (gconstpointer a, gconstpointer b, gpointer self)
-{
-  const DwAgent *first = *(const DwAgent *const *) a;
-  const DwAgent *second = *(const DwAgent *const *) b;
-  int order = rank (self, first) - rank (self, second);
-
-  return order != 0 ? order : g_utf8_collate (first->name, second->name);
+  dw_ui_set_css_class (GTK_WIDGET (self->status), "detail", error == NULL || is_checking);
+  gtk_widget_set_sensitive (self->export_button, has_report && !is_checking);
 }
 
 static GtkWidget *
-show_card (DwSidebar *self, const DwAgent *agent, GtkWidget *previous)
+show_card (DwSidebar *self, DwAgentResultItem *item, GtkWidget *previous)
 {
-  GtkWidget *card = g_hash_table_lookup (self->by_agent, agent->key);
+  const char *agent = dw_agent_result_item_get_result (item)->agent;
+  GtkWidget *card = g_hash_table_lookup (self->by_agent, agent);
 
   if (card == NULL)
     {
-      card = GTK_WIDGET (dw_agent_card_new (self->runner, self->check_model, agent));
-      g_hash_table_insert (self->by_agent, (gpointer) agent->key, card);
+      card = GTK_WIDGET (dw_agent_card_new (self->runner, self->check_model, item));
+      g_hash_table_insert (self->by_agent, (gpointer) agent, card);
       gtk_box_append (self->cards, card);
     }
   if (gtk_widget_get_prev_sibling (card) != previous)
@@ -113,38 +90,38 @@ show_card (DwSidebar *self, const DwAgent *agent, GtkWidget *previous)
   return card;
 }
 
-static void
-remove_card (DwSidebar *self, const DwAgent *agent)
+static gboolean
+remove_card_if_absent (gpointer agent, gpointer card, gpointer data)
 {
-  gpointer card;
+  DwSidebar *self = data;
+  const DwAgentResult *result = dw_check_model_get_result (self->check_model, agent);
 
-  if (g_hash_table_steal_extended (self->by_agent, agent->key, NULL, &card))
-    gtk_box_remove (self->cards, card);
+  if (result != NULL && result->is_present)
+    return FALSE;
+
+  gtk_box_remove (self->cards, card);
+  return TRUE;
 }
 
 static void
 update_cards (DwSidebar *self)
 {
-  g_autoptr (GPtrArray) agents = g_ptr_array_new ();
+  GListModel *results = dw_check_model_get_results (self->check_model);
   g_autoptr (GString) names = g_string_new (NULL);
   g_autofree char *title = NULL;
   GtkWidget *previous = NULL;
   guint n_absent = 0;
 
-  g_ptr_array_extend (agents, dw_job_runner_get_context (self->runner)->agents, NULL, NULL);
-  g_ptr_array_sort_with_data (agents, compare_agents, self);
-  for (guint i = 0; i < agents->len; i++)
+  g_hash_table_foreach_remove (self->by_agent, remove_card_if_absent, self);
+  for (guint i = 0; i < g_list_model_get_n_items (results); i++)
     {
-      const DwAgent *agent = agents->pdata[i];
+      g_autoptr (DwAgentResultItem) item = g_list_model_get_item (results, i);
+      const DwAgentResult *result = dw_agent_result_item_get_result (item);
 
-      if (is_present (dw_check_model_get_result (self->check_model, agent->key)))
-        {
-          previous = show_card (self, agent, previous);
-          continue;
-        }
-      remove_card (self, agent);
-      if (dw_check_model_get_result (self->check_model, agent->key) != NULL)
-        g_string_append_printf (names, n_absent++ > 0 ? ", %s" : "%s", agent->name);
+      if (result->is_present)
+        previous = show_card (self, item, previous);
+      else
+        g_string_append_printf (names, n_absent++ > 0 ? ", %s" : "%s", result->name);
     }
 
   title = g_strdup_printf (
@@ -176,7 +153,7 @@ export_free (gpointer data)
 {
   g_autofree Export *export = data;
 
-  json_object_unref (export->report);
+  dw_check_report_unref (export->report);
   g_free (export->path);
 }
 
@@ -184,8 +161,9 @@ static gpointer
 export_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   const Export *export = data;
+  g_autoptr (JsonObject) json = dw_check_report_to_json (export->report);
 
-  dw_report_export (export->report, export->path, error);
+  dw_report_export (json, export->path, error);
   return NULL;
 }
 
@@ -208,7 +186,7 @@ static void
 export_chosen_cb (GtkWidget *widget, const char *path, gpointer report)
 {
   static const DwJob job = { DW_LANE_OWN, export_run, export_free };
-  Export export = { json_object_ref (report), g_strdup (path) };
+  Export export = { dw_check_report_ref (report), g_strdup (path) };
 
   dw_job_runner_run_async (DW_SIDEBAR (widget)->runner, &job, g_memdup2 (&export, sizeof export),
                            NULL, export_done, widget);
@@ -219,15 +197,17 @@ dw_sidebar_export_report (DwSidebar *self)
 {
   if (gtk_widget_get_sensitive (self->export_button))
     dw_dialog_save_file (GTK_WIDGET (self), _ ("Export Report"), DW_REPORT_FILE, export_chosen_cb,
-                         json_object_ref (dw_check_model_get_report (self->check_model)),
-                         (GDestroyNotify) json_object_unref);
+                         dw_check_report_ref (dw_check_model_get_report (self->check_model)),
+                         (GDestroyNotify) dw_check_report_unref);
 }
 
 static void
 check_model_set_cb (DwSidebar *self)
 {
   dw_ui_connect (self->check_model, "changed", update_cards, self);
-  dw_ui_connect (self->check_model, "progress", update_status, self);
+  dw_ui_connect (self->check_model, "notify", update_status, self);
+  g_object_bind_property (self->check_model, "fraction", self->bar, "fraction",
+                          G_BINDING_SYNC_CREATE);
   update_status (self);
 }
 

@@ -4,7 +4,6 @@
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
 #include "prebump/dw-prebump.h"
-#include "json/dw-object-view.h"
 
 #include <glib/gi18n.h>
 
@@ -69,12 +68,12 @@ advise (gboolean is_installed, gboolean has_stub, gboolean has_live)
 static void
 update (DwValidation *self)
 {
-  JsonObject *result = dw_check_model_get_result (self->check_model, self->agent);
+  const DwAgentResult *result = dw_check_model_get_result (self->check_model, self->agent);
   gboolean is_running = self->run != NULL;
-  gboolean is_needed = dw_result_needs_prebump (result) || dw_result_is_stale (result);
+  gboolean is_needed = result->decision.needs_prebump || result->decision.is_stale;
   gboolean is_offered = !is_running && (self->is_unfolded || is_needed);
   gboolean is_installed =
-      dw_view_string (result, "evidence.sample_freshness.cli_binary_path") != NULL;
+      result->installed->program != NULL || result->installed->search == DW_PROGRAM_NOT_SOUGHT;
   gboolean has_stub = is_installed && dw_prebump_can_run (get_agent (self), FALSE);
   gboolean has_live = is_installed && dw_prebump_can_run (get_agent (self), TRUE);
 
@@ -169,39 +168,36 @@ finish (DwValidation *self, const char *message)
 static void
 prebump_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
-  g_autoptr (GError) error = NULL;
-  g_autoptr (DwPrebump) prebump = dw_job_runner_run_finish (task, &error);
   DwValidation *self = owner;
-  JsonObject *results = prebump != NULL ? dw_view_object (prebump->report, "results") : NULL;
-  const char *english = dw_view_string (dw_view_object (results, self->agent), "message");
-  const char *message = error != NULL ? error->message : NULL;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (DwPrebumpReport) report = dw_job_runner_run_finish (task, &error);
+  const char *message =
+      report != NULL ? dw_prebump_result_get_message (report->results->pdata[0]) : error->message;
 
-  /* A session that matches comes with a message too, if it proves nothing about the build. */
-  if (english != NULL)
-    message = _ (english);
-  else if (prebump != NULL && prebump->status == DW_PREBUMP_MATCHED)
+  if (message == NULL)
     {
       g_autofree char *news =
           g_strdup_printf (_ ("%s passed the validation"), get_agent (self)->name);
 
-      /* The card is about to sink among the healthy ones, perhaps out of sight. */
+      /* The card is about to move down among the healthy ones, perhaps out of sight. */
       dw_ui_toast (owner, news);
       message = _ ("The installed build wrote a session that Driftwood can read.");
     }
-  finish (self, message != NULL ? message : _ ("The validation failed."));
+  finish (self, message);
   dw_check_model_reload (self->check_model);
 }
 
 static gboolean
 needs_real_home (DwValidation *self)
 {
-  return dw_json_bool (get_agent (self)->descriptor, "prebump.real_home_session");
+  return get_agent (self)->spec->prebump->real_home_session;
 }
 
 static void
 start (DwValidation *self, gboolean is_live)
 {
-  static const DwJob job = { DW_LANE_OWN, prebump_run, run_free, (GDestroyNotify) dw_prebump_free };
+  static const DwJob job = { DW_LANE_OWN, prebump_run, run_free,
+                             (GDestroyNotify) dw_prebump_report_free };
 
   self->has_run = TRUE;
   self->run = g_new0 (Run, 1);

@@ -1,5 +1,6 @@
-/* A config may point the check at files of its own choice. Those that the index has are taken from
- * it, those that fit a layout go through the reader, and the rest are read as plain lines. */
+/* agent_watch's "roots", "glob" and "db_roots" point the check at files of the user's choice. Those
+ * that the index has are taken from it, those that fit a layout go through the reader, and the rest
+ * are read as plain lines. */
 #include "check/sessions/dw-inventory-private.h"
 
 #include "base/dw-glob.h"

@@ -1,8 +1,8 @@
 /* Whether a sample can speak for the installed build. */
 #pragma once
 
+#include "check/dw-verdict.h"
 #include "check/versions/dw-installed.h"
-#include "json/dw-json-builder.h"
 
 G_BEGIN_DECLS
 
@@ -11,14 +11,25 @@ typedef struct
   gint64 sample_time;         /* DW_TIME_UNKNOWN with no sample. */
   const char *writer_version; /* The highest in the sample, or NULL. */
   gboolean force_fresh;
-  const char *mode_context; /* NULL for "normal". */
+  gint64 window; /* How old a sample may be, in milliseconds. */
 } DwFreshnessInput;
 
-/* The descriptor's freshness window, in milliseconds. */
-gint64 dw_freshness_get_window (const DwJson *descriptor);
+typedef struct
+{
+  gint64 sample_time;
+  char *writer_version;
+  char *program_path; /* NULL if the program was not found. */
+  gint64 program_time;
+  gint64 window_seconds;
+  DwAnswer is_older_than_program;
+  DwAnswer is_older_than_window;
+  gboolean is_stale; /* Either is so. */
+  DwStaleReason reason;
+} DwFreshness;
 
-/* A report's "sample_freshness". */
-JsonObject *dw_freshness_new (const DwJson *descriptor, const DwInstalled *installed,
-                              const DwFreshnessInput *input);
+DwFreshness *dw_freshness_new (const DwInstalled *installed, const DwFreshnessInput *input);
+void dw_freshness_free (DwFreshness *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwFreshness, dw_freshness_free)
 
 G_END_DECLS

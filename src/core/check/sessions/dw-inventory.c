@@ -103,7 +103,7 @@ add_indexed_cb (const DwIndexedUnit *unit, gpointer data)
 
 /* Roots that overlap lead to one session twice. */
 static void
-drop_repeats (DwInventory *self)
+deduplicate (DwInventory *self)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
 
@@ -146,7 +146,7 @@ dw_inventory_new (DwIndex *index, const DwAgent *agent, GCancellable *cancellabl
   if (!dw_index_foreach_unit (index, agent, add_indexed_cb, self, error))
     return NULL;
 
-  drop_repeats (self);
+  deduplicate (self);
   dw_inventory_apply_overrides (self);
   g_ptr_array_sort (self->entries, compare_entries);
   return g_steal_pointer (&self);

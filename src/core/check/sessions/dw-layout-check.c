@@ -1,9 +1,8 @@
-#include "check/sessions/dw-layout-check.h"
+/* Whether sessions lie where the reader looks, with the files that it needs beside them. */
+#include "check/sessions/dw-sampling-private.h"
 
 #include "base/dw-glob.h"
-#include "check/sessions/dw-moved-sessions.h"
 #include "records/dw-records.h"
-#include "json/dw-object-view.h"
 
 #define MAX_COMPANIONS 20
 
@@ -16,13 +15,13 @@ add_glob (GStrvBuilder *patterns, const char *glob)
 }
 
 static GStrv
-list_patterns (const DwInventory *inventory, const DwJson *settings)
+list_patterns (const DwInventory *inventory)
 {
   g_autoptr (GStrvBuilder) patterns = g_strv_builder_new ();
   const char *glob = dw_json_string (inventory->overrides, "glob");
 
-  if (dw_json_member (settings, "patterns") != NULL)
-    return dw_json_dup_strv (settings, "patterns");
+  if (inventory->agent->spec->contract.patterns != NULL)
+    return g_strdupv ((GStrv) inventory->agent->spec->contract.patterns);
 
   for (guint i = 0; i < inventory->agent->n_layouts; i++)
     {
@@ -48,151 +47,106 @@ match_patterns (GStrv patterns, const char *path)
   return NULL;
 }
 
-static const char *
-find_companion_error (const char *path, const DwJson *must_parse)
+static DwCompanionState
+check_file (const char *path, const char *must_parse)
 {
   g_autoptr (GBytes) content = NULL;
   g_autoptr (GInputStream) stream = NULL;
   g_autoptr (DwJson) json = NULL;
 
   if (!g_file_test (path, G_FILE_TEST_EXISTS))
-    return "missing";
-  if (must_parse == NULL || must_parse->type == DW_JSON_NULL)
-    return NULL;
-  if (!dw_json_equals (must_parse, NULL, "json_object"))
-    return "unsupported_must_parse";
+    return DW_COMPANION_MISSING;
+  if (must_parse == NULL)
+    return DW_COMPANION_OK;
+  if (!g_str_equal (must_parse, "json_object"))
+    return DW_COMPANION_UNSUPPORTED_RULE;
 
   stream = dw_files_open (path, NULL);
   content = stream != NULL ? dw_records_read_all (stream, NULL) : NULL;
   if (content == NULL)
-    return "unreadable";
+    return DW_COMPANION_UNREADABLE;
 
   json = dw_json_parse (g_bytes_get_size (content) > 0 ? g_bytes_get_data (content, NULL) : "",
                         (gssize) g_bytes_get_size (content), NULL);
   if (json == NULL)
-    return "invalid_json";
-  return json->type == DW_JSON_OBJECT ? NULL : "not_json_object";
+    return DW_COMPANION_INVALID_JSON;
+  return json->type == DW_JSON_OBJECT ? DW_COMPANION_OK : DW_COMPANION_NOT_AN_OBJECT;
 }
 
-static JsonObject *
-check_companion (const DwJson *rule, const char *session_path)
+static DwCompanion *
+check_companion (const DwCompanionSpec *rule, const char *session_path)
 {
-  const char *path = dw_json_string (rule, rule->type == DW_JSON_STRING ? NULL : "path");
-  JsonObject *result = json_object_new ();
-  const char *error = "invalid_companion_entry";
+  DwCompanion *companion = g_new0 (DwCompanion, 1);
+  g_autofree char *folder = g_path_get_dirname (session_path);
 
-  if (path != NULL && *path != '\0')
+  if (rule->path == NULL || *rule->path == '\0')
     {
-      g_autofree char *folder = g_path_get_dirname (session_path);
-      g_autofree char *resolved = g_canonicalize_filename (path, folder);
-
-      error = find_companion_error (resolved, dw_json_member (rule, "must_parse"));
-      json_object_set_string_member (result, "path", path);
-      json_object_set_string_member (result, "resolved", resolved);
-      if (dw_json_string (rule, "must_parse") != NULL)
-        json_object_set_string_member (result, "must_parse", dw_json_string (rule, "must_parse"));
-      if (dw_json_string (rule, "note") != NULL)
-        json_object_set_string_member (result, "note", dw_json_string (rule, "note"));
+      companion->state = DW_COMPANION_INVALID_RULE;
+      return companion;
     }
 
-  json_object_set_boolean_member (result, "ok", error == NULL);
-  if (error != NULL)
-    json_object_set_string_member (result, "error", error);
-  return result;
-}
-
-/* Scripts look for some companions in "local_schema", as NAME_file and NAME_error. */
-static void
-add_to_schema (JsonObject *schema, const char *name, JsonObject *result)
-{
-  g_autofree char *file_key = g_strconcat (name, "_file", NULL);
-  g_autofree char *error_key = g_strconcat (name, "_error", NULL);
-  gboolean is_missing = dw_view_equals (result, "error", "missing");
-
-  json_object_set_string_member (schema, file_key,
-                                 is_missing ? NULL : dw_view_string (result, "resolved"));
-  json_object_set_string_member (schema, error_key, dw_view_string (result, "error"));
+  companion->path = g_strdup (rule->path);
+  companion->resolved = g_canonicalize_filename (rule->path, folder);
+  companion->must_parse = g_strdup (rule->must_parse);
+  companion->note = g_strdup (rule->note);
+  companion->state = check_file (companion->resolved, rule->must_parse);
+  return companion;
 }
 
 /* Lists the newest session's companions, and of the others those that are unsound. */
-static gboolean
-check_companions (const DwSampling *sampling, const DwJson *rules, JsonArray *results)
+static void
+check_companions (DwLayoutCheck *self, const DwSampling *sampling, const DwInventoryEntry *entry)
 {
-  gboolean ok = rules->type == DW_JSON_ARRAY;
+  const DwContractSpec *contract = &sampling->inventory->agent->spec->contract;
 
-  if (!ok)
-    json_array_add_object_element (results, check_companion (&(DwJson){ .span = 1 }, ""));
-
-  for (guint i = 0; rules->type == DW_JSON_ARRAY && i < sampling->entries->len; i++)
+  for (guint i = 0; i < contract->n_companions; i++)
     {
-      const DwInventoryEntry *entry = sampling->entries->pdata[i];
+      const DwCompanionSpec *rule = &contract->companions[i];
+      g_autoptr (DwCompanion) companion = NULL;
 
-      DW_JSON_FOREACH (rule, rules)
-        {
-          const char *layout = dw_json_string (rule, "layout");
-          g_autoptr (JsonObject) result = NULL;
-          gboolean is_sound;
+      if (rule->layout != NULL && g_strcmp0 (rule->layout, entry->stream) != 0)
+        continue;
 
-          if (layout != NULL && g_strcmp0 (layout, entry->stream) != 0)
-            continue;
-
-          result = check_companion (rule, entry->path);
-          is_sound = json_object_get_boolean_member (result, "ok");
-          ok &= is_sound;
-          if (entry == sampling->newest && dw_json_string (rule, "reported_as") != NULL)
-            add_to_schema (sampling->schema, dw_json_string (rule, "reported_as"), result);
-          if (entry == sampling->newest || (!is_sound && json_object_has_member (result, "path") &&
-                                            json_array_get_length (results) < MAX_COMPANIONS))
-            json_array_add_object_element (results, g_steal_pointer (&result));
-        }
+      companion = check_companion (rule, entry->path);
+      if (companion->state != DW_COMPANION_OK && self->state == DW_LAYOUT_OK)
+        self->state = DW_LAYOUT_MISMATCH;
+      if (entry == sampling->newest)
+        companion->reported_as = g_strdup (rule->reported_as);
+      if (entry == sampling->newest ||
+          (companion->state != DW_COMPANION_OK && companion->path != NULL &&
+           self->companions->len < MAX_COMPANIONS))
+        g_ptr_array_add (self->companions, g_steal_pointer (&companion));
     }
-  return ok;
 }
 
-JsonObject *
+static void
+check_sample (DwLayoutCheck *self, const DwSampling *sampling)
+{
+  self->file = g_strdup (sampling->newest->path);
+  self->matched_pattern = g_strdup (match_patterns (self->patterns, self->file));
+  if (self->matched_pattern == NULL)
+    self->state = self->patterns[0] == NULL ? DW_LAYOUT_NO_PATTERNS : DW_LAYOUT_MISMATCH;
+  if (sampling->inventory->agent->spec->contract.companions == NULL)
+    return;
+
+  self->companions = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_companion_free);
+  for (guint i = 0; i < sampling->entries->len; i++)
+    check_companions (self, sampling, sampling->entries->pdata[i]);
+}
+
+DwLayoutCheck *
 dw_layout_check_run (const DwSampling *sampling)
 {
-  const DwJson *settings =
-      dw_json_get (sampling->inventory->agent->descriptor, "weekly.discovery_path_contract");
-  const DwJson *companions = dw_json_member (settings, "required_companion_files");
-  g_auto (GStrv) patterns = list_patterns (sampling->inventory, settings);
-  g_auto (GStrv) strays = dw_moved_sessions_find (sampling);
-  JsonObject *contract = json_object_new ();
-  const char *error = "no_local_file";
-  gboolean ok = FALSE;
+  DwLayoutCheck *self = g_new0 (DwLayoutCheck, 1);
 
-  dw_object_set_strv (contract, "patterns", (const char *const *) patterns);
-  json_object_set_string_member (contract, "description", dw_json_string (settings, "description"));
-
+  self->patterns = list_patterns (sampling->inventory);
+  self->description = g_strdup (sampling->inventory->agent->spec->contract.description);
+  self->moved_files = dw_moved_sessions_find (sampling);
   if (sampling->newest != NULL)
-    {
-      const char *matched = match_patterns (patterns, sampling->newest->path);
-
-      json_object_set_string_member (contract, "file", sampling->newest->path);
-      json_object_set_string_member (contract, "matched_pattern", matched);
-      ok = matched != NULL;
-      error = patterns[0] == NULL ? "missing_patterns" : NULL;
-      if (companions != NULL && companions->type != DW_JSON_NULL)
-        ok &= check_companions (sampling, companions,
-                                dw_object_add_array (contract, "required_companion_files"));
-    }
-
-  if (strays[0] != NULL)
-    {
-      dw_object_set_strv (contract, "stray_files", (const char *const *) strays);
-      error = "store_moved";
-    }
-
-  json_object_set_boolean_member (contract, "ok", ok && error == NULL);
-  if (error != NULL)
-    json_object_set_string_member (contract, "error", error);
-  return contract;
-}
-
-gboolean
-dw_layout_check_has_failed (JsonObject *contract)
-{
-  return contract != NULL && !json_object_get_boolean_member_with_default (contract, "ok", FALSE) &&
-         g_strcmp0 (json_object_get_string_member_with_default (contract, "error", NULL),
-                    "no_local_file") != 0;
+    check_sample (self, sampling);
+  else
+    self->state = DW_LAYOUT_NO_SESSIONS;
+  if (self->moved_files[0] != NULL)
+    self->state = DW_LAYOUT_STORE_MOVED;
+  return self;
 }

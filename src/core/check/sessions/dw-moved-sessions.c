@@ -1,12 +1,212 @@
-#include "check/sessions/dw-moved-sessions.h"
+/* Finds sessions that fit no layout: the sign of a store that has moved. A file counts as a session
+ * by its name or by its content. */
+#include "check/sessions/dw-sampling-private.h"
 
+#include "agents/dw-discovery.h"
 #include "base/dw-glob.h"
 #include "base/dw-text.h"
-#include "check/sessions/dw-sniff.h"
+#include "base/dw-zstd.h"
+#include "fingerprint/dw-rules.h"
+#include "pass/dw-pass.h"
+#include "records/dw-records.h"
 
 #include <string.h>
 
-#define MAX_STRAYS 20
+#define MAX_MOVED 20
+#define MAX_LINES 400
+#define MAX_DOCUMENT_SIZE ((gint64) 32 * 1024 * 1024)
+#define MIN_KNOWN_KEYS 3
+#define HEAD_SIZE 4096
+#define SQLITE_MAGIC "SQLite format 3"
+#define ZSTD_MAGIC "\x28\xb5\x2f\xfd"
+#define GZIP_MAGIC "\x1f\x8b"
+
+static gboolean
+is_database (const DwLayout *layout)
+{
+  return layout->role == DW_ROLE_CONTAINER && layout->format == DW_FORMAT_SQLITE;
+}
+
+static gboolean
+is_document (const DwLayout *layout)
+{
+  return layout->role == DW_ROLE_SESSION &&
+         (layout->format == DW_FORMAT_DOCUMENT || layout->format == DW_FORMAT_BYTES);
+}
+
+static gboolean
+has_layout (const DwAgent *agent, gboolean (*test) (const DwLayout *layout))
+{
+  for (guint i = 0; i < agent->n_layouts; i++)
+    if (test (&agent->layouts[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static const DwJson *
+get_types (const DwAgent *agent)
+{
+  const DwJson *types = dw_json_get (agent->descriptor, "weekly.local_schema.required_types");
+
+  return dw_json_first (types) != NULL ? types : NULL;
+}
+
+/* FALSE if the descriptor gives nothing to recognise a session by. */
+static gboolean
+can_recognise_sessions (const DwAgent *agent)
+{
+  return get_types (agent) != NULL || has_layout (agent, is_database) ||
+         has_layout (agent, is_document);
+}
+
+/* A backup is as new as the database that it was made from, and no newer. */
+static gboolean
+holds_newer_sessions (const DwSampling *sampling, const char *folder, const char *relative)
+{
+  const DwAgent *agent = sampling->inventory->agent;
+  const DwInventoryEntry *newest = sampling->newest;
+
+  for (guint i = 0; i < agent->n_layouts; i++)
+    {
+      g_autoptr (DwUnit) unit = dw_unit_new (agent, folder, NULL, relative, NULL);
+      g_autoptr (GPtrArray) members = NULL;
+
+      if (is_database (&agent->layouts[i]) &&
+          dw_unit_add_matched_file (unit, relative, &agent->layouts[i]))
+        members = dw_discover_members (unit, NULL);
+
+      for (guint j = 0; members != NULL && j < members->len; j++)
+        if (newest == NULL || ((DwUnit *) members->pdata[j])->changed_at > newest->changed_at)
+          return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+has_required_type (const DwInventory *inventory, const DwJson *record)
+{
+  const DwJson *types = get_types (inventory->agent);
+  g_autoptr (GString) bucket = g_string_new (NULL);
+
+  DW_JSON_FOREACH (stream, dw_json_member (inventory->rules, "streams"))
+    {
+      if (dw_json_member (stream, "by") == NULL)
+        continue;
+
+      dw_rules_name_record (stream, record, bucket);
+      if (!dw_json_equals (stream, "bucket", bucket->str) &&
+          dw_json_contains (types, NULL, bucket->str))
+        return TRUE;
+    }
+  return dw_json_contains (types, NULL, dw_json_string (record, "type"));
+}
+
+static gboolean
+holds_session_lines (const DwInventory *inventory, GInputStream *stream)
+{
+  g_autoptr (DwRecords) records = dw_records_new_lines (stream, 0, 0);
+  DwRecordsStatus status = DW_RECORDS_GOOD;
+
+  for (guint n = 0; n < MAX_LINES && (status == DW_RECORDS_GOOD || status == DW_RECORDS_BAD); n++)
+    {
+      g_autoptr (GError) error = NULL;
+      DwRecord record = { 0 };
+
+      status = records->next (records, &record, &error);
+      if (status == DW_RECORDS_GOOD && has_required_type (inventory, record.json))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* It has every required key, and the baseline knows most of its keys. */
+static gboolean
+resembles (const DwSampling *sampling, const DwJson *document, const char *bucket)
+{
+  const DwJson *required =
+      dw_json_member (dw_json_member (sampling->inventory->rules, "required"), bucket);
+  guint n_known = 0;
+
+  DW_JSON_FOREACH (key, required)
+    if (dw_json_member (document, dw_json_string (key, NULL)) == NULL)
+      return FALSE;
+
+  DW_JSON_FOREACH (member, document)
+    n_known +=
+        dw_shapes_find (sampling->baseline->shapes, DW_FACT_KEY, bucket, member->key, NULL) != NULL;
+  return required != NULL && n_known >= MIN_KNOWN_KEYS && n_known > document->length / 2;
+}
+
+static gboolean
+is_session_document (const DwSampling *sampling, const char *path)
+{
+  const DwAgent *agent = sampling->inventory->agent;
+  const DwJson *streams = dw_json_member (sampling->inventory->rules, "streams");
+  g_autoptr (GString) bucket = g_string_new (NULL);
+  g_autoptr (DwJson) document = NULL;
+  DwStamp stamp;
+
+  if (has_layout (agent, is_document) && dw_stamp_take (&stamp, path) &&
+      stamp.size <= MAX_DOCUMENT_SIZE)
+    document = dw_json_load (path, NULL);
+
+  for (guint i = 0; dw_json_is (document, DW_JSON_OBJECT) && i < agent->n_layouts; i++)
+    {
+      const DwJson *stream = dw_json_member (streams, agent->layouts[i].name);
+
+      if (stream == NULL || !is_document (&agent->layouts[i]))
+        continue;
+
+      dw_rules_name_record (stream, document, bucket);
+      if (resembles (sampling, document, bucket->str))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+starts_with (const char *head, gsize size, const char *magic)
+{
+  return size >= strlen (magic) && memcmp (head, magic, strlen (magic)) == 0;
+}
+
+/* A file of any name may be a session, so its first bytes say how to read it. */
+static gboolean
+has_session_content (const DwSampling *sampling, const char *folder, const char *relative)
+{
+  g_autofree char *path = g_build_filename (folder, relative, NULL);
+  g_autoptr (GInputStream) file = dw_files_open (path, NULL);
+  g_autoptr (GInputStream) stream = NULL;
+  char head[HEAD_SIZE];
+  gboolean may_be_json;
+  gsize size = 0;
+
+  if (file == NULL || !g_input_stream_read_all (file, head, sizeof head, &size, NULL, NULL))
+    return FALSE;
+  if (starts_with (head, size, SQLITE_MAGIC))
+    return holds_newer_sessions (sampling, folder, relative);
+
+  may_be_json = memchr (head, '\0', size) == NULL && memchr (head, '{', size) != NULL;
+  if (may_be_json && is_session_document (sampling, path))
+    return TRUE;
+
+  g_object_unref (file);
+  file = get_types (sampling->inventory->agent) != NULL ? dw_files_open (path, NULL) : NULL;
+  if (file == NULL)
+    return FALSE;
+
+  if (starts_with (head, size, ZSTD_MAGIC))
+    stream = dw_zstd_stream_new (file);
+  else if (starts_with (head, size, GZIP_MAGIC))
+    {
+      g_autoptr (GZlibDecompressor) gzip = g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP);
+
+      stream = g_converter_input_stream_new (file, G_CONVERTER (gzip));
+    }
+  else if (may_be_json)
+    stream = g_object_ref (file);
+  return stream != NULL && holds_session_lines (sampling->inventory, stream);
+}
 
 typedef struct
 {
@@ -17,7 +217,7 @@ typedef struct
   GPtrArray *folders; /* Each is walked by itself. */
   GHashTable *known;  /* The paths of the inventory. */
   const char *folder;
-  GPtrArray *strays;
+  GPtrArray *moved;
 } Search;
 
 static gboolean
@@ -72,14 +272,15 @@ visit_cb (const char *relative, gpointer data)
   g_autofree char *path = g_strconcat (search->folder, "/", relative, NULL);
   DwStamp stamp;
 
-  if (search->strays->len >= MAX_STRAYS || is_expected (search, path) ||
-      !dw_stamp_take (&stamp, path) || dw_stamp_get_time (&stamp) < search->sampling->time ||
+  if (search->moved->len >= MAX_MOVED || is_expected (search, path) ||
+      !dw_stamp_take (&stamp, path) ||
+      dw_stamp_get_time (&stamp) < search->sampling->summary->newest_time ||
       dw_inventory_excludes (search->sampling->inventory, search->folder, relative))
     return;
 
   if (has_session_name (search, path) ||
-      dw_sniff_is_session (search->sampling, search->folder, relative))
-    g_ptr_array_add (search->strays, g_steal_pointer (&path));
+      has_session_content (search->sampling, search->folder, relative))
+    g_ptr_array_add (search->moved, g_steal_pointer (&path));
 }
 
 /* Links and checkouts lead to the user's own files, which may well hold sample sessions. */
@@ -90,7 +291,7 @@ enter_cb (const char *relative, gpointer data)
   g_autofree char *path = g_strconcat (search->folder, "/", relative, NULL);
   g_autofree char *checkout = g_strconcat (path, "/.git", NULL);
 
-  return search->strays->len < MAX_STRAYS &&
+  return search->moved->len < MAX_MOVED &&
          !g_cancellable_is_cancelled (search->sampling->inventory->cancellable) &&
          !g_str_has_suffix (path, "/node_modules") && !g_str_has_suffix (path, "/.git") &&
          !dw_inventory_excludes (search->sampling->inventory, search->folder, relative) &&
@@ -148,13 +349,13 @@ dw_moved_sessions_find (const DwSampling *sampling)
     .sampling = sampling,
     .agent = agent,
     .names = dw_json_get (agent->descriptor, "weekly.discovery_path_contract.stray_names"),
-    .strays = g_ptr_array_new (),
+    .moved = g_ptr_array_new (),
   };
 
-  if (dw_json_first (search.names) != NULL || dw_sniff_can_tell (agent))
+  if (dw_json_first (search.names) != NULL || can_recognise_sessions (agent))
     walk_folders (&search);
 
-  g_ptr_array_sort (search.strays, dw_text_compare_pointers);
-  g_ptr_array_add (search.strays, NULL);
-  return (GStrv) g_ptr_array_free (search.strays, FALSE);
+  g_ptr_array_sort (search.moved, dw_text_compare_pointers);
+  g_ptr_array_add (search.moved, NULL);
+  return (GStrv) g_ptr_array_free (search.moved, FALSE);
 }

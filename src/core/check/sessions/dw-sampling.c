@@ -1,14 +1,8 @@
-#include "check/sessions/dw-sampling.h"
+#include "check/sessions/dw-sampling-private.h"
 
 #include "base/dw-time.h"
 #include "base/dw-version.h"
-#include "check/report/dw-report-json.h"
-#include "check/sessions/dw-freshness.h"
-#include "check/sessions/dw-usage-probes.h"
-#include "fingerprint/dw-diff.h"
-#include "fingerprint/dw-finding.h"
 #include "fingerprint/dw-rules.h"
-#include "json/dw-object-view.h"
 
 #include <string.h>
 
@@ -23,24 +17,18 @@ typedef struct
   guint n_walked; /* The entries after these are history. */
 } Run;
 
-static const DwJson *
-get_setting (const DwInventory *inventory, const char *key)
-{
-  return dw_json_member (dw_json_get (inventory->agent->descriptor, "weekly.local_schema"), key);
-}
-
 static gboolean
 is_proper (const DwInventory *inventory, const DwInventoryEntry *entry, DwFingerprint *fingerprint)
 {
-  const DwJson *types = get_setting (inventory, "required_types");
+  const char *const *types = inventory->agent->spec->sampling.required_types;
 
   if (dw_fingerprint_count_records (fingerprint) == 0)
     return FALSE;
-  if (entry->session_id != NULL || dw_json_first (types) == NULL)
+  if (entry->session_id != NULL || types[0] == NULL)
     return TRUE;
 
-  DW_JSON_FOREACH (type, types)
-    if (type->type == DW_JSON_STRING && dw_fingerprint_count_bucket (fingerprint, type->string) > 0)
+  for (; *types != NULL; types++)
+    if (dw_fingerprint_count_bucket (fingerprint, *types) > 0)
       return TRUE;
   return FALSE;
 }
@@ -72,20 +60,21 @@ get_origin (const Run *run, const DwInventoryEntry *entry)
 static void
 describe_newest (DwSampling *self, const DwInventoryEntry *entry, DwFingerprint *fingerprint)
 {
-  self->newest = entry;
-  json_object_set_int_member (self->schema, "parsed_lines",
-                              (gint64) dw_fingerprint_count_records (fingerprint));
-  json_object_set_int_member (self->schema, "parse_errors",
-                              (gint64) dw_fingerprint_count_bad_records (fingerprint));
-  DW_JSON_FOREACH (count, dw_json_member (self->inventory->rules, "counts"))
-    {
-      guint64 sum = 0;
+  DwSampleSummary *summary = self->summary;
 
-      DW_JSON_FOREACH (pattern, count)
+  self->newest = entry;
+  summary->n_records = (gint64) dw_fingerprint_count_records (fingerprint);
+  summary->n_bad_records = (gint64) dw_fingerprint_count_bad_records (fingerprint);
+  g_array_set_size (summary->counts, 0);
+  DW_JSON_FOREACH (rule, dw_json_member (self->inventory->rules, "counts"))
+    {
+      DwRecordCount count = { g_intern_string (rule->key) };
+
+      DW_JSON_FOREACH (pattern, rule)
         if (pattern->type == DW_JSON_STRING)
-          sum += dw_fingerprint_count_bucket (fingerprint, pattern->string);
-      if (count->key != NULL)
-        json_object_set_int_member (self->schema, count->key, (gint64) sum);
+          count.count += (gint64) dw_fingerprint_count_bucket (fingerprint, pattern->string);
+      if (count.name != NULL)
+        g_array_append_val (summary->counts, count);
     }
 }
 
@@ -100,7 +89,7 @@ add_entry (Run *run, DwInventoryEntry *entry, DwFingerprint *fingerprint)
     describe_newest (self, entry, fingerprint);
   if (proper && run->n_proper++ < PROBED_SESSIONS)
     dw_sample_add (run->probed, fingerprint, &origin);
-  dw_sample_add (self->sample, fingerprint, &origin);
+  dw_sample_add (self->summary->shapes, fingerprint, &origin);
   g_ptr_array_add (self->entries, entry);
 }
 
@@ -108,7 +97,7 @@ static void
 take_sample (Run *run, gboolean admit_all)
 {
   DwInventory *inventory = run->sampling->inventory;
-  gint64 since = dw_time_now () - dw_freshness_get_window (inventory->agent->descriptor);
+  gint64 since = dw_time_now () - inventory->agent->spec->freshness_window;
 
   for (run->n_walked = 0; run->n_walked < inventory->entries->len; run->n_walked++)
     {
@@ -126,15 +115,18 @@ take_sample (Run *run, gboolean admit_all)
     }
 }
 
+/* An unknown name is no drift if an older build wrote it too. */
 static gboolean
-may_be_old_news (JsonObject *diff)
+may_have_baseline_gaps (const DwDiff *diff)
 {
-  JsonArray *findings = json_object_get_array_member (diff, "findings");
+  for (guint i = 0; i < diff->findings->len; i++)
+    {
+      DwFindingKind kind = ((const DwFinding *) diff->findings->pdata[i])->kind;
 
-  for (guint i = 0; i < json_array_get_length (findings); i++)
-    if (g_str_has_prefix (dw_view_string (json_array_get_object_element (findings, i), "kind"),
-                          "unknown_"))
-      return TRUE;
+      if (kind == DW_FINDING_UNKNOWN_TYPE || kind == DW_FINDING_UNKNOWN_KEY ||
+          kind == DW_FINDING_UNKNOWN_VALUE)
+        return TRUE;
+    }
   return FALSE;
 }
 
@@ -152,125 +144,173 @@ add_history (Run *run)
 
       origin.is_history = TRUE;
       if (fingerprint != NULL)
-        dw_sample_add (run->sampling->sample, fingerprint, &origin);
+        dw_sample_add (run->sampling->summary->shapes, fingerprint, &origin);
     }
 }
 
-/* Old news comes from a build below both the verified one and the newest in the store. */
-static JsonObject *
-make_diff (const Run *run)
+/* A gap in the baseline comes from a build below both the verified one and the store's newest. */
+static DwDiff *
+make_diff (const DwSampling *self)
 {
-  DwSampling *self = run->sampling;
   const DwInventory *inventory = self->inventory;
-  guint64 verified =
-      dw_version_pack (dw_json_string (inventory->agent->descriptor, "max_verified_version"));
-  guint64 newest = dw_sample_get_newest_build (self->sample);
+  guint64 verified = dw_version_pack (inventory->agent->spec->max_verified_version);
+  guint64 newest = dw_sample_get_newest_build (self->summary->shapes);
 
   for (guint i = 0; i < inventory->entries->len; i++)
     newest =
         MAX (newest,
              dw_version_pack (((DwInventoryEntry *) inventory->entries->pdata[i])->writer_version));
-  return dw_diff_json_new (inventory->rules, dw_sample_get_shapes (self->sample),
-                           run->sampling->baseline,
-                           MAX (verified != 0 ? MIN (verified, newest) : newest, 1));
+  return dw_diff_new (inventory->rules, dw_sample_get_shapes (self->summary->shapes),
+                      self->baseline, MAX (verified != 0 ? MIN (verified, newest) : newest, 1));
+}
+
+static void
+compare_with_baseline (Run *run)
+{
+  DwSampling *self = run->sampling;
+
+  self->diff = make_diff (self);
+  if (run->n_walked < self->inventory->entries->len && may_have_baseline_gaps (self->diff))
+    {
+      add_history (run);
+      dw_diff_free (self->diff);
+      self->diff = make_diff (self);
+    }
 }
 
 static void
 describe_sample (DwSampling *self)
 {
-  DwShapes *shapes = dw_sample_get_shapes (self->sample);
-  JsonArray *files = dw_object_add_array (self->schema, "sampled_files");
+  DwSampleSummary *summary = self->summary;
+  g_autoptr (GStrvBuilder) files = g_strv_builder_new ();
   g_autoptr (GHashTable) listed = g_hash_table_new (g_str_hash, g_str_equal);
-  g_auto (GStrv) opaque = dw_json_dup_strv (self->inventory->rules, "opaque");
 
   for (guint i = 0; i < self->entries->len; i++)
     {
       DwInventoryEntry *entry = self->entries->pdata[i];
 
       if (g_hash_table_add (listed, entry->path))
-        json_array_add_string_element (files, entry->path);
+        g_strv_builder_add (files, entry->path);
     }
 
-  json_object_set_string_member (self->schema, "file", self->newest->path);
-  json_object_set_int_member (self->schema, "sampled_sessions", self->entries->len);
-  json_object_set_double_member (self->schema, "mtime_epoch", (double) self->time / 1000);
-  dw_object_set_time (self->schema, "mtime_utc", self->time);
-  json_object_set_int_member (self->schema, "nested_depth", DW_MAX_BUCKET_DEPTH);
-  dw_object_set_strv (self->schema, "nested_opaque_keys", (const char *const *) opaque);
-  json_object_set_object_member (self->schema, "type_keys", dw_shapes_get_type_keys (shapes));
-  json_object_set_object_member (self->schema, "type_counts", dw_shapes_get_type_counts (shapes));
+  summary->n_sessions = self->entries->len;
+  summary->files = g_strv_builder_end (files);
+  summary->opaque_keys = dw_json_dup_strv (self->inventory->rules, "opaque");
+  summary->newest_file = g_strdup (self->newest->path);
+  summary->newest_time = dw_inventory_entry_get_file_time (self->newest);
+  self->writer_version = dw_version_unpack (dw_sample_get_newest_build (summary->shapes));
 }
 
 static void
 describe_absence (DwSampling *self)
 {
-  const DwInventory *inventory = self->inventory;
-  const DwAgent *agent = inventory->agent;
-  const char *glob = dw_json_string (get_setting (inventory, "glob"), NULL);
-  const char *kind = dw_json_string (get_setting (inventory, "kind"), NULL);
-  g_auto (GStrv) roots = dw_inventory_dup_own_roots (inventory);
+  const DwAgent *agent = self->inventory->agent;
+  const DwSamplingSpec *settings = &agent->spec->sampling;
+  DwSampleSummary *summary = self->summary;
   g_autoptr (GString) plain = g_string_new (agent->n_layouts > 0 ? agent->layouts[0].glob : "");
 
-  if (roots == NULL)
-    roots = dw_agent_dup_roots (agent, inventory->home, FALSE);
   g_string_replace (plain, "{", "", 0);
   g_string_replace (plain, "}", "", 0);
+  summary->glob = g_strdup (settings->glob != NULL ? settings->glob : plain->str);
+  summary->kind = g_strdup (settings->kind != NULL ? settings->kind : "layouts");
+  summary->roots = dw_inventory_dup_own_roots (self->inventory);
+  if (summary->roots == NULL)
+    summary->roots = dw_agent_dup_roots (agent, self->inventory->home, FALSE);
+}
 
-  json_object_set_string_member (self->schema, "error", "no_files_found");
-  dw_object_set_strv (self->schema, "roots", (const char *const *) roots);
-  json_object_set_string_member (self->schema, "glob", glob != NULL ? glob : plain->str);
-  json_object_set_string_member (self->schema, "kind", kind != NULL ? kind : "layouts");
+static gboolean
+has_number (const DwShapes *shapes, const char *pattern, const char *key)
+{
+  for (guint i = 0; i < shapes->facts->len; i++)
+    {
+      const DwFact *fact = shapes->facts->pdata[i];
+
+      if (fact->kind == DW_FACT_TYPE && g_str_equal (fact->key, key) &&
+          g_str_equal (fact->detail, "number") && dw_rules_match (pattern, fact->bucket, NULL))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+has_bucket (const DwShapes *shapes, const char *pattern)
+{
+  for (guint i = 0; i < shapes->facts->len; i++)
+    {
+      const DwFact *fact = shapes->facts->pdata[i];
+
+      if (fact->kind == DW_FACT_BUCKET && dw_rules_match (pattern, fact->bucket, NULL))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Whether the newest sessions' token and rate-limit records still give numbers. Counts that stopped
+ * being numbers are drift, and a finding says so more exactly than a probe. */
+static void
+run_usage_probe (DwSampling *self, const DwUsageProbeSpec *spec, const DwShapes *newest)
+{
+  g_autoptr (GStrvBuilder) numeric = g_strv_builder_new ();
+  DwProbeResult *probe;
+
+  if (spec->bucket == NULL || spec->label == NULL || !has_bucket (newest, spec->bucket))
+    return;
+
+  for (const char *const *key = spec->keys; *key != NULL; key++)
+    if (has_number (newest, spec->bucket, *key))
+      g_strv_builder_add (numeric, *key);
+
+  probe = g_new0 (DwProbeResult, 1);
+  probe->label = g_strdup (spec->label);
+  probe->is_passive = TRUE;
+  probe->bucket = g_strdup (spec->bucket);
+  probe->numeric_keys = g_strv_builder_end (numeric);
+  probe->ok = probe->numeric_keys[0] != NULL;
+  probe->is_explained_by_drift =
+      !probe->ok && self->diff != NULL && dw_finding_array_has_breaking (self->diff->findings);
+  g_ptr_array_add (self->probes, probe);
 }
 
 DwSampling *
 dw_sampling_new (DwInventory *inventory, const DwBaseline *baseline)
 {
+  const DwAgentSpec *spec = inventory->agent->spec;
   DwSampling *self = g_new0 (DwSampling, 1);
   g_autoptr (DwSample) probed = dw_sample_new (inventory->rules);
   Run run = { self, probed };
 
   self->inventory = inventory;
   self->baseline = baseline;
-  self->sample = dw_sample_new (inventory->rules);
   self->entries = g_ptr_array_new ();
-  self->schema = json_object_new ();
+  self->summary = dw_sample_summary_new ();
+  self->summary->shapes = dw_sample_new (inventory->rules);
+  self->probes = dw_probe_result_array_new ();
 
   /* Where nothing at all looks like a session, whatever is there may be one that changed. */
   take_sample (&run, FALSE);
   if (self->newest == NULL)
     take_sample (&run, TRUE);
-
-  self->probes = dw_usage_probes_run (inventory->agent->descriptor, dw_sample_get_shapes (probed));
   if (self->newest == NULL)
     {
       describe_absence (self);
       return self;
     }
 
-  self->time = dw_inventory_entry_get_file_time (self->newest);
-  self->writer_version = dw_version_unpack (dw_sample_get_newest_build (self->sample));
   describe_sample (self);
-  if (!baseline->is_usable)
-    return self;
-
-  self->diff = make_diff (&run);
-  if (run.n_walked < inventory->entries->len && may_be_old_news (self->diff))
-    {
-      add_history (&run);
-      json_object_unref (self->diff);
-      self->diff = make_diff (&run);
-    }
+  if (baseline->is_usable)
+    compare_with_baseline (&run);
+  for (guint i = 0; i < spec->n_usage_probes; i++)
+    run_usage_probe (self, &spec->usage_probes[i], dw_sample_get_shapes (probed));
   return self;
 }
 
 void
 dw_sampling_free (DwSampling *self)
 {
-  dw_sample_free (self->sample);
   g_ptr_array_unref (self->entries);
+  g_clear_pointer (&self->summary, dw_sample_summary_free);
   g_free (self->writer_version);
-  json_object_unref (self->schema);
-  g_clear_pointer (&self->diff, json_object_unref);
-  json_array_unref (self->probes);
+  g_clear_pointer (&self->diff, dw_diff_free);
+  g_clear_pointer (&self->probes, g_ptr_array_unref);
   g_free (self);
 }

@@ -1,158 +1,84 @@
-#include "check/versions/dw-command-probes.h"
+/* Commands from the config that watch what can change apart from sessions. */
+#include "check/versions/dw-version-check-private.h"
 
 #include "base/dw-text.h"
-#include "check/versions/dw-upstream-fetch.h"
+#include "check/agent-watch/dw-agent-watch.h"
 #include "os/dw-files.h"
 #include "os/dw-process.h"
 
 #define DEFAULT_TIMEOUT_SECONDS 60
 
-typedef struct
-{
-  const char *name;
-  gboolean (*is_ok) (const DwJson *payload);
-  gboolean ignores_exit_code;
-} Parser;
-
-static gboolean
-says_ok (const DwJson *payload)
-{
-  return dw_json_bool (payload, "ok");
-}
-
-/* A reading whose every window is empty says that the screen it was scraped from has changed. */
-static gboolean
-has_usage (const DwJson *payload)
-{
-  DW_JSON_FOREACH (window, payload)
-    if (dw_json_is_number (dw_json_get (window, "pct_left")))
-      return says_ok (payload);
-  return FALSE;
-}
-
-static gboolean
-names_release (const DwJson *payload)
-{
-  const DwJson *version = dw_json_get (payload, "latestVersion");
-
-  return version != NULL && !dw_json_is (version, DW_JSON_NULL);
-}
-
-/* The values of a probe's "parse". Users' configs have these names. */
-static const Parser parsers[] = {
-  { "codex_status_json", has_usage, FALSE },   { "claude_usage_json", has_usage, FALSE },
-  { "claude_status_json", says_ok, FALSE },    { "cursor_sqlite_json", says_ok, FALSE },
-  { "grok_update_json", names_release, TRUE },
-};
-
-static const Parser *
-find_parser (const DwJson *probe)
-{
-  for (gsize i = 0; i < G_N_ELEMENTS (parsers); i++)
-    if (dw_json_equals (probe, "parse", parsers[i].name))
-      return &parsers[i];
-  return NULL;
-}
-
-static void
-add_captured (JsonObject *json, const char *output)
-{
-  JsonArray *captured = dw_object_add_array (dw_object_add_object (json, "parsed"), "captured");
-  g_auto (GStrv) lines = g_strsplit (output, "\n", -1);
-
-  for (GStrv line = lines; *line != NULL; line++)
-    if (!dw_text_is_blank (*line))
-      json_array_add_string_element (captured, g_strstrip (*line));
-}
-
-static void
-judge (JsonObject *json, const DwJson *probe, const DwProcessResult *result)
-{
-  const Parser *parser = find_parser (probe);
-  g_autoptr (DwJson) payload = NULL;
-  gboolean ok = result->exit_code == 0;
-
-  if (parser != NULL || json_object_has_member (json, "latest_version_key"))
-    payload = dw_json_parse (result->out, -1, NULL);
-  if (parser != NULL)
-    ok = (ok || parser->ignores_exit_code) && parser->is_ok (payload);
-
-  json_object_set_boolean_member (json, "ok", ok);
-  if (dw_json_equals (probe, "parse", "capture_latest_sessions"))
-    add_captured (json, result->out);
-  else if (dw_json_is (payload, DW_JSON_OBJECT))
-    json_object_set_member (json, "parsed", dw_json_to_node (payload));
-  else
-    json_object_set_null_member (json, "parsed");
-}
-
-/* @key, if not NULL, gets the file's path; or null, and "log_error" the cause. */
-static void
-write_log (JsonObject *json, const char *key, const char *stem, const char *ending,
-           const char *text)
+/* Returns the file's path, or NULL if it cannot be written. */
+static char *
+write_log (DwProbeResult *probe, const char *stem, const char *ending, const char *text)
 {
   g_autofree char *path = g_strconcat (stem, ending, NULL);
   g_autoptr (GError) error = NULL;
 
-  if (!dw_files_write_private (path, text, -1, &error))
-    json_object_set_string_member (json, "log_error", error->message);
-  if (key != NULL)
-    json_object_set_string_member (json, key, error == NULL ? path : NULL);
+  if (dw_files_write_private (path, text, -1, &error))
+    return g_steal_pointer (&path);
+
+  dw_text_update (&probe->log_error, error->message);
+  return NULL;
 }
 
 static void
-write_logs (JsonObject *json, const char *folder, const DwProcessResult *result)
+write_logs (DwProbeResult *probe, const char *folder, const DwProcessResult *process)
 {
-  g_autofree char *name = g_strdup (json_object_get_string_member (json, "label"));
+  g_autofree char *name = g_strdup (probe->label);
   g_autofree char *stem = g_build_filename (folder, g_strdelimit (name, "/", '_'), NULL);
-  g_autofree char *argv = dw_array_to_text (json_object_get_array_member (json, "argv"));
+  g_autoptr (JsonArray) words = json_array_new ();
+  g_autofree char *argv = NULL;
 
-  write_log (json, NULL, stem, ".argv.json", argv);
-  write_log (json, "stdout_file", stem, ".stdout.txt", result->out);
-  write_log (json, "stderr_file", stem, ".stderr.txt", result->err);
+  for (GStrv word = probe->argv; *word != NULL; word++)
+    json_array_add_string_element (words, *word);
+  argv = dw_array_to_text (words);
+  g_free (write_log (probe, stem, ".argv.json", argv));
+  probe->stdout_file = write_log (probe, stem, ".stdout.txt", process->out);
+  probe->stderr_file = write_log (probe, stem, ".stderr.txt", process->err);
 }
 
-static void
-run_probe (JsonObject *json, const DwJson *probe, const char *folder, GCancellable *cancellable)
+static DwProbeResult *
+run_probe (const DwProbeSpec *spec, const char *folder, GCancellable *cancellable)
 {
-  const char *label = dw_json_string (probe, "label");
-  const char *version_key = dw_json_string (probe, "latest_version_key");
-  const DwJson *command = dw_json_get (probe, "argv");
-  double timeout = dw_json_double (probe, "timeout_seconds");
-  g_auto (GStrv) argv = dw_json_dup_strv (command, NULL);
-  g_autoptr (DwProcessResult) result = NULL;
+  DwProbeResult *probe = g_new0 (DwProbeResult, 1);
+  double seconds = spec->timeout_seconds;
+  g_autoptr (DwProcessResult) process = NULL;
+  g_autoptr (DwJson) output = NULL;
   DwProcessOptions options = {
-    .argv = (const char *const *) argv,
+    .argv = spec->argv,
     .unset = dw_github_token_variables,
-    .timeout_ms = (gint64) (1000 * (timeout > 0 ? MIN (timeout, 1e6) : DEFAULT_TIMEOUT_SECONDS)),
+    .timeout_ms = (gint64) (1000 * (seconds > 0 ? MIN (seconds, 1e6) : DEFAULT_TIMEOUT_SECONDS)),
   };
 
-  json_object_set_string_member (json, "label", dw_text_is_blank (label) ? "probe" : label);
-  if (argv[0] == NULL || command->type != DW_JSON_ARRAY || g_strv_length (argv) != command->length)
-    {
-      json_object_set_boolean_member (json, "ok", FALSE);
-      json_object_set_string_member (json, "error", "invalid_probe_argv");
-      return;
-    }
+  probe->label = g_strdup (dw_text_is_blank (spec->label) ? "probe" : spec->label);
+  if (spec->argv[0] == NULL)
+    return probe;
 
-  result = dw_process_run (&options, cancellable);
-  dw_object_set_strv (json, "argv", options.argv);
-  json_object_set_int_member (json, "exit_code", result->exit_code);
-  json_object_set_string_member (json, "parse", dw_json_string (probe, "parse"));
-  if (version_key != NULL)
-    json_object_set_string_member (json, "latest_version_key", version_key);
-  judge (json, probe, result);
-  write_logs (json, folder, result);
+  process = dw_process_run (&options, cancellable);
+  probe->argv = g_strdupv ((GStrv) spec->argv);
+  probe->exit_code = process->exit_code;
+  probe->ok = process->exit_code == 0;
+  probe->parse = g_strdup (spec->parse);
+  probe->latest_version_key = g_strdup (spec->latest_version_key);
+  if (probe->latest_version_key != NULL)
+    output = dw_json_parse (process->out, -1, NULL);
+  if (dw_json_is (output, DW_JSON_OBJECT))
+    probe->output = g_steal_pointer (&output);
+
+  dw_agent_watch_parse_probe (probe, process->out);
+  write_logs (probe, folder, process);
+  return probe;
 }
 
-JsonArray *
-dw_probes_run (const DwJson *descriptor, const char *folder, gboolean can_ask_vendor,
+GPtrArray *
+dw_probes_run (const DwAgentSpec *spec, const char *folder, gboolean can_ask_vendor,
                GCancellable *cancellable)
 {
-  JsonArray *results = json_array_new ();
+  GPtrArray *results = dw_probe_result_array_new ();
 
-  DW_JSON_FOREACH (probe, dw_json_get (descriptor, "weekly.probes"))
-    if (can_ask_vendor || !dw_json_bool (probe, "asks_vendor"))
-      run_probe (dw_array_add_object (results), probe, folder, cancellable);
+  for (guint i = 0; i < spec->n_probes; i++)
+    if (can_ask_vendor || !spec->probes[i].asks_vendor)
+      g_ptr_array_add (results, run_probe (&spec->probes[i], folder, cancellable));
   return results;
 }

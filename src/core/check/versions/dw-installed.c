@@ -2,7 +2,7 @@
 
 #include "base/dw-text.h"
 #include "base/dw-version.h"
-#include "check/versions/dw-upstream-fetch.h"
+#include "check/versions/dw-version-check-private.h"
 #include "os/dw-process.h"
 
 #define TIMEOUT_MS 10000
@@ -84,16 +84,31 @@ try_commands (const DwJson *descriptor, gboolean skip, gint64 timeout_ms, GCance
   return g_steal_pointer (&first);
 }
 
+static char *
+hash_stamp (const DwProgram *program, guint64 seed)
+{
+  return g_strdup_printf ("%016" G_GINT64_MODIFIER "x",
+                          dw_hash (&program->stamp, sizeof program->stamp, seed));
+}
+
+static DwInstalled *
+add_stamp (DwInstalled *self)
+{
+  if (self->program != NULL)
+    self->stamp = hash_stamp (self->program, 0);
+  return self;
+}
+
 DwInstalled *
 dw_installed_new (const DwJson *descriptor, gboolean skip, GCancellable *cancellable)
 {
-  return try_commands (descriptor, skip, TIMEOUT_MS, cancellable);
+  return add_stamp (try_commands (descriptor, skip, TIMEOUT_MS, cancellable));
 }
 
 DwInstalled *
 dw_installed_new_patiently (const DwJson *descriptor, GCancellable *cancellable)
 {
-  return try_commands (descriptor, FALSE, PATIENT_TIMEOUT_MS, cancellable);
+  return add_stamp (try_commands (descriptor, FALSE, PATIENT_TIMEOUT_MS, cancellable));
 }
 
 void
@@ -105,22 +120,9 @@ dw_installed_free (DwInstalled *self)
   g_free (self->version);
   g_free (self->prerelease);
   g_clear_pointer (&self->program, dw_program_free);
+  g_free (self->stamp);
   g_free (self->sha256);
   g_free (self);
-}
-
-JsonObject *
-dw_installed_to_json (const DwInstalled *self)
-{
-  JsonObject *json = json_object_new ();
-
-  dw_object_set_strv (json, "argv", (const char *const *) self->argv);
-  json_object_set_int_member (json, "exit_code", self->exit_code);
-  json_object_set_string_member (json, "stdout", self->out);
-  json_object_set_string_member (json, "stderr", self->err);
-  json_object_set_string_member (json, "parsed_version", self->version);
-  json_object_set_string_member (json, "prerelease", self->prerelease);
-  return json;
 }
 
 static const char *
@@ -136,46 +138,59 @@ get_hash (DwInstalled *self, GCancellable *cancellable)
 static char *
 dup_stamp (const DwProgram *program, const char *sha256)
 {
-  guint64 hash = dw_hash (&program->stamp, sizeof program->stamp, g_str_hash (sha256));
-
-  return g_strdup_printf ("%016" G_GINT64_MODIFIER "x", hash);
+  return hash_stamp (program, g_str_hash (sha256));
 }
 
-JsonObject *
-dw_installed_describe_binary (DwInstalled *self, GCancellable *cancellable)
+DwBinary *
+dw_installed_dup_binary (DwInstalled *self, GCancellable *cancellable)
 {
-  g_autofree char *stamp = NULL;
-  JsonObject *json;
+  DwBinary *binary;
+
+  g_return_val_if_fail (self != NULL && self->search == DW_PROGRAM_SOUGHT, NULL);
 
   if (self->program == NULL || get_hash (self, cancellable) == NULL)
     return NULL;
 
-  stamp = dup_stamp (self->program, self->sha256);
-  json = json_object_new ();
-  json_object_set_string_member (json, "path", self->program->real_path);
-  json_object_set_string_member (json, "version", self->version);
-  json_object_set_string_member (json, "prerelease", self->prerelease);
-  json_object_set_int_member (json, "size", self->program->stamp.size);
-  json_object_set_string_member (json, "sha256", self->sha256);
-  json_object_set_string_member (json, "stamp", stamp);
-  return json;
+  binary = g_new (DwBinary, 1);
+  binary->path = g_strdup (self->program->real_path);
+  binary->version = g_strdup (self->version);
+  binary->prerelease = g_strdup (self->prerelease);
+  binary->size = self->program->stamp.size;
+  binary->sha256 = g_strdup (self->sha256);
+  binary->stamp = dup_stamp (self->program, self->sha256);
+  return binary;
+}
+
+void
+dw_binary_free (DwBinary *self)
+{
+  g_free (self->path);
+  g_free (self->version);
+  g_free (self->prerelease);
+  g_free (self->sha256);
+  g_free (self->stamp);
+  g_free (self);
 }
 
 gboolean
-dw_installed_is_binary (DwInstalled *self, const DwJson *binary, GCancellable *cancellable)
+dw_installed_is_binary (DwInstalled *self, const DwBinary *binary, GCancellable *cancellable)
 {
-  const char *sha256 = dw_json_string (binary, "sha256");
   g_autofree char *stamp = NULL;
 
+  g_return_val_if_fail (self != NULL, FALSE);
+
   /* The file may be a launcher that outlasts releases, so the version must be known, and agree. */
-  if (self->program == NULL || self->version == NULL || sha256 == NULL ||
-      !dw_json_equals (binary, "path", self->program->real_path) ||
-      !dw_json_equals (binary, "version", self->version) ||
-      g_strcmp0 (dw_json_string (binary, "prerelease"), self->prerelease) != 0 ||
-      dw_json_int (binary, "size") != self->program->stamp.size)
+  if (self->program == NULL || self->version == NULL || binary == NULL || binary->sha256 == NULL ||
+      g_strcmp0 (binary->path, self->program->real_path) != 0 ||
+      g_strcmp0 (binary->version, self->version) != 0 ||
+      g_strcmp0 (binary->prerelease, self->prerelease) != 0)
+    return FALSE;
+  if (self->search == DW_PROGRAM_CACHED)
+    return g_strcmp0 (self->sha256, binary->sha256) == 0;
+  if (binary->size != self->program->stamp.size)
     return FALSE;
 
-  stamp = dup_stamp (self->program, sha256);
-  return dw_json_equals (binary, "stamp", stamp) ||
-         g_strcmp0 (get_hash (self, cancellable), sha256) == 0;
+  stamp = dup_stamp (self->program, binary->sha256);
+  return g_strcmp0 (binary->stamp, stamp) == 0 ||
+         g_strcmp0 (get_hash (self, cancellable), binary->sha256) == 0;
 }

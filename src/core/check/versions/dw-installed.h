@@ -2,9 +2,19 @@
 #pragma once
 
 #include "os/dw-program.h"
-#include "json/dw-json-builder.h"
+#include "json/dw-json.h"
 
 G_BEGIN_DECLS
+
+typedef enum
+{
+  DW_PROGRAM_SOUGHT,
+
+  /* Inside Flatpak, only a process on the host can look for a program. A local check starts none.
+   */
+  DW_PROGRAM_CACHED, /* Only its real path and its time are known, from a saved report. */
+  DW_PROGRAM_NOT_SOUGHT,
+} DwProgramSearch;
 
 typedef struct
 {
@@ -15,7 +25,9 @@ typedef struct
   char *version;      /* NULL unless the command exited 0 and named one. */
   char *prerelease;   /* Such as "alpha.3", or NULL. */
   DwProgram *program; /* The command's; NULL if it is not installed. */
-  char *sha256;       /* Private: the program is hashed at most once, and only if need be. */
+  DwProgramSearch search;
+  char *stamp;  /* Changes when the program's file does; NULL without one. */
+  char *sha256; /* NULL until it is needed. */
 } DwInstalled;
 
 /* Blocks while the descriptor's version commands run. With @skip, it only finds the program. */
@@ -26,17 +38,27 @@ DwInstalled *dw_installed_new (const DwJson *descriptor, gboolean skip, GCancell
 DwInstalled *dw_installed_new_patiently (const DwJson *descriptor, GCancellable *cancellable);
 void dw_installed_free (DwInstalled *self);
 
-/* A report's "installed". */
-JsonObject *dw_installed_to_json (const DwInstalled *self);
+/* Identifies the build that a prebump run used. */
+typedef struct
+{
+  char *path;
+  char *version;
+  char *prerelease;
+  gint64 size;
+  char *sha256;
+  char *stamp; /* While it holds, the file need not be hashed again. */
+} DwBinary;
 
-/* A prebump entry's "binary": path, version, size and sha256. NULL if there is no program, or it
- * cannot be read. */
-JsonObject *dw_installed_describe_binary (DwInstalled *self, GCancellable *cancellable);
+void dw_binary_free (DwBinary *self);
 
-/* Whether @binary, which may be NULL, describes this very build. */
-gboolean dw_installed_is_binary (DwInstalled *self, const DwJson *binary,
+/* NULL if there is no program, or it cannot be read. */
+DwBinary *dw_installed_dup_binary (DwInstalled *self, GCancellable *cancellable);
+
+/* Whether @binary, which may be NULL, is this very build. */
+gboolean dw_installed_is_binary (DwInstalled *self, const DwBinary *binary,
                                  GCancellable *cancellable);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwInstalled, dw_installed_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwBinary, dw_binary_free)
 
 G_END_DECLS

@@ -1,4 +1,5 @@
-#include "check/versions/dw-upstream-fetch.h"
+/* Asks an agent's sources for its newest release. */
+#include "check/versions/dw-version-check-private.h"
 
 #include "base/dw-text.h"
 #include "base/dw-version.h"
@@ -22,7 +23,7 @@ struct DwUpstreamFetcher
   char *registry; /* NULL without npm. */
 };
 
-/* One agent's way through its sources. */
+/* The requests for one agent. */
 typedef struct
 {
   DwUpstreamFetcher *sources;
@@ -31,7 +32,7 @@ typedef struct
   const DwJson *source;
   char *url;
   guint n_failures;
-  guint n_passing; /* Of the failures, those that are not the source's fault. */
+  guint n_transient; /* Failures that are not the source's fault. */
 } Attempt;
 
 DwUpstreamFetcher *
@@ -95,47 +96,43 @@ get_registry (DwUpstreamFetcher *self, GCancellable *cancellable)
 }
 
 /* A private registry's address may hold a password, and reports are passed around. */
-static void
-add_url (const Attempt *self, JsonObject *json)
+static char *
+dup_public_url (const Attempt *self)
 {
   g_autoptr (GUri) uri =
       self->url != NULL ? g_uri_parse (self->url, G_URI_FLAGS_ENCODED, NULL) : NULL;
-  g_autofree char *shown = uri != NULL ? g_uri_to_string_partial (uri, G_URI_HIDE_USERINFO) : NULL;
 
-  if (shown != NULL)
-    json_object_set_string_member (json, "url", shown);
+  return uri != NULL ? g_uri_to_string_partial (uri, G_URI_HIDE_USERINFO) : NULL;
 }
 
 static void
 fail (Attempt *self, const char *code, const char *detail)
 {
-  JsonObject *json;
+  DwSourceError *error;
 
   if (++self->n_failures > MAX_ERRORS)
     return;
 
-  json = dw_array_add_object (self->upstream->errors);
-  json_object_set_boolean_member (json, "ok", FALSE);
-  json_object_set_string_member (json, "error", code);
-  json_object_set_string_member (json, "kind", dw_json_string (self->source, "kind"));
-  if (detail != NULL)
-    json_object_set_string_member (json, "detail", detail);
-  add_url (self, json);
+  error = g_new (DwSourceError, 1);
+  error->code = g_strdup (code);
+  error->kind = g_strdup (dw_json_string (self->source, "kind"));
+  error->detail = g_strdup (detail);
+  error->url = dup_public_url (self);
+  g_ptr_array_add (self->upstream->errors, error);
 }
 
-static JsonObject *
+static DwRelease *
 succeed (Attempt *self, const char *version_text)
 {
   DwUpstream *upstream = self->upstream;
 
   upstream->source_version = dw_version_find (version_text);
   upstream->version = g_strdup (upstream->source_version);
-  upstream->provenance = upstream->version != NULL ? "upstream_source" : "none";
-  upstream->source_used = json_object_new ();
-  json_object_set_boolean_member (upstream->source_used, "ok", TRUE);
-  json_object_set_string_member (upstream->source_used, "version", upstream->version);
-  add_url (self, upstream->source_used);
-  return upstream->source_used;
+  upstream->provenance = upstream->version != NULL ? DW_PROVENANCE_SOURCE : DW_PROVENANCE_NONE;
+  upstream->release = dw_release_new ();
+  upstream->release->version = g_strdup (upstream->version);
+  upstream->release->url = dup_public_url (self);
+  return upstream->release;
 }
 
 static char *
@@ -148,7 +145,7 @@ fetch_text (Attempt *self, const char *token)
   if (body == NULL)
     {
       fail (self, "fetch_failed", error->message);
-      self->n_passing += g_error_matches (error, G_IO_ERROR, G_IO_ERROR_HOST_UNREACHABLE);
+      self->n_transient += g_error_matches (error, G_IO_ERROR, G_IO_ERROR_HOST_UNREACHABLE);
     }
   return body;
 }
@@ -175,12 +172,11 @@ join_url (const char *base, const char *path)
 static void
 ask_github (Attempt *self)
 {
-  static const char *const kept[] = { "html_url", "tag_name", "name", "body", "published_at" };
   const char *repo = dw_json_string (self->source, "repo");
   const char *api = dw_json_string (self->source, "api_url");
   g_autofree char *path = NULL;
   g_autoptr (DwJson) release = NULL;
-  JsonObject *used;
+  DwRelease *notes;
   const char *tag;
 
   if (dw_text_is_blank (repo))
@@ -196,9 +192,13 @@ ask_github (Attempt *self)
     return;
 
   tag = dw_json_string (release, "tag_name");
-  used = succeed (self, dw_text_is_blank (tag) ? dw_json_string (release, "name") : tag);
-  for (gsize i = 0; i < G_N_ELEMENTS (kept); i++)
-    json_object_set_string_member (used, kept[i], dw_json_string (release, kept[i]));
+  notes = succeed (self, dw_text_is_blank (tag) ? dw_json_string (release, "name") : tag);
+  notes->has_notes = TRUE;
+  notes->html_url = g_strdup (dw_json_string (release, "html_url"));
+  notes->tag_name = g_strdup (dw_json_string (release, "tag_name"));
+  notes->name = g_strdup (dw_json_string (release, "name"));
+  notes->body = g_strdup (dw_json_string (release, "body"));
+  notes->published_at = g_strdup (dw_json_string (release, "published_at"));
 }
 
 static void
@@ -282,7 +282,7 @@ ask (Attempt *self)
   if (self->sources->offline)
     {
       fail (self, "fetch_failed", "offline");
-      self->n_passing++;
+      self->n_transient++;
     }
   else if (dw_json_equals (self->source, "kind", "github_latest_release"))
     ask_github (self);
@@ -306,11 +306,11 @@ dw_upstream_fetcher_fetch (DwUpstreamFetcher *self, const DwJson *descriptor, Dw
       attempt.source = source;
       ask (&attempt);
       g_clear_pointer (&attempt.url, g_free);
-      if (upstream->source_used != NULL)
+      if (upstream->release != NULL)
         break;
     }
 
-  was_tried = attempt.n_failures > 0 || upstream->source_used != NULL;
-  upstream->is_degraded = attempt.n_failures > 0 && attempt.n_passing == attempt.n_failures;
-  upstream->monitoring_failed = was_tried && upstream->version == NULL && !upstream->is_degraded;
+  was_tried = attempt.n_failures > 0 || upstream->release != NULL;
+  upstream->is_degraded = attempt.n_failures > 0 && attempt.n_transient == attempt.n_failures;
+  upstream->has_failed = was_tried && upstream->version == NULL && !upstream->is_degraded;
 }

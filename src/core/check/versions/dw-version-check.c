@@ -1,10 +1,13 @@
-#include "check/versions/dw-version-check.h"
+#include "check/versions/dw-version-check-private.h"
 
+#include "base/dw-text.h"
 #include "base/dw-time.h"
-#include "check/versions/dw-upstream-fetch.h"
+#include "os/dw-install.h"
 #include "os/dw-locale.h"
 
-#define CACHE_LIFETIME (30 * DW_TIME_DAY)
+/* After the first, a latest version counts as cached; after the second, not at all. */
+#define CURRENT_FOR DW_TIME_DAY
+#define CACHED_FOR (30 * DW_TIME_DAY)
 
 /* Requests mostly wait, so many can run at once. */
 #define N_WAITING_THREADS 16
@@ -33,12 +36,12 @@ dw_version_check_free (DwVersionCheck *self)
 {
   g_clear_pointer (&self->installed, dw_installed_free);
   g_clear_pointer (&self->upstream, dw_upstream_free);
-  g_clear_pointer (&self->probes, json_array_unref);
+  g_clear_pointer (&self->probes, g_ptr_array_unref);
   g_free (self);
 }
 
 static void
-ask_world_cb (gpointer item, gpointer data)
+find_latest_cb (gpointer item, gpointer data)
 {
   DW_UNTRANSLATED_BLOCK;
   DwVersionCheck *self = item;
@@ -55,21 +58,22 @@ ask_world_cb (gpointer item, gpointer data)
       gboolean is_online =
           !run->options->skip_update && !run->options->offline && !self->upstream->is_degraded;
 
-      self->probes = dw_probes_run (
-          descriptor, folder, is_online && self->installed->program != NULL, run->cancellable);
+      self->probes =
+          dw_probes_run (self->agent->spec, folder, is_online && self->installed->program != NULL,
+                         run->cancellable);
     }
   g_async_queue_push (run->finished, self);
 }
 
 static void
-ask_program_cb (gpointer item, gpointer data)
+find_installed_cb (gpointer item, gpointer data)
 {
   DW_UNTRANSLATED_BLOCK;
   DwVersionCheck *self = item;
   const Run *run = data;
   const DwJson *descriptor = self->agent->descriptor;
 
-  self->upstream = dw_upstream_new (descriptor);
+  self->upstream = dw_upstream_new ();
   self->installed = dw_installed_new (descriptor, run->options->skip_update, run->cancellable);
   self->is_present = self->has_history || self->installed->program != NULL;
   if (self->is_present)
@@ -94,59 +98,14 @@ await_all (const Run *run, GPtrArray *version_checks)
     }
 }
 
-/* A report's own time, else its folder's: a copied or touched file keeps its place in the order. */
-static gint64
-report_time (const DwJson *report, const char *folder_name)
-{
-  gint64 time = dw_json_time (report, "timestamp_utc");
-  g_autofree char *compact = g_strdelimit (g_strdup (folder_name), "-", 'T');
-  g_autoptr (GDateTime) named = g_date_time_new_from_iso8601 (compact, NULL);
-
-  return time == DW_TIME_UNKNOWN && named != NULL ? g_date_time_to_unix (named) * 1000 : time;
-}
-
-/* @newest has, for each of @needy, the time of the report that it has its version from. */
 static void
-offer_report (GPtrArray *needy, gint64 *newest, const char *root, const char *folder_name)
+use_cached_release (DwVersionCheck *self, const DwReportCache *cache)
 {
-  g_autofree char *path = g_build_filename (root, folder_name, "report.json", NULL);
-  g_autoptr (DwJson) report = dw_json_load (path, NULL);
-  gint64 time = report_time (report, folder_name);
-  gint64 age = dw_time_now () - time;
+  const DwSavedResult *fetch = dw_report_cache_find_fetch (cache, self->agent->key);
 
-  for (guint i = 0; i < needy->len && age <= CACHE_LIFETIME && age > -DW_TIME_DAY; i++)
-    {
-      const DwVersionCheck *versions = needy->pdata[i];
-      const DwJson *result = dw_json_member (dw_json_get (report, "results"), versions->agent->key);
-
-      if (time > newest[i] &&
-          dw_upstream_use_cache (versions->upstream, dw_json_get (result, "upstream"), path,
-                                 dw_json_string (report, "timestamp_utc")))
-        newest[i] = time;
-    }
-}
-
-static void
-fall_back_on_cache (GPtrArray *version_checks, const char *root)
-{
-  g_autoptr (GPtrArray) needy = g_ptr_array_new ();
-  g_autofree gint64 *newest = g_new0 (gint64, version_checks->len);
-  g_autoptr (GDir) listing = NULL;
-  const char *name;
-
-  for (guint i = 0; i < version_checks->len; i++)
-    {
-      DwVersionCheck *versions = version_checks->pdata[i];
-
-      if (versions->upstream->is_degraded && versions->upstream->version == NULL)
-        g_ptr_array_add (needy, versions);
-    }
-
-  if (needy->len > 0 && root != NULL)
-    listing = g_dir_open (root, 0, NULL);
-  while (listing != NULL && (name = g_dir_read_name (listing)) != NULL)
-    if (!g_str_has_suffix (name, "-prebump"))
-      offer_report (needy, newest, root, name);
+  if (fetch != NULL && dw_time_now () - fetch->report->time <= CACHED_FOR)
+    dw_upstream_use_cache (self->upstream, fetch->upstream->release, fetch->report->path,
+                           fetch->report->timestamp);
 }
 
 void
@@ -160,21 +119,151 @@ dw_version_check_run (GPtrArray *version_checks, const DwVersionCheckOptions *op
   GThreadPool *working;
 
   /* Version commands keep a processor busy, and too many at once would run out of time. */
-  working = g_thread_pool_new (ask_program_cb, &run, (int) g_get_num_processors (), FALSE, NULL);
-  run.waiting = g_thread_pool_new (ask_world_cb, &run, N_WAITING_THREADS, FALSE, NULL);
+  working = g_thread_pool_new (find_installed_cb, &run, (int) g_get_num_processors (), FALSE, NULL);
+  run.waiting = g_thread_pool_new (find_latest_cb, &run, N_WAITING_THREADS, FALSE, NULL);
   for (guint i = 0; i < version_checks->len; i++)
     g_thread_pool_push (working, version_checks->pdata[i], NULL);
   await_all (&run, version_checks);
   g_thread_pool_free (working, FALSE, TRUE);
   g_thread_pool_free (run.waiting, FALSE, TRUE);
 
-  fall_back_on_cache (version_checks, options->report_root);
   for (guint i = 0; i < version_checks->len; i++)
     {
       DwVersionCheck *versions = version_checks->pdata[i];
 
+      if (versions->upstream->is_degraded && versions->upstream->version == NULL &&
+          options->cache != NULL)
+        use_cached_release (versions, options->cache);
       if (versions->probes == NULL)
-        versions->probes = json_array_new ();
+        versions->probes = dw_probe_result_array_new ();
       dw_upstream_reconcile (versions->upstream, versions->probes);
+      dw_upstream_finish (versions->upstream, versions->agent->spec);
     }
+}
+
+/* Where a check or a prebump run saw the program, or NULL if it did not record that. */
+static const DwFreshness *
+get_sighting (const DwSavedResult *saved)
+{
+  return saved->prebump != NULL ? saved->prebump->freshness : saved->freshness;
+}
+
+/* The sandbox can see programs in the home folder, and so whether one of those has changed. */
+static void
+use_cached_program (DwInstalled *self, const DwFreshness *sighting)
+{
+  DwStamp visible;
+
+  self->search = DW_PROGRAM_CACHED;
+  if (sighting->program_path == NULL)
+    return;
+
+  self->program = g_new0 (DwProgram, 1);
+  self->program->real_path = g_strdup (sighting->program_path);
+  self->program->stamp.mtime_ns = sighting->program_time * 1000000;
+  if (dw_stamp_take (&visible, sighting->program_path) &&
+      dw_stamp_get_time (&visible) / 1000 != sighting->program_time / 1000)
+    {
+      self->program->stamp = visible;
+      g_clear_pointer (&self->stamp, g_free);
+    }
+}
+
+static gboolean
+is_same_program (const DwInstalled *installed, const DwFreshness *sighting)
+{
+  return installed->program != NULL && sighting != NULL &&
+         g_strcmp0 (sighting->program_path, installed->program->real_path) == 0 &&
+         sighting->program_time == dw_stamp_get_time (&installed->program->stamp);
+}
+
+/* For Flatpak: the program as it was last seen, with the hash of a prebump run that saw it so. */
+static DwInstalled *
+new_installed_from_history (const GPtrArray *history)
+{
+  DwInstalled *self = g_new0 (DwInstalled, 1);
+
+  self->search = DW_PROGRAM_NOT_SOUGHT;
+  self->out = g_strdup ("");
+  self->err = g_strdup ("skipped");
+  for (guint i = 0; i < history->len; i++)
+    {
+      const DwSavedResult *saved = history->pdata[i];
+
+      if (self->search == DW_PROGRAM_NOT_SOUGHT && saved->installed != NULL)
+        dw_text_fill (&self->stamp, saved->installed->stamp);
+      if (self->search == DW_PROGRAM_NOT_SOUGHT && get_sighting (saved) != NULL)
+        use_cached_program (self, get_sighting (saved));
+      if (saved->prebump != NULL && saved->prebump->binary != NULL &&
+          is_same_program (self, get_sighting (saved)))
+        dw_text_fill (&self->sha256, saved->prebump->binary->sha256);
+    }
+
+  if (self->program == NULL)
+    g_clear_pointer (&self->stamp, g_free);
+  return self;
+}
+
+static void
+use_version_of_check (DwInstalled *self, const DwInstalled *saved)
+{
+  if (self->version != NULL || self->stamp == NULL || g_strcmp0 (self->stamp, saved->stamp) != 0)
+    return;
+
+  self->exit_code = saved->exit_code;
+  g_free (self->err);
+  self->err = g_strdup (saved->err != NULL ? saved->err : "");
+  dw_text_update (&self->out, saved->out);
+  dw_text_update (&self->version, saved->version);
+  dw_text_update (&self->prerelease, saved->prerelease);
+}
+
+static void
+use_version_of_prebump (DwInstalled *self, const DwBinary *binary)
+{
+  if (self->version != NULL || binary == NULL)
+    return;
+
+  self->version = g_strdup (binary->version);
+  self->prerelease = g_strdup (binary->prerelease);
+  if (!dw_installed_is_binary (self, binary, NULL))
+    {
+      g_clear_pointer (&self->version, g_free);
+      g_clear_pointer (&self->prerelease, g_free);
+    }
+}
+
+static DwInstalled *
+new_installed_from_cache (const DwAgent *agent, const DwReportCache *cache)
+{
+  g_autoptr (GPtrArray) history = dw_report_cache_list (cache, agent->key);
+  DwInstalled *self = dw_flatpak_is_inside () ? new_installed_from_history (history)
+                                              : dw_installed_new (agent->descriptor, TRUE, NULL);
+
+  for (guint i = 0; i < history->len; i++)
+    {
+      const DwSavedResult *saved = history->pdata[i];
+
+      if (saved->prebump != NULL)
+        use_version_of_prebump (self, saved->prebump->binary);
+      else
+        use_version_of_check (self, saved->installed);
+    }
+  return self;
+}
+
+gint64
+dw_version_check_use_cache (DwVersionCheck *self, DwReportCache *cache)
+{
+  DwSavedResult *weekly = dw_report_cache_find_weekly (cache, self->agent->key);
+  gboolean is_current = weekly != NULL && dw_time_now () - weekly->report->time <= CURRENT_FOR;
+
+  self->installed = new_installed_from_cache (self->agent, cache);
+  self->is_present = self->has_history || self->installed->program != NULL;
+  self->probes = weekly != NULL ? g_steal_pointer (&weekly->probes) : dw_probe_result_array_new ();
+  self->upstream = is_current ? g_steal_pointer (&weekly->upstream) : dw_upstream_new ();
+  if (self->upstream->version == NULL && !self->upstream->has_failed)
+    use_cached_release (self, cache);
+  dw_upstream_finish (self->upstream, self->agent->spec);
+  return weekly != NULL ? weekly->report->time : DW_TIME_UNKNOWN;
 }
