@@ -162,6 +162,25 @@ dup_patch (const DwConfigEdit *edit, const DwContext *context)
   return g_string_free (patch, FALSE);
 }
 
+gboolean
+dw_service_is_home (DwService *self, const char *path)
+{
+  g_autoptr (DwHome) home = NULL;
+
+  g_return_val_if_fail (self != NULL && path != NULL, FALSE);
+
+  home = dw_home_new (path, "", (const char *[]){ NULL });
+  for (guint i = 0; i < self->context->agents->len; i++)
+    {
+      g_auto (GStrv) roots = dw_agent_dup_roots (self->context->agents->pdata[i], home, TRUE);
+
+      for (char **root = roots; *root != NULL; root++)
+        if (!g_str_equal (*root, path) && dw_path_get_below (*root, path) != NULL)
+          return TRUE;
+    }
+  return FALSE;
+}
+
 DwContext *
 dw_service_reload_config (DwService *self, GError **error)
 {

@@ -209,6 +209,9 @@ DwBoard *dw_service_grade (DwService *self, DwBenchProgressFunc progress, gpoint
 
 /* Settings */
 
+/* Whether the folder @path holds an agent's usual store, as a home folder does. Needs no index. */
+gboolean dw_service_is_home (DwService *self, const char *path);
+
 /* Changes config.json and returns a context that obeys it; @self keeps its own. Needs no index. */
 DwContext *dw_service_edit_config (DwService *self, const DwConfigEdit *edit, GError **error);
 

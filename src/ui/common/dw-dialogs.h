@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-/* These are called only if the user goes ahead, and only while @parent is alive. */
+/* These are called only if the user confirms, and only while @parent is alive. */
 typedef void (*DwConfirmFunc) (GtkWidget *parent, gpointer data);
 typedef void (*DwChosenFunc) (GtkWidget *parent, const char *path, gpointer data);
 

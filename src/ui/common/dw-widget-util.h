@@ -42,7 +42,7 @@ gboolean dw_ui_has_text (GObject *object, const char *text);
 /* Starts libadwaita, and loads the icons and every style sheet of the resource bundle. */
 void dw_ui_init (void);
 
-/* Markup that shows @text as it is. It may be NULL, or name a file in any bytes. */
+/* Escapes @text as markup. It may be NULL or invalid UTF-8. */
 char *dw_ui_to_markup (const char *text);
 
 /* Shows plain @text in the nearest toast overlay around @widget. */
@@ -51,7 +51,7 @@ void dw_ui_toast (GtkWidget *widget, const char *text);
 /* Copies @text to the clipboard, and shows @confirmation as a toast. */
 void dw_ui_copy (GtkWidget *widget, const char *text, const char *confirmation);
 
-/* Gives @widget the name that a screen reader says. */
+/* Sets the accessible label of @widget. */
 void dw_ui_set_name (GtkWidget *widget, const char *name);
 
 void dw_ui_set_css_class (GtkWidget *widget, const char *css_class, gboolean is_set);

@@ -17,7 +17,7 @@ char *dw_wording_moment (gint64 time);
 /* Valid UTF-8, with "~" for the user's home. */
 char *dw_wording_path (const char *path);
 
-/* The last name of a project's folder, which may be written for any system. */
+/* The base name of a project's folder, whose path may use either separator. */
 char *dw_wording_project (const char *path);
 
 /* @key itself for an agent that the registry lacks. */

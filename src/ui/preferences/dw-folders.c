@@ -97,17 +97,8 @@ static gpointer
 inspect_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Adding *adding = data;
-  GPtrArray *agents = dw_service_get_context (service)->agents;
-  g_autoptr (DwHome) home = dw_home_new (adding->path, "", (const char *[]){ NULL });
-  g_autofree char *inside = g_strconcat (adding->path, "/", NULL);
 
-  for (guint i = 0; i < agents->len; i++)
-    {
-      g_auto (GStrv) roots = dw_agent_dup_roots (agents->pdata[i], home, TRUE);
-
-      for (char **root = roots; *root != NULL; root++)
-        adding->is_home |= g_str_has_prefix (*root, inside);
-    }
+  adding->is_home = dw_service_is_home (service, adding->path);
   return NULL;
 }
 

@@ -250,9 +250,3 @@ dw_session_bench_page_init (DwSessionBenchPage *self)
                                   self);
   gtk_widget_init_template (GTK_WIDGET (self));
 }
-
-GtkWidget *
-dw_session_bench_page_new (DwJobRunner *runner)
-{
-  return g_object_new (DW_TYPE_SESSION_BENCH_PAGE, "runner", runner, NULL);
-}

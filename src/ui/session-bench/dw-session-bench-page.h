@@ -11,6 +11,4 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (DwSessionBenchPage, dw_session_bench_page, DW, SESSION_BENCH_PAGE, AdwBin)
 
 /* It computes nothing until it is shown. */
-GtkWidget *dw_session_bench_page_new (DwJobRunner *runner);
-
 G_END_DECLS

@@ -236,9 +236,3 @@ dw_usage_page_init (DwUsagePage *self)
                                   G_CALLBACK (history_changed_cb), self);
   gtk_widget_init_template (GTK_WIDGET (self));
 }
-
-GtkWidget *
-dw_usage_page_new (DwJobRunner *runner)
-{
-  return g_object_new (DW_TYPE_USAGE_PAGE, "runner", runner, NULL);
-}

@@ -10,6 +10,4 @@ G_BEGIN_DECLS
 #define DW_TYPE_USAGE_PAGE (dw_usage_page_get_type ())
 G_DECLARE_FINAL_TYPE (DwUsagePage, dw_usage_page, DW, USAGE_PAGE, AdwBin)
 
-GtkWidget *dw_usage_page_new (DwJobRunner *runner);
-
 G_END_DECLS
