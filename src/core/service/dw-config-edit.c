@@ -1,5 +1,6 @@
 #include "service/dw-config-edit.h"
 
+#include "os/dw-paths.h"
 #include "service/dw-service-private.h"
 #include "json/dw-json-writer.h"
 
@@ -175,7 +176,7 @@ dw_service_is_home (DwService *self, const char *path)
       g_auto (GStrv) roots = dw_agent_dup_roots (self->context->agents->pdata[i], home, TRUE);
 
       for (char **root = roots; *root != NULL; root++)
-        if (!g_str_equal (*root, path) && dw_path_get_below (*root, path) != NULL)
+        if (dw_path_get_below (*root, path) != NULL)
           return TRUE;
     }
   return FALSE;
