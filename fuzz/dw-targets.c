@@ -169,8 +169,7 @@ run_query (DwSpecimens *specimens, const guint8 *data, gsize size)
   g_autoptr (DwQuery) query = dw_query_parse (text);
   g_autoptr (DwQuery) literal = dw_query_new_literal (text);
   g_autoptr (GError) error = NULL;
-  g_autoptr (GPtrArray) results =
-      dw_index_search (get_demo (specimens), query, &(DwFilter){ 0 }, NULL, &error);
+  g_autoptr (GPtrArray) results = dw_index_search (get_demo (specimens), query, NULL, NULL, &error);
   gsize start;
   gsize end;
 
