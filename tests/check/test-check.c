@@ -321,6 +321,35 @@ test_companions (void)
 }
 
 static void
+test_excluded_paths (void)
+{
+  static const struct
+  {
+    const char *glob;
+    gboolean excludes;
+  } cases[] = {
+    { "old", TRUE },          { "tw?.jsonl", TRUE }, { "a/old", TRUE },      { "a/*/b/*", TRUE },
+    { "*/old/*", TRUE },      { "**/old/**", TRUE }, { "*/logs/a/*", TRUE }, { "/**/logs/a", TRUE },
+    { "*.jsonl.bak", FALSE }, { "old/b", FALSE },    { "logs", FALSE },      { "ol", FALSE },
+  };
+
+  use_pi (NULL, NULL);
+  dw_test_move (dw_test_session_plant ("pi", 2, 0, NULL, NULL), "logs/a/old/b/two.jsonl");
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (DwJson) result = NULL;
+
+      dw_test_write_quoted (DW_TEST_CONFIG,
+                            "{'agents':{'pi':{'weekly':{'local_schema':{'roots':['~/"
+                            "logs'],'exclude_globs':['%s']}}}}}",
+                            cases[i].glob);
+      result = dw_test_check ("pi");
+      g_assert_cmpstr (dw_json_string (result, "weekly.local_schema.error"), ==,
+                       cases[i].excludes ? "no_files_found" : NULL);
+    }
+}
+
+static void
 test_configured_roots (void)
 {
   g_autoptr (DwJson) result = NULL;
@@ -611,6 +640,7 @@ main (int argc, char **argv)
   dw_test_add ("/check/passive-probes", test_passive_probes);
   dw_test_add ("/check/companions", test_companions);
   dw_test_add ("/check/configured-roots", test_configured_roots);
+  dw_test_add ("/check/excluded-paths", test_excluded_paths);
   dw_test_add ("/check/local", test_local);
   dw_test_add ("/check/health", test_health);
   dw_test_add ("/check/cancelled", test_cancelled);

@@ -56,10 +56,10 @@ test_version_order (void)
 static DwInstalled *
 find_installed (gboolean skip)
 {
-  g_autoptr (DwJson) descriptor = dw_test_parse_quoted (
-      "{'installed_version_cmd':['tide','-V'],'installed_version_fallback_cmds':[['ebb']]}");
+  g_autoptr (DwAgentSpec) spec = dw_agent_spec_new (dw_test_parse_quoted (
+      "{'installed_version_cmd':['tide','-V'],'installed_version_fallback_cmds':[['ebb']]}"));
 
-  return dw_installed_new (descriptor, skip, NULL);
+  return dw_installed_new (spec, skip, NULL);
 }
 
 static void

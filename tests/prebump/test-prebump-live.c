@@ -233,8 +233,7 @@ test_every_recipe (void)
     {
       const DwAgent *agent = context->agents->pdata[i];
 
-      g_assert_cmpint (dw_prebump_can_run (agent, TRUE), ==,
-                       dw_driver_get_settings (agent) != NULL);
+      g_assert_cmpint (dw_prebump_can_run (agent, TRUE), ==, agent->spec->prebump != NULL);
       if (dw_prebump_can_run (agent, TRUE))
         check_recipe (agent, dw_test_path (agent->key));
       count += dw_prebump_can_run (agent, TRUE);

@@ -29,7 +29,6 @@ dw_agent_new (const char *key, DwJson *descriptor, const DwReader *reader)
 
   self = g_new0 (DwAgent, 1);
   self->key = g_intern_string (key);
-  self->descriptor = descriptor;
   self->spec = dw_agent_spec_new (descriptor);
   self->name = self->spec->name != NULL ? self->spec->name : self->key;
   self->enabled = self->spec->enabled;

@@ -38,7 +38,6 @@ typedef struct
   gboolean enabled;
   DwAgentSpec *spec;         /* With the user's settings for this agent merged over it. */
   gboolean has_user_prebump; /* Those settings include "prebump". */
-  DwJson *descriptor;
   const DwReader *reader;
   DwLayout *layouts; /* The spec's, and one more for each "also_named_by" variable that is set. */
   guint n_layouts;

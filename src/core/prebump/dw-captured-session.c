@@ -27,7 +27,7 @@ typedef struct
 typedef struct
 {
   const DwDriverRun *run;
-  const DwJson *contract;
+  const DwPrebumpSpec *settings;
   char *found;
 } StraySearch;
 
@@ -59,7 +59,7 @@ captured_session_new (DwUnit *unit)
 
   self->unit = dw_unit_ref (unit);
   self->path = g_build_filename (unit->root, dw_unit_get_main (unit)->path, NULL);
-  self->fingerprint = dw_fingerprint_new (dw_json_get (unit->agent->descriptor, "fingerprint"));
+  self->fingerprint = dw_fingerprint_new (unit->agent->spec->fingerprint);
   self->types = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return self;
 }
@@ -199,14 +199,11 @@ compare_likelihood (gconstpointer a, gconstpointer b, gpointer run)
   return 0;
 }
 
-/* Whether @path, below the run's home, is where the contract says that sessions are. */
+/* Whether @path, below the run's home, is where "discover_session" says that sessions are. */
 static gboolean
-is_in_place (const DwJson *contract, const DwHome *home, const char *path)
+is_in_place (const DwPrebumpSpec *settings, const DwHome *home, const char *path)
 {
-  g_auto (GStrv) roots = dw_json_dup_strv (contract, "roots");
-  g_auto (GStrv) globs = dw_json_dup_strv (contract, "globs");
-
-  for (GStrv root = roots; *root != NULL; root++)
+  for (const char *const *root = settings->discover_session.roots; *root != NULL; root++)
     {
       g_autofree char *expanded = dw_home_expand (home, *root);
       g_autofree char *folder =
@@ -217,7 +214,8 @@ is_in_place (const DwJson *contract, const DwHome *home, const char *path)
                               ? dw_path_get_below (real_path, real_folder)
                               : NULL;
 
-      for (GStrv glob = globs; below != NULL && *glob != NULL; glob++)
+      for (const char *const *glob = settings->discover_session.globs;
+           below != NULL && *glob != NULL; glob++)
         if (dw_glob_match (*glob, below, NULL))
           return TRUE;
     }
@@ -237,7 +235,7 @@ visit_stray_cb (const char *relative, gpointer data)
   if (search->found != NULL || !dw_stamp_take (&stamp, path) || stamp.size > MAX_STRAY_SIZE)
     return;
 
-  if (is_in_place (search->contract, run->home, path) ||
+  if (is_in_place (search->settings, run->home, path) ||
       strstr (relative, run->session_id) != NULL ||
       (g_file_get_contents (path, &text, &size, NULL) &&
        dw_memory_find (text, size, run->prompt) != NULL))
@@ -257,7 +255,7 @@ static gboolean
 explain_absence (const DwAgent *agent, const DwDriverRun *run, GError **error)
 {
   static const DwWalker walker = { enter_stray_cb, visit_stray_cb, NULL };
-  StraySearch search = { run, dw_json_get (dw_driver_get_settings (agent), "discover_session") };
+  StraySearch search = { run, agent->spec->prebump };
   g_autofree char *stray = NULL;
 
   if (!run->in_real_home)
@@ -277,16 +275,16 @@ static gboolean
 check_ownership (const DwCapturedSession *self, const DwDriverRun *run, GError **error)
 {
   const DwAgent *agent = self->unit->agent;
-  const DwJson *driver = dw_driver_get (agent);
+  DwKnownBy known_by = agent->spec->prebump->driver->known_by;
 
   /* In a sandbox, a store that cannot be listed is this run's all the same. */
   if (self->loaded == NULL && !run->in_real_home)
     return TRUE;
 
-  if (dw_json_equals (driver, "known_by", "session_id") && !has_own_id (self, run))
+  if (known_by == DW_KNOWN_BY_SESSION_ID && !has_own_id (self, run))
     return dw_failure_set (error, DW_FAILURE_DRIVER, "%s_no_run_session", agent->key);
   if (!self->has_marker && !has_own_id (self, run) &&
-      (run->in_real_home || dw_json_equals (driver, "known_by", "marker")))
+      (run->in_real_home || known_by == DW_KNOWN_BY_MARKER))
     return dw_failure_set (error, DW_FAILURE_DRIVER, "%s_marker_missing", agent->key);
   return TRUE;
 }
@@ -336,13 +334,12 @@ gboolean
 dw_captured_session_check_contract (const DwCapturedSession *self, const DwDriverRun *run,
                                     GError **error)
 {
-  const DwJson *contract =
-      dw_json_get (dw_driver_get_settings (self->unit->agent), "discover_session");
-  g_auto (GStrv) types = dw_json_dup_strv (contract, "required_types");
+  const DwPrebumpSpec *settings = self->unit->agent->spec->prebump;
+  const char *const *types = settings->discover_session.required_types;
   const char *below = dw_path_get_below (self->path, run->home->path);
   const char *name = below != NULL ? below : self->path;
 
-  if (!is_in_place (contract, run->home, self->path))
+  if (!is_in_place (settings, run->home, self->path))
     return dw_failure_set (error, DW_FAILURE_DISCOVERY,
                            "discovery_violation: %s fits none of the expected roots and globs",
                            name);
@@ -350,7 +347,7 @@ dw_captured_session_check_contract (const DwCapturedSession *self, const DwDrive
     return dw_failure_set (error, DW_FAILURE_DISCOVERY,
                            "discovery_violation: %s has lines that are not JSON", name);
 
-  for (GStrv type = types; *type != NULL; type++)
+  for (const char *const *type = types; *type != NULL; type++)
     if (!g_hash_table_contains (self->types, *type))
       return dw_failure_set (error, DW_FAILURE_DISCOVERY,
                              "discovery_violation: %s has no record of type %s", name, *type);

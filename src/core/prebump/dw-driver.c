@@ -20,9 +20,9 @@
 /* A run while it is being prepared. */
 typedef struct
 {
-  const DwJson *settings;
-  const DwJson *driver;
-  const DwJson *recipe; /* The driver's "stub" or "live". */
+  const DwPrebumpSpec *settings;
+  const DwDriverSpec *driver;
+  const DwRecipeSpec *recipe; /* The driver's "stub" or "live". */
   const DwSandbox *sandbox;
   const DwDriverOptions *options;
   DwDriverRun *run;
@@ -41,30 +41,14 @@ plan_clear (Plan *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Plan, plan_clear)
 
-const DwJson *
-dw_driver_get_settings (const DwAgent *agent)
+const DwRecipeSpec *
+dw_driver_get_recipe (const DwAgent *agent, gboolean live)
 {
-  const DwJson *settings = dw_json_get (agent->descriptor, "prebump");
+  const DwDriverSpec *driver = agent->spec->prebump != NULL ? agent->spec->prebump->driver : NULL;
 
-  return dw_json_is (settings, DW_JSON_OBJECT) ? settings : NULL;
-}
-
-const DwJson *
-dw_driver_get (const DwAgent *agent)
-{
-  const DwJson *settings = dw_driver_get_settings (agent);
-  const char *name = dw_json_string (settings, "driver");
-
-  return name != NULL ? dw_json_member (dw_json_get (settings, "drivers"), name) : NULL;
-}
-
-static gboolean
-is_string_list (const DwJson *list, guint min_length)
-{
-  g_auto (GStrv) strings = dw_json_dup_strv (list, NULL);
-
-  return dw_json_is (list, DW_JSON_ARRAY) && list->length >= min_length &&
-         g_strv_length (strings) == list->length;
+  if (driver == NULL)
+    return NULL;
+  return live ? driver->live : driver->stub;
 }
 
 static gboolean
@@ -76,27 +60,25 @@ refuse (const DwAgent *agent, const char *fault, GError **error)
 gboolean
 dw_driver_check_contract (const DwAgent *agent, GError **error)
 {
-  const DwJson *contract = dw_json_get (dw_driver_get_settings (agent), "discover_session");
-  const DwJson *types = dw_json_get (contract, "required_types");
+  const DwPrebumpSpec *settings = agent->spec->prebump;
 
-  if (!is_string_list (dw_json_get (contract, "roots"), 1))
+  if (settings == NULL || settings->discover_session.roots[0] == NULL)
     return refuse (agent, "prebump.discover_session.roots must be a list of folders", error);
-  if (!is_string_list (dw_json_get (contract, "globs"), 1))
+  if (settings->discover_session.globs[0] == NULL)
     return refuse (agent, "prebump.discover_session.globs must be a list of patterns", error);
-  if (types != NULL && !dw_json_is (types, DW_JSON_NULL) && !is_string_list (types, 0))
-    return refuse (agent, "prebump.discover_session.required_types must be a list of types", error);
   return TRUE;
 }
 
 gboolean
 dw_driver_check (const DwAgent *agent, gboolean live, GError **error)
 {
-  const DwJson *driver = dw_driver_get (agent);
-  const char *name = dw_json_string (dw_driver_get_settings (agent), "driver");
+  const DwPrebumpSpec *settings = agent->spec->prebump;
+  const DwRecipeSpec *recipe = dw_driver_get_recipe (agent, live);
+  const char *name = settings != NULL ? settings->driver_name : NULL;
 
-  if (driver == NULL)
+  if (settings == NULL || settings->driver == NULL)
     return dw_failure_set (error, DW_FAILURE_CONFIG, "unknown_driver:%s", name != NULL ? name : "");
-  if (dw_json_is (dw_json_get (driver, live ? "live.arguments" : "stub.arguments"), DW_JSON_ARRAY))
+  if (recipe != NULL && recipe->arguments != NULL)
     return TRUE;
   return refuse (agent,
                  live ? "the driver has no live recipe"
@@ -120,7 +102,7 @@ set_variables (Plan *self, const DwJson *variables)
     {
       g_autofree char *value = fill_value (self, variable);
 
-      if (variable->key != NULL && value != NULL)
+      if (value != NULL)
         self->environment = g_environ_setenv (self->environment, variable->key, value, TRUE);
     }
 }
@@ -136,8 +118,7 @@ write_files (const Plan *self, const DwJson *files, GError **error)
                                   ? dw_template_fill (self->values, joined)
                                   : fill_value (self, file);
 
-      if (file->key != NULL && text != NULL &&
-          !dw_sandbox_write (self->sandbox, file->key, text, -1, error))
+      if (text != NULL && !dw_sandbox_write (self->sandbox, file->key, text, -1, error))
         return FALSE;
     }
   return TRUE;
@@ -161,10 +142,9 @@ prepare_stub (Plan *self, GCancellable *cancellable, GError **error)
 static char *
 lend_variables (Plan *self)
 {
-  g_auto (GStrv) names = dw_json_dup_strv (self->settings, "env_vars");
   char *key = NULL;
 
-  for (GStrv name = names; *name != NULL; name++)
+  for (const char *const *name = self->settings->env_vars; *name != NULL; name++)
     if (!dw_text_is_blank (g_getenv (*name)))
       {
         self->environment = dw_environment_inherit (self->environment, *name);
@@ -177,8 +157,8 @@ lend_variables (Plan *self)
 static char *
 ask_for_key (const Plan *self, GCancellable *cancellable)
 {
-  g_auto (GStrv) argv = dw_json_dup_strv (self->recipe, "key_command");
-  DwProcessOptions options = { .argv = (const char *const *) argv, .timeout_ms = TOKEN_TIMEOUT_MS };
+  const char *const *argv = self->recipe->key_command;
+  DwProcessOptions options = { .argv = argv, .timeout_ms = TOKEN_TIMEOUT_MS };
   g_autoptr (DwProcessResult) result =
       argv[0] != NULL ? dw_process_run (&options, cancellable) : NULL;
 
@@ -198,11 +178,10 @@ prepare_live (Plan *self, GCancellable *cancellable, GError **error)
     key = ask_for_key (self, cancellable);
   dw_template_set (self->values, "key", key);
   if (key != NULL)
-    set_variables (self, dw_json_get (self->recipe, "key_environment"));
+    set_variables (self, self->recipe->key_environment);
 
-  DW_JSON_FOREACH (name, dw_json_get (self->recipe, "inherit"))
-    if (dw_json_is (name, DW_JSON_STRING))
-      self->environment = dw_environment_inherit (self->environment, name->string);
+  for (const char *const *name = self->recipe->inherit; *name != NULL; name++)
+    self->environment = dw_environment_inherit (self->environment, *name);
 
   /* A proxy's or an endpoint's address may hold a password. */
   for (GStrv entry = self->environment; *entry != NULL; entry++)
@@ -212,7 +191,7 @@ prepare_live (Plan *self, GCancellable *cancellable, GError **error)
   if (self->options->real_home)
     return TRUE;
   if (key != NULL)
-    return write_files (self, dw_json_get (self->recipe, "key_files"), error);
+    return write_files (self, self->recipe->key_files, error);
   return dw_secrets_lend_files (self->run->secrets, self->settings, self->sandbox,
                                 self->run->warnings, error);
 }
@@ -221,23 +200,22 @@ static char *
 dup_prompt (const Plan *self)
 {
   const DwJson *script = self->options->script;
-  const char *prompt = dw_json_string (script != NULL ? script : self->settings, "prompt");
+  const char *prompt = script != NULL ? dw_json_string (script, "prompt") : self->settings->prompt;
 
   if (prompt == NULL)
     prompt = LIVE_PROMPT;
   if (dw_json_bool (script, "exact_prompt"))
     return g_strdup (prompt);
-  if (script == NULL && !self->options->real_home &&
-      !dw_json_equals (self->driver, "known_by", "marker"))
+  if (script == NULL && !self->options->real_home && self->driver->known_by != DW_KNOWN_BY_MARKER)
     return g_strdup (prompt);
   return g_strdup_printf ("%s (%s)", prompt, self->run->marker);
 }
 
 static DwDriverRun *
-run_new (const DwJson *settings, const DwDriverOptions *options)
+run_new (const DwPrebumpSpec *settings, const DwDriverOptions *options)
 {
   DwDriverRun *self = g_new0 (DwDriverRun, 1);
-  double own_timeout = dw_json_double (settings, "timeout_seconds");
+  double own_timeout = settings->timeout_seconds;
 
   self->marker = g_strdup_printf ("check%08x", g_random_int ());
   self->session_id = g_uuid_string_random ();
@@ -263,14 +241,14 @@ set_values (Plan *self)
   dw_template_set (self->values, "prompt", self->run->prompt);
   dw_template_set (self->values, "session_id", self->run->session_id);
   dw_template_set (self->values, "timeout", timeout);
-  dw_template_set (self->values, "model", dw_json_string (self->settings, "model"));
+  dw_template_set (self->values, "model", self->settings->model);
 }
 
 static gboolean
 prepare (Plan *self, GCancellable *cancellable, GError **error)
 {
   const DwDriverOptions *options = self->options;
-  const DwJson *pinned = dw_json_get (self->driver, "environment");
+  const DwJson *pinned = self->driver->environment;
   gboolean is_live = options->script == NULL;
 
   self->run->prompt = dup_prompt (self);
@@ -284,14 +262,13 @@ prepare (Plan *self, GCancellable *cancellable, GError **error)
   if (!options->real_home)
     set_variables (self, pinned);
   DW_JSON_FOREACH (variable, options->real_home ? pinned : NULL)
-    if (variable->key != NULL)
-      self->environment = dw_environment_inherit (self->environment, variable->key);
+    self->environment = dw_environment_inherit (self->environment, variable->key);
 
   if (!(is_live ? prepare_live : prepare_stub) (self, cancellable, error))
     return FALSE;
 
-  set_variables (self, dw_json_get (self->recipe, "environment"));
-  return options->real_home || write_files (self, dw_json_get (self->recipe, "files"), error);
+  set_variables (self, self->recipe->environment);
+  return options->real_home || write_files (self, self->recipe->files, error);
 }
 
 static void
@@ -310,7 +287,7 @@ execute (Plan *self, const DwJson *arguments, const DwStub *stub, GCancellable *
   gint64 left =
       (gint64) self->run->timeout_seconds * 1000 - (dw_time_now () - self->run->started_at);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_autofree char *input = dw_template_fill (self->values, dw_json_string (self->recipe, "input"));
+  g_autofree char *input = dw_template_fill (self->values, self->recipe->input);
   g_auto (GStrv) argv = NULL;
 
   g_strv_builder_add (builder, self->options->program->path);
@@ -336,28 +313,30 @@ DwDriverRun *
 dw_driver_run (const DwAgent *agent, const DwSandbox *sandbox, const DwDriverOptions *options,
                GCancellable *cancellable, GError **error)
 {
-  const DwJson *settings = dw_driver_get_settings (agent);
-  const DwJson *driver = dw_driver_get (agent);
-  const DwJson *recipe = dw_json_get (driver, options->script != NULL ? "stub" : "live");
-  const DwJson *setup = dw_json_get (recipe, "setup");
-  g_autoptr (DwDriverRun) run = run_new (settings, options);
-  g_auto (Plan) plan = { settings, driver, recipe, sandbox, options, run };
+  const DwPrebumpSpec *settings = agent->spec->prebump;
+  const DwRecipeSpec *recipe = dw_driver_get_recipe (agent, options->script == NULL);
+  g_autoptr (DwDriverRun) run = NULL;
+  g_auto (Plan) plan = { NULL };
 
   g_return_val_if_fail (options->script == NULL || !options->real_home, NULL);
 
-  if (!dw_driver_check (agent, options->script == NULL, error) ||
-      !prepare (&plan, cancellable, error))
+  if (!dw_driver_check (agent, options->script == NULL, error))
+    return NULL;
+
+  run = run_new (settings, options);
+  plan = (Plan){ settings, settings->driver, recipe, sandbox, options, run };
+  if (!prepare (&plan, cancellable, error))
     return NULL;
 
   run->home = dw_home_new (g_environ_getenv (plan.environment, "HOME"), NULL,
                            (const char *const *) plan.environment);
   run->started_at = dw_time_now ();
-  if (setup != NULL)
-    run->process = execute (&plan, setup, plan.stub, cancellable);
+  if (recipe->setup != NULL)
+    run->process = execute (&plan, recipe->setup, plan.stub, cancellable);
   if (run->process == NULL || run->process->exit_code == 0)
     {
       g_clear_pointer (&run->process, dw_process_result_free);
-      run->process = execute (&plan, dw_json_get (recipe, "arguments"), plan.stub, cancellable);
+      run->process = execute (&plan, recipe->arguments, plan.stub, cancellable);
     }
 
   dw_secrets_take_back (run->secrets);
@@ -413,7 +392,7 @@ gboolean
 dw_driver_run_check (const DwDriverRun *self, const DwAgent *agent, GError **error)
 {
   const DwProcessResult *process = self->process;
-  const char *driver = dw_json_string (dw_driver_get_settings (agent), "driver");
+  const char *driver = agent->spec->prebump->driver_name;
   gboolean is_auth =
       dw_output_asks_to_sign_in (process->out) || dw_output_asks_to_sign_in (process->err);
 

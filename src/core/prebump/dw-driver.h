@@ -38,9 +38,8 @@ typedef struct
   DwJson *served; /* See dw_stub_load_log(). */
 } DwDriverRun;
 
-/* The "prebump" block, and the driver that it names. NULL if there is none. */
-const DwJson *dw_driver_get_settings (const DwAgent *agent);
-const DwJson *dw_driver_get (const DwAgent *agent);
+/* NULL if the agent has no driver, or its driver no such recipe. */
+const DwRecipeSpec *dw_driver_get_recipe (const DwAgent *agent, gboolean live);
 
 /* Fails unless the settings say where a session is to be found. */
 gboolean dw_driver_check_contract (const DwAgent *agent, GError **error);

@@ -14,7 +14,7 @@
 struct DwEscapeCheck
 {
   const DwProgram *program;
-  GStrv sharers; /* Other programs that write to the same folders. */
+  const char *const *sharers; /* Other programs that write to the same folders. */
   char *report_root;
   GPtrArray *places;  /* Absolute paths of folders and files. */
   GHashTable *before; /* From path to DwStamp. */
@@ -97,7 +97,7 @@ add_places (DwEscapeCheck *self, const DwHome *home, const char *const *patterns
 static gboolean
 is_in_use (const DwEscapeCheck *self)
 {
-  return dw_program_is_running (self->program, (const char *const *) self->sharers);
+  return dw_program_is_running (self->program, self->sharers);
 }
 
 DwEscapeCheck *
@@ -105,16 +105,14 @@ dw_escape_check_new (const DwAgent *agent, const DwProgram *program, const char 
 {
   DwEscapeCheck *self = g_new0 (DwEscapeCheck, 1);
   g_autoptr (DwHome) home = dw_home_new_local ();
-  g_auto (GStrv) guarded = dw_json_dup_strv (agent->descriptor, "prebump.guarded");
-  g_auto (GStrv) own_folders = dw_json_dup_strv (agent->descriptor, "own_folders");
   g_auto (GStrv) roots = dw_agent_dup_roots (agent, home, FALSE);
 
   self->program = program;
-  self->sharers = dw_json_dup_strv (agent->descriptor, "prebump.shared_with");
+  self->sharers = agent->spec->prebump->shared_with;
   self->report_root = g_canonicalize_filename (report_root, NULL);
   self->places = g_ptr_array_new_with_free_func (g_free);
-  add_places (self, home, (const char *const *) guarded);
-  add_places (self, home, (const char *const *) own_folders);
+  add_places (self, home, agent->spec->prebump->guarded);
+  add_places (self, home, agent->spec->own_folders);
   add_places (self, home, (const char *const *) roots);
   self->was_in_use = is_in_use (self);
   self->before = take_snapshot (self);
@@ -124,7 +122,6 @@ dw_escape_check_new (const DwAgent *agent, const DwProgram *program, const char 
 void
 dw_escape_check_free (DwEscapeCheck *self)
 {
-  g_strfreev (self->sharers);
   g_free (self->report_root);
   g_ptr_array_unref (self->places);
   g_hash_table_unref (self->before);

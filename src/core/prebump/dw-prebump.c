@@ -87,7 +87,7 @@ static gboolean
 identify (AgentRun *self, GError **error)
 {
   announce (self, DW_PREBUMP_STEP_IDENTIFY);
-  self->installed = dw_installed_new_patiently (self->agent->descriptor, self->cancellable);
+  self->installed = dw_installed_new_patiently (self->agent->spec, self->cancellable);
   if (self->installed->program == NULL)
     {
       g_autofree char *name = g_path_get_basename (
@@ -104,8 +104,7 @@ identify (AgentRun *self, GError **error)
 static void
 identify_again (AgentRun *self)
 {
-  g_autoptr (DwInstalled) now =
-      dw_installed_new_patiently (self->agent->descriptor, self->cancellable);
+  g_autoptr (DwInstalled) now = dw_installed_new_patiently (self->agent->spec, self->cancellable);
 
   if (dw_installed_is_binary (now, self->binary, self->cancellable))
     self->result->binary = g_steal_pointer (&self->binary);
@@ -193,7 +192,7 @@ run_where_allowed (AgentRun *self, GError **error)
   gboolean may_go_home = self->options->live && self->options->allow_real_home;
   g_autoptr (GError) cause = NULL;
 
-  if (may_go_home && dw_json_bool (dw_driver_get_settings (self->agent), "real_home_session"))
+  if (may_go_home && self->agent->spec->prebump->real_home_session)
     return run_agent (self, TRUE, error);
   if (run_agent (self, FALSE, &cause))
     return TRUE;
@@ -333,7 +332,7 @@ gboolean
 dw_prebump_can_run (const DwAgent *agent, gboolean live)
 {
   g_return_val_if_fail (agent != NULL, FALSE);
-  return dw_json_is (dw_json_get (dw_driver_get (agent), live ? "live" : "stub"), DW_JSON_OBJECT);
+  return dw_driver_get_recipe (agent, live) != NULL;
 }
 
 const char *
@@ -353,19 +352,16 @@ dw_prebump_step_get_label (DwPrebumpStep step)
 
 /* An agent that the user has set up is tried even if that must fail, so that they hear of it. */
 static gboolean
-is_default (const DwContext *context, const DwAgent *agent, gboolean live)
+is_default (const DwAgent *agent, gboolean live)
 {
-  const DwJson *own =
-      dw_json_member (dw_json_get (context->config->settings, "agents"), agent->key);
   g_autoptr (DwInstalled) installed = NULL;
 
-  if (!agent->enabled || dw_driver_get_settings (agent) == NULL ||
-      dw_json_bool (agent->descriptor, "legacy"))
+  if (!agent->enabled || agent->spec->prebump == NULL || agent->spec->legacy)
     return FALSE;
-  if (dw_json_get (own, "prebump") != NULL)
+  if (agent->has_user_prebump)
     return TRUE;
 
-  installed = dw_installed_new (agent->descriptor, TRUE, NULL);
+  installed = dw_installed_new (agent->spec, TRUE, NULL);
   return installed->program != NULL && dw_prebump_can_run (agent, live);
 }
 
@@ -375,14 +371,14 @@ select_agents (const DwContext *context, const DwPrebumpOptions *options, GError
   g_autoptr (GPtrArray) agents = g_ptr_array_new ();
 
   for (guint i = 0; options->agents == NULL && i < context->agents->len; i++)
-    if (is_default (context, context->agents->pdata[i], options->live))
+    if (is_default (context->agents->pdata[i], options->live))
       g_ptr_array_add (agents, context->agents->pdata[i]);
 
   for (const char *const *name = options->agents; name != NULL && *name != NULL; name++)
     {
       const DwAgent *agent = dw_context_find_agent (context, *name);
 
-      if (agent == NULL || dw_driver_get_settings (agent) == NULL)
+      if (agent == NULL || agent->spec->prebump == NULL)
         {
           g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                        agent == NULL ? _ ("There is no agent called “%s”.")

@@ -12,7 +12,7 @@ typedef struct
 {
   const DwCapturedSession *captured;
   const GPtrArray *events;
-  const DwJson *recipe;
+  const char *const *unstored; /* What the agent is known not to save. */
   DwReadback *result;
 } Comparison;
 
@@ -67,7 +67,7 @@ static void
 judge (Comparison *self, const char *part, gboolean agrees, const DwEvent *event,
        const char *expected, const char *observed)
 {
-  gboolean is_stored = !dw_json_contains (self->recipe, "unstored", part);
+  gboolean is_stored = !g_strv_contains (self->unstored, part);
 
   list_once (is_stored ? self->result->compared : self->result->not_compared, part);
   if (is_stored && !agrees)
@@ -162,7 +162,7 @@ compare_tokens (Comparison *self, const DwJson *steps)
   const DwSession *session = dw_captured_session_get_session (self->captured);
   gboolean is_known = session != NULL && session->has_tokens;
   DwTokens read = is_known ? session->tokens : (DwTokens){ 0 };
-  gboolean drops_reasoning = dw_json_contains (self->recipe, "unstored", "tokens.reasoning");
+  gboolean drops_reasoning = g_strv_contains (self->unstored, "tokens.reasoning");
   const struct
   {
     const char *part;
@@ -198,7 +198,7 @@ dw_captured_session_read_back (const DwCapturedSession *captured, const DwDriver
   Comparison self = {
     .captured = captured,
     .events = loaded != NULL && loaded->reading->is_listed ? loaded->events : NULL,
-    .recipe = dw_json_get (dw_driver_get (captured->unit->agent), "stub"),
+    .unstored = dw_driver_get_recipe (captured->unit->agent, FALSE)->unstored,
     .result = dw_readback_new (),
   };
   guint position = 0;

@@ -123,14 +123,13 @@ copy_file (DwSecrets *self, const char *path, const char *real_home, const DwSan
 }
 
 static gboolean
-lend_list (DwSecrets *self, const DwJson *list, gboolean are_credentials, const DwSandbox *sandbox,
-           GPtrArray *warnings, GError **error)
+lend_list (DwSecrets *self, const char *const *patterns, gboolean are_credentials,
+           const DwSandbox *sandbox, GPtrArray *warnings, GError **error)
 {
   g_autoptr (DwHome) home = dw_home_new_local ();
   g_autofree char *real_home = g_canonicalize_filename (home->path, NULL);
-  g_auto (GStrv) patterns = dw_json_dup_strv (list, NULL);
 
-  for (GStrv pattern = patterns; *pattern != NULL; pattern++)
+  for (const char *const *pattern = patterns; *pattern != NULL; pattern++)
     {
       g_autofree char *expanded = dw_home_expand (home, *pattern);
       g_autofree char *path =
@@ -146,14 +145,13 @@ lend_list (DwSecrets *self, const DwJson *list, gboolean are_credentials, const 
 }
 
 gboolean
-dw_secrets_lend_files (DwSecrets *self, const DwJson *settings, const DwSandbox *sandbox,
+dw_secrets_lend_files (DwSecrets *self, const DwPrebumpSpec *settings, const DwSandbox *sandbox,
                        GPtrArray *warnings, GError **error)
 {
   g_autoptr (GError) cause = NULL;
 
-  if (lend_list (self, dw_json_get (settings, "credential_files"), TRUE, sandbox, warnings,
-                 &cause) &&
-      lend_list (self, dw_json_get (settings, "support_files"), FALSE, sandbox, warnings, &cause))
+  if (lend_list (self, settings->credential_files, TRUE, sandbox, warnings, &cause) &&
+      lend_list (self, settings->support_files, FALSE, sandbox, warnings, &cause))
     return TRUE;
   return dw_failure_set (error, DW_FAILURE_CONFIG, "hygiene_failed: %s", cause->message);
 }

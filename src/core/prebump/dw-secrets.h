@@ -1,6 +1,7 @@
 /* The keys and logins that one run was lent, so that none of them outlives it. */
 #pragma once
 
+#include "agents/dw-descriptor.h"
 #include "prebump/dw-sandbox.h"
 
 G_BEGIN_DECLS
@@ -16,8 +17,8 @@ void dw_secrets_add_value (DwSecrets *self, const char *value);
 /* Copies the "credential_files" and "support_files" of @settings, a descriptor's "prebump", to the
  * same places in @sandbox. Fails for one that is too large, or a credential that others may read.
  * Adds a message to @warnings for an old credential. */
-gboolean dw_secrets_lend_files (DwSecrets *self, const DwJson *settings, const DwSandbox *sandbox,
-                                GPtrArray *warnings, GError **error);
+gboolean dw_secrets_lend_files (DwSecrets *self, const DwPrebumpSpec *settings,
+                                const DwSandbox *sandbox, GPtrArray *warnings, GError **error);
 
 /* Deletes the copies, after learning any token that the agent renewed in them. */
 void dw_secrets_take_back (DwSecrets *self);

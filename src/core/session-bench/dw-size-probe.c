@@ -163,10 +163,9 @@ static GStrv
 dup_session_folders (const Probe *self)
 {
   g_autoptr (GStrvBuilder) folders = g_strv_builder_new ();
-  g_auto (GStrv) roots =
-      dw_json_dup_strv (dw_driver_get_settings (self->agent), "discover_session.roots");
+  const char *const *roots = self->agent->spec->prebump->discover_session.roots;
 
-  for (GStrv root = roots; *root != NULL; root++)
+  for (const char *const *root = roots; *root != NULL; root++)
     {
       g_autofree char *folder = g_canonicalize_filename (*root, self->sandbox->home);
 
@@ -270,7 +269,7 @@ probe (Probe *self, GError **error)
   if (!dw_driver_check (self->agent, FALSE, error))
     return FALSE;
 
-  self->installed = dw_installed_new_patiently (self->agent->descriptor, self->cancellable);
+  self->installed = dw_installed_new_patiently (self->agent->spec, self->cancellable);
   if (self->installed->program == NULL)
     return dw_failure_set (error, DW_FAILURE_CLI_MISSING, "%s_not_found", self->agent->key);
 

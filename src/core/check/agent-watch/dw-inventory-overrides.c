@@ -17,17 +17,16 @@ typedef struct
 } Search;
 
 static GStrv
-expand_all (const DwInventory *self, const char *key)
+expand_all (const DwInventory *self, const char *const *patterns)
 {
   g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
 
-  if (!dw_json_is (dw_json_member (self->overrides, key), DW_JSON_ARRAY))
+  if (patterns == NULL)
     return NULL;
 
-  DW_JSON_FOREACH (pattern, dw_json_member (self->overrides, key))
+  for (; *patterns != NULL; patterns++)
     {
-      g_autofree char *expanded =
-          pattern->type == DW_JSON_STRING ? dw_home_expand (self->home, pattern->string) : NULL;
+      g_autofree char *expanded = dw_home_expand (self->home, *patterns);
       g_autofree char *path = expanded != NULL ? g_canonicalize_filename (expanded, NULL) : NULL;
 
       if (path != NULL)
@@ -39,7 +38,7 @@ expand_all (const DwInventory *self, const char *key)
 GStrv
 dw_inventory_dup_own_roots (const DwInventory *self)
 {
-  return expand_all (self, "roots");
+  return expand_all (self, self->agent->spec->sampling.roots);
 }
 
 /* The nearest folder above @path that, as a root, gives the file a layout. */
@@ -165,9 +164,9 @@ add_unindexed (Search *search)
 void
 dw_inventory_apply_overrides (DwInventory *self)
 {
-  const char *glob = dw_json_string (self->overrides, "glob");
-  g_auto (GStrv) roots = expand_all (self, "roots");
-  g_auto (GStrv) databases = expand_all (self, "db_roots");
+  const char *glob = self->agent->spec->sampling.glob;
+  g_auto (GStrv) roots = expand_all (self, self->agent->spec->sampling.roots);
+  g_auto (GStrv) databases = expand_all (self, self->agent->spec->sampling.db_roots);
   g_autoptr (GHashTable) chosen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) inodes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   Search search = { .inventory = self, .chosen = chosen, .inodes = inodes };

@@ -26,7 +26,6 @@ typedef struct
   const DwAgent *agent;
   const DwHome *home;
   const DwJson *rules;
-  const DwJson *overrides; /* The user's own "local_schema", or NULL. */
   DwIndex *index;
   GCancellable *cancellable;
   GPtrArray *entries; /* DwInventoryEntry, newest first. */

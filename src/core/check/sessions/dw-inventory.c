@@ -56,28 +56,27 @@ compare_entries (gconstpointer left, gconstpointer right)
   return strcmp (b->path, a->path);
 }
 
+/* Whether @glob matches @path, or a folder above it. */
+static gboolean
+covers (const char *prefix, const char *glob, const char *path)
+{
+  g_autofree char *itself = g_strconcat (prefix, glob, NULL);
+  g_autofree char *below = g_strconcat (itself, "/**/*", NULL);
+
+  return dw_glob_match (itself, path, NULL) || dw_glob_match (below, path, NULL);
+}
+
 gboolean
 dw_inventory_excludes (const DwInventory *self, const char *root, const char *path)
 {
-  const DwJson *globs = dw_json_get (self->agent->descriptor, "weekly.local_schema.exclude_globs");
-  g_autofree char *whole = NULL;
-  g_auto (GStrv) names = NULL;
-
-  if (dw_json_first (globs) == NULL)
-    return FALSE;
-
-  whole = g_build_filename (root, path, NULL);
-  names = g_strsplit (path, "/", -1);
-  DW_JSON_FOREACH (glob, globs)
+  for (const char *const *glob = self->agent->spec->sampling.exclude_globs; *glob != NULL; glob++)
     {
-      if (glob->type != DW_JSON_STRING)
-        continue;
-      if (strchr (glob->string, '/') != NULL && (dw_glob_match (glob->string, path, NULL) ||
-                                                 g_pattern_match_simple (glob->string, whole)))
+      gboolean is_name = strchr (*glob, '/') == NULL;
+      gboolean is_absolute = !is_name && (**glob == '/' || **glob == '*');
+      g_autofree char *absolute = is_absolute ? g_build_filename (root, path, NULL) : NULL;
+
+      if (covers (is_name || **glob == '*' ? "**/" : "", *glob, is_absolute ? absolute : path))
         return TRUE;
-      for (GStrv name = names; *name != NULL; name++)
-        if (dw_glob_match (glob->string, *name, NULL))
-          return TRUE;
     }
   return FALSE;
 }
@@ -127,7 +126,7 @@ dw_inventory_new_empty (const DwAgent *agent, const DwHome *home)
 
   self->agent = agent;
   self->home = home;
-  self->rules = dw_json_member (agent->descriptor, "fingerprint");
+  self->rules = agent->spec->fingerprint;
   self->entries = g_ptr_array_new_with_free_func ((GDestroyNotify) entry_free);
   return self;
 }
@@ -136,13 +135,10 @@ DwInventory *
 dw_inventory_new (DwIndex *index, const DwAgent *agent, GCancellable *cancellable, GError **error)
 {
   DwContext *context = dw_index_get_context (index);
-  const DwJson *own =
-      dw_json_member (dw_json_member (context->config->settings, "agents"), agent->key);
   g_autoptr (DwInventory) self = dw_inventory_new_empty (agent, context->homes->pdata[0]);
 
   self->index = index;
   self->cancellable = cancellable;
-  self->overrides = dw_json_get (own, "weekly.local_schema");
   if (!dw_index_foreach_unit (index, agent, add_indexed_cb, self, error))
     return NULL;
 

@@ -18,7 +18,7 @@ static GStrv
 list_patterns (const DwInventory *inventory)
 {
   g_autoptr (GStrvBuilder) patterns = g_strv_builder_new ();
-  const char *glob = dw_json_string (inventory->overrides, "glob");
+  const char *glob = inventory->agent->spec->sampling.glob;
 
   if (inventory->agent->spec->contract.patterns != NULL)
     return g_strdupv ((GStrv) inventory->agent->spec->contract.patterns);
@@ -31,7 +31,7 @@ list_patterns (const DwInventory *inventory)
         add_glob (patterns, layout->glob);
     }
 
-  if (dw_json_member (inventory->overrides, "roots") != NULL)
+  if (inventory->agent->spec->sampling.roots != NULL)
     add_glob (patterns, glob != NULL ? glob : "*.jsonl");
   return g_strv_builder_end (patterns);
 }

@@ -43,19 +43,17 @@ has_layout (const DwAgent *agent, gboolean (*test) (const DwLayout *layout))
   return FALSE;
 }
 
-static const DwJson *
+static const char *const *
 get_types (const DwAgent *agent)
 {
-  const DwJson *types = dw_json_get (agent->descriptor, "weekly.local_schema.required_types");
-
-  return dw_json_first (types) != NULL ? types : NULL;
+  return agent->spec->sampling.required_types;
 }
 
 /* FALSE if the descriptor gives nothing to recognise a session by. */
 static gboolean
 can_recognise_sessions (const DwAgent *agent)
 {
-  return get_types (agent) != NULL || has_layout (agent, is_database) ||
+  return get_types (agent)[0] != NULL || has_layout (agent, is_database) ||
          has_layout (agent, is_document);
 }
 
@@ -85,7 +83,8 @@ holds_newer_sessions (const DwSampling *sampling, const char *folder, const char
 static gboolean
 has_required_type (const DwInventory *inventory, const DwJson *record)
 {
-  const DwJson *types = get_types (inventory->agent);
+  const char *const *types = get_types (inventory->agent);
+  const char *type = dw_json_string (record, "type");
   g_autoptr (GString) bucket = g_string_new (NULL);
 
   DW_JSON_FOREACH (stream, dw_json_member (inventory->rules, "streams"))
@@ -94,11 +93,10 @@ has_required_type (const DwInventory *inventory, const DwJson *record)
         continue;
 
       dw_rules_name_record (stream, record, bucket);
-      if (!dw_json_equals (stream, "bucket", bucket->str) &&
-          dw_json_contains (types, NULL, bucket->str))
+      if (!dw_json_equals (stream, "bucket", bucket->str) && g_strv_contains (types, bucket->str))
         return TRUE;
     }
-  return dw_json_contains (types, NULL, dw_json_string (record, "type"));
+  return type != NULL && g_strv_contains (types, type);
 }
 
 static gboolean
@@ -191,7 +189,7 @@ has_session_content (const DwSampling *sampling, const char *folder, const char 
     return TRUE;
 
   g_object_unref (file);
-  file = get_types (sampling->inventory->agent) != NULL ? dw_files_open (path, NULL) : NULL;
+  file = get_types (sampling->inventory->agent)[0] != NULL ? dw_files_open (path, NULL) : NULL;
   if (file == NULL)
     return FALSE;
 
@@ -212,7 +210,7 @@ typedef struct
 {
   const DwSampling *sampling;
   const DwAgent *agent;
-  const DwJson *names;
+  const char *const *names;
   GStrv roots;
   GPtrArray *folders; /* Each is walked by itself. */
   GHashTable *known;  /* The paths of the inventory. */
@@ -223,8 +221,8 @@ typedef struct
 static gboolean
 has_session_name (const Search *search, const char *path)
 {
-  DW_JSON_FOREACH (glob, search->names)
-    if (glob->type == DW_JSON_STRING && dw_glob_match (glob->string, strrchr (path, '/') + 1, NULL))
+  for (const char *const *glob = search->names; *glob != NULL; glob++)
+    if (dw_glob_match (*glob, strrchr (path, '/') + 1, NULL))
       return TRUE;
   return FALSE;
 }
@@ -348,11 +346,11 @@ dw_moved_sessions_find (const DwSampling *sampling)
   Search search = {
     .sampling = sampling,
     .agent = agent,
-    .names = dw_json_get (agent->descriptor, "weekly.discovery_path_contract.stray_names"),
+    .names = agent->spec->contract.stray_names,
     .moved = g_ptr_array_new (),
   };
 
-  if (dw_json_first (search.names) != NULL || can_recognise_sessions (agent))
+  if (search.names[0] != NULL || can_recognise_sessions (agent))
     walk_folders (&search);
 
   g_ptr_array_sort (search.moved, dw_text_compare_pointers);

@@ -35,11 +35,12 @@ run_command (DwInstalled *self, gint64 timeout_ms, GCancellable *cancellable)
 }
 
 static DwInstalled *
-try_command (const DwJson *command, gboolean skip, gint64 timeout_ms, GCancellable *cancellable)
+try_command (const char *const *command, gboolean skip, gint64 timeout_ms,
+             GCancellable *cancellable)
 {
   DwInstalled *self = g_new0 (DwInstalled, 1);
 
-  self->argv = dw_json_dup_strv (command, NULL);
+  self->argv = g_strdupv ((GStrv) command);
   if (self->argv[0] == NULL)
     g_clear_pointer (&self->argv, g_strfreev);
   else
@@ -64,17 +65,18 @@ is_answer (const DwInstalled *self, gboolean skip)
 }
 
 static DwInstalled *
-try_commands (const DwJson *descriptor, gboolean skip, gint64 timeout_ms, GCancellable *cancellable)
+try_commands (const DwAgentSpec *spec, gboolean skip, gint64 timeout_ms, GCancellable *cancellable)
 {
-  g_autoptr (DwInstalled) first = try_command (dw_json_get (descriptor, "installed_version_cmd"),
-                                               skip, timeout_ms, cancellable);
+  g_autoptr (DwInstalled) first =
+      try_command (spec->version_commands[0], skip, timeout_ms, cancellable);
 
   if (is_answer (first, skip))
     return g_steal_pointer (&first);
 
-  DW_JSON_FOREACH (command, dw_json_get (descriptor, "installed_version_fallback_cmds"))
+  for (guint i = 1; i < spec->n_version_commands; i++)
     {
-      g_autoptr (DwInstalled) next = try_command (command, skip, timeout_ms, cancellable);
+      g_autoptr (DwInstalled) next =
+          try_command (spec->version_commands[i], skip, timeout_ms, cancellable);
 
       if (is_answer (next, skip))
         return g_steal_pointer (&next);
@@ -100,15 +102,15 @@ add_stamp (DwInstalled *self)
 }
 
 DwInstalled *
-dw_installed_new (const DwJson *descriptor, gboolean skip, GCancellable *cancellable)
+dw_installed_new (const DwAgentSpec *spec, gboolean skip, GCancellable *cancellable)
 {
-  return add_stamp (try_commands (descriptor, skip, TIMEOUT_MS, cancellable));
+  return add_stamp (try_commands (spec, skip, TIMEOUT_MS, cancellable));
 }
 
 DwInstalled *
-dw_installed_new_patiently (const DwJson *descriptor, GCancellable *cancellable)
+dw_installed_new_patiently (const DwAgentSpec *spec, GCancellable *cancellable)
 {
-  return add_stamp (try_commands (descriptor, FALSE, PATIENT_TIMEOUT_MS, cancellable));
+  return add_stamp (try_commands (spec, FALSE, PATIENT_TIMEOUT_MS, cancellable));
 }
 
 void

@@ -1,6 +1,7 @@
 /* Which build of an agent is installed. */
 #pragma once
 
+#include "agents/dw-descriptor.h"
 #include "os/dw-program.h"
 #include "json/dw-json.h"
 
@@ -31,11 +32,11 @@ typedef struct
 } DwInstalled;
 
 /* Blocks while the descriptor's version commands run. With @skip, it only finds the program. */
-DwInstalled *dw_installed_new (const DwJson *descriptor, gboolean skip, GCancellable *cancellable);
+DwInstalled *dw_installed_new (const DwAgentSpec *spec, gboolean skip, GCancellable *cancellable);
 
 /* Waits longer, for a prebump run: without a version that proves nothing, and on a busy machine
  * some programs take over ten seconds to tell theirs. */
-DwInstalled *dw_installed_new_patiently (const DwJson *descriptor, GCancellable *cancellable);
+DwInstalled *dw_installed_new_patiently (const DwAgentSpec *spec, GCancellable *cancellable);
 void dw_installed_free (DwInstalled *self);
 
 /* Identifies the build that a prebump run used. */

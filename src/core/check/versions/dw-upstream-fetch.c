@@ -29,7 +29,7 @@ typedef struct
   DwUpstreamFetcher *sources;
   DwUpstream *upstream;
   GCancellable *cancellable;
-  const DwJson *source;
+  const DwUpstreamSpec *source;
   char *url;
   guint n_failures;
   guint n_transient; /* Failures that are not the source's fault. */
@@ -115,7 +115,7 @@ fail (Attempt *self, const char *code, const char *detail)
 
   error = g_new (DwSourceError, 1);
   error->code = g_strdup (code);
-  error->kind = g_strdup (dw_json_string (self->source, "kind"));
+  error->kind = g_strdup (self->source->kind_name);
   error->detail = g_strdup (detail);
   error->url = dup_public_url (self);
   g_ptr_array_add (self->upstream->errors, error);
@@ -172,8 +172,8 @@ join_url (const char *base, const char *path)
 static void
 ask_github (Attempt *self)
 {
-  const char *repo = dw_json_string (self->source, "repo");
-  const char *api = dw_json_string (self->source, "api_url");
+  const char *repo = self->source->repo;
+  const char *api = self->source->api_url;
   g_autofree char *path = NULL;
   g_autoptr (DwJson) release = NULL;
   DwRelease *notes;
@@ -204,7 +204,7 @@ ask_github (Attempt *self)
 static void
 ask_npm (Attempt *self)
 {
-  const char *package = dw_json_string (self->source, "package");
+  const char *package = self->source->package;
   g_autofree char *name = NULL;
   g_autofree char *path = NULL;
   g_autoptr (DwJson) document = NULL;
@@ -250,13 +250,13 @@ find_highest (const GRegex *regex, const char *text)
 static void
 ask_page (Attempt *self)
 {
-  const char *pattern = dw_json_string (self->source, "pattern");
+  const char *pattern = self->source->pattern;
   g_autoptr (GError) error = NULL;
   g_autoptr (GRegex) regex = NULL;
   g_autofree char *page = NULL;
   g_autofree char *version = NULL;
 
-  self->url = g_strdup (dw_json_string (self->source, "url"));
+  self->url = g_strdup (self->source->url);
   if (!dw_text_is_blank (self->url) && !dw_text_is_blank (pattern))
     regex = g_regex_new (pattern, 0, 0, &error);
   if (regex == NULL)
@@ -284,26 +284,26 @@ ask (Attempt *self)
       fail (self, "fetch_failed", "offline");
       self->n_transient++;
     }
-  else if (dw_json_equals (self->source, "kind", "github_latest_release"))
+  else if (self->source->kind == DW_UPSTREAM_GITHUB)
     ask_github (self);
-  else if (dw_json_equals (self->source, "kind", "npm_latest"))
+  else if (self->source->kind == DW_UPSTREAM_NPM)
     ask_npm (self);
-  else if (dw_json_equals (self->source, "kind", "url_regex_semver_max"))
+  else if (self->source->kind == DW_UPSTREAM_PAGE)
     ask_page (self);
   else
     fail (self, "unsupported_source_kind", NULL);
 }
 
 void
-dw_upstream_fetcher_fetch (DwUpstreamFetcher *self, const DwJson *descriptor, DwUpstream *upstream,
+dw_upstream_fetcher_fetch (DwUpstreamFetcher *self, const DwAgentSpec *spec, DwUpstream *upstream,
                            GCancellable *cancellable)
 {
   Attempt attempt = { self, upstream, cancellable };
   gboolean was_tried;
 
-  DW_JSON_FOREACH (source, dw_json_get (descriptor, "upstream"))
+  for (guint i = 0; i < spec->n_upstream; i++)
     {
-      attempt.source = source;
+      attempt.source = &spec->upstream[i];
       ask (&attempt);
       g_clear_pointer (&attempt.url, g_free);
       if (upstream->release != NULL)

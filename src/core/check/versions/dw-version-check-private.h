@@ -64,7 +64,7 @@ DwUpstreamFetcher *dw_upstream_fetcher_new (double timeout_seconds, gboolean off
 void dw_upstream_fetcher_free (DwUpstreamFetcher *self);
 
 /* Tries each source in order until one answers, and fills in @upstream. Blocks. */
-void dw_upstream_fetcher_fetch (DwUpstreamFetcher *self, const DwJson *descriptor,
+void dw_upstream_fetcher_fetch (DwUpstreamFetcher *self, const DwAgentSpec *spec,
                                 DwUpstream *upstream, GCancellable *cancellable);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwUpstreamFetcher, dw_upstream_fetcher_free)

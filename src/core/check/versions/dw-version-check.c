@@ -46,10 +46,9 @@ find_latest_cb (gpointer item, gpointer data)
   DW_UNTRANSLATED_BLOCK;
   DwVersionCheck *self = item;
   const Run *run = data;
-  const DwJson *descriptor = self->agent->descriptor;
 
   if (!run->options->skip_update)
-    dw_upstream_fetcher_fetch (run->sources, descriptor, self->upstream, run->cancellable);
+    dw_upstream_fetcher_fetch (run->sources, self->agent->spec, self->upstream, run->cancellable);
 
   if (run->options->report_folder != NULL)
     {
@@ -71,10 +70,10 @@ find_installed_cb (gpointer item, gpointer data)
   DW_UNTRANSLATED_BLOCK;
   DwVersionCheck *self = item;
   const Run *run = data;
-  const DwJson *descriptor = self->agent->descriptor;
 
   self->upstream = dw_upstream_new ();
-  self->installed = dw_installed_new (descriptor, run->options->skip_update, run->cancellable);
+  self->installed =
+      dw_installed_new (self->agent->spec, run->options->skip_update, run->cancellable);
   self->is_present = self->has_history || self->installed->program != NULL;
   if (self->is_present)
     g_thread_pool_push (run->waiting, self, NULL);
@@ -238,7 +237,7 @@ new_installed_from_cache (const DwAgent *agent, const DwReportCache *cache)
 {
   g_autoptr (GPtrArray) history = dw_report_cache_list (cache, agent->key);
   DwInstalled *self = dw_flatpak_is_inside () ? new_installed_from_history (history)
-                                              : dw_installed_new (agent->descriptor, TRUE, NULL);
+                                              : dw_installed_new (agent->spec, TRUE, NULL);
 
   for (guint i = 0; i < history->len; i++)
     {
