@@ -1,4 +1,5 @@
 /* The compatibility sidebar, with a script in place of the one agent that is turned on. */
+#include "compatibility/dw-check-model.h"
 #include "support/dw-test-server.h"
 #include "ui/support/dw-window-test.h"
 
@@ -118,6 +119,42 @@ test_drift_needs_no_click (void)
   dw_window_test_expect_session (ID);
   dw_ui_test_wait_for_text (NULL, "trimmed");
   dw_window_test_close ();
+}
+
+static void
+test_model (void)
+{
+  g_autoptr (DwContext) context = NULL;
+  g_autoptr (DwJobRunner) runner = NULL;
+  g_autoptr (DwRefresher) refresher = NULL;
+  g_autoptr (GtkWidget) label = g_object_ref_sink (gtk_label_new (NULL));
+  DwCheckModel *model;
+  DwAgentResultItem *item;
+  GListModel *results;
+  guint n_attention;
+
+  set_up ();
+  context = dw_test_new_context ();
+  runner = dw_job_runner_new (context);
+  refresher = dw_refresher_new (runner);
+  model = dw_check_model_new (runner, refresher);
+  results = dw_check_model_get_results (model);
+  dw_ui_test_wait_until (g_list_model_get_n_items (results) == 1);
+  item = g_list_model_get_item (results, 0);
+  g_object_bind_property (item, "headline", label, "label", G_BINDING_SYNC_CREATE);
+  g_assert_cmpstr (gtk_label_get_text (GTK_LABEL (label)), ==, "Readable");
+
+  /* The same item has the next result. */
+  dw_test_append (SESSION, NEW_RECORD);
+  dw_ui_test_wait_until (g_str_equal (gtk_label_get_text (GTK_LABEL (label)), "Format drift"));
+  g_object_get (model, "n-attention", &n_attention, NULL);
+  g_assert_cmpuint (n_attention, ==, 1);
+  g_assert_cmpuint (g_list_model_get_n_items (results), ==, 1);
+
+  g_assert_finalize_object (model);
+  g_assert_finalize_object (item);
+  g_clear_object (&refresher);
+  dw_job_runner_drain (runner);
 }
 
 static void
@@ -328,6 +365,7 @@ main (int argc, char **argv)
   dw_ui_test_init (&argc, &argv);
   dw_test_add ("/sidebar/find-read-check-export", test_find_read_check_export);
   dw_test_add ("/sidebar/drift-needs-no-click", test_drift_needs_no_click);
+  dw_test_add ("/sidebar/model", test_model);
   dw_test_add ("/sidebar/accept-and-undo", test_accept_and_undo);
   dw_test_add ("/sidebar/breaking-cannot-be-accepted", test_breaking_cannot_be_accepted);
   dw_test_add ("/sidebar/moved-store", test_moved_store);

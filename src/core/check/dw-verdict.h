@@ -204,7 +204,7 @@ typedef struct
   /* For people. The reason is given whatever the health. */
   DwHealth health;
   DwUnknownReason unknown_reason;
-  gboolean needs_attention; /* Drift, a failure, or an update that no session speaks for yet. */
+  gboolean needs_attention; /* Drift, a failure, or an update that no session has tested. */
   gboolean needs_prebump;
 } DwDecision;
 

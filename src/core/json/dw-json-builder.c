@@ -66,12 +66,6 @@ dw_object_set_amount (JsonObject *self, const char *key, double amount)
 }
 
 void
-dw_object_share (JsonObject *object, const char *key, JsonObject *value)
-{
-  json_object_set_object_member (object, key, value != NULL ? json_object_ref (value) : NULL);
-}
-
-void
 dw_array_ensure_string (JsonArray *array, const char *text)
 {
   for (guint i = 0; i < json_array_get_length (array); i++)

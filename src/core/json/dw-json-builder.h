@@ -19,9 +19,6 @@ void dw_object_set_time (JsonObject *self, const char *key, gint64 time);
 /* A negative @amount is unknown, and becomes null. */
 void dw_object_set_amount (JsonObject *self, const char *key, double amount);
 
-/* Sets a member to a further reference to @value, or to null. */
-void dw_object_share (JsonObject *object, const char *key, JsonObject *value);
-
 /* Adds @text to an array of strings, unless it is there. */
 void dw_array_ensure_string (JsonArray *array, const char *text);
 

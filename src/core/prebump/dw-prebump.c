@@ -350,7 +350,7 @@ dw_prebump_step_get_label (DwPrebumpStep step)
   return _ (labels[step]);
 }
 
-/* An agent that the user has set up is tried even if that must fail, so that they hear of it. */
+/* An agent that the user has set up is tried even if that must fail, so that it is reported. */
 static gboolean
 is_default (const DwAgent *agent, gboolean live)
 {

@@ -1,4 +1,4 @@
-/* The keys and logins that one run was lent, so that none of them outlives it. */
+/* The keys and logins given to one run, so that none of them outlives it. */
 #pragma once
 
 #include "agents/dw-descriptor.h"

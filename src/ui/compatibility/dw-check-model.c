@@ -259,7 +259,7 @@ dw_check_model_reload (DwCheckModel *self)
   restart_local_checks (self, TRUE);
 }
 
-/* Takes @activity. NULL leaves the last one standing. */
+/* Takes @activity. NULL keeps the previous one. */
 static void
 set_progress (DwCheckModel *self, char *activity, double fraction)
 {

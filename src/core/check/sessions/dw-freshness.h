@@ -1,4 +1,4 @@
-/* Whether a sample can speak for the installed build. */
+/* Whether a sample is recent enough to be evidence about the installed build. */
 #pragma once
 
 #include "check/dw-verdict.h"
