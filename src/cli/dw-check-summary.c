@@ -1,5 +1,4 @@
 /* A check's report as text. */
-#include "base/dw-text.h"
 #include "dw-cmd-check.h"
 
 #define SHOWN_FINDINGS 10

@@ -1,7 +1,4 @@
 #include "dw-cmd-check.h"
-#include "base/dw-text.h"
-#include "os/dw-stdio.h"
-#include "os/dw-system.h"
 
 #include <math.h>
 

@@ -1,9 +1,6 @@
 /* What `check`, `prebump`, `steward` and `baseline` share. */
 #pragma once
 
-#include "check/agent-watch/dw-agent-watch.h"
-#include "check/dw-check-messages.h"
-#include "check/report/dw-report-store.h"
 #include "dw-command.h"
 #include "dw-output.h"
 

@@ -1,6 +1,4 @@
-#include "base/dw-text.h"
 #include "dw-cmd-check.h"
-#include "os/dw-system.h"
 
 #include <stdio.h>
 

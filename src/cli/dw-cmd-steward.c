@@ -1,6 +1,5 @@
 /* One agent's check, in plain sentences, with a bug report that is safe to share. */
 #include "dw-cmd-check.h"
-#include "os/dw-files.h"
 
 #include <math.h>
 #include <stdarg.h>

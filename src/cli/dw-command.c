@@ -284,14 +284,6 @@ dw_command_prepare (DwCommand *self)
   return error == NULL;
 }
 
-DwIndex *
-dw_command_get_index (DwCommand *self)
-{
-  if (dw_command_prepare (self))
-    self->index = dw_service_get_index (self->service, NULL, NULL);
-  return self->index;
-}
-
 DwRefresh *
 dw_command_refresh (DwCommand *self, gboolean rebuild)
 {

@@ -32,7 +32,6 @@ typedef struct
 
   DwContext *context;
   DwService *service;
-  DwIndex *index;
   int status; /* The exit code for whichever of these functions failed. */
 } DwCommand;
 
@@ -57,9 +56,6 @@ DwService *dw_command_get_service (DwCommand *self);
 
 /* Opens the service, and has it refresh now rather than in its first operation. */
 gboolean dw_command_prepare (DwCommand *self);
-
-/* Refreshed first, unless --no-refresh was given. */
-DwIndex *dw_command_get_index (DwCommand *self);
 
 /* Refreshes, even with --no-refresh. */
 DwRefresh *dw_command_refresh (DwCommand *self, gboolean rebuild);

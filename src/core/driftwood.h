@@ -6,6 +6,8 @@
 
 /* What needs no index. */
 #include "agents/dw-resume.h"
+#include "check/agent-watch/dw-agent-watch.h"
+#include "check/report/dw-report-store.h"
 #include "index/refresh/dw-watcher.h"
 #include "live/dw-current.h"
 #include "live/dw-hooks.h"
@@ -13,6 +15,7 @@
 #include "session-bench/dw-size-probe.h"
 
 /* Results as text for people. */
+#include "check/dw-check-messages.h"
 #include "export/dw-markdown.h"
 #include "export/dw-readable.h"
 #include "model/dw-notice.h"
@@ -21,6 +24,7 @@
 /* Text, time and the platform. */
 #include "base/dw-text.h"
 #include "base/dw-time.h"
+#include "os/dw-files.h"
 #include "os/dw-install.h"
 #include "os/dw-locale.h"
 #include "os/dw-paths.h"

@@ -1,6 +1,4 @@
-#include "os/dw-install.h"
-#include "os/dw-locale.h"
-#include "os/dw-system.h"
+#include "driftwood.h"
 #include "window/dw-application.h"
 
 int

@@ -4,6 +4,7 @@
 #include "check/report/dw-report-json.h"
 #include "fingerprint/dw-diff.h"
 #include "fingerprint/dw-finding.h"
+#include "fingerprint/dw-fingerprint.h"
 #include "fingerprint/dw-redact.h"
 #include "fingerprint/dw-rules.h"
 #include "fingerprint/dw-sample.h"

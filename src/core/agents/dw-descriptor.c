@@ -1,6 +1,7 @@
 #include "agents/dw-descriptor.h"
 
 #include "base/dw-text.h"
+#include "records/dw-store.h"
 
 #define DEFAULT_FRESHNESS_DAYS 14
 #define MAX_FRESHNESS_DAYS 1000000

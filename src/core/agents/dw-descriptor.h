@@ -6,10 +6,12 @@
  */
 #pragma once
 
-#include "records/dw-store.h"
 #include "json/dw-json.h"
 
 G_BEGIN_DECLS
+
+/* Defined in records/dw-store.h, which front ends do not see. */
+typedef struct DwTableSpec DwTableSpec;
 
 typedef enum
 {

@@ -4,6 +4,7 @@
 #include "base/dw-time.h"
 #include "base/dw-version.h"
 #include "check/sessions/dw-sampling-private.h"
+#include "fingerprint/dw-fingerprint.h"
 #include "fingerprint/dw-redact.h"
 #include "fingerprint/dw-rules.h"
 

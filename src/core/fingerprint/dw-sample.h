@@ -1,10 +1,11 @@
 /* The fingerprints of many sessions, united. */
 #pragma once
 
-#include "fingerprint/dw-fingerprint.h"
 #include "fingerprint/dw-shapes.h"
 
 G_BEGIN_DECLS
+
+typedef struct DwFingerprint DwFingerprint;
 
 /* What is known of a fingerprint's session. Zeroed, it is a session that was just written. */
 typedef struct

@@ -5,6 +5,7 @@
 #include "base/dw-sqlite.h"
 #include "base/dw-time.h"
 #include "check/dw-prebump-result.h"
+#include "fingerprint/dw-fingerprint.h"
 #include "os/dw-files.h"
 #include "os/dw-system.h"
 #include "pass/dw-pass.h"

@@ -11,7 +11,7 @@ typedef struct DwStore DwStore;
 
 /* How to read one table of a database. A list of them ends at a NULL name. Any other field may be
  * NULL. */
-typedef struct
+typedef struct DwTableSpec
 {
   const char *name;
   const char *where; /* Selects a session's rows, with ?1 as its id. */

@@ -130,12 +130,6 @@ dw_service_prepare (DwService *self, GCancellable *cancellable, GError **error)
   return !self->needs_refresh || refresh_now (self, cancellable, error);
 }
 
-DwIndex *
-dw_service_get_index (DwService *self, GCancellable *cancellable, GError **error)
-{
-  return dw_service_prepare (self, cancellable, error) ? self->index : NULL;
-}
-
 static gboolean
 may_refresh_help (DwService *self, const GError *error)
 {

@@ -50,9 +50,6 @@ DwService *dw_service_ref (DwService *self);
 void dw_service_unref (DwService *self);
 DwContext *dw_service_get_context (DwService *self);
 
-/* The index, ready for use. Nothing done with it is repaired or retried. */
-DwIndex *dw_service_get_index (DwService *self, GCancellable *cancellable, GError **error);
-
 /* Refreshing */
 
 /* Opens the index and does any refresh that the policy asks for, as the first operation would. */

@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "driftwood.h"
 #include "jobs/dw-job-runner.h"
 
 G_BEGIN_DECLS

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "check/dw-check-messages.h"
+#include "driftwood.h"
 
 G_BEGIN_DECLS
 

@@ -1,7 +1,7 @@
 /* A table of what was measured of one agent, with its blockers and next step. */
 #pragma once
 
-#include "check/dw-check-messages.h"
+#include "driftwood.h"
 
 #include <gtk/gtk.h>
 

@@ -1,6 +1,5 @@
 #include "compatibility/dw-findings.h"
 
-#include "base/dw-text.h"
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"

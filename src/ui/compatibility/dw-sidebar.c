@@ -1,6 +1,5 @@
 #include "compatibility/dw-sidebar.h"
 
-#include "check/report/dw-report-store.h"
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"

@@ -1,9 +1,7 @@
 #include "compatibility/dw-validation.h"
 
-#include "base/dw-text.h"
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
-#include "prebump/dw-prebump.h"
 
 #include <glib/gi18n.h>
 

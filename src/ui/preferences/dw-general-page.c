@@ -3,7 +3,6 @@
 #include "common/dw-config-edit.h"
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
-#include "driftwood.h"
 #include "preferences/dw-folders.h"
 
 #include <glib/gi18n.h>

@@ -2,7 +2,6 @@
 
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
-#include "session-bench/dw-size-probe.h"
 
 #include <glib/gi18n.h>
 

@@ -1,7 +1,6 @@
 /* The parts of the Session-Bench page. */
 #pragma once
 
-#include "session-bench/dw-board.h"
 #include "session-bench/dw-session-bench-page.h"
 
 G_BEGIN_DECLS

@@ -1,5 +1,4 @@
 /* Rows of code, of a tool's input and output, and of diffs. */
-#include "export/dw-readable.h"
 #include "transcript/dw-highlight.h"
 #include "transcript/dw-row-widget-private.h"
 

@@ -1,10 +1,6 @@
 /* Loads events, and decides which rows each kind has. */
 #include "transcript/dw-entry-load.h"
 
-#include "base/dw-text.h"
-#include "export/dw-markdown.h"
-#include "export/dw-readable.h"
-
 #include <glib/gi18n.h>
 
 #define SUMMARY_CHARS 200

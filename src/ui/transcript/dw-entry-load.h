@@ -1,7 +1,6 @@
 /* Loading events from a transcript. Only workers call the functions that block. */
 #pragma once
 
-#include "service/dw-service.h"
 #include "transcript/dw-entry.h"
 
 G_BEGIN_DECLS

@@ -1,7 +1,5 @@
 #include "transcript/dw-entry.h"
 
-#include "base/dw-text.h"
-
 #define ESTIMATED_LINE_CHARS 90
 #define ESTIMATED_LINE_HEIGHT 20
 

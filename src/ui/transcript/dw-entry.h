@@ -2,7 +2,6 @@
  * enough to lay out at once, however long its event is. */
 #pragma once
 
-#include "index/search/dw-query.h"
 #include "transcript/dw-fold-state.h"
 
 #include <gdk/gdk.h>

@@ -1,7 +1,6 @@
 /* Asks how to export a session, says what masking would find, and writes the file. */
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
-#include "export/dw-export.h"
 #include "transcript/dw-session-view-private.h"
 
 #include <glib/gi18n.h>

@@ -1,7 +1,6 @@
 #include "transcript/dw-session-view-private.h"
 
 #include "common/dw-widget-util.h"
-#include "index/dw-transcript.h"
 
 #include <glib/gi18n.h>
 

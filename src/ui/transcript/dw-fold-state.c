@@ -1,7 +1,5 @@
 #include "transcript/dw-fold-state.h"
 
-#include "export/dw-readable.h"
-
 #define MIN_RUN_CALLS 5
 
 #define MARK(self, event) g_array_index ((self)->outline, DwOutlineItem, event)

@@ -2,7 +2,7 @@
  * any size without loading an event. */
 #pragma once
 
-#include "model/dw-event.h"
+#include "driftwood.h"
 
 G_BEGIN_DECLS
 

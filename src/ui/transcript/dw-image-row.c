@@ -1,6 +1,5 @@
 /* An image: small in its row, and large in a window of its own. */
 #include "common/dw-dialogs.h"
-#include "export/dw-readable.h"
 #include "transcript/dw-entry-load.h"
 #include "transcript/dw-row-widget-private.h"
 

@@ -1,8 +1,6 @@
 /* A session's star, name, tags and kept copy. */
-#include "base/dw-text.h"
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
-#include "driftwood.h"
 #include "transcript/dw-session-view-private.h"
 
 #include <glib/gi18n.h>

@@ -1,7 +1,5 @@
 /* Rows of words: who speaks, what they say, and Driftwood's own notes. */
-#include "base/dw-time.h"
 #include "common/dw-wording.h"
-#include "export/dw-readable.h"
 #include "transcript/dw-row-widget-private.h"
 
 #include <glib/gi18n.h>

@@ -1,7 +1,5 @@
 #include "transcript/dw-entry.h"
 
-#include "export/dw-markdown.h"
-
 #define MAX_INDENT 5
 #define PARAGRAPH_GAP "\n<span size=\"45%\">\n</span>"
 

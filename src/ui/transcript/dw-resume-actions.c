@@ -1,5 +1,4 @@
 /* Resuming a session, and what to offer when that cannot be done. */
-#include "agents/dw-resume.h"
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
 #include "transcript/dw-session-view-private.h"

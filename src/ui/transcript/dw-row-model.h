@@ -11,7 +11,6 @@
 #pragma once
 
 #include "jobs/dw-job-runner.h"
-#include "model/dw-session.h"
 #include "transcript/dw-entry.h"
 
 G_BEGIN_DECLS

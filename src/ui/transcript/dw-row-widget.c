@@ -1,4 +1,3 @@
-#include "export/dw-readable.h"
 #include "transcript/dw-record-viewer.h"
 #include "transcript/dw-row-widget-private.h"
 

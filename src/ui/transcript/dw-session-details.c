@@ -1,6 +1,5 @@
 #include "transcript/dw-session-view-private.h"
 
-#include "base/dw-text.h"
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
 

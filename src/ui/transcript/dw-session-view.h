@@ -12,10 +12,7 @@
  */
 #pragma once
 
-#include "index/search/dw-query.h"
 #include "jobs/dw-job-runner.h"
-#include "model/dw-event.h"
-#include "model/dw-session.h"
 
 #include <adwaita.h>
 

@@ -2,7 +2,6 @@
 
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
-#include "usage/dw-usage-format.h"
 
 #include <glib/gi18n.h>
 

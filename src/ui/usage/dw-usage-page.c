@@ -3,7 +3,6 @@
 #include "common/dw-filter-bar.h"
 #include "common/dw-widget-util.h"
 #include "jobs/dw-reloader.h"
-#include "usage/dw-usage-format.h"
 
 #include <glib/gi18n.h>
 

@@ -2,7 +2,6 @@
 
 #include "common/dw-agent-colours.h"
 #include "common/dw-widget-util.h"
-#include "usage/dw-usage-format.h"
 
 #include <math.h>
 

@@ -1,7 +1,5 @@
 #include "usage/dw-usage-summary.h"
 
-#include "base/dw-time.h"
-
 #include <glib/gi18n.h>
 
 /* Half a year of days. In the narrowest window a bar is then still wider than a pixel. */

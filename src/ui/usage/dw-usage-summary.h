@@ -1,9 +1,7 @@
 /* All that the Usage page shows, computed on a worker. */
 #pragma once
 
-#include "index/dw-catalog.h"
-#include "service/dw-service.h"
-#include "usage/dw-usage-report.h"
+#include "driftwood.h"
 
 G_BEGIN_DECLS
 

@@ -1,9 +1,7 @@
 #include "usage/dw-usage-page-private.h"
 
-#include "base/dw-text.h"
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
-#include "usage/dw-usage-format.h"
 
 #include <glib/gi18n.h>
 

@@ -1,7 +1,6 @@
 #include "usage/dw-usage-page-private.h"
 
 #include "common/dw-widget-util.h"
-#include "usage/dw-usage-format.h"
 
 #include <glib/gi18n.h>
 

@@ -3,6 +3,7 @@
 #include "agents/dw-discovery.h"
 #include "base/dw-glob.h"
 #include "base/dw-text.h"
+#include "fingerprint/dw-fingerprint.h"
 #include "pass/dw-pass.h"
 #include "records/dw-records.h"
 

@@ -2,6 +2,7 @@
 
 #include "base/dw-time.h"
 #include "base/dw-version.h"
+#include "fingerprint/dw-fingerprint.h"
 #include "fingerprint/dw-rules.h"
 
 #include <string.h>
