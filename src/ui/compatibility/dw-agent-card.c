@@ -1,9 +1,9 @@
-#include "compatibility/dw-agent-card.h"
+#include "compatibility/dw-agent-card-private.h"
 
 #include "common/dw-widget-util.h"
-#include "compatibility/dw-check-details.h"
-#include "compatibility/dw-findings.h"
-#include "compatibility/dw-validation.h"
+#include "compatibility/dw-check-details-private.h"
+#include "compatibility/dw-findings-private.h"
+#include "compatibility/dw-validation-private.h"
 
 struct _DwAgentCard
 {

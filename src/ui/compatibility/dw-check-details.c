@@ -1,4 +1,4 @@
-#include "compatibility/dw-check-details.h"
+#include "compatibility/dw-check-details-private.h"
 
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"

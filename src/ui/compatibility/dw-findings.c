@@ -1,4 +1,4 @@
-#include "compatibility/dw-findings.h"
+#include "compatibility/dw-findings-private.h"
 
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"

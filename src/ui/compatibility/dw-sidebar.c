@@ -3,7 +3,7 @@
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
-#include "compatibility/dw-agent-card.h"
+#include "compatibility/dw-agent-card-private.h"
 
 #include <glib/gi18n.h>
 

@@ -1,4 +1,4 @@
-#include "compatibility/dw-validation.h"
+#include "compatibility/dw-validation-private.h"
 
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
