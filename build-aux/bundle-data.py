@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-FOLDERS = ("agents", "baselines", "bench", "markers", "prebump")
+FOLDERS = ("agents", "baselines", "bench", "markers", "prebump", "profiles")
 SCHEMAS = ("agent.schema.json", "config.schema.json")
 
 

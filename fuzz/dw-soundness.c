@@ -87,7 +87,7 @@ static void
 check_fingerprint (const DwJson *rules, DwFingerprint *fingerprint)
 {
   g_autoptr (GBytes) saved = dw_fingerprint_save (fingerprint);
-  g_autoptr (DwFingerprint) loaded = dw_fingerprint_load (rules, saved);
+  g_autoptr (DwFingerprint) loaded = dw_fingerprint_load (rules, NULL, saved);
 
   g_assert_nonnull (loaded);
   g_assert_cmpuint (dw_fingerprint_count_records (loaded), ==,
@@ -98,7 +98,7 @@ char *
 dw_read_soundly (const DwSpecimen *specimen)
 {
   const DwJson *rules = specimen->agent->spec->fingerprint;
-  g_autoptr (DwFingerprint) fingerprint = dw_fingerprint_new (rules);
+  g_autoptr (DwFingerprint) fingerprint = dw_fingerprint_new (rules, NULL);
   DwObserver observer = dw_fingerprint_observe (fingerprint);
   g_autoptr (JsonArray) sessions = json_array_new ();
   g_autoptr (GError) error = NULL;

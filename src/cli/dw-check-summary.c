@@ -68,6 +68,7 @@ print_finding (const DwFinding *finding)
 {
   g_autofree char *description = dw_finding_describe (finding);
   g_autofree char *line = dw_text_to_line (description, 300);
+  g_autofree char *lost = finding->lost.sessions > 0 ? dw_loss_describe (&finding->lost) : NULL;
 
   if (finding->impact == DW_IMPACT_BREAKING)
     dw_output (DW_STYLE_BAD, "  %s", _ ("breaking"));
@@ -75,8 +76,11 @@ print_finding (const DwFinding *finding)
     dw_output (DW_STYLE_WARNING, "  %s", _ ("additive"));
   dw_output (DW_STYLE_PLAIN, "  %s\n    ", line);
 
-  dw_output (DW_STYLE_DIM, ngettext ("%u session", "%u sessions", finding->n_sessions),
-             finding->n_sessions);
+  if (lost != NULL)
+    dw_output (DW_STYLE_PLAIN, _ ("loses %s"), lost);
+  else
+    dw_output (DW_STYLE_DIM, ngettext ("%u session", "%u sessions", finding->n_sessions),
+               finding->n_sessions);
   if (finding->first_seen_version != NULL)
     dw_output (DW_STYLE_DIM, _ (", since %s"), finding->first_seen_version);
   if (finding->file != NULL)

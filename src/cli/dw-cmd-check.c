@@ -40,8 +40,9 @@ validate (DwCommand *command, const Flags *flags)
   if (!is_one_of (flags->mode, (const char *const[]){ "daily", "weekly", "prebump", NULL }))
     dw_command_fail_usage (command, _ ("--mode is daily, weekly or prebump, not “%s”"),
                            flags->mode);
-  else if (!is_one_of (flags->fail_on, (const char *const[]){ "drift", "blocked", NULL }))
-    dw_command_fail_usage (command, _ ("--fail-on is drift or blocked, not “%s”"), flags->fail_on);
+  else if (!is_one_of (flags->fail_on, (const char *const[]){ "loss", "drift", "blocked", NULL }))
+    dw_command_fail_usage (command, _ ("--fail-on is loss, drift or blocked, not “%s”"),
+                           flags->fail_on);
   else if (!isfinite (flags->check.timeout_seconds) || flags->check.timeout_seconds < 0 ||
            prebump->timeout_seconds < 0)
     dw_command_fail_usage (command, _ ("A time limit is a positive number of seconds"));
@@ -65,7 +66,7 @@ parse (DwCommand *command, Flags *flags)
     { "output", 0, 0, G_OPTION_ARG_FILENAME, &flags->output,
       N_("Also write the report to FILE"), N_("FILE") },
     { "fail-on", 0, 0, G_OPTION_ARG_STRING, &flags->fail_on,
-      N_("Exit with 2 on drift, or on a blocked verdict too"), "drift|blocked" },
+      N_("Exit with 2 on a loss, on any drift, or on a blocked verdict too"), "loss|drift|blocked" },
     { "offline", 0, 0, G_OPTION_ARG_NONE, &check->offline, N_("Fetch nothing") },
     { "skip-update", 0, 0, G_OPTION_ARG_NONE, &check->skip_update,
       N_("Fetch nothing, and run no version command") },
@@ -149,6 +150,8 @@ explain (const DwAgentResult *result, gboolean verbose)
 static gboolean
 fails (const DwAgentResult *result, const char *fail_on)
 {
+  if (g_strcmp0 (fail_on, "loss") == 0)
+    return dw_agent_result_has_loss (result);
   return fail_on != NULL && result->is_present &&
          (dw_agent_result_has_changes (result) ||
           (g_str_equal (fail_on, "blocked") && dw_verdict_is_blocked (result->decision.verdict)));

@@ -209,16 +209,16 @@ print_indented (DwStyle style, const char *prefix, const char *text)
 static void
 print_event_cb (DwEvent *event, gpointer data)
 {
-  const char *labels[] = { _ ("You"),        _ ("Agent"),  _ ("Reasoning"),
-                           _ ("Tool"),       _ ("Image"),  _ ("Command"),
-                           _ ("Compaction"), _ ("Notice"), _ ("Context") };
+  const char *labels[] = { _ ("You"),     _ ("Agent"),   _ ("Reasoning"),  _ ("Tool"),
+                           _ ("Image"),   _ ("Command"), _ ("Compaction"), _ ("Notice"),
+                           _ ("Context"), _ ("Unread") };
   gboolean is_speech = event->kind == DW_EVENT_USER || event->kind == DW_EVENT_ASSISTANT;
   const char *name = event->fields[DW_FIELD_NAME];
   const char *input = event->fields[DW_FIELD_INPUT];
 
   dw_event_translate_notice (event);
   dw_output (event->kind == DW_EVENT_USER ? DW_STYLE_ACCENT : DW_STYLE_BOLD, "\n%s%s%s",
-             labels[MIN (event->kind, DW_EVENT_CONTEXT)], name != NULL ? " " : "",
+             labels[MIN (event->kind, DW_EVENT_UNREAD)], name != NULL ? " " : "",
              name != NULL ? name : "");
   if ((event->flags & DW_EVENT_ERROR) != 0)
     dw_output (DW_STYLE_BAD, " %s", _ ("(failed)"));

@@ -203,7 +203,8 @@ conclude (const Steward *self)
 {
   DwUnknownReason reason = self->result->decision.unknown_reason;
 
-  if (dw_agent_result_has_changes (self->result))
+  /* A repair hides the drift from its user, but everyone else still needs a new reader. */
+  if (dw_agent_result_has_changes (self->result) || !dw_repairs_is_empty (self->result->repairs))
     return report_drift (self);
   if (reason == DW_UNKNOWN_NONE)
     return report_match (self);

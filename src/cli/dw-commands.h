@@ -21,6 +21,7 @@ DW_COMMAND ("current", dw_cmd_current, N_ ("Print the session that this shell be
 DW_COMMAND ("mark", dw_cmd_mark, N_ ("Note that a session is running; hooks call this"))
 DW_COMMAND ("open", dw_cmd_open, N_ ("Open the window at a session"))
 DW_COMMAND ("check", dw_cmd_check, N_ ("Check whether the agents’ formats have drifted"))
+DW_COMMAND ("repair", dw_cmd_repair, N_ ("Bring back what a change of format has hidden"))
 DW_COMMAND ("steward", dw_cmd_steward, N_ ("Check one agent, and prepare a bug report"))
 DW_COMMAND ("baseline", dw_cmd_baseline, N_ ("List or accept what an agent’s baseline lacks"))
 DW_COMMAND ("prebump", dw_cmd_prebump, N_ ("Have an agent write a fresh session, and check it"))

@@ -26,7 +26,7 @@ static const Change changes[] = {
   { "claude", "deep-key", "'output_tokens':7", "'output_tokens':7,'cache_creation':{'wick':1}",
     "unknown_key assistant.message:message.usage.cache_creation wick additive" },
   { "claude", "new-role", "'role':'assistant'", "'role':'critic'",
-    "unknown_value assistant.message:message role critic breaking" },
+    "unknown_value assistant.message:message role critic additive" },
   { "claude", "new-block", "{'type':'text'", "{'type':'chant'",
     "unknown_value assistant.message:message.content type chant breaking" },
   { "claude", "new-subtype", "turn_duration", "turn_weather",
@@ -34,16 +34,16 @@ static const Change changes[] = {
   { "claude", "count-as-string", "'input_tokens':11", "'input_tokens':'11'",
     "type_changed assistant.message:message.usage input_tokens string breaking" },
   { "claude", "time-as-number", WHEN, "'timestamp':1797760800",
-    "type_changed assistant timestamp number breaking; type_changed system timestamp number breaking; "
-    "type_changed user timestamp number breaking" },
+    "type_changed assistant timestamp number additive; type_changed system timestamp number additive; "
+    "type_changed user timestamp number additive" },
   { "claude", "kind-renamed", "{'type':'user'", "{'kind':'user'", "unknown_type <missing-type> breaking" },
   { "claude", "kindless-note", "{'type':'cost-state'", "{'wick':1," WHEN "}\n{'type':'cost-state'",
     "unknown_type <missing-type> additive" },
   { "claude", "no-time", WHEN ",", "",
     "required_key_missing assistant timestamp breaking; required_key_missing user timestamp breaking" },
   { "claude", "text-renamed", "'text':'At six.'", "'body':'At six.'",
-    "required_key_missing assistant.message:message.content text breaking; "
-    "unknown_key assistant.message:message.content body additive" },
+    "unknown_key assistant.message:message.content body breaking; "
+    "required_key_missing assistant.message:message.content text breaking" },
   { "claude", "no-result", ",'content':'tides.csv'", "",
     "required_key_missing user.message.content content breaking" },
   { "claude", "edited-file", "'tides.csv':{", "'buoys.csv':{'wick':1,", "" },
@@ -65,23 +65,23 @@ static const Change changes[] = {
   { "codex", "new-role", "'role':'assistant'", "'role':'critic'",
     "unknown_value response_item.payload:message role critic breaking" },
   { "codex", "new-block", "output_text", "output_chant",
-    "unknown_value response_item.payload:message.content type output_chant breaking" },
+    "unknown_value response_item.payload:message.content type output_chant additive" },
   { "codex", "new-item", "FileChange", "TideChange",
     "unknown_value event_msg.payload:item_completed.item type TideChange additive" },
   { "codex", "count-as-string", "'last_token_usage':{'input_tokens':11", "'last_token_usage':{'input_tokens':'11'",
     "type_changed event_msg.payload:token_count.info.last_token_usage input_tokens string breaking" },
   { "codex", "time-as-number", "'response_item'," WHEN, "'response_item','timestamp':1797760800",
-    "type_changed response_item timestamp number breaking" },
+    "type_changed response_item timestamp number additive" },
   { "codex", "no-time", WHEN ",", "",
     "required_key_missing event_msg timestamp breaking; "
     "required_key_missing response_item timestamp breaking" },
   { "codex", "text-renamed", "'text':'At six.'", "'body':'At six.'",
-    "required_key_missing response_item.payload:message.content text breaking; "
-    "unknown_key response_item.payload:message.content body additive" },
+    "unknown_key response_item.payload:message.content body breaking; "
+    "required_key_missing response_item.payload:message.content text breaking" },
   { "codex", "kind-renamed", "{'type':'response_item'", "{'kind':'response_item'",
     "unknown_type <missing-type> breaking" },
   { "codex", "item-without-kind", "'type':'message',", "",
-    "required_key_missing response_item.payload type breaking; unknown_type response_item.payload additive" },
+    "unknown_type response_item.payload breaking" },
   { "codex", "no-reasoning", "{'type':'world_state'",
     "{'type':'response_item'," WHEN ",'payload':{'type':'reasoning','summary':[{'type':'summary_text'}]}}\n{'type':'world_state'",
     "required_key_missing response_item.payload:reasoning.summary text breaking" },
@@ -89,7 +89,7 @@ static const Change changes[] = {
   { "codex", "new-model", "model-a", "model-b", "" },
   { "codex", "new-tool", "shell", "sonar", "" },
   { "codex", "new-setting", "read-only", "harbour-only", "" },
-  { "codex", "id-as-key", "'model':'model-a'", "'01a1f000-0000-7000-8000-00000000abcd':{'wick':1}", "" },
+  { "codex", "id-as-key", "'model':'model-a'", "'model':'m','01a1f000-0000-7000-8000-00000000abcd':{'wick':1}", "" },
   { "codex", "null", "{'primary':{'used_percent':12.5}}", "null", "" },
   { "codex", "fraction", "12.5", "12", "" },
   { "codex", "key-order", "'type':'message','role':'user'", " 'role' : 'user',\t'type':'message'", "" },
@@ -107,9 +107,9 @@ static const Change changes[] = {
   { "pi", "count-as-string", "'input':11", "'input':'11'",
     "type_changed message.message.usage input string breaking" },
   { "pi", "time-as-number", WHEN, "'timestamp':1797760800",
-    "type_changed message timestamp number breaking; type_changed session timestamp number breaking" },
+    "type_changed message timestamp number additive; type_changed session timestamp number additive" },
   { "pi", "no-time", WHEN ",", "",
-    "required_key_missing message timestamp breaking; required_key_missing session timestamp breaking" },
+    "required_key_missing message timestamp breaking" },
   { "pi", "no-prompt", "'user','content':[{'type':'text','text':'When is high tide?'}]", "'user'",
     "required_key_missing message.message content breaking" },
   { "pi", "kind-renamed", "{'type':'message'", "{'kind':'message'", "unknown_type <missing-type> breaking" },
@@ -132,7 +132,7 @@ static const Change changes[] = {
   { "opencode", "new-block", "{'type':'text','text':'At", "{'type':'chant','text':'At",
     "unknown_type part.chant breaking" },
   { "opencode", "new-status", "completed", "adrift",
-    "unknown_value part.tool.state status adrift additive" },
+    "unknown_value part.tool.state status adrift breaking" },
   { "opencode", "count-as-string", "'input':11", "'input':'11'",
     "type_changed message.assistant.tokens input string breaking" },
   { "opencode", "time-as-string", "'created':1797760800000", "'created':'2026-12-20'",
@@ -142,7 +142,7 @@ static const Change changes[] = {
     "required_key_missing message.assistant time breaking; "
     "required_key_missing message.user time breaking" },
   { "opencode", "text-renamed", "'text':'", "'body':'",
-    "required_key_missing part.text text breaking; unknown_key part.text body additive" },
+    "unknown_key part.text body breaking; required_key_missing part.text text breaking" },
   { "opencode", "edited-file", "'tides.csv':1", "'buoys.csv':{'wick':1}", "" },
   { "opencode", "new-model", "model-a", "model-b", "" },
   { "opencode", "new-tool", "shell", "sonar", "" },
@@ -283,7 +283,7 @@ test_appended (gconstpointer agent)
                            "'{\"type\":\"lantern\"}' FROM message");
   else
     dw_test_append (path, "{\"type\":\"lantern\"}\n");
-  dw_test_assert_findings (agent, is_database (agent) ? "unknown_type part.lantern breaking"
+  dw_test_assert_findings (agent, is_database (agent) ? "unknown_type part.lantern additive"
                                                       : "unknown_type lantern additive");
 }
 
@@ -379,7 +379,7 @@ static const Change sql_changes[] = {
     "CREATE TABLE session_message (session_id, type, data);"
     "INSERT INTO session_message VALUES ('ses_1', 'user', '{}');"
     "UPDATE session SET time_updated = time_updated + 1",
-    "unknown_type session_message.user breaking" },
+    "unknown_type session_message.user additive" },
   { "opencode", "edited-in-place", NULL, "UPDATE part SET data = json_set (data, '$.wick', 1) WHERE rowid = 1",
     "unknown_key part.text wick additive" },
   { "opencode", "other-table", NULL, "CREATE TABLE lantern (wick); INSERT INTO lantern VALUES (1)", "" },
@@ -482,8 +482,25 @@ static void
 test_old_build_alone (void)
 {
   plant_in_old_build ("claude", 0);
+  dw_test_session_plant ("claude", 1, 0, dw_test_session_version ("claude"), "0.1.0");
   dw_test_session_install ("claude", "0.1.0");
-  dw_test_assert_findings ("claude", find_change ("claude", "deep-key")->findings);
+  dw_test_assert_findings ("claude", "");
+}
+
+/* Pi names no build. A record's own date counts, however new or old its file is. */
+static void
+test_dated_records (void)
+{
+  const Change *change = find_change ("pi", "deep-key");
+  g_autoptr (GString) session = dw_test_session_new ("pi", 8);
+
+  dw_test_session_edit (session, change->from, change->to);
+  dw_test_session_save ("pi", session, 1, 3000 * DW_TEST_DAY);
+  dw_test_assert_findings ("pi", change->findings);
+
+  dw_test_session_edit (session, "2026-12-20", "2025-12-20");
+  dw_test_session_save ("pi", session, 1, 0);
+  dw_test_assert_findings ("pi", "");
 }
 
 static void
@@ -518,12 +535,15 @@ add_for_agent (const char *agent)
   add (agent, "reach", "counted-once", agent, test_counted_once);
   add (agent, "unparseable", "at-end", agent, test_garbage_at_end);
   add (agent, "unparseable", "much", agent, test_much_garbage);
-  add (agent, "old-news", "gap", agent, test_old_news);
+  if (!g_str_equal (agent, "pi"))
+    add (agent, "old-news", "gap", agent, test_old_news);
   add (agent, "old-news", "resumed", agent, test_resumed_old_session);
   if (is_database (agent))
     return;
 
-  add (agent, "found", "blocks-without-kind", agent, test_blocks_without_kind);
+  /* Codex's blocks are read whatever their kind. */
+  if (!g_str_equal (agent, "codex"))
+    add (agent, "found", "blocks-without-kind", agent, test_blocks_without_kind);
   add (agent, "harmless", "saved-on-windows", agent, test_saved_on_windows);
   add (agent, "unparseable", "whole-file", agent, test_only_garbage);
 }
@@ -543,6 +563,7 @@ main (int argc, char **argv)
   dw_test_add ("/drift/claude/reach/last-element", test_reach_to_last_element);
   dw_test_add ("/drift/claude/found/place", test_place);
   dw_test_add ("/drift/claude/old-news/newest-in-store", test_old_build_alone);
+  dw_test_add ("/drift/pi/old-news/dated", test_dated_records);
   dw_test_add ("/drift/opencode/old-news/migrated", test_migrated_column);
   return g_test_run ();
 }

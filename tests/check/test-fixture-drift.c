@@ -47,14 +47,14 @@ static const Change changes[] = {
   { "goose/sessions", "new-block", GOOSE_FILE, NULL,
     "INSERT INTO messages (session_id, role, content_json, created_timestamp) VALUES "
     "('20261201_1', 'assistant', '[{\"type\":\"musing\"}]', 1796119300)",
-    GAP ("unknown_type", "breaking") },
+    GAP ("unknown_type", "additive") },
   { "hermes/generations", "new-column", HERMES_FILE, NULL,
     "ALTER TABLE sessions ADD COLUMN wick DEFAULT 1", GAP ("unknown_key", "additive") },
   { "hermes/generations", "new-role", HERMES_FILE, NULL,
     "INSERT INTO messages (session_id, role, timestamp) VALUES ('early', 'critic', 1796119300)",
-    GAP ("unknown_type", "breaking") },
+    GAP ("unknown_type", "additive") },
   { "kimi/current", "new-part", KIMI_FILE, "\"type\":\"think\"", "\"type\":\"musing\"",
-    GAP ("unknown_type", "breaking") },
+    GAP ("unknown_type", "additive") },
   { "kimi/current", "count-as-string", KIMI_FILE, "\"inputOther\":30", "\"inputOther\":\"30\"",
     GAP ("type_changed", "breaking") },
   { "kimi/current", "new-tool-input", KIMI_FILE, "\"command\"", "\"order\"", "" },
@@ -64,7 +64,7 @@ static const Change changes[] = {
   { "openclaw/generations", "new-role", OPENCLAW_FILE, NULL,
     "INSERT INTO transcript_events SELECT session_id, 3, "
     "replace (event_json, 'assistant', 'critic') FROM transcript_events WHERE seq = 2",
-    GAP ("unknown_value", "breaking") },
+    GAP ("unknown_value", "additive") },
 };
 
 static void

@@ -193,7 +193,7 @@ static void
 test_breaking_is_refused (void)
 {
   use_claude ("'text':'At six.'", "'body':'At six.'");
-  assert_run (baseline ("--emit"), 1, "nothing was accepted");
+  assert_run (baseline ("--emit"), 1, "cannot be accepted");
   assert_matches (FALSE, FALSE);
 }
 

@@ -1,3 +1,4 @@
 test_sources += files(
   'test-fingerprint.c',
+  'test-profiles.c',
 )

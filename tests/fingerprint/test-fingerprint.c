@@ -5,6 +5,7 @@
 #include "fingerprint/dw-diff.h"
 #include "fingerprint/dw-finding.h"
 #include "fingerprint/dw-fingerprint.h"
+#include "fingerprint/dw-names.h"
 #include "fingerprint/dw-redact.h"
 #include "fingerprint/dw-rules.h"
 #include "fingerprint/dw-sample.h"
@@ -20,8 +21,7 @@ static const char rules_text[] =
     ","
     "'inner':{'^step.event':{'by':'type','prefix':'event.'}},"
     "'opaque':['input'],'format_version':{'head':'format'},'writer_version':{'path':'build'},"
-    "'required':{'turn':['time'],'turn.body.content[type=text]':['text']},"
-    "'read':['tokens'],'skipped':['^echo*'],'open':['^wild*']}";
+    "'open':['^wild*']}";
 
 static void
 feed (DwFingerprint *fingerprint, const char *stream, const char *quoted, guint first_line)
@@ -48,7 +48,7 @@ feed (DwFingerprint *fingerprint, const char *stream, const char *quoted, guint 
 static DwSample *
 sample_stream (const char *stream, const char *quoted)
 {
-  g_autoptr (DwFingerprint) fingerprint = dw_fingerprint_new (rules);
+  g_autoptr (DwFingerprint) fingerprint = dw_fingerprint_new (rules, NULL);
   DwSample *sample = dw_sample_new (rules);
 
   feed (fingerprint, stream, quoted, 1);
@@ -161,9 +161,8 @@ test_types (void)
 
   assert_findings (known, "{'type':'a','tokens':1.5,'void':'s','none':[1],'words':[null]}", "");
   assert_findings (known, "{'type':'a','tokens':null,'words':null}", "");
-  assert_findings (
-      known, "{'type':'a','tokens':'1'}",
-      "{'kind':'type_changed','expected':['number'],'observed':'string','impact':'breaking'}");
+  assert_findings (known, "{'type':'a','tokens':'1'}",
+                   "{'kind':'type_changed','expected':['number'],'observed':'string'}");
   assert_findings (known, "{'type':'a','void':{'k':1}}",
                    "{'key':'void','observed':'object','impact':'additive'}");
   assert_findings (known, "{'type':'a','words':[{'k':1}]}",
@@ -197,18 +196,16 @@ test_values (void)
 }
 
 static void
-test_required (void)
+test_names (void)
 {
-  const char *known =
-      "{'type':'turn','time':1,'body':{'content':[{'type':'text','text':''},{'type':'image'}]}}";
-
-  assert_findings (
-      known, "{'type':'turn'}\n{'type':'turn','time':1,'body':{'content':[{'type':'image'}]}}", "");
-  assert_findings (known, "{'type':'turn'}", "{'kind':'required_key_missing','key':'time'}");
-  assert_findings (
-      known,
-      "{'type':'turn','time':1,'body':{'content':[{'type':'image','text':''},{'type':'text'}]}}",
-      "{'kind':'required_key_missing','key':'text','condition':'type=text'}");
+  g_assert_cmpint (dw_names_compare ("toolUseID", "tool_use_ids"), ==, DW_NAMES_SAME);
+  g_assert_cmpint (dw_names_compare ("text", "text_v2"), ==, DW_NAMES_SAME);
+  g_assert_cmpint (dw_names_compare ("text", "text2"), ==, DW_NAMES_SAME);
+  g_assert_cmpint (dw_names_compare ("model", "modelProvider"), ==, DW_NAMES_OVERLAP);
+  g_assert_cmpint (dw_names_compare ("ephemeral_1h", "ephemeral_5m"), ==, DW_NAMES_UNRELATED);
+  g_assert_cmpint (dw_names_compare ("2", "v3"), ==, DW_NAMES_UNRELATED);
+  g_assert_true (dw_name_has_word ("URLPaths", "id path"));
+  g_assert_false (dw_name_has_word ("video", "id path"));
 }
 
 static void
@@ -236,7 +233,7 @@ test_circumstance_is_no_drift (void)
 {
   g_autoptr (GError) busy = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_BUSY, "locked");
   g_autoptr (GError) changed = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_FAILED, "no such table");
-  g_autoptr (DwFingerprint) fingerprint = dw_fingerprint_new (rules);
+  g_autoptr (DwFingerprint) fingerprint = dw_fingerprint_new (rules, NULL);
   DwObserver observer = dw_fingerprint_observe (fingerprint);
 
   observer.bad_source (observer.data, "rows", "/db", busy);
@@ -254,8 +251,8 @@ test_old_news (void)
 
   dw_test_assert_object (
       compare ("{'type':'a','build':'','n':1}", seen, dw_version_pack ("2.0.0")),
-      "{'baseline_gaps':[{'bucket':'rare','first_seen_version':'1.0.0'}],"
-      "'findings':[{'kind':'type_changed'},{'bucket':'new','first_seen_version':'2.0.0'}],"
+      "{'baseline_gaps':[{'kind':'type_changed'},{'bucket':'rare','first_seen_version':'1.0.0'}],"
+      "'findings':[{'bucket':'new','first_seen_version':'2.0.0'}],"
       "'unknown_types':['new']}");
 }
 
@@ -314,14 +311,14 @@ static void
 test_resumed_equals_whole (void)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (7);
-  g_autoptr (DwFingerprint) whole = dw_fingerprint_new (rules);
+  g_autoptr (DwFingerprint) whole = dw_fingerprint_new (rules, NULL);
   g_autoptr (GBytes) saved = dw_fingerprint_save (whole);
   g_autoptr (GBytes) expected = NULL;
 
   for (guint line = 1; line <= 120; line++)
     {
       g_autofree char *record = line % 17 == 0 ? g_strdup ("torn") : make_random_record (random);
-      g_autoptr (DwFingerprint) resumed = dw_fingerprint_load (rules, saved);
+      g_autoptr (DwFingerprint) resumed = dw_fingerprint_load (rules, NULL, saved);
 
       g_assert_nonnull (resumed);
       feed (whole, "log", record, line);
@@ -336,7 +333,7 @@ test_resumed_equals_whole (void)
 static void
 test_damaged_fingerprint (void)
 {
-  g_autoptr (DwFingerprint) fingerprint = dw_fingerprint_new (rules);
+  g_autoptr (DwFingerprint) fingerprint = dw_fingerprint_new (rules, NULL);
   g_autoptr (GBytes) saved = NULL;
   g_autoptr (GBytes) plain = NULL;
 
@@ -354,12 +351,12 @@ test_damaged_fingerprint (void)
       g_autoptr (DwFingerprint) loaded = NULL;
       g_autoptr (DwSample) sample = dw_sample_new (rules);
 
-      g_assert_null (dw_fingerprint_load (rules, cut));
+      g_assert_null (dw_fingerprint_load (rules, NULL, cut));
 
       /* One that still loads must be safe to use. */
       bytes[i] ^= 1 << i % 8;
       changed = dw_zstd_compress (bytes, size, 1);
-      loaded = dw_fingerprint_load (rules, changed);
+      loaded = dw_fingerprint_load (rules, NULL, changed);
       if (loaded != NULL)
         dw_sample_add (sample, loaded, NULL);
     }
@@ -480,7 +477,7 @@ main (int argc, char **argv)
   dw_test_add ("/diff/types", test_types);
   dw_test_add ("/diff/one-change-is-one-finding", test_one_change_is_one_finding);
   dw_test_add ("/diff/values", test_values);
-  dw_test_add ("/diff/required", test_required);
+  dw_test_add ("/fingerprint/names", test_names);
   dw_test_add ("/diff/open-buckets", test_open_buckets);
   dw_test_add ("/diff/unparseable", test_unparseable);
   dw_test_add ("/diff/circumstance", test_circumstance_is_no_drift);

@@ -129,7 +129,7 @@ static const Fault faults[] = {
   { "input-with-cache", NULL, 2, "'key':'tokens.input'" },
   { "no-reasoning", NULL, 2, "'key':'reasoning','count':3" },
   { "clip", NULL, 2, "'key':'reply'" },
-  { "no-results", NULL, 2, "'key':'tool_result'" },
+  { "no-results", NULL, 2, "'kind':'yield_dropped','key':'results'},{'key':'tool_result'" },
   { "no-errors", NULL, 2, "'key':'tool_error','expected':'failed'" },
   { "moved", NULL, 3, "discovery_contract_failed",
     "discovery_violation: the run is in .pi/agent/archive/" },

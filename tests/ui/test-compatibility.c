@@ -105,7 +105,7 @@ test_drift_needs_no_click (void)
   g_assert_null (dw_ui_test_find (window, "1 agent needs attention"));
   dw_test_append (SESSION, NEW_RECORD);
   dw_ui_test_wait_for (window, "1 agent needs attention");
-  dw_ui_test_wait_for_text (window, "still readable");
+  dw_ui_test_wait_for_text (window, "Nothing is lost");
   g_assert_false (g_file_test (dw_test_path ("ran"), G_FILE_TEST_EXISTS));
 
   dw_ui_test_click (window, "Pi: Format drift");

@@ -33,6 +33,7 @@ dw_agent_new (const char *key, DwJson *descriptor, const DwReader *reader)
   self->name = self->spec->name != NULL ? self->spec->name : self->key;
   self->enabled = self->spec->enabled;
   self->reader = reader;
+  self->repairs = dw_repairs_new ();
 
   self->layouts = g_new0 (DwLayout, (gsize) 2 * self->spec->n_layouts);
   for (guint i = 0; i < self->spec->n_layouts; i++)
@@ -44,8 +45,34 @@ void
 dw_agent_free (DwAgent *self)
 {
   g_free (self->layouts);
+  dw_repairs_free (self->repairs);
   dw_agent_spec_free (self->spec);
   g_free (self);
+}
+
+void
+dw_agent_add_moved_layouts (DwAgent *self, const DwNewRoot *root)
+{
+  g_autofree DwLayout *before = g_steal_pointer (&self->layouts);
+  g_autofree char *name = g_path_get_basename (root->path);
+  gsize length = strlen (root->replaces);
+  guint n_before = self->n_layouts;
+
+  self->layouts = g_new0 (DwLayout, (gsize) 2 * n_before);
+  self->n_layouts = 0;
+  for (const DwLayout *layout = before; layout < before + n_before; layout++)
+    {
+      const char *folders = layout->glob + (*layout->glob == '{');
+      g_autofree char *glob = NULL;
+
+      self->layouts[self->n_layouts++] = *layout;
+      if (length == 0 || !g_str_has_prefix (folders, root->replaces) || folders[length] != '/')
+        continue;
+
+      glob = g_strconcat (folders > layout->glob ? "{" : "", name, folders + length, NULL);
+      self->layouts[self->n_layouts] = *layout;
+      self->layouts[self->n_layouts++].glob = g_intern_string (glob);
+    }
 }
 
 /* Adds the paths below @folder that match @pattern. @folder is literal, even if it has a star. */
@@ -180,6 +207,8 @@ dw_agent_dup_roots (const DwAgent *self, const DwHome *home, gboolean existing_o
   add_configured (candidates, home, self->spec);
   if (home->is_own)
     add_candidates (candidates, home, self->spec->extra_roots);
+  for (guint i = 0; home->machine == NULL && i < self->repairs->roots->len; i++)
+    g_ptr_array_add (candidates, dw_new_root_dup_base (self->repairs->roots->pdata[i]));
   return deduplicate (candidates, home, existing_only);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agents/dw-descriptor.h"
+#include "agents/dw-repairs.h"
 #include "config/dw-config.h"
 
 G_BEGIN_DECLS
@@ -38,6 +39,7 @@ typedef struct
   gboolean enabled;
   DwAgentSpec *spec;         /* With the user's settings for this agent merged over it. */
   gboolean has_user_prebump; /* Those settings include "prebump". */
+  DwRepairs *repairs;
   const DwReader *reader;
   DwLayout *layouts; /* The spec's, and one more for each "also_named_by" variable that is set. */
   guint n_layouts;
@@ -46,6 +48,10 @@ typedef struct
 /* Takes @descriptor. */
 DwAgent *dw_agent_new (const char *key, DwJson *descriptor, const DwReader *reader);
 void dw_agent_free (DwAgent *self);
+
+/* Gives each layout that lies in the folder that @root replaces a twin in @root. For an agent that
+ * nothing uses yet. */
+void dw_agent_add_moved_layouts (DwAgent *self, const DwNewRoot *root);
 
 /* Absolute paths, each once. With @existing_only, only folders that exist; otherwise every place
  * where Driftwood would look. */

@@ -249,6 +249,33 @@ load_agents (DwContext *self, GError **error)
   return self->config->agents == NULL || apply_settings (self, parser, error);
 }
 
+/* A damaged file costs only its own repairs, and the check then finds the loss again. */
+static void
+load_repairs (DwContext *self)
+{
+  g_autofree char *folder = g_build_filename (self->config->data_folder, "repairs", NULL);
+
+  if (!g_file_test (folder, G_FILE_TEST_IS_DIR))
+    return;
+
+  for (guint i = 0; i < self->agents->len; i++)
+    {
+      DwAgent *agent = self->agents->pdata[i];
+      g_autoptr (GError) error = NULL;
+      DwRepairs *repairs = dw_repairs_load (self->config->data_folder, agent->key, &error);
+
+      if (repairs == NULL)
+        {
+          g_ptr_array_add (self->config->warnings, g_strdup (error->message));
+          continue;
+        }
+      dw_repairs_free (agent->repairs);
+      agent->repairs = repairs;
+      for (guint j = 0; j < repairs->roots->len; j++)
+        dw_agent_add_moved_layouts (agent, repairs->roots->pdata[j]);
+    }
+}
+
 static GPtrArray *
 load_homes (const DwConfig *config)
 {
@@ -283,6 +310,7 @@ dw_context_new (const char *config_path, gboolean demo, GError **error)
   if (self->config == NULL || !load_agents (self, error))
     return NULL;
 
+  load_repairs (self);
   self->homes = demo ? load_demo_homes (self->config, error) : load_homes (self->config);
   return self->homes != NULL ? g_steal_pointer (&self) : NULL;
 }

@@ -3,6 +3,7 @@ core_sources += files(
   'dw-context.c',
   'dw-descriptor.c',
   'dw-discovery.c',
+  'dw-repairs.c',
   'dw-resume.c',
   'dw-unit.c',
 )

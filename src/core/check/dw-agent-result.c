@@ -59,6 +59,7 @@ dw_layout_check_free (DwLayoutCheck *self)
   g_free (self->matched_pattern);
   g_clear_pointer (&self->companions, g_ptr_array_unref);
   g_strfreev (self->moved_files);
+  g_clear_pointer (&self->new_roots, g_ptr_array_unref);
   g_free (self);
 }
 
@@ -104,6 +105,7 @@ result_clear (gpointer data)
   g_clear_pointer (&self->freshness, dw_freshness_free);
   g_clear_pointer (&self->baseline, dw_baseline_free);
   g_free (self->baseline_error);
+  g_clear_pointer (&self->repairs, dw_repairs_free);
   g_clear_pointer (&self->diff, dw_diff_free);
   g_clear_pointer (&self->prebump, dw_prebump_result_unref);
   g_clear_pointer (&self->prebump_diff, dw_diff_free);
@@ -235,6 +237,32 @@ dw_agent_result_has_changes (const DwAgentResult *self)
 {
   g_return_val_if_fail (self != NULL, FALSE);
   return self->findings->len > 0 || dw_layout_check_has_failed (self->layout);
+}
+
+gboolean
+dw_agent_result_has_loss (const DwAgentResult *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+  return dw_finding_array_has_breaking (self->findings) ||
+         dw_layout_check_has_failed (self->layout);
+}
+
+DwLoss
+dw_agent_result_get_loss (const DwAgentResult *self)
+{
+  g_return_val_if_fail (self != NULL, (DwLoss){ 0 });
+
+  if (self->diff != NULL && self->diff->lost.sessions > 0)
+    return self->diff->lost;
+  return self->prebump_diff != NULL ? self->prebump_diff->lost : (DwLoss){ 0 };
+}
+
+gboolean
+dw_agent_result_can_repair (const DwAgentResult *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+  return (self->diff != NULL && self->diff->repairs->len > 0) ||
+         (self->layout != NULL && self->layout->new_roots->len > 0);
 }
 
 gboolean

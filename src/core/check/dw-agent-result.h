@@ -3,6 +3,7 @@
  * writes it. */
 #pragma once
 
+#include "agents/dw-repairs.h"
 #include "check/dw-prebump-result.h"
 #include "check/versions/dw-upstream.h"
 
@@ -86,6 +87,7 @@ typedef struct
   char *matched_pattern; /* NULL if none fits. */
   GPtrArray *companions; /* DwCompanion; NULL if none is required. */
   GStrv moved_files;     /* New sessions that fit no layout. */
+  GPtrArray *new_roots;  /* DwNewRoot, under which some of them would. */
 } DwLayoutCheck;
 
 void dw_layout_check_free (DwLayoutCheck *self);
@@ -114,6 +116,7 @@ typedef struct
   DwFreshness *freshness;
   DwBaseline *baseline;
   char *baseline_error; /* Why the user's accepted changes could not be read, or NULL. */
+  DwRepairs *repairs;   /* Those that the user has applied. */
   DwDiff *diff;         /* NULL without both sessions and a usable baseline. */
 
   /* The installed binary's newest pass or mismatch, with its diff against today's baseline. */
@@ -146,6 +149,15 @@ const DwFreshness *dw_agent_result_get_deciding_freshness (const DwAgentResult *
 
 /* Whether the format or the layout has changed, whichever verdict won. */
 gboolean dw_agent_result_has_changes (const DwAgentResult *self);
+
+/* Whether something is lost: by a finding, or because sessions lie where they are not read. */
+gboolean dw_agent_result_has_loss (const DwAgentResult *self);
+
+/* What the findings cost the user's own sessions, or else the session of a prebump run. */
+DwLoss dw_agent_result_get_loss (const DwAgentResult *self);
+
+/* Whether `driftwood repair` is likely to have something to propose. */
+gboolean dw_agent_result_can_repair (const DwAgentResult *self);
 
 /* Whether the user has a file of accepted changes, readable or not. */
 gboolean dw_agent_result_has_accepted (const DwAgentResult *self);

@@ -54,6 +54,7 @@ read_inventory (DwInventory *inventory, guint max_sessions)
           (!was_named && !dw_sampling_admits (inventory, entry, fingerprint)))
         continue;
 
+      dw_inventory_measure_loss (inventory, entry, &fingerprint);
       dw_sample_add (self->sample, fingerprint, &origin);
       note_build (self, entry->writer_version);
       self->n_sessions++;
@@ -105,14 +106,15 @@ static void
 add_prebump_run (DwBaselineUpdate *self, const DwPrebumpResult *prebump)
 {
   const DwShapes *shapes = dw_sample_get_shapes (prebump->sample);
+  DwShapes *own_shapes = dw_sample_get_shapes (self->sample);
 
   for (guint i = 0; i < shapes->facts->len; i++)
     {
       const DwFact *fact = shapes->facts->pdata[i];
+      DwFact *own =
+          dw_shapes_ensure (own_shapes, fact->kind, fact->bucket, fact->key, fact->detail);
 
-      if (fact->kind < DW_FACT_MISSING)
-        dw_shapes_ensure (dw_sample_get_shapes (self->sample), fact->kind, fact->bucket, fact->key,
-                          fact->detail);
+      dw_loss_add (&own->lost, &fact->lost);
     }
   note_build (self, prebump->binary->version);
   self->n_sessions++;
@@ -140,7 +142,6 @@ dw_baseline_update_new_for_user (DwIndex *index, const DwAgent *agent, guint max
 
   result = dw_check_report_find (report, agent->key);
   self = read_inventory (inventory, max_sessions);
-  self->is_breaking = dw_finding_array_has_breaking (result->findings);
   if (result->prebump != NULL && !result->decision.has_prebump_pass)
     add_prebump_run (self, result->prebump);
   return self;
@@ -154,25 +155,18 @@ dw_baseline_update_diff (const DwBaselineUpdate *self, const DwBaseline *baselin
 }
 
 static gboolean
-is_refused (const DwBaselineUpdate *self, const DwBaseline *known, const DwFact *fact,
-            gboolean allows_breaking)
+is_refused (const DwBaseline *known, const DwFact *fact, gboolean allows_breaking)
 {
   const char *name = fact->kind == DW_FACT_BUCKET ? fact->bucket
                      : fact->kind == DW_FACT_KEY  ? fact->key
                                                   : fact->detail;
-  g_autoptr (DwFinding) finding = NULL;
 
   if (g_str_equal (name, DW_DATA_NAME) ||
       (fact->kind != DW_FACT_TYPE && dw_redact_is_private_name (name)))
     return TRUE;
-  if (!dw_diff_is_unknown (known, fact))
+  if (!dw_baseline_lacks (known, fact))
     return fact->kind == DW_FACT_BUCKET;
-  if (allows_breaking ||
-      !dw_diff_is_finding (self->rules, dw_sample_get_shapes (self->sample), known, fact))
-    return FALSE;
-
-  finding = dw_finding_new_for_fact (self->rules, known, fact);
-  return finding->impact == DW_IMPACT_BREAKING;
+  return fact->lost.sessions > 0 && !allows_breaking;
 }
 
 /* Adds to @layer what @known lacks, and returns the number of facts. The two may be the same. */
@@ -193,7 +187,7 @@ apply (const DwBaselineUpdate *self, const DwBaseline *known, DwBaseline *layer,
       if (fact->kind >= DW_FACT_MISSING || dw_shapes_find_fact (known->shapes, fact) != NULL)
         continue;
       if (g_hash_table_contains (refused, fact->owner) ||
-          is_refused (self, known, fact, how->allows_breaking))
+          is_refused (known, fact, how->allows_breaking))
         g_hash_table_add (refused, fact);
       else
         g_ptr_array_add (added, fact);
@@ -241,13 +235,19 @@ dw_baseline_update_accept (const DwBaselineUpdate *self, const DwConfig *config,
   if (known == NULL || !dw_baseline_add_file (layer, path, error))
     return FALSE;
 
-  if (!known->is_usable || self->is_breaking)
+  if (!known->is_usable)
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                   known->is_usable
-                       ? _ ("Some changes to the format of %s lose data. They need a new version "
-                            "of Driftwood, so nothing was accepted.")
-                       : _ ("Driftwood has no baseline for %s"),
+                   _ ("Driftwood has no baseline for %s"), agent->name);
+      return FALSE;
+    }
+
+  if (diff->findings->len > 0 &&
+      dw_finding_array_count_breaking (diff->findings) == diff->findings->len)
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                   _ ("The changes to the format of %s lose data, so they cannot be accepted. They "
+                      "need a repair, or a new version of Driftwood."),
                    agent->name);
       return FALSE;
     }
@@ -258,6 +258,19 @@ dw_baseline_update_accept (const DwBaselineUpdate *self, const DwConfig *config,
   note_evidence (self, layer, &how);
   text = dw_baseline_to_text (layer);
   return dw_files_write_private (path, text, -1, error);
+}
+
+/* They were measured against the baseline that is built in, and the maintainer overrules that. */
+static void
+forget_losses (DwShapes *shapes)
+{
+  for (guint i = 0; i < shapes->facts->len; i++)
+    {
+      DwFact *fact = shapes->facts->pdata[i];
+
+      if (fact->kind < DW_FACT_MISSING)
+        fact->lost = (DwLoss){ 0 };
+    }
 }
 
 gboolean
@@ -280,6 +293,8 @@ dw_baseline_update_extend (const DwBaselineUpdate *self, const char *path,
   if (baseline->sources->len == 0)
     how.is_common = how.allows_breaking = TRUE;
   apply (self, baseline, baseline, &how);
+  if (how.allows_breaking)
+    forget_losses (dw_sample_get_shapes (self->sample));
   note_evidence (self, baseline, &how);
   text = dw_baseline_to_text (baseline);
   return g_file_set_contents (path, text, -1, error);

@@ -11,9 +11,8 @@ typedef struct
   const DwJson *rules;
   DwSample *sample;
   guint n_sessions;
-  GPtrArray *builds;    /* The writers' versions, sorted, and ending in NULL. */
-  gint64 written_at;    /* The time of the newest shape in a store's sessions. */
-  gboolean is_breaking; /* The user's check has a finding that cannot be accepted. */
+  GPtrArray *builds; /* The writers' versions, sorted, and ending in NULL. */
+  gint64 written_at; /* The time of the newest shape in a store's sessions. */
 } DwBaselineUpdate;
 
 /* How sessions enter a built-in baseline. */
@@ -46,8 +45,9 @@ DwBaselineUpdate *dw_baseline_update_new_for_user (DwIndex *index, const DwAgent
 /* Whatever the baseline lacks is a finding here, even if older builds wrote it too. */
 DwDiff *dw_baseline_update_diff (const DwBaselineUpdate *self, const DwBaseline *baseline);
 
-/* Both add what a baseline lacks, but for names that look private: to the user's accepted changes,
- * or to the file at @path. In a new file, all is common and nothing is breaking. */
+/* Both add what a baseline lacks, but for names that look private and changes that lose something:
+ * to the user's accepted changes, or to the file at @path. In a new file, all is common and nothing
+ * is breaking. Accepting fails with G_IO_ERROR_NOT_SUPPORTED if every change loses something. */
 gboolean dw_baseline_update_accept (const DwBaselineUpdate *self, const DwConfig *config,
                                     GError **error);
 gboolean dw_baseline_update_extend (const DwBaselineUpdate *self, const char *path,

@@ -1,6 +1,8 @@
 #include "check/dw-check-messages.h"
 
+#include "base/dw-text.h"
 #include "base/dw-version.h"
+#include "os/dw-paths.h"
 
 #include <glib/gi18n.h>
 
@@ -116,8 +118,11 @@ dw_agent_result_get_limits (const DwAgentResult *self)
 }
 
 static void
-add_drift (GStrvBuilder *sentences, const GPtrArray *findings)
+add_drift (GStrvBuilder *sentences, const DwAgentResult *self)
 {
+  const GPtrArray *findings = self->findings;
+  DwLoss loss = dw_agent_result_get_loss (self);
+  g_autofree char *lost = loss.sessions > 0 ? dw_loss_describe (&loss) : NULL;
   const char *since = NULL;
   guint count = findings->len;
 
@@ -133,9 +138,12 @@ add_drift (GStrvBuilder *sentences, const GPtrArray *findings)
     add (sentences, ngettext ("%u change since %s.", "%u changes since %s.", count), count, since);
   else
     add (sentences, ngettext ("%u change.", "%u changes.", count), count);
-  g_strv_builder_add (sentences, dw_finding_array_has_breaking (findings)
-                                     ? _ ("Parts of sessions may be missing.")
-                                     : _ ("Sessions are still readable."));
+  if (lost != NULL)
+    add (sentences, _ ("Lost: %s."), lost);
+  else
+    g_strv_builder_add (sentences, dw_finding_array_has_breaking (findings)
+                                       ? _ ("Parts of sessions are missing.")
+                                       : _ ("Nothing is lost."));
 }
 
 /* For any headline but drift. Where that is "No sessions", only the limits add anything. */
@@ -171,7 +179,7 @@ dw_agent_result_dup_explanation (const DwAgentResult *self)
   g_return_val_if_fail (self != NULL, NULL);
 
   if (dw_agent_result_headline_is_drift (self))
-    add_drift (builder, self->findings);
+    add_drift (builder, self);
   else if (explain_headline (self) != NULL)
     g_strv_builder_add (builder, explain_headline (self));
 
@@ -348,6 +356,8 @@ advise_in_window (const DwAgentResult *self)
 
   if (dw_next_action_is_prebump (action) && !self->has_driver)
     return _ ("Start a session with the latest release.");
+  if (dw_agent_result_can_repair (self))
+    return _ ("Repair the format, and report the changes.");
   if (action == DW_ACTION_TRIAGE_DRIFT && dw_finding_array_has_breaking (self->findings))
     return _ ("Report the changes: Driftwood needs an update to read them.");
   if (action == DW_ACTION_FIX_LATEST_SOURCE &&
@@ -361,6 +371,10 @@ advise_on_terminal (const DwAgentResult *self)
 {
   const char *key = self->agent;
 
+  if (dw_agent_result_can_repair (self))
+    return g_strdup_printf (_ ("See what `driftwood repair --agent %s` brings back, and report the "
+                               "changes with `driftwood steward %s`."),
+                            key, key);
   if (dw_next_action_is_prebump (self->decision.next_action) && !self->has_driver)
     return g_strdup (_ ("Prebump has no driver for this agent. Start a session with its latest "
                         "release, then check again."));
@@ -420,6 +434,101 @@ dw_agent_result_dup_next_step (const DwAgentResult *self, DwAudience audience)
                                         : advise_on_terminal (self);
 }
 
+/* Names the kind of the events where they are all of one. */
+static char *
+describe_events (const DwLoss *loss)
+{
+  gulong count = (gulong) loss->events;
+  g_autofree char *number = g_strdup_printf ("%'lu", count);
+
+  if (loss->kinds[DW_YIELD_PROMPTS] == count)
+    return g_strdup_printf (ngettext ("%s prompt", "%s prompts", count), number);
+  if (loss->kinds[DW_YIELD_REPLIES] == count)
+    return g_strdup_printf (ngettext ("%s reply", "%s replies", count), number);
+  if (loss->kinds[DW_YIELD_CALLS] == count)
+    return g_strdup_printf (ngettext ("%s tool call", "%s tool calls", count), number);
+  if (loss->kinds[DW_YIELD_RESULTS] == count)
+    return g_strdup_printf (ngettext ("%s tool result", "%s tool results", count), number);
+  return g_strdup_printf (ngettext ("%s event", "%s events", count), number);
+}
+
+static char *
+describe_tokens (const DwLoss *loss)
+{
+  gulong count = (gulong) MIN (loss->tokens, G_MAXULONG);
+  g_autofree char *number = g_strdup_printf ("%'" G_GUINT64_FORMAT, loss->tokens);
+
+  return g_strdup_printf (loss->is_estimate ? ngettext ("about %s token", "about %s tokens", count)
+                                            : ngettext ("%s token", "%s tokens", count),
+                          number);
+}
+
+char *
+dw_loss_describe (const DwLoss *loss)
+{
+  guint n_sessions = (guint) loss->sessions;
+  g_autofree char *events = loss->events > 0 ? describe_events (loss) : NULL;
+  g_autofree char *tokens = loss->tokens > 0 ? describe_tokens (loss) : NULL;
+
+  if (events != NULL && tokens != NULL)
+    return g_strdup_printf (
+        /* Translators: as in "30 replies and 1,200 tokens in 4 sessions". */
+        ngettext ("%s and %s in %u session", "%s and %s in %u sessions", n_sessions), events,
+        tokens, n_sessions);
+  if (events != NULL || tokens != NULL)
+    return g_strdup_printf (ngettext ("%s in %u session", "%s in %u sessions", n_sessions),
+                            events != NULL ? events : tokens, n_sessions);
+  return g_strdup_printf (ngettext ("details of %u session", "details of %u sessions", n_sessions),
+                          n_sessions);
+}
+
+char *
+dw_mapping_describe (const DwMapping *mapping)
+{
+  if (mapping->kind == DW_MAPPING_KEY)
+    return g_strdup_printf (_ ("Read the field “%s” as “%s”"), mapping->from, mapping->to);
+  if (mapping->kind == DW_MAPPING_KIND)
+    return g_strdup_printf (_ ("Read the value “%s” of “%s” as “%s”"), mapping->from, mapping->key,
+                            mapping->to);
+  return g_strdup_printf (_ ("Convert the field “%s” from %s to %s"), mapping->key, mapping->from,
+                          mapping->to);
+}
+
+char *
+dw_new_root_describe (const DwNewRoot *root)
+{
+  g_autofree char *short_path = dw_path_abbreviate_home (root->path, NULL);
+
+  return g_strdup_printf (_ ("Look for sessions in %s too"), short_path);
+}
+
+GStrv
+dw_repairs_describe (const DwRepairs *repairs)
+{
+  GPtrArray *phrases = g_ptr_array_new ();
+
+  for (guint i = 0; i < repairs->mappings->len; i++)
+    g_ptr_array_add (phrases, dw_mapping_describe (repairs->mappings->pdata[i]));
+  for (guint i = 0; i < repairs->roots->len; i++)
+    g_ptr_array_add (phrases, dw_new_root_describe (repairs->roots->pdata[i]));
+  g_ptr_array_add (phrases, NULL);
+  return (GStrv) g_ptr_array_free (phrases, FALSE);
+}
+
+static char *
+describe_shortfall (const DwFinding *finding)
+{
+  if (g_strcmp0 (finding->key, dw_yield_kind_to_string (DW_YIELD_REPLIES)) == 0)
+    return g_strdup (_ ("The newest sessions have prompts, but no replies"));
+  if (g_strcmp0 (finding->key, dw_yield_kind_to_string (DW_YIELD_RESULTS)) == 0)
+    return g_strdup (_ ("The newest sessions have tool calls, but no results"));
+  if (dw_text_is_blank (finding->observed))
+    return g_strdup_printf (_ ("The newest sessions lack the token count “%s”"),
+                            or_question_mark (finding->key));
+  return g_strdup_printf (_ ("The newest sessions lack the token count “%s” that %s used to have"),
+                          or_question_mark (finding->key), finding->observed);
+}
+
 char *
 dw_finding_describe (const DwFinding *finding)
 {
@@ -449,6 +558,8 @@ dw_finding_describe (const DwFinding *finding)
         return g_strdup_printf (_ ("Required field “%s” is gone from %s"), key, bucket);
       return g_strdup_printf (_ ("Required field “%s” is gone from %s with %s"), key, bucket,
                               finding->condition);
+    case DW_FINDING_YIELD_DROPPED:
+      return describe_shortfall (finding);
     case DW_FINDING_UNPARSEABLE:
       return g_strdup_printf (_ ("Data in “%s” can no longer be parsed"), bucket);
     case DW_FINDING_READBACK_MISMATCH:

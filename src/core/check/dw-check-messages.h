@@ -46,6 +46,14 @@ const char *dw_agent_result_get_limits (const DwAgentResult *self);
 /* One phrase, such as "New field “wick” in event_msg". */
 char *dw_finding_describe (const DwFinding *finding);
 
+/* A phrase such as "30 replies in 4 sessions", for a loss that has sessions. */
+char *dw_loss_describe (const DwLoss *loss);
+
+/* Each is one phrase, such as "Read the field “body” as “content”". */
+char *dw_mapping_describe (const DwMapping *mapping);
+char *dw_new_root_describe (const DwNewRoot *root);
+GStrv dw_repairs_describe (const DwRepairs *repairs);
+
 /* What went wrong, or why a match proves nothing. NULL for a pass that counts. */
 const char *dw_prebump_result_get_message (const DwPrebumpResult *self);
 

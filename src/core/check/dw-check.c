@@ -81,6 +81,7 @@ add_check (Run *run, const DwAgent *agent)
   result->name = g_strdup (agent->name);
   result->limits = g_strdup (agent->spec->limits);
   result->verified_version = g_strdup (agent->spec->max_verified_version);
+  result->repairs = dw_repairs_copy (agent->repairs);
   result->has_driver = agent->spec->prebump != NULL;
   result->n_encrypted_files = count_encrypted_files (agent, run->context->homes->pdata[0]);
   g_ptr_array_add (run->report->results, result);

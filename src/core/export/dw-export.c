@@ -341,7 +341,7 @@ dw_export (DwIndex *index, const DwSession *session, const DwExportOptions *opti
     {
       DwOutlineItem item = g_array_index (outline, DwOutlineItem, id);
 
-      if ((options->all || dw_event_is_shown (item.kind, item.flags)) &&
+      if (dw_event_is_included (item.kind, item.flags, options->all) &&
           !export_event (&self, id, cancellable, error))
         return FALSE;
     }

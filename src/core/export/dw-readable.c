@@ -63,6 +63,9 @@ dw_event_get_label (const DwEvent *event)
       return _ ("Conversation compacted");
     case DW_EVENT_CONTEXT:
       return _ ("Injected context");
+    case DW_EVENT_UNREAD:
+    case DW_EVENT_UNREAD_CONTEXT:
+      return _ ("Text in an unknown format");
     default:
       return event->flags & DW_EVENT_ERROR ? _ ("Error") : _ ("Notice");
     }
@@ -79,7 +82,7 @@ dw_session_get_prompter (const DwSession *session)
 gboolean
 dw_event_kind_is_spoken (DwEventKind kind)
 {
-  return kind != DW_EVENT_COMPACTION && kind != DW_EVENT_NOTICE && kind != DW_EVENT_CONTEXT;
+  return kind != DW_EVENT_COMPACTION && kind != DW_EVENT_NOTICE && kind < DW_EVENT_CONTEXT;
 }
 
 /* The nearest kind in one direction that is not an attachment. The search is bounded, so that a
@@ -91,7 +94,7 @@ find_neighbour (const GArray *outline, DwEventId id, int direction)
     {
       DwEventKind kind = g_array_index (outline, DwOutlineItem, id).kind;
 
-      if (kind != DW_EVENT_IMAGE && kind != DW_EVENT_CONTEXT)
+      if (kind != DW_EVENT_IMAGE && kind < DW_EVENT_CONTEXT)
         return kind;
     }
   return DW_EVENT_NOTICE;

@@ -1,6 +1,8 @@
 #include "fingerprint/dw-baseline.h"
 
+#include "base/dw-text.h"
 #include "base/dw-time.h"
+#include "fingerprint/dw-rules.h"
 #include "json/dw-bundle.h"
 
 #include <glib/gi18n.h>
@@ -27,6 +29,7 @@ dw_baseline_free (DwBaseline *self)
   dw_shapes_free (self->shapes);
   json_array_unref (self->evidence);
   g_ptr_array_unref (self->sources);
+  g_free (self->profile);
   g_free (self);
 }
 
@@ -134,10 +137,12 @@ dw_baseline_load (const char *agent, const char *data_folder, GError **error)
 {
   g_autoptr (DwBaseline) self = dw_baseline_new ();
   g_autofree char *name = g_strdup_printf ("baselines/%s.json", agent);
+  g_autofree char *profile_name = g_strdup_printf ("profiles/%s.json", agent);
   g_autoptr (DwJson) built_in = dw_bundle_load (name);
   g_autofree char *path = NULL;
   guint n_sources;
 
+  self->profile = dw_bundle_load (profile_name);
   if (built_in != NULL)
     add_layer (self, built_in, name);
   if (data_folder == NULL)
@@ -149,6 +154,98 @@ dw_baseline_load (const char *agent, const char *data_folder, GError **error)
     return NULL;
   self->has_accepted = self->sources->len > n_sources;
   return g_steal_pointer (&self);
+}
+
+const DwBaseline *
+dw_baseline_get_built_in (const char *agent)
+{
+  static GMutex mutex;
+  static GHashTable *loaded;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&mutex);
+  DwBaseline *self;
+
+  if (loaded == NULL)
+    loaded = g_hash_table_new (g_str_hash, g_str_equal);
+  self = g_hash_table_lookup (loaded, agent);
+  if (self == NULL)
+    {
+      self = dw_baseline_load (agent, NULL, NULL);
+      g_hash_table_insert (loaded, g_strdup (agent), self);
+    }
+  return self->sources->len > 0 ? self : NULL;
+}
+
+guint64
+dw_baseline_hash_built_in (const char *agent)
+{
+  static const char *const folders[] = { "baselines", "profiles" };
+  guint64 hash = 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (folders); i++)
+    {
+      g_autofree char *name = g_strdup_printf ("%s/%s.json", folders[i], agent);
+      const char *text = dw_bundle_get_text (name);
+
+      hash = text != NULL ? dw_hash (text, strlen (text), hash) : hash;
+    }
+  return hash;
+}
+
+static gboolean
+is_data (const char *name)
+{
+  return g_strcmp0 (name, DW_DATA_NAME) == 0;
+}
+
+static gboolean
+is_element_type (const char *type)
+{
+  return g_str_has_suffix (type, "[]");
+}
+
+/* A key known only as null accepts any scalar, and an array known only as empty any element. */
+static gboolean
+is_new_type (const DwFact *known_key, const char *type)
+{
+  gboolean is_element = is_element_type (type);
+
+  if (g_str_equal (type, "null"))
+    return FALSE;
+
+  for (guint i = 0; i < known_key->members->len; i++)
+    {
+      const DwFact *known = known_key->members->pdata[i];
+
+      if (known->kind == DW_FACT_TYPE && !g_str_equal (known->detail, "null") &&
+          is_element == is_element_type (known->detail))
+        return TRUE;
+    }
+  return g_str_equal (type, "object") || g_str_equal (type, "array");
+}
+
+/* A map that was empty, and now holds paths or ids. */
+static gboolean
+holds_only_data (const DwFact *bucket)
+{
+  return bucket->n_records == 0 && bucket->members != NULL && bucket->members->len == 1 &&
+         is_data (((const DwFact *) bucket->members->pdata[0])->key);
+}
+
+gboolean
+dw_baseline_lacks (const DwBaseline *self, const DwFact *fact)
+{
+  const DwFact *known_key;
+
+  if (dw_shapes_find_fact (self->shapes, fact) != NULL || is_data (fact->key) ||
+      is_data (fact->detail))
+    return FALSE;
+  if (fact->kind == DW_FACT_BUCKET)
+    return !holds_only_data (fact);
+  if (fact->kind != DW_FACT_TYPE)
+    return TRUE;
+
+  known_key = dw_shapes_find (self->shapes, DW_FACT_KEY, fact->bucket, fact->key, NULL);
+  return known_key != NULL && is_new_type (known_key, fact->detail);
 }
 
 static int

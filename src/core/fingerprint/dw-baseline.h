@@ -14,6 +14,7 @@ typedef struct
   gint64 made_at;      /* The start of the day on which the built-in one was made, or 0. */
   gboolean is_usable;  /* It rests on more than constructed samples. */
   gboolean has_accepted;
+  DwJson *profile; /* What the reader uses of it, or NULL; see dw-yield.h. */
 } DwBaseline;
 
 /* An empty baseline. */
@@ -23,6 +24,16 @@ void dw_baseline_free (DwBaseline *self);
 /* An agent that has none gets an empty one, so this fails only for a damaged file of accepted
  * changes. @data_folder is the config's, or NULL for the built-in baseline alone. */
 DwBaseline *dw_baseline_load (const char *agent, const char *data_folder, GError **error);
+
+/* The built-in one, which is loaded once and must not be changed. NULL if the agent has none. Any
+ * thread may call this. */
+const DwBaseline *dw_baseline_get_built_in (const char *agent);
+
+/* Changes whenever that one or its profile does, and with them what counts as unread. */
+guint64 dw_baseline_hash_built_in (const char *agent);
+
+/* Whether it lacks @fact, in a way that counts. */
+gboolean dw_baseline_lacks (const DwBaseline *self, const DwFact *fact);
 
 /* Where the user's accepted changes are. */
 char *dw_baseline_dup_user_path (const char *agent, const char *data_folder);

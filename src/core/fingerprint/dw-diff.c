@@ -27,76 +27,31 @@ is_data (const char *name)
 }
 
 static gboolean
-is_element_type (const char *type)
-{
-  return g_str_has_suffix (type, "[]");
-}
-
-/* A key known only as null accepts any scalar, and an array known only as empty any element. */
-static gboolean
-is_new_type (const DwFact *known_key, const char *type)
-{
-  gboolean is_element = is_element_type (type);
-
-  if (g_str_equal (type, "null"))
-    return FALSE;
-
-  for (guint i = 0; i < known_key->members->len; i++)
-    {
-      const DwFact *known = known_key->members->pdata[i];
-
-      if (known->kind == DW_FACT_TYPE && !g_str_equal (known->detail, "null") &&
-          is_element == is_element_type (known->detail))
-        return TRUE;
-    }
-  return g_str_equal (type, "object") || g_str_equal (type, "array");
-}
-
-/* A map that was empty, and now holds paths or ids. */
-static gboolean
-holds_only_data (const DwFact *bucket)
-{
-  return bucket->n_records == 0 && bucket->members->len == 1 &&
-         is_data (((const DwFact *) bucket->members->pdata[0])->key);
-}
-
-gboolean
-dw_diff_is_unknown (const DwBaseline *baseline, const DwFact *fact)
-{
-  const DwFact *known_key;
-
-  if (dw_shapes_find_fact (baseline->shapes, fact) != NULL || is_data (fact->key) ||
-      is_data (fact->detail))
-    return FALSE;
-  if (fact->kind == DW_FACT_BUCKET)
-    return !holds_only_data (fact);
-  if (fact->kind != DW_FACT_TYPE)
-    return TRUE;
-
-  known_key = dw_shapes_find_fact (baseline->shapes, fact->owner);
-  return known_key != NULL && is_new_type (known_key, fact->detail);
-}
-
-static gboolean
 is_open (const Comparison *diff, const DwFact *fact)
 {
   return fact->kind < DW_FACT_MISSING &&
          dw_rules_find (diff->rules, "open", fact->bucket, NULL) != NULL;
 }
 
+static gboolean
+is_format_version (const Comparison *diff, const DwFact *fact)
+{
+  return fact->kind == DW_FACT_VALUE &&
+         dw_rules_classify_values (diff->rules, fact->bucket, fact->key, FALSE) ==
+             DW_VALUES_VERSION;
+}
+
+/* A loss is a finding even if it is old, or if the user accepted the change before it cost
+ * anything. A row that a migration rewrote still names the build and the day that made it. */
 static Novelty
 get_novelty (const Comparison *diff, const DwFact *fact)
 {
-  gboolean can_be_old = fact != NULL && fact->kind < DW_FACT_MISSING && fact->kind != DW_FACT_TYPE;
-
-  if (fact == NULL || !dw_diff_is_unknown (diff->baseline, fact))
-    return KNOWN;
-  if (fact->kind == DW_FACT_VALUE &&
-      dw_rules_classify_values (diff->rules, fact->bucket, fact->key, FALSE) == DW_VALUES_VERSION)
+  if (fact != NULL && fact->lost.sessions > 0)
     return NEW;
-  if (is_open (diff, fact))
+  if (fact == NULL || !dw_baseline_lacks (diff->baseline, fact) ||
+      (is_open (diff, fact) && !is_format_version (diff, fact)))
     return KNOWN;
-  if (!can_be_old || fact->old_build >= diff->old_below)
+  if (diff->old_below == 0 || (fact->old_build >= diff->old_below && !fact->is_old))
     return NEW;
   return dw_rules_find (diff->rules, "migrated", fact->bucket, NULL) != NULL ? NEW : BASELINE_GAP;
 }
@@ -114,6 +69,8 @@ is_implied (const Comparison *diff, const DwFact *fact, Novelty novelty)
 {
   const DwFact *holder;
 
+  if (fact->lost.sessions > 0)
+    return FALSE;
   if (fact->kind != DW_FACT_BUCKET)
     return get_novelty (diff, fact->owner) >= novelty;
 
@@ -121,15 +78,6 @@ is_implied (const Comparison *diff, const DwFact *fact, Novelty novelty)
   return holder != NULL &&
          (get_novelty (diff, holder) >= novelty || has_new_type (diff, holder, "object") ||
           has_new_type (diff, holder, "array") || has_new_type (diff, holder, "object[]"));
-}
-
-gboolean
-dw_diff_is_finding (const DwJson *rules, const DwShapes *sample, const DwBaseline *baseline,
-                    const DwFact *fact)
-{
-  const Comparison diff = { rules, sample, baseline, 0 };
-
-  return get_novelty (&diff, fact) == NEW && !is_implied (&diff, fact, NEW);
 }
 
 static int
@@ -229,6 +177,7 @@ dw_diff_new_empty (void)
 
   self->findings = dw_finding_array_new ();
   self->baseline_gaps = dw_finding_array_new ();
+  self->repairs = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_repair_unref);
   self->unknown = g_array_new (FALSE, FALSE, sizeof (DwShapeName));
   self->missing = g_array_new (FALSE, FALSE, sizeof (DwShapeName));
   g_array_set_clear_func (self->unknown, name_clear);
@@ -247,6 +196,9 @@ dw_diff_new (const DwJson *rules, const DwShapes *sample, const DwBaseline *base
   g_return_val_if_fail (baseline != NULL, NULL);
 
   self = dw_diff_new_empty ();
+  self->lost = sample->lost;
+  for (guint i = 0; i < sample->repairs->len; i++)
+    g_ptr_array_add (self->repairs, dw_repair_ref (sample->repairs->pdata[i]));
   add_unknown (self, &diff);
   add_missing (self, &diff);
   self->n_omitted_findings = add_findings (&diff, NEW, self->findings);
@@ -259,6 +211,7 @@ dw_diff_free (DwDiff *self)
 {
   g_ptr_array_unref (self->findings);
   g_ptr_array_unref (self->baseline_gaps);
+  g_ptr_array_unref (self->repairs);
   g_array_unref (self->unknown);
   g_array_unref (self->missing);
   g_free (self);

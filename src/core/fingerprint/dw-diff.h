@@ -20,6 +20,9 @@ typedef struct
   guint n_omitted_findings;
   guint n_omitted_gaps;
 
+  DwLoss lost;        /* By all findings together. Several may tell of one loss. */
+  GPtrArray *repairs; /* DwRepair, in the order in which they apply. */
+
   /* Both have DwShapeName, sorted. */
   GArray *unknown; /* In the sample, but not in the baseline. */
   GArray *missing; /* Common in the baseline, but not in the sample. */
@@ -29,8 +32,8 @@ typedef struct
   gint64 n_records;
 } DwDiff;
 
-/* What a build below @old_below wrote too is a gap in the baseline; with 0, nothing is. See
- * dw_version_pack(). */
+/* A change that loses nothing is a gap in the baseline if a build below @old_below wrote it too, or
+ * if it is dated long before the baseline. With 0, nothing is. See dw_version_pack(). */
 DwDiff *dw_diff_new (const DwJson *rules, const DwShapes *sample, const DwBaseline *baseline,
                      guint64 old_below);
 DwDiff *dw_diff_new_empty (void);
@@ -38,13 +41,6 @@ void dw_diff_free (DwDiff *self);
 
 /* Any finding is drift. */
 gboolean dw_diff_matches (const DwDiff *self);
-
-/* Whether @baseline lacks @fact, in a way that counts. */
-gboolean dw_diff_is_unknown (const DwBaseline *baseline, const DwFact *fact);
-
-/* Whether @fact of @sample is a finding by itself, and not just a part of something new. */
-gboolean dw_diff_is_finding (const DwJson *rules, const DwShapes *sample,
-                             const DwBaseline *baseline, const DwFact *fact);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwDiff, dw_diff_free)
 

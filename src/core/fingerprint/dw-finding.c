@@ -20,68 +20,13 @@ get_kind (const DwJson *rules, const DwFact *fact)
     [DW_FACT_TYPE] = DW_FINDING_TYPE_CHANGED,
     [DW_FACT_VALUE] = DW_FINDING_UNKNOWN_VALUE,
     [DW_FACT_MISSING] = DW_FINDING_REQUIRED_KEY_MISSING,
+    [DW_FACT_SHORTFALL] = DW_FINDING_YIELD_DROPPED,
     [DW_FACT_UNPARSEABLE] = DW_FINDING_UNPARSEABLE,
   };
 
   if (fact->kind == DW_FACT_VALUE && classify (rules, fact) == DW_VALUES_VERSION)
     return DW_FINDING_FORMAT_VERSION_CHANGED;
   return kinds[fact->kind];
-}
-
-static gboolean
-is_read (const DwJson *rules, const DwFact *fact)
-{
-  gsize length = strlen (fact->bucket);
-
-  DW_JSON_FOREACH (rule, dw_json_member (rules, "required"))
-    if (rule->key != NULL && strncmp (rule->key, fact->bucket, length) == 0 &&
-        (rule->key[length] == '\0' || rule->key[length] == '[') &&
-        dw_json_contains (rule, NULL, fact->key))
-      return TRUE;
-  return dw_rules_find (rules, "read", fact->bucket, fact->key) != NULL ||
-         classify (rules, fact) == DW_VALUES_CONTENT;
-}
-
-static gboolean
-has_key (const DwFact *bucket, const DwJson *key)
-{
-  for (guint i = 0; i < bucket->members->len; i++)
-    if (dw_json_equals (key, NULL, ((const DwFact *) bucket->members->pdata[i])->key))
-      return TRUE;
-  return FALSE;
-}
-
-/* Records with all that the reader needs of some kind, except the name of that kind. */
-static gboolean
-has_lost_its_kind (const DwJson *rules, const DwFact *bucket)
-{
-  if (!g_str_has_suffix (bucket->bucket, DW_MISSING_KIND))
-    return FALSE;
-
-  DW_JSON_FOREACH (rule, dw_json_member (rules, "required"))
-    {
-      guint n_found = 0;
-
-      DW_JSON_FOREACH (key, rule)
-        n_found += has_key (bucket, key);
-      if (n_found > 1 && n_found == rule->length)
-        return TRUE;
-    }
-  return FALSE;
-}
-
-static gboolean
-loses_something (const DwJson *rules, const DwFact *fact)
-{
-  if (fact->kind >= DW_FACT_MISSING)
-    return TRUE;
-  if (fact->kind == DW_FACT_KEY || dw_rules_find (rules, "skipped", fact->bucket, NULL) != NULL)
-    return FALSE;
-  if (fact->kind == DW_FACT_BUCKET)
-    return dw_rules_is_content (rules, fact->bucket) || has_lost_its_kind (rules, fact);
-  if (fact->kind == DW_FACT_TYPE)
-    return is_read (rules, fact);
-  return classify (rules, fact) == DW_VALUES_CONTENT;
 }
 
 /* Only the keys of a nested bucket are counted, and its commonest is in nearly every object. */
@@ -112,6 +57,8 @@ add_change (DwFinding *self, const DwBaseline *baseline, const DwFact *fact)
 
       self->observed = g_strjoinv (" ", (GStrv) types->pdata);
     }
+  else if (fact->kind == DW_FACT_SHORTFALL)
+    self->observed = g_strdup (fact->detail);
   else if (fact->detail != NULL)
     self->condition = g_strdup (fact->detail);
   else
@@ -137,7 +84,9 @@ dw_finding_new_for_fact (const DwJson *rules, const DwBaseline *baseline, const 
   g_return_val_if_fail (fact != NULL, NULL);
 
   self = dw_finding_new (get_kind (rules, fact),
-                         loses_something (rules, fact) ? DW_IMPACT_BREAKING : DW_IMPACT_ADDITIVE);
+                         fact->lost.sessions > 0 ? DW_IMPACT_BREAKING : DW_IMPACT_ADDITIVE);
+  self->lost = fact->lost;
+  self->repair = fact->repair != NULL ? dw_repair_ref (fact->repair) : NULL;
   self->bucket = g_strdup (fact->bucket);
   self->key = g_strdup (fact->key);
   add_change (self, baseline, fact);
@@ -163,6 +112,7 @@ finding_clear (gpointer data)
 {
   DwFinding *self = data;
 
+  g_clear_pointer (&self->repair, dw_repair_unref);
   g_free (self->bucket);
   g_free (self->key);
   g_strfreev (self->expected);
@@ -204,15 +154,22 @@ dw_finding_array_new (void)
   return g_ptr_array_new_with_free_func ((GDestroyNotify) dw_finding_unref);
 }
 
+guint
+dw_finding_array_count_breaking (const GPtrArray *findings)
+{
+  guint count = 0;
+
+  g_return_val_if_fail (findings != NULL, 0);
+
+  for (guint i = 0; i < findings->len; i++)
+    count += ((const DwFinding *) findings->pdata[i])->impact == DW_IMPACT_BREAKING;
+  return count;
+}
+
 gboolean
 dw_finding_array_has_breaking (const GPtrArray *findings)
 {
-  g_return_val_if_fail (findings != NULL, FALSE);
-
-  for (guint i = 0; i < findings->len; i++)
-    if (((const DwFinding *) findings->pdata[i])->impact == DW_IMPACT_BREAKING)
-      return TRUE;
-  return FALSE;
+  return dw_finding_array_count_breaking (findings) > 0;
 }
 
 const char *
@@ -225,6 +182,7 @@ dw_finding_kind_to_string (DwFindingKind kind)
     [DW_FINDING_TYPE_CHANGED] = "type_changed",
     [DW_FINDING_FORMAT_VERSION_CHANGED] = "format_version_changed",
     [DW_FINDING_REQUIRED_KEY_MISSING] = "required_key_missing",
+    [DW_FINDING_YIELD_DROPPED] = "yield_dropped",
     [DW_FINDING_UNPARSEABLE] = "unparseable",
     [DW_FINDING_READBACK_MISMATCH] = "readback_mismatch",
   };

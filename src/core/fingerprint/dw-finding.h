@@ -13,6 +13,7 @@ typedef enum
   DW_FINDING_TYPE_CHANGED,
   DW_FINDING_FORMAT_VERSION_CHANGED,
   DW_FINDING_REQUIRED_KEY_MISSING,
+  DW_FINDING_YIELD_DROPPED, /* The key names the yield, and "observed" a count's model. */
   DW_FINDING_UNPARSEABLE,
   DW_FINDING_READBACK_MISMATCH, /* From prebump. The key names the part of the session. */
   DW_N_FINDING_KINDS,
@@ -21,7 +22,7 @@ typedef enum
 typedef enum
 {
   DW_IMPACT_ADDITIVE, /* Sessions are still read whole. */
-  DW_IMPACT_BREAKING,
+  DW_IMPACT_BREAKING, /* Something was lost. */
 } DwImpact;
 
 /* Reference counted. Strings are NULL where they do not apply or are not known. */
@@ -29,6 +30,8 @@ typedef struct
 {
   DwFindingKind kind;
   DwImpact impact;
+  DwLoss lost;
+  DwRepair *repair; /* Brings that back; may be NULL. */
   char *bucket;
   char *key;
   GStrv expected;  /* The types or values that the baseline has, or the text that was served. */
@@ -62,6 +65,7 @@ int dw_finding_compare (const DwFinding *a, const DwFinding *b);
 
 /* An empty array that owns the DwFinding added to it. */
 GPtrArray *dw_finding_array_new (void);
+guint dw_finding_array_count_breaking (const GPtrArray *findings);
 gboolean dw_finding_array_has_breaking (const GPtrArray *findings);
 
 /* The untranslated codes, such as "unknown_key" and "breaking". */

@@ -5,7 +5,7 @@
 #include "base/dw-zstd.h"
 #include "fingerprint/dw-rules.h"
 
-#define FORMAT 1
+#define FORMAT 2
 #define MAX_SAVED_SIZE ((gsize) 256 * 1024 * 1024)
 
 /* Each level of a record takes at most a key, an element and a split. */
@@ -157,6 +157,48 @@ load_damage (DwFingerprint *self, Input *in)
 }
 
 static void
+save_yield (const DwYield *yield, GString *out)
+{
+  for (DwYieldKind kind = 0; kind < DW_N_YIELD_KINDS; kind++)
+    dw_pack_number (out, yield->counts[kind]);
+  dw_pack_number (out, yield->n_failures);
+
+  dw_pack_number (out, yield->models->len);
+  for (guint i = 0; i < yield->models->len; i++)
+    {
+      const DwModelYield *model = &g_array_index (yield->models, DwModelYield, i);
+
+      dw_pack_string (out, model->model);
+      dw_pack_number (out, model->n_responses);
+      for (guint count = 0; count < DW_N_TOKEN_KINDS; count++)
+        {
+          dw_pack_number (out, model->n_with[count]);
+          dw_pack_number (out, model->tokens[count]);
+        }
+    }
+}
+
+static void
+load_yield (DwYield *yield, Input *in)
+{
+  for (DwYieldKind kind = 0; kind < DW_N_YIELD_KINDS; kind++)
+    yield->counts[kind] = get_number (in);
+  yield->n_failures = get_number (in);
+
+  for (guint32 n = get_count (in); n > 0 && !in->failed; n--)
+    {
+      DwModelYield *model = dw_yield_get_model (yield, get_text (in));
+
+      model->n_responses = get_number (in);
+      for (guint count = 0; count < DW_N_TOKEN_KINDS; count++)
+        {
+          model->n_with[count] = get_number (in);
+          model->tokens[count] = get_number (in);
+        }
+    }
+}
+
+static void
 save_nodes (DwFingerprint *self, GString *out)
 {
   dw_pack_number (out, self->trie.n_nodes - 1);
@@ -166,6 +208,9 @@ save_nodes (DwFingerprint *self, GString *out)
 
       dw_pack_number (out, i - 1 - node->parent);
       dw_pack_number (out, node->tag);
+      dw_pack_number (out, node->novelty);
+      if (node->novelty == DW_NODE_NOVEL)
+        dw_pack_number (out, dw_fingerprint_get_unread (self, i));
       dw_pack_string (out, dw_trie_get_name (&self->trie, i));
       dw_pack_number (out, node->count);
       dw_pack_number (out, node->sighting);
@@ -195,6 +240,8 @@ load_nodes (DwFingerprint *self, Input *in)
     {
       guint32 parent = i - 1 - get_index (in, i);
       guint tag = get_index (in, DW_TAG_REQUIRED + 1);
+      guint novelty = get_index (in, DW_NODE_IN_NOVEL + 1);
+      guint n_unread = novelty == DW_NODE_NOVEL ? get_count (in) : 0;
       const char *name = get_text (in);
       DwNode *node;
 
@@ -207,6 +254,9 @@ load_nodes (DwFingerprint *self, Input *in)
         return;
 
       node = &self->trie.nodes[i];
+      node->novelty = (guint8) novelty;
+      if (n_unread > 0)
+        g_hash_table_insert (self->unread, GUINT_TO_POINTER (i), GUINT_TO_POINTER (n_unread));
       node->count = get_count (in);
       node->sighting = get_index (in, self->sightings->len);
       node->build = get_number (in) ^ node[-1].build;
@@ -226,12 +276,13 @@ dw_fingerprint_save (DwFingerprint *self)
   dw_pack_number (out, self->n_bad);
   save_places (self, out);
   save_damage (self, out);
+  save_yield (&self->yield, out);
   save_nodes (self, out);
   return dw_zstd_compress (out->str, out->len, 1);
 }
 
 DwFingerprint *
-dw_fingerprint_load (const DwJson *rules, GBytes *saved)
+dw_fingerprint_load (const DwJson *rules, const DwBaseline *baseline, GBytes *saved)
 {
   g_autoptr (DwFingerprint) self = NULL;
   g_autoptr (GBytes) plain = NULL;
@@ -248,12 +299,13 @@ dw_fingerprint_load (const DwJson *rules, GBytes *saved)
   if (get_number (&in) != FORMAT)
     return NULL;
 
-  self = dw_fingerprint_new (rules);
+  self = dw_fingerprint_new (rules, baseline);
   self->newest_build = get_number (&in);
   self->n_records = get_number (&in);
   self->n_bad = get_number (&in);
   load_places (self, &in);
   load_damage (self, &in);
+  load_yield (&self->yield, &in);
   load_nodes (self, &in);
   return !in.failed && in.at == in.end ? g_steal_pointer (&self) : NULL;
 }

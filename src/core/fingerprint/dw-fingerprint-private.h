@@ -39,11 +39,48 @@ typedef struct
   guint32 message;
 } DwFault;
 
+/* A part of the current record that the baseline lacks. */
+typedef struct
+{
+  guint32 node;
+  const DwJson *value;
+  const DwJson *object; /* That has @value as a member, or NULL. */
+  gboolean is_broken;
+} DwNovelty;
+
+/* How likely a novelty's text is to be conversation, going by where it lies. */
+typedef enum
+{
+  DW_PRIOR_NEVER, /* Known bookkeeping under a new name. */
+  DW_PRIOR_UNLIKELY,
+  DW_PRIOR_POSSIBLE,
+  DW_PRIOR_LIKELY,
+} DwPrior;
+
+/* What the baseline says of the place of a novelty. */
+typedef struct
+{
+  char *label;
+  DwPrior prior;
+  char *bucket; /* Of the object that has a new key, if such objects yield text; else NULL. */
+  gboolean is_in_unknown_object; /* Such as one that has lost its "type". */
+} DwSetting;
+
+void dw_setting_free (DwSetting *self);
+
+typedef struct
+{
+  DwMapping *mapping;
+  GArray *nodes;
+  DwLoss loss;
+} DwExplanation;
+
 /* DwNode.build is the oldest build that wrote the node, or 0 while no record has named one since.
  */
 struct DwFingerprint
 {
   const DwJson *rules;
+  const DwBaseline *baseline;
   DwTrie trie;
   GPtrArray *texts;  /* The first is empty. */
   GArray *sightings; /* The first is unused. */
@@ -52,11 +89,19 @@ struct DwFingerprint
   guint64 newest_build;
   guint64 n_records; /* Bad ones too. */
   guint64 n_bad;
+  DwYield yield;
+  GHashTable *unread; /* Numbers of texts, by node. */
+
+  /* Only for a check. */
+  GArray *explanations;
+  DwLoss loss;
 
   /* Only for observing. */
   const char *version_path;
   gboolean header_only;
   GArray *undated; /* Nodes that wait for the next record that names a build. */
+  GArray *novelties;
+  GHashTable *settings; /* By node. */
   GString *bucket;
   const DwRecord *record;
   guint64 build;
@@ -70,6 +115,8 @@ void dw_fingerprint_walk (DwFingerprint *self, const DwJson *rule, const DwJson 
 guint32 dw_fingerprint_add_sighting (DwFingerprint *self, const DwRecord *record);
 
 DwTally *dw_fingerprint_get_tally (DwFingerprint *self, const char *stream);
+
+guint dw_fingerprint_get_unread (const DwFingerprint *self, guint32 node);
 
 /* Whether a file has so many bad records that its encoding has changed. */
 gboolean dw_tally_get_fault (const DwTally *self, DwFault *fault);

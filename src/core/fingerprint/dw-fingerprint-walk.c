@@ -50,8 +50,31 @@ static void
 resolve_value (DwFingerprint *self, guint32 index)
 {
   dw_trie_name_kind (&self->trie, index, self->bucket);
-  self->trie.nodes[index].rule =
-      dw_json_member (dw_json_member (self->rules, "required"), self->bucket->str);
+  self->trie.nodes[index].rule = dw_profile_get_needs (
+      self->baseline != NULL ? self->baseline->profile : NULL, self->bucket->str);
+}
+
+static DwNodeNovelty
+get_novelty (DwFingerprint *self, guint32 index)
+{
+  DwFact fact;
+
+  if (self->trie.nodes[self->trie.nodes[index].parent].novelty != DW_NODE_KNOWN)
+    return DW_NODE_IN_NOVEL;
+  if (self->baseline == NULL || !dw_fact_init_for_node (&fact, &self->trie, index, self->bucket))
+    return DW_NODE_KNOWN;
+
+  if (!dw_baseline_lacks (self->baseline, &fact) &&
+      (fact.kind != DW_FACT_TYPE ||
+       !dw_baseline_lacks (self->baseline, &(DwFact){ DW_FACT_KEY, fact.bucket, fact.key })))
+    return DW_NODE_KNOWN;
+
+  /* A new version of the format changes nothing in the record that names it. */
+  if (fact.kind == DW_FACT_VALUE &&
+      dw_rules_classify_values (self->rules, fact.bucket, fact.key, FALSE) == DW_VALUES_VERSION)
+    return DW_NODE_KNOWN;
+  return dw_rules_find (self->rules, "open", fact.bucket, NULL) != NULL ? DW_NODE_KNOWN
+                                                                        : DW_NODE_NOVEL;
 }
 
 static void
@@ -69,6 +92,7 @@ resolve (DwFingerprint *self, guint32 index)
     }
 
   node->flags = RESOLVED;
+  node->novelty = (guint8) get_novelty (self, index);
   if (node->tag == DW_TAG_VALUE)
     resolve_value (self, index);
   else if (node->tag < DW_TAG_ELEMENT && node->tag != DW_JSON_NULL && node->tag != DW_JSON_BOOL)
@@ -118,6 +142,14 @@ visit (DwFingerprint *self, guint32 parent, guint32 previous, guint tag, const c
   return index;
 }
 
+/* @object has @value as a member, or is NULL. */
+static inline void
+note_novelty (DwFingerprint *self, guint32 node, const DwJson *value, const DwJson *object)
+{
+  if (G_UNLIKELY (self->trie.nodes[node].novelty == DW_NODE_NOVEL))
+    g_array_append_val (self->novelties, ((DwNovelty){ node, value, object }));
+}
+
 static void
 keep_value (DwFingerprint *self, guint32 key, const DwJson *value, const DwJson *object)
 {
@@ -133,9 +165,10 @@ keep_value (DwFingerprint *self, guint32 key, const DwJson *value, const DwJson 
       node = visit (self, key, DW_NODE_ROOT, DW_TAG_VALUE, number, strlen (number));
     }
 
-  DW_JSON_FOREACH (required, self->trie.nodes[node].rule)
-    if (dw_json_member (object, dw_json_string (required, NULL)) != NULL)
-      previous = visit (self, node, previous, DW_TAG_REQUIRED, required->string, required->length);
+  note_novelty (self, node, object, NULL);
+  DW_JSON_FOREACH (need, self->trie.nodes[node].rule)
+    if (dw_json_member (object, need->key) != NULL)
+      previous = visit (self, node, previous, DW_TAG_REQUIRED, need->key, need->key_length);
 }
 
 /* Integers and fractions are one type. */
@@ -156,6 +189,7 @@ walk_members (DwFingerprint *self, guint32 parent, const DwJson *object, guint d
   DW_JSON_FOREACH (member, object)
     {
       node = visit (self, parent, node, get_type (member), member->key, member->key_length);
+      note_novelty (self, node, member, object);
       if (member->type >= DW_JSON_ARRAY)
         walk_value (self, node, member, depth);
       else if ((self->trie.nodes[node].flags & KEEPS_VALUES) != 0)
@@ -180,6 +214,7 @@ walk_value (DwFingerprint *self, guint32 node, const DwJson *value, guint depth)
           guint32 child =
               visit (self, node, DW_NODE_ROOT, DW_TAG_ELEMENT + get_type (element), "", 0);
 
+          note_novelty (self, child, element, NULL);
           if (element->type >= DW_JSON_ARRAY)
             walk_value (self, child, element, depth + (element->type == DW_JSON_ARRAY));
         }
@@ -187,9 +222,11 @@ walk_value (DwFingerprint *self, guint32 node, const DwJson *value, guint depth)
   else if (rule != NULL)
     walk_record (self, rule, DW_TAG_INNER, value, depth + 1);
   else if ((flags & SPLITS) != 0 && (split = dw_rules_get_split (value)) != NULL)
-    walk_members (self,
-                  visit (self, node, DW_NODE_ROOT, DW_TAG_SPLIT, split->string, split->length),
-                  value, depth + 1);
+    {
+      node = visit (self, node, DW_NODE_ROOT, DW_TAG_SPLIT, split->string, split->length);
+      note_novelty (self, node, value, NULL);
+      walk_members (self, node, value, depth + 1);
+    }
   else
     walk_members (self, node, value, depth + 1);
 }
@@ -198,10 +235,12 @@ static void
 walk_record (DwFingerprint *self, const DwJson *rule, guint tag, const DwJson *record, guint depth)
 {
   GString *bucket = self->bucket;
+  guint32 node;
 
   dw_rules_name_record (rule, record, bucket);
-  walk_members (self, visit (self, DW_NODE_ROOT, DW_NODE_ROOT, tag, bucket->str, bucket->len),
-                record, depth);
+  node = visit (self, DW_NODE_ROOT, DW_NODE_ROOT, tag, bucket->str, bucket->len);
+  note_novelty (self, node, record, NULL);
+  walk_members (self, node, record, depth);
 }
 
 /* Records that name no build were written by one no newer than the next that does. */

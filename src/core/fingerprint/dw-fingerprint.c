@@ -18,10 +18,13 @@ add_text (DwFingerprint *self, const char *text)
   return self->texts->len - 1;
 }
 
-static gint64
-find_time (const DwJson *record)
+gint64
+dw_record_find_time (const DwJson *record)
 {
-  static const char *const paths[] = { "timestamp", "time.created", "time.start", "time" };
+  static const char *const paths[] = {
+    "timestamp", "time.created", "time.start", "time",
+    "ts",        "created_at",   "createdAt",  "time_created",
+  };
   gint64 time = DW_TIME_UNKNOWN;
 
   for (guint i = 0; i < G_N_ELEMENTS (paths) && time == DW_TIME_UNKNOWN; i++)
@@ -36,7 +39,7 @@ dw_fingerprint_add_sighting (DwFingerprint *self, const DwRecord *record)
     .path = add_text (self, record->path != NULL ? record->path : ""),
     .stream = add_text (self, record->stream != NULL ? record->stream : ""),
     .line = record->place.line,
-    .time = find_time (record->json),
+    .time = dw_record_find_time (record->json),
   };
 
   g_array_append_val (self->sightings, sighting);
@@ -120,6 +123,7 @@ record_cb (gpointer data, const DwRecord *record)
   DwTally *tally = follow_file (self, record);
   gboolean is_list = dw_json_is (record->json, DW_JSON_ARRAY) && dw_json_bool (tally->rule, "each");
 
+  g_array_set_size (self->novelties, 0);
   if (tally->rule == NULL)
     return;
 
@@ -195,12 +199,28 @@ clear_tally (gpointer data)
   g_string_free (((DwTally *) data)->path, TRUE);
 }
 
+static void
+clear_explanation (gpointer data)
+{
+  DwExplanation *explanation = data;
+
+  dw_mapping_free (explanation->mapping);
+  g_array_unref (explanation->nodes);
+}
+
 DwFingerprint *
-dw_fingerprint_new (const DwJson *rules)
+dw_fingerprint_new (const DwJson *rules, const DwBaseline *baseline)
 {
   DwFingerprint *self = g_new0 (DwFingerprint, 1);
 
   self->rules = rules;
+  self->baseline = baseline;
+  self->yield.models = g_array_new (FALSE, FALSE, sizeof (DwModelYield));
+  self->unread = g_hash_table_new (NULL, NULL);
+  self->explanations = g_array_new (FALSE, FALSE, sizeof (DwExplanation));
+  g_array_set_clear_func (self->explanations, clear_explanation);
+  self->novelties = g_array_new (FALSE, FALSE, sizeof (DwNovelty));
+  self->settings = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) dw_setting_free);
   dw_trie_init (&self->trie, DW_FINGERPRINT_MAX_NODES);
   self->texts = g_ptr_array_new_with_free_func (g_free);
   g_ptr_array_add (self->texts, g_strdup (""));
@@ -227,6 +247,11 @@ dw_fingerprint_free (DwFingerprint *self)
   g_array_unref (self->tallies);
   g_array_unref (self->faults);
   g_array_unref (self->undated);
+  g_array_unref (self->yield.models);
+  g_hash_table_unref (self->unread);
+  g_array_unref (self->explanations);
+  g_array_unref (self->novelties);
+  g_hash_table_unref (self->settings);
   g_string_free (self->bucket, TRUE);
   g_free (self);
 }
@@ -265,4 +290,57 @@ gboolean
 dw_fingerprint_has_failed (DwFingerprint *self)
 {
   return self->faults->len > 0;
+}
+
+gboolean
+dw_fingerprint_is_foreign (DwFingerprint *self)
+{
+  for (guint32 i = 1; i < self->trie.n_nodes; i++)
+    if (self->trie.nodes[i].tag == DW_TAG_RECORD && self->trie.nodes[i].novelty == DW_NODE_KNOWN)
+      return FALSE;
+  return self->n_records > 0;
+}
+
+DwYield *
+dw_fingerprint_get_yield (DwFingerprint *self)
+{
+  return &self->yield;
+}
+
+guint
+dw_fingerprint_get_unread (const DwFingerprint *self, guint32 node)
+{
+  return GPOINTER_TO_UINT (g_hash_table_lookup (self->unread, GUINT_TO_POINTER (node)));
+}
+
+void
+dw_fingerprint_add_unread (DwFingerprint *self, guint32 node)
+{
+  g_hash_table_insert (self->unread, GUINT_TO_POINTER (node),
+                       GUINT_TO_POINTER (dw_fingerprint_get_unread (self, node) + 1));
+}
+
+guint64
+dw_fingerprint_count_unread (DwFingerprint *self)
+{
+  guint64 count = 0;
+
+  for (guint32 i = 1; g_hash_table_size (self->unread) > 0 && i < self->trie.n_nodes; i++)
+    count += dw_fingerprint_get_unread (self, i);
+  return count;
+}
+
+void
+dw_fingerprint_explain (DwFingerprint *self, const DwGuess *guess, const DwLoss *loss)
+{
+  DwExplanation explanation = { dw_mapping_copy (guess->mapping), g_array_copy (guess->nodes),
+                                *loss };
+
+  g_array_append_val (self->explanations, explanation);
+}
+
+void
+dw_fingerprint_set_loss (DwFingerprint *self, const DwLoss *loss)
+{
+  self->loss = *loss;
 }

@@ -170,8 +170,7 @@ dw_rules_classify_values (const DwJson *rules, const char *bucket, const char *k
       (g_str_has_suffix (bucket, ".content") || g_str_has_suffix (bucket, ".parts")))
     return DW_VALUES_CONTENT;
   if (dw_rules_find (rules, "kinds", bucket, key) != NULL)
-    return dw_rules_find (rules, "content", bucket, key) != NULL ? DW_VALUES_CONTENT
-                                                                 : DW_VALUES_KIND;
+    return DW_VALUES_KIND;
   return is_record && strcmp (key, "subtype") == 0 ? DW_VALUES_KIND : DW_VALUES_IGNORED;
 }
 
@@ -203,6 +202,5 @@ dw_rules_is_content (const DwJson *rules, const char *bucket)
   if (last != NULL && (g_str_has_prefix (last, ".content:") || g_str_has_prefix (last, ".parts:")))
     return TRUE;
   return sorts_content (dw_json_member (rules, "streams"), bucket) ||
-         sorts_content (dw_json_member (rules, "inner"), bucket) ||
-         dw_rules_find (rules, "content", bucket, NULL) != NULL;
+         sorts_content (dw_json_member (rules, "inner"), bucket);
 }

@@ -49,6 +49,7 @@ DwValues dw_rules_classify_values (const DwJson *rules, const char *bucket, cons
                                    gboolean is_record);
 
 /* Whether each bucket of this name is one role's turns, or one type of content block. */
+/* Whether each bucket of this name is one role's turns, or one type of content block. */
 gboolean dw_rules_is_content (const DwJson *rules, const char *bucket);
 
 G_END_DECLS

@@ -4,10 +4,14 @@
 #include "base/dw-version.h"
 #include "fingerprint/dw-fingerprint-private.h"
 #include "fingerprint/dw-rules.h"
+#include "fingerprint/dw-yield-watch-private.h"
 
 /* Past these, a sample has drifted beyond doubt, and learns nothing more. */
 #define MAX_NODES 60000
 #define MAX_NAME_BYTES ((gsize) 16 * 1024 * 1024)
+
+/* A record from this long before the baseline was written by a build that the baseline forgot. */
+#define OLD_AGE_MS ((gint64) 30 * 24 * 60 * 60 * 1000)
 
 /* A trie of its own maps each session's nodes to facts, so that names are spelled out once. */
 struct DwSample
@@ -20,6 +24,8 @@ struct DwSample
   gsize name_bytes;
   guint n_sessions;
   guint64 newest_build;
+  DwYieldWatch *watch;
+  DwLoss lost; /* But for what the watch finds. */
 };
 
 typedef struct
@@ -27,49 +33,39 @@ typedef struct
   DwSample *sample;
   DwFingerprint *fingerprint;
   const DwOrigin *origin;
-  guint64 build; /* Of the session as a whole. */
+  guint64 build;               /* Of the session as a whole. */
+  guint32 *places;             /* For each node of the fingerprint, the sample's. */
+  gboolean has_explained_loss; /* That then accounts for what the session is short of. */
+  GHashTable *losses;          /* What each DwFact costs this session. */
 } Addition;
 
-static const char *const type_names[] = {
-  [DW_JSON_NULL] = "null",
-  [DW_JSON_BOOL] = "boolean",
-  [DW_JSON_INT] = "number",
-  [DW_JSON_STRING] = "string",
-  [DW_JSON_ARRAY] = "array",
-  [DW_JSON_OBJECT] = "object",
-  [DW_TAG_ELEMENT + DW_JSON_BOOL] = "boolean[]",
-  [DW_TAG_ELEMENT + DW_JSON_INT] = "number[]",
-  [DW_TAG_ELEMENT + DW_JSON_STRING] = "string[]",
-  [DW_TAG_ELEMENT + DW_JSON_ARRAY] = "array[]",
-  [DW_TAG_ELEMENT + DW_JSON_OBJECT] = "object[]",
-  [DW_TAG_RECORD] = NULL,
-};
-
 static DwFact *
-make_fact (DwSample *self, guint32 index)
+make_fact (DwSample *self, guint32 node)
 {
-  const DwTrie *trie = &self->trie;
-  guint tag = trie->nodes[index].tag;
-  const char *name = dw_trie_get_name (trie, index);
-  guint32 key = index;
+  DwFact fact;
 
-  if (dw_tag_is_record (tag))
-    return dw_shapes_ensure (self->shapes, DW_FACT_BUCKET, name, NULL, NULL);
-  if (tag != DW_TAG_VALUE && (tag > DW_TAG_RECORD || type_names[tag] == NULL))
+  if (!dw_fact_init_for_node (&fact, &self->trie, node, self->bucket))
     return NULL;
 
-  while (trie->nodes[key].tag >= DW_TAG_ELEMENT && trie->nodes[key].parent != DW_NODE_ROOT)
-    key = trie->nodes[key].parent;
-  if (trie->nodes[key].parent == DW_NODE_ROOT)
-    return NULL;
-
-  dw_trie_name_bucket (trie, trie->nodes[key].parent, self->bucket);
   self->name_bytes += self->bucket->len;
   if (self->name_bytes > MAX_NAME_BYTES)
     return NULL;
-  return dw_shapes_ensure (self->shapes, tag == DW_TAG_VALUE ? DW_FACT_VALUE : DW_FACT_TYPE,
-                           self->bucket->str, dw_trie_get_name (trie, key),
-                           tag == DW_TAG_VALUE ? name : type_names[tag]);
+  return dw_shapes_ensure (self->shapes, fact.kind, fact.bucket, fact.key, fact.detail);
+}
+
+static const DwJson *
+get_profile (const Addition *addition)
+{
+  const DwBaseline *baseline = addition->fingerprint->baseline;
+
+  return baseline != NULL ? baseline->profile : NULL;
+}
+
+/* The fact of a node of the fingerprint, or NULL. */
+static DwFact *
+get_fact (const Addition *addition, guint32 node)
+{
+  return addition->sample->facts->pdata[addition->places[node]];
 }
 
 static void
@@ -91,16 +87,21 @@ note_place (const Addition *addition, DwFact *fact, guint32 position)
 }
 
 /* @own_build is what the records themselves say, or 0. A header says less: a newer build may have
- * resumed the session, unless its file has not changed since. */
+ * resumed the session, unless its file has not changed since the baseline was made. */
 static void
-note_build (const Addition *addition, DwFact *fact, guint64 own_build)
+note_age (const Addition *addition, DwFact *fact, guint32 sighting, guint64 own_build)
 {
+  gint64 time = g_array_index (addition->fingerprint->sightings, DwSighting, sighting).time;
+  gint64 baseline_time = addition->origin->baseline_time;
   guint64 build = own_build != 0 ? own_build : addition->build;
 
+  if (time == DW_TIME_UNKNOWN && own_build == 0)
+    time = addition->origin->changed_at;
   if (build != 0 && (fact->first_build == 0 || build < fact->first_build))
     fact->first_build = build;
-  if (own_build != 0 || addition->origin->predates_baseline)
+  if (build != 0 && (own_build != 0 || MAX (time, addition->origin->changed_at) < baseline_time))
     fact->old_build = MIN (fact->old_build, build);
+  fact->is_old |= time != DW_TIME_UNKNOWN && time < baseline_time - OLD_AGE_MS;
 }
 
 /* Notes an occurrence of @fact, and so of its owners. */
@@ -109,7 +110,7 @@ note (const Addition *addition, DwFact *fact, guint32 sighting, guint64 build)
 {
   for (; fact != NULL; fact = fact->owner)
     {
-      note_build (addition, fact, build);
+      note_age (addition, fact, sighting, build);
       if (addition->origin->is_history || fact->last_session == addition->sample->n_sessions)
         continue;
 
@@ -122,7 +123,7 @@ note (const Addition *addition, DwFact *fact, guint32 sighting, guint64 build)
 static void
 count (DwFact *fact, const DwNode *node)
 {
-  fact->count += node->count;
+  fact->count += node->tag != DW_TAG_SPLIT ? node->count : 0;
   if (node->tag == DW_TAG_RECORD)
     fact->n_records += node->count;
   else if (node->tag < DW_TAG_ELEMENT)
@@ -130,8 +131,9 @@ count (DwFact *fact, const DwNode *node)
 }
 
 static void
-add_nodes (const Addition *addition, guint32 *places)
+add_nodes (const Addition *addition)
 {
+  guint32 *places = addition->places;
   DwSample *self = addition->sample;
   const DwTrie *source = &addition->fingerprint->trie;
 
@@ -158,16 +160,172 @@ add_nodes (const Addition *addition, guint32 *places)
     }
 }
 
+/* Losses */
+
 static void
-add_missing (const Addition *addition, const DwNode *node, const char *bucket, const char *key,
+charge (const Addition *addition, DwFact *fact, const DwLoss *loss)
+{
+  DwLoss *charged = g_hash_table_lookup (addition->losses, fact);
+
+  if (fact == NULL || loss->sessions == 0)
+    return;
+  if (charged == NULL)
+    g_hash_table_insert (addition->losses, fact, g_memdup2 (loss, sizeof *loss));
+  else
+    dw_loss_unite (charged, loss);
+}
+
+/* The fact by which a novelty is reported: the outermost one that the built-in baseline lacks. */
+static DwFact *
+get_reported (const Addition *addition, guint32 node)
+{
+  DwFact *fact = get_fact (addition, node);
+
+  while (fact != NULL && fact->owner != NULL &&
+         dw_baseline_lacks (addition->fingerprint->baseline, fact->owner))
+    fact = fact->owner;
+  return fact;
+}
+
+static DwRepair *
+ensure_repair (DwShapes *shapes, const DwMapping *mapping)
+{
+  for (guint i = 0; i < shapes->repairs->len; i++)
+    if (dw_mapping_is_like (((DwRepair *) shapes->repairs->pdata[i])->mapping, mapping))
+      return shapes->repairs->pdata[i];
+
+  g_ptr_array_add (shapes->repairs, dw_repair_new (dw_mapping_copy (mapping)));
+  return shapes->repairs->pdata[shapes->repairs->len - 1];
+}
+
+/* Whether the reader is known to use what @mapping restores at @node. */
+static gboolean
+restores_used (const Addition *addition, const DwMapping *mapping, guint32 node)
+{
+  const DwFact *fact = get_fact (addition, node);
+
+  return fact != NULL &&
+         dw_profile_get_use (get_profile (addition), fact->bucket,
+                             mapping->kind == DW_MAPPING_KEY ? mapping->to : mapping->key) != 0;
+}
+
+/* A change is often made in many places, of which only some matter. */
+static void
+charge_explanation (const Addition *addition, const DwExplanation *explanation)
+{
+  DwRepair *repair = ensure_repair (addition->sample->shapes, explanation->mapping);
+  const guint32 *nodes = (const guint32 *) (gconstpointer) explanation->nodes->data;
+  gboolean has_used = FALSE;
+
+  dw_mapping_add_holders (repair->mapping, explanation->mapping);
+  dw_loss_add (&repair->recovered, &explanation->loss);
+  for (guint i = 0; i < explanation->nodes->len; i++)
+    has_used |= restores_used (addition, explanation->mapping, nodes[i]);
+
+  for (guint i = 0; i < explanation->nodes->len; i++)
+    {
+      DwFact *fact = get_reported (addition, nodes[i]);
+
+      if (fact == NULL || (has_used && !restores_used (addition, explanation->mapping, nodes[i])))
+        continue;
+      charge (addition, fact, &explanation->loss);
+      fact->repair = repair;
+    }
+}
+
+/* Inside an opaque value a key has no fact of its own. */
+static void
+charge_hidden (const Addition *addition, const DwExplanation *explanation)
+{
+  const DwMapping *mapping = explanation->mapping;
+  DwFact *fact =
+      dw_shapes_ensure (addition->sample->shapes, DW_FACT_MISSING, mapping->holders->pdata[0],
+                        mapping->key != NULL ? mapping->key : mapping->to, NULL);
+
+  note (addition, fact, MIN (1, addition->fingerprint->sightings->len - 1), 0);
+  charge (addition, fact, &explanation->loss);
+  fact->repair = ensure_repair (addition->sample->shapes, mapping);
+}
+
+static gboolean
+is_explained (const DwFingerprint *fingerprint, guint32 node)
+{
+  for (guint i = 0; i < fingerprint->explanations->len; i++)
+    {
+      const GArray *nodes = g_array_index (fingerprint->explanations, DwExplanation, i).nodes;
+
+      for (guint j = 0; j < nodes->len; j++)
+        if (g_array_index (nodes, guint32, j) == node)
+          return TRUE;
+    }
+  return FALSE;
+}
+
+/* A novelty that no mapping explains costs its unread text. A value of a new type also costs what
+ * its key yields, if the session is short of that. */
+static void
+charge_novelties (const Addition *addition)
+{
+  DwFingerprint *fingerprint = addition->fingerprint;
+  DwYieldSet shortfall = dw_yield_get_shortfall (&fingerprint->yield);
+
+  for (guint i = 0; i < fingerprint->explanations->len; i++)
+    if (g_array_index (fingerprint->explanations, DwExplanation, i).loss.sessions > 0)
+      charge_explanation (addition, &g_array_index (fingerprint->explanations, DwExplanation, i));
+
+  for (guint i = 0; g_hash_table_size (addition->losses) == 0 && i < fingerprint->explanations->len;
+       i++)
+    if (g_array_index (fingerprint->explanations, DwExplanation, i).loss.sessions > 0)
+      charge_hidden (addition, &g_array_index (fingerprint->explanations, DwExplanation, i));
+
+  for (guint32 i = 1; i < fingerprint->trie.n_nodes; i++)
+    {
+      const DwNode *node = &fingerprint->trie.nodes[i];
+      DwFact *fact = node->novelty == DW_NODE_NOVEL ? get_reported (addition, i) : NULL;
+      DwLoss loss = { .sessions = 1, .events = dw_fingerprint_get_unread (fingerprint, i) };
+      const DwLoss *charged = g_hash_table_lookup (addition->losses, fact);
+
+      if (fact == NULL || is_explained (fingerprint, i))
+        continue;
+
+      if (loss.events == 0 && fact->kind == DW_FACT_TYPE &&
+          (dw_profile_get_use (get_profile (addition), fact->bucket, fact->key) & shortfall) != 0)
+        loss.events = node->count;
+      if (loss.events == 0)
+        continue;
+
+      loss.events += charged != NULL ? charged->events : 0;
+      charge (addition, fact, &loss);
+    }
+}
+
+/* @need names a key that is in none of the objects at @node. */
+static void
+add_missing (const Addition *addition, const DwNode *node, const char *bucket, const DwJson *need,
              const char *condition)
 {
-  DwFact *fact =
-      dw_shapes_ensure (addition->sample->shapes, DW_FACT_MISSING, bucket, key, condition);
+  const GArray *explanations = addition->fingerprint->explanations;
+  DwYieldSet gone =
+      dw_profile_read_yields (need) & dw_yield_get_shortfall (&addition->fingerprint->yield);
+  DwLoss loss = { .sessions = gone != 0 && !addition->has_explained_loss, .events = node->count };
+  DwFact *fact;
 
+  for (guint i = 0; i < explanations->len; i++)
+    {
+      const DwExplanation *explanation = &g_array_index (explanations, DwExplanation, i);
+
+      if (explanation->mapping->kind == DW_MAPPING_KEY &&
+          g_str_equal (explanation->mapping->to, need->key))
+        loss = explanation->loss;
+    }
+  if (loss.sessions == 0)
+    return;
+
+  fact = dw_shapes_ensure (addition->sample->shapes, DW_FACT_MISSING, bucket, need->key, condition);
   if (fact->last_session != addition->sample->n_sessions)
     fact->count += node->count;
   note (addition, fact, node->sighting, node->build);
+  charge (addition, fact, &loss);
 }
 
 static gboolean
@@ -175,15 +333,16 @@ has_required_child (const DwTrie *trie, guint32 value, const DwJson *key)
 {
   for (guint32 i = value + 1; i < trie->n_nodes; i++)
     if (trie->nodes[i].parent == value &&
-        dw_trie_node_is (trie, i, DW_TAG_REQUIRED, key->string, key->length))
+        dw_trie_node_is (trie, i, DW_TAG_REQUIRED, key->key, key->key_length))
       return TRUE;
   return FALSE;
 }
 
-/* The "required" rule of the bucket whose keys are the children of a node, or of a value. */
+/* The needs of the bucket whose keys are the children of a node, or of a kind. */
 static const DwJson *
-find_required (DwSample *self, guint32 index)
+find_needs (const Addition *addition, guint32 index)
 {
+  DwSample *self = addition->sample;
   DwNode *node = &self->trie.nodes[index];
 
   if (node->flags != 0 || node->tag == DW_TAG_REQUIRED ||
@@ -195,39 +354,38 @@ find_required (DwSample *self, guint32 index)
     dw_trie_name_kind (&self->trie, index, self->bucket);
   else
     dw_trie_name_bucket (&self->trie, index, self->bucket);
-  node->rule = dw_json_member (dw_json_member (self->rules, "required"), self->bucket->str);
+  node->rule = dw_profile_get_needs (get_profile (addition), self->bucket->str);
   return node->rule;
 }
 
 static void
-check_required (const Addition *addition, guint32 index, guint32 place, const DwJson *rule)
+check_needs (const Addition *addition, guint32 index)
 {
+  guint32 place = addition->places[index];
+  const DwJson *rule = find_needs (addition, place);
   DwSample *self = addition->sample;
   const DwTrie *source = &addition->fingerprint->trie;
   const DwNode *node = &source->nodes[index];
 
   DW_JSON_FOREACH (key, rule)
     {
-      if (key->type != DW_JSON_STRING)
-        continue;
-
       if (node->tag != DW_TAG_VALUE)
         {
           const DwFact *bucket =
               dw_shapes_find (self->shapes, DW_FACT_BUCKET, rule->key, NULL, NULL);
           const DwFact *found =
-              dw_shapes_find (self->shapes, DW_FACT_KEY, rule->key, key->string, NULL);
+              dw_shapes_find (self->shapes, DW_FACT_KEY, rule->key, key->key, NULL);
 
           if (bucket != NULL && bucket->last_session == self->n_sessions &&
               (found == NULL || found->last_session != self->n_sessions))
-            add_missing (addition, node, rule->key, key->string, NULL);
+            add_missing (addition, node, rule->key, key, NULL);
         }
       else if (!has_required_child (source, index, key) && self->facts->pdata[place] != NULL)
         {
           const DwFact *value = self->facts->pdata[place];
           g_autofree char *condition = g_strconcat (value->key, "=", value->detail, NULL);
 
-          add_missing (addition, node, value->bucket, key->string, condition);
+          add_missing (addition, node, value->bucket, key, condition);
         }
     }
 }
@@ -243,6 +401,7 @@ add_fault (const Addition *addition, const DwFault *fault)
 
   fact->count += fault->count;
   note (addition, fact, fault->sighting, 0);
+  charge (addition, fact, &(DwLoss){ .sessions = 1, .events = fault->count });
   if (fact->line == sighting->line &&
       g_strcmp0 (fact->file, fingerprint->texts->pdata[sighting->path]) == 0)
     fact->cause = dw_shapes_keep_string (shapes, fingerprint->texts->pdata[fault->message]);
@@ -270,29 +429,91 @@ add_faults (const Addition *addition)
     }
 }
 
+/* The token counts for which the session has a key. Beside a number under a new name, a count of 0
+ * may be a leftover, so then none is trusted. */
+static DwYieldSet
+find_stored_counts (const Addition *addition)
+{
+  const DwJson *profile = get_profile (addition);
+  const DwTrie *trie = &addition->fingerprint->trie;
+  DwYieldSet stored = DW_YIELDS_TOKENS;
+  gboolean has_new_count = FALSE;
+
+  DW_JSON_FOREACH (bucket, dw_json_member (profile, "uses"))
+    stored &= ~dw_profile_get_use (profile, bucket->key, NULL);
+
+  for (guint32 i = 1; i < trie->n_nodes; i++)
+    {
+      const DwNode *node = &trie->nodes[i];
+      const DwFact *fact = get_fact (addition, i);
+
+      if (fact == NULL || (node->tag != DW_JSON_INT && node->tag != DW_JSON_OBJECT))
+        continue;
+      if (node->novelty == DW_NODE_NOVEL)
+        has_new_count |=
+            (dw_profile_get_use (profile, fact->bucket, NULL) & ~DW_YIELDS_TOKENS) == 0 &&
+            dw_profile_get_use (profile, fact->bucket, NULL) != 0;
+      else if (node->tag == DW_JSON_INT)
+        stored |= dw_profile_get_use (profile, fact->bucket, fact->key);
+    }
+  return has_new_count ? 0 : stored;
+}
+
+static void
+measure (const Addition *addition)
+{
+  DwSample *self = addition->sample;
+  DwFingerprint *fingerprint = addition->fingerprint;
+  DwLoss unread = { .events = dw_fingerprint_count_unread (fingerprint) };
+  GHashTableIter iter;
+  gpointer fact;
+  gpointer loss;
+
+  add_faults (addition);
+  charge_novelties (addition);
+
+  /* A full trie may lack keys that the records have. */
+  if (fingerprint->trie.n_nodes < fingerprint->trie.limit && self->trie.n_nodes < MAX_NODES &&
+      self->name_bytes <= MAX_NAME_BYTES)
+    for (guint32 i = 1; i < fingerprint->trie.n_nodes; i++)
+      check_needs (addition, i);
+
+  /* Several facts may tell of one loss, so the session's is the largest of them, not their sum. */
+  if (fingerprint->explanations->len == 0)
+    dw_loss_unite (&fingerprint->loss, &unread);
+  g_hash_table_iter_init (&iter, addition->losses);
+  while (g_hash_table_iter_next (&iter, &fact, &loss))
+    {
+      dw_loss_add (&((DwFact *) fact)->lost, loss);
+      dw_loss_unite (&fingerprint->loss, loss);
+    }
+  if (g_hash_table_size (addition->losses) > 0)
+    dw_loss_add (&self->lost, &fingerprint->loss);
+}
+
 void
 dw_sample_add (DwSample *self, DwFingerprint *fingerprint, const DwOrigin *origin)
 {
   const DwOrigin fresh = { .changed_at = dw_time_now () };
-  Addition addition = { self, fingerprint, origin != NULL ? origin : &fresh };
   g_autofree guint32 *places = g_new0 (guint32, fingerprint->trie.n_nodes);
+  g_autoptr (GHashTable) losses = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  Addition addition = { self, fingerprint, origin != NULL ? origin : &fresh, .places = places,
+                        .losses = losses };
 
   addition.build =
       MAX (fingerprint->newest_build, dw_version_pack (addition.origin->writer_version));
+  addition.has_explained_loss =
+      fingerprint->explanations->len > 0 && fingerprint->loss.sessions > 0;
   self->n_sessions++;
-  add_nodes (&addition, places);
-  if (addition.origin->is_history)
-    return;
-
-  self->newest_build = MAX (self->newest_build, addition.build);
-  add_faults (&addition);
-
-  /* A full trie may lack keys that the records have. */
-  if (fingerprint->trie.n_nodes >= fingerprint->trie.limit || self->trie.n_nodes >= MAX_NODES ||
-      self->name_bytes > MAX_NAME_BYTES)
-    return;
-  for (guint32 i = 1; i < fingerprint->trie.n_nodes; i++)
-    check_required (&addition, i, places[i], find_required (self, places[i]));
+  add_nodes (&addition);
+  if (!addition.origin->is_history)
+    {
+      self->newest_build = MAX (self->newest_build, addition.build);
+      measure (&addition);
+    }
+  dw_yield_watch_add (self->watch, fingerprint, addition.origin, addition.build,
+                      addition.origin->is_history ? DW_YIELDS_TOKENS
+                                                  : find_stored_counts (&addition));
 }
 
 DwSample *
@@ -306,6 +527,7 @@ dw_sample_new (const DwJson *rules)
   g_ptr_array_add (self->facts, NULL);
   self->shapes = dw_shapes_new ();
   self->bucket = g_string_new (NULL);
+  self->watch = dw_yield_watch_new ();
   return self;
 }
 
@@ -319,13 +541,22 @@ dw_sample_free (DwSample *self)
   g_ptr_array_unref (self->facts);
   dw_shapes_free (self->shapes);
   g_string_free (self->bucket, TRUE);
+  dw_yield_watch_free (self->watch);
   g_free (self);
 }
 
 DwShapes *
 dw_sample_get_shapes (DwSample *self)
 {
+  self->shapes->lost = dw_yield_watch_report (self->watch, self->shapes);
+  dw_loss_add (&self->shapes->lost, &self->lost);
   return self->shapes;
+}
+
+gboolean
+dw_sample_wants_history (DwSample *self)
+{
+  return dw_yield_watch_wants_history (self->watch);
 }
 
 guint64
@@ -334,29 +565,67 @@ dw_sample_get_newest_build (DwSample *self)
   return self->newest_build;
 }
 
+/* Saving */
+
+static const char *const fact_kind_names[] = {
+  [DW_FACT_BUCKET] = "bucket",
+  [DW_FACT_KEY] = "key",
+  [DW_FACT_TYPE] = "type",
+  [DW_FACT_VALUE] = "value",
+  [DW_FACT_MISSING] = "missing",
+  [DW_FACT_SHORTFALL] = "shortfall",
+  [DW_FACT_UNPARSEABLE] = "unparseable",
+};
+
 JsonObject *
 dw_sample_to_json (DwSample *self)
 {
+  const DwShapes *shapes = dw_sample_get_shapes (self);
   JsonObject *object = json_object_new ();
   JsonArray *faults = dw_object_add_array (object, "faults");
 
-  dw_shapes_write_json (self->shapes, object);
-  json_object_set_object_member (object, "type_keys", dw_shapes_get_type_keys (self->shapes));
-  json_object_set_object_member (object, "type_counts", dw_shapes_get_type_counts (self->shapes));
+  dw_shapes_write_json (shapes, object);
+  json_object_set_object_member (object, "type_keys", dw_shapes_get_type_keys (shapes));
+  json_object_set_object_member (object, "type_counts", dw_shapes_get_type_counts (shapes));
 
-  for (guint i = 0; i < self->shapes->facts->len; i++)
+  for (guint i = 0; i < shapes->facts->len; i++)
     {
-      const DwFact *fact = self->shapes->facts->pdata[i];
+      const DwFact *fact = shapes->facts->pdata[i];
       JsonObject *fault;
 
-      if (fact->kind < DW_FACT_MISSING)
+      if (fact->lost.sessions == 0)
         continue;
       fault = dw_array_add_object (faults);
+      json_object_set_string_member (fault, "fact", fact_kind_names[fact->kind]);
       json_object_set_string_member (fault, "bucket", fact->bucket);
       json_object_set_string_member (fault, "missing_key", fact->key);
       json_object_set_string_member (fault, "condition", fact->detail);
+      dw_loss_write_json (&fact->lost, fault, "lost");
     }
   return object;
+}
+
+/* A fault that names neither its fact nor its loss is a missing key or unparseable data, and costs
+ * its session. */
+static void
+read_fault (DwSample *self, const DwJson *fault)
+{
+  const char *bucket = dw_json_string (fault, "bucket");
+  const char *key = dw_json_string (fault, "missing_key");
+  const char *detail = dw_json_string (fault, "condition");
+  DwFactKind kind = key != NULL ? DW_FACT_MISSING : DW_FACT_UNPARSEABLE;
+  DwLoss loss = dw_loss_read_json (fault, "lost");
+
+  for (guint i = 0; i < G_N_ELEMENTS (fact_kind_names); i++)
+    if (dw_json_equals (fault, "fact", fact_kind_names[i]))
+      kind = i;
+  if (bucket == NULL ||
+      (kind < DW_FACT_MISSING && dw_shapes_find (self->shapes, kind, bucket, key, detail) == NULL))
+    return;
+
+  loss.sessions = MAX (loss.sessions, 1);
+  dw_shapes_ensure (self->shapes, kind, bucket, key, detail)->lost = loss;
+  dw_loss_unite (&self->lost, &loss);
 }
 
 DwSample *
@@ -371,13 +640,6 @@ dw_sample_new_from_json (const DwJson *rules, const DwJson *json)
           (guint64) MAX (dw_json_int (number, NULL), 0);
 
   DW_JSON_FOREACH (fault, dw_json_member (json, "faults"))
-    {
-      const char *bucket = dw_json_string (fault, "bucket");
-      const char *key = dw_json_string (fault, "missing_key");
-
-      if (bucket != NULL)
-        dw_shapes_ensure (self->shapes, key != NULL ? DW_FACT_MISSING : DW_FACT_UNPARSEABLE, bucket,
-                          key, dw_json_string (fault, "condition"));
-    }
+    read_fault (self, fault);
   return self;
 }

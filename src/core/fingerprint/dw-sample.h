@@ -11,11 +11,13 @@ typedef struct DwFingerprint DwFingerprint;
 typedef struct
 {
   const char *session_id;
+  const char *path;   /* Of its main file. */
+  const char *layout; /* Of that file. */
   const char *writer_version;
   gint64 changed_at;
-  gboolean is_document;       /* Its main file is one record, and is lost if that is bad. */
-  gboolean predates_baseline; /* It was last changed before the baseline was made. */
-  gboolean is_history;        /* Not part of the sample: it only dates what the sample has. */
+  gint64 baseline_time; /* When the baseline was made, or 0 if nothing is to count as old. */
+  gboolean is_document; /* Its main file is one record, and is lost if that is bad. */
+  gboolean is_history;  /* Not part of the sample: it only says what came before. */
 } DwOrigin;
 
 typedef struct DwSample DwSample;
@@ -27,7 +29,11 @@ void dw_sample_free (DwSample *self);
 /* @origin may be NULL. */
 void dw_sample_add (DwSample *self, DwFingerprint *fingerprint, const DwOrigin *origin);
 
+/* Its facts, each with what it costs. */
 DwShapes *dw_sample_get_shapes (DwSample *self);
+
+/* Whether older sessions could show that a token count is gone. */
+gboolean dw_sample_wants_history (DwSample *self);
 
 /* The newest build that wrote any of it, or 0; see dw_version_pack(). */
 guint64 dw_sample_get_newest_build (DwSample *self);

@@ -4,6 +4,33 @@
 
 #include <string.h>
 
+DwRepair *
+dw_repair_new (DwMapping *mapping)
+{
+  DwRepair *self = g_atomic_rc_box_new0 (DwRepair);
+
+  self->mapping = mapping;
+  return self;
+}
+
+DwRepair *
+dw_repair_ref (DwRepair *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+repair_clear (gpointer data)
+{
+  dw_mapping_free (((DwRepair *) data)->mapping);
+}
+
+void
+dw_repair_unref (DwRepair *self)
+{
+  g_atomic_rc_box_release_full (self, repair_clear);
+}
+
 static guint
 hash_text (const char *text)
 {
@@ -46,6 +73,7 @@ dw_shapes_new (void)
   self->facts = g_ptr_array_new_with_free_func (free_fact);
   self->table = g_hash_table_new (hash_fact, equal_facts);
   self->strings = g_string_chunk_new (4096);
+  self->repairs = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_repair_unref);
   return self;
 }
 
@@ -58,6 +86,7 @@ dw_shapes_free (DwShapes *self)
   g_hash_table_unref (self->table);
   g_ptr_array_unref (self->facts);
   g_string_chunk_free (self->strings);
+  g_ptr_array_unref (self->repairs);
   g_free (self);
 }
 
@@ -110,6 +139,48 @@ dw_shapes_ensure (DwShapes *self, DwFactKind kind, const char *bucket, const cha
   g_ptr_array_add (self->facts, fact);
   g_hash_table_add (self->table, fact);
   return fact;
+}
+
+gboolean
+dw_fact_init_for_node (DwFact *fact, const DwTrie *trie, guint32 node, GString *bucket)
+{
+  static const char *const element_types[] = {
+    [DW_JSON_BOOL] = "boolean[]", [DW_JSON_INT] = "number[]",    [DW_JSON_STRING] = "string[]",
+    [DW_JSON_ARRAY] = "array[]",  [DW_JSON_OBJECT] = "object[]", [DW_TAG_ELEMENT - 1] = NULL,
+  };
+  guint tag = trie->nodes[node].tag;
+  guint32 key = dw_trie_find_key (trie, node);
+
+  if (dw_tag_is_record (tag) || tag == DW_TAG_SPLIT)
+    {
+      dw_trie_name_bucket (trie, node, bucket);
+      *fact = (DwFact){ DW_FACT_BUCKET, bucket->str };
+      return TRUE;
+    }
+  if (tag == DW_TAG_REQUIRED || trie->nodes[key].parent == DW_NODE_ROOT)
+    return FALSE;
+
+  dw_trie_name_bucket (trie, trie->nodes[key].parent, bucket);
+  *fact = (DwFact){ DW_FACT_TYPE, bucket->str, dw_trie_get_name (trie, key) };
+  if (tag == DW_TAG_VALUE)
+    {
+      fact->kind = DW_FACT_VALUE;
+      fact->detail = dw_trie_get_name (trie, node);
+    }
+  else
+    fact->detail =
+        tag < DW_TAG_ELEMENT ? dw_json_get_type_name (tag) : element_types[tag - DW_TAG_ELEMENT];
+  return fact->detail != NULL;
+}
+
+DwFact *
+dw_shapes_add_node (DwShapes *self, const DwTrie *trie, guint32 node, GString *bucket)
+{
+  DwFact fact;
+
+  if (!dw_fact_init_for_node (&fact, trie, node, bucket))
+    return NULL;
+  return dw_shapes_ensure (self, fact.kind, fact.bucket, fact.key, fact.detail);
 }
 
 static gboolean

@@ -1,7 +1,9 @@
 /* A set of facts about a format, by name. Samples and baselines are both made of one. */
 #pragma once
 
-#include "json/dw-json-builder.h"
+#include "fingerprint/dw-trie.h"
+#include "fingerprint/dw-yield.h"
+#include "records/dw-mapping.h"
 
 G_BEGIN_DECLS
 
@@ -13,9 +15,22 @@ typedef enum
   DW_FACT_VALUE, /* Of a role, a kind or a format version. */
 
   /* Faults, which no baseline holds. */
-  DW_FACT_MISSING,     /* A required key. The detail is the condition that requires it, if any. */
+  DW_FACT_MISSING,     /* A needed key. The detail is the kind that needs it, if any. */
+  DW_FACT_SHORTFALL,   /* The key names a yield that is gone, and the detail its model, if any. */
   DW_FACT_UNPARSEABLE, /* The bucket is the stream. */
 } DwFactKind;
+
+/* A mapping, and what reading with it was measured to bring back. Reference counted. */
+typedef struct
+{
+  DwMapping *mapping;
+  DwLoss recovered;
+} DwRepair;
+
+/* Takes @mapping. */
+DwRepair *dw_repair_new (DwMapping *mapping);
+DwRepair *dw_repair_ref (DwRepair *self);
+void dw_repair_unref (DwRepair *self);
 
 /* Strings belong to the set, and are NULL where they do not apply or are not known. */
 typedef struct DwFact DwFact;
@@ -43,6 +58,11 @@ struct DwFact
   gint64 time;
   guint64 first_build; /* See dw_version_pack(). */
   guint64 old_build;   /* The oldest build that surely wrote it, or G_MAXUINT64. */
+  gboolean is_old;     /* Some record that has it is dated long before the baseline. */
+
+  /* What it costs in a sample. */
+  DwLoss lost;
+  DwRepair *repair; /* One of the set's, or NULL. */
 };
 
 typedef struct
@@ -50,6 +70,11 @@ typedef struct
   GPtrArray *facts; /* DwFact, each after its owner. */
   GHashTable *table;
   GStringChunk *strings;
+
+  /* In a sample: what all of its facts cost together, and a DwRepair for each change that a
+   * mapping undoes. */
+  DwLoss lost;
+  GPtrArray *repairs;
 } DwShapes;
 
 DwShapes *dw_shapes_new (void);
@@ -62,6 +87,13 @@ DwFact *dw_shapes_find_fact (const DwShapes *self, const DwFact *like);
 /* Adds the fact and its owners, unless they are there. */
 DwFact *dw_shapes_ensure (DwShapes *self, DwFactKind kind, const char *bucket, const char *key,
                           const char *detail);
+/* Fills in the kind and names of what @node says, or returns FALSE if it says nothing by itself.
+ * The names point into @trie and @bucket. */
+gboolean dw_fact_init_for_node (DwFact *fact, const DwTrie *trie, guint32 node, GString *bucket);
+
+/* Adds that fact. @bucket is scratch space. */
+DwFact *dw_shapes_add_node (DwShapes *self, const DwTrie *trie, guint32 node, GString *bucket);
+
 const char *dw_shapes_keep_string (DwShapes *self, const char *text);
 
 /* The key under which the objects of @bucket lie, or NULL for a record's bucket. */

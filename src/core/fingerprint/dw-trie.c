@@ -124,3 +124,21 @@ dw_trie_name_kind (const DwTrie *self, guint32 node, GString *kind)
   g_string_append_printf (kind, "[%s=%s]", dw_trie_get_name (self, key),
                           dw_trie_get_name (self, node));
 }
+
+guint32
+dw_trie_find_key (const DwTrie *self, guint32 node)
+{
+  while (self->nodes[node].tag >= DW_TAG_ELEMENT && self->nodes[node].parent != DW_NODE_ROOT)
+    node = self->nodes[node].parent;
+  return node;
+}
+
+gboolean
+dw_trie_has_key (const DwTrie *self, guint32 object, const char *key)
+{
+  for (guint32 i = object + 1; i < self->n_nodes; i++)
+    if (self->nodes[i].parent == object && self->nodes[i].tag < DW_TAG_ELEMENT &&
+        strcmp (dw_trie_get_name (self, i), key) == 0)
+      return TRUE;
+  return FALSE;
+}

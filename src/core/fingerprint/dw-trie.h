@@ -22,6 +22,13 @@ typedef enum
   DW_TAG_REQUIRED, /* A required key, found beside that value. */
 } DwTag;
 
+typedef enum
+{
+  DW_NODE_KNOWN,
+  DW_NODE_NOVEL, /* The built-in baseline lacks it. */
+  DW_NODE_IN_NOVEL,
+} DwNodeNovelty;
+
 typedef struct
 {
   guint32 parent;
@@ -32,6 +39,7 @@ typedef struct
 
   /* The rest belongs to whoever fills the trie. */
   guint8 flags;
+  guint8 novelty;
   guint32 first; /* The child and the sibling that came next last time. */
   guint32 next;
   guint32 sighting;
@@ -59,6 +67,12 @@ guint32 dw_trie_ensure (DwTrie *self, guint32 parent, guint tag, const char *nam
 
 /* Writes the bucket in which the children of @node are keys. */
 void dw_trie_name_bucket (const DwTrie *self, guint32 node, GString *bucket);
+
+/* The nearest key at or above @node, or else its record. */
+guint32 dw_trie_find_key (const DwTrie *self, guint32 node);
+
+/* Whether @object has a key of this name, of any type. */
+gboolean dw_trie_has_key (const DwTrie *self, guint32 object, const char *key);
 
 /* Writes "bucket[key=value]" for a node that is a value. */
 void dw_trie_name_kind (const DwTrie *self, guint32 node, GString *kind);

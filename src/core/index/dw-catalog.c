@@ -250,7 +250,9 @@ dw_index_foreach_unit (DwIndex *self, const DwAgent *agent,
   dw_database_begin (self);
   rows = dw_database_query (
       self,
-      "SELECT reading_id, root, machine, files, session_id, writer_version, changed_at, has_tokens"
+      "SELECT reading_id, root, machine, files, session_id, writer_version, changed_at, has_tokens,"
+      " (SELECT n_unread > 0 OR n_events = 0 FROM sessions AS s WHERE s.reading_id = "
+      "units.reading_id)"
       " FROM units WHERE agent = ? AND was_read AND kept_version = 0"
       " ORDER BY changed_at DESC, root, key, member",
       "s", agent->key);
@@ -269,6 +271,7 @@ dw_index_foreach_unit (DwIndex *self, const DwAgent *agent,
         .writer_version = dw_sqlite_text (rows, 5),
         .changed_at = sqlite3_column_int64 (rows, 6),
         .has_tokens = sqlite3_column_int (rows, 7),
+        .has_unread = sqlite3_column_int (rows, 8),
       };
 
       goes_on = unit.layout == NULL || func (&unit, data);

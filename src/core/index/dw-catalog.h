@@ -37,6 +37,7 @@ typedef struct
   const char *writer_version;
   gint64 changed_at; /* The newest source's modification time, or a container member's own. */
   gboolean has_tokens;
+  gboolean has_unread; /* Its session has unread conversation, or nothing that could be read. */
 } DwIndexedUnit;
 
 /* Newest first, until @func returns FALSE. */

@@ -65,16 +65,52 @@ dw_json_load (const char *path, GError **error)
   return value;
 }
 
+const char *
+dw_json_get_type_name (DwJsonType type)
+{
+  static const char *const names[] = {
+    [DW_JSON_NULL] = "null",     [DW_JSON_BOOL] = "boolean",  [DW_JSON_INT] = "number",
+    [DW_JSON_DOUBLE] = "number", [DW_JSON_STRING] = "string", [DW_JSON_ARRAY] = "array",
+    [DW_JSON_OBJECT] = "object",
+  };
+
+  return names[MIN (type, DW_JSON_OBJECT)];
+}
+
+static _Thread_local const DwJsonTracer *current_tracer;
+
+const DwJsonTracer *
+dw_json_set_tracer (const DwJsonTracer *tracer)
+{
+  const DwJsonTracer *before = current_tracer;
+
+  current_tracer = tracer;
+  return before;
+}
+
 static const DwJson *
 find_member (const DwJson *object, const char *key, gsize length)
 {
+  const DwJson *found = NULL;
+
   if (!dw_json_is (object, DW_JSON_OBJECT))
     return NULL;
 
   DW_JSON_FOREACH (member, object)
     if (member->key_length == length && memcmp (member->key, key, length) == 0)
-      return member;
-  return NULL;
+      {
+        found = member;
+        break;
+      }
+
+  if (G_UNLIKELY (current_tracer != NULL))
+    {
+      const DwJsonTracer *tracer = dw_json_set_tracer (NULL);
+
+      tracer->func (object, key, length, found, tracer->data);
+      dw_json_set_tracer (tracer);
+    }
+  return found;
 }
 
 const DwJson *

@@ -92,6 +92,21 @@ dw_json_next (const DwJson *parent, const DwJson *child)
   return child + child->span < parent + parent->span ? child + child->span : NULL;
 }
 
+/* "string", "number" and so on. Integers and fractions are one type. */
+const char *dw_json_get_type_name (DwJsonType type);
+
+/* Sees each look-up of a member of an object. @member is NULL if there is none; @key is not
+ * terminated. Look-ups that the function makes itself are not traced. */
+typedef struct
+{
+  void (*func) (const DwJson *object, const char *key, gsize length, const DwJson *member,
+                gpointer data);
+  gpointer data;
+} DwJsonTracer;
+
+/* Sets this thread's tracer, or with NULL removes it. Returns the one before. */
+const DwJsonTracer *dw_json_set_tracer (const DwJsonTracer *tracer);
+
 /* One member, whose name is taken literally. */
 const DwJson *dw_json_member (const DwJson *object, const char *key);
 const DwJson *dw_json_element (const DwJson *array, guint position);

@@ -13,16 +13,22 @@ dw_event_free (DwEvent *self)
 const char *
 dw_event_kind_get_name (DwEventKind kind)
 {
-  static const char *const names[] = { "user",    "assistant",  "reasoning", "tool",   "image",
-                                       "command", "compaction", "notice",    "context" };
+  static const char *const names[] = { "user",    "assistant",  "reasoning", "tool",    "image",
+                                       "command", "compaction", "notice",    "context", "unread" };
 
-  return names[MIN (kind, DW_EVENT_CONTEXT)];
+  return names[MIN (kind, DW_EVENT_UNREAD)];
 }
 
 gboolean
 dw_event_is_shown (DwEventKind kind, DwEventFlags flags)
 {
-  return kind != DW_EVENT_CONTEXT && (flags & DW_EVENT_ABANDONED) == 0;
+  return (kind < DW_EVENT_CONTEXT || kind == DW_EVENT_UNREAD) && (flags & DW_EVENT_ABANDONED) == 0;
+}
+
+gboolean
+dw_event_is_included (DwEventKind kind, DwEventFlags flags, gboolean all)
+{
+  return all ? kind != DW_EVENT_RETRACTED : dw_event_is_shown (kind, flags);
 }
 
 guint32
@@ -57,6 +63,12 @@ dw_event_to_json (const DwEvent *self)
 
   if (self->kind == DW_EVENT_IMAGE)
     json_object_set_string_member (object, "media_type", self->fields[DW_FIELD_NAME]);
+
+  if (self->kind >= DW_EVENT_UNREAD)
+    {
+      json_object_set_string_member (object, "found_in", self->fields[DW_FIELD_NAME]);
+      json_object_set_boolean_member (object, "is_conversation", self->kind == DW_EVENT_UNREAD);
+    }
 
   if (self->kind == DW_EVENT_TOOL)
     {

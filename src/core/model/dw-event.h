@@ -20,6 +20,11 @@ typedef enum
   DW_EVENT_COMPACTION,
   DW_EVENT_NOTICE,
   DW_EVENT_CONTEXT, /* Injected by the agent. Hidden by default, and never searched. */
+
+  /* Text that the reader did not understand. The name says where in its record it lay. */
+  DW_EVENT_UNREAD,         /* It looks like conversation. */
+  DW_EVENT_UNREAD_CONTEXT, /* It does not, and is hidden by default. */
+  DW_EVENT_RETRACTED,      /* It proved to repeat shown text. Only its id is left. */
 } DwEventKind;
 
 typedef enum
@@ -30,6 +35,8 @@ typedef enum
   DW_EVENT_ANSWERED = 1 << 3,  /* The store has this call's result. */
   DW_EVENT_HAS_TIME = 1 << 4,  /* The store gives this event a time of its own. */
   DW_EVENT_HAS_MODEL = 1 << 5, /* The store ties this event to a model. */
+  DW_EVENT_HAS_INPUT = 1 << 6,
+  DW_EVENT_HAS_OUTPUT = 1 << 7,
 } DwEventFlags;
 
 /* Enough to lay out a transcript without loading it. A session's marks are its outline. */
@@ -76,6 +83,9 @@ const char *dw_event_kind_get_name (DwEventKind kind);
 
 /* Whether a transcript shows the event without being asked for everything. */
 gboolean dw_event_is_shown (DwEventKind kind, DwEventFlags flags);
+
+/* Whether it shows the event when @all is asked for, or else by default. */
+gboolean dw_event_is_included (DwEventKind kind, DwEventFlags flags, gboolean all);
 
 /* The DwEvent.image_value of a string. Never 0. */
 guint32 dw_event_hash_image (const DwJson *data);

@@ -103,6 +103,7 @@ dw_session_to_json (const DwSession *self)
 
   json_object_set_int_member (object, "prompts", self->prompts);
   json_object_set_int_member (object, "unreadable_records", self->n_unreadable);
+  json_object_set_int_member (object, "unread_events", self->n_unread);
   set_list (object, "edited_files", self->edited_files);
   set_list (object, "tags", self->tags);
   json_object_set_boolean_member (object, "starred", self->starred);

@@ -33,6 +33,7 @@ typedef struct
   guint n_events;
   guint n_errors;
   guint n_unreadable; /* Records and sources that could not be read. */
+  guint n_unread;     /* Unread events that look like conversation. */
   GStrv tools;        /* Sorted names of the tools that it called. */
   GStrv edited_files; /* Sorted. */
 

@@ -215,7 +215,7 @@ load_problems (DwPass *self, GVariantIter *problems)
 }
 
 #define POSITION_TYPE "(xmsbxxmsxt)"
-#define CHECKPOINT_TYPE "(uta" SOURCE_TYPE POSITION_TYPE "vva(ayus)v)"
+#define CHECKPOINT_TYPE "(uta" SOURCE_TYPE POSITION_TYPE "vva(ayus)vv)"
 
 static void
 load_position (DwPass *self, GVariant *saved)
@@ -237,16 +237,17 @@ dw_pass_save_checkpoint (DwPass *self)
   g_autoptr (GVariant) checkpoint = NULL;
 
   if (self->state == NULL || self->is_cut_short || self->is_discarded ||
+      (self->unread_title != NULL && self->prompt_titles->len == 0) ||
       self->growing_source >= sources->len ||
       g_str_has_suffix (((DwSource *) sources->pdata[self->growing_source])->path, ".zst"))
     return NULL;
 
   checkpoint = g_variant_ref_sink (g_variant_new (
-      "(ut@*@*vv@*v)", self->growing_source, make_proof (self), save_sources (self),
+      "(ut@*@*vv@*vv)", self->growing_source, make_proof (self), save_sources (self),
       g_variant_new (POSITION_TYPE, self->time, self->model, self->is_inherited, self->first_time,
                      self->last_time, self->last_model, self->n_unplaced, self->n_unkeyed),
       save_session (self->reading->session), save_events (self),
-      save_problems (self->reading->problems), self->state));
+      save_problems (self->reading->problems), dw_unread_texts_save (self->unread), self->state));
   return g_variant_get_data_as_bytes (checkpoint);
 }
 
@@ -259,11 +260,12 @@ dw_pass_load_checkpoint (DwPass *self, GBytes *bytes)
   g_autoptr (GVariant) position = NULL;
   g_autoptr (GVariant) session = NULL;
   g_autoptr (GVariant) events = NULL;
+  g_autoptr (GVariant) unread = NULL;
   g_autoptr (GVariantIter) problems = NULL;
   guint64 proof;
 
-  g_variant_get (checkpoint, "(ut@*@*vva(ayus)v)", &self->growing_source, &proof, &sources,
-                 &position, &session, &events, &problems, &self->earlier_state);
+  g_variant_get (checkpoint, "(ut@*@*vva(ayus)vv)", &self->growing_source, &proof, &sources,
+                 &position, &session, &events, &problems, &unread, &self->earlier_state);
 
   for (gsize i = 0; i < g_variant_n_children (sources); i++)
     {
@@ -279,5 +281,6 @@ dw_pass_load_checkpoint (DwPass *self, GBytes *bytes)
   load_session (self->reading->session, session);
   load_events (self, events);
   load_problems (self, problems);
+  dw_unread_texts_load (self->unread, unread);
   return TRUE;
 }

@@ -92,10 +92,17 @@ void
 dw_pass_update (DwPass *self, DwEventId event, DwField field, const char *text)
 {
   const DwOutlineItem *mark = get_item (self, event);
+  gsize length;
 
   if (mark == NULL || text == NULL)
     return;
 
+  length = strlen (text);
+  if (field == DW_FIELD_INPUT || field == DW_FIELD_OUTPUT)
+    dw_pass_mark (self, event, event + 1,
+                  field == DW_FIELD_INPUT ? DW_EVENT_HAS_INPUT : DW_EVENT_HAS_OUTPUT, length > 0);
+  if (mark->kind < DW_EVENT_UNREAD)
+    dw_pass_note_shown (self, text, length);
   if (mark->kind == DW_EVENT_USER && field == DW_FIELD_TEXT)
     note_prompt (self, event, text);
   if (mark->kind == DW_EVENT_TOOL && field == DW_FIELD_NAME &&
@@ -103,8 +110,37 @@ dw_pass_update (DwPass *self, DwEventId event, DwField field, const char *text)
     g_hash_table_add (self->tools, g_strdup (text));
 
   if (self->options.sink != NULL)
-    self->options.sink->update (self->options.sink->data, event, mark->kind, field, text,
-                                strlen (text));
+    self->options.sink->update (self->options.sink->data, event, mark->kind, field, text, length);
+}
+
+/* It has its record's place and time, and says nothing of the session's. */
+DwEventId
+dw_pass_add_unread (DwPass *self, DwEventKind kind, const char *text, const char *label,
+                    DwPlace place, gint64 time)
+{
+  DwEventId event = dw_pass_get_next_event (self);
+  DwOutlineItem item = { (guint8) kind, self->is_inherited ? DW_EVENT_INHERITED : 0 };
+
+  item.flags |= time != DW_TIME_UNKNOWN ? DW_EVENT_HAS_TIME : 0;
+  g_array_append_val (self->reading->outline, item);
+  if (self->options.sink != NULL)
+    self->options.sink->append (self->options.sink->data, event, time, place, 0);
+
+  dw_pass_update (self, event, DW_FIELD_TEXT, text);
+  dw_pass_update (self, event, DW_FIELD_NAME, label);
+  if (kind == DW_EVENT_UNREAD && self->unread_title == NULL)
+    self->unread_title = dw_text_to_line (text, DW_TITLE_MAX_CHARS);
+  return event;
+}
+
+void
+dw_pass_retract (DwPass *self, DwEventId event)
+{
+  DwOutlineItem *item = get_item (self, event);
+
+  dw_pass_update (self, event, DW_FIELD_TEXT, "");
+  if (item != NULL)
+    item->kind = DW_EVENT_RETRACTED;
 }
 
 DwEventId
@@ -115,6 +151,7 @@ dw_pass_add (DwPass *self, DwEventKind kind, const char *text)
   if (kind != DW_EVENT_COMPACTION && dw_text_is_blank (text))
     return DW_EVENT_NONE;
 
+  dw_pass_add_unread_before (self, text);
   event = append (self, kind, 0);
   dw_pass_update (self, event, DW_FIELD_TEXT, text);
   return event;
@@ -167,8 +204,10 @@ dw_pass_add_image_at (DwPass *self, const char *media_type, DwPlace place, guint
 static DwEventId
 add_call (DwPass *self, const char *call_id, const char *name, DwCall *call)
 {
-  DwEventId event = append (self, DW_EVENT_TOOL, 0);
+  DwEventId event;
 
+  dw_pass_add_unread_before (self, call_id);
+  event = append (self, DW_EVENT_TOOL, 0);
   if (call_id != NULL)
     g_hash_table_replace (self->calls, g_strdup (call_id), GUINT_TO_POINTER (event));
 
@@ -311,6 +350,7 @@ dw_pass_sum_events (DwPass *self)
 
       if (!dw_event_is_shown (mark->kind, mark->flags))
         continue;
+      session->n_unread += mark->kind == DW_EVENT_UNREAD;
       session->prompts += mark->kind == DW_EVENT_USER;
       session->n_errors += (mark->flags & DW_EVENT_ERROR) != 0;
     }
@@ -318,6 +358,7 @@ dw_pass_sum_events (DwPass *self)
   if (!dw_text_is_blank (title))
     session->title = dw_text_to_line (title, DW_TITLE_MAX_CHARS);
   dw_text_fill (&session->title, first_prompt (self));
+  dw_text_fill (&session->title, session->n_unread > 0 ? self->unread_title : NULL);
   dw_text_fill (&session->model, self->last_model);
   fill_in_times (self, session);
   session->tools = dw_text_dup_sorted_keys (self->tools);
@@ -448,4 +489,60 @@ dw_pass_sum_usage (DwPass *self)
 
   for (guint i = 0; i < self->reading->usage->len; i++)
     dw_session_count_usage (session, &g_array_index (self->reading->usage, DwUsage, i), 1);
+}
+
+/* Yield */
+
+static void
+count_events (DwPass *self, DwYield *yield)
+{
+  memset (yield->counts, 0, DW_YIELD_INPUT * sizeof *yield->counts);
+  yield->n_failures = 0;
+  for (DwEventId event = 0; event < dw_pass_get_next_event (self); event++)
+    {
+      const DwOutlineItem *item = get_item (self, event);
+      DwYieldKind kind = dw_yield_kind_for_event (item->kind);
+
+      if (kind == DW_N_YIELD_KINDS || !dw_event_is_shown (item->kind, item->flags))
+        continue;
+      yield->counts[kind]++;
+      yield->counts[DW_YIELD_RESULTS] +=
+          kind == DW_YIELD_CALLS && (item->flags & DW_EVENT_HAS_OUTPUT) != 0;
+      yield->counts[DW_YIELD_ARGUMENTS] += (item->flags & DW_EVENT_HAS_INPUT) != 0;
+      yield->counts[DW_YIELD_TIMES] +=
+          kind != DW_YIELD_NOTES && (item->flags & DW_EVENT_HAS_TIME) != 0;
+      yield->n_failures += item->kind == DW_EVENT_NOTICE;
+    }
+}
+
+/* After a checkpoint the outline is whole, but the usage is only what is new. */
+void
+dw_pass_sum_yield (DwPass *self)
+{
+  DwYield *yield = dw_fingerprint_get_yield (self->reading->fingerprint);
+
+  count_events (self, yield);
+  yield->counts[DW_YIELD_FOLDER] = self->reading->session->cwd != NULL;
+  yield->counts[DW_YIELD_MODEL] = self->reading->session->model != NULL;
+  for (guint i = 0; i < self->reading->usage->len; i++)
+    {
+      const DwUsage *usage = &g_array_index (self->reading->usage, DwUsage, i);
+      const gint64 counts[] = { usage->tokens.input, usage->tokens.output, usage->tokens.cache_read,
+                                usage->tokens.cache_write };
+      DwModelYield *model = dw_yield_get_model (yield, usage->model);
+
+      model->n_responses++;
+      for (guint count = 0; count < DW_N_TOKEN_KINDS; count++)
+        {
+          model->n_with[count] += counts[count] > 0;
+          model->tokens[count] += (guint64) counts[count];
+          yield->counts[DW_YIELD_INPUT + count] += (guint64) counts[count];
+        }
+    }
+
+  /* With no usage at all, each reply is a response whose counts are missing. */
+  if (yield->counts[DW_YIELD_INPUT] + yield->counts[DW_YIELD_OUTPUT] == 0 &&
+      yield->counts[DW_YIELD_REPLIES] > 0)
+    dw_yield_get_model (yield, self->reading->session->model)->n_responses =
+        yield->counts[DW_YIELD_REPLIES];
 }

@@ -21,6 +21,8 @@ typedef struct
   char *line;
 } DwPromptTitle;
 
+typedef struct DwUnreadTexts DwUnreadTexts;
+
 struct DwPass
 {
   DwUnit *unit;
@@ -40,6 +42,10 @@ struct DwPass
   DwPlace place;
   gint64 n_unplaced; /* Records with no offset. */
   DwJsonParser *submitted_parser;
+  GArray *submitted_values; /* That record, mapped. */
+  GPtrArray *mappings;
+  DwObserver fingerprinter;
+  DwUnreadTexts *unread;
 
   gint64 time;
   const char *model;
@@ -48,7 +54,8 @@ struct DwPass
   gint64 last_time;
   const char *last_model;
   GArray *prompt_titles;
-  GHashTable *calls; /* Event ids by call id. */
+  char *unread_title; /* For a session in which no prompt could be read. */
+  GHashTable *calls;  /* Event ids by call id. */
   GHashTable *tools;
   GHashTable *edited_files;
   DwJsonParser *input_parser;
@@ -70,6 +77,30 @@ void dw_pass_keep_problem (DwPass *self, const char *path, guint line, const cha
 /* Fills in what the events and usage say of the session. */
 void dw_pass_sum_events (DwPass *self);
 void dw_pass_sum_usage (DwPass *self);
+
+/* Adds to the fingerprint what the reader yielded. */
+void dw_pass_sum_yield (DwPass *self);
+
+DwUnreadTexts *dw_unread_texts_new (void);
+void dw_unread_texts_free (DwUnreadTexts *self);
+GVariant *dw_unread_texts_save (const DwUnreadTexts *self);
+void dw_unread_texts_load (DwUnreadTexts *self, GVariant *saved);
+
+/* Takes note of the unknown text in a record that the fingerprint has just seen. */
+void dw_pass_collect_unread (DwPass *self, const DwRecord *record);
+
+/* Adds the unread events that come before the record's string @text, which may be NULL. */
+void dw_pass_add_unread_before (DwPass *self, const char *text);
+
+/* Takes note of text that an event has, so that it is not added again as unread. */
+void dw_pass_note_shown (DwPass *self, const char *text, gsize length);
+
+/* Adds the rest. FALSE if the next records may still retract one, which rules out a checkpoint. */
+gboolean dw_pass_finish_unread (DwPass *self);
+
+DwEventId dw_pass_add_unread (DwPass *self, DwEventKind kind, const char *text, const char *label,
+                              DwPlace place, gint64 time);
+void dw_pass_retract (DwPass *self, DwEventId event);
 
 GBytes *dw_pass_save_checkpoint (DwPass *self);
 

@@ -17,6 +17,7 @@ struct DwRecordIter
   char *path; /* Absolute. */
   guint32 source;
   gboolean is_done;
+  GArray *values; /* The current record, mapped. */
 };
 
 static char *
@@ -81,6 +82,15 @@ dw_pass_keep_problem (DwPass *self, const char *path, guint line, const char *me
 static void
 observe_record (DwPass *self, const DwRecord *record)
 {
+  if (self->fingerprinter.record != NULL)
+    {
+      const DwJsonTracer *tracer = dw_json_set_tracer (NULL);
+
+      self->fingerprinter.record (self->fingerprinter.data, record);
+      dw_pass_collect_unread (self, record);
+      dw_json_set_tracer (tracer);
+    }
+
   for (guint i = 0; i < self->options.n_observers; i++)
     if (self->options.observers[i].record != NULL)
       self->options.observers[i].record (self->options.observers[i].data, record);
@@ -91,6 +101,8 @@ report_record (DwPass *self, const DwRecord *record, const GError *error)
 {
   self->reading->session->n_unreadable++;
   dw_pass_keep_problem (self, record->path, record->place.line, error->message);
+  if (self->fingerprinter.bad_record != NULL)
+    self->fingerprinter.bad_record (self->fingerprinter.data, record, error);
   for (guint i = 0; i < self->options.n_observers; i++)
     if (self->options.observers[i].bad_record != NULL)
       self->options.observers[i].bad_record (self->options.observers[i].data, record, error);
@@ -112,6 +124,9 @@ report_source (DwPass *self, const char *stream, const char *path, const GError 
   self->is_cut_short = TRUE;
   self->reading->session->n_unreadable++;
   dw_pass_keep_problem (self, path, 0, error->message);
+  if (self->fingerprinter.bad_source != NULL)
+    self->fingerprinter.bad_source (self->fingerprinter.data, g_intern_string (stream), path,
+                                    error);
   for (guint i = 0; i < self->options.n_observers; i++)
     if (self->options.observers[i].bad_source != NULL)
       self->options.observers[i].bad_source (self->options.observers[i].data,
@@ -139,6 +154,7 @@ iter_new (DwPass *self, DwRecords *records, guint32 source, const char *stream, 
   iter->stream = g_intern_string (stream);
   iter->path = absolute_path (self, ((DwSource *) self->reading->sources->pdata[source])->path);
   iter->source = source;
+  iter->values = g_array_new (FALSE, FALSE, sizeof (DwJson));
   return iter;
 }
 
@@ -295,6 +311,7 @@ dw_record_iter_next (DwRecordIter *self)
 
       if (status == DW_RECORDS_GOOD)
         {
+          record.json = dw_mappings_apply (self->pass->mappings, record.json, self->values);
           self->pass->place = record.place;
           if (!is_quiet)
             observe_record (self->pass, &record);
@@ -324,6 +341,7 @@ dw_record_iter_free (DwRecordIter *self)
     return;
 
   dw_records_free (self->records);
+  g_array_unref (self->values);
   g_free (self->path);
   g_free (self);
 }
@@ -393,6 +411,7 @@ dw_pass_submit (DwPass *self, const char *stream, const char *json, gssize lengt
       return NULL;
     }
 
+  record.json = dw_mappings_apply (self->mappings, record.json, self->submitted_values);
   self->place = record.place;
   observe_record (self, &record);
   return record.json;

@@ -47,6 +47,7 @@ dw_reading_free (DwReading *self)
   g_ptr_array_unref (self->problems);
   g_ptr_array_unref (self->labels);
   g_clear_pointer (&self->checkpoint, g_bytes_unref);
+  dw_fingerprint_free (self->fingerprint);
   g_free (self);
 }
 
@@ -63,10 +64,12 @@ prompt_title_clear (gpointer data)
 }
 
 static DwPass *
-pass_new (DwUnit *unit, GCancellable *cancellable)
+pass_new (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellable)
 {
   DwPass *self = g_new0 (DwPass, 1);
 
+  if (options != NULL)
+    self->options = *options;
   self->unit = unit;
   self->cancellable = cancellable;
   self->reading = reading_new (unit);
@@ -77,6 +80,12 @@ pass_new (DwUnit *unit, GCancellable *cancellable)
   self->growing_source = G_MAXUINT32;
   self->place.offset = -1;
   self->submitted_parser = dw_json_parser_new ();
+  self->submitted_values = g_array_new (FALSE, FALSE, sizeof (DwJson));
+  self->mappings = g_ptr_array_new ();
+  g_ptr_array_extend (self->mappings, unit->agent->repairs->mappings, NULL, NULL);
+  if (self->options.mappings != NULL)
+    g_ptr_array_extend (self->mappings, (GPtrArray *) self->options.mappings, NULL, NULL);
+  self->unread = dw_unread_texts_new ();
   self->prompt_titles = g_array_new (FALSE, FALSE, sizeof (DwPromptTitle));
   g_array_set_clear_func (self->prompt_titles, prompt_title_clear);
   self->calls = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -97,7 +106,11 @@ pass_free (DwPass *self)
   g_hash_table_unref (self->source_positions);
   g_hash_table_unref (self->databases);
   dw_json_parser_free (self->submitted_parser);
+  g_array_unref (self->submitted_values);
+  g_ptr_array_unref (self->mappings);
+  dw_unread_texts_free (self->unread);
   g_array_unref (self->prompt_titles);
+  g_free (self->unread_title);
   g_hash_table_unref (self->calls);
   g_hash_table_unref (self->tools);
   g_hash_table_unref (self->edited_files);
@@ -128,6 +141,34 @@ make_valid (char **text)
     }
 }
 
+/* A session that could not be read is listed all the same, so that its owner knows. One that only
+ * has bookkeeping, as when a program was opened and closed, is not. */
+static gboolean
+has_something_to_show (DwPass *self)
+{
+  const GArray *outline = self->reading->outline;
+
+  for (guint i = 0; i < outline->len; i++)
+    if (g_array_index (outline, DwOutlineItem, i).kind <= DW_EVENT_UNREAD)
+      return TRUE;
+  return self->reading->session->n_unreadable > 0 ||
+         (outline->len > 0 && dw_fingerprint_is_foreign (self->reading->fingerprint));
+}
+
+/* The id may have gone with the rest, or be all that changed. */
+static void
+name_after_file (DwPass *self)
+{
+  DwSession *session = self->reading->session;
+  const DwUnit *unit = self->unit;
+
+  if (session->id != NULL ||
+      (unit->member == NULL && dw_unit_get_main (unit)->layout->role != DW_ROLE_SESSION) ||
+      (session->n_unreadable == 0 && session->n_events == 0))
+    return;
+  session->id = unit->member != NULL ? g_strdup (unit->member) : g_path_get_basename (unit->key);
+}
+
 static void
 finish_session (DwPass *self)
 {
@@ -136,6 +177,8 @@ finish_session (DwPass *self)
 
   dw_pass_sum_events (self);
   dw_pass_sum_usage (self);
+  dw_pass_sum_yield (self);
+  name_after_file (self);
 
   /* A reader looked for the name of a folder, and the file lies less deep. */
   if (g_strcmp0 (session->id, "") == 0)
@@ -153,31 +196,40 @@ finish_session (DwPass *self)
   dw_text_update (&session->machine, self->unit->machine);
   if (session->path == NULL)
     session->path = g_build_filename (self->unit->root, main->path, NULL);
-  self->reading->is_listed = session->id != NULL && session->n_events > 0 && !self->is_discarded;
+  self->reading->is_listed =
+      session->id != NULL && !self->is_discarded && has_something_to_show (self);
 }
 
 DwReading *
 dw_pass_run (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (DwPass) self = pass_new (unit, cancellable);
+  g_autoptr (DwPass) self = pass_new (unit, options, cancellable);
+  const DwJson *rules = unit->agent->spec->fingerprint;
+  const DwBaseline *baseline = dw_baseline_get_built_in (unit->agent->key);
+  gboolean can_resume;
 
-  if (options != NULL)
-    self->options = *options;
-
-  if (self->options.checkpoint != NULL && !dw_pass_load_checkpoint (self, self->options.checkpoint))
+  self->reading->fingerprint =
+      self->options.fingerprint != NULL
+          ? dw_fingerprint_load (rules, baseline, self->options.fingerprint)
+          : dw_fingerprint_new (rules, baseline);
+  if (self->reading->fingerprint == NULL ||
+      (self->options.checkpoint != NULL &&
+       !dw_pass_load_checkpoint (self, self->options.checkpoint)))
     {
       set_cannot_resume (error);
       return NULL;
     }
 
+  self->fingerprinter = dw_fingerprint_observe (self->reading->fingerprint);
   unit->agent->reader->read (self);
+  can_resume = dw_pass_finish_unread (self);
   if (self->failure != NULL)
     {
       g_propagate_error (error, g_steal_pointer (&self->failure));
       return NULL;
     }
 
-  self->reading->checkpoint = dw_pass_save_checkpoint (self);
+  self->reading->checkpoint = can_resume ? dw_pass_save_checkpoint (self) : NULL;
   finish_session (self);
   return g_steal_pointer (&self->reading);
 }
@@ -185,7 +237,7 @@ dw_pass_run (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellab
 GPtrArray *
 dw_pass_list (DwUnit *container, GHashTable *earlier_revisions, GError **error)
 {
-  g_autoptr (DwPass) self = pass_new (container, NULL);
+  g_autoptr (DwPass) self = pass_new (container, NULL, NULL);
   GPtrArray *problems = self->reading->problems;
 
   self->earlier_revisions = earlier_revisions;

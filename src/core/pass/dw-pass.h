@@ -1,6 +1,7 @@
 /* One pass over a unit: each record is parsed once, for the reader and for every observer. */
 #pragma once
 
+#include "fingerprint/dw-fingerprint.h"
 #include "pass/dw-reader.h"
 #include "records/dw-record.h"
 
@@ -8,7 +9,7 @@ G_BEGIN_DECLS
 
 /* Increase it when a change to shared code (pass/, records/, readers/common/) alters the output of
  * many readers: the index then rereads every session. For one agent, see DwReader.version. */
-#define DW_PASS_VERSION 1
+#define DW_PASS_VERSION 2
 
 /* Receives events as they are read. Their kinds and flags are in the reading's outline. */
 typedef struct
@@ -48,6 +49,7 @@ typedef struct
   GPtrArray *problems; /* The first few DwProblem; the session has their number. */
   GPtrArray *labels;   /* DwLabel. */
   GBytes *checkpoint;  /* NULL unless a later pass can resume from here. */
+  DwFingerprint *fingerprint;
 } DwReading;
 
 typedef struct
@@ -55,7 +57,9 @@ typedef struct
   const DwSink *sink; /* May be NULL. */
   const DwObserver *observers;
   guint n_observers;
-  GBytes *checkpoint; /* From an earlier reading, or NULL to read from the start. */
+  GBytes *checkpoint;        /* From an earlier reading, or NULL to read from the start. */
+  GBytes *fingerprint;       /* That reading's, saved. */
+  const GPtrArray *mappings; /* DwMapping to apply after the agent's own, or NULL. */
 } DwPassOptions;
 
 /* Blocks. Damage is no failure: it is in the reading. This fails when cancelled, with

@@ -6,5 +6,6 @@ core_sources += files(
   'dw-pass-checkpoint.c',
   'dw-pass-events.c',
   'dw-pass-sources.c',
+  'dw-pass-unread.c',
   'dw-pass.c',
 )

@@ -60,7 +60,7 @@ captured_session_new (DwUnit *unit)
 
   self->unit = dw_unit_ref (unit);
   self->path = g_build_filename (unit->root, dw_unit_get_main (unit)->path, NULL);
-  self->fingerprint = dw_fingerprint_new (unit->agent->spec->fingerprint);
+  self->fingerprint = dw_fingerprint_new (unit->agent->spec->fingerprint, NULL);
   self->types = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return self;
 }
@@ -88,7 +88,6 @@ read_session (DwUnit *unit, const DwDriverRun *run, GCancellable *cancellable, G
   g_autoptr (DwCapturedSession) self = captured_session_new (unit);
   Inspection inspection = { self, run->marker };
   DwObserver observers[] = {
-    dw_fingerprint_observe (self->fingerprint),
     { record_cb, bad_record_cb, NULL, &inspection },
   };
 
@@ -97,6 +96,8 @@ read_session (DwUnit *unit, const DwDriverRun *run, GCancellable *cancellable, G
   if (self->loaded == NULL)
     return NULL;
 
+  dw_fingerprint_free (self->fingerprint);
+  self->fingerprint = g_steal_pointer (&self->loaded->reading->fingerprint);
   for (guint i = 0; i < self->loaded->events->len; i++)
     {
       const DwEvent *event = self->loaded->events->pdata[i];

@@ -2,6 +2,7 @@
 
 #include "base/dw-text.h"
 #include "base/dw-time.h"
+#include "check/loss/dw-loss-meter.h"
 #include "check/report/dw-report-store.h"
 #include "os/dw-locale.h"
 #include "prebump/dw-captured-session.h"
@@ -244,6 +245,7 @@ compare (AgentRun *self, GError **error)
   const DwJson *rules = self->agent->spec->fingerprint;
   g_autoptr (DwBaseline) baseline = load_baseline (self->context, self->agent, error);
   DwPrebumpResult *result = self->result;
+  g_autoptr (DwLossMeter) meter = dw_loss_meter_new (NULL);
   DwOrigin origin = { .changed_at = dw_time_now () };
   const DwSession *session;
 
@@ -257,6 +259,10 @@ compare (AgentRun *self, GError **error)
   origin.is_document =
       dw_unit_get_main (self->captured->unit)->layout->format == DW_FORMAT_DOCUMENT;
   result->session_path = g_strdup (self->captured->path);
+  origin.path = self->captured->path;
+  origin.layout = dw_unit_get_main (self->captured->unit)->layout->name;
+  if (dw_loss_meter_suspects (meter, self->captured->fingerprint))
+    dw_loss_meter_measure (meter, self->captured->unit, &self->captured->fingerprint);
   result->sample = dw_sample_new (rules);
   dw_sample_add (result->sample, self->captured->fingerprint, &origin);
   result->diff = dw_diff_new (rules, dw_sample_get_shapes (result->sample), baseline, 0);

@@ -55,6 +55,7 @@ add_finding (Comparison *self, const char *part, const DwEvent *event, const cha
   finding->expected[0] = dup_excerpt (expected);
   finding->observed = dup_excerpt (observed);
   finding->count = finding->n_sessions = 1;
+  finding->lost = (DwLoss){ .sessions = 1, .events = 1 };
   finding->file = g_strdup (self->captured->path);
   finding->line = event != NULL ? MAX (event->place.line, 1) : 1;
   finding->first_seen_at = session != NULL ? session->updated_at : DW_TIME_UNKNOWN;

@@ -208,3 +208,25 @@ dw_service_edit_config (DwService *self, const DwConfigEdit *edit, GError **erro
   return dw_config_save_patch (before->config, patch, error) ? reload (before->config, error)
                                                              : NULL;
 }
+
+DwContext *
+dw_service_apply_repair (DwService *self, const DwRepairPlan *plan, GError **error)
+{
+  g_return_val_if_fail (self != NULL && plan != NULL, NULL);
+
+  if (!dw_repair_plan_save (plan, self->context->config, error))
+    return NULL;
+  return reload (self->context->config, error);
+}
+
+DwContext *
+dw_service_undo_repairs (DwService *self, const DwAgent *agent, GError **error)
+{
+  g_autoptr (DwRepairs) none = dw_repairs_new ();
+
+  g_return_val_if_fail (self != NULL && agent != NULL, NULL);
+
+  if (!dw_repairs_save (none, self->context->config->data_folder, agent->key, error))
+    return NULL;
+  return reload (self->context->config, error);
+}

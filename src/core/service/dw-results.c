@@ -97,7 +97,7 @@ dw_session_content_foreach (DwSessionContent *self, gboolean all,
       const DwOutlineItem *item = &g_array_index (outline, DwOutlineItem, id);
       g_autoptr (DwEvent) event = NULL;
 
-      if (!all && !dw_event_is_shown (item->kind, item->flags))
+      if (!dw_event_is_included (item->kind, item->flags, all))
         continue;
 
       event = dw_transcript_load_event (self->transcript, id, DW_FIELDS_ALL, error);

@@ -486,6 +486,19 @@ dw_service_accept (DwService *self, const DwAgent *agent, GCancellable *cancella
   return is_done;
 }
 
+DwRepairPlan *
+dw_service_plan_repair (DwService *self, const DwAgent *agent, GCancellable *cancellable,
+                        GError **error)
+{
+  DwRepairPlan *plan = NULL;
+
+  g_return_val_if_fail (self != NULL && agent != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    plan = dw_repair_plan_new (attempt.index, agent, cancellable, &attempt.error);
+  return plan;
+}
+
 DwBaselineUpdate *
 dw_service_read_for_baseline (DwService *self, const DwAgent *agent, guint max_sessions,
                               GCancellable *cancellable, GError **error)

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "check/dw-baseline-update.h"
+#include "check/loss/dw-repair-plan.h"
 #include "export/dw-export.h"
 #include "index/dw-transcript.h"
 #include "index/refresh/dw-refresh.h"
@@ -182,7 +183,8 @@ gboolean dw_service_measure_kept (DwService *self, DwKeptSpace *space, GError **
 DwCheckReport *dw_service_check (DwService *self, const DwCheckOptions *options,
                                  GCancellable *cancellable, GError **error);
 
-/* Adds the agent's findings to the user's baseline. Breaking ones are G_IO_ERROR_NOT_SUPPORTED. */
+/* Adds the agent's harmless findings to the user's baseline. If it has only breaking ones, the
+ * error is G_IO_ERROR_NOT_SUPPORTED. */
 gboolean dw_service_accept (DwService *self, const DwAgent *agent, GCancellable *cancellable,
                             GError **error);
 
@@ -195,6 +197,15 @@ char *dw_service_dup_drift_sample (DwService *self, const DwAgent *agent, const 
 
 /* Needs no index. */
 gboolean dw_service_undo_accept (DwService *self, const DwAgent *agent, GError **error);
+
+/* Changes nothing. */
+DwRepairPlan *dw_service_plan_repair (DwService *self, const DwAgent *agent,
+                                      GCancellable *cancellable, GError **error);
+
+/* Both change the user's repairs and return a context that obeys them; @self keeps its own. The
+ * next refresh under that context reads the agent's sessions again. They need no index. */
+DwContext *dw_service_apply_repair (DwService *self, const DwRepairPlan *plan, GError **error);
+DwContext *dw_service_undo_repairs (DwService *self, const DwAgent *agent, GError **error);
 
 /* Needs no index. An agent's failure is in the result, and is no error. */
 DwPrebumpReport *dw_service_prebump (DwService *self, const DwPrebumpOptions *options,

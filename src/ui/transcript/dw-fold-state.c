@@ -62,7 +62,9 @@ is_hidden (const DwFoldState *self, DwEventId event)
 gboolean
 dw_fold_state_admits (const DwFoldState *self, DwEventId event)
 {
-  return event < self->outline->len && (self->shows_hidden || !is_hidden (self, event)) &&
+  return event < self->outline->len &&
+         dw_event_is_included (MARK (self, event).kind, MARK (self, event).flags,
+                               self->shows_hidden) &&
          (self->chips == 0 || (self->chips & get_chips (self, event)) != 0);
 }
 

@@ -4,6 +4,7 @@
 #include "check/dw-check.h"
 #include "check/sessions/dw-inventory-private.h"
 #include "fingerprint/dw-redact.h"
+#include "os/dw-paths.h"
 
 #include <glib/gi18n.h>
 
@@ -44,7 +45,57 @@ append_finding (GString *text, const DwBaseline *baseline, const DwFinding *find
   for (guint i = 0; has_shapes && finding->expected != NULL && finding->expected[i] != NULL; i++)
     append_name (text, baseline, i == 0 ? ", known: " : " ", finding->expected[i]);
   append_name (text, baseline, ", since ", finding->first_seen_version);
-  g_string_append_printf (text, " (sessions: %u)\n", finding->n_sessions);
+  g_string_append_printf (text, " (sessions: %u", finding->n_sessions);
+  if (finding->lost.sessions > 0)
+    g_string_append_printf (text,
+                            "; events lost: %" G_GUINT64_FORMAT "; tokens lost: %" G_GUINT64_FORMAT,
+                            finding->lost.events, finding->lost.tokens);
+  g_string_append (text, ")\n");
+}
+
+static void
+append_mapping (GString *text, const DwBaseline *baseline, const char *state,
+                const DwMapping *mapping)
+{
+  g_string_append_printf (text, "- **%s**", state);
+  append_name (text, baseline, " in the value of ", mapping->key);
+  append_name (text, baseline, " read ", mapping->from);
+  append_name (text, baseline, " as ", mapping->to);
+  for (guint i = 0; i < mapping->holders->len; i++)
+    if (g_str_equal (mapping->holders->pdata[i], DW_HOLDER_RECORD))
+      g_string_append (text, ", in the record");
+    else
+      append_name (text, baseline, ", under ", mapping->holders->pdata[i]);
+  g_string_append_c (text, '\n');
+}
+
+static void
+append_root (GString *text, const DwBaseline *baseline, const char *state, const DwNewRoot *root)
+{
+  g_autofree char *short_path = dw_path_abbreviate_home (root->path, NULL);
+
+  g_string_append_printf (text, "- **%s**", state);
+  append_name (text, baseline, " look for sessions in ", short_path);
+  g_string_append_c (text, '\n');
+}
+
+static void
+append_repairs (GString *text, const DwBaseline *baseline, const DwAgentResult *result)
+{
+  const DwRepairs *applied = result->repairs;
+
+  if (dw_agent_result_can_repair (result) || !dw_repairs_is_empty (applied))
+    g_string_append (text, "\n## Repairs\n\n");
+
+  for (guint i = 0; i < applied->mappings->len; i++)
+    append_mapping (text, baseline, "applied", applied->mappings->pdata[i]);
+  for (guint i = 0; i < applied->roots->len; i++)
+    append_root (text, baseline, "applied", applied->roots->pdata[i]);
+  for (guint i = 0; result->diff != NULL && i < result->diff->repairs->len; i++)
+    append_mapping (text, baseline, "proposed",
+                    ((const DwRepair *) result->diff->repairs->pdata[i])->mapping);
+  for (guint i = 0; i < result->layout->new_roots->len; i++)
+    append_root (text, baseline, "proposed", result->layout->new_roots->pdata[i]);
 }
 
 static void
@@ -60,7 +111,9 @@ append_changes (GString *text, const DwBaseline *baseline, const DwAgentResult *
     g_string_append (text, "- **breaking** A session is not where it is expected, or lacks a file "
                            "that belongs beside it.\n");
   else if (n_findings == 0)
-    g_string_append (text, "None was found.\n");
+    g_string_append (text, dw_repairs_is_empty (result->repairs)
+                               ? "None was found.\n"
+                               : "None is left after the repairs.\n");
 
   for (guint i = 0; i < MIN (n_findings, MAX_REPORTED_FINDINGS); i++)
     append_finding (text, baseline, result->findings->pdata[i]);
@@ -88,6 +141,7 @@ dw_check_dup_bug_report (const DwAgentResult *result, GError **error)
   append_fact (text, "Verdict", dw_verdict_to_string (result->decision.verdict));
   g_string_append_printf (text, "- Sessions sampled: %u\n", result->sample->n_sessions);
   append_changes (text, baseline, result);
+  append_repairs (text, baseline, result);
 
   private = dw_redact_find_private (text->str, baseline);
   if (private == NULL)

@@ -299,6 +299,15 @@ fields_to_json (const Field *fields, gconstpointer value)
   return json;
 }
 
+JsonObject *
+dw_repair_to_json (const DwRepair *repair)
+{
+  JsonObject *json = dw_mapping_to_json (repair->mapping);
+
+  dw_loss_write_json (&repair->recovered, json, "recovers");
+  return json;
+}
+
 static JsonObject *
 finding_to_json (const DwFinding *finding)
 {
@@ -306,6 +315,9 @@ finding_to_json (const DwFinding *finding)
 
   set_text (json, "kind", dw_finding_kind_to_string (finding->kind));
   set_text (json, "impact", dw_impact_to_string (finding->impact));
+  dw_loss_write_json (&finding->lost, json, "lost");
+  if (finding->repair != NULL)
+    set_object (json, "repair", dw_mapping_to_json (finding->repair->mapping));
   if (finding->kind == DW_FINDING_READBACK_MISMATCH)
     {
       set_text (json, "expected", finding->expected != NULL ? finding->expected[0] : NULL);
@@ -352,6 +364,7 @@ write_names (JsonObject *json, const char *types_key, const char *keys_key, cons
 JsonObject *
 dw_diff_to_json (const DwDiff *diff)
 {
+  JsonArray *repairs;
   JsonObject *json;
 
   if (diff == NULL)
@@ -368,6 +381,10 @@ dw_diff_to_json (const DwDiff *diff)
   dw_object_set_amount (
       json, "coverage_ratio",
       diff->n_common_buckets > 0 ? (double) diff->n_seen_buckets / diff->n_common_buckets : -1);
+  dw_loss_write_json (&diff->lost, json, "lost");
+  repairs = dw_object_add_array (json, "repairs");
+  for (guint i = 0; i < diff->repairs->len; i++)
+    json_array_add_object_element (repairs, dw_repair_to_json (diff->repairs->pdata[i]));
   write_findings (json, "findings", diff->findings);
   write_findings (json, "baseline_gaps", diff->baseline_gaps);
   if (diff->n_omitted_findings > 0)
@@ -596,6 +613,13 @@ write_layout (JsonObject *json, JsonObject *sample, const DwLayoutCheck *layout)
   set_text (json, "description", layout->description);
   if (layout->moved_files[0] != NULL)
     set_texts (json, "stray_files", layout->moved_files);
+  if (layout->new_roots->len > 0)
+    {
+      JsonArray *list = dw_object_add_array (json, "new_roots");
+
+      for (guint i = 0; i < layout->new_roots->len; i++)
+        json_array_add_object_element (list, dw_new_root_to_json (layout->new_roots->pdata[i]));
+    }
   if (layout->file != NULL)
     {
       set_text (json, "file", layout->file);
@@ -834,6 +858,7 @@ dw_agent_result_to_json (const DwAgentResult *result, const DwCheckReport *repor
       write_weekly (dw_object_add_object (json, "weekly"), result);
       json_object_set_boolean_member (json, "accepted_changes",
                                       dw_agent_result_has_accepted (result));
+      set_object (json, "repairs_applied", dw_repairs_to_json (result->repairs));
     }
   return json;
 }
@@ -996,6 +1021,7 @@ read_finding (const DwJson *json)
   if (dw_json_equals (json, "impact", dw_impact_to_string (DW_IMPACT_ADDITIVE)))
     finding->impact = DW_IMPACT_ADDITIVE;
 
+  finding->lost = dw_loss_read_json (json, "lost");
   read_fields (json, finding_fields, finding);
   read_fields (json, finding_place_fields, finding);
   if (dw_json_is (expected, DW_JSON_STRING))
@@ -1131,6 +1157,7 @@ read_session (const DwJson *evidence, DwPrebumpResult *prebump)
 
   prebump->sample = dw_sample_new_from_json (NULL, dw_json_member (evidence, "fingerprint"));
   prebump->diff = dw_diff_new_empty ();
+  prebump->diff->lost = dw_loss_read_json (dw_json_member (evidence, "schema_diff"), "lost");
   read_findings (dw_json_get (evidence, "schema_diff.findings"), prebump->diff->findings);
   if (readback == NULL)
     return;

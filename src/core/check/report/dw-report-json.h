@@ -12,6 +12,7 @@ JsonObject *dw_prebump_report_to_json (const DwPrebumpReport *report);
 /* Parts of a report. No diff gives NULL. */
 JsonObject *dw_agent_result_to_json (const DwAgentResult *result, const DwCheckReport *report);
 JsonObject *dw_diff_to_json (const DwDiff *diff);
+JsonObject *dw_repair_to_json (const DwRepair *repair);
 JsonObject *dw_upstream_to_json (const DwUpstream *upstream);
 JsonObject *dw_probe_result_to_json (const DwProbeResult *probe);
 

@@ -1,6 +1,7 @@
 /* The sessions of one agent that a check can sample, with a way to each one's fingerprint. */
 #pragma once
 
+#include "check/loss/dw-loss-meter.h"
 #include "fingerprint/dw-sample.h"
 #include "index/dw-catalog.h"
 
@@ -19,6 +20,7 @@ typedef struct
   char *session_id; /* Of a unit, these two are known once it has been read. */
   char *writer_version;
   gint64 changed_at;
+  gboolean has_unread; /* See DwIndexedUnit. */
 } DwInventoryEntry;
 
 typedef struct
@@ -28,6 +30,7 @@ typedef struct
   const DwJson *rules;
   DwIndex *index;
   GCancellable *cancellable;
+  DwLossMeter *meter;
   GPtrArray *entries; /* DwInventoryEntry, newest first. */
 } DwInventory;
 
@@ -54,6 +57,11 @@ gboolean dw_inventory_excludes (const DwInventory *self, const char *root, const
 
 /* NULL if it cannot be read just now. */
 DwFingerprint *dw_inventory_load (DwInventory *self, DwInventoryEntry *entry);
+
+/* If a change may have cost the session something, reads it again to see, and replaces
+ * @fingerprint with one that says what. */
+void dw_inventory_measure_loss (DwInventory *self, DwInventoryEntry *entry,
+                                DwFingerprint **fingerprint);
 
 /* Reads the entry's records again. */
 gboolean dw_inventory_replay (DwInventory *self, DwInventoryEntry *entry,

@@ -67,6 +67,7 @@ covers (const char *prefix, const char *glob, const char *path)
   return dw_glob_match (itself, path, NULL) || dw_glob_match (below, path, NULL);
 }
 
+/* In a glob for the whole path, a star also matches slashes. */
 gboolean
 dw_inventory_excludes (const DwInventory *self, const char *root, const char *path)
 {
@@ -76,7 +77,8 @@ dw_inventory_excludes (const DwInventory *self, const char *root, const char *pa
       gboolean is_absolute = !is_name && (**glob == '/' || **glob == '*');
       g_autofree char *absolute = is_absolute ? g_build_filename (root, path, NULL) : NULL;
 
-      if (covers (is_name || **glob == '*' ? "**/" : "", *glob, is_absolute ? absolute : path))
+      if (covers (is_name || **glob == '*' ? "**/" : "", *glob, is_absolute ? absolute : path) ||
+          (is_absolute && g_pattern_match_simple (*glob, absolute)))
         return TRUE;
     }
   return FALSE;
@@ -96,6 +98,7 @@ add_indexed_cb (const DwIndexedUnit *unit, gpointer data)
 
   entry = add_entry (self, unit->layout, unit->path, unit->changed_at);
   entry->row = unit->reading_id;
+  entry->has_unread = unit->has_unread;
   entry->session_id = g_strdup (unit->session_id);
   entry->writer_version = g_strdup (unit->writer_version);
   return TRUE;
@@ -152,6 +155,7 @@ dw_inventory_new (DwIndex *index, const DwAgent *agent, GCancellable *cancellabl
 void
 dw_inventory_free (DwInventory *self)
 {
+  g_clear_pointer (&self->meter, dw_loss_meter_free);
   g_ptr_array_unref (self->entries);
   g_free (self);
 }
@@ -279,10 +283,23 @@ ref_unit (DwInventory *self, const DwInventoryEntry *entry)
   return dw_index_get_unit (self->index, session, NULL);
 }
 
+static DwReading *
+read_unit (DwInventory *self, DwInventoryEntry *entry, DwUnit *unit, const DwObserver *observer)
+{
+  const DwPassOptions options = { .observers = observer, .n_observers = observer != NULL };
+  DwReading *reading = dw_pass_run (unit, &options, self->cancellable, NULL);
+
+  if (reading != NULL && entry->unit != NULL)
+    {
+      dw_text_fill (&entry->session_id, reading->is_listed ? reading->session->id : NULL);
+      dw_text_fill (&entry->writer_version, reading->session->writer_version);
+    }
+  return reading;
+}
+
 gboolean
 dw_inventory_replay (DwInventory *self, DwInventoryEntry *entry, const DwObserver *observer)
 {
-  const DwPassOptions options = { .observers = observer, .n_observers = 1 };
   g_autoptr (DwReading) reading = NULL;
   g_autoptr (DwUnit) unit = NULL;
 
@@ -297,12 +314,7 @@ dw_inventory_replay (DwInventory *self, DwInventoryEntry *entry, const DwObserve
   if (unit == NULL)
     return entry->format == DW_FORMAT_LINES && replay_lines (entry, observer, self->cancellable);
 
-  reading = dw_pass_run (unit, &options, self->cancellable, NULL);
-  if (reading != NULL && entry->unit != NULL)
-    {
-      dw_text_fill (&entry->session_id, reading->is_listed ? reading->session->id : NULL);
-      dw_text_fill (&entry->writer_version, reading->session->writer_version);
-    }
+  reading = read_unit (self, entry, unit, observer);
   return reading != NULL;
 }
 
@@ -310,20 +322,44 @@ DwFingerprint *
 dw_inventory_load (DwInventory *self, DwInventoryEntry *entry)
 {
   g_autoptr (DwFingerprint) fingerprint = NULL;
+  g_autoptr (DwReading) reading = NULL;
+  g_autoptr (DwUnit) unit = NULL;
   DwObserver observer;
 
   if (entry->row != 0)
     {
       g_autoptr (GBytes) saved = dw_index_load_fingerprint (self->index, entry->row, NULL);
 
-      fingerprint = dw_fingerprint_load (self->rules, saved);
+      fingerprint =
+          dw_fingerprint_load (self->rules, dw_baseline_get_built_in (self->agent->key), saved);
       if (fingerprint != NULL)
         return g_steal_pointer (&fingerprint);
     }
 
-  fingerprint = dw_fingerprint_new (self->rules);
+  unit = entry->error == NULL ? ref_unit (self, entry) : NULL;
+  if (unit != NULL)
+    {
+      reading = read_unit (self, entry, unit, NULL);
+      return reading != NULL ? g_steal_pointer (&reading->fingerprint) : NULL;
+    }
+
+  /* No reader sees these records, so nothing is known of what they yield. */
+  fingerprint = dw_fingerprint_new (self->rules, NULL);
   observer = dw_fingerprint_observe (fingerprint);
   return dw_inventory_replay (self, entry, &observer) ? g_steal_pointer (&fingerprint) : NULL;
+}
+
+void
+dw_inventory_measure_loss (DwInventory *self, DwInventoryEntry *entry, DwFingerprint **fingerprint)
+{
+  g_autoptr (DwUnit) unit = NULL;
+
+  if (self->meter == NULL)
+    self->meter = dw_loss_meter_new (self->cancellable);
+  if (entry->error == NULL && dw_loss_meter_suspects (self->meter, *fingerprint))
+    unit = ref_unit (self, entry);
+  if (unit != NULL)
+    dw_loss_meter_measure (self->meter, unit, fingerprint);
 }
 
 DwOrigin
@@ -331,6 +367,8 @@ dw_inventory_entry_get_origin (const DwInventoryEntry *entry)
 {
   return (DwOrigin){
     .session_id = entry->session_id,
+    .path = entry->path,
+    .layout = entry->stream,
     .writer_version = entry->writer_version,
     .changed_at = entry->changed_at,
     .is_document = entry->format == DW_FORMAT_DOCUMENT,

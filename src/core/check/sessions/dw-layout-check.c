@@ -142,6 +142,7 @@ dw_layout_check_run (const DwSampling *sampling)
   self->patterns = list_patterns (sampling->inventory);
   self->description = g_strdup (sampling->inventory->agent->spec->contract.description);
   self->moved_files = dw_moved_sessions_find (sampling);
+  self->new_roots = dw_moved_sessions_find_roots (sampling, self->moved_files);
   if (sampling->newest != NULL)
     check_sample (self, sampling);
   else

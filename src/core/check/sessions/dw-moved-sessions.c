@@ -117,22 +117,22 @@ holds_session_lines (const DwInventory *inventory, GInputStream *stream)
   return FALSE;
 }
 
-/* It has every required key, and the baseline knows most of its keys. */
+/* It has every key that the reader needs, and the baseline knows most of its keys. */
 static gboolean
 resembles (const DwSampling *sampling, const DwJson *document, const char *bucket)
 {
-  const DwJson *required =
-      dw_json_member (dw_json_member (sampling->inventory->rules, "required"), bucket);
+  const DwJson *needs = dw_profile_get_needs (sampling->baseline->profile, bucket);
   guint n_known = 0;
 
-  DW_JSON_FOREACH (key, required)
-    if (dw_json_member (document, dw_json_string (key, NULL)) == NULL)
+  DW_JSON_FOREACH (need, needs)
+    if (dw_json_member (document, need->key) == NULL)
       return FALSE;
 
   DW_JSON_FOREACH (member, document)
     n_known +=
         dw_shapes_find (sampling->baseline->shapes, DW_FACT_KEY, bucket, member->key, NULL) != NULL;
-  return required != NULL && n_known >= MIN_KNOWN_KEYS && n_known > document->length / 2;
+  return dw_profile_get_use (sampling->baseline->profile, bucket, NULL) != 0 &&
+         n_known >= MIN_KNOWN_KEYS && n_known > document->length / 2;
 }
 
 static gboolean
@@ -356,4 +356,99 @@ dw_moved_sessions_find (const DwSampling *sampling)
   g_ptr_array_sort (search.moved, dw_text_compare_pointers);
   g_ptr_array_add (search.moved, NULL);
   return (GStrv) g_ptr_array_free (search.moved, FALSE);
+}
+
+/* New roots */
+
+static gboolean
+is_session_path (const DwAgent *agent, const char *first, const char *rest)
+{
+  g_autofree char *path = g_build_path ("/", first, rest, NULL);
+  const DwLayout *layout = dw_agent_match_layout (agent, path, NULL);
+
+  return layout != NULL && (layout->role == DW_ROLE_SESSION || layout->role == DW_ROLE_CONTAINER);
+}
+
+/* The folders of a layout's glob that, put before @relative, make it the path of a session. That
+ * may take none; NULL if no folders do. */
+static char *
+find_replaced (const DwAgent *agent, const char *relative)
+{
+  if (is_session_path (agent, "", relative))
+    return g_strdup ("");
+
+  for (guint i = 0; i < agent->n_layouts; i++)
+    {
+      const char *glob = agent->layouts[i].glob + (*agent->layouts[i].glob == '{');
+
+      for (gsize end = 0; end < strcspn (glob, "*?{["); end++)
+        {
+          g_autofree char *folders = glob[end] == '/' ? g_strndup (glob, end) : NULL;
+
+          if (folders != NULL && is_session_path (agent, folders, relative))
+            return g_steal_pointer (&folders);
+        }
+    }
+  return NULL;
+}
+
+static gboolean
+holds_any (const char *folder, GStrv paths)
+{
+  for (; *paths != NULL; paths++)
+    if (g_str_equal (*paths, folder) || dw_path_get_below (*paths, folder) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+/* The outermost folder will hold the sessions to come too. But it must not take in a root that the
+ * agent has, as the home would. */
+static void
+add_new_root (GPtrArray *new_roots, const DwAgent *agent, const char *path, GStrv roots)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *outermost = NULL;
+  g_autofree char *replaces = NULL;
+
+  while (!holds_any (folder, roots) && *g_path_skip_root (folder) != '\0')
+    {
+      g_autofree char *inner = g_steal_pointer (&folder);
+      g_autofree char *found = find_replaced (agent, dw_path_get_below (path, inner));
+
+      folder = g_path_get_dirname (inner);
+      if (found == NULL)
+        continue;
+      dw_text_update (&outermost, inner);
+      g_free (replaces);
+      replaces = g_steal_pointer (&found);
+    }
+  if (outermost != NULL)
+    dw_new_roots_add (new_roots, outermost, replaces);
+}
+
+/* Where a file's name was the id, a session that is now ID/events.jsonl needs a new reader. */
+static gboolean
+has_become_folder (const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *folder_name = g_path_get_basename (folder);
+  g_autofree char *name = g_path_get_basename (path);
+
+  return dw_rules_has_uuid (folder_name, strlen (folder_name)) &&
+         !dw_rules_has_uuid (name, strlen (name));
+}
+
+GPtrArray *
+dw_moved_sessions_find_roots (const DwSampling *sampling, GStrv files)
+{
+  const DwInventory *inventory = sampling->inventory;
+  g_auto (GStrv) roots =
+      *files != NULL ? dw_agent_dup_roots (inventory->agent, inventory->home, FALSE) : NULL;
+  GPtrArray *new_roots = dw_new_roots_new ();
+  gboolean names_files = sampling->newest != NULL && !has_become_folder (sampling->newest->path);
+
+  for (; *files != NULL; files++)
+    if (!names_files || !has_become_folder (*files))
+      add_new_root (new_roots, inventory->agent, *files, roots);
+  return new_roots;
 }

@@ -37,6 +37,9 @@ DwLayoutCheck *dw_layout_check_run (const DwSampling *sampling);
  * of its layouts, and are at least as new as the sample. Never NULL. */
 GStrv dw_moved_sessions_find (const DwSampling *sampling);
 
+/* The DwNewRoot under which those @files would be read. */
+GPtrArray *dw_moved_sessions_find_roots (const DwSampling *sampling, GStrv files);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwSampling, dw_sampling_free)
 
 G_END_DECLS

@@ -10,6 +10,9 @@
 #define MIN_SESSIONS 20
 #define PROBED_SESSIONS 3
 
+/* How far back to look for the token counts that a model used to have. */
+#define YIELD_HISTORY_SESSIONS 200
+
 typedef struct
 {
   DwSampling *sampling;
@@ -53,8 +56,8 @@ get_origin (const Run *run, const DwInventoryEntry *entry)
   DwOrigin origin = dw_inventory_entry_get_origin (entry);
 
   /* On a clock that has not reached the baseline's date, every session would predate it. */
-  origin.predates_baseline = entry->changed_at < run->sampling->baseline->made_at &&
-                             run->sampling->baseline->made_at <= dw_time_now ();
+  if (run->sampling->baseline->made_at <= dw_time_now ())
+    origin.baseline_time = run->sampling->baseline->made_at;
   return origin;
 }
 
@@ -95,53 +98,61 @@ add_entry (Run *run, DwInventoryEntry *entry, DwFingerprint *fingerprint)
 }
 
 static void
+offer_entry (Run *run, DwInventoryEntry *entry, gboolean admit_all)
+{
+  DwInventory *inventory = run->sampling->inventory;
+  g_autoptr (DwFingerprint) fingerprint = dw_inventory_load (inventory, entry);
+
+  if (fingerprint == NULL || !(admit_all ? dw_fingerprint_count_records (fingerprint) > 0
+                                         : dw_sampling_admits (inventory, entry, fingerprint)))
+    return;
+
+  dw_inventory_measure_loss (inventory, entry, &fingerprint);
+  add_entry (run, entry, fingerprint);
+}
+
+/* An older session is sampled too if something in it is unread, since a loss is never old news. */
+static void
 take_sample (Run *run, gboolean admit_all)
 {
   DwInventory *inventory = run->sampling->inventory;
   gint64 since = dw_time_now () - inventory->agent->spec->freshness_window;
 
-  for (run->n_walked = 0; run->n_walked < inventory->entries->len; run->n_walked++)
+  for (guint i = 0;
+       i < inventory->entries->len && !g_cancellable_is_cancelled (inventory->cancellable); i++)
     {
-      DwInventoryEntry *entry = inventory->entries->pdata[run->n_walked];
-      g_autoptr (DwFingerprint) fingerprint = NULL;
+      DwInventoryEntry *entry = inventory->entries->pdata[i];
 
-      if ((run->n_proper >= MIN_SESSIONS && entry->changed_at < since) ||
-          g_cancellable_is_cancelled (inventory->cancellable))
-        return;
-
-      fingerprint = dw_inventory_load (inventory, entry);
-      if (fingerprint != NULL && (admit_all ? dw_fingerprint_count_records (fingerprint) > 0
-                                            : dw_sampling_admits (inventory, entry, fingerprint)))
-        add_entry (run, entry, fingerprint);
+      if (run->n_proper < MIN_SESSIONS || entry->changed_at >= since)
+        run->n_walked = i + 1;
+      if (i < run->n_walked || entry->has_unread)
+        offer_entry (run, entry, admit_all);
     }
 }
 
-/* An unknown name is no drift if an older build wrote it too. */
+/* A harmless change is no drift if an older session has it too. */
 static gboolean
 may_have_baseline_gaps (const DwDiff *diff)
 {
   for (guint i = 0; i < diff->findings->len; i++)
-    {
-      DwFindingKind kind = ((const DwFinding *) diff->findings->pdata[i])->kind;
-
-      if (kind == DW_FINDING_UNKNOWN_TYPE || kind == DW_FINDING_UNKNOWN_KEY ||
-          kind == DW_FINDING_UNKNOWN_VALUE)
-        return TRUE;
-    }
+    if (((const DwFinding *) diff->findings->pdata[i])->impact == DW_IMPACT_ADDITIVE)
+      return TRUE;
   return FALSE;
 }
 
 static void
-add_history (Run *run)
+add_history (Run *run, guint max_sessions)
 {
   DwInventory *inventory = run->sampling->inventory;
+  guint end = run->n_walked + MIN (inventory->entries->len - run->n_walked, max_sessions);
 
-  for (guint i = run->n_walked;
-       i < inventory->entries->len && !g_cancellable_is_cancelled (inventory->cancellable); i++)
+  for (guint i = run->n_walked; i < end && !g_cancellable_is_cancelled (inventory->cancellable);
+       i++)
     {
+      DwInventoryEntry *entry = inventory->entries->pdata[i];
       g_autoptr (DwFingerprint) fingerprint =
-          dw_inventory_load (inventory, inventory->entries->pdata[i]);
-      DwOrigin origin = get_origin (run, inventory->entries->pdata[i]);
+          entry->has_unread ? NULL : dw_inventory_load (inventory, entry);
+      DwOrigin origin = get_origin (run, entry);
 
       origin.is_history = TRUE;
       if (fingerprint != NULL)
@@ -149,20 +160,14 @@ add_history (Run *run)
     }
 }
 
-/* A gap in the baseline comes from a build below both the verified one and the store's newest. */
 static DwDiff *
 make_diff (const DwSampling *self)
 {
   const DwInventory *inventory = self->inventory;
-  guint64 verified = dw_version_pack (inventory->agent->spec->max_verified_version);
-  guint64 newest = dw_sample_get_newest_build (self->summary->shapes);
 
-  for (guint i = 0; i < inventory->entries->len; i++)
-    newest =
-        MAX (newest,
-             dw_version_pack (((DwInventoryEntry *) inventory->entries->pdata[i])->writer_version));
   return dw_diff_new (inventory->rules, dw_sample_get_shapes (self->summary->shapes),
-                      self->baseline, MAX (verified != 0 ? MIN (verified, newest) : newest, 1));
+                      self->baseline,
+                      MAX (dw_version_pack (inventory->agent->spec->max_verified_version), 1));
 }
 
 static void
@@ -171,12 +176,15 @@ compare_with_baseline (Run *run)
   DwSampling *self = run->sampling;
 
   self->diff = make_diff (self);
-  if (run->n_walked < self->inventory->entries->len && may_have_baseline_gaps (self->diff))
-    {
-      add_history (run);
-      dw_diff_free (self->diff);
-      self->diff = make_diff (self);
-    }
+  if (may_have_baseline_gaps (self->diff))
+    add_history (run, G_MAXUINT);
+  else if (dw_sample_wants_history (self->summary->shapes))
+    add_history (run, YIELD_HISTORY_SESSIONS);
+  else
+    return;
+
+  dw_diff_free (self->diff);
+  self->diff = make_diff (self);
 }
 
 static void
@@ -246,6 +254,20 @@ has_bucket (const DwShapes *shapes, const char *pattern)
   return FALSE;
 }
 
+static gboolean
+explains (const DwDiff *diff, const char *bucket_pattern)
+{
+  for (guint i = 0; diff != NULL && i < diff->findings->len; i++)
+    {
+      const DwFinding *finding = diff->findings->pdata[i];
+
+      if (finding->impact == DW_IMPACT_BREAKING ||
+          dw_rules_match (bucket_pattern, finding->bucket, NULL))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 /* Whether the newest sessions' token and rate-limit records still give numbers. Counts that stopped
  * being numbers are drift, and a finding says so more exactly than a probe. */
 static void
@@ -267,8 +289,7 @@ run_usage_probe (DwSampling *self, const DwUsageProbeSpec *spec, const DwShapes 
   probe->bucket = g_strdup (spec->bucket);
   probe->numeric_keys = g_strv_builder_end (numeric);
   probe->ok = probe->numeric_keys[0] != NULL;
-  probe->is_explained_by_drift =
-      !probe->ok && self->diff != NULL && dw_finding_array_has_breaking (self->diff->findings);
+  probe->is_explained_by_drift = !probe->ok && explains (self->diff, spec->bucket);
   g_ptr_array_add (self->probes, probe);
 }
 

@@ -151,23 +151,17 @@ keep_outcome (DwReadJob *self, GArray *entries)
     self->checkpoint = compress (reading->checkpoint);
 }
 
-static const DwJson *
-get_rules (const DwReadJob *self)
-{
-  return self->unit->agent->spec->fingerprint;
-}
-
 static void
-read_unit (Run *run, DwFingerprint *fingerprint, GCancellable *cancellable)
+read_unit (Run *run, GCancellable *cancellable)
 {
   DwReadJob *self = run->job;
   DwSink sink = { append_cb, update_cb, run };
-  DwObserver observer = dw_fingerprint_observe (fingerprint);
-  DwPassOptions options = { &sink, &observer, 1 };
+  DwPassOptions options = { &sink };
 
   if (self->resume != NULL)
     {
       options.checkpoint = self->resume->checkpoint;
+      options.fingerprint = self->resume->fingerprint;
       self->n_chunks = self->resume->n_chunks;
       run->first_event = self->resume->first_page * DW_PAGE_EVENTS;
       g_array_append_vals (run->entries, self->resume->entries->data, self->resume->entries->len);
@@ -184,32 +178,28 @@ dw_read_job_run (DwReadJob *self, DwChunkFunc func, gpointer data, GCancellable 
 {
   DW_UNTRANSLATED_BLOCK;
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (DwPageEntry));
-  g_autoptr (DwFingerprint) fingerprint =
-      self->resume != NULL ? dw_fingerprint_load (get_rules (self), self->resume->fingerprint)
-                           : dw_fingerprint_new (get_rules (self));
   Run run = { .job = self, .func = func, .data = data, .entries = entries };
 
-  if (fingerprint != NULL)
-    read_unit (&run, fingerprint, cancellable);
+  read_unit (&run, cancellable);
   if (self->error != NULL)
     return;
 
-  if (fingerprint == NULL || run.reached_back ||
-      (self->resume != NULL && !self->reading->is_listed))
+  if (run.reached_back || (self->resume != NULL && !self->reading->is_listed))
     {
       g_set_error_literal (&self->error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG,
                            "The session must be read again from its start");
       return;
     }
 
-  keep_fingerprint (self, fingerprint);
+  keep_fingerprint (self, self->reading->fingerprint);
   keep_outcome (self, entries);
 }
 
 void
 dw_read_job_fail_source (DwReadJob *self, const GError *cause)
 {
-  g_autoptr (DwFingerprint) fingerprint = dw_fingerprint_new (get_rules (self));
+  g_autoptr (DwFingerprint) fingerprint =
+      dw_fingerprint_new (self->unit->agent->spec->fingerprint, NULL);
   DwObserver observer = dw_fingerprint_observe (fingerprint);
   const DwFile *file = dw_unit_get_main (self->unit);
   g_autofree char *path = g_build_filename (self->unit->root, file->path, NULL);

@@ -28,7 +28,8 @@ dw_unit_get_identity (const DwUnit *unit)
 guint64
 dw_agent_hash_rules (const DwAgent *agent)
 {
-  guint64 numbers[] = { DW_PASS_VERSION, agent->reader->version, agent->spec->orchestrator != 0 };
+  guint64 numbers[] = { DW_PASS_VERSION, agent->reader->version, agent->spec->orchestrator != 0,
+                        dw_repairs_hash (agent->repairs), dw_baseline_hash_built_in (agent->key) };
 
   return dw_hash (numbers, sizeof numbers, dw_agent_spec_hash_rules (agent->spec));
 }

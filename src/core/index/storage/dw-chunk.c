@@ -18,6 +18,8 @@ dw_tier_of (DwEventKind kind, DwField field)
   /* A tool's summary and diff only repeat its input. */
   if (field != DW_FIELD_TEXT || kind == DW_EVENT_TOOL)
     return DW_TIER_UNSEARCHED;
+  if (kind == DW_EVENT_UNREAD_CONTEXT)
+    return DW_TIER_TOOL;
   return kind == DW_EVENT_USER || kind == DW_EVENT_COMMAND ? DW_TIER_PROMPT : DW_TIER_REPLY;
 }
 

@@ -16,7 +16,8 @@ G_BEGIN_DECLS
   ", cwd, project, branch, model, writer_version,"                                                 \
   " machine, path, parent_id, forked_from, orchestrator, resume_key,"                              \
   " started_at, updated_at, has_tokens,"                                                           \
-  " input, output, cache_read, cache_write, cost, prompts, n_events, n_errors, n_unreadable,"      \
+  " input, output, cache_read, cache_write, cost, prompts, n_events, n_errors, n_unreadable, "     \
+  "n_unread,"                                                                                      \
   " starred, kept, missing, tags, tools, edited_files, (SELECT count (*) FROM sessions AS c"       \
   " WHERE c.parent_id = s.id AND c.agent = s.agent AND c.is_listed), " DW_SESSION_OWN_TITLE        \
   " FROM sessions AS s"

@@ -79,6 +79,7 @@ dw_session_from_row (DwIndex *index, sqlite3_stmt *row)
   self->n_events = (guint) get_number (row, &column);
   self->n_errors = (guint) get_number (row, &column);
   self->n_unreadable = (guint) get_number (row, &column);
+  self->n_unread = (guint) get_number (row, &column);
   self->starred = get_number (row, &column) != 0;
   self->kept = get_number (row, &column) != 0;
   self->missing = get_number (row, &column) != 0;
@@ -113,18 +114,19 @@ dw_session_table_store (DwIndex *index, gint64 reading_id, const DwUnit *unit,
       " has_tokens, cost, missing) VALUES (?, ?, 0, ?, ?, 0, ?, ?)",
       "lsiidi", reading_id, session->agent, unit->agent->spec->orchestrator,
       dw_unit_get_main (unit)->layout->priority, DW_COST_UNKNOWN, unit->kept_version != 0);
-  dw_database_run (index,
-                   "UPDATE sessions SET id = ?, title = ?, own_parent_id = ?, forked_from = ?,"
-                   " cwd = ?, project = ?, branch = ?, model = ?, writer_version = ?, machine = ?,"
-                   " path = ?, own_orchestrator = ?, started_at = ?, updated_at = ?, prompts = ?,"
-                   " n_events = ?, n_errors = ?, n_unreadable = ?, tools = ?, edited_files = ?,"
-                   " resume_key = ? WHERE reading_id = ?",
-                   "sssssssssssslliiiibbsl", session->id, session->title, session->parent_id,
-                   session->forked_from, session->cwd, session->project, session->branch,
-                   session->model, session->writer_version, session->machine, session->path,
-                   session->orchestrator, session->started_at, session->updated_at,
-                   session->prompts, session->n_events, session->n_errors, session->n_unreadable,
-                   tools, files, session->resume_key, reading_id);
+  dw_database_run (
+      index,
+      "UPDATE sessions SET id = ?, title = ?, own_parent_id = ?, forked_from = ?,"
+      " cwd = ?, project = ?, branch = ?, model = ?, writer_version = ?, machine = ?,"
+      " path = ?, own_orchestrator = ?, started_at = ?, updated_at = ?, prompts = ?,"
+      " n_events = ?, n_errors = ?, n_unreadable = ?, n_unread = ?, tools = ?, edited_files = ?,"
+      " resume_key = ? WHERE reading_id = ?",
+      "sssssssssssslliiiiibbsl", session->id, session->title, session->parent_id,
+      session->forked_from, session->cwd, session->project, session->branch, session->model,
+      session->writer_version, session->machine, session->path, session->orchestrator,
+      session->started_at, session->updated_at, session->prompts, session->n_events,
+      session->n_errors, session->n_unreadable, session->n_unread, tools, files,
+      session->resume_key, reading_id);
 }
 
 #define LIBRARY_STATE_OF_S                                                                         \
@@ -141,7 +143,8 @@ dw_session_relist (DwIndex *index, const char *id)
       "UPDATE sessions AS s SET"
       " is_listed = reading_id = (SELECT reading_id FROM sessions AS o WHERE o.id = s.id AND "
       "o.agent = s.agent"
-      "   ORDER BY missing, priority DESC, n_events DESC, updated_at DESC, machine, path LIMIT 1)"
+      "   ORDER BY n_events = 0, missing, priority DESC, n_events DESC, updated_at DESC, machine, "
+      "path LIMIT 1)"
       "  AND NOT (is_stand_in AND EXISTS (SELECT 1 FROM sessions AS o WHERE o.id = s.id"
       "   AND NOT o.is_stand_in)),"
       " (starred, kept, name, tags) = (SELECT total (starred) > 0, total (kept) > 0, name,"

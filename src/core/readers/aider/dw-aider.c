@@ -66,7 +66,7 @@ read_edit (Reader *self, const DwJson *record)
 {
   const char *path = dw_json_string (record, "input.path");
 
-  if (!g_hash_table_add (self->edited, g_strdup (path)))
+  if (path == NULL || !g_hash_table_add (self->edited, g_strdup (path)))
     return;
 
   dw_pass_answer_event (self->pass,
