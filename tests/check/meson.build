@@ -1,8 +1,10 @@
 test_sources += files(
   'test-check.c',
+  'test-drift-trial.c',
   'test-drift.c',
   'test-fixture-drift.c',
   'test-installed.c',
+  'test-loss.c',
   'test-moved-stores.c',
   'test-report-store.c',
   'test-steward.c',
