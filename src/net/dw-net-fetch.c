@@ -1,5 +1,6 @@
 #include "dw-net.h"
 
+#include "dw-net-proxy.h"
 #include "http/dw-fetch.h"
 #include "os/dw-stdio.h"
 #include "json/dw-json.h"
@@ -18,51 +19,10 @@ typedef struct
   gboolean is_done;
 } Fetch;
 
-/* Tools disagree on the case of these names. */
-static const char *
-get_setting (const char *name)
-{
-  g_autofree char *upper = g_ascii_strup (name, -1);
-  const char *value = g_getenv (name) != NULL ? g_getenv (name) : g_getenv (upper);
-
-  return value != NULL && *value != '\0' ? value : NULL;
-}
-
-/* The usual variables win over the desktop's settings, as they do for the agents' own tools. */
-static GProxyResolver *
-new_proxy_resolver (void)
-{
-  static const char *const schemes[] = { "http", "https" };
-  g_autofree char *exceptions = g_strdup (get_setting ("no_proxy"));
-  g_auto (GStrv) hosts =
-      g_regex_split_simple ("[,\\s]+", exceptions != NULL ? exceptions : "", 0, 0);
-  g_autoptr (GProxyResolver) resolver = g_simple_proxy_resolver_new (NULL, hosts);
-  gboolean is_set = FALSE;
-
-  if (g_strv_contains ((const char *const *) hosts, "*"))
-    return g_steal_pointer (&resolver);
-
-  for (gsize i = 0; i < G_N_ELEMENTS (schemes); i++)
-    {
-      g_autofree char *name = g_strconcat (schemes[i], "_proxy", NULL);
-      const char *proxy =
-          get_setting (name) != NULL ? get_setting (name) : get_setting ("all_proxy");
-      g_autofree char *url = NULL;
-
-      if (proxy == NULL)
-        continue;
-
-      url = g_strconcat (strstr (proxy, "://") != NULL ? "" : "http://", proxy, NULL);
-      g_simple_proxy_resolver_set_uri_proxy (G_SIMPLE_PROXY_RESOLVER (resolver), schemes[i], url);
-      is_set = TRUE;
-    }
-  return is_set ? g_steal_pointer (&resolver) : g_object_ref (g_proxy_resolver_get_default ());
-}
-
 static gboolean
 choose_certificates (SoupSession *session, GError **error)
 {
-  const char *setting = get_setting ("ssl_cert_file");
+  const char *setting = dw_net_get_setting ("ssl_cert_file");
   g_autofree char *path = setting != NULL ? g_canonicalize_filename (setting, NULL) : NULL;
   g_autoptr (GTlsDatabase) certificates = NULL;
 
@@ -92,9 +52,9 @@ restarted_cb (SoupMessage *message, gpointer data)
 }
 
 static void
-authorize (SoupMessage *message, const char *token)
+authorize (SoupMessage *message, const char *authorization)
 {
-  g_autofree char *value = g_strconcat ("Bearer ", token, NULL);
+  g_autofree char *value = g_strdup (authorization);
 
   soup_message_headers_replace (soup_message_get_request_headers (message), "Authorization",
                                 g_strdelimit (g_strchomp (value), "\r\n", ' '));
@@ -155,7 +115,8 @@ report_error (const GError *error)
 {
   gboolean timed_out = g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 
-  g_printerr ("%s\n", timed_out ? "timed out" : error->message);
+  /* Not g_printerr(), which converts to the locale: the caller reads UTF-8. */
+  (void) fprintf (stderr, "%s\n", timed_out ? "timed out" : error->message);
 
   /* These mean that a server responded, but with something invalid. */
   if (error->domain == SOUP_SESSION_ERROR ||
@@ -163,6 +124,15 @@ report_error (const GError *error)
       g_error_matches (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA))
     return DW_FETCH_FAILED;
   return DW_FETCH_UNREACHABLE;
+}
+
+/* An answer to an https request that came without TLS is the proxy's refusal of a tunnel. */
+static gboolean
+is_from_proxy (SoupMessage *message)
+{
+  return soup_message_get_status (message) == SOUP_STATUS_PROXY_AUTHENTICATION_REQUIRED ||
+         (g_str_equal (g_uri_get_scheme (soup_message_get_uri (message)), "https") &&
+          soup_message_get_tls_peer_certificate (message) == NULL);
 }
 
 static DwFetchStatus
@@ -178,8 +148,16 @@ report_status (const Fetch *self)
       g_regex_match_simple ("rate limit|too many requests", said, G_REGEX_CASELESS | G_REGEX_RAW,
                             0);
 
+  if (is_from_proxy (self->message))
+    {
+      g_printerr ("HTTP error %u from the proxy\n", status);
+      return DW_FETCH_UNREACHABLE;
+    }
+
   g_printerr ("HTTP error %u%s\n", status, is_limited ? ": rate limit" : "");
-  return is_limited ? DW_FETCH_UNREACHABLE : DW_FETCH_FAILED;
+  if (is_limited || status == SOUP_STATUS_REQUEST_TIMEOUT || SOUP_STATUS_IS_SERVER_ERROR (status))
+    return DW_FETCH_UNREACHABLE;
+  return DW_FETCH_FAILED;
 }
 
 static DwFetchStatus
@@ -195,9 +173,8 @@ finish (const Fetch *self)
 }
 
 static DwFetchStatus
-send_message (SoupMessage *message, double timeout_seconds)
+send_message (SoupMessage *message, GProxyResolver *resolver, double timeout_seconds)
 {
-  g_autoptr (GProxyResolver) resolver = new_proxy_resolver ();
   g_autoptr (SoupSession) session = soup_session_new_with_options (
       "user-agent", "Driftwood/" DW_VERSION, "proxy-resolver", resolver, "timeout", 0, NULL);
   g_autoptr (GCancellable) timeout = g_cancellable_new ();
@@ -231,6 +208,8 @@ dw_net_fetch (void)
   g_autoptr (DwJson) request = line != NULL ? dw_json_parse (line, -1, NULL) : NULL;
   const char *url = dw_json_string (request, "url");
   g_autoptr (SoupMessage) message = NULL;
+  g_autoptr (GProxyResolver) resolver = NULL;
+  g_autoptr (GError) error = NULL;
 
   if (url != NULL && g_regex_match_simple ("^https?://", url, G_REGEX_CASELESS, 0))
     message = soup_message_new (SOUP_METHOD_GET, url);
@@ -240,7 +219,11 @@ dw_net_fetch (void)
       return DW_FETCH_FAILED;
     }
 
-  if (dw_json_string (request, "token") != NULL)
-    authorize (message, dw_json_string (request, "token"));
-  return send_message (message, dw_json_double (request, "timeout_seconds"));
+  resolver = dw_net_new_proxy_resolver (message, &error);
+  if (resolver == NULL)
+    return report_error (error);
+
+  if (dw_json_string (request, "authorization") != NULL)
+    authorize (message, dw_json_string (request, "authorization"));
+  return send_message (message, resolver, dw_json_double (request, "timeout_seconds"));
 }

@@ -2,6 +2,7 @@
 soup_dep = dependency('libsoup-3.0', version: '>= 3.2', include_type: 'system')
 net_sources = files(
   'dw-net-fetch.c',
+  'dw-net-proxy.c',
   'dw-net-stub.c',
   'dw-stub-protocols.c',
   'main.c',

@@ -1,5 +1,6 @@
 /* Latest versions, from a loopback server that behaves well and badly. */
 #include "base/dw-time.h"
+#include "check/versions/dw-npmrc-private.h"
 #include "check/versions/dw-version-check-private.h"
 #include "http/dw-fetch.h"
 #include "support/dw-test-quoted.h"
@@ -82,9 +83,9 @@ has_heard (DwTestServer *server, const char *text)
 }
 
 static void
-assert_fetches (const char *url, const char *token, const char *expected)
+assert_fetches (const char *url, const char *authorization, const char *expected)
 {
-  g_autofree char *body = dw_fetch (url, token, PATIENT, NULL, NULL);
+  g_autofree char *body = dw_fetch (url, authorization, PATIENT, NULL, NULL);
 
   g_assert_cmpstr (body, ==, expected);
 }
@@ -188,6 +189,9 @@ static const Fault faults[] = {
   { "429", TRUE, "429", "HTTP/1.1 429 Slow\r\n\r\n" },
   { "403-in-words", TRUE, "rate limit", "HTTP/1.1 403 No\r\n\r\nAPI Rate Limit exceeded" },
   { "403-in-header", TRUE, "rate limit", "HTTP/1.1 403 No\r\nX-RateLimit-Remaining: 0\r\n\r\n" },
+  { "407", TRUE, "407 from the proxy", "HTTP/1.1 407 Who\r\n\r\n" },
+  { "500", TRUE, "500", "HTTP/1.1 500 Oops\r\n\r\n" },
+  { "503", TRUE, "503", "HTTP/1.1 503 Later\r\n\r\n" },
   { "403", FALSE, "403", "HTTP/1.1 403 No\r\n\r\n" },
   { "404", FALSE, "404", "HTTP/1.1 404 No\r\n\r\ntide 9.9.9" },
   { "no-version", FALSE, NULL, "HTTP/1.1 200 OK\r\n\r\nlow tide" },
@@ -236,7 +240,7 @@ test_redirect (void)
   redirect (server, "/old", "/new");
   redirect (server, "/new", dw_test_server_url (other, "/away"));
   serve (other, "/away", "here");
-  assert_fetches (dw_test_server_url (server, "/old"), "made-up\n", "here");
+  assert_fetches (dw_test_server_url (server, "/old"), "Bearer made-up\n", "here");
   g_assert_true (has_heard (server, "Authorization: Bearer made-up\r\n"));
   g_assert_false (has_heard (other, "made-up"));
 }
@@ -254,6 +258,160 @@ test_proxy (void)
   assert_fetches (url, NULL, "by proxy");
   g_setenv ("no_proxy", "localhost, 127.0.0.1", TRUE);
   assert_fetches (url, NULL, "direct");
+}
+
+static void
+set_proxy (const char *variable, const char *start, DwTestServer *proxy)
+{
+  g_autofree char *url =
+      g_strconcat (start, dw_test_server_url (proxy, "") + strlen ("http://"), NULL);
+
+  g_setenv (variable, url, TRUE);
+}
+
+static void
+assert_is_unreachable (const char *url, const char *cause)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *body = dw_fetch (url, NULL, PATIENT, NULL, &error);
+
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_HOST_UNREACHABLE);
+  dw_test_assert_contains (error->message, cause);
+  g_assert_null (strstr (error->message, "hunter"));
+}
+
+static void
+test_proxy_password (void)
+{
+  g_autoptr (DwTestServer) server = dw_test_server_new ();
+  g_autoptr (DwTestServer) proxy = dw_test_server_new ();
+  const char *url = dw_test_server_url (server, "/page");
+  const char *authority = dw_test_server_url (server, "") + strlen ("http://");
+  g_autofree char *secure = g_strconcat ("https://", authority, "/", NULL);
+
+  /* That is "me:hunter@2". */
+  dw_test_server_demand (proxy, "Proxy-Authorization: Basic bWU6aHVudGVyQDI=\r\n",
+                         "HTTP/1.1 407 Who\r\nProxy-Authenticate: Basic realm=\"quay\"\r\n"
+                         "Connection: close\r\nContent-Length: 0\r\n\r\n");
+  serve (proxy, url, "by proxy");
+  dw_test_server_answer (proxy, authority, 403, "", "");
+
+  set_proxy ("all_proxy", "http://me:hunter%402@", proxy);
+  assert_fetches (url, NULL, "by proxy");
+  assert_is_unreachable (secure, "403 from the proxy");
+
+  set_proxy ("all_proxy", "http://me:hunter3@", proxy);
+  assert_is_unreachable (url, "407 from the proxy");
+  assert_is_unreachable (secure, "407 from the proxy");
+
+  g_setenv ("all_proxy", "http://me:hunter3@127.0.0.1:port", TRUE);
+  assert_is_unreachable (url, "all_proxy is not a valid address");
+}
+
+/* A SOCKS 5 proxy for one request, which it answers itself. Gives the host that was asked for. */
+static gpointer
+socks_worker (gpointer listener)
+{
+  static const char granted[] = "\5\0\0\1\177\0\0\1\0\120";
+  static const char page[] = "HTTP/1.1 200 OK\r\nContent-Length: 8\r\n\r\nby socks";
+  g_autoptr (GSocket) socket = g_socket_listener_accept_socket (listener, NULL, NULL, NULL);
+  char request[1024] = "";
+  char *host;
+
+  g_socket_receive (socket, request, sizeof request, NULL, NULL);
+  g_socket_send (socket, "\5\0", 2, NULL, NULL);
+  g_socket_receive (socket, request, sizeof request, NULL, NULL);
+  host = g_strndup (request + 5, (guchar) request[4]);
+  g_socket_send (socket, granted, sizeof granted - 1, NULL, NULL);
+  g_socket_receive (socket, request, sizeof request, NULL, NULL);
+  g_socket_send (socket, page, sizeof page - 1, NULL, NULL);
+  return host;
+}
+
+static void
+test_socks5h (void)
+{
+  g_autoptr (DwTestServer) server = dw_test_server_new ();
+  g_autoptr (GSocketListener) listener = g_socket_listener_new ();
+  g_autoptr (GSocketAddress) loopback = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
+  g_autoptr (GSocketAddress) bound = NULL;
+  g_autofree char *url =
+      g_strconcat ("http://localhost", strrchr (dw_test_server_url (server, "/"), ':'), NULL);
+  g_autofree char *proxy = NULL;
+  g_autofree char *host = NULL;
+  GThread *thread;
+
+  g_assert_true (g_socket_listener_add_address (listener, loopback, G_SOCKET_TYPE_STREAM,
+                                                G_SOCKET_PROTOCOL_TCP, NULL, &bound, NULL));
+  proxy = g_strdup_printf ("socks5h://127.0.0.1:%u",
+                           g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (bound)));
+  g_setenv ("all_proxy", proxy, TRUE);
+  thread = g_thread_new ("socks", socks_worker, listener);
+  assert_fetches (url, NULL, "by socks");
+  host = g_thread_join (thread);
+  g_assert_cmpstr (host, ==, "localhost");
+}
+
+static void
+test_private_registry (void)
+{
+  g_autoptr (DwTestServer) private = dw_test_server_new ();
+  g_autoptr (DwTestServer) public = dw_test_server_new ();
+  const char *registry = dw_test_server_url (private, "/npm/");
+  g_autofree char *npmrc =
+      g_strdup_printf ("\xef\xbb\xbf@sea:registry=%s\r\n\r\n; work\r\n"
+                       "%s:_authToken = \"${TIDE_TOKEN}\"\r\n_authToken=hunter3\r\n",
+                       registry, registry + strlen ("http:"));
+  g_autoptr (JsonObject) object = NULL;
+  g_autoptr (JsonNode) node = json_node_new (JSON_NODE_OBJECT);
+  g_autofree char *report = NULL;
+
+  dw_test_write (".npmrc", npmrc);
+  g_setenv ("TIDE_TOKEN", "hunter2", TRUE);
+  g_setenv ("npm_config_registry", dw_test_server_url (public, "/npm/"), TRUE);
+  dw_test_server_demand (private, "Authorization: Bearer hunter2\r\n", "HTTP/1.1 401 Who\r\n\r\n");
+  serve (private, "/npm/%40sea%2Ftide/latest", "{'version':'2.0.0'}");
+  serve (public, "/npm/tide/latest", "{'version':'3.0.0'}");
+
+  object = ask (usual, "{'upstream':[{'kind':'npm_latest','package':'@sea/tide'}]}");
+  g_assert_cmpstr (json_object_get_string_member (object, "parsed_version"), ==, "2.0.0");
+  json_node_set_object (node, object);
+  report = json_to_string (node, FALSE);
+  g_assert_null (strstr (report, "hunter"));
+
+  dw_test_assert_object (ask (usual, "{'upstream':[{'kind':'npm_latest','package':'tide'}]}"),
+                         "{'parsed_version':'3.0.0'}");
+  g_assert_false (has_heard (public, "Authorization"));
+}
+
+static void
+test_registry_logins (void)
+{
+  static const char *const cases[][2] = {
+    { "https://a.example/tide/latest", "Bearer whole" },
+    { "https://A.example:443/team/tide/latest", "Bearer team" },
+    { "https://a.example/teamwork/tide/latest", "Bearer whole" },
+    { "https://a.example:8443/tide/latest", NULL },
+    { "https://a.example.b.example/tide/latest", NULL },
+    { "https://a.example@b.example/tide/latest", NULL },
+    { "https://b.example/a.example/tide/latest", NULL },
+    { "https://b.example/pair/tide/latest", "Basic bWU6cHc=" },
+    { "https://b.example/parts/tide/latest", "Basic bWU6cHc=" },
+    { "https://b.example/unset/tide/latest", NULL },
+  };
+  g_autoptr (GHashTable) npmrc = NULL;
+
+  dw_test_write (".npmrc", "//a.example/:_authToken=whole # old\n//a.example/team:_authToken=team\n"
+                           "#//b.example/:_authToken=off\n//b.example/pair/:_auth=bWU6cHc=\n"
+                           "//b.example/parts/:username=me\n//b.example/parts/:_password='cHc='\n"
+                           "//b.example/unset/:_authToken=${UNSET}\nempty=");
+  npmrc = dw_npmrc_load ();
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *authorization = dw_npmrc_dup_authorization (npmrc, cases[i][0]);
+
+      g_assert_cmpstr (authorization, ==, cases[i][1]);
+    }
 }
 
 static void
@@ -367,6 +525,10 @@ main (int argc, char **argv)
   dw_test_add ("/upstream/sources-in-order", test_sources_in_order);
   dw_test_add ("/upstream/redirect", test_redirect);
   dw_test_add ("/upstream/proxy", test_proxy);
+  dw_test_add ("/upstream/proxy-password", test_proxy_password);
+  dw_test_add ("/upstream/socks5h", test_socks5h);
+  dw_test_add ("/upstream/private-registry", test_private_registry);
+  dw_test_add ("/upstream/registry-logins", test_registry_logins);
   dw_test_add ("/upstream/only-http", test_only_http);
   dw_test_add ("/upstream/certificates-are-missing", test_certificates_are_missing);
   dw_test_add ("/upstream/cache", test_cache);

@@ -16,6 +16,8 @@ struct DwTestServer
   GHashTable *endings;
   GString *requests;
   guint n_awaited;
+  const char *demanded;
+  const char *refusal;
 };
 
 static GSocket *
@@ -70,6 +72,8 @@ serve_cb (gpointer item, gpointer data)
   while (self->n_awaited > 0)
     g_cond_wait (&self->arrived, &self->lock);
   bytes = g_hash_table_lookup (self->bytes, path);
+  if (self->demanded != NULL && strstr (head, self->demanded) == NULL)
+    bytes = self->refusal;
   ending = GPOINTER_TO_INT (g_hash_table_lookup (self->endings, path));
   g_mutex_unlock (&self->lock);
 
@@ -120,6 +124,15 @@ dw_test_server_hold (DwTestServer *self, guint count)
   g_mutex_lock (&self->lock);
   self->n_awaited = count;
   g_cond_broadcast (&self->arrived);
+  g_mutex_unlock (&self->lock);
+}
+
+void
+dw_test_server_demand (DwTestServer *self, const char *text, const char *refusal)
+{
+  g_mutex_lock (&self->lock);
+  self->demanded = text;
+  self->refusal = refusal;
   g_mutex_unlock (&self->lock);
 }
 

@@ -30,6 +30,9 @@ typedef enum
 void dw_test_server_misbehave (DwTestServer *self, const char *path, const char *bytes,
                                DwTestEnding ending);
 
+/* Sends @refusal to any request whose head lacks @text. Neither is copied. */
+void dw_test_server_demand (DwTestServer *self, const char *text, const char *refusal);
+
 /* Answers nothing until @count requests are waiting at once. */
 void dw_test_server_hold (DwTestServer *self, guint count);
 

@@ -20,6 +20,7 @@ core_sources += files(
   'sessions/dw-sampling.c',
   'versions/dw-command-probes.c',
   'versions/dw-installed.c',
+  'versions/dw-npmrc.c',
   'versions/dw-upstream-fetch.c',
   'versions/dw-upstream.c',
   'versions/dw-version-check.c',

@@ -22,27 +22,27 @@ dw_net_find_program (GError **error)
   return path;
 }
 
-/* The request goes to standard input: a command line would show the token to every user. */
+/* The request goes to standard input: a command line would show the login to every user. */
 static char *
-dup_request (const char *url, const char *token, double timeout_seconds)
+dup_request (const char *url, const char *authorization, double timeout_seconds)
 {
   GString *request = g_string_new ("{");
 
   dw_json_append_key (request, "url");
   dw_json_append_string (request, url, -1);
-  dw_json_append_key (request, "token");
-  dw_json_append_string (request, token, -1);
+  dw_json_append_key (request, "authorization");
+  dw_json_append_string (request, authorization, -1);
   dw_json_append_key (request, "timeout_seconds");
   dw_json_append_double (request, timeout_seconds);
   return g_string_free (g_string_append_c (request, '}'), FALSE);
 }
 
 char *
-dw_fetch (const char *url, const char *token, double timeout_seconds, GCancellable *cancellable,
-          GError **error)
+dw_fetch (const char *url, const char *authorization, double timeout_seconds,
+          GCancellable *cancellable, GError **error)
 {
   g_autofree char *helper = dw_net_find_program (error);
-  g_autofree char *request = dup_request (url, token, timeout_seconds);
+  g_autofree char *request = dup_request (url, authorization, timeout_seconds);
   const char *argv[] = { helper, "fetch", NULL };
   /* The helper's standard error becomes the error message, so it must hold no debug output. */
   const char *unset[] = { "G_MESSAGES_DEBUG", NULL };

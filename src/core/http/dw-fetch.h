@@ -14,12 +14,13 @@ typedef enum
 {
   DW_FETCH_OK = 0,
   DW_FETCH_FAILED = 1,
-  DW_FETCH_UNREACHABLE = 2, /* DNS or connection failure, timeout or rate limit. */
+  DW_FETCH_UNREACHABLE = 2, /* No connection, a timeout, a rate limit, a 5xx, or the proxy. */
 } DwFetchStatus;
 
-/* Blocks, and returns the body as valid UTF-8. @token may be NULL; it never follows a redirect to
- * another server. A transient failure, as when offline, is G_IO_ERROR_HOST_UNREACHABLE. */
-char *dw_fetch (const char *url, const char *token, double timeout_seconds,
+/* Blocks, and returns the body as valid UTF-8. @authorization is that header's value or NULL; it
+ * never follows a redirect to another server. A transient failure, as when offline, is
+ * G_IO_ERROR_HOST_UNREACHABLE. */
+char *dw_fetch (const char *url, const char *authorization, double timeout_seconds,
                 GCancellable *cancellable, GError **error);
 
 /* The helper's absolute path. */

@@ -3,6 +3,7 @@
 
 #include "base/dw-text.h"
 #include "base/dw-version.h"
+#include "check/versions/dw-npmrc-private.h"
 #include "http/dw-fetch.h"
 #include "os/dw-process.h"
 
@@ -136,11 +137,11 @@ succeed (Attempt *self, const char *version_text)
 }
 
 static char *
-fetch_text (Attempt *self, const char *token)
+fetch_text (Attempt *self, const char *authorization)
 {
   g_autoptr (GError) error = NULL;
-  char *body =
-      dw_fetch (self->url, token, self->sources->timeout_seconds, self->cancellable, &error);
+  char *body = dw_fetch (self->url, authorization, self->sources->timeout_seconds,
+                         self->cancellable, &error);
 
   if (body == NULL)
     {
@@ -151,9 +152,9 @@ fetch_text (Attempt *self, const char *token)
 }
 
 static DwJson *
-fetch_object (Attempt *self, const char *token)
+fetch_object (Attempt *self, const char *authorization)
 {
-  g_autofree char *body = fetch_text (self, token);
+  g_autofree char *body = fetch_text (self, authorization);
   g_autoptr (DwJson) json = body != NULL ? dw_json_parse (body, -1, NULL) : NULL;
 
   if (dw_json_is (json, DW_JSON_OBJECT))
@@ -174,6 +175,8 @@ ask_github (Attempt *self)
 {
   const char *repo = self->source->repo;
   const char *api = self->source->api_url;
+  const char *token = api == NULL ? first_variable (dw_github_token_variables) : NULL;
+  g_autofree char *authorization = token != NULL ? g_strconcat ("Bearer ", token, NULL) : NULL;
   g_autofree char *path = NULL;
   g_autoptr (DwJson) release = NULL;
   DwRelease *notes;
@@ -187,7 +190,7 @@ ask_github (Attempt *self)
 
   path = g_strdup_printf ("repos/%s/releases/latest", repo);
   self->url = join_url (api != NULL ? api : GITHUB_API, path);
-  release = fetch_object (self, api == NULL ? first_variable (dw_github_token_variables) : NULL);
+  release = fetch_object (self, authorization);
   if (release == NULL)
     return;
 
@@ -207,6 +210,8 @@ ask_npm (Attempt *self)
   const char *package = self->source->package;
   g_autofree char *name = NULL;
   g_autofree char *path = NULL;
+  g_autofree char *authorization = NULL;
+  g_autoptr (GHashTable) npmrc = dw_npmrc_load ();
   g_autoptr (DwJson) document = NULL;
   const char *registry;
 
@@ -216,14 +221,17 @@ ask_npm (Attempt *self)
       return;
     }
 
-  registry = get_registry (self->sources, self->cancellable);
+  registry = dw_npmrc_get_scope_registry (npmrc, package);
+  if (registry == NULL)
+    registry = get_registry (self->sources, self->cancellable);
   if (registry == NULL)
     return;
 
   name = g_uri_escape_string (package, NULL, FALSE);
   path = g_strconcat (name, "/latest", NULL);
   self->url = join_url (registry, path);
-  document = fetch_object (self, NULL);
+  authorization = dw_npmrc_dup_authorization (npmrc, self->url);
+  document = fetch_object (self, authorization);
   if (document != NULL)
     succeed (self, dw_json_string (document, "version"));
 }
