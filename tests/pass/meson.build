@@ -1,3 +1,4 @@
 test_sources += files(
   'test-growing.c',
+  'test-prompts.c',
 )

@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* The first prompt that is not rewound is the fallback title; this many are candidates. */
-#define MAX_PROMPT_TITLES 8
-
 static DwOutlineItem *
 get_item (DwPass *self, DwEventId event)
 {
@@ -69,25 +66,6 @@ append (DwPass *self, DwEventKind kind, guint32 image_value)
   return event;
 }
 
-static void
-note_prompt (DwPass *self, DwEventId event, const char *text)
-{
-  GArray *titles = self->prompt_titles;
-  guint position = 0;
-  DwPromptTitle *title;
-
-  while (position < titles->len && g_array_index (titles, DwPromptTitle, position).event != event)
-    position++;
-  if (position == MAX_PROMPT_TITLES)
-    return;
-  if (position == titles->len)
-    g_array_append_val (titles, ((DwPromptTitle){ event }));
-
-  title = &g_array_index (titles, DwPromptTitle, position);
-  g_free (title->line);
-  title->line = dw_text_to_line (text, DW_TITLE_MAX_CHARS);
-}
-
 void
 dw_pass_update (DwPass *self, DwEventId event, DwField field, const char *text)
 {
@@ -104,7 +82,7 @@ dw_pass_update (DwPass *self, DwEventId event, DwField field, const char *text)
   if (mark->kind < DW_EVENT_UNREAD)
     dw_pass_note_shown (self, text, length);
   if (mark->kind == DW_EVENT_USER && field == DW_FIELD_TEXT)
-    note_prompt (self, event, text);
+    dw_pass_set_prompt_title (self, event, text);
   if (mark->kind == DW_EVENT_TOOL && field == DW_FIELD_NAME &&
       !g_hash_table_contains (self->tools, text))
     g_hash_table_add (self->tools, g_strdup (text));
@@ -144,7 +122,7 @@ dw_pass_retract (DwPass *self, DwEventId event)
 }
 
 DwEventId
-dw_pass_add (DwPass *self, DwEventKind kind, const char *text)
+dw_pass_add_verbatim (DwPass *self, DwEventKind kind, const char *text)
 {
   DwEventId event;
 
@@ -155,6 +133,19 @@ dw_pass_add (DwPass *self, DwEventKind kind, const char *text)
   event = append (self, kind, 0);
   dw_pass_update (self, event, DW_FIELD_TEXT, text);
   return event;
+}
+
+DwEventId
+dw_pass_add (DwPass *self, DwEventKind kind, const char *text)
+{
+  return kind == DW_EVENT_USER ? dw_pass_add_input (self, text)
+                               : dw_pass_add_verbatim (self, kind, text);
+}
+
+DwEventId
+dw_pass_add_typed (DwPass *self, const char *text)
+{
+  return dw_pass_add_verbatim (self, DW_EVENT_USER, text);
 }
 
 void
@@ -306,24 +297,6 @@ dw_pass_mark (DwPass *self, DwEventId first, DwEventId end, DwEventFlags flags, 
     }
 }
 
-static const char *
-first_prompt (DwPass *self)
-{
-  const char *first = NULL;
-
-  for (guint i = 0; i < self->prompt_titles->len; i++)
-    {
-      const DwPromptTitle *title = &g_array_index (self->prompt_titles, DwPromptTitle, i);
-      const DwOutlineItem *mark = get_item (self, title->event);
-
-      if (mark != NULL && (mark->flags & DW_EVENT_ABANDONED) == 0)
-        return title->line;
-      if (first == NULL)
-        first = title->line;
-    }
-  return first;
-}
-
 static void
 fill_in_times (DwPass *self, DwSession *session)
 {
@@ -341,7 +314,6 @@ void
 dw_pass_sum_events (DwPass *self)
 {
   DwSession *session = self->reading->session;
-  g_autofree char *title = g_steal_pointer (&session->title);
 
   session->n_events = dw_pass_get_next_event (self);
   for (DwEventId event = 0; event < session->n_events; event++)
@@ -355,9 +327,7 @@ dw_pass_sum_events (DwPass *self)
       session->n_errors += (mark->flags & DW_EVENT_ERROR) != 0;
     }
 
-  if (!dw_text_is_blank (title))
-    session->title = dw_text_to_line (title, DW_TITLE_MAX_CHARS);
-  dw_text_fill (&session->title, first_prompt (self));
+  dw_pass_choose_title (self);
   dw_text_fill (&session->title, session->n_unread > 0 ? self->unread_title : NULL);
   dw_text_fill (&session->model, self->last_model);
   fill_in_times (self, session);

@@ -74,6 +74,13 @@ GPtrArray *dw_pass_list (DwUnit *container, GHashTable *earlier_revisions, GErro
 guint32 dw_pass_use_source (DwPass *self, const char *path, DwFormat format, DwOpenFlags flags);
 void dw_pass_keep_problem (DwPass *self, const char *path, guint line, const char *message);
 
+/* The two halves of dw_pass_add(): text as it is, and text in the user's role. */
+DwEventId dw_pass_add_verbatim (DwPass *self, DwEventKind kind, const char *text);
+DwEventId dw_pass_add_input (DwPass *self, const char *text);
+
+/* Settles the session's title: the store's own, else one that a prompt offers. */
+void dw_pass_choose_title (DwPass *self);
+
 /* Fills in what the events and usage say of the session. */
 void dw_pass_sum_events (DwPass *self);
 void dw_pass_sum_usage (DwPass *self);

@@ -108,8 +108,18 @@ void dw_pass_set_model (DwPass *self, const char *model);
 void dw_pass_set_inherited (DwPass *self, gboolean inherited);
 
 /* Blank text adds nothing and returns DW_EVENT_NONE, except for a compaction. Every function that
- * takes an event ignores that id. */
+ * takes an event ignores that id.
+ *
+ * With DW_EVENT_USER, whatever has the form of a program's text (see dw-wrapper.h) is added as
+ * context or a notice. The result is the prompt that remains, or DW_EVENT_NONE. */
 DwEventId dw_pass_add (DwPass *self, DwEventKind kind, const char *text);
+
+/* A prompt of which the store says that the person typed all of it, whatever its form. */
+DwEventId dw_pass_add_typed (DwPass *self, const char *text);
+
+/* Makes a prompt offer @text as the session's title in place of its own, as when it has a fixed
+ * opening. With NULL it offers nothing. */
+void dw_pass_set_prompt_title (DwPass *self, DwEventId event, const char *text);
 
 /* A notice that something failed. */
 void dw_pass_add_error (DwPass *self, const char *text);

@@ -5,7 +5,10 @@ core_sources += files(
   'dw-memory-session.c',
   'dw-pass-checkpoint.c',
   'dw-pass-events.c',
+  'dw-pass-input.c',
   'dw-pass-sources.c',
+  'dw-pass-title.c',
   'dw-pass-unread.c',
   'dw-pass.c',
+  'dw-wrapper.c',
 )
