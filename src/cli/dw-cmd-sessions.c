@@ -57,6 +57,8 @@ dw_cmd_list (DwCommand *command)
   sessions = dw_service_list (command->service, filter, NULL, &error);
   if (sessions == NULL)
     return dw_command_fail (command, error);
+
+  dw_command_warn_of_omissions (command, filter);
   if (!command->json)
     return print_list (command, sessions);
 
@@ -138,6 +140,7 @@ dw_cmd_search (DwCommand *command)
   if (results == NULL)
     return dw_command_fail (command, error);
 
+  dw_command_warn_of_omissions (command, filter);
   print_results (command, results);
   return DW_EXIT_OK;
 }

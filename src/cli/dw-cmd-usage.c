@@ -190,6 +190,7 @@ dw_cmd_usage (DwCommand *command)
   if (report == NULL)
     return dw_command_fail (command, error);
 
+  dw_command_warn_of_omissions (command, filter);
   warn_of_prices (report->prices, &options);
   return print_report (command, report, &options, filter->limit);
 }

@@ -327,3 +327,21 @@ dw_command_count_prefixes (DwCommand *self)
   dw_command_fail (self, error);
   return NULL;
 }
+
+void
+dw_command_warn_of_omissions (DwCommand *self, const DwFilter *filter)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GPtrArray) omissions = dw_service_list_omissions (self->service, filter, NULL, &error);
+
+  if (omissions == NULL)
+    print_error (error->message);
+  for (guint i = 0; omissions != NULL && i < omissions->len; i++)
+    {
+      g_autofree char *why = dw_omission_dup_text (omissions->pdata[i]);
+      /* Translators: %s is a sentence that gives the reason. */
+      g_autofree char *text = g_strdup_printf (_ ("This answer is incomplete. %s"), why);
+
+      print_error (text);
+    }
+}

@@ -72,6 +72,9 @@ DwSession *dw_command_find_session (DwCommand *self, const char *name);
 /* dw_session_count_prefixes() of every session, so that a short name is unambiguous among all. */
 GHashTable *dw_command_count_prefixes (DwCommand *self);
 
+/* Says on standard error why the answer for @filter is incomplete, if it is. */
+void dw_command_warn_of_omissions (DwCommand *self, const DwFilter *filter);
+
 /* Print "driftwood: MESSAGE" on standard error, set the status, and return it. */
 int dw_command_fail (DwCommand *self, const GError *error);
 int dw_command_fail_usage (DwCommand *self, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -45,6 +45,7 @@
     <file preprocess="xml-stripblanks">usage/dw-usage-totals.ui</file>
     <file preprocess="xml-stripblanks">window/dw-failure-window.ui</file>
     <file preprocess="xml-stripblanks">window/dw-menu-bar.ui</file>
+    <file preprocess="xml-stripblanks">window/dw-omission-banner.ui</file>
     <file preprocess="xml-stripblanks">window/dw-welcome.ui</file>
     <file preprocess="xml-stripblanks">window/dw-window.ui</file>
 

@@ -369,17 +369,16 @@ test_sql_change (gconstpointer data)
 
 /* clang-format off */
 static const Change sql_changes[] = {
-  { "opencode", "no-session-table", NULL, "ALTER TABLE session RENAME TO thread",
+  { "opencode", "no-session-table", NULL, "DROP TABLE session",
     "unparseable database breaking" },
-  { "opencode", "no-part-table", NULL, "ALTER TABLE part RENAME TO piece",
+  { "opencode", "no-part-table", NULL, "DROP TABLE part",
     "unparseable part breaking" },
   { "opencode", "new-column", NULL, "ALTER TABLE session ADD wick DEFAULT 1",
     "unknown_key session wick additive" },
-  { "opencode", "next-generation", NULL,
-    "CREATE TABLE session_message (session_id, type, data);"
-    "INSERT INTO session_message VALUES ('ses_1', 'user', '{}');"
-    "UPDATE session SET time_updated = time_updated + 1",
-    "unknown_type session_message.user additive" },
+  { "opencode", "switched-agent", NULL,
+    "CREATE TABLE session_message (id, session_id, type, time_created, data);"
+    "INSERT INTO session_message VALUES ('msg_s', 'ses_1', 'agent-switched', 9e12, '{\"agent\":\"plan\"}');"
+    "UPDATE session SET time_updated = time_updated + 1", "" },
   { "opencode", "edited-in-place", NULL, "UPDATE part SET data = json_set (data, '$.wick', 1) WHERE rowid = 1",
     "unknown_key part.text wick additive" },
   { "opencode", "other-table", NULL, "CREATE TABLE lantern (wick); INSERT INTO lantern VALUES (1)", "" },

@@ -1,4 +1,5 @@
 test_sources += files(
+  'test-omissions.c',
   'test-released.c',
   'test-service.c',
 )

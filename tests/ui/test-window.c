@@ -294,6 +294,31 @@ test_stars_during_a_refresh (void)
 }
 
 static void
+test_omissions (void)
+{
+  static const char database[] = ".local/share/opencode/opencode.db";
+  DwWindow *window;
+
+  dw_test_use_fixture ("opencode/version-2");
+  dw_test_run_sql (database, "CREATE TABLE \"<b>turns\" AS SELECT * FROM session_message");
+  window = dw_window_test_open (WIDE);
+  dw_ui_test_wait_for (window, "Sessions and usage are incomplete for OpenCode");
+  dw_window_test_settle ();
+  dw_ui_test_screenshot (window, "omission-banner");
+  dw_window_test_resize (NARROW);
+  assert_panes (window, "L");
+  dw_ui_test_screenshot (window, "omission-banner-narrow");
+
+  dw_ui_test_click (window, "Details");
+  dw_ui_test_wait_for_text (window, "<b>turns, in ~/.local/share/opencode/opencode.db");
+
+  dw_test_run_sql (database, "DROP TABLE \"<b>turns\"");
+  dw_window_test_press ("F5");
+  dw_ui_test_wait_until (dw_ui_test_find_text (window, "are incomplete") == NULL);
+  dw_window_test_close ();
+}
+
+static void
 test_config_warnings (void)
 {
   DwWindow *window;
@@ -445,6 +470,7 @@ main (int argc, char **argv)
   dw_test_add ("/window/repairs-the-index", test_repairs_the_index);
   dw_test_add ("/window/stars-during-a-refresh", test_stars_during_a_refresh);
   dw_test_add ("/window/config-warnings", test_config_warnings);
+  dw_test_add ("/window/omissions", test_omissions);
   dw_test_add ("/window/keep-offer-accepted", test_keep_offer_accepted);
   dw_test_add ("/window/keep-offer-is-made-once", test_keep_offer_is_made_once);
   dw_test_add ("/window/damaged-library", test_damaged_library);

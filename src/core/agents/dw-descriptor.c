@@ -1,6 +1,7 @@
 #include "agents/dw-descriptor.h"
 
 #include "base/dw-text.h"
+#include "base/dw-version.h"
 #include "records/dw-store.h"
 
 #define DEFAULT_FRESHNESS_DAYS 14
@@ -164,6 +165,7 @@ read_layout (Storage *self, const DwJson *json)
     .resume = read_optional_strings (self, json, "resume"),
     .members = read_strings (self, json, "members"),
     .tables = read_tables (self, dw_json_member (json, "tables")),
+    .other_tables = read_strings (self, json, "other_tables"),
     .bench = own_bench != NULL ? read_bench (self, bench, own_bench) : self->spec.bench,
   };
 }
@@ -217,6 +219,7 @@ read_version_sources (Storage *self, const DwJson *json)
       .package = dw_json_string (source, "package"),
       .url = dw_json_string (source, "url"),
       .pattern = dw_json_string (source, "pattern"),
+      .major = dw_json_member (source, "major") != NULL ? dw_json_int (source, "major") : -1,
     };
 }
 
@@ -294,6 +297,7 @@ read_check (Storage *self, const DwJson *json)
   double days = dw_json_double (weekly, "freshness_window_days");
 
   spec->max_verified_version = dw_json_string (json, "max_verified_version");
+  spec->older_verified_versions = read_strings (self, json, "older_verified_versions");
   spec->cadence.daily = dw_json_bool (json, "cadence.daily");
   spec->cadence.weekly = is_on_by_default (dw_json_get (json, "cadence.weekly"));
   spec->risk_keywords.schema = read_strings (self, json, "risk_keywords.schema");
@@ -433,7 +437,8 @@ hash_json (const DwJson *json, guint64 hash)
 guint64
 dw_agent_spec_hash_rules (const DwAgentSpec *self)
 {
-  static const char *const used_later[] = { "read", "open", "skipped", "migrated", "counts", NULL };
+  static const char *const used_later[] = { "read",          "open",   "skipped", "migrated",
+                                            "second_format", "counts", NULL };
   const Storage *storage = (const Storage *) self;
   guint64 hash = 0;
 
@@ -451,4 +456,31 @@ dw_evidence_to_string (DwEvidence evidence)
   g_return_val_if_fail (evidence <= DW_EVIDENCE_RECORDED, NULL);
 
   return evidence_names[evidence];
+}
+
+const char *
+dw_agent_spec_get_verified (const DwAgentSpec *self, const char *version)
+{
+  gint64 major = dw_version_get_major (version);
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  if (dw_version_get_major (self->max_verified_version) != major)
+    for (const char *const *older = self->older_verified_versions; *older != NULL; older++)
+      if (dw_version_get_major (*older) == major)
+        return *older;
+  return self->max_verified_version;
+}
+
+gint64
+dw_agent_spec_get_upstream_major (const DwAgentSpec *self, const char *version)
+{
+  gint64 major = dw_version_get_major (version);
+
+  g_return_val_if_fail (self != NULL, -1);
+
+  for (guint i = 0; i < self->n_upstream; i++)
+    if (self->upstream[i].major == major)
+      return major;
+  return -1;
 }

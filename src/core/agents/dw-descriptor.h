@@ -79,7 +79,8 @@ typedef struct
   const char *const *resume; /* NULL to use the agent's command. */
   const char *const *members;
   const DwTableSpec *tables; /* May be NULL. */
-  const DwBenchSpec *bench;  /* The agent's "bench", with this layout's part merged over it. */
+  const char *const *other_tables;
+  const DwBenchSpec *bench; /* The agent's "bench", with this layout's part merged over it. */
 } DwLayout;
 
 typedef enum
@@ -99,6 +100,7 @@ typedef struct
   const char *package;
   const char *url;
   const char *pattern;
+  gint64 major; /* -1 if unset. */
 } DwUpstreamSpec;
 
 typedef struct
@@ -234,6 +236,7 @@ typedef struct
 
   /* The format check. */
   const char *max_verified_version;
+  const char *const *older_verified_versions;
   struct
   {
     gboolean daily;
@@ -265,6 +268,13 @@ void dw_agent_spec_free (DwAgentSpec *self);
 /* Changes with the layouts and with the rules for taking a fingerprint, but not with those that
  * only judge one. */
 guint64 dw_agent_spec_hash_rules (const DwAgentSpec *self);
+
+/* The verified version for someone who runs @version, which may be NULL: the one with the same
+ * major version, else "max_verified_version". */
+const char *dw_agent_spec_get_verified (const DwAgentSpec *self, const char *version);
+
+/* The DwUpstreamSpec.major of the sources to ask for someone who runs @version. */
+gint64 dw_agent_spec_get_upstream_major (const DwAgentSpec *self, const char *version);
 
 /* The descriptor's word for it. */
 const char *dw_evidence_to_string (DwEvidence evidence);

@@ -120,6 +120,14 @@ dw_version_pack (const char *text)
   return packed;
 }
 
+gint64
+dw_version_get_major (const char *text)
+{
+  guint64 packed = dw_version_pack (text);
+
+  return packed != 0 ? (gint64) (packed >> 2 * PART_BITS) : -1;
+}
+
 char *
 dw_version_unpack (guint64 packed)
 {

@@ -17,6 +17,9 @@ gboolean dw_version_is_newer (const char *text, const char *than);
 /* The version as one number that sorts, or 0 if @text has none. Each part stops at 2097151. */
 guint64 dw_version_pack (const char *text);
 
+/* The first of its numbers, or -1 if @text has no version. */
+gint64 dw_version_get_major (const char *text);
+
 /* NULL for 0. */
 char *dw_version_unpack (guint64 packed);
 

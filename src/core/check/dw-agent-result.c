@@ -60,6 +60,7 @@ dw_layout_check_free (DwLayoutCheck *self)
   g_clear_pointer (&self->companions, g_ptr_array_unref);
   g_strfreev (self->moved_files);
   g_clear_pointer (&self->new_roots, g_ptr_array_unref);
+  g_clear_pointer (&self->omissions, g_ptr_array_unref);
   g_free (self);
 }
 

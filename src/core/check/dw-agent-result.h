@@ -6,6 +6,7 @@
 #include "agents/dw-repairs.h"
 #include "check/dw-prebump-result.h"
 #include "check/versions/dw-upstream.h"
+#include "model/dw-omission.h"
 
 G_BEGIN_DECLS
 
@@ -88,6 +89,7 @@ typedef struct
   GPtrArray *companions; /* DwCompanion; NULL if none is required. */
   GStrv moved_files;     /* New sessions that fit no layout. */
   GPtrArray *new_roots;  /* DwNewRoot, under which some of them would. */
+  GPtrArray *omissions;  /* DwOmission: history in tables that are not read. May be NULL. */
 } DwLayoutCheck;
 
 void dw_layout_check_free (DwLayoutCheck *self);

@@ -220,6 +220,14 @@ dw_agent_result_dup_successes (const DwAgentResult *self)
 static void
 add_layout_failures (GStrvBuilder *sentences, GPtrArray *files, const DwLayoutCheck *layout)
 {
+  for (guint i = 0; layout->omissions != NULL && i < layout->omissions->len; i++)
+    {
+      const DwOmission *omission = layout->omissions->pdata[i];
+      g_autofree char *text = dw_omission_dup_text (omission);
+
+      g_strv_builder_add (sentences, text);
+      g_ptr_array_add (files, omission->path);
+    }
   for (GStrv file = layout->moved_files; *file != NULL; file++)
     {
       add (sentences, _ ("This session fits no known layout: %s"), *file);

@@ -80,7 +80,6 @@ add_check (Run *run, const DwAgent *agent)
 
   result->name = g_strdup (agent->name);
   result->limits = g_strdup (agent->spec->limits);
-  result->verified_version = g_strdup (agent->spec->max_verified_version);
   result->repairs = dw_repairs_copy (agent->repairs);
   result->has_driver = agent->spec->prebump != NULL;
   result->n_encrypted_files = count_encrypted_files (agent, run->context->homes->pdata[0]);
@@ -304,6 +303,9 @@ conclude (const Run *run, AgentCheck *check)
 
   result->is_present = check->versions->is_present;
   result->installed = g_steal_pointer (&check->versions->installed);
+  result->verified_version = g_strdup (dw_agent_spec_get_verified (
+      check->agent->spec,
+      result->installed->version != NULL ? result->installed->version : check->writer_version));
   result->upstream = g_steal_pointer (&check->versions->upstream);
   g_ptr_array_extend_and_steal (probes, result->probes);
   result->probes = probes;

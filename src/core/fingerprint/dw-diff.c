@@ -139,17 +139,50 @@ add_unknown (DwDiff *self, const Comparison *diff)
   g_array_sort (self->unknown, compare_names);
 }
 
-/* Rare buckets are left out: a baseline that learns more must not make a sample look thinner. */
+static gboolean
+is_rare (const DwFact *fact)
+{
+  return (fact->owner != NULL ? fact->owner : fact)->is_rare;
+}
+
+/* Which of an agent's formats the fact is of, as a bit: 1 for the first, 2 for "second_format". */
+static guint
+get_format (const Comparison *diff, const DwFact *fact)
+{
+  return dw_rules_find (diff->rules, "second_format", fact->bucket, NULL) != NULL ? 2 : 1;
+}
+
+/* The formats of which the sample has a common bucket; the first if it has none. */
+static guint
+get_sampled_formats (const Comparison *diff)
+{
+  guint formats = 0;
+
+  for (guint i = 0; i < diff->baseline->shapes->facts->len; i++)
+    {
+      const DwFact *fact = diff->baseline->shapes->facts->pdata[i];
+
+      if (fact->kind == DW_FACT_BUCKET && !is_rare (fact) &&
+          dw_shapes_find_fact (diff->sample, fact) != NULL)
+        formats |= get_format (diff, fact);
+    }
+  return MAX (formats, 1);
+}
+
+/* Rare buckets are left out, and so are those of a format that the sample is not in: a baseline
+ * that learns more must not make a sample look thinner. */
 static void
 add_missing (DwDiff *self, const Comparison *diff)
 {
+  guint formats = get_sampled_formats (diff);
+
   for (guint i = 0; i < diff->baseline->shapes->facts->len; i++)
     {
       const DwFact *fact = diff->baseline->shapes->facts->pdata[i];
       gboolean is_seen;
 
-      if (fact->kind > DW_FACT_KEY || (fact->owner != NULL ? fact->owner : fact)->is_rare ||
-          is_open (diff, fact))
+      if (fact->kind > DW_FACT_KEY || is_rare (fact) || is_open (diff, fact) ||
+          (get_format (diff, fact) & formats) == 0)
         continue;
 
       is_seen = dw_shapes_find_fact (diff->sample, fact) != NULL;

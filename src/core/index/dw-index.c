@@ -28,6 +28,8 @@ static const char *const migrations[] = {
   "CREATE TABLE unfinished (reading_id INTEGER PRIMARY KEY, first_chunk);"
   "CREATE TABLE problems (reading_id INTEGER, path, line, message);"
   "CREATE INDEX problems_by_reading ON problems (reading_id);"
+  "CREATE TABLE omissions (reading_id INTEGER, cause, agent, machine, path, detail);"
+  "CREATE INDEX omissions_by_reading ON omissions (reading_id);"
 
   "CREATE TABLE sessions (reading_id INTEGER PRIMARY KEY, agent, id, is_listed, is_stand_in,"
   "  priority, updated_at, started_at, title, label, name, parent_id, own_parent_id, forked_from,"

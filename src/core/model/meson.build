@@ -1,6 +1,7 @@
 core_sources += files(
   'dw-event.c',
   'dw-notice.c',
+  'dw-omission.c',
   'dw-session.c',
   'dw-usage.c',
 )

@@ -7,5 +7,6 @@ core_sources += files(
   'dw-rows.c',
   'dw-selector.c',
   'dw-store.c',
+  'dw-unread-tables.c',
   'dw-yaml.c',
 )

@@ -317,6 +317,19 @@ dw_service_list_problems (DwService *self, const DwSession *session, GCancellabl
   return problems;
 }
 
+GPtrArray *
+dw_service_list_omissions (DwService *self, const DwFilter *filter, GCancellable *cancellable,
+                           GError **error)
+{
+  GPtrArray *omissions = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    omissions = dw_index_list_omissions (attempt.index, filter, &attempt.error);
+  return omissions;
+}
+
 DwTranscript *
 dw_service_open_transcript (DwService *self, const char *agent, const char *id,
                             GCancellable *cancellable, GError **error)

@@ -14,6 +14,7 @@
 #include "index/dw-transcript.h"
 #include "index/refresh/dw-refresh.h"
 #include "index/search/dw-search.h"
+#include "model/dw-omission.h"
 #include "prebump/dw-prebump.h"
 #include "service/dw-config-edit.h"
 #include "service/dw-results.h"
@@ -78,6 +79,11 @@ GPtrArray *dw_service_list (DwService *self, const DwFilter *filter, GCancellabl
 /* DwSearchResult, best first. @filter may be NULL. */
 GPtrArray *dw_service_search (DwService *self, const DwQuery *query, const DwFilter *filter,
                               GCancellable *cancellable, GError **error);
+
+/* DwOmission: why a list, a search or a usage report with @filter is incomplete. Empty if no reason
+ * is known. A front end shows these with every such answer. @filter may be NULL. */
+GPtrArray *dw_service_list_omissions (DwService *self, const DwFilter *filter,
+                                      GCancellable *cancellable, GError **error);
 
 /* DwFacetCount, the most recently used first. */
 GPtrArray *dw_service_count (DwService *self, DwFacet facet, GCancellable *cancellable,

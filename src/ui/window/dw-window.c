@@ -2,6 +2,7 @@
 #include "common/dw-agent-colours.h"
 #include "session-bench/dw-session-bench-page.h"
 #include "usage/dw-usage-page.h"
+#include "window/dw-omission-banner.h"
 #include "window/dw-welcome.h"
 #include "window/dw-window-private.h"
 
@@ -331,6 +332,7 @@ dw_window_class_init (DwWindowClass *klass)
                                  G_PARAM_READABLE);
   dw_ui_install_object_property (klass, DwWindow, state, G_TYPE_SETTINGS, G_PARAM_READABLE);
 
+  g_type_ensure (DW_TYPE_OMISSION_BANNER);
   g_type_ensure (DW_TYPE_SESSION_BENCH_PAGE);
   g_type_ensure (DW_TYPE_SESSION_LIST);
   g_type_ensure (DW_TYPE_SESSION_VIEW);

@@ -1,6 +1,7 @@
 ui_sources += files(
   'dw-application.c',
   'dw-help.c',
+  'dw-omission-banner.c',
   'dw-welcome.c',
   'dw-window-actions.c',
   'dw-window-layout.c',

@@ -101,10 +101,13 @@ append_repairs (GString *text, const DwBaseline *baseline, const DwAgentResult *
 static void
 append_changes (GString *text, const DwBaseline *baseline, const DwAgentResult *result)
 {
+  const GPtrArray *omissions = result->layout->omissions;
   guint n_findings = result->findings->len;
 
   g_string_append (text, "\n## Changes\n\n");
-  if (result->layout->state == DW_LAYOUT_STORE_MOVED)
+  if (omissions != NULL && omissions->len > 0)
+    g_string_append (text, "- **breaking** History has moved to tables that are not read.\n");
+  else if (result->layout->state == DW_LAYOUT_STORE_MOVED)
     g_string_append (text,
                      "- **breaking** The store has moved: new sessions fit no known layout.\n");
   else if (dw_layout_check_has_failed (result->layout))

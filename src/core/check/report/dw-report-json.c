@@ -599,6 +599,21 @@ write_companion (JsonObject *json, JsonObject *sample, const DwCompanion *compan
 }
 
 static void
+write_unread_tables (JsonArray *list, const GPtrArray *omissions)
+{
+  for (guint i = 0; i < omissions->len; i++)
+    {
+      const DwOmission *omission = omissions->pdata[i];
+      g_auto (GStrv) tables = g_strsplit (omission->detail, ", ", -1);
+      JsonObject *json = json_object_new ();
+
+      set_text (json, "file", omission->path);
+      set_texts (json, "tables", tables);
+      json_array_add_object_element (list, json);
+    }
+}
+
+static void
 write_layout (JsonObject *json, JsonObject *sample, const DwLayoutCheck *layout)
 {
   static const char *const errors[] = {
@@ -620,6 +635,8 @@ write_layout (JsonObject *json, JsonObject *sample, const DwLayoutCheck *layout)
       for (guint i = 0; i < layout->new_roots->len; i++)
         json_array_add_object_element (list, dw_new_root_to_json (layout->new_roots->pdata[i]));
     }
+  if (layout->omissions != NULL && layout->omissions->len > 0)
+    write_unread_tables (dw_object_add_array (json, "unread_tables"), layout->omissions);
   if (layout->file != NULL)
     {
       set_text (json, "file", layout->file);

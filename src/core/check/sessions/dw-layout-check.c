@@ -134,6 +134,19 @@ check_sample (DwLayoutCheck *self, const DwSampling *sampling)
     check_companions (self, sampling, sampling->entries->pdata[i]);
 }
 
+static GPtrArray *
+list_omissions (const DwInventory *inventory)
+{
+  g_autoptr (DwFilter) filter = dw_filter_new ();
+
+  if (inventory->index == NULL)
+    return NULL;
+
+  dw_filter_set (filter, DW_FILTER_STORE, inventory->agent->key);
+  dw_filter_set (filter, DW_FILTER_MACHINE, "");
+  return dw_index_list_omissions (inventory->index, filter, NULL);
+}
+
 DwLayoutCheck *
 dw_layout_check_run (const DwSampling *sampling)
 {
@@ -147,7 +160,8 @@ dw_layout_check_run (const DwSampling *sampling)
     check_sample (self, sampling);
   else
     self->state = DW_LAYOUT_NO_SESSIONS;
-  if (self->moved_files[0] != NULL)
+  self->omissions = list_omissions (sampling->inventory);
+  if (self->moved_files[0] != NULL || (self->omissions != NULL && self->omissions->len > 0))
     self->state = DW_LAYOUT_STORE_MOVED;
   return self;
 }

@@ -164,10 +164,18 @@ static DwDiff *
 make_diff (const DwSampling *self)
 {
   const DwInventory *inventory = self->inventory;
+  guint64 newest = dw_sample_get_newest_build (self->summary->shapes);
+  g_autofree char *writer = NULL;
+  guint64 verified;
 
+  for (guint i = 0; i < inventory->entries->len; i++)
+    newest =
+        MAX (newest,
+             dw_version_pack (((DwInventoryEntry *) inventory->entries->pdata[i])->writer_version));
+  writer = dw_version_unpack (newest);
+  verified = dw_version_pack (dw_agent_spec_get_verified (inventory->agent->spec, writer));
   return dw_diff_new (inventory->rules, dw_sample_get_shapes (self->summary->shapes),
-                      self->baseline,
-                      MAX (dw_version_pack (inventory->agent->spec->max_verified_version), 1));
+                      self->baseline, MAX (verified, 1));
 }
 
 static void

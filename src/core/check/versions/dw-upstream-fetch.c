@@ -303,14 +303,17 @@ ask (Attempt *self)
 }
 
 void
-dw_upstream_fetcher_fetch (DwUpstreamFetcher *self, const DwAgentSpec *spec, DwUpstream *upstream,
-                           GCancellable *cancellable)
+dw_upstream_fetcher_fetch (DwUpstreamFetcher *self, const DwAgentSpec *spec, const char *installed,
+                           DwUpstream *upstream, GCancellable *cancellable)
 {
   Attempt attempt = { self, upstream, cancellable };
   gboolean was_tried;
 
   for (guint i = 0; i < spec->n_upstream; i++)
     {
+      if (spec->upstream[i].major != dw_agent_spec_get_upstream_major (spec, installed))
+        continue;
+
       attempt.source = &spec->upstream[i];
       ask (&attempt);
       g_clear_pointer (&attempt.url, g_free);

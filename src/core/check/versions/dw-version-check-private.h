@@ -63,9 +63,11 @@ typedef struct DwUpstreamFetcher DwUpstreamFetcher;
 DwUpstreamFetcher *dw_upstream_fetcher_new (double timeout_seconds, gboolean offline);
 void dw_upstream_fetcher_free (DwUpstreamFetcher *self);
 
-/* Tries each source in order until one answers, and fills in @upstream. Blocks. */
+/* Tries in order each source for the @installed version, which may be NULL, until one answers, and
+ * fills in @upstream. Blocks. */
 void dw_upstream_fetcher_fetch (DwUpstreamFetcher *self, const DwAgentSpec *spec,
-                                DwUpstream *upstream, GCancellable *cancellable);
+                                const char *installed, DwUpstream *upstream,
+                                GCancellable *cancellable);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwUpstreamFetcher, dw_upstream_fetcher_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwVersionCheck, dw_version_check_free)

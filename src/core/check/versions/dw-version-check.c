@@ -48,7 +48,8 @@ find_latest_cb (gpointer item, gpointer data)
   const Run *run = data;
 
   if (!run->options->skip_update)
-    dw_upstream_fetcher_fetch (run->sources, self->agent->spec, self->upstream, run->cancellable);
+    dw_upstream_fetcher_fetch (run->sources, self->agent->spec, self->installed->version,
+                               self->upstream, run->cancellable);
 
   if (run->options->report_folder != NULL)
     {
@@ -101,8 +102,12 @@ static void
 use_cached_release (DwVersionCheck *self, const DwReportCache *cache)
 {
   const DwSavedResult *fetch = dw_report_cache_find_fetch (cache, self->agent->key);
+  const DwAgentSpec *spec = self->agent->spec;
 
-  if (fetch != NULL && dw_time_now () - fetch->report->time <= CACHED_FOR)
+  /* After a change of major version, the earlier answer may be about another package. */
+  if (fetch != NULL && dw_time_now () - fetch->report->time <= CACHED_FOR &&
+      dw_agent_spec_get_upstream_major (spec, fetch->upstream->release->version) ==
+          dw_agent_spec_get_upstream_major (spec, self->installed->version))
     dw_upstream_use_cache (self->upstream, fetch->upstream->release, fetch->report->path,
                            fetch->report->timestamp);
 }

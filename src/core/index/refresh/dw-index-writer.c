@@ -4,6 +4,7 @@
 #include "index/refresh/dw-staleness-private.h"
 #include "index/storage/dw-session-table-private.h"
 #include "index/storage/dw-usage-table-private.h"
+#include "model/dw-omission.h"
 
 #include <string.h>
 
@@ -193,8 +194,9 @@ touch (DwIndexWriter *self, const char *id)
 void
 dw_index_writer_remove (DwIndexWriter *self, gint64 reading_id)
 {
-  static const char *const tables[] = { "units",  "readings", "problems", "sessions",
-                                        "labels", "pages",    "usage",    "duplicate_usage" };
+  static const char *const tables[] = { "units",    "readings",        "problems",
+                                        "sessions", "labels",          "pages",
+                                        "usage",    "duplicate_usage", "omissions" };
   sqlite3_stmt *ids = dw_database_query (self->index,
                                          "SELECT id FROM sessions WHERE reading_id = ?1 UNION ALL "
                                          "SELECT id FROM labels WHERE reading_id = ?1",
@@ -288,6 +290,21 @@ store_problems (DwIndex *index, const DwReadJob *job)
 }
 
 static void
+store_omissions (DwIndex *index, const DwReadJob *job)
+{
+  const DwUnit *unit = job->unit;
+  g_autofree char *path = NULL;
+
+  if (job->unread_tables == NULL)
+    return;
+
+  path = g_build_filename (unit->root, dw_unit_get_main (unit)->path, NULL);
+  dw_database_run (index, "INSERT INTO omissions VALUES (?, ?, ?, ?, ?, ?)", "lissss",
+                   job->reading_id, DW_OMISSION_TABLES, unit->agent->key, unit->machine, path,
+                   job->unread_tables);
+}
+
+static void
 add_label (DwIndexWriter *self, const DwReadJob *job, const DwLabel *label, const char *parent_id)
 {
   dw_database_run (self->index, "INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)", "llsssss",
@@ -350,6 +367,7 @@ dw_index_writer_store (DwIndexWriter *self, DwReadJob *job)
 
   store_unit (self->index, job);
   store_problems (self->index, job);
+  store_omissions (self->index, job);
   self->is_tidy = FALSE;
 }
 

@@ -39,6 +39,8 @@ typedef struct
   GPtrArray *pages;    /* GBytes, from DwResumeState.first_page on. */
   GPtrArray *children; /* The ids of the subagents that its calls name. */
   guint32 n_chunks;
+
+  char *unread_tables; /* As DwOmission.detail, or NULL. It may come with an error. */
 } DwReadJob;
 
 DwReadJob *dw_read_job_new (DwUnit *unit);
@@ -52,6 +54,10 @@ typedef void (*DwChunkFunc) (DwChunkBuilder *builder, gpointer data);
 
 /* Touches no database. */
 void dw_read_job_run (DwReadJob *self, DwChunkFunc func, gpointer data, GCancellable *cancellable);
+
+/* Looks for history in tables that no reader sees, if the unit is a whole database. It fails only
+ * if that is locked, with G_IO_ERROR_BUSY: reading the unit reports any other fault. */
+gboolean dw_read_job_check_tables (DwReadJob *self, GError **error);
 
 /* Records that a container's sessions cannot be listed. */
 void dw_read_job_fail_source (DwReadJob *self, const GError *cause);

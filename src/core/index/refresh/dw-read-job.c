@@ -3,6 +3,7 @@
 #include "base/dw-zstd.h"
 #include "fingerprint/dw-fingerprint.h"
 #include "os/dw-locale.h"
+#include "records/dw-unread-tables.h"
 
 /* A smaller session is read again faster than its checkpoint is stored. */
 #define MIN_SIZE_TO_RESUME ((gint64) 1024 * 1024)
@@ -47,6 +48,7 @@ dw_read_job_clear (DwReadJob *self)
   g_clear_pointer (&self->checkpoint, g_bytes_unref);
   g_clear_pointer (&self->pages, g_ptr_array_unref);
   g_clear_pointer (&self->children, g_ptr_array_unref);
+  g_clear_pointer (&self->unread_tables, g_free);
   self->has_stored_chunks = FALSE;
   self->n_chunks = 0;
 }
@@ -173,6 +175,28 @@ read_unit (Run *run, GCancellable *cancellable)
     hand_over (run, tier);
 }
 
+gboolean
+dw_read_job_check_tables (DwReadJob *self, GError **error)
+{
+  const DwFile *file = dw_unit_get_main (self->unit);
+  g_autoptr (GError) failure = NULL;
+  g_auto (GStrv) names = NULL;
+
+  if (file->layout->format != DW_FORMAT_SQLITE || self->unit->member != NULL ||
+      self->unit->kept_version != 0)
+    return TRUE;
+
+  names = dw_unread_tables_find (self->unit->store, file->path, file->layout->tables,
+                                 file->layout->other_tables, &failure);
+  if (names != NULL && names[0] != NULL)
+    self->unread_tables = g_strjoinv (", ", names);
+  if (!g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_BUSY))
+    return TRUE;
+
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}
+
 void
 dw_read_job_run (DwReadJob *self, DwChunkFunc func, gpointer data, GCancellable *cancellable)
 {
@@ -180,7 +204,8 @@ dw_read_job_run (DwReadJob *self, DwChunkFunc func, gpointer data, GCancellable 
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (DwPageEntry));
   Run run = { .job = self, .func = func, .data = data, .entries = entries };
 
-  read_unit (&run, cancellable);
+  if (dw_read_job_check_tables (self, &self->error))
+    read_unit (&run, cancellable);
   if (self->error != NULL)
     return;
 

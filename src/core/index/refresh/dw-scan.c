@@ -221,6 +221,8 @@ consider_container (DwScan *self, DwUnit *unit, Known *known, guint64 rules)
     }
 
   job = add_job (self, self->containers, unit, known, stamp);
+  if (!dw_read_job_check_tables (job, NULL))
+    job->stamp = 0; /* So that the next refresh looks again. */
   if (members == NULL)
     dw_read_job_fail_source (job, error);
   else

@@ -6,6 +6,10 @@
 
 G_BEGIN_DECLS
 
+/* A copy with only the conditions that a store decides: those on the agent and the machine. @self
+ * may be NULL. */
+DwFilter *dw_filter_copy_for_stores (const DwFilter *self);
+
 /* A filter prepared for one query, with its dates parsed and its agents looked up. */
 typedef struct DwMatcher DwMatcher;
 

@@ -258,6 +258,22 @@ dw_filter_get_starred (const DwFilter *self)
   return FALSE;
 }
 
+DwFilter *
+dw_filter_copy_for_stores (const DwFilter *self)
+{
+  DwFilter *copy = dw_filter_new ();
+
+  for (guint i = 0; self != NULL && i < self->conditions->len; i++)
+    {
+      const Condition *condition = get_condition (self, i);
+      DwFilterKey key = condition->key;
+
+      if (key == DW_FILTER_AGENT || key == DW_FILTER_STORE || key == DW_FILTER_MACHINE)
+        append_condition (copy, key, condition->value, condition->is_negated);
+    }
+  return copy;
+}
+
 /* A condition, prepared. */
 typedef struct
 {

@@ -1,0 +1,30 @@
+/* Why an answer is incomplete: history that is known to exist, and that Driftwood does not read. */
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+/* The index stores these numbers. */
+typedef enum
+{
+  DW_OMISSION_TABLES = 1, /* A database has history in tables that the descriptor does not name. */
+} DwOmissionCause;
+
+typedef struct
+{
+  DwOmissionCause cause;
+  const char *agent; /* The key; interned. */
+  char *agent_name;
+  char *machine; /* NULL for this computer. */
+  char *path;    /* Absolute. */
+  char *detail;  /* For tables, their names, sorted and separated by commas. */
+  guint n_alike; /* How many further files of this agent and machine have that cause and detail. */
+} DwOmission;
+
+void dw_omission_free (DwOmission *self);
+
+/* A translated sentence that names the agent, the file and the cause. */
+char *dw_omission_dup_text (const DwOmission *self);
+
+G_END_DECLS
