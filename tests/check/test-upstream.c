@@ -144,6 +144,34 @@ test_npm (void)
                          dw_test_server_url (server, "/set/%40sea%2Ftide/latest"));
 }
 
+/* Each major version of OpenCode is a package of its own. */
+static void
+test_major_versions (void)
+{
+  static const char *const cases[][3] = {
+    { "1.20.0", "1.21.0", "1.19.5" },
+    { "opencode v2.3.0", "2.4.0", "2.2.5" },
+    { "3.0.0", "2.4.0", "2.2.5" },
+  };
+  g_autoptr (DwTestServer) server = dw_test_server_new ();
+
+  serve (server, "/npm/opencode-ai/latest", "{'version':'1.21.0'}");
+  serve (server, "/npm/%40opencode%2Fcli/latest", "{'version':'2.4.0'}");
+  g_setenv ("npm_config_registry", dw_test_server_url (server, "/npm"), TRUE);
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *code = g_strconcat ("echo ", cases[i][0], NULL);
+      g_autoptr (DwTestRun) run = NULL;
+      const DwJson *result;
+
+      dw_test_write_script ("opencode", code);
+      run = dw_test_run ("check", "--json", "--agent", "opencode", NULL);
+      result = dw_json_get (run->json, "results.opencode");
+      g_assert_cmpstr (dw_json_string (result, "upstream.parsed_version"), ==, cases[i][1]);
+      g_assert_cmpstr (dw_json_string (result, "verified_version"), ==, cases[i][2]);
+    }
+}
+
 static void
 test_sources_in_order (void)
 {
@@ -540,5 +568,6 @@ main (int argc, char **argv)
 
       dw_test_add_data (path, &faults[i], test_fault);
     }
+  dw_test_add ("/upstream/major-versions", test_major_versions);
   return g_test_run ();
 }

@@ -3,6 +3,7 @@
 #include "base/dw-text.h"
 #include "pass/dw-pass.h"
 #include "support/dw-test.h"
+#include "json/dw-json-writer.h"
 
 #include <string.h>
 
@@ -17,6 +18,11 @@ typedef struct
 
 #define DEVIN_PATH ".local/share/devin/cli/sessions.db"
 #define OPENCLAW_PATH ".openclaw/agents/main/agent/openclaw-agent.sqlite"
+#define OPENCODE_PATH ".local/share/opencode/opencode.db"
+#define OPENCODE_2_APPEND(session)                                                                 \
+  "INSERT INTO session_message (id, session_id, type, seq, time_created, time_updated, data) "     \
+  "VALUES ('msg_z', '" session "', 'user', 900, 1896119300000, 1, "                                \
+  "'{\"text\":\"zeppelin\"}')"
 
 static const Database databases[] = {
   { "devin/sessions", DEVIN_PATH, "deep-seal",
@@ -36,12 +42,14 @@ static const Database databases[] = {
     "INSERT INTO transcript_events (session_id, seq, event_json) VALUES ('d-fork', 5, "
     "'{\"type\":\"message\",\"message\":{\"role\":\"user\",\"content\":\"zeppelin\"}}')",
     "transcript_events" },
-  { "opencode/database", ".local/share/opencode/opencode.db", "ses_b",
+  { "opencode/database", OPENCODE_PATH, "ses_b",
     "INSERT INTO message (id, session_id, time_created, time_updated, data) VALUES "
     "('msg_z', 'ses_b', 1896119300000, 1, '{\"role\":\"user\"}');"
     "INSERT INTO part (id, message_id, session_id, time_created, time_updated, data) VALUES "
     "('prt_z', 'msg_z', 'ses_b', 1, 1, '{\"type\":\"text\",\"text\":\"zeppelin\"}')",
     "part" },
+  { "opencode/version-2", OPENCODE_PATH, "ses_b", OPENCODE_2_APPEND ("ses_b"), "session_message" },
+  { "opencode/upgraded", OPENCODE_PATH, "ses_a", OPENCODE_2_APPEND ("ses_a"), "session_message" },
 };
 
 static void
@@ -217,15 +225,67 @@ test_openclaw_resume (void)
   g_assert_nonnull (strstr (earlier->err, "no known command"));
 }
 
+static void
+assert_input_tokens (const char *session, gint64 expected)
+{
+  g_autoptr (DwTestRun) run = dw_test_run_expect (dw_test_run ("show", "--json", session, NULL), 0);
+
+  g_assert_cmpint (dw_json_int (run->json, "tokens.input"), ==, expected);
+}
+
+/* What a fork copied counts in its source, or in the fork once that is gone. */
+static void
+test_opencode_forks (void)
+{
+  dw_test_use_fixture ("opencode/version-2");
+  assert_input_tokens ("ses_a", 507);
+  assert_input_tokens ("ses_c", 97);
+
+  dw_test_run_sql (OPENCODE_PATH, "DELETE FROM session_v2 WHERE id = 'ses_a'");
+  assert_input_tokens ("ses_c", 197);
+}
+
+static void
+test_opencode_1_forks (void)
+{
+  dw_test_use_fixture ("opencode/database");
+  assert_input_tokens ("ses_c", 9);
+
+  dw_test_run_sql (OPENCODE_PATH, "DELETE FROM session WHERE id = 'ses_a'");
+  assert_input_tokens ("ses_c", 109);
+}
+
+/* A kept copy reads the same once the database and its side files are gone. */
+static void
+test_opencode_kept (gconstpointer fixture)
+{
+  g_autoptr (DwTestRun) before = NULL;
+  g_autoptr (DwTestRun) after = NULL;
+  g_autofree char *events = NULL;
+  g_autofree char *tokens = NULL;
+
+  dw_test_use_fixture (fixture);
+  dw_test_run_free (dw_test_run_expect (dw_test_run ("star", "ses_a", NULL), 0));
+  before = dw_test_run_expect (dw_test_run ("show", "--json", "--all", "ses_a", NULL), 0);
+  dw_test_move (".local/share/opencode", "gone");
+  after = dw_test_run_expect (dw_test_run ("show", "--json", "--all", "ses_a", NULL), 0);
+
+  events = dw_json_to_text (dw_json_get (before->json, "events"));
+  tokens = dw_json_to_text (dw_json_get (before->json, "tokens"));
+  g_assert_true (dw_json_bool (after->json, "missing"));
+  dw_test_assert_json (dw_json_get (after->json, "events"), events);
+  dw_test_assert_json (dw_json_get (after->json, "tokens"), tokens);
+}
+
 int
 main (int argc, char **argv)
 {
   dw_test_init (&argc, &argv);
   for (gsize i = 0; i < G_N_ELEMENTS (databases); i++)
     {
-      g_autofree char *agent = g_path_get_dirname (databases[i].fixture);
-      g_autofree char *live = g_strconcat ("/databases/", agent, "/live", NULL);
-      g_autofree char *changes = g_strconcat ("/databases/", agent, "/one-session-changes", NULL);
+      const char *name = databases[i].fixture;
+      g_autofree char *live = g_strconcat ("/databases/", name, "/live", NULL);
+      g_autofree char *changes = g_strconcat ("/databases/", name, "/one-session-changes", NULL);
 
       dw_test_add_data (live, &databases[i], test_live);
       dw_test_add_data (changes, &databases[i], test_one_session_changes);
@@ -234,5 +294,9 @@ main (int argc, char **argv)
   dw_test_add ("/databases/goose/machines", test_goose_machines);
   dw_test_add ("/databases/openclaw/logins", test_openclaw_logins);
   dw_test_add ("/databases/openclaw/resume", test_openclaw_resume);
+  dw_test_add ("/databases/opencode/database/forks", test_opencode_1_forks);
+  dw_test_add ("/databases/opencode/version-2/forks", test_opencode_forks);
+  dw_test_add_data ("/databases/opencode/version-2/kept", "opencode/version-2", test_opencode_kept);
+  dw_test_add_data ("/databases/opencode/upgraded/kept", "opencode/upgraded", test_opencode_kept);
   return g_test_run ();
 }

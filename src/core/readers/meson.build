@@ -57,6 +57,9 @@ core_sources += files(
   'kiro/dw-kiro.c',
   'openclaw/dw-openclaw-transcript.c',
   'openclaw/dw-openclaw.c',
-  'opencode/dw-opencode-messages.c',
+  'opencode/dw-opencode-database.c',
+  'opencode/dw-opencode-session.c',
+  'opencode/dw-opencode-v1.c',
+  'opencode/dw-opencode-v2.c',
   'opencode/dw-opencode.c',
 )

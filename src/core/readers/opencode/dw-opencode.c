@@ -17,65 +17,6 @@ typedef struct
   DwOpenFlags flags;
 } Tree;
 
-/* The row takes the shape of a session's file, so that one baseline serves both. */
-static DwJson *
-load_session_row (DwPass *pass, const DwFile *file)
-{
-  const char *summary = ", json_object ('additions', summary_additions, 'deletions', "
-                        "summary_deletions, 'files', summary_files) AS summary";
-  g_autofree char *sql = g_strconcat (
-      "SELECT *, json_object ('created', time_created, 'updated', time_updated) AS time",
-      dw_pass_has_column (pass, file, "session", "summary_files") ? summary : "",
-      " FROM session WHERE id = ?1", NULL);
-
-  return dw_record_iter_take_first (dw_pass_open_query (
-      pass, file, "session", sql, dw_pass_get_unit (pass)->member, DW_OPEN_DEFAULT));
-}
-
-static void
-add_parts (DwOpencode *opencode, DwRecordIter *parts)
-{
-  const DwJson *part = NULL;
-
-  while ((part = dw_record_iter_next (parts)) != NULL)
-    dw_opencode_add_part (opencode, part);
-  dw_record_iter_free (parts);
-}
-
-/* No build is known to fill these tables. They are read so that the format check sees their first
- * row. */
-static void
-watch_next_generation (DwPass *pass, const DwFile *file)
-{
-  static const char *const tables[] = { "session_message", "session_input" };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
-    {
-      g_autoptr (DwRecordIter) rows = dw_pass_open_table (pass, file, tables[i], DW_OPEN_DEFAULT);
-
-      while (dw_record_iter_next (rows) != NULL)
-        continue;
-    }
-}
-
-static void
-read_rows (DwPass *pass, const DwFile *file, DwOpencode *opencode)
-{
-  g_autoptr (DwRecordIter) messages = dw_pass_open_table (pass, file, "message", DW_OPEN_DEFAULT);
-  const DwJson *message = NULL;
-
-  while ((message = dw_record_iter_next (messages)) != NULL)
-    {
-      dw_opencode_begin_message (opencode, message);
-      add_parts (opencode, dw_pass_open_query (pass, file, "part",
-                                               "SELECT * FROM part WHERE message_id = ?1 "
-                                               "ORDER BY id",
-                                               dw_json_string (message, "id"), DW_OPEN_DEFAULT));
-      dw_opencode_end_message (opencode);
-    }
-  watch_next_generation (pass, file);
-}
-
 static void
 clear_message (gpointer data)
 {
@@ -136,11 +77,11 @@ read_tree (DwPass *pass, const Tree *tree, DwOpencode *opencode)
       g_auto (GStrv) paths = find_files (pass, tree->parts, dw_json_string (message->json, "id"));
 
       dw_pass_set_place (pass, message->place);
-      dw_opencode_begin_message (opencode, message->json);
+      dw_opencode_v1_begin_message (opencode, message->json);
       for (char **path = paths; *path != NULL; path++)
-        add_parts (opencode,
-                   dw_pass_open_path (pass, *path, "part", DW_FORMAT_DOCUMENT, tree->flags));
-      dw_opencode_end_message (opencode);
+        dw_opencode_v1_add_parts (
+            opencode, dw_pass_open_path (pass, *path, "part", DW_FORMAT_DOCUMENT, tree->flags));
+      dw_opencode_v1_end_message (opencode);
     }
 }
 
@@ -163,21 +104,23 @@ static void
 read_session (DwPass *pass)
 {
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
-  gboolean is_database = file->layout->format == DW_FORMAT_SQLITE;
-  g_autoptr (DwJson) session =
-      is_database ? load_session_row (pass, file)
-                  : dw_record_iter_take_first (dw_pass_open (pass, file, DW_OPEN_DEFAULT));
+  g_autoptr (DwJson) session = NULL;
   DwOpencode *opencode = NULL;
 
+  if (file->layout->format == DW_FORMAT_SQLITE)
+    {
+      dw_opencode_read_database (pass, file);
+      return;
+    }
+
+  session = dw_record_iter_take_first (dw_pass_open (pass, file, DW_OPEN_DEFAULT));
   if (session == NULL)
     return;
 
   opencode = dw_opencode_new (pass, session);
-  if (is_database)
-    read_rows (pass, file, opencode);
-  else
-    read_files (pass, file, opencode);
+  dw_opencode_v1_begin (opencode, session);
+  read_files (pass, file, opencode);
   dw_opencode_finish (opencode);
 }
 
-const DwReader dw_opencode_reader = { .version = 1, .read = read_session };
+const DwReader dw_opencode_reader = { .version = 2, .read = read_session };
