@@ -1,6 +1,7 @@
 /* What versions 1 and 2 of OpenCode's format have in common. */
 #include "readers/opencode/dw-opencode-private.h"
 
+#include "pass/dw-wrapper.h"
 #include "readers/common/dw-reader-util.h"
 
 #include <string.h>
@@ -135,12 +136,40 @@ dup_unquoted (const char *text)
   return dw_text_is_blank (text + 1) ? g_string_free (g_steal_pointer (&plain), FALSE) : NULL;
 }
 
+/* Plugins end the prompts that they send in a comment such as <!-- OMO_INTERNAL_INITIATOR -->.
+ * Returns the text before it, or NULL if there is none. */
+static char *
+dup_from_plugin (const char *text)
+{
+  const char *comment = g_strrstr (text, "\n<!-- ");
+  g_autofree char *last = comment != NULL ? g_strchomp (g_strdup (comment)) : NULL;
+
+  if (last == NULL || !g_str_has_suffix (last, "_INTERNAL_INITIATOR -->"))
+    return NULL;
+  return g_strchomp (g_strndup (text, (gsize) (comment - text)));
+}
+
+/* In a subagent it is the task. */
+static void
+add_plugin_prompt (DwOpencode *self, const char *text)
+{
+  g_autofree char *plain = dw_wrapper_dup_plain (text);
+
+  if (dw_pass_get_session (self->pass)->parent_id != NULL)
+    dw_pass_add (self->pass, DW_EVENT_USER, text);
+  else
+    dw_pass_add (self->pass, DW_EVENT_NOTICE, plain);
+}
+
 void
 dw_opencode_add_prompt (DwOpencode *self, const char *text)
 {
+  g_autofree char *from_plugin = text != NULL ? dup_from_plugin (text) : NULL;
   g_autofree char *unquoted = NULL;
 
-  if (text == NULL)
+  if (from_plugin != NULL)
+    add_plugin_prompt (self, from_plugin);
+  if (text == NULL || from_plugin != NULL)
     return;
 
   if (g_str_has_prefix (text, SUBAGENT_OPENING))
