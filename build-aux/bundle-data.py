@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 FOLDERS = ("agents", "baselines", "bench", "markers", "prebump", "profiles")
-SCHEMAS = ("agent.schema.json", "config.schema.json")
+FILES = ("agent.schema.json", "config.schema.json", "prices.json")
 
 
 def c_string(data: bytes) -> str:
@@ -28,7 +28,7 @@ def compact(path: Path) -> bytes:
 def main(data: Path, output: Path, depfile: Path) -> None:
     folders = [data / name for name in FOLDERS if (data / name).is_dir()]
     files = [path for folder in folders for path in sorted(folder.glob("*.json"))]
-    files += [data / name for name in SCHEMAS]
+    files += [data / name for name in FILES]
     agents = [path.stem for path in files if path.parent.name == "agents"]
 
     lines = ['#include "agents/dw-agent.h"', '#include "json/dw-bundle.h"']

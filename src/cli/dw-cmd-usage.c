@@ -4,6 +4,9 @@
 
 #include <stdio.h>
 
+/* Follows a day that has a share of a total. */
+#define SPREAD_MARK "*"
+
 typedef struct
 {
   char *by_name;
@@ -57,7 +60,7 @@ static void
 warn_of_prices (const DwPriceFile *prices, const Options *options)
 {
   if (prices->error != NULL)
-    g_printerr (_ ("driftwood: Nothing is estimated: %s\n"), prices->error->message);
+    g_printerr (_ ("driftwood: Only the built-in prices are used: %s\n"), prices->error->message);
   else if (options->fetch && !prices->is_fetched)
     g_printerr (_ ("driftwood: Prices were fetched, but %s is used in their place\n"),
                 prices->path);
@@ -97,7 +100,8 @@ print_table (const DwUsageReport *report, GPtrArray *rows, DwUsageGrouping by, G
       g_autofree char *key =
           has_titles ? dw_session_dup_short_name (session, prefixes) : g_strdup (row->key);
 
-      dw_table_add (table, DW_STYLE_ACCENT, "%s", key != NULL ? key : _ ("Not recorded"));
+      dw_table_add (table, DW_STYLE_ACCENT, "%s%s", key != NULL ? key : _ ("Not recorded"),
+                    by == DW_USAGE_BY_DAY && row->sum.spread_tokens > 0 ? SPREAD_MARK : "");
       add_sum (table, DW_STYLE_PLAIN, &row->sum);
       if (has_titles)
         dw_table_add (table, DW_STYLE_PLAIN, "%s", dw_session_get_title_label (session));
@@ -111,18 +115,22 @@ print_table (const DwUsageReport *report, GPtrArray *rows, DwUsageGrouping by, G
 }
 
 static void
-print_notes (const DwUsageReport *report)
+print_notes (const DwUsageReport *report, DwUsageGrouping by)
 {
   g_autofree char *unpriced = dw_usage_word_unpriced (report);
   g_autofree char *uncounted = dw_usage_word_uncounted (report);
-  g_autofree char *date = dw_time_dup_label (report->prices->updated_at);
+  g_autofree char *lists = dw_usage_word_price_lists (report);
+  g_autofree char *spread = dw_usage_word_spread (report);
 
-  if (report->total.estimate >= 0)
-    dw_output (DW_STYLE_DIM, _ ("~ marks an estimate, from the price list of %s.\n"), date);
+  if (lists != NULL)
+    dw_output (DW_STYLE_DIM, _ ("~ marks an estimate. %s\n"), lists);
+  if (spread != NULL)
+    dw_output (DW_STYLE_DIM, "%s%s\n", by == DW_USAGE_BY_DAY ? SPREAD_MARK " " : "", spread);
   if (unpriced != NULL)
     dw_output (DW_STYLE_WARNING, "%s\n", unpriced);
   if (unpriced != NULL && report->prices->list == NULL && report->prices->is_fetched)
-    dw_output (DW_STYLE_DIM, "%s\n", _ ("“driftwood usage --fetch-prices” downloads one."));
+    dw_output (DW_STYLE_DIM, "%s\n",
+               _ ("“driftwood usage --fetch-prices” downloads a longer price list."));
   if (uncounted != NULL)
     dw_output (DW_STYLE_DIM, "%s\n", uncounted);
 }
@@ -140,7 +148,7 @@ print_for_people (DwCommand *command, const DwUsageReport *report, GPtrArray *ro
     print_table (report, rows, by, prefixes);
   else
     dw_output (DW_STYLE_PLAIN, "%s\n", _ ("No usage was found."));
-  print_notes (report);
+  print_notes (report, by);
   return DW_EXIT_OK;
 }
 

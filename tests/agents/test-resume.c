@@ -1,5 +1,6 @@
 #include "agents/dw-resume.h"
 #include "base/dw-shell.h"
+#include "support/dw-test-quoted.h"
 #include "support/dw-test.h"
 
 #include <glib/gstdio.h>
@@ -58,6 +59,19 @@ test_line (void)
   g_autofree char *line = dw_resume_to_line (resume);
 
   g_assert_cmpstr (line, ==, "cd '/work/my shop' && pi --session abc-1");
+}
+
+static void
+test_profile (void)
+{
+  g_autoptr (DwTestRun) in_profile = NULL;
+  g_autoptr (DwTestRun) at_home = NULL;
+
+  dw_test_use_fixture ("hermes/generations");
+  in_profile = dw_test_run ("resume", "--print", "hermes:early", NULL);
+  dw_test_assert_contains (in_profile->out, "hermes -p work --resume early");
+  at_home = dw_test_run ("resume", "--print", "hermes:lines", NULL);
+  dw_test_assert_contains (at_home->out, "hermes --resume lines");
 }
 
 static void
@@ -206,5 +220,6 @@ main (int argc, char **argv)
   dw_test_add ("/resume/layout-overrides", test_layout_overrides);
   dw_test_add ("/resume/terminal", test_terminal);
   dw_test_add ("/resume/terminal-is-absent", test_terminal_is_absent);
+  dw_test_add ("/resume/profile", test_profile);
   return g_test_run ();
 }

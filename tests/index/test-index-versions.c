@@ -84,8 +84,10 @@ test_format_is_versioned (void)
     { 1700000000000, { 1, 2, 3000 }, 77, { { 1, 0 }, { 0, 0 }, { 200, 5 } } },
     { 1600000000000, { 0, 1, -1 }, 0, { [DW_FIELD_SUBAGENT] = { 2, 300 } } },
   };
-  static const DwUsage responses[] = { { 11, TRUE, 5000, "model", { 1, 200, 3, 4 }, 0.25 },
-                                       { 12, FALSE, 4000, NULL, { 5, 6, 7, 8 }, -1 } };
+  static const DwUsage responses[] = {
+    { 11, TRUE, 5000, "model", { 1, 200, 3, 4 }, 0.25 },
+    { 12, FALSE, 4000, NULL, { 5, 6, 7, 8, 2 }, -1, TRUE, DW_RATE_TIER_FAST }
+  };
   g_autoptr (DwIndex) index = dw_test_new_index ();
   g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_SHA1);
   g_autoptr (GBytes) page = dw_page_pack (entries, G_N_ELEMENTS (entries));

@@ -112,6 +112,26 @@ test_prices (void)
 }
 
 static void
+test_spread_total (void)
+{
+  g_autofree char *time = dw_time_format (dw_time_now () - DW_TIME_DAY);
+  GtkWidget *page;
+
+  dw_test_write_quoted (".factory/sessions/-work-app/sum.jsonl",
+                        "{'type':'session_start','id':'sum','cwd':'/work/app'}\n"
+                        "{'type':'message','id':'1','timestamp':'%s','message':{'role':'assistant',"
+                        "'content':[{'type':'text','text':'Done.'}]}}\n",
+                        time);
+  dw_test_write_quoted (".factory/sessions/-work-app/sum.settings.json",
+                        "{'model':'claude-opus-4-6','tokenUsage':{'inputTokens':400000}}");
+  page = show_page (dw_window_test_open (WIDE));
+  dw_ui_test_wait_for (page, "~$2.00");
+  dw_ui_test_wait_for_text (page, "400k tokens were stored only as totals");
+  dw_ui_test_wait_for_text (page, "models built in, as of 2");
+  dw_window_test_close ();
+}
+
+static void
 test_more_rows_offline (void)
 {
   GtkWidget *page;
@@ -162,6 +182,7 @@ main (int argc, char **argv)
 {
   dw_ui_test_init (&argc, &argv);
   dw_test_add ("/usage/leads-to-sessions", test_leads_to_sessions);
+  dw_test_add ("/usage/spread-total", test_spread_total);
   dw_test_add ("/usage/prices", test_prices);
   dw_test_add ("/usage/nothing-recorded", test_nothing_recorded);
   dw_test_add ("/usage/more-rows-offline", test_more_rows_offline);

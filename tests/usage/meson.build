@@ -1,4 +1,5 @@
 test_sources += files(
+  'test-counting.c',
   'test-prices.c',
   'test-usage.c',
 )

@@ -1,4 +1,4 @@
-/* The price list: finding a model, its rates, and fetching. All prices here are made up. */
+/* The price list: finding a model, its rates, and fetching. The rates here are made up. */
 #include "support/dw-test-quoted.h"
 #include "support/dw-test-server.h"
 #include "support/dw-test.h"
@@ -93,8 +93,80 @@ test_rates (void)
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     g_assert_cmpfloat_with_epsilon (dw_price_estimate (dw_price_list_find (list, cases[i].model),
-                                                       &cases[i].tokens, cases[i].is_sum),
+                                                       &cases[i].tokens, DW_RATE_TIER_STANDARD,
+                                                       cases[i].is_sum),
                                     cases[i].dollars, 1e-6);
+}
+
+static void
+test_tiers (void)
+{
+  static const struct
+  {
+    const char *model;
+    DwTokens tokens;
+    DwRateTier tier;
+    double dollars;
+  } cases[] = {
+    { "hour", { 0, 0, 0, 30, 10 }, DW_RATE_TIER_STANDARD, 25 + 70 },
+    { "hour", { 1, 10 }, DW_RATE_TIER_FAST, 21 * 6 },
+    { "hour", { 1, 10 }, DW_RATE_TIER_FAST | DW_RATE_TIER_US, 21 * 9 },
+    { "us.anthropic.hour", { 1, 10 }, DW_RATE_TIER_STANDARD, 21 * 1.5 },
+    { "global.anthropic.hour", { 1, 10 }, DW_RATE_TIER_STANDARD, 21 },
+    { "hour", { 1, 10 }, DW_RATE_TIER_PRIORITY, DW_COST_UNKNOWN },
+    { "keyed", { 1, 10, 100 }, DW_RATE_TIER_PRIORITY, 2 + 60 + 100 },
+    { "keyed", { 1, 10, 100 }, DW_RATE_TIER_FAST, 2 + 60 + 100 },
+    { "keyed", { 1, 10, 100 }, DW_RATE_TIER_FLEX, 0.5 + 10 + 25 },
+    { "keyed", { 2000, 10 }, DW_RATE_TIER_PRIORITY, 2000 * 9 + 10 * 5 * 3 },
+    { "keyed", { 1, 10 }, DW_RATE_TIER_BATCH, DW_COST_UNKNOWN },
+  };
+  g_autoptr (DwPriceList) list = new_list (
+      "{'hour':{'input_cost_per_token':1,'output_cost_per_token':2,"
+      "'cache_creation_input_token_cost':1.25,'cache_creation_input_token_cost_above_1hr':7,"
+      "'provider_specific_entry':{'fast':6,'us':1.5}},"
+      "'keyed':{'input_cost_per_token':1,'output_cost_per_token':2,"
+      "'cache_read_input_token_cost':0.5,'input_cost_per_token_flex':0.5,"
+      "'input_cost_per_token_priority':2,'output_cost_per_token_priority':6,"
+      "'input_cost_per_token_above_1k_tokens':4,'output_cost_per_token_above_1k_tokens':5,"
+      "'input_cost_per_token_above_1k_tokens_priority':9}}");
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    g_assert_cmpfloat_with_epsilon (dw_price_estimate (dw_price_list_find (list, cases[i].model),
+                                                       &cases[i].tokens, cases[i].tier, FALSE),
+                                    cases[i].dollars, 1e-6);
+}
+
+static void
+test_built_in_names (void)
+{
+  static const char *const cases[][2] = {
+    { "claude-sonnet-4-5-20250929", "claude-sonnet-4-5" },
+    { "us.anthropic.claude-sonnet-4-5-20250929-v1:0[1m]", "claude-sonnet-4-5" },
+    { "bedrock/global.anthropic.claude-opus-4-6-v1", "claude-opus-4-6" },
+    { "arn:aws:bedrock:eu-west-1:1:inference-profile/eu.anthropic.claude-opus-4-7",
+      "claude-opus-4-7" },
+    { "vertex_ai/claude-haiku-4-5@20251001", "claude-haiku-4-5" },
+    { "claude-opus-4-6@default", "claude-opus-4-6" },
+    { "claude-opus-4.6-1m", "claude-opus-4-6" },
+    { "claude-4.5-sonnet", "claude-sonnet-4-5" },
+    { "claude-opus-4-0", "claude-opus-4" },
+    { "openrouter/anthropic/claude-opus-4.5", "claude-opus-4-5" },
+    { "gpt-5.4-2026-03-05", "gpt-5.4" },
+    { "openai.gpt-5.5", "gpt-5.5" },
+    { "models/gemini-2.5-pro", "gemini-2.5-pro" },
+    { "claude-opus-4-99", NULL },
+    { "deepseek-flash-v9", NULL },
+  };
+  g_autoptr (DwContext) context = dw_test_new_context ();
+  g_autoptr (DwPriceFile) prices = dw_price_file_load (context->config, NULL);
+
+  g_assert_cmpint (prices->built_in_date, >, 0);
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      const DwPrice *price = dw_price_list_find (prices->built_in, cases[i][0]);
+
+      g_assert_cmpstr (price != NULL ? dw_price_get_name (price) : NULL, ==, cases[i][1]);
+    }
 }
 
 static void
@@ -173,6 +245,8 @@ main (int argc, char **argv)
   dw_test_init (&argc, &argv);
   dw_test_add ("/prices/names", test_names);
   dw_test_add ("/prices/rates", test_rates);
+  dw_test_add ("/prices/tiers", test_tiers);
+  dw_test_add ("/prices/built-in-names", test_built_in_names);
   dw_test_add ("/prices/fetch", test_fetch);
   dw_test_add ("/prices/own-list", test_own_list);
   return g_test_run ();

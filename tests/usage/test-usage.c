@@ -242,6 +242,8 @@ test_agrees_with_sessions (gconstpointer fixture)
 
       for (guint i = 0; i < rows->len; i++)
         dw_tokens_add (&summed, &((const DwUsageRow *) rows->pdata[i])->sum.tokens, 1);
+      /* A session does not keep this part. */
+      summed.cache_write_1h = 0;
       g_assert_cmpmem (&summed, sizeof summed, &listed, sizeof listed);
     }
 }

@@ -11,6 +11,8 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
+#define OPTIONAL_KEY "{key?}"
+
 G_DEFINE_QUARK (dw_resume_error, dw_resume_error)
 
 /* A layout's own command, else the agent's. */
@@ -38,10 +40,24 @@ set_if_safe (GHashTable *values, const char *name, const char *value)
   dw_template_set (values, name, is_safe ? value : NULL);
 }
 
+/* For a session with no key, an optional one is left out with the option before it. */
+static GStrv
+dup_words (const char *const *command, const DwSession *session)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+
+  for (; *command != NULL; command++)
+    if (session->resume_key == NULL && g_strcmp0 (command[1], OPTIONAL_KEY) == 0)
+      command++;
+    else
+      g_strv_builder_add (words, *command);
+  return g_strv_builder_end (words);
+}
+
 static GStrv
 build_argv (const DwAgent *agent, const DwSession *session, GError **error)
 {
-  g_auto (GStrv) argv = g_strdupv ((GStrv) get_command (agent, session->path));
+  g_auto (GStrv) argv = dup_words (get_command (agent, session->path), session);
   g_autoptr (GHashTable) values = dw_template_values_new ();
 
   if (argv[0] == NULL ||
@@ -64,7 +80,7 @@ build_argv (const DwAgent *agent, const DwSession *session, GError **error)
   set_if_safe (values, "path", session->path);
   for (GStrv word = argv + 1; *word != NULL; word++)
     {
-      char *filled = dw_template_fill (values, *word);
+      char *filled = dw_template_fill (values, g_str_equal (*word, OPTIONAL_KEY) ? "{key}" : *word);
 
       if (filled == NULL)
         {

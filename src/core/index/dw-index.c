@@ -35,9 +35,8 @@ static const char *const migrations[] = {
   "  priority, updated_at, started_at, title, label, name, parent_id, own_parent_id, forked_from,"
   "  cwd, project, branch, model, writer_version, machine, path, orchestrator, own_orchestrator,"
   "  resume_key, has_tokens, input, output, cache_read, cache_write, cost, prompts, n_events,"
-  "  n_errors, n_unreadable, n_unread, starred DEFAULT 0, kept DEFAULT 0, missing DEFAULT 0, tags, "
-  "tools,"
-  "  edited_files);"
+  "  n_errors, n_unreadable, n_unread, starred DEFAULT 0, kept DEFAULT 0, missing DEFAULT 0,"
+  "  tags, tools, edited_files, is_overhead DEFAULT 0);"
   "CREATE INDEX sessions_by_id ON sessions (id, agent);"
   /* With the titles in it, a search need not visit every session's row. */
   "CREATE INDEX sessions_by_time ON sessions"

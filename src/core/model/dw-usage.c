@@ -1,5 +1,24 @@
 #include "model/dw-usage.h"
 
+DwRateTier
+dw_rate_tier_from_name (const char *name)
+{
+  static const struct
+  {
+    const char *name;
+    DwRateTier tier;
+  } tiers[] = {
+    { "fast", DW_RATE_TIER_FAST }, { "priority", DW_RATE_TIER_PRIORITY },
+    { "flex", DW_RATE_TIER_FLEX }, { "batch", DW_RATE_TIER_BATCH },
+    { "us", DW_RATE_TIER_US },
+  };
+
+  for (gsize i = 0; name != NULL && i < G_N_ELEMENTS (tiers); i++)
+    if (g_str_equal (name, tiers[i].name))
+      return tiers[i].tier;
+  return DW_RATE_TIER_STANDARD;
+}
+
 void
 dw_tokens_add (DwTokens *self, const DwTokens *other, int sign)
 {
@@ -7,6 +26,7 @@ dw_tokens_add (DwTokens *self, const DwTokens *other, int sign)
   self->output += sign * other->output;
   self->cache_read += sign * other->cache_read;
   self->cache_write += sign * other->cache_write;
+  self->cache_write_1h += sign * other->cache_write_1h;
 }
 
 gint64

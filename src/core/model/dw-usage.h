@@ -12,7 +12,22 @@ typedef struct
   gint64 output; /* With reasoning. */
   gint64 cache_read;
   gint64 cache_write;
+  gint64 cache_write_1h; /* The part of cache_write that is kept for an hour, at a higher rate. */
 } DwTokens;
+
+/* The ways of serving a response that have rates of their own. */
+typedef enum
+{
+  DW_RATE_TIER_STANDARD = 0,
+  DW_RATE_TIER_FAST = 1 << 0,
+  DW_RATE_TIER_PRIORITY = 1 << 1,
+  DW_RATE_TIER_FLEX = 1 << 2,
+  DW_RATE_TIER_BATCH = 1 << 3,
+  DW_RATE_TIER_US = 1 << 4, /* Inference in the United States only. It combines with the others. */
+} DwRateTier;
+
+/* DW_RATE_TIER_STANDARD for NULL, and for a name such as "default" or "auto". */
+DwRateTier dw_rate_tier_from_name (const char *name);
 
 /* What one response cost. */
 typedef struct
@@ -22,7 +37,9 @@ typedef struct
   gint64 time;
   const char *model; /* Interned, or NULL. */
   DwTokens tokens;
-  double cost; /* In dollars, as the agent recorded it; negative if it did not. */
+  double cost;        /* In dollars, as the agent recorded it; negative if it did not. */
+  gboolean is_spread; /* A reply's even share of a total, where the store has only that. */
+  DwRateTier tier;
 } DwUsage;
 
 /* @sign is 1 to add and -1 to take away. */

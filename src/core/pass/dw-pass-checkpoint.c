@@ -236,9 +236,10 @@ dw_pass_save_checkpoint (DwPass *self)
   GPtrArray *sources = self->reading->sources;
   g_autoptr (GVariant) checkpoint = NULL;
 
+  /* A total is spread anew whenever a reply is added. */
   if (self->state == NULL || self->is_cut_short || self->is_discarded ||
       (self->unread_title != NULL && self->prompt_titles->len == 0) ||
-      self->growing_source >= sources->len ||
+      g_hash_table_size (self->spans) > 0 || self->growing_source >= sources->len ||
       g_str_has_suffix (((DwSource *) sources->pdata[self->growing_source])->path, ".zst"))
     return NULL;
 

@@ -59,6 +59,9 @@ append (DwPass *self, DwEventKind kind, guint32 image_value)
       self->last_model = self->model;
     }
 
+  if (kind == DW_EVENT_ASSISTANT || kind == DW_EVENT_REASONING || kind == DW_EVENT_TOOL)
+    dw_pass_note_reply (self);
+
   g_array_append_val (self->reading->outline, mark);
   if (self->options.sink != NULL)
     self->options.sink->append (self->options.sink->data, event, self->time, self->place,
@@ -333,132 +336,6 @@ dw_pass_sum_events (DwPass *self)
   fill_in_times (self, session);
   session->tools = dw_text_dup_sorted_keys (self->tools);
   session->edited_files = dw_text_dup_sorted_keys (self->edited_files);
-}
-
-/* Usage: one record for each response. */
-
-/* No response comes near these, and sums of them cannot overflow. */
-#define MAX_TOKENS (G_GINT64_CONSTANT (1) << 40)
-#define MAX_COST 1e9
-
-static DwTokens
-bounded (const DwTokens *tokens)
-{
-  if (tokens == NULL)
-    return (DwTokens){ 0 };
-  return (DwTokens){ CLAMP (tokens->input, 0, MAX_TOKENS), CLAMP (tokens->output, 0, MAX_TOKENS),
-                     CLAMP (tokens->cache_read, 0, MAX_TOKENS),
-                     CLAMP (tokens->cache_write, 0, MAX_TOKENS) };
-}
-
-static void
-add_usage (DwPass *self, const char *key, gboolean is_global, const DwTokens *tokens, double cost)
-{
-  GArray *all = self->reading->usage;
-  const char *agent = self->unit->agent->key;
-  DwUsage usage = {
-    .key = key != NULL ? dw_hash (key, strlen (key), dw_hash (agent, strlen (agent), 0))
-                       : ++self->n_unkeyed,
-    .is_global = is_global && key != NULL,
-    .time = self->time,
-    .model = self->model,
-    .tokens = bounded (tokens),
-    .cost = cost >= 0 && cost < MAX_COST ? cost : DW_COST_UNKNOWN,
-  };
-  gpointer position;
-
-  if (self->is_inherited)
-    return;
-
-  if (g_hash_table_lookup_extended (self->usage_positions, &usage.key, NULL, &position))
-    {
-      DwUsage *earlier = &g_array_index (all, DwUsage, GPOINTER_TO_UINT (position));
-
-      if (usage.tokens.output >= earlier->tokens.output)
-        *earlier = usage;
-      return;
-    }
-
-  g_hash_table_insert (self->usage_positions, g_memdup2 (&usage.key, sizeof usage.key),
-                       GUINT_TO_POINTER (all->len));
-  g_array_append_val (all, usage);
-}
-
-void
-dw_pass_add_usage (DwPass *self, const char *key, const DwTokens *tokens, double cost)
-{
-  add_usage (self, key, FALSE, tokens, cost);
-}
-
-void
-dw_pass_add_global_usage (DwPass *self, const char *key, const DwTokens *tokens, double cost)
-{
-  add_usage (self, key, TRUE, tokens, cost);
-}
-
-/* The first of the alternatives in @paths that is there and not null. */
-static const DwJson *
-find_value (const DwJson *object, const char *paths)
-{
-  while (object != NULL && paths != NULL)
-    {
-      const char *bar = strchr (paths, '|');
-      g_autofree char *first = bar != NULL ? g_strndup (paths, (gsize) (bar - paths)) : NULL;
-      const DwJson *value = dw_json_get (object, first != NULL ? first : paths);
-
-      if (value != NULL && value->type != DW_JSON_NULL)
-        return value;
-      paths = bar != NULL ? bar + 1 : NULL;
-    }
-  return NULL;
-}
-
-static gint64
-read_count (const DwJson *usage, const char *paths)
-{
-  gint64 count = dw_json_int (find_value (usage, paths), NULL);
-
-  return CLAMP (count, 0, MAX_TOKENS);
-}
-
-DwTokens
-dw_token_paths_read (const DwTokenPaths *self, const DwJson *record)
-{
-  const DwJson *usage = self->usage != NULL ? find_value (record, self->usage) : record;
-  DwTokens tokens = {
-    .input = read_count (usage, self->input),
-    .output = read_count (usage, self->output) + read_count (usage, self->reasoning),
-    .cache_read = read_count (usage, self->cache_read),
-    .cache_write = read_count (usage, self->cache_write),
-  };
-
-  if (self->input_has_cache && tokens.input >= tokens.cache_read + tokens.cache_write)
-    tokens.input -= tokens.cache_read + tokens.cache_write;
-  return tokens;
-}
-
-gboolean
-dw_pass_add_usage_from (DwPass *self, const char *key, const DwJson *record,
-                        const DwTokenPaths *paths)
-{
-  DwTokens tokens = dw_token_paths_read (paths, record);
-  const DwJson *cost = find_value (record, paths->cost);
-  double dollars = dw_json_is_number (cost) ? dw_json_double (cost, NULL) : DW_COST_UNKNOWN;
-
-  if (dw_tokens_get_total (&tokens) == 0 && dollars <= 0)
-    return FALSE;
-
-  add_usage (self, key, paths->has_global_keys, &tokens, dollars);
-  return TRUE;
-}
-
-void
-dw_pass_sum_usage (DwPass *self)
-{
-  DwSession *session = self->reading->session;
-
-  for (guint i = 0; i < self->reading->usage->len; i++)
-    dw_session_count_usage (session, &g_array_index (self->reading->usage, DwUsage, i), 1);
 }
 
 /* Yield */

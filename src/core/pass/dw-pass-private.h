@@ -23,6 +23,13 @@ typedef struct
 
 typedef struct DwUnreadTexts DwUnreadTexts;
 
+/* The replies that a total stands for: those after @since, up to and including @until. */
+typedef struct
+{
+  gint64 since;
+  gint64 until;
+} DwSpan;
+
 struct DwPass
 {
   DwUnit *unit;
@@ -62,6 +69,9 @@ struct DwPass
 
   GHashTable *usage_positions; /* By key. */
   guint64 n_unkeyed;
+  DwRateTier tier;
+  GHashTable *spans;   /* DwSpan, by the key of a total. */
+  GArray *reply_times; /* gint64. */
 
   GVariant *earlier_state;
   GVariant *state;
@@ -80,6 +90,9 @@ DwEventId dw_pass_add_input (DwPass *self, const char *text);
 
 /* Settles the session's title: the store's own, else one that a prompt offers. */
 void dw_pass_choose_title (DwPass *self);
+
+/* The event that is being added is part of a reply. */
+void dw_pass_note_reply (DwPass *self);
 
 /* Fills in what the events and usage say of the session. */
 void dw_pass_sum_events (DwPass *self);

@@ -93,6 +93,8 @@ pass_new (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellable)
   self->edited_files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->input_parser = dw_json_parser_new ();
   self->usage_positions = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+  self->spans = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, g_free);
+  self->reply_times = g_array_new (FALSE, FALSE, sizeof (gint64));
   return self;
 }
 
@@ -116,6 +118,8 @@ pass_free (DwPass *self)
   g_hash_table_unref (self->edited_files);
   dw_json_parser_free (self->input_parser);
   g_hash_table_unref (self->usage_positions);
+  g_hash_table_unref (self->spans);
+  g_array_unref (self->reply_times);
   g_clear_pointer (&self->earlier_state, g_variant_unref);
   g_clear_pointer (&self->state, g_variant_unref);
   g_free (self);
@@ -198,6 +202,7 @@ finish_session (DwPass *self)
     session->path = g_build_filename (self->unit->root, main->path, NULL);
   self->reading->is_listed =
       session->id != NULL && !self->is_discarded && has_something_to_show (self);
+  self->reading->is_overhead = session->id != NULL && session->has_tokens && self->is_discarded;
 }
 
 DwReading *

@@ -77,7 +77,7 @@ void dw_pass_set_place (DwPass *self, DwPlace place);
 /* The reader fills this in. A unit whose session has no id, or no events, is not listed. */
 DwSession *dw_pass_get_session (DwPass *self);
 
-/* Leaves the session out, as for an agent's own warm-up runs. */
+/* Leaves the session out, as for an agent's own warm-up runs. Its usage still counts. */
 void dw_pass_discard (DwPass *self);
 
 /* In DwReader.list. @revision is any text that changes with the member. */
@@ -174,20 +174,33 @@ void dw_pass_add_usage (DwPass *self, const char *key, const DwTokens *tokens, d
  * counts in only one of them. */
 void dw_pass_add_global_usage (DwPass *self, const char *key, const DwTokens *tokens, double cost);
 
+/* Counts a total that the store has in place of each response's usage. The pass spreads it evenly
+ * over the replies after @since and up to @until, whenever those are added; DW_TIME_UNKNOWN is no
+ * bound. With no such reply it lies at the current time. @key is global, or NULL. */
+void dw_pass_add_total_usage (DwPass *self, const char *key, const DwTokens *tokens, double cost,
+                              gint64 since, gint64 until);
+
+/* For the usage that follows. A checkpoint does not keep it. */
+void dw_pass_set_tier (DwPass *self, DwRateTier tier);
+
 /* Where a record has its token counts. Each path is dotted, may list alternatives as "a|b", and
  * may be NULL. */
 typedef struct
 {
-  const char *usage; /* The object that holds the five counts; NULL for the record itself. */
+  const char *usage; /* The object that holds all but the cost; NULL for the record itself. */
   const char *input;
   const char *output;
   const char *reasoning; /* Only if @output leaves it out. */
   const char *cache_read;
   const char *cache_write;
+  const char *cache_write_1h; /* A part of @cache_write. */
+  const char *tier;           /* This and the next hold a name for dw_rate_tier_from_name(). */
+  const char *region;
   const char *cost; /* In dollars; a path from the record. */
   gboolean
       input_has_cache; /* The cache counts are subtracted from @input, if it is large enough. */
   gboolean has_global_keys; /* See dw_pass_add_global_usage(). */
+  gboolean is_total;        /* Of the whole session; see dw_pass_add_total_usage(). */
 } DwTokenPaths;
 
 /* Counts the response in @record, unless it has neither tokens nor a cost, as when it failed at

@@ -9,6 +9,7 @@ core_sources += files(
   'dw-pass-sources.c',
   'dw-pass-title.c',
   'dw-pass-unread.c',
+  'dw-pass-usage.c',
   'dw-pass.c',
   'dw-wrapper.c',
 )

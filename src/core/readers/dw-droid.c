@@ -183,6 +183,7 @@ static const DwTokenPaths settings_paths = {
   .output = "outputTokens",
   .cache_read = "cacheReadTokens",
   .cache_write = "cacheCreationTokens",
+  .is_total = TRUE,
 };
 
 /* Totals for the whole session. The "inclusive" ones would count its subagents again. */
@@ -232,6 +233,7 @@ read_session (DwPass *pass, DwRecordIter *iter)
 static const DwTokenPaths stream_paths = {
   DW_ANTHROPIC_TOKEN_PATHS,
   .usage = "usage",
+  .is_total = TRUE,
 };
 
 /* What "droid exec -o stream-json" prints, if someone saved it. */

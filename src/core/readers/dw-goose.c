@@ -132,6 +132,7 @@ static const DwTokenPaths total_paths = {
   .cache_read = "accumulated_cache_read_tokens",
   .cache_write = "accumulated_cache_write_tokens",
   .cost = "accumulated_cost",
+  .is_total = TRUE,
   .input_has_cache = TRUE,
 };
 

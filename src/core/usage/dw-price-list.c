@@ -1,8 +1,10 @@
 #include "usage/dw-price-list.h"
 #include "base/dw-text.h"
+#include "base/dw-time.h"
 #include "config/dw-config.h"
 #include "http/dw-fetch.h"
 #include "os/dw-files.h"
+#include "json/dw-bundle.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -11,26 +13,6 @@
   "https://raw.githubusercontent.com/BerriAI/litellm/main/model_prices_and_context_window.json"
 #define TIMEOUT_SECONDS 60
 
-/* Far above any real rate, and low enough that no sum overflows. */
-#define MAX_RATE 1e3
-#define NO_RATE (-1.0)
-
-enum
-{
-  INPUT,
-  OUTPUT,
-  CACHE_READ,
-  CACHE_WRITE,
-  N_RATES,
-};
-
-static const char *const rate_keys[N_RATES] = {
-  "input_cost_per_token",
-  "output_cost_per_token",
-  "cache_read_input_token_cost",
-  "cache_creation_input_token_cost",
-};
-
 /* The list has many models only under their maker's name. Resellers charge their own prices, so
  * theirs are used only for a model that is named with the reseller. */
 static const char *const maker_prefixes[] = {
@@ -38,16 +20,25 @@ static const char *const maker_prefixes[] = {
   "zai/", "dashscope/", "moonshot/", "mistral/", "minimax/",
 };
 
-typedef struct
+/* Each turns a name into a plainer one of the same model. They are applied in turn. */
+static const struct
 {
-  double above; /* Tokens in the prompt. */
-  double rates[N_RATES];
-} Tier;
-
-struct DwPrice
-{
-  const char *name;
-  GArray *tiers; /* Ascending. The first has the usual rates. */
+  const char *pattern;
+  const char *replacement;
+  DwRateTier implied;
+} respellings[] = {
+  /* The context's size, as in "[1m]", or Copilot's "-1m". */
+  { "(\\[\\w+\\]|-1m)$", "" },
+  /* Bedrock's "us.anthropic.NAME-v1:0". One region costs more by the same factor as Anthropic's
+   * own inference in the United States does. */
+  { "(^|/)(?!global)[a-z-]+\\.anthropic\\.", "\\1", DW_RATE_TIER_US },
+  { "(^|/)([a-z-]+\\.)?(anthropic|openai)\\.", "\\1" },
+  { "(claude.*)-v\\d+(:\\d+)?($|@)", "\\1\\3" },
+  /* A snapshot's date, which Vertex puts after an "@". */
+  { "([-@](20\\d{6}|20\\d\\d-\\d\\d-\\d\\d)|@default)$", "" },
+  /* "claude-4.5-sonnet", and the alias "claude-opus-4-0". */
+  { "claude-([\\d.-]+)-(opus|sonnet|haiku)$", "claude-\\2-\\1" },
+  { "(claude-[a-z]+-\\d+)[-.]0$", "\\1" },
 };
 
 struct DwPriceList
@@ -57,117 +48,11 @@ struct DwPriceList
   GHashTable *found;   /* Caches each lookup: a DwPrice or NULL, by the name asked for. */
 };
 
-static double
-get_rate (const DwJson *object, const char *key)
-{
-  const DwJson *value = dw_json_member (object, key);
-  double rate = dw_json_double (value, NULL);
-
-  return dw_json_is_number (value) && rate >= 0 && rate < MAX_RATE ? rate : NO_RATE;
-}
-
-/* Rates that @object lacks stay as they are in @tier. */
-static Tier
-read_tier (Tier tier, const DwJson *object, const char *suffix, double above)
-{
-  tier.above = above;
-  for (guint i = 0; i < N_RATES; i++)
-    {
-      g_autofree char *key = g_strconcat (rate_keys[i], suffix, NULL);
-      double rate = get_rate (object, key);
-
-      if (rate >= 0)
-        tier.rates[i] = rate;
-    }
-  return tier;
-}
-
-static void
-add_tier (GArray *tiers, Tier tier)
-{
-  guint position = 0;
-
-  if (tier.rates[INPUT] < 0 || tier.rates[OUTPUT] < 0)
-    return;
-
-  /* Where there is no price for the cache, its tokens are ordinary input. */
-  for (guint i = CACHE_READ; i < N_RATES; i++)
-    if (tier.rates[i] < 0)
-      tier.rates[i] = tier.rates[INPUT];
-
-  while (position < tiers->len && g_array_index (tiers, Tier, position).above <= tier.above)
-    position++;
-  g_array_insert_val (tiers, position, tier);
-}
-
-/* Of a key such as "input_cost_per_token_above_200k_tokens"; 0 for any other. */
-static double
-parse_threshold (const char *key)
-{
-  static const char start[] = "input_cost_per_token_above_";
-  char *end;
-  double number;
-
-  if (!g_str_has_prefix (key, start))
-    return 0;
-
-  number = (double) g_ascii_strtoull (key + strlen (start), &end, 10);
-  if (g_str_equal (end, "k_tokens"))
-    return number * 1000;
-  return g_str_equal (end, "_tokens") ? number : 0;
-}
-
-/* Empty for an entry with no price by the token, such as an image model's. */
-static GArray *
-read_tiers (const DwJson *entry)
-{
-  static const Tier none = { 0, { NO_RATE, NO_RATE, NO_RATE, NO_RATE } };
-  GArray *tiers = g_array_new (FALSE, FALSE, sizeof (Tier));
-  Tier usual = read_tier (none, entry, "", 0);
-  Tier only_output = { 0, { NO_RATE, usual.rates[OUTPUT], NO_RATE, NO_RATE } };
-
-  DW_JSON_FOREACH (row, dw_json_member (entry, "tiered_pricing"))
-    {
-      const DwJson *start = dw_json_element (dw_json_member (row, "range"), 0);
-
-      add_tier (tiers, read_tier (only_output, row, "", dw_json_double (start, NULL)));
-    }
-  if (tiers->len > 0 || usual.rates[INPUT] < 0 || usual.rates[OUTPUT] < 0)
-    return tiers;
-
-  add_tier (tiers, usual);
-  DW_JSON_FOREACH (member, entry)
-    {
-      double above = parse_threshold (member->key);
-
-      if (above > 0)
-        add_tier (tiers, read_tier (usual, entry, member->key + strlen (rate_keys[INPUT]), above));
-    }
-  return tiers;
-}
-
 static gboolean
 has_price (const DwJson *entry)
 {
-  g_autoptr (GArray) tiers = NULL;
-
   /* That entry documents the format, with rates of zero. */
-  if (g_str_equal (entry->key, "sample_spec"))
-    return FALSE;
-  if (get_rate (entry, rate_keys[INPUT]) >= 0 && get_rate (entry, rate_keys[OUTPUT]) >= 0)
-    return TRUE;
-
-  tiers = read_tiers (entry);
-  return tiers->len > 0;
-}
-
-static void
-price_free (gpointer data)
-{
-  g_autofree DwPrice *price = data;
-
-  if (price != NULL)
-    g_array_unref (price->tiers);
+  return !g_str_equal (entry->key, "sample_spec") && dw_price_is_in_entry (entry);
 }
 
 DwPriceList *
@@ -177,7 +62,8 @@ dw_price_list_new (DwJson *root, GError **error)
 
   self->root = root;
   self->entries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  self->found = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, price_free);
+  self->found =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) dw_price_free);
   DW_JSON_FOREACH (entry, dw_json_is (root, DW_JSON_OBJECT) ? root : NULL)
     if (has_price (entry))
       g_hash_table_insert (self->entries, g_ascii_strdown (entry->key, -1), (gpointer) entry);
@@ -186,8 +72,8 @@ dw_price_list_new (DwJson *root, GError **error)
     return g_steal_pointer (&self);
 
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-               _ ("not a price list: no model has “%s” and “%s”"), rate_keys[INPUT],
-               rate_keys[OUTPUT]);
+               _ ("not a price list: no model has “%s” and “%s”"), "input_cost_per_token",
+               "output_cost_per_token");
   return NULL;
 }
 
@@ -229,32 +115,34 @@ find_spelling (DwPriceList *self, const char *name)
 
 /* Only other spellings of one model are tried. A name that is merely alike may cost ten times as
  * much. */
-static const DwJson *
-find_entry (DwPriceList *self, const char *model)
+static DwPrice *
+find_price (DwPriceList *self, const char *model)
 {
-  static const char *const endings[] = {
-    "\\[\\w+\\]$",                            /* The context's size, as in "[1m]". */
-    "[-@](20\\d{6}|20\\d\\d-\\d\\d-\\d\\d)$", /* A snapshot's date. */
-  };
   g_autofree char *name = g_ascii_strdown (model, -1);
+  DwRateTier implied = DW_RATE_TIER_STANDARD;
 
   for (guint i = 0;; i++)
     {
       g_autofree char *dashed = g_strdelimit (g_strdup (name), ".@", '-');
       const DwJson *entry = find_spelling (self, name);
-      g_autoptr (GRegex) ending = NULL;
-      g_autoptr (GMatchInfo) match = NULL;
-      int start;
+      g_autoptr (GRegex) regex = NULL;
+      char *plainer;
 
       if (entry == NULL)
         entry = find_spelling (self, dashed);
-      if (entry != NULL || i == G_N_ELEMENTS (endings))
-        return entry;
+      if (entry != NULL)
+        return dw_price_new (entry, implied);
+      if (i == G_N_ELEMENTS (respellings))
+        return NULL;
 
-      ending = g_regex_new (endings[i], G_REGEX_RAW, 0, NULL);
-      if (g_regex_match (ending, name, 0, &match) &&
-          g_match_info_fetch_pos (match, 0, &start, NULL))
-        name[start] = '\0';
+      regex = g_regex_new (respellings[i].pattern, G_REGEX_RAW, 0, NULL);
+      plainer = g_regex_replace (regex, name, -1, 0, respellings[i].replacement, 0, NULL);
+      if (plainer == NULL)
+        return NULL;
+      if (!g_str_equal (plainer, name))
+        implied |= respellings[i].implied;
+      g_free (name);
+      name = plainer;
     }
 }
 
@@ -262,37 +150,13 @@ const DwPrice *
 dw_price_list_find (DwPriceList *self, const char *model)
 {
   gpointer price = NULL;
-  const DwJson *entry;
 
   if (model == NULL || g_hash_table_lookup_extended (self->found, model, NULL, &price))
     return price;
 
-  entry = find_entry (self, model);
-  if (entry != NULL)
-    price = g_memdup2 (&(DwPrice){ entry->key, read_tiers (entry) }, sizeof (DwPrice));
+  price = find_price (self, model);
   g_hash_table_insert (self->found, g_strdup (model), price);
   return price;
-}
-
-const char *
-dw_price_get_name (const DwPrice *self)
-{
-  return self->name;
-}
-
-double
-dw_price_estimate (const DwPrice *self, const DwTokens *tokens, gboolean is_sum)
-{
-  double prompt = (double) (tokens->input + tokens->cache_read + tokens->cache_write);
-  const double *rates = g_array_index (self->tiers, Tier, 0).rates;
-
-  for (guint i = 1; !is_sum && i < self->tiers->len; i++)
-    if (prompt > g_array_index (self->tiers, Tier, i).above)
-      rates = g_array_index (self->tiers, Tier, i).rates;
-
-  return (double) tokens->input * rates[INPUT] + (double) tokens->output * rates[OUTPUT] +
-         (double) tokens->cache_read * rates[CACHE_READ] +
-         (double) tokens->cache_write * rates[CACHE_WRITE];
 }
 
 static char *
@@ -317,6 +181,15 @@ dup_configured_path (const DwConfig *config)
   return g_canonicalize_filename (expanded != NULL ? expanded : pattern, folder);
 }
 
+static void
+load_built_in (DwPriceFile *self)
+{
+  DwJson *root = dw_bundle_load ("prices.json");
+
+  self->built_in_date = dw_json_time (root, "about.updated_at");
+  self->built_in = dw_price_list_new (root, NULL);
+}
+
 DwPriceFile *
 dw_price_file_load (const DwConfig *config, const char *path)
 {
@@ -327,6 +200,7 @@ dw_price_file_load (const DwConfig *config, const char *path)
   g_return_val_if_fail (config != NULL, NULL);
 
   self = g_new0 (DwPriceFile, 1);
+  load_built_in (self);
   self->path = path != NULL ? g_canonicalize_filename (path, NULL) : dup_configured_path (config);
   self->is_fetched = self->path == NULL;
   if (self->is_fetched)
@@ -348,6 +222,7 @@ void
 dw_price_file_free (DwPriceFile *self)
 {
   g_clear_pointer (&self->list, dw_price_list_free);
+  dw_price_list_free (self->built_in);
   g_clear_error (&self->error);
   g_free (self->path);
   g_free (self);

@@ -2,15 +2,12 @@
 #pragma once
 
 #include "config/dw-config.h"
-#include "model/dw-usage.h"
+#include "usage/dw-price.h"
 
 G_BEGIN_DECLS
 
 /* One thread at a time may use it. */
 typedef struct DwPriceList DwPriceList;
-
-/* One model's rates. It belongs to its list. */
-typedef struct DwPrice DwPrice;
 
 /* Takes @root. It fails unless the list prices at least one model. */
 DwPriceList *dw_price_list_new (DwJson *root, GError **error);
@@ -18,19 +15,13 @@ void dw_price_list_free (DwPriceList *self);
 
 guint dw_price_list_count_models (const DwPriceList *self);
 
-/* NULL if the list has no price for @model, which may be NULL. */
+/* NULL if the list has no price for @model, which may be NULL. The price belongs to the list. */
 const DwPrice *dw_price_list_find (DwPriceList *self, const char *model);
-
-/* What the list calls the model. */
-const char *dw_price_get_name (const DwPrice *self);
-
-/* In dollars. A long prompt can raise the rates of a whole response. With @is_sum, @tokens are
- * those of several, so they say nothing of a prompt's length. */
-double dw_price_estimate (const DwPrice *self, const DwTokens *tokens, gboolean is_sum);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwPriceList, dw_price_list_free)
 
-/* The price list on disk: the one that the user names, else the one that was fetched. */
+/* The price list on disk: the one that the user names, else the one that was fetched. The built-in
+ * list prices what that one does not. */
 typedef struct
 {
   char *path;
@@ -38,6 +29,8 @@ typedef struct
   gint64 updated_at;
   DwPriceList *list; /* NULL if none was fetched yet, or there is an error. */
   GError *error;     /* It names the file. */
+  DwPriceList *built_in;
+  gint64 built_in_date; /* The start of its day in UTC. */
 } DwPriceFile;
 
 /* A @path that is not NULL takes the place of the config's "price_list". Never NULL. */

@@ -1,6 +1,7 @@
 #include "usage/dw-usage-format.h"
 
 #include "base/dw-text.h"
+#include "base/dw-time.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -18,12 +19,25 @@ set_dollars (JsonObject *object, const char *key, double dollars)
 }
 
 static void
+set_priced_by (JsonObject *object, const DwUsageSum *sum)
+{
+  JsonArray *lists = dw_object_add_array (object, "priced_by");
+
+  if (sum->uses_price_file)
+    json_array_add_string_element (lists, "price_list");
+  if (sum->uses_built_in_prices)
+    json_array_add_string_element (lists, "built_in_price_list");
+}
+
+static void
 set_sum (JsonObject *object, const DwUsageSum *sum)
 {
   json_object_set_object_member (object, "tokens", dw_tokens_to_json (&sum->tokens));
   set_dollars (object, "cost_usd", sum->cost);
   set_dollars (object, "estimated_cost_usd", sum->estimate);
   json_object_set_int_member (object, "unpriced_tokens", sum->unpriced_tokens);
+  json_object_set_int_member (object, "spread_tokens", sum->spread_tokens);
+  set_priced_by (object, sum);
 }
 
 static void
@@ -43,12 +57,21 @@ set_price_list (JsonObject *object, const DwPriceFile *prices)
   dw_object_set_time (list, "updated_at", prices->updated_at);
 }
 
+static void
+set_built_in_list (JsonObject *object, const DwPriceFile *prices)
+{
+  JsonObject *list = dw_object_add_object (object, "built_in_price_list");
+
+  json_object_set_int_member (list, "models", dw_price_list_count_models (prices->built_in));
+  dw_object_set_time (list, "updated_at", prices->built_in_date);
+}
+
 static const char *
 get_priced_name (const DwUsageReport *report, const DwUsageRow *row)
 {
-  if (row->sum.estimate < 0)
-    return NULL;
-  return dw_price_get_name (dw_price_list_find (report->prices->list, row->key));
+  DwPriceList *list = row->sum.uses_price_file ? report->prices->list : report->prices->built_in;
+
+  return row->sum.estimate >= 0 ? dw_price_get_name (dw_price_list_find (list, row->key)) : NULL;
 }
 
 JsonObject *
@@ -65,6 +88,7 @@ dw_usage_to_json (const DwUsageReport *report, GPtrArray *rows, DwUsageGrouping 
   json_object_set_int_member (object, "sessions_without_tokens", report->n_uncounted);
   set_sum (dw_object_add_object (object, "total"), &report->total);
   set_price_list (object, report->prices);
+  set_built_in_list (object, report->prices);
 
   for (guint i = 0; i < rows->len; i++)
     {
@@ -201,9 +225,50 @@ dw_usage_word_unpriced (const DwUsageReport *report)
 
   if (report->total.unpriced_tokens == 0)
     return NULL;
-  if (report->prices->list == NULL)
-    return g_strdup_printf (_ ("Without a price list, the cost of %s tokens is unknown."), count);
-  return g_strdup_printf (_ ("The cost leaves out %s tokens of models with no price."), count);
+  return g_strdup_printf (_ ("The cost leaves out %s tokens that have no price."), count);
+}
+
+char *
+dw_usage_word_spread (const DwUsageReport *report)
+{
+  g_autofree char *count = dw_usage_word_count (report->total.spread_tokens);
+
+  if (report->total.spread_tokens == 0)
+    return NULL;
+  return g_strdup_printf (_ ("%s tokens were stored only as totals, and are spread evenly over "
+                             "the days of their replies."),
+                          count);
+}
+
+char *
+dw_usage_word_built_in_date (const DwPriceFile *prices)
+{
+  g_autoptr (GDateTime) date = g_date_time_new_from_unix_utc (prices->built_in_date / 1000);
+
+  return g_date_time_format (date, "%F");
+}
+
+char *
+dw_usage_word_price_lists (const DwUsageReport *report)
+{
+  const DwUsageSum *total = &report->total;
+  g_autofree char *built_in = dw_usage_word_built_in_date (report->prices);
+  g_autofree char *date = dw_time_format_local (report->prices->updated_at, "%F");
+  g_autofree char *name = g_filename_display_basename (report->prices->path);
+  g_autofree char *file = NULL;
+
+  if (total->estimate < 0)
+    return NULL;
+  if (!total->uses_price_file)
+    return g_strdup_printf (_ ("Prices are from the built-in list of %s."), built_in);
+
+  /* Translators: these two are put into the sentences "Prices are from %s". */
+  file = report->prices->is_fetched ? g_strdup_printf (_ ("LiteLLM’s list, fetched on %s"), date)
+                                    : g_strdup_printf (_ ("%s, changed on %s"), name, date);
+  if (!total->uses_built_in_prices)
+    return g_strdup_printf (_ ("Prices are from %s."), file);
+  return g_strdup_printf (_ ("Prices are from %s, and from the built-in list of %s."), file,
+                          built_in);
 }
 
 char *

@@ -24,4 +24,12 @@ char *dw_usage_word_cost (const DwUsageSum *sum);
 char *dw_usage_word_unpriced (const DwUsageReport *report);
 char *dw_usage_word_uncounted (const DwUsageReport *report);
 
+/* Sentences on the tokens whose day is a guess, and on the lists that gave the estimate. NULL if
+ * there are none. */
+char *dw_usage_word_spread (const DwUsageReport *report);
+char *dw_usage_word_price_lists (const DwUsageReport *report);
+
+/* "2026-03-02". */
+char *dw_usage_word_built_in_date (const DwPriceFile *prices);
+
 G_END_DECLS

@@ -23,6 +23,7 @@ typedef struct
   gint64 quarter;
   DwDay day;
   const DwPrice *price;
+  const DwPrice *built_in_price;
   gboolean is_sum;
 } Tally;
 
@@ -67,6 +68,9 @@ add_sum (DwUsageSum *self, const DwUsageSum *other)
   add_dollars (&self->cost, other->cost);
   add_dollars (&self->estimate, other->estimate);
   self->unpriced_tokens += other->unpriced_tokens;
+  self->spread_tokens += other->spread_tokens;
+  self->uses_price_file |= other->uses_price_file;
+  self->uses_built_in_prices |= other->uses_built_in_prices;
 }
 
 static DwUsageRun *
@@ -84,6 +88,7 @@ get_run (Tally *self, const DwSession *session, const char *model)
   agent = dw_context_find_agent (self->context, session->agent);
   self->is_sum = agent != NULL && agent->spec->sums_usage;
   self->price = prices != NULL ? dw_price_list_find (prices, model) : NULL;
+  self->built_in_price = dw_price_list_find (self->report->prices->built_in, model);
   g_array_append_val (runs, next);
   return &g_array_index (runs, DwUsageRun, runs->len - 1);
 }
@@ -94,13 +99,35 @@ is_in_range (const Tally *self, gint64 time)
   return time >= self->since && (self->until == DW_TIME_UNKNOWN || time <= self->until);
 }
 
+/* FALSE if @price, which may be NULL, has no rates for this response. */
+static gboolean
+estimate (const Tally *self, const DwPrice *price, const DwUsage *usage, DwUsageSum *sum)
+{
+  if (price != NULL)
+    sum->estimate =
+        dw_price_estimate (price, &usage->tokens, usage->tier, self->is_sum || usage->is_spread);
+  return sum->estimate >= 0;
+}
+
+static void
+price_response (const Tally *self, const DwUsage *usage, DwUsageSum *sum)
+{
+  if (estimate (self, self->price, usage, sum))
+    sum->uses_price_file = TRUE;
+  else if (estimate (self, self->built_in_price, usage, sum))
+    sum->uses_built_in_prices = TRUE;
+  else
+    sum->unpriced_tokens = dw_tokens_get_total (&usage->tokens);
+}
+
 static void
 count_cb (gint64 reading_id, const DwUsage *usage, gpointer data)
 {
   Tally *self = data;
   const DwSession *session = g_hash_table_lookup (self->sessions, &reading_id);
   gint64 n_tokens = dw_tokens_get_total (&usage->tokens);
-  DwUsageSum sum = { usage->tokens, usage->cost, DW_COST_UNKNOWN, 0 };
+  DwUsageSum sum = { usage->tokens, usage->cost, DW_COST_UNKNOWN,
+                     .spread_tokens = usage->is_spread ? n_tokens : 0 };
   DwUsageRun *run;
   gint64 time;
 
@@ -116,10 +143,8 @@ count_cb (gint64 reading_id, const DwUsage *usage, gpointer data)
   run = get_run (self, session, usage->model);
 
   /* Agents record zero for a model whose price they do not know. */
-  if (usage->cost <= 0 && self->price != NULL)
-    sum.estimate = dw_price_estimate (self->price, &usage->tokens, self->is_sum);
-  else if (usage->cost <= 0)
-    sum.unpriced_tokens = n_tokens;
+  if (usage->cost <= 0)
+    price_response (self, usage, &sum);
   add_sum (&run->sum, &sum);
 }
 
@@ -139,6 +164,7 @@ tally (DwUsageReport *self, DwIndex *index, const DwFilter *filter, GError **err
 
   dw_filter_set (any_time, DW_FILTER_SINCE, NULL);
   dw_filter_set (any_time, DW_FILTER_UNTIL, NULL);
+  any_time->with_overhead = TRUE;
   any_time->offset = any_time->limit = 0;
   self->sessions = dw_index_list (index, any_time, error);
   if (self->sessions == NULL)

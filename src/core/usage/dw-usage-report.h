@@ -24,6 +24,9 @@ typedef struct
   double cost; /* As the agents recorded it. Negative, like the next, if no response had one. */
   double estimate;
   gint64 unpriced_tokens;
+  gint64 spread_tokens;     /* Those whose day is a guess, as the store has only their total. */
+  gboolean uses_price_file; /* This and the next say where the estimate's rates came from. */
+  gboolean uses_built_in_prices;
 } DwUsageSum;
 
 #define DW_USAGE_SUM_INIT ((DwUsageSum){ .cost = DW_COST_UNKNOWN, .estimate = DW_COST_UNKNOWN })

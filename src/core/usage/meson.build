@@ -1,5 +1,6 @@
 core_sources += files(
   'dw-price-list.c',
+  'dw-price.c',
   'dw-usage-format.c',
   'dw-usage-report.c',
 )

@@ -46,7 +46,7 @@ notify_fetch_state (DwPriceRow *self)
 }
 
 static char *
-describe (const DwPriceFile *prices)
+describe_file (const DwPriceFile *prices)
 {
   guint n_models = prices->list != NULL ? dw_price_list_count_models (prices->list) : 0;
   g_autofree char *origin =
@@ -55,12 +55,25 @@ describe (const DwPriceFile *prices)
   if (prices->error != NULL)
     return g_strdup (prices->error->message);
   if (prices->list == NULL)
-    return g_strdup (_ ("None yet. Fetch LiteLLM’s, or choose a file in its format."));
+    return NULL;
   if (prices->is_fetched)
     return g_strdup_printf (ngettext ("%'u model, fetched %s", "%'u models, fetched %s", n_models),
                             n_models, origin);
   return g_strdup_printf (ngettext ("%'u model in %s", "%'u models in %s", n_models), n_models,
                           origin);
+}
+
+static char *
+describe (const DwPriceFile *prices)
+{
+  guint n_models = dw_price_list_count_models (prices->built_in);
+  g_autofree char *date = dw_usage_word_built_in_date (prices);
+  g_autofree char *file = describe_file (prices);
+  g_autofree char *built_in = g_strdup_printf (
+      ngettext ("%'u model built in, as of %s", "%'u models built in, as of %s", n_models),
+      n_models, date);
+
+  return file != NULL ? g_strjoin ("\n", file, built_in, NULL) : g_steal_pointer (&built_in);
 }
 
 /* These are not bindings: those run once more after AdwActionRow has disposed of its labels. */

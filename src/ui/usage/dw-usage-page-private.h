@@ -7,8 +7,8 @@
 
 G_BEGIN_DECLS
 
-/* Three cards: tokens, recorded dollars and estimated ones. With no price list, it offers the
- * fetch of its "price-row". */
+/* Three cards: tokens, recorded dollars and estimated ones. If the built-in list lacks a
+ * price, it offers the fetch of its "price-row". */
 #define DW_TYPE_USAGE_TOTALS (dw_usage_totals_get_type ())
 G_DECLARE_FINAL_TYPE (DwUsageTotals, dw_usage_totals, DW, USAGE_TOTALS, AdwBin)
 

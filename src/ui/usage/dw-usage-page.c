@@ -22,6 +22,7 @@ struct _DwUsagePage
   DwFilterBar *filter_bar; /* NULL until the page is first shown, since it queries the index. */
   GtkStack *states;
   AdwStatusPage *status;
+  GtkLabel *spread_note;
 };
 
 enum
@@ -46,12 +47,14 @@ static void
 show_summary (DwUsagePage *self, DwUsageSummary *summary)
 {
   g_autofree char *uncounted = dw_usage_word_uncounted (summary->report);
+  g_autofree char *spread = dw_usage_word_spread (summary->report);
 
   if (summary->report->runs->len > 0)
     {
       g_clear_pointer (&self->summary, dw_usage_summary_unref);
       self->summary = dw_usage_summary_ref (summary);
       g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_SUMMARY]);
+      dw_ui_set_label (self->spread_note, spread);
       gtk_stack_set_visible_child_name (self->states, "report");
     }
   else if (uncounted != NULL)
@@ -217,6 +220,7 @@ dw_usage_page_class_init (DwUsagePageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DwUsagePage, filters);
   gtk_widget_class_bind_template_child (widget_class, DwUsagePage, states);
   gtk_widget_class_bind_template_child (widget_class, DwUsagePage, status);
+  gtk_widget_class_bind_template_child (widget_class, DwUsagePage, spread_note);
 
   /* A spinner that is out of sight would still wake the window for every frame. */
   gtk_widget_class_bind_template_callback (widget_class, gtk_spinner_start);

@@ -343,6 +343,22 @@ store_session (DwIndexWriter *self, const DwReadJob *job)
                session->id);
 }
 
+/* It has a session's row, so that filters apply to its usage, but is never listed. */
+static void
+store_overhead (DwIndexWriter *self, const DwReadJob *job)
+{
+  DwSession *session = job->reading->session;
+  g_autoptr (DwSession) totals = dw_session_new (NULL);
+
+  session->project = dw_projects_add (self->projects, session->cwd, session->machine == NULL);
+  dw_session_table_store (self->index, job->reading_id, job->unit, session);
+  dw_database_run (self->index, "UPDATE sessions SET is_overhead = 1 WHERE reading_id = ?", "l",
+                   job->reading_id);
+  dw_session_relist (self->index, session->id);
+  dw_usage_table_add (self->index, job->reading_id, job->reading->usage, totals);
+  dw_usage_table_store_totals (self->index, job->reading_id, totals);
+}
+
 void
 dw_index_writer_store (DwIndexWriter *self, DwReadJob *job)
 {
@@ -361,6 +377,8 @@ dw_index_writer_store (DwIndexWriter *self, DwReadJob *job)
     }
   else
     dw_index_writer_abandon (self, job);
+  if (reading != NULL && reading->is_overhead)
+    store_overhead (self, job);
 
   for (guint i = 0; reading != NULL && i < reading->labels->len; i++)
     add_label (self, job, reading->labels->pdata[i], NULL);

@@ -92,6 +92,7 @@ dw_filter_copy (const DwFilter *self)
     return copy;
 
   copy->top_level = self->top_level;
+  copy->with_overhead = self->with_overhead;
   copy->offset = self->offset;
   copy->limit = self->limit;
   for (guint i = 0; i < self->conditions->len; i++)
@@ -115,8 +116,8 @@ dw_filter_equal (const DwFilter *a, const DwFilter *b)
 {
   g_return_val_if_fail (a != NULL && b != NULL, FALSE);
 
-  if (!a->top_level != !b->top_level || a->offset != b->offset || a->limit != b->limit ||
-      a->conditions->len != b->conditions->len)
+  if (!a->top_level != !b->top_level || !a->with_overhead != !b->with_overhead ||
+      a->offset != b->offset || a->limit != b->limit || a->conditions->len != b->conditions->len)
     return FALSE;
 
   for (guint i = 0; i < a->conditions->len; i++)
@@ -596,7 +597,8 @@ dw_matcher_query (DwMatcher *self, const char *select, gboolean is_paged)
   g_autoptr (GString) sql = g_string_new (select);
   sqlite3_stmt *rows;
 
-  g_string_append (sql, " WHERE is_listed");
+  g_string_append (sql, filter->with_overhead ? " WHERE (is_listed OR is_overhead)"
+                                              : " WHERE is_listed");
   if (parent_id != NULL)
     g_string_append (sql, " AND parent_id = ?3");
   if (since != DW_TIME_UNKNOWN)

@@ -35,7 +35,8 @@ typedef enum
 /* A new filter lets every session through. Any number of threads may read one. */
 typedef struct
 {
-  gboolean top_level; /* Leaves out subagents whose parent is listed. */
+  gboolean top_level;     /* Leaves out subagents whose parent is listed. */
+  gboolean with_overhead; /* Adds runs that are never listed but used tokens, such as warm-ups. */
   guint offset;
   guint limit; /* 0 for all. */
 

@@ -141,7 +141,8 @@ dw_session_relist (DwIndex *index, const char *id)
   dw_database_run (
       index,
       "UPDATE sessions AS s SET"
-      " is_listed = reading_id = (SELECT reading_id FROM sessions AS o WHERE o.id = s.id AND "
+      " is_listed = NOT is_overhead AND"
+      " reading_id = (SELECT reading_id FROM sessions AS o WHERE o.id = s.id AND "
       "o.agent = s.agent"
       "   ORDER BY n_events = 0, missing, priority DESC, n_events DESC, updated_at DESC, machine, "
       "path LIMIT 1)"

@@ -15,6 +15,9 @@ enum
 {
   HAS_COST = 1,
   HAS_NEW_MODEL = 2,
+  HAS_HOUR_WRITES = 4,
+  HAS_TIER = 8,
+  IS_SPREAD = 16,
 };
 
 /* A set of well-mixed 64-bit keys other than 0, with a flag for each, in nine bytes a slot. */
@@ -114,12 +117,19 @@ pack_response (GString *packed, const DwUsage *usage, DwUsage *previous)
   guint64 cost;
 
   dw_pack_number (packed, (usage->cost >= 0 ? HAS_COST : 0) |
-                              (usage->model != previous->model ? HAS_NEW_MODEL : 0));
+                              (usage->model != previous->model ? HAS_NEW_MODEL : 0) |
+                              (usage->tokens.cache_write_1h != 0 ? HAS_HOUR_WRITES : 0) |
+                              (usage->tier != DW_RATE_TIER_STANDARD ? HAS_TIER : 0) |
+                              (usage->is_spread ? IS_SPREAD : 0));
   dw_pack_step (packed, &previous->time, usage->time);
   dw_pack_signed (packed, usage->tokens.input);
   dw_pack_signed (packed, usage->tokens.output);
   dw_pack_signed (packed, usage->tokens.cache_read);
   dw_pack_signed (packed, usage->tokens.cache_write);
+  if (usage->tokens.cache_write_1h != 0)
+    dw_pack_signed (packed, usage->tokens.cache_write_1h);
+  if (usage->tier != DW_RATE_TIER_STANDARD)
+    dw_pack_number (packed, usage->tier);
 
   memcpy (&cost, &usage->cost, sizeof cost);
   if (usage->cost >= 0)
@@ -140,6 +150,10 @@ unpack_response (DwUnpacker *packed, DwUsage *usage)
   usage->tokens.output = dw_unpack_signed (packed);
   usage->tokens.cache_read = dw_unpack_signed (packed);
   usage->tokens.cache_write = dw_unpack_signed (packed);
+  usage->tokens.cache_write_1h = (flags & HAS_HOUR_WRITES) != 0 ? dw_unpack_signed (packed) : 0;
+  usage->tier =
+      (flags & HAS_TIER) != 0 ? (DwRateTier) dw_unpack_number (packed) : DW_RATE_TIER_STANDARD;
+  usage->is_spread = (flags & IS_SPREAD) != 0;
 
   usage->cost = DW_COST_UNKNOWN;
   if ((flags & HAS_COST) != 0)
@@ -345,7 +359,8 @@ dw_index_foreach_usage (DwIndex *self, DwUsageFunc func, gpointer data, GError *
   g_return_val_if_fail (self != NULL, FALSE);
 
   dw_database_begin (self);
-  rows = dw_database_query (self, "SELECT reading_id FROM sessions WHERE is_listed", "");
+  rows = dw_database_query (self, "SELECT reading_id FROM sessions WHERE is_listed OR is_overhead",
+                            "");
   while (dw_database_next (self, rows))
     dw_usage_table_foreach (self, sqlite3_column_int64 (rows, 0), func, data);
   return dw_database_end (self, error);
@@ -493,7 +508,8 @@ dw_usage_table_deduplicate (DwIndex *index)
 
   /* A copy begins when its original does, and ends later. */
   readings =
-      list_readings (index, "SELECT reading_id FROM sessions NOT INDEXED WHERE is_listed"
+      list_readings (index, "SELECT reading_id FROM sessions NOT INDEXED"
+                            " WHERE is_listed OR is_overhead"
                             " ORDER BY own_parent_id IS NOT NULL, started_at, forked_from IS NOT"
                             " NULL, updated_at, agent, id");
   duplicates =

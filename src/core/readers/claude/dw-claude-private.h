@@ -5,9 +5,21 @@
 
 G_BEGIN_DECLS
 
+/* The last line of a response that had no request id. Text is kept as hashes. */
+typedef struct
+{
+  guint64 key;
+  guint64 id;
+  guint64 uuid;
+  gint64 prompt_size;
+  gboolean has_stopped;
+  gboolean has_ended_turn;
+} DwClaudeResponse;
+
 /* With the tables below, the reader's checkpoint. It is stored as bytes, so has no pointer. */
 typedef struct
 {
+  DwClaudeResponse response;
   gint64 opened_at;     /* When a prompt was queued, if that came before the chain. */
   gint64 latest;        /* The time of any message. */
   DwEventId command;    /* Waits for its output. */
@@ -63,5 +75,9 @@ void dw_claude_note_call (DwClaude *self, const DwJson *block, DwEventId call);
 void dw_claude_read_result (DwClaude *self, const DwJson *block, const DwJson *detail);
 void dw_claude_link_subagent (DwClaude *self, const char *call_id, const char *agent_id);
 void dw_claude_link_from_sidecars (DwClaude *self);
+
+/* dw-claude-usage.c */
+
+void dw_claude_count_usage (DwClaude *self, const DwJson *record);
 
 G_END_DECLS

@@ -45,13 +45,6 @@ read_facts (DwClaude *self, const DwJson *record)
     dw_text_update (&session->parent_id, owner);
 }
 
-static const DwTokenPaths token_paths = {
-  DW_ANTHROPIC_TOKEN_PATHS,
-  .usage = "message.usage",
-  .cost = "costUSD",
-  .has_global_keys = TRUE,
-};
-
 /* Before 2.0 a subagent wrote into its parent's file. */
 static gboolean
 is_aside (DwClaude *self, const DwJson *record)
@@ -96,7 +89,7 @@ read_assistant (DwClaude *self, const DwJson *record)
     }
 
   dw_pass_set_model (self->pass, is_synthetic ? NULL : model);
-  dw_pass_add_usage_from (self->pass, dw_json_string (message, "id"), record, &token_paths);
+  dw_claude_count_usage (self, record);
   if (is_synthetic || is_aside (self, record))
     {
       add_as_context (self, content);

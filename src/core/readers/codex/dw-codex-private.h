@@ -22,6 +22,7 @@ typedef struct
   gint64 previous_time;
   gint64 own_ordinal; /* A subagent's lines before this one are its parent's. */
   DwTokens total;     /* The running total that was written last. */
+  DwRateTier tier;
   guint64 prompt_hash;
   guint64 error_hash;
   DwEventId prompt;

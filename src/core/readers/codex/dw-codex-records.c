@@ -44,8 +44,26 @@ read_usage_record (DwCodex *self, const DwJson *payload)
   self->state.has_usage_records = TRUE;
   self->state.turn_has_usage_record = TRUE;
   dw_pass_set_model (self->pass, model != NULL ? model : self->session->model);
+  dw_pass_set_tier (self->pass, self->state.tier);
   dw_pass_add_usage_from (self->pass, dw_json_string (payload, "response_id"),
                           dw_json_member (payload, "usage"), &token_paths);
+}
+
+/* The settings are written whole, so one that is absent has its default. */
+static void
+note_tier (DwCodex *self, const DwJson *settings)
+{
+  self->state.tier = dw_rate_tier_from_name (dw_json_string (settings, "service_tier"));
+}
+
+/* For an event that has only the running total. One that fell was counted from zero again. */
+static DwTokens
+get_rise (const DwTokens *before, const DwTokens *total)
+{
+  DwTokens rise = *total;
+
+  dw_tokens_add (&rise, before, -1);
+  return rise.input < 0 || rise.output < 0 || rise.cache_read < 0 ? *total : rise;
 }
 
 /* The event is repeated, and in a fork its total starts from the origin's. Builds of different ages
@@ -56,10 +74,12 @@ read_token_count (DwCodex *self, const DwJson *event)
   DwCodexState *state = &self->state;
   const DwJson *running = dw_json_get (event, "info.total_token_usage");
   const DwJson *last = dw_json_get (event, "info.last_token_usage");
-  DwTokens total = dw_token_paths_read (&token_paths, running);
+  DwTokens total = dw_token_paths_read (&token_paths, running != NULL ? running : last);
+  DwTokens tokens = dw_json_is (last, DW_JSON_OBJECT) ? dw_token_paths_read (&token_paths, last)
+                                                      : get_rise (&state->total, &total);
   char key[DW_CODEX_UUID_LENGTH + 24];
 
-  if (running == NULL || memcmp (&total, &state->total, sizeof total) == 0)
+  if ((running == NULL && last == NULL) || memcmp (&total, &state->total, sizeof total) == 0)
     return;
 
   state->total = total;
@@ -69,7 +89,10 @@ read_token_count (DwCodex *self, const DwJson *event)
   g_snprintf (key, sizeof key, "%s %" G_GINT64_FORMAT, state->turn_id,
               dw_tokens_get_total (&total));
   dw_pass_set_model (self->pass, self->session->model);
-  dw_pass_add_usage_from (self->pass, state->turn_id[0] != '\0' ? key : NULL, last, &token_paths);
+  dw_pass_set_tier (self->pass, state->tier);
+  if (dw_tokens_get_total (&tokens) > 0)
+    dw_pass_add_global_usage (self->pass, state->turn_id[0] != '\0' ? key : NULL, &tokens,
+                              DW_COST_UNKNOWN);
 }
 
 /* Turns */
@@ -222,6 +245,9 @@ dw_codex_read_record (DwCodex *self, const DwJson *envelope)
 
   if (type == NULL || g_str_equal (type, "world_state"))
     return;
+
+  if (dw_json_equals (payload, "type", "thread_settings_applied"))
+    note_tier (self, dw_json_member (payload, "thread_settings"));
 
   if (g_str_equal (type, "token_usage_record"))
     read_usage_record (self, payload);

@@ -21,6 +21,8 @@ DwEventId dw_anthropic_add_result (DwPass *pass, const DwJson *block, const char
 /* The names of the counts, for the initializer of a DwTokenPaths. */
 #define DW_ANTHROPIC_TOKEN_PATHS                                                                   \
   .input = "input_tokens", .output = "output_tokens", .cache_read = "cache_read_input_tokens",     \
-  .cache_write = "cache_creation_input_tokens"
+  .cache_write = "cache_creation_input_tokens",                                                    \
+  .cache_write_1h = "cache_creation.ephemeral_1h_input_tokens", .tier = "speed",                   \
+  .region = "inference_geo"
 
 G_END_DECLS

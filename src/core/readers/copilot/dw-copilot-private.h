@@ -35,7 +35,32 @@ DwCopilotUsage *dw_copilot_usage_new (DwPass *pass, const char *subagent);
 /* Takes every event of the file. @is_own is false for another agent's. */
 void dw_copilot_usage_add_event (DwCopilotUsage *self, const DwJson *event, gboolean is_own);
 
+/* The events so far were copied from another session. */
+void dw_copilot_usage_note_fork (DwCopilotUsage *self);
+
 /* Counts the responses that had no record of their own, and frees @self. */
 void dw_copilot_usage_finish (DwCopilotUsage *self);
+
+/* A key that the event shares with its copy in a fork. NULL if it has no id. */
+char *dw_copilot_dup_usage_key (const DwJson *event, const char *model);
+
+/* The usage that shutdowns and replies tell of. It is the main agent's and its subagents' together.
+ */
+
+typedef struct DwCopilotTotals DwCopilotTotals;
+
+DwCopilotTotals *dw_copilot_totals_new (void);
+void dw_copilot_totals_free (DwCopilotTotals *self);
+void dw_copilot_totals_add_reply (DwCopilotTotals *self, const DwJson *event, const char *model,
+                                  gboolean is_main);
+void dw_copilot_totals_add_shutdown (DwCopilotTotals *self, const DwJson *event);
+void dw_copilot_totals_note_resume (DwCopilotTotals *self, gint64 time);
+
+/* The events so far were copied from another session. */
+void dw_copilot_totals_note_fork (DwCopilotTotals *self);
+
+/* Counts the runs of the program that ended by @until, which may be G_MAXINT64. */
+void dw_copilot_totals_count (DwCopilotTotals *self, DwPass *pass, gint64 until,
+                              gboolean with_copies);
 
 G_END_DECLS

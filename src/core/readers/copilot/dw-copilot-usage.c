@@ -6,17 +6,11 @@
 
 #define INDEX_PATH "session-store.db"
 
-typedef struct
-{
-  DwJson *event;
-  gint64 total;
-} Shutdown;
-
 struct DwCopilotUsage
 {
   DwPass *pass;
   const char *subagent;
-  GArray *shutdowns; /* The last Shutdown of each run of rising totals. */
+  DwCopilotTotals *totals;
   gboolean has_records;
   DwTokens last_record;
 
@@ -27,12 +21,6 @@ struct DwCopilotUsage
   gint64 older_until;
 };
 
-static void
-clear_shutdown (gpointer data)
-{
-  g_free (((Shutdown *) data)->event);
-}
-
 DwCopilotUsage *
 dw_copilot_usage_new (DwPass *pass, const char *subagent)
 {
@@ -40,8 +28,7 @@ dw_copilot_usage_new (DwPass *pass, const char *subagent)
 
   self->pass = pass;
   self->subagent = subagent;
-  self->shutdowns = g_array_new (FALSE, FALSE, sizeof (Shutdown));
-  g_array_set_clear_func (self->shutdowns, clear_shutdown);
+  self->totals = dw_copilot_totals_new ();
   return self;
 }
 
@@ -54,47 +41,35 @@ static const DwTokenPaths token_paths = {
   .has_global_keys = TRUE,
 };
 
-/* A fork repeats its source's events, so they are counted under a key that the copy shares. */
-static void
-count_event (DwCopilotUsage *self, const DwJson *event, const char *model, const DwJson *usage)
+char *
+dw_copilot_dup_usage_key (const DwJson *event, const char *model)
 {
-  DwTokens tokens = dw_token_paths_read (&token_paths, usage);
   const char *id = dw_json_string (event, "id");
-  gint64 time = dw_json_time (event, "timestamp");
-  g_autofree char *key = NULL;
 
-  if (dw_tokens_get_total (&tokens) == 0)
-    return;
-
-  dw_pass_set_time (self->pass, time);
-  dw_pass_set_model (self->pass, model);
-  if (id != NULL)
-    key = g_strdup_printf ("%s %" G_GINT64_FORMAT " %s", id, time, model != NULL ? model : "");
-  dw_pass_add_global_usage (self->pass, key, &tokens, DW_COST_UNKNOWN);
+  if (id == NULL)
+    return NULL;
+  return g_strdup_printf ("%s %" G_GINT64_FORMAT " %s", id, dw_json_time (event, "timestamp"),
+                          model != NULL ? model : "");
 }
 
-/* Totals accumulate across resumes. One that falls shows a build that counted from zero again. */
-static void
-note_shutdown (DwCopilotUsage *self, const DwJson *event)
+/* Some builds name no model in a reply or a compaction. */
+static const char *
+get_model (DwCopilotUsage *self, const DwJson *object)
 {
-  Shutdown shutdown = { 0 };
-  DwTokens sum = { 0 };
-  guint n_runs = self->shutdowns->len;
+  const char *model = dw_json_string (object, "model");
 
-  DW_JSON_FOREACH (model, dw_json_get (event, "data.modelMetrics"))
-    {
-      DwTokens tokens = dw_token_paths_read (&token_paths, dw_json_member (model, "usage"));
+  return model != NULL ? model : dw_pass_get_session (self->pass)->model;
+}
 
-      dw_tokens_add (&sum, &tokens, 1);
-    }
-  shutdown.total = dw_tokens_get_total (&sum);
-  if (shutdown.total == 0)
-    return;
+static void
+count_event (DwCopilotUsage *self, const DwJson *event, const DwJson *usage)
+{
+  const char *model = get_model (self, usage);
+  g_autofree char *key = dw_copilot_dup_usage_key (event, dw_json_string (usage, "model"));
 
-  if (n_runs > 0 && g_array_index (self->shutdowns, Shutdown, n_runs - 1).total <= shutdown.total)
-    g_array_remove_index (self->shutdowns, n_runs - 1);
-  shutdown.event = dw_json_copy (event);
-  g_array_append_val (self->shutdowns, shutdown);
+  dw_pass_set_time (self->pass, dw_json_time (event, "timestamp"));
+  dw_pass_set_model (self->pass, model);
+  dw_pass_add_usage_from (self->pass, key, usage, &token_paths);
 }
 
 static void
@@ -104,7 +79,7 @@ count_compaction (DwCopilotUsage *self, const DwJson *event)
   DwTokens tokens = dw_token_paths_read (&token_paths, usage);
 
   if (memcmp (&tokens, &self->last_record, sizeof tokens) != 0)
-    count_event (self, event, dw_json_string (usage, "model"), usage);
+    count_event (self, event, usage);
 }
 
 void
@@ -119,25 +94,36 @@ dw_copilot_usage_add_event (DwCopilotUsage *self, const DwJson *event, gboolean 
       self->has_records = TRUE;
       self->last_record = dw_token_paths_read (&token_paths, usage);
       if (is_own)
-        count_event (self, event, dw_json_string (usage, "model"), usage);
+        count_event (self, event, usage);
     }
   else if (is_own && g_strcmp0 (type, "session.compaction_complete") == 0)
     count_compaction (self, event);
   else if (self->has_records)
     return;
-  else if (is_own && g_strcmp0 (type, "assistant.message") == 0)
-    self->has_replies = TRUE;
+  else if (g_strcmp0 (type, "assistant.message") == 0)
+    {
+      self->has_replies |= is_own;
+      dw_copilot_totals_add_reply (self->totals, event,
+                                   get_model (self, dw_json_member (event, "data")), is_own);
+    }
   else if (is_own && g_strcmp0 (type, "session.shutdown") == 0)
-    note_shutdown (self, event);
+    dw_copilot_totals_add_shutdown (self->totals, event);
   else if (g_strcmp0 (type, "session.resume") == 0)
     {
       self->has_older_part = self->has_replies;
       self->older_until = dw_json_time (event, "timestamp");
+      dw_copilot_totals_note_resume (self->totals, self->older_until);
     }
 }
 
-/* FALSE if the index knows nothing of this session. */
-static gboolean
+void
+dw_copilot_usage_note_fork (DwCopilotUsage *self)
+{
+  dw_copilot_totals_note_fork (self->totals);
+}
+
+/* Returns the time of the session's first row, or G_MAXINT64 if the index has none. */
+static gint64
 count_index_rows (DwCopilotUsage *self)
 {
   const DwAgent *agent = dw_pass_get_unit (self->pass)->agent;
@@ -145,10 +131,10 @@ count_index_rows (DwCopilotUsage *self)
   DwFile file = { .layout = dw_agent_match_layout (agent, path, NULL), .path = path };
   g_autoptr (DwRecordIter) rows = NULL;
   const DwJson *row = NULL;
-  gboolean is_known = FALSE;
+  gint64 first = G_MAXINT64;
 
   if (file.layout == NULL)
-    return FALSE;
+    return first;
 
   rows = dw_pass_open_table (self->pass, &file, "assistant_usage_events",
                              DW_OPEN_QUIET | DW_OPEN_UNWATCHED);
@@ -160,7 +146,7 @@ count_index_rows (DwCopilotUsage *self)
       if (self->has_records && time >= self->older_until)
         continue;
 
-      is_known = TRUE;
+      first = MIN (first, time);
       if (g_strcmp0 (dw_json_string (owner, NULL), self->subagent) != 0)
         continue;
 
@@ -168,28 +154,28 @@ count_index_rows (DwCopilotUsage *self)
       dw_pass_set_model (self->pass, dw_json_string (row, "model"));
       dw_pass_add_usage_from (self->pass, NULL, row, &token_paths);
     }
-  return is_known;
+  return first;
 }
 
-/* These totals include the subagents, whose own counts then stay unknown. */
+/* The index has rows only from the build that introduced it, so earlier runs still count by their
+ * totals. These include the subagents, whose own counts then stay unknown. */
 static void
-count_shutdowns (DwCopilotUsage *self)
+count_older_part (DwCopilotUsage *self)
 {
-  for (guint i = 0; i < self->shutdowns->len; i++)
-    {
-      const DwJson *event = g_array_index (self->shutdowns, Shutdown, i).event;
+  gint64 first_row = count_index_rows (self);
+  gint64 until = self->has_records ? MIN (first_row, self->older_until) : first_row;
 
-      DW_JSON_FOREACH (model, dw_json_get (event, "data.modelMetrics"))
-        count_event (self, event, model->key, dw_json_member (model, "usage"));
-    }
+  /* Where the index is kept, a fork's source counts by its rows, which have no key to share. */
+  if (self->subagent == NULL)
+    dw_copilot_totals_count (self->totals, self->pass, until, first_row == G_MAXINT64);
 }
 
 void
 dw_copilot_usage_finish (DwCopilotUsage *self)
 {
-  if ((!self->has_records || self->has_older_part) && !count_index_rows (self))
-    count_shutdowns (self);
+  if (!self->has_records || self->has_older_part)
+    count_older_part (self);
 
-  g_array_unref (self->shutdowns);
+  dw_copilot_totals_free (self->totals);
   g_free (self);
 }

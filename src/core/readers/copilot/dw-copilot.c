@@ -92,7 +92,7 @@ note_session_event (Reading *self, const char *type, const DwJson *data)
 
 /* A fork copies its source's events, and then says in prose where they came from. */
 static void
-note_fork (Reading *self, const DwJson *data)
+note_fork (Reading *self, DwCopilotUsage *usage, const DwJson *data)
 {
   const char *message = dw_json_string (data, "message");
   g_autoptr (GRegex) source = NULL;
@@ -112,6 +112,7 @@ note_fork (Reading *self, const DwJson *data)
     {
       dw_pass_mark (self->pass, 0, dw_pass_get_next_event (self->pass), DW_EVENT_INHERITED, TRUE);
       dw_text_update (&self->session->forked_from, id);
+      dw_copilot_usage_note_fork (usage);
     }
   else if (self->tasks == NULL)
     dw_text_fill (&self->origin_id, id);
@@ -198,7 +199,7 @@ read_events (Reading *self)
       if (g_str_equal (type, "session.binary_asset"))
         dw_copilot_events_note_asset (&events, dw_json_member (event, "data"));
       else if (g_str_equal (type, "session.info"))
-        note_fork (self, dw_json_member (event, "data"));
+        note_fork (self, usage, dw_json_member (event, "data"));
       if (owner == NULL && (is_own || self->tasks != NULL))
         note_session_event (self, type, dw_json_member (event, "data"));
       if (!is_own)
@@ -297,4 +298,4 @@ list_members (DwPass *pass)
     add_member (pass, name, member);
 }
 
-const DwReader dw_copilot_reader = { .version = 1, .read = read_member, .list = list_members };
+const DwReader dw_copilot_reader = { .version = 2, .read = read_member, .list = list_members };

@@ -1,5 +1,6 @@
 /* Hermes Agent: one database, and before that a file for each session. */
-#include "pass/dw-reader.h"
+#include "readers/hermes/dw-hermes-private.h"
+
 #include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
 
@@ -63,26 +64,73 @@ add_summary (DwPass *pass, DwEventKind kind, const char *text)
   return TRUE;
 }
 
+#define TASK_LIST "[Your active task list was preserved"
+
+/* Hermes puts a note in brackets before a prompt, as after a change of model. Returns the rest. */
+static const char *
+peel_notes (DwPass *pass, const char *text)
+{
+  static const char *const notes[] = { "[System note:", "[Note: model was just switched", NULL };
+  const char *rest;
+
+  while (dw_reader_starts_with (text, notes) && (rest = find_after (text, "]\n\n")) != NULL)
+    {
+      add_span (pass, DW_EVENT_CONTEXT, text, rest);
+      text = rest;
+    }
+  return text;
+}
+
+/* After a compaction the task list is appended to the last prompt. */
+static void
+add_prompt (DwPass *pass, const char *text)
+{
+  const char *typed = find_after (text, "\n\n[New message]\n");
+  const char *tasks;
+
+  if (typed != NULL)
+    text = typed;
+  tasks = strstr (text, "\n\n" TASK_LIST);
+  if (tasks == NULL)
+    {
+      dw_pass_add (pass, DW_EVENT_USER, text);
+      return;
+    }
+
+  add_span (pass, DW_EVENT_USER, text, tasks);
+  add_span (pass, DW_EVENT_CONTEXT, tasks, NULL);
+}
+
 static void
 add_user_text (DwPass *pass, const char *text)
 {
   static const char *const skills[] = { "[IMPORTANT: The user has invoked the ",
                                         "[SYSTEM: The user has invoked the ", NULL };
-  static const char *const injected[] = { "[IMPORTANT: Background process ", "[ASYNC DELEGATION ",
-                                          NULL };
-  const char *typed = find_after (text, "\n\n[New message]\n");
+  static const char *const remarks[] = {
+    "[System:",
+    "[SYSTEM:",
+    "[System note:",
+    "[IMPORTANT: Background process ",
+    "[ASYNC DELEGATION ",
+    TASK_LIST,
+    "You just executed tool calls but returned an empty response.",
+    "You've reached the maximum number of tool-calling iterations",
+    NULL,
+  };
 
-  if (dw_reader_starts_with (text, injected))
-    dw_pass_add (pass, DW_EVENT_CONTEXT, text);
-  else if (dw_reader_starts_with (text, skills))
+  text = peel_notes (pass, text);
+  if (dw_reader_starts_with (text, skills))
     {
-      typed = find_after (text, "alongside the skill invocation: ");
+      const char *typed = find_after (text, "alongside the skill invocation: ");
+
       dw_pass_add (pass, DW_EVENT_CONTEXT, text);
       if (typed != NULL)
         add_span (pass, DW_EVENT_USER, typed, strstr (typed, "\n\n[Runtime note:"));
     }
+  else if (dw_reader_starts_with (text, remarks))
+    dw_pass_add (pass, DW_EVENT_CONTEXT, text);
   else
-    dw_pass_add (pass, DW_EVENT_USER, typed != NULL ? typed : text);
+    add_prompt (pass, text);
 }
 
 static void
@@ -273,26 +321,6 @@ read_messages (DwPass *pass, const DwFile *file, gint64 inherited_until)
   dw_pass_set_inherited (pass, FALSE);
 }
 
-static const DwTokenPaths token_paths = {
-  .input = "input_tokens",
-  .output = "output_tokens",
-  .cache_read = "cache_read_tokens",
-  .cache_write = "cache_write_tokens",
-  .cost = "actual_cost_usd",
-};
-
-/* Only the session has counts, so they are dated at its last message. */
-static void
-add_usage (DwPass *pass, const DwJson *row)
-{
-  DwTokenPaths paths = token_paths;
-
-  if (dw_json_double (row, paths.cost) <= 0 && !dw_json_equals (row, "cost_status", "unknown"))
-    paths.cost = "estimated_cost_usd";
-  dw_pass_set_model (pass, dw_json_string (row, "model"));
-  dw_pass_add_usage_from (pass, NULL, row, &paths);
-}
-
 static void
 read_rows (DwPass *pass, const DwFile *file)
 {
@@ -314,7 +342,7 @@ read_rows (DwPass *pass, const DwFile *file)
                     parent_id);
 
   read_messages (pass, file, lineage == LINEAGE_BRANCH ? session->started_at : G_MININT64);
-  add_usage (pass, row);
+  dw_hermes_count_usage (pass, file, row);
 }
 
 static void
@@ -349,11 +377,24 @@ read_lines (DwPass *pass, const DwFile *file)
     }
 }
 
+/* A profile is a home of its own, "profiles/NAME", and resuming must name it. */
+static void
+note_profile (DwPass *pass)
+{
+  const char *root = dw_pass_get_unit (pass)->root;
+  g_autofree char *parent = g_path_get_dirname (root);
+  g_autofree char *parent_name = g_path_get_basename (parent);
+
+  if (g_str_equal (parent_name, "profiles"))
+    dw_pass_get_session (pass)->resume_key = g_filename_display_basename (root);
+}
+
 static void
 read_session (DwPass *pass)
 {
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
 
+  note_profile (pass);
   if (file->layout->format == DW_FORMAT_SQLITE)
     read_rows (pass, file);
   else if (file->layout->format == DW_FORMAT_DOCUMENT)
@@ -362,4 +403,4 @@ read_session (DwPass *pass)
     read_lines (pass, file);
 }
 
-const DwReader dw_hermes_reader = { .version = 1, .read = read_session };
+const DwReader dw_hermes_reader = { .version = 2, .read = read_session };
