@@ -138,8 +138,8 @@ test_dollars (void)
                         "{'tern':{'input_cost_per_token':0.25,'output_cost_per_token':0.5}}");
   assert_usage (
       "{'total':{'cost_usd':1.25,'estimated_cost_usd':49.75,'unpriced_tokens':10},'rows':["
-      "{'cost_usd':1.25,'estimated_cost_usd':null,'unpriced_tokens':0},"
       "{'estimated_cost_usd':49.75,'priced_as':'tern','unpriced_tokens':0},"
+      "{'cost_usd':1.25,'estimated_cost_usd':null,'unpriced_tokens':0},"
       "{'cost_usd':null,'estimated_cost_usd':null,'priced_as':null}]}",
       "--by", "model", "--prices", "list.json");
 

@@ -238,6 +238,12 @@ row_free (gpointer data)
   g_free (data);
 }
 
+static double
+get_dollars (const DwUsageSum *sum)
+{
+  return MAX (sum->cost, 0) + MAX (sum->estimate, 0);
+}
+
 static int
 compare_rows (gconstpointer a, gconstpointer b, gpointer by)
 {
@@ -245,7 +251,11 @@ compare_rows (gconstpointer a, gconstpointer b, gpointer by)
   const DwUsageRow *second = *(DwUsageRow *const *) b;
   gint64 lead =
       dw_tokens_get_total (&first->sum.tokens) - dw_tokens_get_total (&second->sum.tokens);
+  double dollar_lead = get_dollars (&first->sum) - get_dollars (&second->sum);
 
+  /* Models' prices differ a hundredfold, so their tokens say little of what they cost. */
+  if (GPOINTER_TO_INT (by) == DW_USAGE_BY_MODEL && dollar_lead != 0)
+    return dollar_lead > 0 ? -1 : 1;
   if (GPOINTER_TO_INT (by) == DW_USAGE_BY_DAY || lead == 0)
     return g_strcmp0 (first->key, second->key);
   return lead > 0 ? -1 : 1;

@@ -75,7 +75,8 @@ typedef struct
   DwUsageSum sum;
 } DwUsageRow;
 
-/* DwUsageRow, which point into @self: days in order, the others with the most tokens first. */
+/* DwUsageRow, which point into @self: days in order, models with the most dollars first, and
+ * otherwise the most tokens first. */
 GPtrArray *dw_usage_report_group (const DwUsageReport *self, DwUsageGrouping by);
 
 /* Keeps at most @limit of those rows, or all if it is 0: the latest days, or else the largest. */
