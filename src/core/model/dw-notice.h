@@ -12,6 +12,7 @@ G_BEGIN_DECLS
   N_ ("Approximate: these messages are in the order that they were stored, and may include "       \
       "rewound ones.")
 #define DW_NOTICE_ATTACHED N_ ("Attached document: %s")
+#define DW_NOTICE_AUDIO N_ ("An audio recording was attached.")
 #define DW_NOTICE_CLEARED N_ ("The context was cleared.")
 /* Translators: keep the two numbers in this order. */
 #define DW_NOTICE_CONTEXT N_ ("Context: %s of %s tokens.")

@@ -1,14 +1,14 @@
 /* Prompts, replies, and the many things that only look like prompts. */
 #include "readers/codex/dw-codex-private.h"
+
+#include "model/dw-notice.h"
+#include "pass/dw-wrapper.h"
 #include "readers/common/dw-injected.h"
 #include "readers/common/dw-reader-util.h"
 
 #include <string.h>
 
 #define MAX_LABEL_CHARS 60
-
-/* Programs that drive Codex put this before a prompt. */
-static const char *const wrappers[] = { "system_instruction", NULL };
 
 /* Any part that is one whole element is injected as well. */
 static const char *const injections[] = {
@@ -17,9 +17,10 @@ static const char *const injections[] = {
   "<INSTRUCTIONS>",
   "<skill>",
   "<turn_aborted>",
-  "<subagent_notification>",
   "<goal_context>",
   "<recommended_plugins>",
+  "<codex_internal_context",
+  "Warning: Your account was flagged",
   "Warning: apply_patch was requested",
   "Warning: The maximum number of unified exec",
   NULL,
@@ -27,19 +28,17 @@ static const char *const injections[] = {
 
 static const char *const image_frames[] = { "<image>", "<image name=", "</image>", NULL };
 
-/* An editor puts its open files before this heading, and the prompt after it. */
-static const char *
-skip_editor_context (const char *text)
+static DwEventKind
+choose_kind (const DwCodex *self, DwCodexSender sender)
 {
-  static const char *const openings[] = { "# Context from my IDE", "# Files mentioned", NULL };
-  static const char heading[] = "## My request for Codex:";
-  const char *request = dw_reader_starts_with (text, openings) ? strstr (text, heading) : NULL;
+  if (sender == DW_CODEX_SENDER_VOICE && self->state.has_speech)
+    return DW_EVENT_CONTEXT;
 
-  if (request == NULL)
-    return text;
-
-  request += strlen (heading);
-  return request + strspn (request, " \r\n");
+  /* What another thread sends first is this one's task. */
+  if (sender == DW_CODEX_SENDER_TIMER ||
+      (sender == DW_CODEX_SENDER_THREAD && self->state.has_prompt))
+    return DW_EVENT_NOTICE;
+  return DW_EVENT_USER;
 }
 
 /* The item and the event of a prompt come in either order, or one comes alone. The event has just
@@ -48,26 +47,40 @@ static void
 add_prompt (DwCodex *self, const char *whole, DwCodexTwin form)
 {
   DwCodexState *state = &self->state;
-  const char *text = skip_editor_context (dw_injected_peel (NULL, whole, wrappers));
-  guint64 hash = dw_hash (text, strlen (text), 0);
   gboolean is_awaited = state->prompt_twin != DW_CODEX_NO_TWIN && state->prompt_twin != form;
+  DwEventId first = dw_pass_get_next_event (self->pass);
+  g_auto (DwCodexMessage) message = { 0 };
+  DwEventKind kind;
+  DwEventId event;
+  guint64 hash;
 
-  if (dw_text_is_blank (text))
+  if (dw_text_is_blank (whole) || state->is_reviewing)
     return;
 
-  if (is_awaited && (hash == state->prompt_hash || form == DW_CODEX_EVENT))
+  dw_codex_message_init (&message, whole);
+  kind = choose_kind (self, message.sender);
+  hash = dw_hash (message.text->str, message.text->len, 0);
+  if (is_awaited &&
+      (hash == state->prompt_hash || (form == DW_CODEX_EVENT && kind == DW_EVENT_USER &&
+                                      message.text->len > 0 && state->prompt != DW_EVENT_NONE)))
     {
       if (hash != state->prompt_hash)
-        dw_pass_update (self->pass, state->prompt, DW_FIELD_TEXT, text);
+        dw_pass_update (self->pass, state->prompt, DW_FIELD_TEXT, message.text->str);
       state->prompt_twin = DW_CODEX_NO_TWIN;
       return;
     }
 
-  dw_injected_add (self->pass, whole, text - whole);
-  state->prompt = dw_pass_add (self->pass, DW_EVENT_USER, text);
+  dw_injected_add (self->pass, message.context, -1);
+  event = dw_pass_add (self->pass, kind, message.text->str);
+  if (message.title != NULL && kind == DW_EVENT_USER && event != DW_EVENT_NONE)
+    dw_pass_set_prompt_title (self->pass, event, message.title);
+
+  state->prompt = kind == DW_EVENT_USER ? event : DW_EVENT_NONE;
+  state->has_prompt |= state->prompt != DW_EVENT_NONE;
   state->prompt_hash = hash;
   state->prompt_twin = (guint8) form;
-  g_array_append_val (self->prompts, state->prompt);
+  state->review = DW_EVENT_NONE;
+  g_array_append_vals (self->prompts, event != DW_EVENT_NONE ? &event : &first, 1);
 }
 
 void
@@ -78,21 +91,49 @@ dw_codex_read_prompt_event (DwCodex *self, const DwJson *event)
   add_prompt (self, text, DW_CODEX_EVENT);
 }
 
-static void
-read_shell_command (DwCodex *self, const char *text)
+/* An output that answers no call is how one thread writes to another. The rest repeat a goal or
+ * the like for the model. */
+void
+dw_codex_read_delivery (DwCodex *self, const DwJson *item)
 {
-  g_autofree char *command = dw_reader_dup_between (text, "<command>", "</command>");
-  g_autofree char *result = dw_reader_dup_between (text, "<result>\n", "\n</result>");
-  g_autofree char *shown = g_strconcat ("!", command != NULL ? g_strstrip (command) : "", NULL);
-  g_autoptr (GString) output = g_string_new (NULL);
-  const DwJson value = { .string = result != NULL ? result : "",
-                         .span = 1,
-                         .type = DW_JSON_STRING };
-  gboolean has_failed = dw_codex_unwrap_output (&value, FALSE, output);
-  DwEventId event = dw_pass_add (self->pass, DW_EVENT_COMMAND, shown);
+  g_autofree char *text = dw_reader_dup_text (dw_json_member (item, "output"));
 
-  dw_pass_update (self->pass, event, DW_FIELD_OUTPUT, output->str);
-  dw_pass_mark (self->pass, event, event + 1, DW_EVENT_ERROR, has_failed);
+  dw_pass_set_model (self->pass, NULL);
+  if (dw_codex_has_envelope (text))
+    add_prompt (self, text, DW_CODEX_NO_TWIN);
+  else if (dw_json_equals (item, "name", "goal_objective"))
+    dw_injected_add (self->pass, text, -1);
+  else
+    dw_pass_add (self->pass, DW_EVENT_NOTICE, text);
+}
+
+/* The other items of a voice session repeat its transcript, or only time it. */
+void
+dw_codex_read_speech (DwCodex *self, const DwJson *payload)
+{
+  const char *text = dw_json_string (payload, "text");
+
+  if (!dw_json_equals (payload, "type", "transcript_segment"))
+    return;
+
+  self->state.has_speech = TRUE;
+  if (dw_json_equals (payload, "role", "user"))
+    self->state.has_prompt |= dw_pass_add_typed (self->pass, text) != DW_EVENT_NONE;
+  else
+    dw_pass_add (self->pass, DW_EVENT_ASSISTANT, text);
+}
+
+/* A subagent's report, or a hook's reason for going on. */
+static void
+read_notification (DwCodex *self, const char *text)
+{
+  g_autofree char *body = dw_reader_dup_between (text, ">", "</");
+  g_autoptr (DwJson) report = body != NULL ? dw_json_parse (body, -1, NULL) : NULL;
+  const DwJson *status = dw_json_member (report, "status");
+  g_autofree char *plain =
+      status != NULL ? dw_codex_dup_fields (status) : dw_wrapper_dup_plain (text);
+
+  dw_pass_add (self->pass, DW_EVENT_NOTICE, plain);
 }
 
 /* Since 0.177 each part says whose it is. */
@@ -101,6 +142,8 @@ is_injected (const char *text, const char *kind)
 {
   const char *rest;
 
+  if (dw_codex_has_envelope (text))
+    return FALSE;
   if (kind != NULL && !g_str_equal (kind, "unknown"))
     return !g_str_has_prefix (kind, "user.");
 
@@ -120,6 +163,7 @@ read_injection (DwCodex *self, const char *text)
 static void
 read_user (DwCodex *self, const DwJson *item)
 {
+  static const char *const notifications[] = { "<subagent_notification>", "<hook_prompt", NULL };
   const DwJson *content = dw_json_member (item, "content");
   const DwJson *kinds =
       dw_json_get (item, "internal_chat_message_metadata_passthrough.content_item_kinds");
@@ -138,7 +182,11 @@ read_user (DwCodex *self, const DwJson *item)
         continue;
 
       if (g_str_has_prefix (text, "<user_shell_command>"))
-        read_shell_command (self, text);
+        dw_codex_read_shell_command (self, text);
+      else if (g_str_has_prefix (text, "<codex_internal_context source=\"user_goal\""))
+        dw_codex_read_goal_note (self, text);
+      else if (dw_reader_starts_with (text, notifications))
+        read_notification (self, text);
       else if (is_injected (text, kind))
         read_injection (self, text);
       else
@@ -146,34 +194,121 @@ read_user (DwCodex *self, const DwJson *item)
     }
 
   add_prompt (self, typed->str, DW_CODEX_ITEM);
-  dw_codex_add_images (self, content);
+  dw_codex_add_media (self, content);
 }
 
 void
-dw_codex_add_images (DwCodex *self, const DwJson *content)
+dw_codex_add_media (DwCodex *self, const DwJson *content)
 {
   DW_JSON_FOREACH (part, content)
-    if (dw_json_string (part, "image_url") != NULL)
+    if (dw_json_string (part, "image_url") != NULL || dw_json_equals (part, "type", "input_image"))
       dw_pass_add_image (self->pass, NULL, dw_json_member (part, "image_url"), NULL);
+    else if (dw_json_equals (part, "type", "input_audio"))
+      dw_pass_add (self->pass, DW_EVENT_NOTICE, DW_NOTICE_AUDIO);
+}
+
+static guint64
+hash_text (const char *text)
+{
+  return text != NULL ? dw_hash (text, strlen (text), 0) : 0;
+}
+
+static void
+append_draft (DwCodex *self, GString *draft, const char *text)
+{
+  if (self->state.is_reviewing || dw_text_is_blank (text))
+    return;
+
+  dw_reader_join (draft, "\n\n", text);
+  self->state.has_drafts = TRUE;
+}
+
+void
+dw_codex_drop_drafts (DwCodex *self)
+{
+  g_string_truncate (self->draft_reasoning, 0);
+  g_string_truncate (self->draft_reply, 0);
+  self->state.has_drafts = FALSE;
+}
+
+void
+dw_codex_add_drafts (DwCodex *self)
+{
+  if (!self->state.has_drafts)
+    return;
+
+  dw_pass_restart (self->pass);
+  dw_pass_set_model (self->pass, self->session->model);
+  dw_pass_add (self->pass, DW_EVENT_REASONING, self->draft_reasoning->str);
+  dw_pass_add (self->pass, DW_EVENT_ASSISTANT, self->draft_reply->str);
+  dw_pass_set_model (self->pass, NULL);
+  dw_codex_drop_drafts (self);
+}
+
+void
+dw_codex_read_reasoning_event (DwCodex *self, const DwJson *event)
+{
+  append_draft (self, self->draft_reasoning, dw_json_string (event, "text"));
+}
+
+/* A reply's event mostly comes before its item. A message sent in the midst of work has no item:
+ * it comes from a call, which is read in its place, or from within a script. */
+void
+dw_codex_read_reply_event (DwCodex *self, const DwJson *event)
+{
+  g_autofree char *joined = NULL;
+  const char *text =
+      dw_reader_get_text (dw_reader_pick (event, "message", "content", NULL), &joined);
+
+  self->state.is_reply_announced = !dw_json_equals (event, "delivery", "async");
+  if (self->state.is_reply_announced)
+    {
+      if (hash_text (text) != self->state.reply_hash)
+        append_draft (self, self->draft_reply, text);
+    }
+  else if (dw_json_element (dw_json_member (event, "questions"), 0) != NULL)
+    return;
+  else if (self->state.n_sent > 0)
+    self->state.n_sent--;
+  else
+    {
+      dw_pass_set_model (self->pass, self->session->model);
+      dw_pass_add (self->pass, DW_EVENT_ASSISTANT, text);
+    }
 }
 
 static void
 read_reply (DwCodex *self, const DwJson *item, const DwJson *metadata)
 {
   g_autofree char *joined = NULL;
-  const char *text = dw_reader_get_text (dw_json_member (item, "content"), &joined);
+  g_autofree char *text =
+      dw_codex_dup_without_markup (dw_reader_get_text (dw_json_member (item, "content"), &joined));
+  g_autoptr (DwJson) letter = text != NULL && g_str_has_prefix (text, "{\"author\":")
+                                  ? dw_json_parse (text, -1, NULL)
+                                  : NULL;
   gboolean is_summary = dw_json_bool (metadata, "compaction_output");
 
-  if (self->state.is_reply_announced && !is_summary)
+  /* Some builds keep a letter between agents as JSON, in the role of the assistant. */
+  if (dw_json_string (letter, "recipient") != NULL)
+    {
+      dw_codex_read_letter (self, letter);
+      return;
+    }
+
+  self->state.reply_hash = hash_text (text);
+  if (self->state.review != DW_EVENT_NONE)
+    dw_pass_update (self->pass, self->state.review, DW_FIELD_TEXT, text);
+  else if (self->state.is_reply_announced && !is_summary)
     dw_pass_add (self->pass, DW_EVENT_ASSISTANT, text);
   else
     self->held = (DwCodexHeld){
-      g_strdup (text),
+      g_steal_pointer (&text),
       is_summary,
       self->time,
       dw_pass_get_place (self->pass),
     };
 
+  self->state.review = DW_EVENT_NONE;
   self->state.is_reply_announced = FALSE;
   self->state.turn_has_output = TRUE;
   self->state.prompt_twin = DW_CODEX_NO_TWIN;
@@ -233,6 +368,10 @@ dw_codex_read_compaction (DwCodex *self, const DwJson *payload)
       (self->held.is_summary || (message != NULL && g_str_has_suffix (message, self->held.text))))
     summary = g_steal_pointer (&self->held.text);
 
+  /* Its first line only tells the model what a summary is. */
+  if (message != NULL && g_str_has_prefix (message, "Another language model started"))
+    message += strcspn (message, "\n") + (strchr (message, '\n') != NULL);
+
   dw_codex_release_held (self);
   dw_pass_add (self->pass, DW_EVENT_COMPACTION, summary != NULL ? summary : message);
 }
@@ -257,7 +396,8 @@ void
 dw_codex_read_letter (DwCodex *self, const DwJson *item)
 {
   static const char mark[] = "Payload:\n";
-  GString *text = g_string_assign (self->scratch, "");
+  const char *whole = dw_json_string (item, "content");
+  GString *text = g_string_assign (self->scratch, whole != NULL ? whole : "");
   const char *body;
   gboolean is_task;
 
@@ -273,7 +413,7 @@ dw_codex_read_letter (DwCodex *self, const DwJson *item)
   body = strstr (text->str, mark);
   is_task =
       self->session->parent_id != NULL && (g_str_has_prefix (text->str, "Message Type: NEW_TASK") ||
-                                           (body == NULL && self->state.prompt == DW_EVENT_NONE));
+                                           (body == NULL && !self->state.has_prompt));
   body = body != NULL ? body + strlen (mark) : text->str;
 
   dw_pass_set_model (self->pass, NULL);

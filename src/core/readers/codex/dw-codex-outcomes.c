@@ -1,11 +1,13 @@
-/* What happens between a call and its output. */
+/* The events that say what a call did. Most come before its output; a slow command's comes later.
+ */
 #include "readers/codex/dw-codex-private.h"
 #include "readers/common/dw-reader-util.h"
 #include "json/dw-json-writer.h"
 
 #include <string.h>
 
-/* Gathers what the script of an "exec" call did, until its output comes. */
+/* A command such as a server may never end, so only the latest calls wait for theirs. */
+#define MAX_AWAITED 8
 
 DwCodexScript *
 dw_codex_open_script (DwCodex *self, DwEventId call, const char *source)
@@ -17,6 +19,8 @@ dw_codex_open_script (DwCodex *self, DwEventId call, const char *source)
   script->commands = g_string_new (NULL);
   script->output = g_string_new (NULL);
   script->diff = g_string_new (NULL);
+  for (const char *at = source; (at = strstr (at, ".exec_command")) != NULL; at++)
+    script->n_running++;
   g_ptr_array_add (self->scripts, script);
   return script;
 }
@@ -31,25 +35,53 @@ dw_codex_script_free (DwCodexScript *self)
   g_free (self);
 }
 
-/* An event does not name the script that caused it. Of several, it is the one with @clue in it. */
-static DwCodexScript *
-guess_script (DwCodex *self, const char *clue)
+/* How likely @script is to have caused an event. @clue may be NULL. */
+static guint
+rate_script (const DwCodexScript *script, const char *clue, const char *quoted)
 {
-  g_autoptr (GString) quoted = NULL;
+  guint mention = 0;
 
-  if (self->scripts->len < 2 || clue == NULL)
-    return self->scripts->len > 0 ? g_ptr_array_index (self->scripts, 0) : NULL;
+  if (clue != NULL)
+    mention = strstr (script->source, quoted) != NULL ? 2 : strstr (script->source, clue) != NULL;
 
-  quoted = g_string_new (NULL);
-  dw_json_append_string (quoted, clue, -1);
-  for (guint i = 0; i < self->scripts->len * 2; i++)
+  if (script->is_answered)
+    return mention > 0 ? 1 + mention : 0;
+  if (mention > 0)
+    return 4 + mention;
+
+  /* A script that waits for an earlier command prints that command's output. */
+  return *script->source == '\0' || strstr (script->source, "write_stdin") != NULL ? 4 : 1;
+}
+
+/* An event does not name the script that caused it, but the script mostly has @clue in it. Only
+ * the end of a command, which @may_be_late, can be for a script that has its output. */
+static DwCodexScript *
+guess_script (DwCodex *self, const char *clue, gboolean may_be_late)
+{
+  g_autofree char *quoted = NULL;
+  DwCodexScript *best = NULL;
+  guint best_rating = 0;
+
+  for (guint i = 0; i < self->scripts->len; i++)
     {
-      DwCodexScript *script = g_ptr_array_index (self->scripts, i % self->scripts->len);
+      DwCodexScript *script = g_ptr_array_index (self->scripts, i);
+      guint rating;
 
-      if (strstr (script->source, i < self->scripts->len ? quoted->str : clue) != NULL)
+      if (script->is_answered && !may_be_late)
+        continue;
+      if (self->scripts->len == 1 && *script->source != '\0')
         return script;
+
+      if (quoted == NULL)
+        quoted = dw_json_quote (clue);
+      rating = rate_script (script, clue, quoted);
+      if (rating > best_rating)
+        {
+          best = script;
+          best_rating = rating;
+        }
     }
-  return g_ptr_array_index (self->scripts, 0);
+  return best;
 }
 
 DwCodexScript *
@@ -75,53 +107,74 @@ dw_codex_append_lines (GString *out, const char *prefix, const char *text)
     }
 }
 
+static void
+keep_waiting (DwCodex *self, DwCodexScript *script)
+{
+  guint n_awaited = 0;
+
+  script->is_answered = TRUE;
+  for (guint i = self->scripts->len; i-- > 0;)
+    {
+      const DwCodexScript *other = g_ptr_array_index (self->scripts, i);
+
+      if (other->is_answered && (other->n_running <= 0 || ++n_awaited > MAX_AWAITED))
+        g_ptr_array_remove_index (self->scripts, i);
+    }
+}
+
+void
+dw_codex_await_command (DwCodex *self, DwEventId call)
+{
+  DwCodexScript *script = dw_codex_open_script (self, call, "");
+
+  script->n_running = 1;
+  keep_waiting (self, script);
+}
+
 /* A script prints what it chooses to, and that may be cut short. The events have it all. */
 void
-dw_codex_finish_script (DwCodex *self, DwCodexScript *script, GString *printed, gboolean has_failed)
+dw_codex_finish_script (DwCodex *self, DwCodexScript *script, const char *printed,
+                        gboolean has_failed)
 {
-  g_autofree char *bare = g_strstrip (g_strdup (printed->str));
-  GString *output = script->output;
+  if (*printed != '\0' && strstr (printed, script->output->str) != NULL)
+    g_string_truncate (script->output, 0);
+  g_string_append (script->output, printed);
+  script->has_failed |= has_failed;
 
-  if (strstr (output->str, bare) == NULL)
-    {
-      if (strstr (printed->str, output->str) != NULL)
-        output = printed;
-      else
-        g_string_append (output, printed->str);
-    }
-
-  dw_pass_answer_event (self->pass, script->call, output->str, has_failed || script->has_failed);
-  g_ptr_array_remove (self->scripts, script);
+  dw_pass_answer_event (self->pass, script->call, script->output->str, script->has_failed);
+  keep_waiting (self, script);
 }
 
 /* A turn that is interrupted can leave calls with no output. */
 void
 dw_codex_close_scripts (DwCodex *self)
 {
-  for (guint i = 0; i < self->scripts->len; i++)
+  for (guint i = self->scripts->len; i-- > 0;)
     {
-      const DwCodexScript *script = g_ptr_array_index (self->scripts, i);
+      DwCodexScript *script = g_ptr_array_index (self->scripts, i);
 
-      if (script->output->len > 0 || script->has_failed)
+      if (!script->is_answered && (script->output->len > 0 || script->has_failed))
         dw_pass_answer_event (self->pass, script->call, script->output->str, script->has_failed);
+      script->is_answered = TRUE;
     }
-  g_ptr_array_set_size (self->scripts, 0);
+  if (self->scripts->len > 0)
+    keep_waiting (self, g_ptr_array_index (self->scripts, 0));
 }
-
-/* The events between a call and its output, which say what happened. */
 
 /* The call of a tool that the model used directly. What a script uses has ids of another kind. */
 static DwEventId
 find_direct_call (DwCodex *self, const DwJson *event)
 {
   const char *id = dw_json_string (dw_reader_pick (event, "call_id", "event_id", "id", NULL), NULL);
+  const DwCodexScript *script;
   DwEventId call;
 
   if (id == NULL || g_str_has_prefix (id, "exec-"))
     return DW_EVENT_NONE;
 
   call = dw_pass_find_call (self->pass, id);
-  return dw_codex_find_script (self, call) == NULL ? call : DW_EVENT_NONE;
+  script = dw_codex_find_script (self, call);
+  return script == NULL || (script->is_answered && *script->source == '\0') ? call : DW_EVENT_NONE;
 }
 
 static gboolean
@@ -142,8 +195,8 @@ note_outcome (DwCodex *self, const DwJson *event, const char *clue, DwEventId *c
   DwCodexScript *script = NULL;
 
   *call = find_direct_call (self, event);
-  if (*call == DW_EVENT_NONE)
-    script = guess_script (self, clue);
+  if (*call == DW_EVENT_NONE && !self->state.is_reviewing)
+    script = guess_script (self, clue, dw_json_member (event, "command") != NULL);
 
   if (script != NULL)
     script->has_failed |= has_failed (event);
@@ -155,6 +208,22 @@ note_outcome (DwCodex *self, const DwJson *event, const char *clue, DwEventId *c
   return script;
 }
 
+/* Gives an event a call of its own if it fits none, as when the line of its call is damaged. What
+ * a reviewer does is shown in the reviewer's own thread. */
+static DwEventId
+adopt (DwCodex *self, const DwJson *event, const char *name, const char *output)
+{
+  DwEventId call;
+
+  if (self->state.is_reviewing)
+    return DW_EVENT_NONE;
+
+  call = dw_pass_add_call (self->pass, dw_reader_pick_string (event, "call_id", "id", NULL), name,
+                           NULL);
+  dw_pass_answer_event (self->pass, call, output, has_failed (event));
+  return call;
+}
+
 void
 dw_codex_read_outcome (DwCodex *self, const DwJson *event)
 {
@@ -164,10 +233,41 @@ dw_codex_read_outcome (DwCodex *self, const DwJson *event)
 }
 
 void
+dw_codex_read_mcp_call (DwCodex *self, const DwJson *item)
+{
+  const char *tool = dw_json_string (item, "tool");
+  DwEventId call;
+  DwCodexScript *script = note_outcome (self, item, tool, &call);
+
+  if (script == NULL)
+    return;
+
+  DW_JSON_FOREACH (part, dw_json_get (item, "result.content"))
+    dw_codex_append_lines (script->output, "", dw_json_string (part, "text"));
+  if (script->commands->len == 0)
+    dw_codex_set_summary (self, script->call, tool);
+}
+
+/* A direct call's output stops where the command yielded. A call that polls it has the rest. */
+static void
+finish_direct_command (DwCodex *self, DwEventId call, const DwJson *event)
+{
+  DwCodexScript *awaited = dw_codex_find_script (self, call);
+
+  if (awaited == NULL)
+    return;
+
+  if (!self->state.is_polling)
+    dw_pass_update (self->pass, call, DW_FIELD_OUTPUT, dw_json_string (event, "aggregated_output"));
+  g_ptr_array_remove (self->scripts, awaited);
+}
+
+void
 dw_codex_read_execution (DwCodex *self, const DwJson *event)
 {
   const DwJson *words = dw_json_member (event, "command");
   const char *command = NULL;
+  const char *output;
   DwCodexScript *script;
   DwEventId call;
 
@@ -180,15 +280,34 @@ dw_codex_read_execution (DwCodex *self, const DwJson *event)
     command = dw_json_string (word, NULL);
 
   script = note_outcome (self, event, command, &call);
+  output = dw_json_string (event, "aggregated_output");
+  if (script == NULL && call == DW_EVENT_NONE)
+    {
+      call = adopt (self, event, "exec_command", output);
+      dw_codex_set_summary (self, call, command);
+      return;
+    }
   if (script == NULL)
-    return;
+    {
+      finish_direct_command (self, call, event);
+      return;
+    }
 
-  dw_codex_append_lines (script->output, "", dw_json_string (event, "aggregated_output"));
+  /* What a script printed before its command ended is the start of the same output. */
+  if (script->is_answered && output != NULL && g_str_has_prefix (output, script->output->str))
+    g_string_truncate (script->output, 0);
+  if (!dw_text_is_blank (output) && script->output->len > 0 &&
+      !g_str_has_suffix (script->output->str, "\n"))
+    g_string_append_c (script->output, '\n');
+  dw_codex_append_lines (script->output, "", output);
+  script->n_running--;
   if (command != NULL)
     {
       dw_reader_join (script->commands, "; ", command);
       dw_codex_set_summary (self, script->call, script->commands->str);
     }
+  if (script->is_answered)
+    dw_codex_finish_script (self, script, "", FALSE);
 }
 
 static void
@@ -228,6 +347,12 @@ dw_codex_read_changes (DwCodex *self, const DwJson *event)
       call = script->call;
       dw_codex_append_lines (script->output, "", dw_json_string (event, "stdout"));
       dw_codex_append_lines (script->output, "", dw_json_string (event, "stderr"));
+    }
+  else if (call == DW_EVENT_NONE)
+    {
+      call = adopt (self, event, "apply_patch",
+                    dw_json_string (event, has_failed (event) ? "stderr" : "stdout"));
+      dw_codex_set_summary (self, call, first != NULL ? first->key : NULL);
     }
   if (first == NULL || has_failed (event))
     return;

@@ -107,6 +107,10 @@ read_turn_start (DwCodex *self, const DwJson *event)
   self->state.turn_has_usage_record = FALSE;
   self->state.turn_has_output = FALSE;
   self->state.error_hash = 0;
+  self->state.n_sent = 0;
+  dw_codex_drop_drafts (self);
+  self->state.is_reply_announced = FALSE;
+  self->state.review = DW_EVENT_NONE;
 }
 
 static void
@@ -136,11 +140,15 @@ read_turn_end (DwCodex *self, const DwJson *event)
   dw_codex_close_scripts (self);
   read_error (self, dw_json_member (event, "error"));
   self->state.prompt_twin = DW_CODEX_NO_TWIN;
+  self->state.is_reviewing = FALSE;
+  self->state.is_polling = FALSE;
+  dw_codex_drop_drafts (self);
 }
 
 static void
 read_abort (DwCodex *self, const DwJson *event)
 {
+  dw_codex_add_drafts (self);
   read_turn_end (self, event);
   dw_pass_add (self->pass, DW_EVENT_NOTICE, DW_NOTICE_INTERRUPTED);
 }
@@ -154,12 +162,6 @@ read_name (DwCodex *self, const DwJson *event)
 }
 
 static void
-read_announcement (DwCodex *self, const DwJson *event)
-{
-  self->state.is_reply_announced = TRUE;
-}
-
-static void
 read_generated_image (DwCodex *self, const DwJson *item)
 {
   dw_pass_add_image (self->pass, "image/png", dw_json_member (item, "result"),
@@ -170,11 +172,18 @@ static void
 read_completed_item (DwCodex *self, const DwJson *event)
 {
   static const Handler items[] = {
-    { "AgentMessage", read_announcement },           { "CollabAgentToolCall", dw_codex_read_spawn },
-    { "CommandExecution", dw_codex_read_execution }, { "DynamicToolCall", dw_codex_read_outcome },
-    { "FileChange", dw_codex_read_changes },         { "ImageView", dw_codex_read_image_view },
-    { "McpToolCall", dw_codex_read_outcome },        { "SubAgentActivity", dw_codex_read_spawn },
-    { "UserMessage", dw_codex_read_prompt_event },   { NULL },
+    { "AgentMessage", dw_codex_read_reply_event },
+    { "CollabAgentToolCall", dw_codex_read_spawn },
+    { "CommandExecution", dw_codex_read_execution },
+    { "DynamicToolCall", dw_codex_read_outcome },
+    { "EnteredReviewMode", dw_codex_read_review_start },
+    { "ExitedReviewMode", dw_codex_read_review_end },
+    { "FileChange", dw_codex_read_changes },
+    { "ImageView", dw_codex_read_image_view },
+    { "McpToolCall", dw_codex_read_mcp_call },
+    { "SubAgentActivity", dw_codex_read_spawn },
+    { "UserMessage", dw_codex_read_prompt_event },
+    { NULL },
   };
 
   dispatch (self, items, dw_json_member (event, "item"));
@@ -182,16 +191,20 @@ read_completed_item (DwCodex *self, const DwJson *event)
 
 static const Handler events[] = {
   { "item_completed", read_completed_item },
-  { "agent_message", read_announcement },
+  { "agent_message", dw_codex_read_reply_event },
+  { "agent_reasoning", dw_codex_read_reasoning_event },
   { "collab_agent_spawn_end", dw_codex_read_spawn },
   { "dynamic_tool_call_response", dw_codex_read_outcome },
+  { "entered_review_mode", dw_codex_read_review_start },
   { "error", read_error },
   { "exec_command_end", dw_codex_read_execution },
+  { "exited_review_mode", dw_codex_read_review_end },
   { "mcp_tool_call_end", dw_codex_read_outcome },
   { "patch_apply_end", dw_codex_read_changes },
   { "sub_agent_activity", dw_codex_read_spawn },
   { "task_complete", read_turn_end },
   { "task_started", read_turn_start },
+  { "thread_goal_updated", dw_codex_read_goal_event },
   { "thread_name_updated", read_name },
   { "thread_rolled_back", dw_codex_read_rollback },
   { "turn_aborted", read_abort },
@@ -221,7 +234,10 @@ read_item (DwCodex *self, const DwJson *item, const DwJson *metadata)
   DwEventId first = dw_pass_get_next_event (self->pass);
 
   if (!is_message || dw_json_equals (item, "role", "assistant"))
-    dw_pass_set_model (self->pass, self->session->model);
+    {
+      dw_pass_set_model (self->pass, self->session->model);
+      dw_codex_drop_drafts (self);
+    }
 
   if (is_message)
     {
@@ -264,6 +280,10 @@ dw_codex_read_record (DwCodex *self, const DwJson *envelope)
         read_turn_context (self, payload);
       else if (g_str_equal (type, "response_item"))
         read_item (self, payload, dw_json_member (envelope, "metadata"));
+      else if (g_str_equal (type, "realtime_item"))
+        dw_codex_read_speech (self, payload);
+      else if (g_str_equal (type, "inter_agent_communication"))
+        dw_codex_read_letter (self, payload);
       else if (payload == NULL) /* The oldest files have bare items. */
         read_item (self, envelope, NULL);
     }

@@ -4,94 +4,6 @@
 
 #include <string.h>
 
-/* No output has an error flag. Each tool wraps what it printed in its own way, exit code and all.
- */
-
-#define MAX_HEADER_BYTES 400
-
-static const char *const headers[] = {
-  "Exit code: ", "Chunk ID: ", "Wall time", "Script ", "Process ", NULL,
-};
-
-static const char *const failures[] = {
-  "Script failed",     "aborted by user",     "apply_patch verification failed",
-  "execution error",   "exec_command failed", "failed to parse function arguments",
-  "failed in sandbox", "write_stdin failed",  "exec command rejected",
-  "patch rejected",    "unsupported call",    NULL,
-};
-
-static gboolean
-is_nonzero_after (const char *text, gssize length, const char *label)
-{
-  const char *found = g_strstr_len (text, length, label);
-
-  return found != NULL && g_ascii_strtoll (found + strlen (label), NULL, 10) != 0;
-}
-
-/* {"output": …} with an exit code, as old tools answer and as scripts print a command's result. */
-static gboolean
-unwrap_json (const char *text, GString *out, gboolean *has_failed)
-{
-  g_autoptr (DwJson) result =
-      g_str_has_prefix (text, "{\"") ? dw_json_parse (text, -1, NULL) : NULL;
-  const DwJson *code = dw_reader_pick (result, "exit_code", "metadata.exit_code", NULL);
-  const char *output = dw_json_string (result, "output");
-
-  if (output == NULL || (code == NULL && dw_json_member (result, "chunk_id") == NULL))
-    return FALSE;
-
-  *has_failed |= dw_json_int (code, NULL) != 0;
-  dw_reader_join (out, DW_READER_OWN_LINE, output);
-  return TRUE;
-}
-
-static gboolean
-unwrap_text (const char *text, gboolean is_script, GString *out)
-{
-  static const char mark[] = "Output:\n";
-  gboolean has_failed = dw_reader_starts_with (text, failures);
-  const char *end = NULL;
-
-  if (dw_reader_starts_with (text, headers))
-    end = g_strstr_len (text, MAX_HEADER_BYTES, mark);
-  if (end != NULL)
-    {
-      has_failed |= is_nonzero_after (text, end - text, "Exit code: ") ||
-                    is_nonzero_after (text, end - text, "Process exited with code ");
-
-      /* After a failure the header has the exit code, which is worth keeping. */
-      if (!has_failed)
-        text = end + strlen (mark);
-    }
-  else if (g_str_has_prefix (text, "Wall time"))
-    has_failed |= g_str_has_prefix (text + strcspn (text, "\n"), "\naborted by user");
-
-  if (unwrap_json (text, out, &has_failed) || (is_script && g_str_equal (text, "{}")))
-    return has_failed;
-
-  dw_reader_join (out, DW_READER_OWN_LINE, text);
-  return has_failed || (is_script && is_nonzero_after (text, -1, "\"exit_code\":"));
-}
-
-gboolean
-dw_codex_unwrap_output (const DwJson *output, gboolean is_script, GString *out)
-{
-  const DwJson *success = dw_json_member (output, "success");
-  gboolean has_failed = dw_json_is (success, DW_JSON_BOOL) && !dw_json_bool (success, NULL);
-
-  if (dw_json_is (output, DW_JSON_OBJECT))
-    output = dw_reader_pick (output, "content", "text", NULL);
-  if (dw_json_is (output, DW_JSON_STRING))
-    return unwrap_text (output->string, is_script, out) || has_failed;
-
-  DW_JSON_FOREACH (part, output)
-    if (dw_json_string (part, "text") != NULL)
-      has_failed |= unwrap_text (dw_json_string (part, "text"), is_script, out);
-  return has_failed;
-}
-
-/* Calls and their outputs, as the model sees them. */
-
 #define MAX_SUMMARY_CHARS 160
 
 void
@@ -123,17 +35,40 @@ guess_command (DwCodex *self, DwEventId call, const char *source)
   dw_codex_set_summary (self, call, dw_json_string (command, NULL));
 }
 
+/* The person sees this call as a reply. */
+static gboolean
+add_sent_message (DwCodex *self, const char *arguments)
+{
+  g_autoptr (DwJson) parsed = dw_reader_parse_embedded (arguments);
+  g_autofree char *text = dw_codex_dup_without_markup (dw_json_string (parsed, "message"));
+
+  if (dw_pass_add (self->pass, DW_EVENT_ASSISTANT, text) == DW_EVENT_NONE)
+    return FALSE;
+
+  self->state.n_sent++;
+  return TRUE;
+}
+
 void
 dw_codex_read_call (DwCodex *self, const DwJson *item)
 {
   const char *name = dw_json_string (item, "name");
   const char *source = dw_json_string (item, "input");
-  DwEventId call = dw_pass_add_call (self->pass, dw_json_string (item, "call_id"), name,
-                                     dw_reader_pick (item, "arguments", "input", NULL));
+  const char *arguments = dw_json_string (item, "arguments");
+  DwEventId call;
 
-  /* "wait" takes up a script that outlasted its call. */
-  if ((source != NULL && g_strcmp0 (name, "exec") == 0) || g_strcmp0 (name, "wait") == 0)
-    dw_codex_open_script (self, call, source != NULL ? source : "");
+  if (g_strcmp0 (name, "send_message_to_user_async") == 0 && add_sent_message (self, arguments))
+    return;
+
+  call = dw_pass_add_call (self->pass, dw_json_string (item, "call_id"), name,
+                           dw_reader_pick (item, "arguments", "input", NULL));
+  self->state.is_polling = g_strcmp0 (name, "write_stdin") == 0;
+
+  /* "wait" takes up a script that outlasted its call, unless it has the ids of subagents. */
+  if (source != NULL && g_strcmp0 (name, "exec") == 0)
+    dw_codex_open_script (self, call, source);
+  else if (g_strcmp0 (name, "wait") == 0 && (arguments == NULL || !strstr (arguments, "\"ids\"")))
+    dw_codex_open_script (self, call, "");
   if (source != NULL && g_str_has_prefix (source + strcspn (source, "."), ".exec_command"))
     guess_command (self, call, source);
 }
@@ -163,14 +98,15 @@ link_subagent (DwCodex *self, DwEventId call, const char *output)
     dw_pass_update (self->pass, call, DW_FIELD_SUBAGENT, dw_json_string (answer, "agent_id"));
 }
 
-void
-dw_codex_read_output (DwCodex *self, const DwJson *item)
+static void
+answer_call (DwCodex *self, DwEventId call, const DwJson *item)
 {
   const DwJson *output = dw_json_member (item, "output");
-  DwEventId call = dw_pass_ensure_call (self->pass, dw_json_string (item, "call_id"), NULL);
+  const char *raw = dw_json_string (output, NULL);
   DwCodexScript *script = dw_codex_find_script (self, call);
   GString *text = g_string_assign (self->scratch, "");
-  gboolean has_failed = dw_codex_unwrap_output (output, script != NULL, text);
+  gboolean has_failed =
+      dw_codex_unwrap_output (output, script != NULL ? script->output->str : NULL, text);
 
   /* Of a search for tools, only the names: the rest is a catalogue. */
   DW_JSON_FOREACH (tool, dw_json_member (item, "tools"))
@@ -178,9 +114,29 @@ dw_codex_read_output (DwCodex *self, const DwJson *item)
 
   link_subagent (self, call, text->str);
   if (script != NULL)
-    dw_codex_finish_script (self, script, text, has_failed);
+    dw_codex_finish_script (self, script, text->str, has_failed);
   else
-    dw_pass_answer_event (self->pass, call, text->str,
-                          has_failed || call == self->state.failed_call);
-  dw_codex_add_images (self, output);
+    {
+      dw_pass_answer_event (self->pass, call, text->str,
+                            has_failed || call == self->state.failed_call);
+      if (raw != NULL && !self->state.is_polling && strstr (raw, "\nProcess running with") != NULL)
+        dw_codex_await_command (self, call);
+    }
+
+  self->state.is_polling = FALSE;
+  dw_codex_add_media (self, output);
+}
+
+void
+dw_codex_read_output (DwCodex *self, const DwJson *item)
+{
+  const char *id = dw_json_string (item, "call_id");
+
+  /* The call of a message to the person became a reply, and has only this receipt. */
+  gboolean is_receipt = dw_json_equals (item, "output", "{\"accepted\":true}");
+
+  if (id == NULL && dw_json_string (item, "name") != NULL)
+    dw_codex_read_delivery (self, item);
+  else if (!is_receipt || dw_pass_find_call (self->pass, id) != DW_EVENT_NONE)
+    answer_call (self, dw_pass_ensure_call (self->pass, id, NULL), item);
 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define STATE_TYPE "(aya(ussssb))"
+#define STATE_TYPE "(aya(ussssbib))"
 
 /* The lines of a copy are written in one go. */
 #define COPY_PAUSE_MS 1000
@@ -97,6 +97,9 @@ read_relations (DwCodex *self, const DwJson *header)
   if (agent_path != NULL && strrchr (agent_path, '/') != NULL)
     dw_text_update (&session->title, strrchr (agent_path, '/') + 1);
 
+  /* Codex's own helpers, such as the one that judges approvals, all start from one fixed prompt. */
+  dw_text_fill (&session->title, dw_json_string (header, "source.subagent.other"));
+
   self->state.own_ordinal = dw_json_int (header, "subagent_history_start_ordinal");
   if (dw_json_is (base, DW_JSON_OBJECT))
     {
@@ -189,7 +192,7 @@ read_rollout (DwCodex *self, const DwCodexRollout *rollout, gboolean is_live)
 static void
 save_state (DwCodex *self)
 {
-  g_auto (GVariantBuilder) scripts = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(ussssb)"));
+  g_auto (GVariantBuilder) scripts = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(ussssbib)"));
   GVariant *state =
       g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, &self->state, sizeof self->state, 1);
 
@@ -197,11 +200,11 @@ save_state (DwCodex *self)
     {
       const DwCodexScript *script = g_ptr_array_index (self->scripts, i);
 
-      g_variant_builder_add (&scripts, "(ussssb)", script->call, script->source,
+      g_variant_builder_add (&scripts, "(ussssbib)", script->call, script->source,
                              script->commands->str, script->output->str, script->diff->str,
-                             script->has_failed);
+                             script->has_failed, script->n_running, script->is_answered);
     }
-  dw_pass_save_state (self->pass, g_variant_new ("(@aya(ussssb))", state, &scripts));
+  dw_pass_save_state (self->pass, g_variant_new ("(@aya(ussssbib))", state, &scripts));
 }
 
 static gboolean
@@ -210,19 +213,20 @@ restore_state (DwCodex *self, GVariant *saved)
   g_autoptr (GVariant) state = NULL;
   g_autoptr (GVariantIter) scripts = NULL;
   const char *source, *commands, *output, *diff;
-  gboolean has_failed;
+  gboolean has_failed, is_answered;
+  gint32 n_running;
   DwEventId call;
 
   if (saved == NULL || !g_variant_is_of_type (saved, G_VARIANT_TYPE (STATE_TYPE)))
     return FALSE;
 
-  g_variant_get (saved, "(@aya(ussssb))", &state, &scripts);
+  g_variant_get (saved, "(@aya(ussssbib))", &state, &scripts);
   if (g_variant_get_size (state) != sizeof self->state)
     return FALSE;
 
   g_variant_store (state, &self->state);
-  while (g_variant_iter_next (scripts, "(u&s&s&s&sb)", &call, &source, &commands, &output, &diff,
-                              &has_failed))
+  while (g_variant_iter_next (scripts, "(u&s&s&s&sbib)", &call, &source, &commands, &output, &diff,
+                              &has_failed, &n_running, &is_answered))
     {
       DwCodexScript *script = dw_codex_open_script (self, call, source);
 
@@ -230,6 +234,8 @@ restore_state (DwCodex *self, GVariant *saved)
       g_string_assign (script->output, output);
       g_string_assign (script->diff, diff);
       script->has_failed = has_failed;
+      script->n_running = n_running;
+      script->is_answered = is_answered;
     }
   return TRUE;
 }
@@ -241,15 +247,19 @@ read_thread (DwPass *pass)
       g_ptr_array_new_with_free_func ((GDestroyNotify) dw_codex_script_free);
   g_autoptr (GArray) prompts = g_array_new (FALSE, FALSE, sizeof (DwEventId));
   g_autoptr (GString) scratch = g_string_new (NULL);
+  g_autoptr (GString) draft_reasoning = g_string_new (NULL);
+  g_autoptr (GString) draft_reply = g_string_new (NULL);
   g_autoptr (GArray) rollouts = dw_codex_list_rollouts (pass);
   const char *key = dw_pass_get_unit (pass)->key;
   DwCodex self = {
     .pass = pass,
     .session = dw_pass_get_session (pass),
-    .state = { .prompt = DW_EVENT_NONE, .failed_call = DW_EVENT_NONE },
+    .state = { .prompt = DW_EVENT_NONE, .review = DW_EVENT_NONE, .failed_call = DW_EVENT_NONE },
     .scripts = scripts,
     .prompts = prompts,
     .scratch = scratch,
+    .draft_reasoning = draft_reasoning,
+    .draft_reply = draft_reply,
   };
 
   if (!restore_state (&self, dw_pass_get_state (pass)))
@@ -299,4 +309,4 @@ read_unit (DwPass *pass)
     read_thread (pass);
 }
 
-const DwReader dw_codex_reader = { .version = 1, .read = read_unit };
+const DwReader dw_codex_reader = { .version = 2, .read = read_unit };
