@@ -1,3 +1,10 @@
+test(
+  'baseline-from-schema',
+  find_program('test-baseline-from-schema.py'),
+  args: [meson.project_build_root() / 'driftwood'],
+  depends: programs,
+)
+
 test_sources += files(
   'test-check.c',
   'test-drift-trial.c',
