@@ -153,6 +153,8 @@ def record(options: argparse.Namespace, report: Json, agent: str, work: Path) ->
     baseline = options.into / "data" / "baselines" / f"{agent}.json"
     baseline.parent.mkdir(parents=True, exist_ok=True)
     flags = ["--agent", agent, "--home", str(work / "original"), "--build", version]
+    if entry.get("subscription_session_path"):
+        flags += ["--home", str(folder.resolve() / "subscription" / "session")]
     flags += ["--emit", "--into", str(baseline.resolve())]
     flags += ["--allow-breaking"] if options.allow_breaking else []
     print(run(options.driftwood, work, "baseline", *flags), end="")

@@ -22,13 +22,31 @@ log_cb (const DwAgent *agent, const char *line, gpointer data)
 }
 
 static void
-print_summary (const DwPrebumpResult *result)
+print_codes (const DwPrebumpResult *result)
 {
   g_autofree char *line = dw_agent_watch_format_prebump (result);
 
-  dw_output (dw_prebump_result_get_status (result) == DW_PREBUMP_MATCHED ? DW_STYLE_GOOD
-                                                                         : DW_STYLE_BAD,
-             "%s\n", line);
+  dw_output (DW_STYLE_PLAIN, "%s\n", line);
+}
+
+static void
+print_sentence (const DwAgent *agent, const DwPrebumpResult *result)
+{
+  const char *trouble = dw_prebump_result_get_message (result);
+
+  if (trouble != NULL)
+    dw_output (DW_STYLE_BAD, "%s: %s\n", agent->name, trouble);
+  else if (result->subscription_session_path != NULL)
+    dw_output (DW_STYLE_GOOD,
+               /* Translators: an agent, then its version. */
+               _ ("%s %s wrote sessions that Driftwood can read, with an API key and with a "
+                  "subscription login.\n"),
+               agent->name, result->binary->version);
+  else
+    dw_output (DW_STYLE_GOOD,
+               /* Translators: an agent, then its version. */
+               _ ("%s %s wrote a session that Driftwood can read.\n"), agent->name,
+               result->binary->version);
 }
 
 static void
@@ -61,7 +79,7 @@ print_finding (const char *agent, const DwFinding *finding)
 }
 
 static void
-print_notes (const DwPrebumpResult *result)
+print_notes (const DwPrebumpResult *result, gboolean has_sentence)
 {
   const char *agent = result->agent;
   g_autofree char *logs =
@@ -74,7 +92,7 @@ print_notes (const DwPrebumpResult *result)
 
   for (guint i = 0; i < result->auth_warnings->len; i++)
     print_note (agent, result->auth_warnings->pdata[i]);
-  print_note (agent, dw_prebump_result_get_message (result));
+  print_note (agent, has_sentence ? result->error : dw_prebump_result_get_message (result));
   for (guint i = 0; i < MIN (n_findings, MAX_FINDINGS_SHOWN); i++)
     print_finding (agent, result->diff->findings->pdata[i]);
   if (n_findings > MAX_FINDINGS_SHOWN)
@@ -94,20 +112,28 @@ static gboolean
 present (const DwCommand *command, DwPrebumpReport *report, const char *output, GError **error)
 {
   g_autoptr (JsonObject) json = dw_prebump_report_to_json (report);
+  gboolean uses_sentences = !command->json && dw_stdio_is_terminal (DW_STDOUT);
 
   if (command->json)
     dw_output_object (json);
-  else
+  else if (!uses_sentences)
     dw_output (DW_STYLE_PLAIN, "%s\n", report->header.path);
 
   g_ptr_array_sort (report->results, compare_agents);
   for (guint i = 0; i < report->results->len; i++)
     {
-      if (!command->json)
-        print_summary (report->results->pdata[i]);
+      const DwPrebumpResult *result = report->results->pdata[i];
+
+      if (uses_sentences)
+        print_sentence (dw_context_find_agent (command->context, result->agent), result);
+      else if (!command->json)
+        print_codes (result);
       (void) fflush (stdout);
-      print_notes (report->results->pdata[i]);
+      print_notes (result, uses_sentences);
     }
+
+  if (uses_sentences)
+    dw_output (DW_STYLE_PLAIN, _ ("The report is in %s\n"), report->header.path);
   return output == NULL || dw_report_export (json, output, error);
 }
 

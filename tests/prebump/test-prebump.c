@@ -103,6 +103,80 @@ test_summary (void)
 }
 
 static void
+test_summary_on_terminal (void)
+{
+  static const char on_terminal[] = "import pty, sys; pty.spawn(sys.argv[1:])";
+  g_autofree char *program = dw_install_find_program ("driftwood");
+  const char *argv[] = { "/usr/bin/env", "python3", "-c", on_terminal, program, "prebump", NULL };
+  DwProcessOptions options = { .argv = argv, .timeout_ms = 100000 };
+  g_autoptr (DwProcessResult) passed = NULL;
+  g_autoptr (DwProcessResult) failed = NULL;
+
+  install ("pi", "pi \"$@\"");
+  passed = dw_process_run (&options, NULL);
+  dw_test_assert_contains (passed->out, "Pi 1.10.0 wrote a session that Driftwood can read.");
+  dw_test_assert_contains (passed->out, "Z-prebump/report.json");
+  g_assert_null (strstr (passed->out, "driver="));
+
+  install ("pi", "exit 9");
+  failed = dw_process_run (&options, NULL);
+  dw_test_assert_contains (failed->out, "Pi: The agent did not finish a session.");
+  dw_test_assert_contains (failed->out, "pi_prompt_failed rc=9");
+}
+
+/* The stand-in runs @code first if it has the login, in place of the key. */
+static DwTestRun *
+prebump_with_subscription (const char *code, int status)
+{
+  g_autofree char *script =
+      g_strdup_printf ("[ -z \"$KEY\" ] && [ -f ~/login ] && { %s; }; pi \"$@\"", code);
+
+  configure ("'pi':{'prebump':{'drivers':{'pi_prompt':{'environment':{'KEY':'k'},"
+             "'subscription':{'environment':{'KEY':null},'files':{'login':'{key}'}}}}}}");
+  install ("pi", script);
+  return prebump (status, NULL);
+}
+
+static void
+test_subscription (void)
+{
+  g_autoptr (DwTestRun) run = prebump_with_subscription ("true", 0);
+  const DwJson *entry = dw_json_get (run->json, "results.pi");
+  g_autofree char *session = read_named (run, "subscription_session_path");
+  g_autofree char *sandbox =
+      g_build_filename (dw_json_string (run->json, "report_dir"), "pi/subscription/sandbox", NULL);
+
+  dw_test_assert_contains (session, "gauge slot 168 of the week");
+  g_assert_cmpstr (dw_json_string (entry, "session_path"), !=,
+                   dw_json_string (entry, "subscription_session_path"));
+  g_assert_false (g_file_test (sandbox, G_FILE_TEST_EXISTS));
+}
+
+static void
+test_subscription_differs (void)
+{
+  g_autoptr (DwTestRun) drifted = prebump_with_subscription ("export FAULT=new-key", 2);
+  g_autoptr (DwTestRun) misread = prebump_with_subscription ("export FAULT=clip", 2);
+  g_autoptr (DwTestRun) moved = prebump_with_subscription ("export FAULT=moved", 3);
+
+  dw_test_assert_quoted (dw_json_get (drifted->json, "results.pi.evidence.schema_diff.findings"),
+                         "[{'kind':'unknown_key','key':'mood'}]");
+  dw_test_assert_quoted (dw_json_get (misread->json, "results.pi.evidence.readback"),
+                         "{'ok':false}");
+  g_assert_cmpstr (dw_json_string (moved->json, "results.pi.failure_class"), ==,
+                   "discovery_contract_failed");
+}
+
+static void
+test_subscription_refused (void)
+{
+  g_autoptr (DwTestRun) run = prebump_with_subscription ("echo Not logged in; exit 1", 0);
+
+  g_assert_null (dw_json_string (run->json, "results.pi.subscription_session_path"));
+  dw_test_assert_contains (run->err, "only an API key was tried");
+}
+
+static void
 test_takes_flags_of_check (void)
 {
   g_autoptr (DwTestRun) run = dw_test_run ("prebump", "--timeout", "5", "--offline",
@@ -429,6 +503,10 @@ main (int argc, char **argv)
   dw_test_init (&argc, &argv);
   dw_test_add ("/prebump/pass", test_pass);
   dw_test_add ("/prebump/summary", test_summary);
+  dw_test_add ("/prebump/summary-on-terminal", test_summary_on_terminal);
+  dw_test_add ("/prebump/subscription/pass", test_subscription);
+  dw_test_add ("/prebump/subscription/differs", test_subscription_differs);
+  dw_test_add ("/prebump/subscription/refused", test_subscription_refused);
   dw_test_add ("/prebump/takes-flags-of-check", test_takes_flags_of_check);
   dw_test_add ("/prebump/timeout", test_timeout);
   dw_test_add ("/prebump/environment", test_environment);

@@ -55,7 +55,7 @@ def to_turn(reply: Json) -> Json:
         content.append(
             {"type": "toolCall", "id": call["id"], "name": "bash", "arguments": arguments}
         )
-    return {"role": "assistant", "content": content, "usage": to_usage(reply)}
+    return {"role": "assistant", "model": "stub", "content": content, "usage": to_usage(reply)}
 
 
 def run(call: Json) -> Json:

@@ -343,6 +343,7 @@ read_driver (Storage *self, const DwJson *json)
 
   driver = NEW (self, DwDriverSpec, 1);
   driver->stub = read_recipe (self, dw_json_member (json, "stub"));
+  driver->subscription = read_recipe (self, dw_json_member (json, "subscription"));
   driver->live = read_recipe (self, dw_json_member (json, "live"));
   driver->environment = get_typed (json, "environment", DW_JSON_OBJECT);
   driver->known_by = (DwKnownBy) read_choice (json, "known_by", signs);

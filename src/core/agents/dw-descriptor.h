@@ -176,6 +176,7 @@ typedef struct
 {
   const DwRecipeSpec *stub; /* Either may be NULL. */
   const DwRecipeSpec *live;
+  const DwRecipeSpec *subscription; /* What a made-up login changes in "stub", or NULL. */
   const DwJson *environment;
   DwKnownBy known_by;
 } DwDriverSpec;

@@ -60,6 +60,7 @@ result_clear (gpointer data)
   g_free (self->stderr_file);
   g_free (self->sandbox);
   g_free (self->session_path);
+  g_free (self->subscription_session_path);
   g_clear_pointer (&self->sample, dw_sample_free);
   g_clear_pointer (&self->diff, dw_diff_free);
   g_clear_pointer (&self->readback, dw_readback_free);

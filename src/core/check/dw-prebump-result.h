@@ -54,6 +54,7 @@ typedef struct
   char *sandbox; /* Only if it was kept. */
 
   char *session_path;
+  char *subscription_session_path; /* The sample has this session too, if there is one. */
   DwSample *sample;
   DwDiff *diff; /* Includes the readback's findings. Of a saved result, it has only findings. */
   DwReadback *readback;

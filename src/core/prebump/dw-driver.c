@@ -102,7 +102,9 @@ set_variables (Plan *self, const DwJson *variables)
     {
       g_autofree char *value = fill_value (self, variable);
 
-      if (value != NULL)
+      if (dw_json_is (variable, DW_JSON_NULL))
+        self->environment = g_environ_unsetenv (self->environment, variable->key);
+      else if (value != NULL)
         self->environment = g_environ_setenv (self->environment, variable->key, value, TRUE);
     }
 }
@@ -245,6 +247,13 @@ set_values (Plan *self)
 }
 
 static gboolean
+follow_recipe (Plan *self, const DwRecipeSpec *recipe, GError **error)
+{
+  set_variables (self, recipe->environment);
+  return self->options->real_home || write_files (self, recipe->files, error);
+}
+
+static gboolean
 prepare (Plan *self, GCancellable *cancellable, GError **error)
 {
   const DwDriverOptions *options = self->options;
@@ -267,8 +276,8 @@ prepare (Plan *self, GCancellable *cancellable, GError **error)
   if (!(is_live ? prepare_live : prepare_stub) (self, cancellable, error))
     return FALSE;
 
-  set_variables (self, self->recipe->environment);
-  return options->real_home || write_files (self, self->recipe->files, error);
+  return follow_recipe (self, self->recipe, error) &&
+         (!options->subscription || follow_recipe (self, self->driver->subscription, error));
 }
 
 static void

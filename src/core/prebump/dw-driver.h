@@ -19,6 +19,8 @@ typedef struct
   /* Gets the agent's output with secrets masked. May be NULL. */
   void (*on_line) (const char *line, gpointer data);
   gpointer data;
+
+  gboolean subscription; /* Only for the stub model, and a driver that has such a recipe. */
 } DwDriverOptions;
 
 typedef struct

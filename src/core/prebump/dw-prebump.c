@@ -11,30 +11,46 @@
 
 #include <glib/gi18n.h>
 
+/* One start of an agent, in a sandbox of its own. */
+typedef struct
+{
+  char *folder;
+  gboolean has_subscription; /* It has a made-up login in place of a key. */
+  DwSandbox *sandbox;
+  DwDriverRun *run;
+  DwCapturedSession *captured;
+} Trial;
+
 /* One agent's run. */
 typedef struct
 {
   const DwContext *context;
   const DwAgent *agent;
   const DwPrebumpOptions *options;
-  const char *folder;
   DwPrebumpResult *result;
   GCancellable *cancellable;
 
   DwJson *script;
   DwInstalled *installed;
   DwBinary *binary;
-  DwSandbox *sandbox;
-  DwDriverRun *run;
-  DwCapturedSession *captured;
+  Trial first;
+  Trial second; /* With the subscription. */
 } AgentRun;
 
 static void
-agent_run_clear (AgentRun *self)
+trial_clear (Trial *self)
 {
   g_clear_pointer (&self->captured, dw_captured_session_free);
   g_clear_pointer (&self->run, dw_driver_run_free);
   g_clear_pointer (&self->sandbox, dw_sandbox_free);
+  g_free (self->folder);
+}
+
+static void
+agent_run_clear (AgentRun *self)
+{
+  trial_clear (&self->first);
+  trial_clear (&self->second);
   g_clear_pointer (&self->binary, dw_binary_free);
   g_clear_pointer (&self->installed, dw_installed_free);
   g_free (self->script);
@@ -114,32 +130,34 @@ identify_again (AgentRun *self)
 }
 
 static gboolean
-make_sandbox (AgentRun *self, GError **error)
+make_sandbox (AgentRun *self, Trial *trial, GError **error)
 {
   g_autoptr (GError) cause = NULL;
 
   announce (self, DW_PREBUMP_STEP_SANDBOX);
-  self->sandbox = dw_sandbox_new (self->folder, dw_json_get (self->script, "project"), &cause);
-  return self->sandbox != NULL ||
+  trial->sandbox = dw_sandbox_new (trial->folder, dw_json_get (self->script, "project"), &cause);
+  return trial->sandbox != NULL ||
          dw_failure_set (error, DW_FAILURE_CONFIG, "sandbox_create_failed: %s", cause->message);
 }
 
 static gboolean
-write_log (AgentRun *self, const char *stream, const char *text, char **file, GError **error)
+write_log (AgentRun *self, const Trial *trial, const char *stream, const char *text, char **file,
+           GError **error)
 {
-  g_autofree char *path = g_strdup_printf ("%s/%s.%s.txt", self->folder, self->agent->key, stream);
+  g_autofree char *path = g_strdup_printf ("%s/%s.%s.txt", trial->folder, self->agent->key, stream);
 
   if (!dw_files_write_private (path, text, -1, error))
     return FALSE;
 
-  dw_text_update (file, path);
+  if (!trial->has_subscription)
+    dw_text_update (file, path);
   return TRUE;
 }
 
 static gboolean
-record_run (AgentRun *self, GError **error)
+record_run (AgentRun *self, const Trial *trial, GError **error)
 {
-  const DwDriverRun *run = self->run;
+  const DwDriverRun *run = trial->run;
   DwPrebumpResult *result = self->result;
 
   for (guint i = 0; i < run->warnings->len; i++)
@@ -148,19 +166,24 @@ record_run (AgentRun *self, GError **error)
   result->has_run = TRUE;
   result->is_isolated = run->is_isolated;
   result->in_real_home = run->in_real_home;
-  result->run_seconds = (double) (dw_time_now () - run->started_at) / 1000;
-  return write_log (self, "stdout", run->process->out, &result->stdout_file, error) &&
-         write_log (self, "stderr", run->process->err, &result->stderr_file, error);
+  result->run_seconds += (double) (dw_time_now () - run->started_at) / 1000;
+  return write_log (self, trial, "stdout", run->process->out, &result->stdout_file, error) &&
+         write_log (self, trial, "stderr", run->process->err, &result->stderr_file, error);
 }
 
 /* A breach outranks the agent's own failure, and that outranks a missing session. */
 static gboolean
-run_agent (AgentRun *self, gboolean real_home, GError **error)
+run_agent (AgentRun *self, Trial *trial, gboolean real_home, GError **error)
 {
   const DwProgram *program = self->installed->program;
   const DwJson *script = self->options->live ? NULL : self->script;
-  DwDriverOptions options = { program, script, real_home, self->options->timeout_seconds,
-                              log_cb,  self };
+  DwDriverOptions options = { program,
+                              script,
+                              real_home,
+                              self->options->timeout_seconds,
+                              log_cb,
+                              self,
+                              trial->has_subscription };
   g_autoptr (DwEscapeCheck) escapes =
       real_home ? NULL
                 : dw_escape_check_new (self->agent, program, self->context->config->report_root);
@@ -168,22 +191,22 @@ run_agent (AgentRun *self, gboolean real_home, GError **error)
   const DwSession *session;
 
   announce (self, DW_PREBUMP_STEP_RUN);
-  self->run = dw_driver_run (self->agent, self->sandbox, &options, self->cancellable, error);
-  if (self->run == NULL || !record_run (self, error) ||
+  trial->run = dw_driver_run (self->agent, trial->sandbox, &options, self->cancellable, error);
+  if (trial->run == NULL || !record_run (self, trial, error) ||
       g_cancellable_set_error_if_cancelled (self->cancellable, error))
     return FALSE;
 
-  self->captured = dw_captured_session_find (self->agent, self->run, self->cancellable, &absence);
-  session = dw_captured_session_get_session (self->captured);
-  if ((escapes != NULL &&
-       !dw_escape_check_verify (escapes, self->run, session != NULL ? session->id : NULL, error)) ||
-      !dw_driver_run_check (self->run, self->agent, error))
+  trial->captured = dw_captured_session_find (self->agent, trial->run, self->cancellable, &absence);
+  session = dw_captured_session_get_session (trial->captured);
+  if ((escapes != NULL && !dw_escape_check_verify (escapes, trial->run,
+                                                   session != NULL ? session->id : NULL, error)) ||
+      !dw_driver_run_check (trial->run, self->agent, error))
     return FALSE;
 
-  if (self->captured == NULL)
+  if (trial->captured == NULL)
     g_propagate_error (error, g_steal_pointer (&absence));
-  return self->captured != NULL &&
-         dw_captured_session_check_contract (self->captured, self->run, error);
+  return trial->captured != NULL &&
+         dw_captured_session_check_contract (trial->captured, trial->run, error);
 }
 
 /* The stub's settings must never be written to the real home, so only a live run goes there. */
@@ -194,8 +217,8 @@ run_where_allowed (AgentRun *self, GError **error)
   g_autoptr (GError) cause = NULL;
 
   if (may_go_home && self->agent->spec->prebump->real_home_session)
-    return run_agent (self, TRUE, error);
-  if (run_agent (self, FALSE, &cause))
+    return run_agent (self, &self->first, TRUE, error);
+  if (run_agent (self, &self->first, FALSE, &cause))
     return TRUE;
 
   if (!may_go_home || !g_error_matches (cause, DW_FAILURE, DW_FAILURE_BREACH))
@@ -205,38 +228,109 @@ run_where_allowed (AgentRun *self, GError **error)
     }
 
   log_cb (cause->message, self);
-  dw_secrets_mask_files (self->run->secrets, self->sandbox->home);
-  g_clear_pointer (&self->captured, dw_captured_session_free);
-  g_clear_pointer (&self->run, dw_driver_run_free);
-  return run_agent (self, TRUE, error);
+  dw_secrets_mask_files (self->first.run->secrets, self->first.sandbox->home);
+  g_clear_pointer (&self->first.captured, dw_captured_session_free);
+  g_clear_pointer (&self->first.run, dw_driver_run_free);
+  return run_agent (self, &self->first, TRUE, error);
 }
 
 static gboolean
-keep_session (AgentRun *self, GError **error)
+keep_session (Trial *trial, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *folder = g_build_filename (self->folder, "session", NULL);
+  g_autofree char *folder = g_build_filename (trial->folder, "session", NULL);
   DwCapturedSession *copy;
 
-  if (self->run->in_real_home)
+  if (trial->run->in_real_home)
     return TRUE;
 
-  copy = dw_captured_session_keep (self->captured, self->run, folder, self->cancellable, error);
+  copy = dw_captured_session_keep (trial->captured, trial->run, folder, cancellable, error);
   if (copy == NULL)
     return FALSE;
 
-  dw_captured_session_free (self->captured);
-  self->captured = copy;
+  dw_captured_session_free (trial->captured);
+  trial->captured = copy;
+  return TRUE;
+}
+
+/* A build may refuse a login that its vendor did not issue, which says nothing of its format. Any
+ * other failure counts. */
+static gboolean
+run_with_subscription (AgentRun *self, GError **error)
+{
+  Trial *trial = &self->second;
+  g_autoptr (GError) cause = NULL;
+
+  if (self->options->live || self->agent->spec->prebump->driver->subscription == NULL)
+    return TRUE;
+
+  trial->folder = g_build_filename (self->first.folder, "subscription", NULL);
+  trial->has_subscription = TRUE;
+  if (make_sandbox (self, trial, &cause) && run_agent (self, trial, FALSE, &cause))
+    return TRUE;
+
+  if (!g_error_matches (cause, DW_FAILURE, DW_FAILURE_AUTH) &&
+      !(g_error_matches (cause, DW_FAILURE, DW_FAILURE_DRIVER) &&
+        dw_json_int (trial->run != NULL ? trial->run->served : NULL, "requests") == 0))
+    {
+      g_propagate_error (error, g_steal_pointer (&cause));
+      return FALSE;
+    }
+
+  g_clear_pointer (&trial->captured, dw_captured_session_free);
+  g_ptr_array_add (self->result->auth_warnings,
+                   g_strdup_printf (_ ("The made-up subscription login did not work, so only an "
+                                       "API key was tried (%s)."),
+                                    cause->message));
   return TRUE;
 }
 
 static void
-read_back (AgentRun *self)
+read_back (AgentRun *self, const Trial *trial)
 {
-  DwReadback *readback = dw_captured_session_read_back (self->captured, self->run, self->script);
+  DwPrebumpResult *result = self->result;
+  DwReadback *readback = dw_captured_session_read_back (trial->captured, trial->run, self->script);
 
   for (guint i = 0; i < readback->findings->len; i++)
-    g_ptr_array_add (self->result->diff->findings, dw_finding_ref (readback->findings->pdata[i]));
-  self->result->readback = readback;
+    g_ptr_array_add (result->diff->findings, dw_finding_ref (readback->findings->pdata[i]));
+
+  if (result->readback == NULL)
+    result->readback = readback;
+  else
+    {
+      for (guint i = 0; i < readback->findings->len; i++)
+        g_ptr_array_add (result->readback->findings, dw_finding_ref (readback->findings->pdata[i]));
+      dw_readback_free (readback);
+    }
+}
+
+/* Does nothing for a trial that has no session. @path gets that of the kept copy. */
+static gboolean
+add_to_sample (AgentRun *self, Trial *trial, char **path, GError **error)
+{
+  g_autoptr (DwLossMeter) meter = dw_loss_meter_new (NULL);
+  DwOrigin origin = { .changed_at = dw_time_now () };
+  const DwSession *session;
+
+  if (trial->captured == NULL)
+    return TRUE;
+  if (!keep_session (trial, self->cancellable, error))
+    return FALSE;
+
+  session = dw_captured_session_get_session (trial->captured);
+  origin.session_id = session != NULL ? session->id : NULL;
+  origin.writer_version = self->installed->version;
+  origin.is_document =
+      dw_unit_get_main (trial->captured->unit)->layout->format == DW_FORMAT_DOCUMENT;
+  origin.path = trial->captured->path;
+  origin.layout = dw_unit_get_main (trial->captured->unit)->layout->name;
+  if (dw_loss_meter_suspects (meter, trial->captured->fingerprint))
+    dw_loss_meter_measure (meter, trial->captured->unit, &trial->captured->fingerprint);
+
+  *path = g_strdup (trial->captured->path);
+  if (self->result->sample == NULL)
+    self->result->sample = dw_sample_new (self->agent->spec->fingerprint);
+  dw_sample_add (self->result->sample, trial->captured->fingerprint, &origin);
+  return TRUE;
 }
 
 static gboolean
@@ -245,29 +339,17 @@ compare (AgentRun *self, GError **error)
   const DwJson *rules = self->agent->spec->fingerprint;
   g_autoptr (DwBaseline) baseline = load_baseline (self->context, self->agent, error);
   DwPrebumpResult *result = self->result;
-  g_autoptr (DwLossMeter) meter = dw_loss_meter_new (NULL);
-  DwOrigin origin = { .changed_at = dw_time_now () };
-  const DwSession *session;
 
   announce (self, DW_PREBUMP_STEP_COMPARE);
-  if (baseline == NULL || !keep_session (self, error))
+  if (baseline == NULL || !add_to_sample (self, &self->first, &result->session_path, error) ||
+      !add_to_sample (self, &self->second, &result->subscription_session_path, error))
     return FALSE;
 
-  session = dw_captured_session_get_session (self->captured);
-  origin.session_id = session != NULL ? session->id : NULL;
-  origin.writer_version = self->installed->version;
-  origin.is_document =
-      dw_unit_get_main (self->captured->unit)->layout->format == DW_FORMAT_DOCUMENT;
-  result->session_path = g_strdup (self->captured->path);
-  origin.path = self->captured->path;
-  origin.layout = dw_unit_get_main (self->captured->unit)->layout->name;
-  if (dw_loss_meter_suspects (meter, self->captured->fingerprint))
-    dw_loss_meter_measure (meter, self->captured->unit, &self->captured->fingerprint);
-  result->sample = dw_sample_new (rules);
-  dw_sample_add (result->sample, self->captured->fingerprint, &origin);
   result->diff = dw_diff_new (rules, dw_sample_get_shapes (result->sample), baseline, 0);
-  if (self->run->uses_stub)
-    read_back (self);
+  if (!self->options->live)
+    read_back (self, &self->first);
+  if (self->second.captured != NULL)
+    read_back (self, &self->second);
   return TRUE;
 }
 
@@ -275,7 +357,8 @@ compare (AgentRun *self, GError **error)
 static void
 record_freshness (AgentRun *self, gboolean has_session)
 {
-  const DwSession *session = has_session ? dw_captured_session_get_session (self->captured) : NULL;
+  const DwSession *session =
+      has_session ? dw_captured_session_get_session (self->first.captured) : NULL;
   DwFreshnessInput input = {
     .sample_time = has_session ? dw_time_now () : DW_TIME_UNKNOWN,
     .writer_version = session != NULL ? session->writer_version : NULL,
@@ -287,23 +370,23 @@ record_freshness (AgentRun *self, gboolean has_session)
 }
 
 static void
-clean_up (AgentRun *self, gboolean has_failed)
+clean_up (AgentRun *self, const Trial *trial, gboolean has_failed)
 {
   g_autoptr (GError) error = NULL;
-  gboolean is_kept = (self->options->keep_sandbox || (has_failed && self->run != NULL)) &&
+  gboolean is_kept = (self->options->keep_sandbox || (has_failed && trial->run != NULL)) &&
                      !g_cancellable_is_cancelled (self->cancellable);
 
-  if (self->sandbox == NULL)
+  if (trial->sandbox == NULL)
     return;
 
-  if (!is_kept && dw_sandbox_remove (self->sandbox, &error))
+  if (!is_kept && dw_sandbox_remove (trial->sandbox, &error))
     return;
 
   if (error != NULL)
     log_cb (error->message, self);
-  if (self->run != NULL)
-    dw_secrets_mask_files (self->run->secrets, self->sandbox->home);
-  self->result->sandbox = g_strdup (self->sandbox->home);
+  if (trial->run != NULL)
+    dw_secrets_mask_files (trial->run->secrets, trial->sandbox->home);
+  dw_text_update (&self->result->sandbox, trial->sandbox->home);
 }
 
 static void
@@ -323,9 +406,11 @@ attempt (AgentRun *self)
   self->result->was_attempted = TRUE;
   self->result->is_live = self->options->live;
   self->script = dw_stub_load_script ();
-  is_compared = identify (self, &error) && make_sandbox (self, &error) &&
-                run_where_allowed (self, &error) && compare (self, &error);
-  clean_up (self, !is_compared);
+  is_compared = identify (self, &error) && make_sandbox (self, &self->first, &error) &&
+                run_where_allowed (self, &error) && run_with_subscription (self, &error) &&
+                compare (self, &error);
+  clean_up (self, &self->first, !is_compared);
+  clean_up (self, &self->second, !is_compared);
   record_freshness (self, is_compared);
   if (is_compared)
     identify_again (self);
@@ -447,9 +532,10 @@ add_run (DwPrebumpReport *report, const DwContext *context, const DwAgent *agent
          const DwPrebumpOptions *options, GCancellable *cancellable)
 {
   DW_UNTRANSLATED_BLOCK;
-  g_autofree char *folder = g_build_filename (report->header.folder, agent->key, NULL);
   g_auto (AgentRun) run = {
-    context, agent, options, folder, add_result (report, agent), cancellable
+    context,     agent,
+    options,     add_result (report, agent),
+    cancellable, .first.folder = g_build_filename (report->header.folder, agent->key, NULL),
   };
   g_autoptr (GError) error = NULL;
 

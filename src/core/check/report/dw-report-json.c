@@ -182,6 +182,7 @@ static const Field companion_fields[] = {
 static const Field prebump_outcome_fields[] = {
   FIELD ("error", TEXT, error),
   FIELD ("session_path", TEXT, session_path),
+  FIELD ("subscription_session_path", TEXT, subscription_session_path),
   FIELD ("stdout_file", TEXT, stdout_file),
   FIELD ("stderr_file", TEXT, stderr_file),
   { NULL },
