@@ -26,6 +26,8 @@ static const Case cases[] = {
   { "codex/branches", 2 }, /* Each compaction turns a reply into its summary. */
   { "codex/demo", 0 },      { "codex/forks", 0 },      { "codex/generations", 1 }, /* A rollback. */
   { "codex/prompts", 0 },   { "codex/scripts", 0 },    { "codex/subagents", 0 },
+  { "codex/commands", 2 }, /* A receipt with no call, and a reply cut off. */
+  { "codex/envelopes", 0 }, { "codex/outputs", 0 },
 };
 
 static gpointer

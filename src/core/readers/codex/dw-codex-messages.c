@@ -113,10 +113,11 @@ dw_codex_read_speech (DwCodex *self, const DwJson *payload)
 {
   const char *text = dw_json_string (payload, "text");
 
+  /* A spoken request may reach the model before it reaches the transcript. */
+  self->state.has_speech = TRUE;
   if (!dw_json_equals (payload, "type", "transcript_segment"))
     return;
 
-  self->state.has_speech = TRUE;
   if (dw_json_equals (payload, "role", "user"))
     self->state.has_prompt |= dw_pass_add_typed (self->pass, text) != DW_EVENT_NONE;
   else
