@@ -39,10 +39,12 @@ make_table (sqlite3 *source, sqlite3 *copy, const char *table, GError **error)
       append_quoted (names, "%s\"%w\"", names->len > 0 ? ", " : "", name);
       if (type != NULL && type[0] != '\0' && g_ascii_strcasecmp (type, "ANY") != 0)
         append_quoted (create, " \"%w\"", type, NULL);
-      if (sqlite3_column_int (columns, 2) == 1)
+
+      /* Readers look rows up by key, and a message's parts by the message. */
+      if (sqlite3_column_int (columns, 2) == 1 || g_strcmp0 (name, "message_id") == 0)
         {
-          append_quoted (keys, "CREATE INDEX \"key of %w\" ON \"%w\"", table, table);
-          append_quoted (keys, " (\"%w\")", name, NULL);
+          append_quoted (keys, "CREATE INDEX \"%w of %w\"", name, table);
+          append_quoted (keys, " ON \"%w\" (\"%w\");", table, name);
         }
     }
   if (failure != NULL)
