@@ -77,7 +77,8 @@ dw_opencode_v2_add_remainder (DwOpencode *self, const DwJson *totals)
   dw_pass_set_inherited (self->pass, FALSE);
   dw_pass_set_time (self->pass, dw_pass_get_session (self->pass)->started_at);
   dw_pass_set_model (self->pass, NULL);
-  dw_pass_add_usage (self->pass, NULL, &rest, MAX (cost, 0));
+  dw_pass_add_total_usage (self->pass, NULL, &rest, MAX (cost, 0), DW_TIME_UNKNOWN,
+                           DW_TIME_UNKNOWN);
 }
 
 /* Files and failures */

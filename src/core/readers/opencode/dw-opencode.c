@@ -123,4 +123,4 @@ read_session (DwPass *pass)
   dw_opencode_finish (opencode);
 }
 
-const DwReader dw_opencode_reader = { .version = 3, .read = read_session };
+const DwReader dw_opencode_reader = { .version = 4, .read = read_session };
