@@ -43,6 +43,7 @@ print_resume (DwCommand *command, const DwResume *resume)
   g_autofree char *line = dw_resume_to_line (resume);
   g_autoptr (JsonObject) object = json_object_new ();
   g_autoptr (GError) obstacle = NULL;
+  JsonObject *environment;
 
   /* The line may be meant for another machine, so an obstacle here is no failure. */
   if (!dw_resume_check (resume, &obstacle) && !command->json)
@@ -57,6 +58,9 @@ print_resume (DwCommand *command, const DwResume *resume)
 
   json_object_set_string_member (object, "command", line);
   dw_object_set_strv (object, "argv", (const char *const *) resume->argv);
+  environment = dw_object_add_object (object, "env");
+  if (resume->home != NULL)
+    json_object_set_string_member (environment, resume->home_variable, resume->home);
   json_object_set_string_member (object, "cwd", resume->folder);
   json_object_set_string_member (object, "obstacle", obstacle != NULL ? obstacle->message : NULL);
   dw_output_object (object);

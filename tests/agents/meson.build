@@ -2,4 +2,5 @@ test_sources += files(
   'test-config.c',
   'test-discovery.c',
   'test-resume.c',
+  'test-roots.c',
 )

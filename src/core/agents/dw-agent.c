@@ -111,26 +111,78 @@ add_matches (GPtrArray *paths, const char *folder, const char *pattern)
     }
 }
 
+/* Expands the names before the first that has a star, and sets @rest to the others. NULL if the
+ * pattern does not apply. */
+static char *
+expand_head (const DwHome *home, const char *pattern, const char **rest)
+{
+  gsize literal = strcspn (pattern, "*");
+  g_autofree char *head = NULL;
+
+  while (literal > 0 && pattern[literal] != '\0' && pattern[literal - 1] != '/')
+    literal--;
+
+  *rest = pattern + literal;
+  head = g_strndup (pattern, literal);
+  return literal > 0 ? dw_home_expand (home, head) : NULL;
+}
+
 static void
 add_candidates (GPtrArray *paths, const DwHome *home, const char *const *patterns)
 {
   for (; *patterns != NULL; patterns++)
     {
-      const char *pattern = *patterns;
-      gsize literal = strcspn (pattern, "*");
-      g_autofree char *head = NULL;
-      g_autofree char *folder = NULL;
+      const char *rest;
+      g_autofree char *folder = expand_head (home, *patterns, &rest);
 
-      while (literal > 0 && pattern[literal] != '\0' && pattern[literal - 1] != '/')
-        literal--;
-      if (literal == 0)
-        continue;
-
-      head = g_strndup (pattern, literal);
-      folder = dw_home_expand (home, head);
       if (folder != NULL)
-        add_matches (paths, folder, pattern + literal);
+        add_matches (paths, folder, rest);
     }
+}
+
+static void
+add_existing (GPtrArray *paths, const DwHome *home, const char *const *patterns)
+{
+  guint first = paths->len;
+
+  add_candidates (paths, home, patterns);
+  for (guint i = paths->len; i-- > first;)
+    if (!g_file_test (paths->pdata[i], G_FILE_TEST_IS_DIR))
+      g_ptr_array_remove_index (paths, i);
+}
+
+/* The folder that fits @pattern and is @path or holds it, or NULL. */
+static char *
+find_folder (const DwHome *home, const char *pattern, const char *path)
+{
+  const char *rest;
+  g_autofree char *head = expand_head (home, pattern, &rest);
+  g_autofree char *folder = head != NULL ? g_canonicalize_filename (head, home->path) : NULL;
+  g_autofree char *inside = g_strconcat (path, "/.", NULL);
+  char *below = folder != NULL ? (char *) dw_path_get_below (inside, folder) : NULL;
+
+  if (below == NULL || *rest == '\0')
+    return below != NULL ? g_steal_pointer (&folder) : NULL;
+
+  for (char *slash; (slash = strrchr (below, '/')) != NULL;)
+    {
+      *slash = '\0';
+      if (dw_glob_match (rest, below, NULL))
+        return g_steal_pointer (&inside);
+    }
+  return NULL;
+}
+
+char *
+dw_roots_find (const char *const *patterns, const DwHome *home, const char *path)
+{
+  char *root = NULL;
+
+  g_return_val_if_fail (patterns != NULL && home != NULL, NULL);
+
+  for (; path != NULL && *patterns != NULL && root == NULL; patterns++)
+    root = find_folder (home, *patterns, path);
+  return root;
 }
 
 /* Settings are JSON with comments. The pattern matches strings too, which it leaves as they are. */
@@ -196,8 +248,8 @@ deduplicate (GPtrArray *candidates, const DwHome *home, gboolean existing_only)
   return (GStrv) g_ptr_array_free (roots, FALSE);
 }
 
-GStrv
-dw_agent_dup_roots (const DwAgent *self, const DwHome *home, gboolean existing_only)
+static GStrv
+dup_roots (const DwAgent *self, const DwHome *home, gboolean existing_only, gboolean with_others)
 {
   g_autoptr (GPtrArray) candidates = g_ptr_array_new_with_free_func (g_free);
 
@@ -205,11 +257,28 @@ dw_agent_dup_roots (const DwAgent *self, const DwHome *home, gboolean existing_o
 
   add_candidates (candidates, home, self->spec->roots);
   add_configured (candidates, home, self->spec);
+  if (with_others)
+    {
+      add_existing (candidates, home, self->spec->embedded_roots);
+      add_existing (candidates, home, self->spec->rebranded_roots);
+    }
   if (home->is_own)
     add_candidates (candidates, home, self->spec->extra_roots);
   for (guint i = 0; home->machine == NULL && i < self->repairs->roots->len; i++)
     g_ptr_array_add (candidates, dw_new_root_dup_base (self->repairs->roots->pdata[i]));
   return deduplicate (candidates, home, existing_only);
+}
+
+GStrv
+dw_agent_dup_roots (const DwAgent *self, const DwHome *home, gboolean existing_only)
+{
+  return dup_roots (self, home, existing_only, TRUE);
+}
+
+GStrv
+dw_agent_dup_main_roots (const DwAgent *self, const DwHome *home)
+{
+  return dup_roots (self, home, TRUE, FALSE);
 }
 
 GStrv

@@ -57,6 +57,12 @@ void dw_agent_add_moved_layouts (DwAgent *self, const DwNewRoot *root);
  * where Driftwood would look. */
 GStrv dw_agent_dup_roots (const DwAgent *self, const DwHome *home, gboolean existing_only);
 
+/* The roots that exist, but for the embedded and rebranded ones. */
+GStrv dw_agent_dup_main_roots (const DwAgent *self, const DwHome *home);
+
+/* The root that fits one of @patterns and has @path, or NULL. Touches no disk. */
+char *dw_roots_find (const char *const *patterns, const DwHome *home, const char *path);
+
 /* Those of the descriptor's "own_folders" that exist: where a store that moved may lie. */
 GStrv dw_agent_dup_own_folders (const DwAgent *self, const DwHome *home);
 

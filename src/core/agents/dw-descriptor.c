@@ -179,6 +179,10 @@ read_discovery (Storage *self, const DwJson *json)
 
   spec->roots = read_strings (self, json, "roots");
   spec->extra_roots = read_strings (self, json, "extra_roots");
+  spec->embedded_roots = read_strings (self, json, "embedded_roots");
+  spec->home_variable = dw_json_string (json, "home_variable");
+  spec->root_is_in_home = dw_json_bool (json, "root_is_in_home");
+  spec->rebranded_roots = read_strings (self, json, "rebranded_roots");
   spec->root_setting.files = read_strings (self, json, "root_setting.files");
   spec->root_setting.key = dw_json_string (json, "root_setting.key");
   spec->own_folders = read_strings (self, json, "own_folders");

@@ -219,6 +219,10 @@ typedef struct
   /* Discovery. */
   const char *const *roots;
   const char *const *extra_roots;
+  const char *const *embedded_roots;
+  const char *home_variable;
+  gboolean root_is_in_home;
+  const char *const *rebranded_roots;
   struct
   {
     const char *const *files;

@@ -54,6 +54,14 @@ dup_words (const char *const *command, const DwSession *session)
   return g_strv_builder_end (words);
 }
 
+static gboolean
+fail_unsupported (const DwAgent *agent, GError **error)
+{
+  g_set_error (error, DW_RESUME_ERROR, DW_RESUME_ERROR_UNSUPPORTED,
+               _ ("%s has no known command that resumes this session."), agent->name);
+  return FALSE;
+}
+
 static GStrv
 build_argv (const DwAgent *agent, const DwSession *session, GError **error)
 {
@@ -63,8 +71,7 @@ build_argv (const DwAgent *agent, const DwSession *session, GError **error)
   if (argv[0] == NULL ||
       (session->resume_key == NULL && g_strv_contains ((const char *const *) argv, "{key}")))
     {
-      g_set_error (error, DW_RESUME_ERROR, DW_RESUME_ERROR_UNSUPPORTED,
-                   _ ("%s has no known command that resumes this session."), agent->name);
+      fail_unsupported (agent, error);
       return NULL;
     }
   if (session->parent_id != NULL)
@@ -96,6 +103,41 @@ build_argv (const DwAgent *agent, const DwSession *session, GError **error)
   return g_steal_pointer (&argv);
 }
 
+/* The root that fits one of @patterns and has the session, or NULL. */
+static char *
+find_root (const DwResume *self, const char *const *patterns)
+{
+  char *root = NULL;
+
+  for (guint i = 0; i < self->context->homes->len && root == NULL; i++)
+    root = dw_roots_find (patterns, self->context->homes->pdata[i], self->session->path);
+  return root;
+}
+
+/* An agent finds a session in an embedded root only if it is told to use that home. */
+static gboolean
+choose_home (DwResume *self, const DwAgent *agent, GError **error)
+{
+  const DwAgentSpec *spec = agent->spec;
+  g_autofree char *rebranded = find_root (self, spec->rebranded_roots);
+  g_autofree char *root = find_root (self, spec->embedded_roots);
+
+  if (rebranded != NULL || (root != NULL && spec->home_variable == NULL))
+    return fail_unsupported (agent, error);
+  if (root == NULL)
+    return TRUE;
+
+  self->home_variable = spec->home_variable;
+  self->home = spec->root_is_in_home ? g_path_get_dirname (root) : g_steal_pointer (&root);
+  if (dw_shell_is_printable (self->home))
+    return TRUE;
+
+  g_set_error (error, DW_RESUME_ERROR, DW_RESUME_ERROR_UNSAFE,
+               _ ("The session’s path has control characters, so it is not passed to %s."),
+               agent->name);
+  return FALSE;
+}
+
 DwResume *
 dw_resume_new (DwContext *context, DwSession *session, const char *folder, GError **error)
 {
@@ -110,7 +152,7 @@ dw_resume_new (DwContext *context, DwSession *session, const char *folder, GErro
   self->context = dw_context_ref (context);
   self->session = dw_session_ref (session);
   self->argv = build_argv (agent, session, error);
-  if (self->argv == NULL)
+  if (self->argv == NULL || !choose_home (self, agent, error))
     return NULL;
 
   if (folder != NULL)
@@ -133,8 +175,18 @@ dw_resume_free (DwResume *self)
   dw_context_unref (self->context);
   dw_session_unref (self->session);
   g_free (self->folder);
+  g_free (self->home);
   g_strfreev (self->argv);
   g_free (self);
+}
+
+/* "NAME=HOME " for the shell, or nothing. */
+static char *
+dup_assignment (const DwResume *self)
+{
+  g_autofree char *home = self->home != NULL ? dw_shell_quote (self->home) : NULL;
+
+  return home != NULL ? g_strdup_printf ("%s=%s ", self->home_variable, home) : g_strdup ("");
 }
 
 char *
@@ -142,7 +194,9 @@ dw_resume_to_line (const DwResume *self)
 {
   g_return_val_if_fail (self != NULL, NULL);
 
-  g_autofree char *command = dw_shell_join ((const char *const *) self->argv);
+  g_autofree char *assignment = dup_assignment (self);
+  g_autofree char *words = dw_shell_join ((const char *const *) self->argv);
+  g_autofree char *command = g_strconcat (assignment, words, NULL);
   g_autofree char *folder = self->folder != NULL ? dw_shell_quote (self->folder) : NULL;
 
   return folder != NULL ? g_strdup_printf ("cd %s && %s", folder, command)
@@ -205,9 +259,10 @@ dup_script (const DwResume *self, const DwProgram *program)
   g_autofree char *search_path = dw_shell_quote (program->search_path);
   g_autofree char *path = dw_shell_quote (program->path);
   g_autofree char *arguments = dw_shell_join ((const char *const *) self->argv + 1);
+  g_autofree char *assignment = dup_assignment (self);
 
-  return g_strdup_printf ("cd %s && PATH=%s${PATH:+:$PATH} %s %s", folder, search_path, path,
-                          arguments);
+  return g_strdup_printf ("cd %s && %sPATH=%s${PATH:+:$PATH} %s %s", folder, assignment,
+                          search_path, path, arguments);
 }
 
 gboolean
@@ -245,6 +300,8 @@ dw_resume_exec (const DwResume *self, GError **error)
 
   if (self->folder != NULL)
     environment = g_environ_setenv (environment, "PWD", self->folder, TRUE);
+  if (self->home != NULL)
+    environment = g_environ_setenv (environment, self->home_variable, self->home, TRUE);
   environment = g_environ_setenv (environment, "PATH", program->search_path, TRUE);
   dw_process_exec (program->path, (const char *const *) self->argv,
                    (const char *const *) environment, self->folder, error);

@@ -28,6 +28,8 @@ typedef struct
   DwSession *session;
   char *folder; /* Absolute, or NULL if the session names none. */
   GStrv argv;
+  const char *home_variable; /* To be set to @home. Both are NULL for the usual home. */
+  char *home;
 } DwResume;
 
 /* Touches no disk, and fails only with the first three errors. A @folder that is not NULL takes the
@@ -36,7 +38,7 @@ DwResume *dw_resume_new (DwContext *context, DwSession *session, const char *fol
                          GError **error);
 void dw_resume_free (DwResume *self);
 
-/* "cd FOLDER && COMMAND", quoted for the shell. */
+/* "cd FOLDER && VARIABLE=HOME COMMAND", quoted for the shell. */
 char *dw_resume_to_line (const DwResume *self);
 
 /* Whether the command can run here; fails with one of the last four errors. Blocks. */

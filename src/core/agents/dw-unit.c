@@ -44,6 +44,22 @@ dw_unit_new_member (const DwUnit *container, const char *member, const char *rev
 }
 
 DwUnit *
+dw_unit_new_joined (GPtrArray *fragments)
+{
+  g_return_val_if_fail (fragments != NULL && fragments->len > 0, NULL);
+
+  const DwUnit *last = fragments->pdata[fragments->len - 1];
+  DwUnit *self = dw_unit_new (last->agent, last->root, last->machine, last->key, NULL);
+
+  g_ptr_array_unref (self->files);
+  self->files = g_ptr_array_ref (last->files);
+  self->member = g_strdup (last->member);
+  self->kept_version = last->kept_version;
+  self->fragments = g_ptr_array_ref (fragments);
+  return self;
+}
+
+DwUnit *
 dw_unit_ref (DwUnit *self)
 {
   g_return_val_if_fail (self != NULL, NULL);
@@ -63,6 +79,7 @@ clear (gpointer data)
   g_free (self->member);
   g_free (self->revision);
   g_clear_pointer (&self->content, g_bytes_unref);
+  g_clear_pointer (&self->fragments, g_ptr_array_unref);
   dw_store_free (self->store);
 }
 

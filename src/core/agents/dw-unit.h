@@ -26,7 +26,8 @@ typedef struct
   GBytes *content;  /* That member's part of the container, if listing extracted it. */
   gint64 changed_at;
   DwStore *store;
-  gint64 kept_version; /* Which kept copy the store is; 0 for the agent's own folder. */
+  gint64 kept_version;  /* Which kept copy the store is; 0 for the agent's own folder. */
+  GPtrArray *fragments; /* For a joined unit, the DwUnit that it is read from; else NULL. */
 } DwUnit;
 
 /* Takes @store; NULL means the agent's own folder. */
@@ -34,6 +35,10 @@ DwUnit *dw_unit_new (const DwAgent *agent, const char *root, const char *machine
                      DwStore *store);
 DwUnit *dw_unit_new_member (const DwUnit *container, const char *member, const char *revision,
                             gint64 changed_at);
+
+/* One session from several units that each have turns of their own, oldest first. The result lies
+ * where the last of them does. */
+DwUnit *dw_unit_new_joined (GPtrArray *fragments);
 DwUnit *dw_unit_ref (DwUnit *self);
 void dw_unit_unref (DwUnit *self);
 

@@ -1,5 +1,6 @@
 #include "index/dw-catalog.h"
 
+#include "index/refresh/dw-fragments-private.h"
 #include "index/refresh/dw-library-sync-private.h"
 #include "index/search/dw-filter-private.h"
 #include "index/storage/dw-session-table-private.h"
@@ -175,12 +176,13 @@ dw_index_list_problems (DwIndex *self, const DwSession *session, GError **error)
   g_return_val_if_fail (self != NULL, NULL);
 
   dw_database_begin (self);
-  rows =
-      dw_database_query (self,
-                         "SELECT path, line, message FROM problems WHERE reading_id BETWEEN ? AND ?"
-                         " ORDER BY path, line, message",
-                         "ll", session != NULL ? session->reading_id : (gint64) 0,
-                         session != NULL ? session->reading_id : G_MAXINT64);
+  rows = dw_database_query (
+      self,
+      "SELECT path, line, message FROM problems WHERE reading_id BETWEEN ?1 AND ?2"
+      " AND (?1 = ?2 OR reading_id NOT IN (SELECT reading_id FROM fragments))"
+      " ORDER BY path, line, message",
+      "ll", session != NULL ? session->reading_id : (gint64) 0,
+      session != NULL ? session->reading_id : G_MAXINT64);
   while (dw_database_next (self, rows))
     g_ptr_array_add (problems, problem_from_row (rows));
   return end_with (self, problems, error);
@@ -246,33 +248,102 @@ unit_from_row (DwIndex *self, sqlite3_stmt *row)
                              sqlite3_column_int64 (row, 7));
 }
 
+/* A unit's kept copy stands in for it once its files are gone. */
+static DwUnit *
+load_single_unit (DwIndex *self, gint64 reading_id)
+{
+  sqlite3_stmt *found =
+      dw_database_query (self,
+                         "SELECT agent, root, machine, key, files, member, revision, changed_at,"
+                         " kept_version, session_id FROM units WHERE reading_id = ?",
+                         "l", reading_id);
+  DwUnit *unit;
+
+  if (!dw_database_next (self, found))
+    return NULL;
+
+  unit = sqlite3_column_int64 (found, 8) == 0 ? unit_from_row (self, found) : NULL;
+  if (unit == NULL)
+    {
+      DwSession session = { .agent = dw_sqlite_text (found, 0),
+                            .id = (char *) dw_sqlite_text (found, 9) };
+      DwArchiveAddress address = { dw_sqlite_text (found, 1), dw_sqlite_text (found, 3),
+                                   dw_sqlite_text (found, 5) };
+
+      unit = dw_library_sync_find_unit (self, &session, &address);
+    }
+  sqlite3_reset (found);
+  return unit;
+}
+
 DwUnit *
-dw_index_get_unit (DwIndex *self, const DwSession *session, GError **error)
+dw_index_join_units (DwIndex *index, const GArray *reading_ids)
+{
+  g_autoptr (GPtrArray) units = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_unit_unref);
+
+  for (guint i = 0; i < reading_ids->len; i++)
+    {
+      DwUnit *unit = load_single_unit (index, g_array_index (reading_ids, gint64, i));
+
+      if (unit == NULL)
+        return NULL;
+      g_ptr_array_add (units, unit);
+    }
+  return dw_unit_new_joined (units);
+}
+
+static DwUnit *
+load_unit (DwIndex *self, gint64 reading_id, gboolean whole)
+{
+  g_autoptr (GArray) fragments = g_array_new (FALSE, FALSE, sizeof (gint64));
+  sqlite3_stmt *rows = dw_database_query (
+      self, "SELECT fragment_id FROM fragments WHERE reading_id = ? ORDER BY position", "l",
+      reading_id);
+
+  while (dw_database_next (self, rows))
+    {
+      reading_id = sqlite3_column_int64 (rows, 0);
+      g_array_append_val (fragments, reading_id);
+    }
+  return whole && fragments->len > 0 ? dw_index_join_units (self, fragments)
+                                     : load_single_unit (self, reading_id);
+}
+
+static DwUnit *
+get_unit (DwIndex *self, const DwSession *session, gboolean whole, GError **error)
 {
   g_autoptr (DwUnit) unit = NULL;
-  sqlite3_stmt *found;
+  gint64 reading_id;
 
   g_return_val_if_fail (self != NULL && session != NULL, NULL);
 
   dw_database_begin (self);
-  found = dw_database_query (
-      self,
-      "SELECT agent, root, machine, key, files, member, revision, changed_at FROM units"
-      " WHERE kept_version = 0 AND reading_id ="
-      " (SELECT reading_id FROM sessions WHERE id = ? AND agent = ? ORDER BY reading_id != ?, NOT "
-      "is_listed)",
-      "ssl", session->id, session->agent, session->reading_id);
-  if (dw_database_next (self, found))
-    unit = unit_from_row (self, found);
+  reading_id = dw_database_get_number (self,
+                                       "SELECT reading_id FROM sessions WHERE id = ? AND agent = ?"
+                                       " ORDER BY reading_id != ?, NOT is_listed",
+                                       "ssl", session->id, session->agent, session->reading_id);
+  unit = load_unit (self, reading_id, whole);
   if (!dw_database_end (self, error))
     return NULL;
 
   if (unit == NULL)
-    unit = dw_library_sync_find_unit (self, session);
+    unit = dw_library_sync_find_unit (self, session, NULL);
   if (unit == NULL)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("%s: the session’s file is gone"),
                  session->path);
   return g_steal_pointer (&unit);
+}
+
+DwUnit *
+dw_index_get_unit (DwIndex *self, const DwSession *session, GError **error)
+{
+  return get_unit (self, session, FALSE, error);
+}
+
+DwUnit *
+dw_index_get_whole_unit (DwIndex *self, const DwSession *session, GError **error)
+{
+  return get_unit (self, session, TRUE, error);
 }
 
 gboolean

@@ -32,11 +32,16 @@ static const char *const migrations[] = {
   "CREATE INDEX omissions_by_reading ON omissions (reading_id);"
 
   "CREATE TABLE sessions (reading_id INTEGER PRIMARY KEY, agent, id, is_listed, is_stand_in,"
+  "  is_joined, layout,"
   "  priority, updated_at, started_at, title, label, name, parent_id, own_parent_id, forked_from,"
   "  cwd, project, branch, model, writer_version, machine, path, orchestrator, own_orchestrator,"
   "  resume_key, has_tokens, input, output, cache_read, cache_write, cost, prompts, n_events,"
   "  n_errors, n_unreadable, n_unread, starred DEFAULT 0, kept DEFAULT 0, missing DEFAULT 0,"
   "  tags, tools, edited_files, is_overhead DEFAULT 0);"
+  "CREATE TABLE fragments (reading_id INTEGER, position, fragment_id INTEGER,"
+  "  PRIMARY KEY (reading_id, position)) WITHOUT ROWID;"
+  "CREATE INDEX fragments_by_id ON fragments (fragment_id);"
+  "CREATE TABLE to_compare (agent, id, PRIMARY KEY (id, agent)) WITHOUT ROWID;"
   "CREATE INDEX sessions_by_id ON sessions (id, agent);"
   /* With the titles in it, a search need not visit every session's row. */
   "CREATE INDEX sessions_by_time ON sessions"

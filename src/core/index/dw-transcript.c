@@ -1,7 +1,9 @@
 #include "index/dw-transcript.h"
 
 #include "index/dw-catalog.h"
+#include "index/refresh/dw-fragments-private.h"
 #include "index/storage/dw-page-private.h"
+#include "index/storage/dw-session-table-private.h"
 #include "records/dw-records.h"
 
 #include <glib/gi18n.h>
@@ -14,7 +16,7 @@ struct DwTranscript
   DwIndex *index;
   DwSession *session;
   GArray *outline;
-  char *root;
+  char *root;      /* NULL for a joined session, whose paths are absolute. */
   GArray *sources; /* DwSource, with only their paths and formats. */
   gboolean is_pinned;
   DwPager pager;
@@ -31,7 +33,8 @@ static void
 load_reading (DwTranscript *self)
 {
   sqlite3_stmt *found = dw_database_query (self->index,
-                                           "SELECT outline, sources, root FROM readings JOIN units "
+                                           "SELECT outline, sources, root FROM readings LEFT JOIN "
+                                           "units "
                                            "USING (reading_id) WHERE reading_id = ?",
                                            "l", self->session->reading_id);
   g_autoptr (GBytes) outline =
@@ -55,29 +58,42 @@ load_reading (DwTranscript *self)
     }
 }
 
-DwTranscript *
-dw_transcript_open (DwIndex *index, const char *agent, const char *id, GError **error)
+/* Takes @session. NULL if that is NULL. */
+static DwTranscript *
+transcript_new (DwIndex *index, DwSession *session)
 {
-  g_autoptr (DwTranscript) self = g_new0 (DwTranscript, 1);
+  DwTranscript *self;
 
-  g_return_val_if_fail (index != NULL && agent != NULL && id != NULL, NULL);
+  if (session == NULL)
+    return NULL;
 
+  self = g_new0 (DwTranscript, 1);
   self->index = index;
+  self->session = session;
   self->outline = g_array_new (FALSE, FALSE, sizeof (DwOutlineItem));
   self->sources = g_array_new (FALSE, FALSE, sizeof (DwSource));
   g_array_set_clear_func (self->sources, source_clear);
+  self->pager = (DwPager){ index, session->reading_id };
+  load_reading (self);
+  return self;
+}
+
+DwTranscript *
+dw_transcript_open_reading (DwIndex *index, gint64 reading_id)
+{
+  return transcript_new (index, dw_session_table_load (index, reading_id));
+}
+
+DwTranscript *
+dw_transcript_open (DwIndex *index, const char *agent, const char *id, GError **error)
+{
+  g_autoptr (DwTranscript) self = NULL;
+
+  g_return_val_if_fail (index != NULL && agent != NULL && id != NULL, NULL);
 
   dw_database_begin (index);
-  self->session = dw_index_get_session (index, agent, id, error);
-  if (self->session == NULL)
-    {
-      dw_database_end (index, NULL);
-      return NULL;
-    }
-
-  self->pager = (DwPager){ index, self->session->reading_id };
-  load_reading (self);
-  return dw_database_end (index, error) ? g_steal_pointer (&self) : NULL;
+  self = transcript_new (index, dw_index_get_session (index, agent, id, error));
+  return dw_database_end (index, self != NULL ? error : NULL) ? g_steal_pointer (&self) : NULL;
 }
 
 void
@@ -299,7 +315,8 @@ find_source (DwTranscript *self, const char *path)
   for (guint32 i = 0; i < self->sources->len; i++)
     {
       g_autofree char *absolute =
-          g_build_filename (self->root, g_array_index (self->sources, DwSource, i).path, NULL);
+          g_build_filename (self->root != NULL ? self->root : "",
+                            g_array_index (self->sources, DwSource, i).path, NULL);
 
       if (g_strcmp0 (absolute, path) == 0)
         return i;
@@ -400,7 +417,7 @@ read_again (DwUnit *unit, RecordLookup *lookup)
 static GBytes *
 load (DwTranscript *self, const DwEvent *event, gboolean wants_image, GError **error)
 {
-  g_autoptr (DwUnit) unit = dw_index_get_unit (self->index, self->session, error);
+  g_autoptr (DwUnit) unit = dw_index_get_whole_unit (self->index, self->session, error);
   g_autoptr (GCancellable) done = g_cancellable_new ();
   RecordLookup lookup = { event, wants_image, done };
   const DwSource *source = event->place.source < self->sources->len
@@ -410,7 +427,8 @@ load (DwTranscript *self, const DwEvent *event, gboolean wants_image, GError **e
   if (unit == NULL)
     return NULL;
 
-  if (source != NULL && source->format == DW_FORMAT_LINES && event->place.offset >= 0)
+  if (unit->fragments == NULL && self->root != NULL && source != NULL &&
+      source->format == DW_FORMAT_LINES && event->place.offset >= 0)
     read_line (unit, source, &lookup);
   if (lookup.found == NULL)
     read_again (unit, &lookup);
@@ -485,7 +503,7 @@ dw_transcript_load_line (DwTranscript *self, const char *path, guint line, GErro
 
   g_return_val_if_fail (self != NULL && path != NULL, NULL);
 
-  unit = dw_index_get_unit (self->index, self->session, error);
+  unit = dw_index_get_whole_unit (self->index, self->session, error);
   lookup = (LineLookup){ path, line, done };
   observer = (DwObserver){ .record = line_cb, .bad_record = bad_line_cb, .data = &lookup };
   options = (DwPassOptions){ .observers = &observer, .n_observers = 1 };

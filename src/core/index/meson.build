@@ -3,6 +3,7 @@ core_sources += files(
   'dw-index.c',
   'dw-transcript.c',
   'refresh/dw-auto-keep.c',
+  'refresh/dw-fragments.c',
   'refresh/dw-index-writer.c',
   'refresh/dw-library-sync.c',
   'refresh/dw-project.c',

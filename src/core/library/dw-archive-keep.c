@@ -207,12 +207,14 @@ write_version (DwArchiveWriter *writer, GError **error)
   g_autoptr (GPtrArray) versions =
       dw_archive_list_versions (writer->archive, writer->request->session, error);
   g_autoptr (GHashTable) earlier = NULL;
+  const DwUnit *unit = writer->request->unit;
+  const DwArchiveAddress address = { unit->root, unit->key, unit->member };
   const DwArchiveVersion *latest;
 
   if (versions == NULL)
     return FALSE;
 
-  latest = versions->len > 0 ? versions->pdata[versions->len - 1] : NULL;
+  latest = dw_archive_versions_get_previous (versions, &address, writer->request->is_fragment);
   earlier = dw_archive_list_files (writer->archive, latest != NULL ? latest->version_id : 0, error);
   writer->earlier = earlier;
   return earlier != NULL && dw_archive_writer_write (writer, error) &&

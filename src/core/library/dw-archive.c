@@ -281,17 +281,44 @@ is_fuller (const DwArchiveVersion *a, const DwArchiveVersion *b)
   return a->size > b->size;
 }
 
+static gboolean
+is_from (const DwArchiveVersion *version, const DwArchiveAddress *address)
+{
+  return address == NULL || (g_strcmp0 (version->key, address->key) == 0 &&
+                             g_strcmp0 (version->root, address->root) == 0 &&
+                             g_strcmp0 (version->member, address->member) == 0);
+}
+
 const DwArchiveVersion *
-dw_archive_versions_get_fullest (GPtrArray *versions)
+dw_archive_versions_get_fullest_from (GPtrArray *versions, const DwArchiveAddress *address)
 {
   const DwArchiveVersion *fullest = NULL;
 
   g_return_val_if_fail (versions != NULL, NULL);
 
   for (guint i = 0; i < versions->len; i++)
-    if (fullest == NULL || !is_fuller (fullest, versions->pdata[i]))
+    if (is_from (versions->pdata[i], address) &&
+        (fullest == NULL || !is_fuller (fullest, versions->pdata[i])))
       fullest = versions->pdata[i];
   return fullest;
+}
+
+const DwArchiveVersion *
+dw_archive_versions_get_fullest (GPtrArray *versions)
+{
+  return dw_archive_versions_get_fullest_from (versions, NULL);
+}
+
+const DwArchiveVersion *
+dw_archive_versions_get_previous (GPtrArray *versions, const DwArchiveAddress *address,
+                                  gboolean is_fragment)
+{
+  g_return_val_if_fail (versions != NULL, NULL);
+
+  for (guint i = versions->len; i-- > 0;)
+    if (is_from (versions->pdata[i], address))
+      return versions->pdata[i];
+  return is_fragment || versions->len == 0 ? NULL : versions->pdata[versions->len - 1];
 }
 
 static void

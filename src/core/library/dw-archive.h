@@ -56,6 +56,24 @@ GPtrArray *dw_archive_list_versions (DwArchive *self, const DwSession *session, 
 /* The one with the most events, which is read and restored. NULL if @versions is empty. */
 const DwArchiveVersion *dw_archive_versions_get_fullest (GPtrArray *versions);
 
+/* Which unit a version was copied from. Each fragment of a joined session has its own versions. */
+typedef struct
+{
+  const char *root;
+  const char *key;
+  const char *member;
+} DwArchiveAddress;
+
+/* The same among those from @address, or among all if that is NULL. */
+const DwArchiveVersion *dw_archive_versions_get_fullest_from (GPtrArray *versions,
+                                                              const DwArchiveAddress *address);
+
+/* The version that a new one from @address is compared with and may replace, or NULL: the latest
+ * from there. If there is none the session has moved, unless the unit is one of its fragments. */
+const DwArchiveVersion *dw_archive_versions_get_previous (GPtrArray *versions,
+                                                          const DwArchiveAddress *address,
+                                                          gboolean is_fragment);
+
 /* The versions of every copy, as above, by "agent:id". */
 GHashTable *dw_archive_list (DwArchive *self, GError **error);
 
@@ -73,7 +91,8 @@ typedef struct
   /* Of a large file that has grown, only the ends are compared with the copy. This compares all. */
   gboolean is_thorough;
 
-  const char *label; /* A title that the agent holds outside the session's own files, or NULL. */
+  const char *label;    /* A title that the agent holds outside the session's own files, or NULL. */
+  gboolean is_fragment; /* Other units have other turns of the session. */
 } DwKeepRequest;
 
 /* Makes the copy, or brings it up to date. */

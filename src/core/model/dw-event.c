@@ -31,6 +31,17 @@ dw_event_is_included (DwEventKind kind, DwEventFlags flags, gboolean all)
   return all ? kind != DW_EVENT_RETRACTED : dw_event_is_shown (kind, flags);
 }
 
+gboolean
+dw_event_is_start_of (const DwEvent *self, const DwEvent *other)
+{
+  const char *start = self->fields[DW_FIELD_TEXT];
+  const char *whole = other->fields[DW_FIELD_TEXT];
+
+  return (self->kind == DW_EVENT_ASSISTANT || self->kind == DW_EVENT_REASONING) &&
+         self->kind == other->kind && self->time == other->time && start != NULL && whole != NULL &&
+         g_str_has_prefix (whole, start);
+}
+
 guint32
 dw_event_hash_image (const DwJson *data)
 {

@@ -87,6 +87,9 @@ gboolean dw_event_is_shown (DwEventKind kind, DwEventFlags flags);
 /* Whether it shows the event when @all is asked for, or else by default. */
 gboolean dw_event_is_included (DwEventKind kind, DwEventFlags flags, gboolean all);
 
+/* Whether @self is the reply or reasoning @other, perhaps from before all of it was written. */
+gboolean dw_event_is_start_of (const DwEvent *self, const DwEvent *other);
+
 /* The DwEvent.image_value of a string. Never 0. */
 guint32 dw_event_hash_image (const DwJson *data);
 

@@ -53,7 +53,7 @@ void
 dw_memory_session_free (DwMemorySession *self)
 {
   dw_unit_unref (self->unit);
-  dw_reading_free (self->reading);
+  g_clear_pointer (&self->reading, dw_reading_free);
   g_ptr_array_unref (self->events);
   g_free (self);
 }

@@ -314,14 +314,17 @@ fill_in_times (DwPass *self, DwSession *session)
 }
 
 void
-dw_pass_sum_events (DwPass *self)
+dw_reading_count_events (DwReading *self)
 {
-  DwSession *session = self->reading->session;
+  DwSession *session = self->session;
 
-  session->n_events = dw_pass_get_next_event (self);
+  session->n_events = self->outline->len;
+  session->prompts = 0;
+  session->n_errors = 0;
+  session->n_unread = 0;
   for (DwEventId event = 0; event < session->n_events; event++)
     {
-      const DwOutlineItem *mark = get_item (self, event);
+      const DwOutlineItem *mark = &g_array_index (self->outline, DwOutlineItem, event);
 
       if (!dw_event_is_shown (mark->kind, mark->flags))
         continue;
@@ -329,7 +332,14 @@ dw_pass_sum_events (DwPass *self)
       session->prompts += mark->kind == DW_EVENT_USER;
       session->n_errors += (mark->flags & DW_EVENT_ERROR) != 0;
     }
+}
 
+void
+dw_pass_sum_events (DwPass *self)
+{
+  DwSession *session = self->reading->session;
+
+  dw_reading_count_events (self->reading);
   dw_pass_choose_title (self);
   dw_text_fill (&session->title, session->n_unread > 0 ? self->unread_title : NULL);
   dw_text_fill (&session->model, self->last_model);

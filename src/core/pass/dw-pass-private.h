@@ -77,6 +77,13 @@ struct DwPass
   GVariant *state;
 };
 
+/* dw_pass_run() for a unit that has fragments. It holds their events in memory. */
+DwReading *dw_pass_join (const DwUnit *unit, const DwPassOptions *options,
+                         GCancellable *cancellable, GError **error);
+
+/* Sets the session's numbers of events, prompts, errors and unread texts from the outline. */
+void dw_reading_count_events (DwReading *self);
+
 /* Runs DwReader.list. */
 GPtrArray *dw_pass_list (DwUnit *container, GHashTable *earlier_revisions, GError **error);
 

@@ -4,11 +4,11 @@
 
 #include <glib/gi18n.h>
 
-static void
-source_free (gpointer data)
+void
+dw_source_free (DwSource *self)
 {
-  g_free (((DwSource *) data)->path);
-  g_free (data);
+  g_free (self->path);
+  g_free (self);
 }
 
 static void
@@ -31,7 +31,7 @@ reading_new (const DwUnit *unit)
   self->session = dw_session_new (unit->agent->key);
   self->outline = g_array_new (FALSE, FALSE, sizeof (DwOutlineItem));
   self->usage = g_array_new (FALSE, FALSE, sizeof (DwUsage));
-  self->sources = g_ptr_array_new_with_free_func (source_free);
+  self->sources = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_source_free);
   self->problems = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_problem_free);
   self->labels = g_ptr_array_new_with_free_func (label_free);
   return self;
@@ -205,8 +205,8 @@ finish_session (DwPass *self)
   self->reading->is_overhead = session->id != NULL && session->has_tokens && self->is_discarded;
 }
 
-DwReading *
-dw_pass_run (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellable, GError **error)
+static DwReading *
+run (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellable, GError **error)
 {
   g_autoptr (DwPass) self = pass_new (unit, options, cancellable);
   const DwJson *rules = unit->agent->spec->fingerprint;
@@ -237,6 +237,16 @@ dw_pass_run (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellab
   self->reading->checkpoint = can_resume ? dw_pass_save_checkpoint (self) : NULL;
   finish_session (self);
   return g_steal_pointer (&self->reading);
+}
+
+DwReading *
+dw_pass_run (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellable, GError **error)
+{
+  static const DwPassOptions defaults = { 0 };
+
+  if (unit->fragments != NULL)
+    return dw_pass_join (unit, options != NULL ? options : &defaults, cancellable, error);
+  return run (unit, options, cancellable, error);
 }
 
 GPtrArray *

@@ -24,11 +24,13 @@ typedef struct
 
 typedef struct
 {
-  char *path; /* Relative to the root. */
+  char *path; /* Relative to the root; absolute in a joined unit. */
   DwFormat format;
   DwOpenFlags flags;
   DwStamp stamp; /* From before it was read; all zero if it was absent. */
 } DwSource;
+
+void dw_source_free (DwSource *self);
 
 typedef struct
 {

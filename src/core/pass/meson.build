@@ -6,6 +6,7 @@ core_sources += files(
   'dw-pass-checkpoint.c',
   'dw-pass-events.c',
   'dw-pass-input.c',
+  'dw-pass-join.c',
   'dw-pass-sources.c',
   'dw-pass-title.c',
   'dw-pass-unread.c',

@@ -122,8 +122,10 @@ dw_service_keep (DwService *self, const DwSession *session, DwProgressFunc progr
   return is_done;
 }
 
-static const DwArchiveVersion *
-choose_version (GHashTable *kept, const DwSession *session, guint number, GError **error)
+/* @number is that of one version, or 0 for all that make the session whole. */
+static gboolean
+choose_versions (DwIndex *index, GHashTable *kept, const DwSession *session, guint number,
+                 GPtrArray *chosen, GError **error)
 {
   g_autofree char *name = dw_session_dup_name (session);
   GPtrArray *versions = g_hash_table_lookup (kept, name);
@@ -133,9 +135,14 @@ choose_version (GHashTable *kept, const DwSession *session, guint number, GError
   else if (number > versions->len)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("The copy of %s has no version %u"),
                  name, number);
+  else if (number == 0)
+    return dw_auto_keep_choose_versions (index, session, versions, chosen, error);
   else
-    return number > 0 ? versions->pdata[number - 1] : dw_archive_versions_get_fullest (versions);
-  return NULL;
+    {
+      g_ptr_array_add (chosen, versions->pdata[number - 1]);
+      return TRUE;
+    }
+  return FALSE;
 }
 
 static GStrv
@@ -149,20 +156,12 @@ restore_family (DwIndex *index, const DwSession *session, const DwRestoreOptions
   g_autoptr (GPtrArray) chosen = g_ptr_array_new ();
   g_auto (GStrv) written = NULL;
 
-  if (kept == NULL)
+  if (kept == NULL || !choose_versions (index, kept, session,
+                                        options != NULL ? options->version : 0, chosen, error))
     return NULL;
 
-  for (guint i = 0; i < family->len; i++)
-    {
-      const DwArchiveVersion *version =
-          i > 0 ? choose_version (kept, family->pdata[i], 0, NULL)
-                : choose_version (kept, session, options != NULL ? options->version : 0, error);
-
-      if (version != NULL)
-        g_ptr_array_add (chosen, (gpointer) version);
-      else if (i == 0)
-        return NULL;
-    }
+  for (guint i = 1; i < family->len; i++)
+    choose_versions (index, kept, family->pdata[i], 0, chosen, NULL);
 
   written = dw_archive_restore (archive, chosen, options != NULL ? options->folder : NULL, error);
   if (written == NULL || written[0] != NULL)

@@ -71,6 +71,12 @@ covers (const char *prefix, const char *glob, const char *path)
 gboolean
 dw_inventory_excludes (const DwInventory *self, const char *root, const char *path)
 {
+  g_autofree char *rebranded = dw_roots_find (self->agent->spec->rebranded_roots, self->home, root);
+
+  /* Another program wrote these, so they say nothing of the agent's own format. */
+  if (rebranded != NULL)
+    return TRUE;
+
   for (const char *const *glob = self->agent->spec->sampling.exclude_globs; *glob != NULL; glob++)
     {
       gboolean is_name = strchr (*glob, '/') == NULL;

@@ -318,6 +318,7 @@ walk_folders (Search *search)
   static const DwWalker walker = { enter_cb, visit_cb, NULL };
   const DwInventory *inventory = search->sampling->inventory;
   g_auto (GStrv) roots = dw_agent_dup_roots (search->agent, inventory->home, TRUE);
+  g_auto (GStrv) main_roots = dw_agent_dup_main_roots (search->agent, inventory->home);
   g_auto (GStrv) own = dw_agent_dup_own_folders (search->agent, inventory->home);
   g_auto (GStrv) configured = dw_inventory_dup_own_roots (inventory);
   g_autoptr (GPtrArray) folders = g_ptr_array_new ();
@@ -329,7 +330,7 @@ walk_folders (Search *search)
   search->roots = roots;
   search->known = known;
   search->folders = folders;
-  add_folders (search, roots);
+  add_folders (search, main_roots);
   add_folders (search, own);
   add_folders (search, configured);
   for (guint i = 0; i < folders->len; i++)

@@ -15,10 +15,12 @@
   "WITH RECURSIVE family (agent, id) AS (" heads " UNION SELECT c.agent, c.id FROM family AS f"    \
   " JOIN sessions AS c ON c.parent_id = f.id AND c.agent = f.agent AND c.is_listed) "
 
+/* A joined session has no unit, and is kept as its fragments. */
 #define CANDIDATES(from)                                                                           \
-  "SELECT s.reading_id, s.agent || ':' || s.id, u.identity, u.stamp, u.watched FROM " from         \
-  " CROSS JOIN units AS u ON u.reading_id = s.reading_id WHERE s.is_listed AND NOT s.missing "     \
-  " ORDER BY s.updated_at"
+  "SELECT s.reading_id, s.agent || ':' || s.id, u.identity, u.stamp, u.watched, u.root, u.key,"    \
+  " u.member, NOT s.is_listed FROM " from                                                          \
+  " CROSS JOIN units AS u ON u.reading_id = s.reading_id WHERE NOT s.missing AND (s.is_listed OR"  \
+  " s.reading_id IN (SELECT fragment_id FROM fragments)) ORDER BY s.updated_at"
 
 #define OF_FAMILY CANDIDATES ("family CROSS JOIN sessions AS s USING (agent, id)")
 
@@ -27,6 +29,7 @@ typedef struct
   gint64 reading_id;
   gint64 signature;
   gboolean is_new;
+  gboolean is_fragment;
 } Task;
 
 static sqlite3_stmt *
@@ -52,6 +55,14 @@ get_signature (sqlite3_stmt *row)
                            dw_hash (state, sizeof state, 0));
 }
 
+/* From the columns root, key and member. */
+static DwArchiveAddress
+get_address (sqlite3_stmt *row, int first)
+{
+  return (DwArchiveAddress){ dw_sqlite_text (row, first), dw_sqlite_text (row, first + 1),
+                             dw_sqlite_text (row, first + 2) };
+}
+
 static gboolean
 is_due (const DwArchiveVersion *latest, gint64 signature, DwKeepScope scope)
 {
@@ -75,20 +86,17 @@ plan (DwIndex *index, DwArchive *archive, const DwKeepOptions *options, GError *
   while (dw_database_next (index, rows))
     {
       GPtrArray *versions = g_hash_table_lookup (kept, dw_sqlite_text (rows, 1));
-      Task task = { sqlite3_column_int64 (rows, 0), get_signature (rows), versions == NULL };
+      Task task = { sqlite3_column_int64 (rows, 0), get_signature (rows), versions == NULL,
+                    sqlite3_column_int (rows, 8) };
+      DwArchiveAddress address = get_address (rows, 5);
 
-      if (is_due (versions != NULL ? versions->pdata[versions->len - 1] : NULL, task.signature,
-                  options->scope))
+      if (is_due (versions != NULL
+                      ? dw_archive_versions_get_previous (versions, &address, task.is_fragment)
+                      : NULL,
+                  task.signature, options->scope))
         g_array_append_val (tasks, task);
     }
   return dw_database_end (index, error) ? g_steal_pointer (&tasks) : NULL;
-}
-
-static void
-source_free (gpointer data)
-{
-  g_free (((DwSource *) data)->path);
-  g_free (data);
 }
 
 /* NULL, with no error, if another refresh has replaced the reading. That one then keeps the
@@ -124,7 +132,7 @@ static void
 run_task (DwIndex *index, DwArchive *archive, const Task *task, DwKeepScope scope,
           GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (source_free);
+  g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_source_free);
   g_autofree char *label = NULL;
   g_autoptr (DwSession) session = load_reading (index, task->reading_id, sources, &label, error);
   g_autoptr (DwUnit) unit = NULL;
@@ -136,8 +144,9 @@ run_task (DwIndex *index, DwArchive *archive, const Task *task, DwKeepScope scop
   if (unit == NULL || unit->kept_version != 0)
     return;
 
-  request =
-      (DwKeepRequest){ session, unit, sources, task->signature, scope != DW_KEEP_WANTED, label };
+  request = (DwKeepRequest){
+    session, unit, sources, task->signature, scope != DW_KEEP_WANTED, label, task->is_fragment
+  };
   dw_archive_keep (archive, &request, cancellable, error);
 }
 
@@ -291,4 +300,31 @@ dw_auto_keep_list_family (DwIndex *index, const DwSession *session, GError **err
   while (dw_database_next (index, rows))
     g_ptr_array_add (family, dw_session_from_row (index, rows));
   return dw_database_end (index, error) ? g_steal_pointer (&family) : NULL;
+}
+
+gboolean
+dw_auto_keep_choose_versions (DwIndex *index, const DwSession *session, GPtrArray *versions,
+                              GPtrArray *chosen, GError **error)
+{
+  guint n_before = chosen->len;
+  sqlite3_stmt *rows;
+
+  dw_database_begin (index);
+  rows = dw_database_query (index,
+                            "SELECT root, key, member FROM sessions AS s JOIN fragments"
+                            " USING (reading_id) JOIN units AS u ON u.reading_id = fragment_id"
+                            " WHERE s.id = ? AND s.agent = ? ORDER BY position DESC",
+                            "ss", session->id, session->agent);
+  while (dw_database_next (index, rows))
+    {
+      DwArchiveAddress address = get_address (rows, 0);
+      const DwArchiveVersion *version = dw_archive_versions_get_fullest_from (versions, &address);
+
+      if (version != NULL)
+        g_ptr_array_add (chosen, (gpointer) version);
+    }
+
+  if (chosen->len == n_before)
+    g_ptr_array_add (chosen, (gpointer) dw_archive_versions_get_fullest (versions));
+  return dw_database_end (index, error);
 }

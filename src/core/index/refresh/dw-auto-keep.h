@@ -32,4 +32,9 @@ gboolean dw_auto_keep_run (DwIndex *index, const DwKeepOptions *options, GCancel
 /* DwSession: @session, and then its listed subagents to any depth. */
 GPtrArray *dw_auto_keep_list_family (DwIndex *index, const DwSession *session, GError **error);
 
+/* Adds to @chosen those of @session's @versions (DwArchiveVersion, at least one) that make it
+ * whole: the fullest, or for a joined session the fullest of each fragment. */
+gboolean dw_auto_keep_choose_versions (DwIndex *index, const DwSession *session,
+                                       GPtrArray *versions, GPtrArray *chosen, GError **error);
+
 G_END_DECLS

@@ -191,12 +191,23 @@ touch (DwIndexWriter *self, const char *id)
     g_hash_table_add (self->touched_ids, g_strdup (id));
 }
 
-void
-dw_index_writer_remove (DwIndexWriter *self, gint64 reading_id)
+/* For a reading that has come, changed or is going, if its session has another. */
+static void
+compare_later (DwIndexWriter *self, gint64 reading_id)
 {
-  static const char *const tables[] = { "units",    "readings",        "problems",
-                                        "sessions", "labels",          "pages",
-                                        "usage",    "duplicate_usage", "omissions" };
+  dw_database_run (self->index,
+                   "INSERT OR IGNORE INTO to_compare SELECT agent, id FROM sessions AS s"
+                   " WHERE reading_id = ?1 AND NOT is_joined AND EXISTS (SELECT 1 FROM sessions"
+                   " AS o WHERE o.id = s.id AND o.agent = s.agent AND o.reading_id != ?1)",
+                   "l", reading_id);
+}
+
+static void
+remove_reading (DwIndexWriter *self, gint64 reading_id)
+{
+  static const char *const tables[] = { "units",     "readings", "problems", "sessions",
+                                        "labels",    "pages",    "usage",    "duplicate_usage",
+                                        "fragments", "omissions" };
   sqlite3_stmt *ids = dw_database_query (self->index,
                                          "SELECT id FROM sessions WHERE reading_id = ?1 UNION ALL "
                                          "SELECT id FROM labels WHERE reading_id = ?1",
@@ -205,6 +216,7 @@ dw_index_writer_remove (DwIndexWriter *self, gint64 reading_id)
   while (dw_database_next (self->index, ids))
     touch (self, dw_sqlite_text (ids, 0));
 
+  compare_later (self, reading_id);
   dw_chunks_remove (self->index, reading_id, 0);
   for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
     {
@@ -213,6 +225,21 @@ dw_index_writer_remove (DwIndexWriter *self, gint64 reading_id)
       dw_database_run (self->index, sql, "l", reading_id);
     }
   self->is_tidy = FALSE;
+}
+
+/* A joined reading has its fragments' text, so it goes with any of them. */
+void
+dw_index_writer_remove (DwIndexWriter *self, gint64 reading_id)
+{
+  gint64 joined = dw_database_get_number (
+      self->index,
+      "SELECT j.reading_id FROM sessions AS s JOIN sessions AS j USING (id, agent)"
+      " WHERE s.reading_id = ?1 AND j.reading_id != ?1 AND j.is_joined",
+      "l", reading_id);
+
+  remove_reading (self, reading_id);
+  if (joined != 0)
+    remove_reading (self, joined);
 }
 
 static GBytes *
@@ -248,7 +275,6 @@ store_unit (DwIndex *index, const DwReadJob *job)
   const DwSession *session = reading != NULL ? reading->session : NULL;
   g_autoptr (GBytes) files = pack_files (unit);
   g_autoptr (GBytes) watched = reading != NULL ? dw_watched_pack (unit, reading->sources) : NULL;
-  g_autoptr (GBytes) sources = reading != NULL ? pack_sources (reading->sources) : NULL;
 
   dw_database_run (
       index, "REPLACE INTO units VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
@@ -257,6 +283,22 @@ store_unit (DwIndex *index, const DwReadJob *job)
       unit->revision, unit->changed_at, session != NULL && reading->is_listed ? session->id : NULL,
       session != NULL ? session->writer_version : NULL, session != NULL && session->has_tokens,
       job->fingerprint != NULL, watched, files, unit->kept_version);
+}
+
+static void
+store_fragments (DwIndex *index, const DwReadJob *job)
+{
+  for (guint i = 0; i < job->fragment_ids->len; i++)
+    dw_database_run (index, "INSERT INTO fragments VALUES (?, ?, ?)", "lil", job->reading_id, i,
+                     g_array_index (job->fragment_ids, gint64, i));
+  dw_database_run (index, "DELETE FROM to_compare WHERE agent = ? AND id = ?", "ss",
+                   job->unit->agent->key, job->reading->session->id);
+}
+
+static void
+store_reading (DwIndex *index, const DwReadJob *job)
+{
+  g_autoptr (GBytes) sources = job->reading != NULL ? pack_sources (job->reading->sources) : NULL;
 
   if (job->fingerprint != NULL)
     dw_database_run (index,
@@ -320,6 +362,10 @@ store_session (DwIndexWriter *self, const DwReadJob *job)
   g_autoptr (DwSession) totals =
       job->resume != NULL ? dw_session_table_load (self->index, job->reading_id) : NULL;
   guint first_page = job->resume != NULL ? job->resume->first_page : 0;
+  gboolean extends_listed =
+      job->resume != NULL &&
+      dw_database_get_number (self->index, "SELECT is_listed FROM sessions WHERE reading_id = ?",
+                              "l", job->reading_id);
 
   if (totals == NULL)
     totals = dw_session_new (NULL);
@@ -328,6 +374,10 @@ store_session (DwIndexWriter *self, const DwReadJob *job)
   session->project = dw_projects_add (self->projects, session->cwd, session->machine == NULL);
   dw_session_table_store (self->index, job->reading_id, job->unit, session);
   dw_session_relist (self->index, session->id);
+
+  /* What had all the turns before still has them after an addition. */
+  if (!extends_listed)
+    compare_later (self, job->reading_id);
 
   dw_usage_table_add (self->index, job->reading_id, job->reading->usage, totals);
   dw_usage_table_store_totals (self->index, job->reading_id, totals);
@@ -367,7 +417,7 @@ dw_index_writer_store (DwIndexWriter *self, DwReadJob *job)
   if (job->reading_id == 0)
     job->reading_id = ++self->last_reading_id;
   if (job->old_reading_id != 0 && job->old_reading_id != job->reading_id)
-    dw_index_writer_remove (self, job->old_reading_id);
+    remove_reading (self, job->old_reading_id);
 
   if (reading != NULL && reading->is_listed)
     {
@@ -383,7 +433,11 @@ dw_index_writer_store (DwIndexWriter *self, DwReadJob *job)
   for (guint i = 0; reading != NULL && i < reading->labels->len; i++)
     add_label (self, job, reading->labels->pdata[i], NULL);
 
-  store_unit (self->index, job);
+  if (job->fragment_ids == NULL)
+    store_unit (self->index, job);
+  else if (reading != NULL)
+    store_fragments (self->index, job);
+  store_reading (self->index, job);
   store_problems (self->index, job);
   store_omissions (self->index, job);
   self->is_tidy = FALSE;

@@ -10,6 +10,7 @@
 #include "index/refresh/dw-refresh.h"
 #include "index/refresh/dw-scan-private.h"
 #include "index/storage/dw-database-private.h"
+#include "library/dw-archive.h"
 
 G_BEGIN_DECLS
 
@@ -24,7 +25,7 @@ void dw_library_sync_free (DwLibrarySync *self);
 void dw_library_sync_update_sessions (DwLibrarySync *self, DwIndex *index);
 
 /* Removes the readings of copies that are no longer needed, and adds to @scan, if that is not NULL,
- * a job for each copy whose session is in no store. Returns the number removed. */
+ * a job for each copy whose unit is in no store. Returns the number removed. */
 guint dw_library_sync_plan (DwLibrarySync *self, DwIndex *index, DwIndexWriter *writer,
                             DwScan *scan);
 
@@ -45,8 +46,9 @@ typedef struct
 /* While changes are pending: what the library has on a session, until the transaction ends. */
 DwLibraryMarks dw_library_sync_get_pending (DwIndex *index, const char *agent, const char *id);
 
-/* The unit of the session's copy, or NULL. */
-DwUnit *dw_library_sync_find_unit (DwIndex *index, const DwSession *session);
+/* The unit of the session's copy from @address, or from anywhere if that is NULL. NULL if none. */
+DwUnit *dw_library_sync_find_unit (DwIndex *index, const DwSession *session,
+                                   const DwArchiveAddress *address);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwLibrarySync, dw_library_sync_free)
 

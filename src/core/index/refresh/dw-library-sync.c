@@ -13,7 +13,7 @@ typedef struct
   const char *agent;
   const char *id;
   const DwAnnotation *annotation;
-  const DwArchiveVersion *version;
+  const DwArchiveVersion *version; /* The fullest. */
 } Entry;
 
 struct DwLibrarySync
@@ -246,27 +246,54 @@ get_stamp (const DwContext *context, const DwArchiveVersion *version, GHashTable
   return *rules ^ version->kept_at;
 }
 
-/* The DwArchiveVersion of each copy that has to stand in for its session, by version id. */
+/* Adds the fullest version from each unit. */
+static void
+add_fullest (GHashTable *needed, GPtrArray *versions)
+{
+  for (guint i = 0; i < versions->len; i++)
+    {
+      DwArchiveVersion *version = versions->pdata[i];
+      DwArchiveAddress address = { version->root, version->key, version->member };
+
+      if (dw_archive_versions_get_fullest_from (versions, &address) == version)
+        g_hash_table_insert (needed, &version->version_id, version);
+    }
+}
+
+/* The DwArchiveVersion that have to stand in for a unit that is gone, by version id. */
 static GHashTable *
 list_needed (DwLibrarySync *self, DwIndex *index)
 {
   GHashTable *needed = g_hash_table_new (g_int64_hash, g_int64_equal);
-  sqlite3_stmt *rows =
-      dw_database_query (index,
-                         "SELECT agent || ':' || id FROM library_state WHERE kept AND NOT EXISTS"
-                         " (SELECT 1 FROM sessions AS s WHERE s.id = library_state.id"
-                         " AND s.agent = library_state.agent AND NOT s.missing)",
-                         "");
+  sqlite3_stmt *present;
+  GHashTableIter iter;
+  gpointer value;
 
-  while (dw_database_next (index, rows))
+  g_hash_table_iter_init (&iter, self->versions);
+  while (g_hash_table_iter_next (&iter, NULL, &value))
     {
-      const Entry *entry = g_hash_table_lookup (self->entries, dw_sqlite_text (rows, 0));
-      const DwAgent *agent =
-          entry != NULL ? dw_context_find_agent (index->context, entry->agent) : NULL;
+      const DwArchiveVersion *first = ((GPtrArray *) value)->pdata[0];
+      const DwAgent *agent = dw_context_find_agent (index->context, first->agent);
 
-      if (agent != NULL && agent->enabled && entry->version != NULL)
-        g_hash_table_insert (needed, (gpointer) &entry->version->version_id,
-                             (gpointer) entry->version);
+      if (agent != NULL && agent->enabled)
+        add_fullest (needed, value);
+    }
+
+  present = dw_database_query (index,
+                               "SELECT s.agent || ':' || s.id, root, key, member FROM library_state"
+                               " AS l CROSS JOIN sessions AS s USING (id, agent) CROSS JOIN units"
+                               " USING (reading_id) WHERE l.kept AND NOT s.missing",
+                               "");
+  while (dw_database_next (index, present))
+    {
+      GPtrArray *versions = g_hash_table_lookup (self->versions, dw_sqlite_text (present, 0));
+      DwArchiveAddress address = { dw_sqlite_text (present, 1), dw_sqlite_text (present, 2),
+                                   dw_sqlite_text (present, 3) };
+      const DwArchiveVersion *version =
+          versions != NULL ? dw_archive_versions_get_fullest_from (versions, &address) : NULL;
+
+      if (version != NULL)
+        g_hash_table_remove (needed, &version->version_id);
     }
   return needed;
 }
@@ -377,13 +404,14 @@ dw_library_sync_apply (DwIndex *index, gboolean erase, GError **error)
 }
 
 DwUnit *
-dw_library_sync_find_unit (DwIndex *index, const DwSession *session)
+dw_library_sync_find_unit (DwIndex *index, const DwSession *session,
+                           const DwArchiveAddress *address)
 {
   g_autoptr (DwArchive) archive = dw_archive_open (index->context, NULL);
   g_autoptr (GPtrArray) versions =
       archive != NULL ? dw_archive_list_versions (archive, session, NULL) : NULL;
+  const DwArchiveVersion *version =
+      versions != NULL ? dw_archive_versions_get_fullest_from (versions, address) : NULL;
 
-  if (versions == NULL || versions->len == 0)
-    return NULL;
-  return dw_archive_get_unit (archive, dw_archive_versions_get_fullest (versions), NULL);
+  return version != NULL ? dw_archive_get_unit (archive, version, NULL) : NULL;
 }

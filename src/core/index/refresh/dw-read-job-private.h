@@ -28,6 +28,7 @@ typedef struct
   gint64 old_reading_id; /* What the job replaces or adds to, else 0. */
   gint64 reading_id;     /* The same as that when resuming. */
   DwResumeState *resume; /* NULL when reading from the start. */
+  GArray *fragment_ids;  /* For a joined unit, the readings of its fragments; else NULL. */
   gboolean has_stored_chunks;
 
   /* The outcome: an error, or the rest. Blobs are as they are stored. */

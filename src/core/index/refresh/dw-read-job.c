@@ -58,6 +58,7 @@ dw_read_job_free (DwReadJob *self)
 {
   dw_read_job_clear (self);
   g_clear_pointer (&self->unit, dw_unit_unref);
+  g_clear_pointer (&self->fragment_ids, g_array_unref);
   g_free (self);
 }
 
@@ -183,7 +184,7 @@ dw_read_job_check_tables (DwReadJob *self, GError **error)
   g_auto (GStrv) names = NULL;
 
   if (file->layout->format != DW_FORMAT_SQLITE || self->unit->member != NULL ||
-      self->unit->kept_version != 0)
+      self->unit->kept_version != 0 || self->unit->fragments != NULL)
     return TRUE;
 
   names = dw_unread_tables_find (self->unit->store, file->path, file->layout->tables,

@@ -1,6 +1,7 @@
 #include "index/refresh/dw-refresh.h"
 
 #include "index/refresh/dw-auto-keep.h"
+#include "index/refresh/dw-fragments-private.h"
 #include "index/refresh/dw-index-writer-private.h"
 #include "index/refresh/dw-library-sync-private.h"
 #include "index/refresh/dw-scan-private.h"
@@ -192,6 +193,11 @@ refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellab
   if (!has_stopped (&run) && library != NULL)
     {
       result->n_removed += dw_library_sync_plan (library, self, writer, scan);
+      apply_scan (&run);
+    }
+  if (!has_stopped (&run))
+    {
+      dw_fragments_plan (self, writer, scan->jobs, cancellable);
       apply_scan (&run);
     }
   if (!has_stopped (&run))

@@ -10,6 +10,12 @@ G_BEGIN_DECLS
 #define DW_SESSION_TITLE "coalesce (name, label, title)"
 #define DW_SESSION_OWN_TITLE "coalesce (label, title)"
 
+/* Orders the readings of one session, the best first. Of equal copies, the one with the shortest
+ * path is in the agent's usual home rather than in a backup or another program's. */
+#define DW_SESSION_RANK                                                                            \
+  "n_events = 0, missing, priority DESC, n_events DESC, updated_at DESC, machine, length (path), " \
+  "path"
+
 /* Returns rows for dw_session_from_row(). The table is "s". */
 #define DW_SESSION_SELECT                                                                          \
   "SELECT reading_id, agent, id, " DW_SESSION_TITLE                                                \

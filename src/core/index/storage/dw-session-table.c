@@ -111,9 +111,10 @@ dw_session_table_store (DwIndex *index, gint64 reading_id, const DwUnit *unit,
   dw_database_run (
       index,
       "INSERT OR IGNORE INTO sessions (reading_id, agent, is_listed, is_stand_in, priority,"
-      " has_tokens, cost, missing) VALUES (?, ?, 0, ?, ?, 0, ?, ?)",
-      "lsiidi", reading_id, session->agent, unit->agent->spec->orchestrator,
-      dw_unit_get_main (unit)->layout->priority, DW_COST_UNKNOWN, unit->kept_version != 0);
+      " has_tokens, cost, missing, is_joined, layout) VALUES (?, ?, 0, ?, ?, 0, ?, ?, ?, ?)",
+      "lsiidiis", reading_id, session->agent, unit->agent->spec->orchestrator,
+      dw_unit_get_main (unit)->layout->priority, DW_COST_UNKNOWN, unit->kept_version != 0,
+      unit->fragments != NULL, dw_unit_get_main (unit)->layout->name);
   dw_database_run (
       index,
       "UPDATE sessions SET id = ?, title = ?, own_parent_id = ?, forked_from = ?,"
@@ -144,8 +145,7 @@ dw_session_relist (DwIndex *index, const char *id)
       " is_listed = NOT is_overhead AND"
       " reading_id = (SELECT reading_id FROM sessions AS o WHERE o.id = s.id AND "
       "o.agent = s.agent"
-      "   ORDER BY n_events = 0, missing, priority DESC, n_events DESC, updated_at DESC, machine, "
-      "path LIMIT 1)"
+      "   ORDER BY is_joined DESC, " DW_SESSION_RANK " LIMIT 1)"
       "  AND NOT (is_stand_in AND EXISTS (SELECT 1 FROM sessions AS o WHERE o.id = s.id"
       "   AND NOT o.is_stand_in)),"
       " (starred, kept, name, tags) = (SELECT total (starred) > 0, total (kept) > 0, name,"

@@ -1,0 +1,210 @@
+#include "index/refresh/dw-fragments-private.h"
+
+#include "index/refresh/dw-staleness-private.h"
+#include "index/storage/dw-session-table-private.h"
+
+typedef struct
+{
+  DwTranscript *transcript;
+  DwSession *session;
+  const char *format; /* Interned: the name of its layout. */
+} Candidate;
+
+static void
+candidate_clear (gpointer data)
+{
+  dw_transcript_free (((Candidate *) data)->transcript);
+}
+
+/* Only prompts and replies come with their text, which leaves most chunks unread. */
+static DwEvent *
+load_event (const Candidate *candidate, DwEventId id)
+{
+  const GArray *outline = dw_transcript_get_outline (candidate->transcript);
+  DwEventKind kind = id < outline->len ? g_array_index (outline, DwOutlineItem, id).kind : 0;
+  gboolean is_speech = kind == DW_EVENT_USER || kind == DW_EVENT_ASSISTANT;
+
+  return dw_transcript_load_event (candidate->transcript, id, is_speech ? 1U << DW_FIELD_TEXT : 0,
+                                   NULL);
+}
+
+/* Whether @whole begins with all of @start. The last reply may have been cut short. */
+static gboolean
+is_prefix (const Candidate *start, const Candidate *whole)
+{
+  guint n_events = start->session->n_events;
+
+  for (DwEventId id = n_events; id-- > 0;)
+    {
+      g_autoptr (DwEvent) ours = load_event (start, id);
+      g_autoptr (DwEvent) theirs = load_event (whole, id);
+
+      if (ours == NULL || theirs == NULL || ours->kind != theirs->kind ||
+          ours->time != theirs->time || (ours->flags & ~theirs->flags & DW_EVENT_ANSWERED) != 0)
+        return FALSE;
+      if (g_strcmp0 (ours->fields[DW_FIELD_TEXT], theirs->fields[DW_FIELD_TEXT]) != 0 &&
+          !(id + 1 == n_events && dw_event_is_start_of (ours, theirs)))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static GHashTable *
+list_prompts (const Candidate *candidate)
+{
+  GHashTable *prompts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  const GArray *outline = dw_transcript_get_outline (candidate->transcript);
+
+  for (DwEventId id = 0; id < outline->len; id++)
+    {
+      gboolean is_prompt = g_array_index (outline, DwOutlineItem, id).kind == DW_EVENT_USER;
+      g_autoptr (DwEvent) event = is_prompt ? load_event (candidate, id) : NULL;
+
+      if (event != NULL && event->fields[DW_FIELD_TEXT] != NULL)
+        g_hash_table_add (prompts, g_steal_pointer (&event->fields[DW_FIELD_TEXT]));
+    }
+  return prompts;
+}
+
+static gboolean
+share_a_prompt (const Candidate *a, const Candidate *b)
+{
+  g_autoptr (GHashTable) ours = list_prompts (a);
+  g_autoptr (GHashTable) theirs = list_prompts (b);
+  GHashTableIter iter;
+  gpointer prompt;
+
+  g_hash_table_iter_init (&iter, ours);
+  while (g_hash_table_iter_next (&iter, &prompt, NULL))
+    if (g_hash_table_contains (theirs, prompt))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+ends_before (const DwSession *a, const DwSession *b)
+{
+  return a->started_at != DW_TIME_UNKNOWN && a->updated_at < b->started_at;
+}
+
+/* Two formats tell the same turn with other events and times, so these cannot be compared. The
+ * lesser then counts only if it is plainly another stretch of the session. */
+static gboolean
+is_covered_by (const Candidate *candidate, const Candidate *better)
+{
+  const DwSession *ours = candidate->session;
+
+  if (candidate->format == better->format)
+    return is_prefix (candidate, better);
+  return ours->prompts == 0 ||
+         !(ends_before (ours, better->session) || ends_before (better->session, ours)) ||
+         share_a_prompt (candidate, better);
+}
+
+/* The Candidate for each reading that has something that no better one has. */
+static GArray *
+choose_fragments (DwIndex *index, const DwAgent *agent, const char *id)
+{
+  GArray *chosen = g_array_new (FALSE, FALSE, sizeof (Candidate));
+  sqlite3_stmt *rows = dw_database_query (
+      index,
+      "SELECT reading_id, layout FROM sessions WHERE id = ? AND agent = ? AND NOT is_joined"
+      " AND NOT is_overhead ORDER BY " DW_SESSION_RANK,
+      "ss", id, agent->key);
+
+  g_array_set_clear_func (chosen, candidate_clear);
+  while (dw_database_next (index, rows))
+    {
+      Candidate candidate = {
+        .transcript = dw_transcript_open_reading (index, sqlite3_column_int64 (rows, 0)),
+        .format = g_intern_string (dw_sqlite_text (rows, 1)),
+      };
+      gboolean is_covered = FALSE;
+
+      if (candidate.transcript == NULL)
+        break;
+
+      candidate.session = dw_transcript_get_session (candidate.transcript);
+      for (guint i = 0; i < chosen->len && !is_covered; i++)
+        is_covered = is_covered_by (&candidate, &g_array_index (chosen, Candidate, i));
+      if (is_covered)
+        candidate_clear (&candidate);
+      else
+        g_array_append_val (chosen, candidate);
+    }
+  return chosen;
+}
+
+/* The last is the newest of those that the agent still has. */
+static int
+compare_fragments (gconstpointer a, gconstpointer b)
+{
+  const DwSession *first = ((const Candidate *) a)->session;
+  const DwSession *second = ((const Candidate *) b)->session;
+
+  if (first->missing != second->missing)
+    return first->missing ? -1 : 1;
+  return (first->updated_at > second->updated_at) - (first->updated_at < second->updated_at);
+}
+
+/* NULL if a fragment is out of reach. The next refresh then tries again. */
+static DwReadJob *
+new_job (DwIndex *index, GArray *fragments, gint64 old_reading_id)
+{
+  g_autoptr (GArray) reading_ids = g_array_new (FALSE, FALSE, sizeof (gint64));
+  g_autoptr (DwUnit) unit = NULL;
+  DwReadJob *job;
+
+  g_array_sort (fragments, compare_fragments);
+  for (guint i = 0; i < fragments->len; i++)
+    g_array_append_val (reading_ids, g_array_index (fragments, Candidate, i).session->reading_id);
+
+  unit = dw_index_join_units (index, reading_ids);
+  if (unit == NULL)
+    return NULL;
+
+  job = dw_read_job_new (unit);
+  job->identity = dw_unit_get_identity (unit);
+  job->old_reading_id = old_reading_id;
+  job->fragment_ids = g_steal_pointer (&reading_ids);
+  return job;
+}
+
+static void
+plan_session (DwIndex *index, DwIndexWriter *writer, const char *key, const char *id,
+              GPtrArray *jobs)
+{
+  const DwAgent *agent = dw_context_find_agent (index->context, key);
+  g_autoptr (GArray) fragments = agent != NULL ? choose_fragments (index, agent, id) : NULL;
+  gint64 joined = dw_database_get_number (
+      index, "SELECT reading_id FROM sessions WHERE id = ? AND agent = ? AND is_joined", "ss", id,
+      key);
+
+  if (fragments != NULL && fragments->len > 1)
+    {
+      DwReadJob *job = new_job (index, fragments, joined);
+
+      if (job != NULL)
+        g_ptr_array_add (jobs, job);
+      return;
+    }
+
+  if (joined != 0)
+    dw_index_writer_remove (writer, joined);
+  dw_database_run (index, "DELETE FROM to_compare WHERE agent = ? AND id = ?", "ss", key, id);
+}
+
+void
+dw_fragments_plan (DwIndex *index, DwIndexWriter *writer, GPtrArray *jobs,
+                   GCancellable *cancellable)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
+  sqlite3_stmt *rows = dw_database_query (index, "SELECT agent, id FROM to_compare", "");
+
+  while (dw_database_next (index, rows))
+    for (int column = 0; column < 2; column++)
+      g_ptr_array_add (names, g_strdup (dw_sqlite_text (rows, column)));
+
+  for (guint i = 0; i < names->len && !g_cancellable_is_cancelled (cancellable); i += 2)
+    plan_session (index, writer, names->pdata[i], names->pdata[i + 1], jobs);
+}

@@ -1,0 +1,344 @@
+/* Reads the fragments of one session, and passes on each of their events and responses once.
+ *
+ * A turn is a prompt and all that follows it up to the next. Events are the same if they have the
+ * same kind, time and text, and lie in the same turn. */
+#include "pass/dw-pass-private.h"
+
+#include "pass/dw-memory-session.h"
+
+#include <string.h>
+
+typedef struct
+{
+  gint64 time;       /* Places it among the others. */
+  GPtrArray *events; /* DwEvent, which the fragments own. */
+} Turn;
+
+typedef struct
+{
+  const DwPassOptions *options;
+  GPtrArray *turns;
+  GHashTable *turns_by_key;
+  GHashTable *event_positions; /* In their turns, by key. */
+  GHashTable *usage_positions;
+  GArray *usage;
+  GPtrArray *sources;
+} Join;
+
+static GHashTable *
+key_table_new (void)
+{
+  return g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+}
+
+static void
+key_table_set (GHashTable *table, guint64 key, gpointer value)
+{
+  g_hash_table_insert (table, g_memdup2 (&key, sizeof key), value);
+}
+
+/* One fragment may hold the same thing several times, and each of them counts. */
+static guint64
+number_key (GHashTable *counts, guint64 key)
+{
+  guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, &key));
+
+  key_table_set (counts, key, GUINT_TO_POINTER (count + 1));
+  return dw_hash (&count, sizeof count, key);
+}
+
+static const char *
+get_text (const DwEvent *event, DwField field)
+{
+  return event->fields[field] != NULL ? event->fields[field] : "";
+}
+
+static guint64
+hash_event (const DwEvent *event, guint64 seed)
+{
+  static const DwField fields[] = { DW_FIELD_TEXT, DW_FIELD_NAME, DW_FIELD_INPUT };
+  const gint64 numbers[] = { event->kind, event->time, event->image_value };
+  guint64 hash = dw_hash (numbers, sizeof numbers, seed);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (fields); i++)
+    hash = dw_hash (get_text (event, fields[i]), strlen (get_text (event, fields[i])), hash);
+  return hash;
+}
+
+static void
+turn_free (gpointer data)
+{
+  g_ptr_array_unref (((Turn *) data)->events);
+  g_free (data);
+}
+
+static Turn *
+ensure_turn (Join *self, guint64 key, gint64 time)
+{
+  Turn *turn = g_hash_table_lookup (self->turns_by_key, &key);
+
+  if (turn == NULL)
+    {
+      turn = g_memdup2 (&(Turn){ time, g_ptr_array_new () }, sizeof *turn);
+      g_ptr_array_add (self->turns, turn);
+      key_table_set (self->turns_by_key, key, turn);
+    }
+  return turn;
+}
+
+/* The newer fragment knows better what was rewound, but a result is never given up. @partial is the
+ * event that the fragment before ended with, which may have been cut short. */
+static void
+add_event (Join *self, Turn *turn, guint64 key, DwEvent *event, const DwEvent *partial)
+{
+  guint length = turn->events->len;
+  gpointer position;
+
+  if (g_hash_table_lookup_extended (self->event_positions, &key, NULL, &position))
+    {
+      const DwEvent *known = turn->events->pdata[GPOINTER_TO_UINT (position)];
+
+      if ((known->flags & ~event->flags & DW_EVENT_ANSWERED) == 0 &&
+          !(dw_event_is_start_of (event, known) && !dw_event_is_start_of (known, event)))
+        turn->events->pdata[GPOINTER_TO_UINT (position)] = event;
+      return;
+    }
+
+  if (length > 0 && turn->events->pdata[length - 1] == partial &&
+      dw_event_is_start_of (partial, event))
+    g_ptr_array_set_size (turn->events, (int) --length);
+  key_table_set (self->event_positions, key, GUINT_TO_POINTER (length));
+  g_ptr_array_add (turn->events, event);
+}
+
+static void
+add_events (Join *self, const DwMemorySession *fragment, const DwEvent *partial)
+{
+  g_autoptr (GHashTable) counts = key_table_new ();
+  gint64 time = 0;
+  guint64 turn_key = 0;
+  Turn *turn = NULL;
+
+  for (guint i = 0; i < fragment->events->len; i++)
+    {
+      DwEvent *event = fragment->events->pdata[i];
+      gboolean begins_turn = turn == NULL || event->kind == DW_EVENT_USER;
+      guint64 key = number_key (counts, hash_event (event, begins_turn ? 0 : turn_key));
+
+      /* It never falls, so the turns of one fragment stay in their order. */
+      time = MAX (time, event->time != 0 ? event->time : fragment->reading->session->started_at);
+      if (begins_turn)
+        {
+          turn_key = key;
+          turn = ensure_turn (self, key, time);
+        }
+      event->place.source += self->sources->len;
+      add_event (self, turn, key, event, partial);
+    }
+}
+
+/* Only a global key means the same in two files. Any other may be a mere position. */
+static guint64
+identify_usage (const DwUsage *usage, GHashTable *counts)
+{
+  const gint64 numbers[] = { usage->time, usage->tokens.input, usage->tokens.cache_read };
+
+  if (usage->is_spread)
+    return number_key (counts, dw_hash (&usage->time, sizeof usage->time, 0));
+  if (usage->is_global)
+    return usage->key;
+  return number_key (counts, dw_hash (numbers, sizeof numbers, 0));
+}
+
+static void
+add_usage (Join *self, const GArray *responses)
+{
+  g_autoptr (GHashTable) counts = key_table_new ();
+
+  for (guint i = 0; i < responses->len; i++)
+    {
+      DwUsage usage = g_array_index (responses, DwUsage, i);
+      gpointer position;
+
+      usage.key = identify_usage (&usage, counts);
+      usage.is_global = usage.is_global && !usage.is_spread;
+      if (!g_hash_table_lookup_extended (self->usage_positions, &usage.key, NULL, &position))
+        {
+          key_table_set (self->usage_positions, usage.key, GUINT_TO_POINTER (self->usage->len));
+          g_array_append_val (self->usage, usage);
+        }
+      else if (usage.tokens.output >=
+               g_array_index (self->usage, DwUsage, GPOINTER_TO_UINT (position)).tokens.output)
+        g_array_index (self->usage, DwUsage, GPOINTER_TO_UINT (position)) = usage;
+    }
+}
+
+/* The fragments may have different roots, so the paths become absolute. */
+static void
+take_sources (Join *self, const DwMemorySession *fragment)
+{
+  while (fragment->reading->sources->len > 0)
+    {
+      DwSource *source = g_ptr_array_steal_index (fragment->reading->sources, 0);
+      g_autofree char *relative = source->path;
+
+      source->path = g_build_filename (fragment->unit->root, relative, NULL);
+      g_ptr_array_add (self->sources, source);
+    }
+}
+
+static void
+add_names (GStrv *names, GStrv more)
+{
+  g_autoptr (GHashTable) all = g_hash_table_new (g_str_hash, g_str_equal);
+  g_auto (GStrv) old = *names;
+
+  for (GStrv name = old; *name != NULL; name++)
+    g_hash_table_add (all, *name);
+  for (GStrv name = more; *name != NULL; name++)
+    g_hash_table_add (all, *name);
+  *names = dw_text_dup_sorted_keys (all);
+}
+
+/* A session keeps the title and the start of its earliest fragment. */
+static void
+add_summary (DwReading *whole, DwReading *fragment)
+{
+  DwSession *session = whole->session;
+  const DwSession *other = fragment->session;
+
+  if (other->started_at != DW_TIME_UNKNOWN &&
+      (session->started_at == DW_TIME_UNKNOWN || other->started_at < session->started_at))
+    {
+      session->started_at = other->started_at;
+      dw_text_update (&session->title, other->title);
+    }
+  dw_text_fill (&session->title, other->title);
+  dw_text_fill (&session->cwd, other->cwd);
+  dw_text_fill (&session->model, other->model);
+  session->updated_at = MAX (session->updated_at, other->updated_at);
+  session->n_unreadable += other->n_unreadable;
+  add_names (&session->tools, other->tools);
+  add_names (&session->edited_files, other->edited_files);
+  while (fragment->problems->len > 0)
+    g_ptr_array_add (whole->problems, g_ptr_array_steal_index (fragment->problems, 0));
+}
+
+static void
+emit_event (const DwSink *sink, DwReading *whole, const DwEvent *event)
+{
+  DwEventId id = whole->outline->len;
+  DwOutlineItem item = { (guint8) event->kind, (guint8) event->flags };
+
+  g_array_append_val (whole->outline, item);
+  if (sink == NULL)
+    return;
+
+  sink->append (sink->data, id, event->time, event->place, event->image_value);
+  for (DwField field = 0; field < DW_N_FIELDS; field++)
+    if (event->fields[field] != NULL)
+      sink->update (sink->data, id, event->kind, field, event->fields[field],
+                    strlen (event->fields[field]));
+}
+
+static int
+compare_turns (gconstpointer a, gconstpointer b)
+{
+  gint64 first = (*(Turn *const *) a)->time;
+  gint64 second = (*(Turn *const *) b)->time;
+
+  return (first > second) - (first < second);
+}
+
+/* Puts the joined events and usage in the place of those that @whole has. */
+static void
+finish (Join *self, DwReading *whole)
+{
+  DwSession *session = whole->session;
+
+  g_ptr_array_sort (self->turns, compare_turns);
+  g_array_set_size (whole->outline, 0);
+  for (guint i = 0; i < self->turns->len; i++)
+    {
+      const GPtrArray *events = ((Turn *) self->turns->pdata[i])->events;
+
+      for (guint j = 0; j < events->len; j++)
+        emit_event (self->options->sink, whole, events->pdata[j]);
+    }
+  dw_reading_count_events (whole);
+
+  g_array_set_size (whole->usage, 0);
+  g_array_append_vals (whole->usage, self->usage->data, self->usage->len);
+  session->tokens = (DwTokens){ 0 };
+  session->cost = DW_COST_UNKNOWN;
+  for (guint i = 0; i < whole->usage->len; i++)
+    dw_session_count_usage (session, &g_array_index (whole->usage, DwUsage, i), 1);
+
+  g_ptr_array_unref (whole->sources);
+  whole->sources = g_ptr_array_ref (self->sources);
+  g_ptr_array_set_size (whole->labels, 0);
+  g_clear_pointer (&whole->checkpoint, g_bytes_unref);
+}
+
+/* Shows the observers a record under the number that its source has in the joined session. */
+static void
+record_cb (gpointer data, const DwRecord *record)
+{
+  const Join *self = data;
+  DwRecord moved = *record;
+
+  moved.place.source += self->sources->len;
+  for (guint i = 0; i < self->options->n_observers; i++)
+    if (self->options->observers[i].record != NULL)
+      self->options->observers[i].record (self->options->observers[i].data, &moved);
+}
+
+static void
+bad_record_cb (gpointer data, const DwRecord *record, const GError *error)
+{
+  const DwPassOptions *options = ((const Join *) data)->options;
+
+  for (guint i = 0; i < options->n_observers; i++)
+    if (options->observers[i].bad_record != NULL)
+      options->observers[i].bad_record (options->observers[i].data, record, error);
+}
+
+DwReading *
+dw_pass_join (const DwUnit *unit, const DwPassOptions *options, GCancellable *cancellable,
+              GError **error)
+{
+  g_autoptr (GPtrArray) loaded =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) dw_memory_session_free);
+  g_autoptr (GPtrArray) turns = g_ptr_array_new_with_free_func (turn_free);
+  g_autoptr (GHashTable) turns_by_key = key_table_new ();
+  g_autoptr (GHashTable) event_positions = key_table_new ();
+  g_autoptr (GHashTable) usage_positions = key_table_new ();
+  g_autoptr (GArray) usage = g_array_new (FALSE, FALSE, sizeof (DwUsage));
+  g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_source_free);
+  Join self = { options, turns, turns_by_key, event_positions, usage_positions, usage, sources };
+  const DwObserver observer = { .record = record_cb, .bad_record = bad_record_cb, .data = &self };
+  DwMemorySession *fragment = NULL;
+  const DwEvent *last_event = NULL;
+
+  for (guint i = 0; i < unit->fragments->len; i++)
+    {
+      fragment =
+          dw_memory_session_new (unit->fragments->pdata[i], &observer, 1, cancellable, error);
+      if (fragment == NULL)
+        return NULL;
+
+      g_ptr_array_add (loaded, fragment);
+      add_events (&self, fragment, last_event);
+      add_usage (&self, fragment->reading->usage);
+      take_sources (&self, fragment);
+      if (fragment->events->len > 0)
+        last_event = fragment->events->pdata[fragment->events->len - 1];
+    }
+
+  g_return_val_if_fail (fragment != NULL, NULL);
+
+  for (guint i = 0; i + 1 < loaded->len; i++)
+    add_summary (fragment->reading, ((DwMemorySession *) loaded->pdata[i])->reading);
+  finish (&self, fragment->reading);
+  return g_steal_pointer (&fragment->reading);
+}
