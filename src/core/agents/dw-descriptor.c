@@ -186,6 +186,7 @@ read_discovery (Storage *self, const DwJson *json)
   spec->root_setting.files = read_strings (self, json, "root_setting.files");
   spec->root_setting.key = dw_json_string (json, "root_setting.key");
   spec->own_folders = read_strings (self, json, "own_folders");
+  spec->shared_files = read_strings (self, json, "shared_files");
   spec->search_projects = dw_json_bool (json, "search_projects");
   spec->likely_projects = read_strings (self, json, "likely_projects");
   spec->skip_folders = read_strings (self, json, "skip_folders");

@@ -229,6 +229,7 @@ typedef struct
     const char *key;
   } root_setting;
   const char *const *own_folders;
+  const char *const *shared_files;
   gboolean search_projects;
   const char *const *likely_projects;
   const char *const *skip_folders;

@@ -1,5 +1,7 @@
 #include "agents/dw-unit.h"
 
+#include "agents/dw-shared-files.h"
+
 #include <string.h>
 
 static void
@@ -22,7 +24,7 @@ dw_unit_new (const DwAgent *agent, const char *root, const char *machine, const 
   self->machine = g_strdup (machine);
   self->key = g_strdup (key);
   self->files = g_ptr_array_new_with_free_func (file_free);
-  self->store = store != NULL ? store : dw_store_new_for_folder (root);
+  self->store = store != NULL ? store : dw_shared_files_new_store (agent, root, machine);
   return self;
 }
 

@@ -5,5 +5,6 @@ core_sources += files(
   'dw-discovery.c',
   'dw-repairs.c',
   'dw-resume.c',
+  'dw-shared-files.c',
   'dw-unit.c',
 )

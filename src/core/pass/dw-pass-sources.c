@@ -23,7 +23,10 @@ struct DwRecordIter
 static char *
 absolute_path (DwPass *self, const char *path)
 {
-  return g_build_filename (self->unit->root, path, NULL);
+  DwStore *store = self->unit->store;
+  g_autofree char *root = store->dup_root != NULL ? store->dup_root (store, path) : NULL;
+
+  return g_build_filename (root != NULL ? root : self->unit->root, path, NULL);
 }
 
 /* Paths come from records, and records are not to be trusted. */

@@ -1,4 +1,5 @@
 /* Amp: one JSON document a thread. Current builds keep threads on the vendor's server. */
+#include "model/dw-notice.h"
 #include "readers/common/dw-decode.h"
 #include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
@@ -54,11 +55,29 @@ read_result (DwPass *pass, const DwJson *block)
     dw_openai_add_images (pass, result);
 }
 
+/* A shell command that the person ran. */
+static void
+read_command (DwPass *pass, const DwJson *block)
+{
+  const DwJson *run = dw_json_get (block, "toolRun");
+  const DwJson *result = dw_reader_pick (run, "result", "error", NULL);
+  DwEventId command = dw_pass_add (pass, DW_EVENT_COMMAND, dw_json_string (block, "args.cmd"));
+  g_autofree char *output = dw_reader_dup_output (result);
+
+  dw_pass_answer_event (pass, command, output,
+                        dw_json_equals (run, "status", "error") || dw_reader_has_failed (result));
+}
+
 static void
 read_block (DwPass *pass, const DwJson *block, DwEventKind speaker)
 {
   if (dw_json_equals (block, "type", "text"))
-    dw_pass_add (pass, speaker, dw_json_string (block, "text"));
+    dw_pass_add (pass, dw_json_bool (block, "hidden") ? DW_EVENT_CONTEXT : speaker,
+                 dw_json_string (block, "text"));
+  else if (dw_json_equals (block, "type", "summary"))
+    dw_pass_add (pass, DW_EVENT_COMPACTION, dw_json_string (block, "summary.summary"));
+  else if (dw_json_equals (block, "type", "manual_bash_invocation"))
+    read_command (pass, block);
   else if (dw_json_equals (block, "type", "thinking"))
     dw_pass_add (pass, DW_EVENT_REASONING, dw_json_string (block, "thinking"));
   else if (dw_json_equals (block, "type", "tool_use") ||
@@ -127,7 +146,43 @@ read_message (DwPass *pass, const DwJson *message)
     read_block (pass, block, speaker);
   if (dw_json_equals (message, "state.type", "error"))
     dw_pass_add_error (pass, dw_json_string (message, "state.error.message"));
+  else if (dw_json_equals (message, "state.type", "cancelled"))
+    dw_pass_add (pass, DW_EVENT_NOTICE, DW_NOTICE_INTERRUPTED);
   read_usage (pass, dw_json_get (message, "usage"));
+}
+
+static const DwTokenPaths ledger_paths = { .usage = "tokens",
+                                           .input = "input",
+                                           .output = "output" };
+
+/* The ledger repeats the messages' usage, and has requests that left no message. Not every entry
+ * names its message, so they are paired by their output. */
+static void
+read_ledger (DwPass *pass, const DwJson *thread)
+{
+  g_autoptr (GHashTable) unpaired = g_hash_table_new (NULL, NULL);
+
+  DW_JSON_FOREACH (message, dw_json_get (thread, "messages"))
+    if (dw_json_get (message, "usage.outputTokens") != NULL)
+      {
+        gpointer output = GUINT_TO_POINTER ((guint) dw_json_int (message, "usage.outputTokens"));
+        guint count = GPOINTER_TO_UINT (g_hash_table_lookup (unpaired, output));
+
+        g_hash_table_insert (unpaired, output, GUINT_TO_POINTER (count + 1));
+      }
+
+  DW_JSON_FOREACH (entry, dw_json_get (thread, "usageLedger.events"))
+    {
+      gpointer output = GUINT_TO_POINTER ((guint) dw_json_int (entry, "tokens.output"));
+      guint count = GPOINTER_TO_UINT (g_hash_table_lookup (unpaired, output));
+
+      dw_pass_set_time (pass, dw_json_time (entry, "timestamp"));
+      dw_pass_set_model (pass, dw_json_string (entry, "model"));
+      if (count > 0)
+        g_hash_table_insert (unpaired, output, GUINT_TO_POINTER (count - 1));
+      else
+        dw_pass_add_usage_from (pass, NULL, entry, &ledger_paths);
+    }
 }
 
 static void
@@ -141,6 +196,7 @@ read_thread (DwPass *pass)
   read_header (session, dw_decode_submit (pass, "thread", thread, not_in_header));
   DW_JSON_FOREACH (message, dw_json_get (thread, "messages"))
     read_message (pass, dw_decode_submit (pass, "message", message, NULL));
+  read_ledger (pass, thread);
 }
 
-const DwReader dw_amp_reader = { .version = 1, .read = read_thread };
+const DwReader dw_amp_reader = { .version = 2, .read = read_thread };

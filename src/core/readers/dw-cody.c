@@ -246,4 +246,4 @@ list_members (DwPass *pass)
     }
 }
 
-const DwReader dw_cody_reader = { .version = 1, .read = read_member, .list = list_members };
+const DwReader dw_cody_reader = { .version = 2, .read = read_member, .list = list_members };

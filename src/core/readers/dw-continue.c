@@ -8,7 +8,7 @@ typedef struct
 {
   DwPass *pass;
   DwSession *session;
-  gboolean has_usage;
+  DwTokens counted; /* As the document's own total would have them. */
   gboolean follows_compaction;
   const DwJson *previous; /* The item before the current one. */
 } History;
@@ -23,11 +23,48 @@ static const DwTokenPaths token_paths = {
   .input_has_cache = TRUE,
 };
 
-/* Continue prices models that it does not know, so its costs are left out. */
+/* The total takes the cache only from the keys that Anthropic's adapters write. */
+static const DwTokenPaths stored_paths = {
+  .input = "prompt_tokens|promptTokens",
+  .output = "completion_tokens|completionTokens",
+  .cache_read = "prompt_tokens_details.cache_read_tokens|promptTokensDetails.cachedTokens",
+  .cache_write = "prompt_tokens_details.cache_write_tokens|promptTokensDetails.cacheWriteTokens",
+};
+
+static void
+add_counts (DwTokens *tokens, const DwJson *usage, int sign)
+{
+  DwTokens counts = dw_token_paths_read (&stored_paths, usage);
+
+  dw_tokens_add (tokens, &counts, sign);
+}
+
+/* Continue prices models that it does not know, so its costs are left out. Anthropic's adapters
+ * leave the cache out of the input, and are known by a key that only they write. */
 static void
 add_usage (History *self, const DwJson *usage)
 {
-  self->has_usage |= dw_pass_add_usage_from (self->pass, NULL, usage, &token_paths);
+  DwTokenPaths paths = token_paths;
+
+  paths.input_has_cache = dw_reader_pick (usage, "prompt_tokens_details.cache_read_tokens",
+                                          "promptTokensDetails.cacheWriteTokens", NULL) == NULL;
+  dw_pass_add_usage_from (self->pass, NULL, usage, &paths);
+  add_counts (&self->counted, usage, 1);
+}
+
+/* The total also has the responses that a compaction removed. */
+static void
+add_remaining_usage (History *self, const DwJson *total)
+{
+  DwTokens rest = dw_token_paths_read (&stored_paths, total);
+
+  dw_tokens_add (&rest, &self->counted, -1);
+  rest.cache_read = MAX (rest.cache_read, 0);
+  rest.cache_write = MAX (rest.cache_write, 0);
+  dw_pass_set_model (self->pass, NULL);
+  if (rest.input >= 0 && rest.output >= 0 && rest.input + rest.output > 0)
+    dw_pass_add_total_usage (self->pass, NULL, &rest, DW_COST_UNKNOWN, DW_TIME_UNKNOWN,
+                             DW_TIME_UNKNOWN);
 }
 
 static void
@@ -68,7 +105,7 @@ static void
 add_result_item (History *self, const DwJson *message)
 {
   const char *id = dw_json_string (message, "toolCallId");
-  gboolean is_error = FALSE;
+  gboolean is_error = has_failed (dw_json_member (self->previous, "toolCallState"));
 
   DW_JSON_FOREACH (state, dw_json_member (self->previous, "toolCallStates"))
     if (id != NULL && dw_json_equals (state, "toolCallId", id))
@@ -95,12 +132,19 @@ add_reply (History *self, const DwJson *item)
 
   /* The CLI's summary is the whole of its item. */
   if (summary == NULL || !dw_json_equals (message, "content", summary))
-    dw_openai_add_content (self->pass, DW_EVENT_ASSISTANT, dw_json_member (message, "content"));
+    {
+      g_autofree char *text = dw_reader_dup_text (dw_json_member (message, "content"));
+
+      dw_reader_add_reply (self->pass, text);
+      dw_openai_add_images (self->pass, dw_json_member (message, "content"));
+    }
 
   first_call = dw_pass_get_next_event (self->pass);
   dw_openai_add_calls (self->pass, dw_json_member (message, "toolCalls"));
   DW_JSON_FOREACH (state, dw_json_member (item, "toolCallStates"))
     add_call_state (self, state, first_call);
+  if (dw_json_is (dw_json_member (item, "toolCallState"), DW_JSON_OBJECT)) /* Of editors to 1.0. */
+    add_call_state (self, dw_json_member (item, "toolCallState"), first_call);
   add_usage (self, dw_json_member (message, "usage"));
 }
 
@@ -129,15 +173,6 @@ add_item (History *self, const DwJson *item)
   if (self->follows_compaction)
     dw_pass_add (self->pass, DW_EVENT_COMPACTION, summary);
   self->previous = item;
-}
-
-static void
-add_counts (DwTokens *tokens, const DwJson *usage, int sign)
-{
-  const DwTokenPaths uncached = { .input = token_paths.input, .output = token_paths.output };
-  DwTokens counts = dw_token_paths_read (&uncached, usage);
-
-  dw_tokens_add (tokens, &counts, sign);
 }
 
 /* A fork does not name its source, but its total starts at zero: the responses that the total
@@ -190,14 +225,17 @@ find_start (DwPass *pass, const char *id)
 static void
 describe (DwSession *session, const DwJson *document)
 {
-  const char *folder = dw_json_string (document, "workspaceDirectory");
+  static const char *const no_titles[] = { "<think>", NULL };
   const char *title = dw_json_string (document, "title");
-  g_autofree char *path = folder != NULL ? g_filename_from_uri (folder, NULL, NULL) : NULL;
+  g_autofree char *path = dw_reader_dup_path (dw_json_member (document, "workspaceDirectory"));
 
   dw_text_update (&session->id, dw_json_string (document, "sessionId"));
-  dw_text_update (&session->cwd, path != NULL && g_utf8_validate (path, -1, NULL) ? path : folder);
+  dw_text_update (&session->cwd, path);
   dw_text_update (&session->model, dw_json_string (document, "chatModelTitle"));
-  if (g_strcmp0 (title, "Untitled Session") != 0 && g_strcmp0 (title, "New Session") != 0)
+
+  /* Asked for a title, a reasoning model gets no further than its first thoughts. */
+  if (g_strcmp0 (title, "Untitled Session") != 0 && g_strcmp0 (title, "New Session") != 0 &&
+      !dw_reader_starts_with (title, no_titles))
     dw_text_update (&session->title, title);
 }
 
@@ -222,12 +260,9 @@ read_session (DwPass *pass)
       add_item (&self, item);
     }
 
-  /* The document's own total leaves the cache out. */
-  if (!self.has_usage)
-    add_usage (&self, dw_json_member (document, "usage"));
-
+  add_remaining_usage (&self, dw_json_member (document, "usage"));
   self.session->started_at = find_start (pass, self.session->id);
   self.session->updated_at = dw_stamp_get_time (&file->stamp);
 }
 
-const DwReader dw_continue_reader = { .version = 1, .read = read_session };
+const DwReader dw_continue_reader = { .version = 2, .read = read_session };

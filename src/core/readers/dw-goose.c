@@ -58,7 +58,10 @@ add_text (DwPass *pass, DwEventKind kind, const DwJson *block)
   gboolean is_shown = dw_reader_pick (block, "annotations.audience", NULL) == NULL ||
                       dw_json_contains (block, "annotations.audience", "user");
 
-  dw_pass_add (pass, is_shown ? kind : DW_EVENT_CONTEXT, dw_json_string (block, "text"));
+  if (is_shown && kind == DW_EVENT_ASSISTANT)
+    dw_reader_add_reply (pass, dw_json_string (block, "text"));
+  else
+    dw_pass_add (pass, is_shown ? kind : DW_EVENT_CONTEXT, dw_json_string (block, "text"));
 }
 
 static void
@@ -88,22 +91,78 @@ add_block (DwPass *pass, DwEventKind kind, const DwJson *block)
 }
 
 static void
-add_message (DwPass *pass, const DwJson *message)
+add_message (DwPass *pass, const DwJson *message, DwEventKind kind)
 {
-  const DwJson *metadata = dw_json_member (message, "metadata");
-  const DwJson *visible = dw_json_member (metadata, "userVisible");
-  const char *model =
-      dw_reader_pick_string (metadata, "inference.resolvedModel", "inference.requestedModel", NULL);
-  DwEventKind kind = dw_json_equals (message, "role", "user") ? DW_EVENT_USER : DW_EVENT_ASSISTANT;
-
-  if (dw_json_is (visible, DW_JSON_BOOL) && !dw_json_bool (visible, NULL))
-    kind = dw_json_bool (metadata, "usage.isCompaction") ? DW_EVENT_COMPACTION : DW_EVENT_CONTEXT;
+  const char *model = dw_reader_pick_string (message, "metadata.inference.resolvedModel",
+                                             "metadata.inference.requestedModel", NULL);
 
   dw_pass_set_time (pass, dw_json_time (message, "created"));
   dw_pass_set_model (pass, model);
   dw_text_update (&dw_pass_get_session (pass)->model, model);
   DW_JSON_FOREACH (block, dw_json_member (message, "content"))
     add_block (pass, kind, block);
+}
+
+/* A compaction is a hidden summary in the user's role, then a hidden reply that tells the model to
+ * go on, and then the last prompt again. So the kind of a hidden message waits for the next. */
+typedef struct
+{
+  DwPass *pass;
+  DwJson *hidden;
+  DwPlace hidden_place;
+  char *last_prompt;
+  gboolean follows_compaction;
+} Conversation;
+
+static void
+add_hidden (Conversation *self, gboolean is_summary)
+{
+  g_autoptr (DwJson) message = g_steal_pointer (&self->hidden);
+  DwPlace place = dw_pass_get_place (self->pass);
+
+  if (message == NULL)
+    return;
+
+  dw_pass_set_place (self->pass, self->hidden_place);
+  add_message (self->pass, message, is_summary ? DW_EVENT_COMPACTION : DW_EVENT_CONTEXT);
+  dw_pass_set_place (self->pass, place);
+  self->follows_compaction |= is_summary;
+}
+
+static void
+add_visible (Conversation *self, const DwJson *message, gboolean is_user)
+{
+  g_autofree char *text = is_user ? dw_reader_dup_text (dw_json_member (message, "content")) : NULL;
+  DwEventKind kind = is_user ? DW_EVENT_USER : DW_EVENT_ASSISTANT;
+
+  if (is_user && self->follows_compaction && g_strcmp0 (text, self->last_prompt) == 0)
+    kind = DW_EVENT_CONTEXT;
+  add_message (self->pass, message, kind);
+  dw_text_update (&self->last_prompt, text);
+  self->follows_compaction = FALSE;
+}
+
+static void
+read_message (Conversation *self, const DwJson *message)
+{
+  const DwJson *visible = dw_json_get (message, "metadata.userVisible");
+  gboolean is_hidden = dw_json_is (visible, DW_JSON_BOOL) && !dw_json_bool (visible, NULL);
+  gboolean is_user = dw_json_equals (message, "role", "user");
+  gboolean is_marked = is_hidden && dw_json_bool (message, "metadata.usage.isCompaction");
+
+  add_hidden (self, is_hidden && !is_user && !is_marked);
+  if (!is_hidden)
+    add_visible (self, message, is_user);
+  else if (is_user || is_marked)
+    {
+      self->hidden = dw_json_copy (message);
+      self->hidden_place = dw_pass_get_place (self->pass);
+    }
+  else
+    add_message (self->pass, message, DW_EVENT_CONTEXT);
+
+  if (is_marked)
+    add_hidden (self, TRUE);
 }
 
 static void
@@ -171,6 +230,7 @@ read_session (DwPass *pass)
   g_autoptr (DwRecordIter) messages = NULL;
   g_autoptr (DwJson) header = NULL;
   const DwJson *message = NULL;
+  Conversation conversation = { .pass = pass };
 
   if (is_database)
     {
@@ -187,12 +247,14 @@ read_session (DwPass *pass)
 
   while ((message = dw_record_iter_next (messages)) != NULL)
     if (dw_json_member (message, "role") != NULL)
-      add_message (pass, message);
+      read_message (&conversation, message);
     else if (header == NULL)
       {
         header = dw_json_copy (message);
         describe (session, header);
       }
+  add_hidden (&conversation, FALSE);
+  g_free (conversation.last_prompt);
 
   if (!is_database || !read_ledger (pass, file))
     {
@@ -201,4 +263,4 @@ read_session (DwPass *pass)
     }
 }
 
-const DwReader dw_goose_reader = { .version = 1, .read = read_session };
+const DwReader dw_goose_reader = { .version = 2, .read = read_session };

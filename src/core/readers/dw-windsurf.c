@@ -81,4 +81,4 @@ read_transcript (DwPass *pass)
     }
 }
 
-const DwReader dw_windsurf_reader = { .version = 1, .read = read_transcript };
+const DwReader dw_windsurf_reader = { .version = 2, .read = read_transcript };

@@ -37,6 +37,9 @@ struct DwStore
   /* The sorted paths of the files that match; see dw-glob.h. */
   GStrv (*find) (DwStore *self, const char *glob);
   void (*free) (DwStore *self);
+
+  /* The folder that holds @path. NULL in a store that has only one. */
+  char *(*dup_root) (DwStore *self, const char *path);
 };
 
 /* The agent's own folder, which is only ever read. */

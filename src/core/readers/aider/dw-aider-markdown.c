@@ -11,6 +11,7 @@
 #define INPUT_MARK "####"
 #define OUTPUT_MARK ">"
 #define LINE_BREAK "  "
+#define EDITOR_LABEL "Editor model: "
 
 typedef struct
 {
@@ -261,6 +262,7 @@ dw_aider_describe_banner (const DwAiderBlock *blocks, guint length)
 {
   const char *version = NULL;
   const char *model = NULL;
+  const char *editor = NULL;
   gboolean names_repository = FALSE;
   GString *out;
 
@@ -268,6 +270,7 @@ dw_aider_describe_banner (const DwAiderBlock *blocks, guint length)
     {
       version = version != NULL ? version : skip_prefix (blocks[i].text, "Aider v");
       model = model != NULL ? model : find_model (blocks[i].text);
+      editor = editor != NULL ? editor : skip_prefix (blocks[i].text, EDITOR_LABEL);
       names_repository |= g_str_has_prefix (blocks[i].text, "Git repo: ");
     }
   if (model == NULL && !names_repository)
@@ -276,6 +279,7 @@ dw_aider_describe_banner (const DwAiderBlock *blocks, guint length)
   out = g_string_new ("{\"type\":\"banner\"");
   append_word (out, "version", version);
   append_word (out, "model", model);
+  append_word (out, "editor_model", editor);
   return g_string_free (g_string_append_c (out, '}'), FALSE);
 }
 
@@ -340,7 +344,8 @@ append_output (GString *out, const char *text)
     return "error";
 
   append_word (out, "model", find_model (text));
-  return find_model (text) != NULL ? "model" : "output";
+  append_word (out, "editor_model", skip_prefix (text, EDITOR_LABEL));
+  return find_model (text) != NULL || g_str_has_prefix (text, EDITOR_LABEL) ? "model" : "output";
 }
 
 /* What follows /ask, /code or /architect, or a start of one that no other command has. */
@@ -361,10 +366,19 @@ find_question (const char *text)
   return NULL;
 }
 
+/* After "all" or "skip", Aider answers its further questions itself, and logs that as input. */
+static gboolean
+is_own_answer (const char *text)
+{
+  return strchr (text, '\n') == NULL && strstr (text, " (Y)es/(N)o") != NULL &&
+         (g_str_has_suffix (text, "]: all") || g_str_has_suffix (text, "]: skip"));
+}
+
 static const char *
 get_input_type (const char *text)
 {
-  if (g_str_has_prefix (text, "# Fix any errors below") || g_str_equal (text, "<blank>") ||
+  if (is_own_answer (text) || g_str_has_prefix (text, "# Fix any errors below") ||
+      g_str_equal (text, "<blank>") ||
       (g_str_has_prefix (text, "# Question: ") && strstr (text, "\n# Relevant docs:") != NULL))
     return "follow_up";
   return *text == '/' || *text == '!' ? "command" : "prompt";

@@ -34,7 +34,7 @@ GArray *dw_aider_split_blocks (const char *run);
 
 /* What a block of Aider's history means, as JSON text for readers and fingerprints. */
 
-/* The messages that open a run, of which this keeps the version and the model. One of them
+/* The messages that open a run, of which this keeps the version and the models. One of them
  * is the command line, which can have keys in it. NULL for a start that broke off before the model
  * and the repository were named. */
 char *dw_aider_describe_banner (const DwAiderBlock *blocks, guint length);

@@ -1,4 +1,5 @@
 /* Aider: one Markdown file in each project, in which every run is a session. */
+#include "base/dw-version.h"
 #include "os/dw-system.h"
 #include "readers/aider/dw-aider-markdown.h"
 #include "readers/common/dw-decode.h"
@@ -7,6 +8,7 @@
 #include <string.h>
 
 #define NAME_SHAPE "20240821-160718"
+#define MIN_HANDOFF 40
 #define THINKING_TAG "thinking-content-7bbeb8e1441453ad999a0bbba8a46d4b>"
 
 typedef struct
@@ -17,6 +19,8 @@ typedef struct
   DwEventId command;    /* The one that @output belongs to, if any. */
   GString *output;      /* Aider's messages since the last event. */
   GHashTable *edited;   /* The paths that the last reply changed. */
+  GString *reply;       /* The last one, without white space. */
+  char *editor_model;
 } Reader;
 
 static void
@@ -29,6 +33,34 @@ flush_output (Reader *self)
 
   g_string_truncate (self->output, 0);
   self->command = DW_EVENT_NONE;
+}
+
+static void
+append_squeezed (GString *out, const char *text)
+{
+  for (; *text != '\0'; text++)
+    if (!g_ascii_isspace (*text))
+      g_string_append_c (out, *text);
+}
+
+/* In architect mode the reply is logged again as input, for the editor model to carry out. The
+ * two copies differ in white space. */
+static gboolean
+read_handoff (Reader *self, const char *text)
+{
+  const char *model = dw_pass_get_session (self->pass)->model;
+  g_autoptr (GString) input = g_string_new (NULL);
+  gboolean is_handoff;
+
+  append_squeezed (input, text);
+
+  /* Only a run that starts in that mode names the editor. A person may repeat a few words. */
+  is_handoff = g_string_equal (input, self->reply) &&
+               (self->editor_model != NULL || input->len >= MIN_HANDOFF);
+  dw_pass_set_model (self->pass,
+                     is_handoff && self->editor_model != NULL ? self->editor_model : model);
+  g_string_truncate (self->reply, 0);
+  return is_handoff;
 }
 
 /* A reply that was interrupted may end inside its reasoning. */
@@ -45,7 +77,8 @@ read_reply (Reader *self, const char *text)
       dw_pass_add (self->pass, DW_EVENT_REASONING, g_strstrip (reasoning));
       text = close != NULL ? close + strlen ("</" THINKING_TAG) : "";
     }
-  dw_pass_add (self->pass, DW_EVENT_ASSISTANT, text + strspn (text, "\n"));
+  dw_reader_add_reply (self->pass, text + strspn (text, "\n"));
+  append_squeezed (g_string_truncate (self->reply, 0), text);
   g_hash_table_remove_all (self->edited);
   g_clear_pointer (&self->question, g_free);
 }
@@ -54,7 +87,7 @@ static void
 read_prompt (Reader *self, const char *text, gboolean is_question)
 {
   if (g_strcmp0 (text, self->question) != 0)
-    dw_pass_add (self->pass, DW_EVENT_USER, text);
+    dw_pass_add_typed (self->pass, text);
 
   g_free (self->question);
   self->question = is_question ? g_strdup (text) : NULL;
@@ -80,14 +113,22 @@ static const DwTokenPaths token_paths = {
   .output = "received",
   .cache_read = "cache_hit",
   .cache_write = "cache_write",
-  .cost = "cost",
-  .input_has_cache = TRUE,
 };
 
+/* Aider adds the cache writes to LiteLLM's prompt count. From 0.86.2 on, that has them already.
+ * The counts are rounded, so the difference can be below zero. */
 static void
 read_usage (Reader *self, const DwJson *record)
 {
-  dw_pass_add_usage_from (self->pass, NULL, record, &token_paths);
+  const char *version = dw_pass_get_session (self->pass)->writer_version;
+  const DwJson *cost = dw_json_get (record, "cost");
+  DwTokens tokens = dw_token_paths_read (&token_paths, record);
+  int repeats = dw_version_is_newer (version, "0.86.1") ? 2 : 1;
+
+  tokens.input = MAX (tokens.input - tokens.cache_read - repeats * tokens.cache_write, 0);
+  if (dw_tokens_get_total (&tokens) > 0 || dw_json_double (cost, NULL) > 0)
+    dw_pass_add_usage (self->pass, NULL, &tokens,
+                       cost != NULL ? dw_json_double (cost, NULL) : DW_COST_UNKNOWN);
   self->has_request = TRUE;
 }
 
@@ -99,11 +140,13 @@ read_model (Reader *self, const DwJson *record)
   if (model != NULL)
     dw_pass_set_model (self->pass, model);
   dw_text_update (&dw_pass_get_session (self->pass)->model, model);
+  dw_text_update (&self->editor_model, dw_json_string (record, "editor_model"));
 }
 
 static void
 read_record (Reader *self, const DwJson *record)
 {
+  static const char *const inputs[] = { "prompt", "question", "command", NULL };
   const char *type = dw_json_string (record, "type");
   const char *text = dw_json_string (record, "text");
 
@@ -118,6 +161,9 @@ read_record (Reader *self, const DwJson *record)
     }
 
   flush_output (self);
+  if (g_strv_contains (inputs, type) && read_handoff (self, text))
+    return;
+
   if (g_str_equal (type, "prompt") || g_str_equal (type, "question"))
     read_prompt (self, text, g_str_equal (type, "question"));
   else if (g_str_equal (type, "command"))
@@ -163,7 +209,10 @@ read_run (DwPass *pass, const char *text)
   g_autoptr (GArray) blocks = dw_aider_split_blocks (text);
   g_autoptr (GString) output = g_string_new (NULL);
   g_autoptr (GHashTable) edited = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  Reader self = { .pass = pass, .command = DW_EVENT_NONE, .output = output, .edited = edited };
+  g_autoptr (GString) reply = g_string_new (NULL);
+  Reader self = {
+    .pass = pass, .command = DW_EVENT_NONE, .output = output, .edited = edited, .reply = reply
+  };
 
   for (guint i = read_banner (&self, blocks); i < blocks->len; i++)
     {
@@ -174,6 +223,7 @@ read_run (DwPass *pass, const char *text)
 
   flush_output (&self);
   g_free (self.question);
+  g_free (self.editor_model);
   if (!self.has_request)
     dw_pass_discard (pass);
 }
@@ -274,4 +324,4 @@ list_history (DwPass *pass)
   visit_runs (pass, list_member);
 }
 
-const DwReader dw_aider_reader = { .version = 1, .read = read_history, .list = list_history };
+const DwReader dw_aider_reader = { .version = 2, .read = read_history, .list = list_history };

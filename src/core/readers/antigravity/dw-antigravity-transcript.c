@@ -265,6 +265,16 @@ read_notice (Reader *self, const char *content)
   dw_pass_add (self->pass, DW_EVENT_NOTICE, report != NULL ? report + strlen (" content=") : text);
 }
 
+/* A failure that the model is not told of has only an "error". */
+static void
+read_error (Reader *self, const DwJson *step)
+{
+  g_autoptr (GString) text =
+      clean_output (dw_reader_pick_string (step, "content", "error", NULL), FALSE);
+
+  dw_pass_add_error (self->pass, text->str);
+}
+
 static void
 read_system (Reader *self, const DwJson *step)
 {
@@ -275,7 +285,7 @@ read_system (Reader *self, const DwJson *step)
   else if (dw_json_equals (step, "type", "SYSTEM_MESSAGE"))
     read_notice (self, content);
   else if (dw_json_equals (step, "type", "ERROR_MESSAGE"))
-    dw_pass_add_error (self->pass, content);
+    read_error (self, step);
   else
     dw_pass_add (self->pass, DW_EVENT_CONTEXT, content);
 }

@@ -124,4 +124,4 @@ read_conversation (DwPass *pass)
   g_free (self.first_prompt);
 }
 
-const DwReader dw_antigravity_reader = { .version = 1, .read = read_conversation };
+const DwReader dw_antigravity_reader = { .version = 2, .read = read_conversation };

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define MESSAGES_SUFFIX ".messages.json"
+#define LEGACY_WARNING "Warning: this is a legacy conversation"
 
 typedef struct
 {
@@ -86,7 +87,7 @@ add_text (DwPass *pass, const DwJson *message, const char *text)
   else if (dw_json_bool (message, "metadata.displayOnly"))
     dw_pass_add (pass, DW_EVENT_NOTICE, text);
   else
-    dw_pass_add (pass, DW_EVENT_ASSISTANT, text);
+    dw_reader_add_reply (pass, text);
 }
 
 /* Appends one item of a result, and tells whether it failed. */
@@ -268,7 +269,7 @@ read_manifest (Conversation *self, gboolean is_lead)
   if (!is_lead)
     return;
 
-  if (title != NULL && !g_str_has_prefix (title, "<user_"))
+  if (title != NULL && !g_str_has_prefix (title, "<user_") && !g_str_has_prefix (title, "<task>"))
     dw_text_update (&self->session->title, title);
   dw_text_update (&self->session->model, dw_json_string (manifest, "model"));
   dw_text_update (&self->session->writer_version,
@@ -276,15 +277,65 @@ read_manifest (Conversation *self, gboolean is_lead)
   self->session->started_at = dw_json_time (manifest, "started_at");
 }
 
+/* Version 4 resumes a task of version 3 under its id. The new session opens with what the model
+ * last saw of the task, which a warning to the model ends. */
+static const DwJson *
+find_legacy_warning (const DwJson *messages)
+{
+  static const char *const warnings[] = { LEGACY_WARNING, NULL };
+
+  DW_JSON_FOREACH (message, messages)
+    {
+      const DwJson *content = dw_json_member (message, "content");
+      gboolean warns = dw_reader_starts_with (dw_json_string (content, NULL), warnings);
+
+      DW_JSON_FOREACH (block, content)
+        warns |= dw_reader_starts_with (dw_json_string (block, "text"), warnings);
+      if (warns && dw_json_equals (message, "role", "user"))
+        return message;
+    }
+  return NULL;
+}
+
+/* The task itself has all its turns, with their times. In the copy, the last reply has the totals
+ * of the task. */
+static void
+add_legacy_task (Conversation *self, const DwJson *messages, const DwJson *warning)
+{
+  DwPlace place = dw_pass_get_place (self->pass);
+  g_autofree char *version = g_strdup (self->session->writer_version);
+  gboolean has_task = dw_cline_read_task (self->pass, self->name);
+  DwTokenPaths total_paths = token_paths;
+
+  dw_pass_set_place (self->pass, place);
+  dw_text_update (&self->session->writer_version, version);
+  if (has_task)
+    {
+      self->session->started_at = DW_TIME_UNKNOWN;
+      return;
+    }
+
+  total_paths.is_total = TRUE;
+  dw_cline_add_conversation (self->pass, messages, warning, FALSE);
+  DW_JSON_FOREACH (message, messages)
+    if (message < warning)
+      dw_pass_add_usage_from (self->pass, NULL, message, &total_paths);
+}
+
 static void
 add_messages (Conversation *self, const DwJson *messages, const DwJson *compaction)
 {
   gint64 compacted = dw_json_int (compaction, "source_message_count");
+  const DwJson *warning = find_legacy_warning (messages);
   gint64 position = 0;
+
+  if (warning != NULL)
+    add_legacy_task (self, messages, warning);
 
   DW_JSON_FOREACH (message, messages)
     {
-      add_message (self, message);
+      if (warning == NULL || message > warning)
+        add_message (self, message);
       if (++position != compacted)
         continue;
 
@@ -338,8 +389,11 @@ read_session (DwPass *pass)
   if (file != NULL)
     read_conversation (&self, file);
   else
-    dw_cline_read_task (pass);
+    {
+      self.session->id = g_utf8_make_valid (dw_pass_get_unit (pass)->key, -1);
+      dw_cline_read_task (pass, self.session->id);
+    }
   g_clear_pointer (&self.subagents, g_ptr_array_unref);
 }
 
-const DwReader dw_cline_reader = { .version = 1, .read = read_session };
+const DwReader dw_cline_reader = { .version = 2, .read = read_session };

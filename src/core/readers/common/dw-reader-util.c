@@ -156,6 +156,39 @@ dw_reader_dup_stem (const char *path)
   return name;
 }
 
+void
+dw_reader_add_reply (DwPass *pass, const char *text)
+{
+  const char *start = text != NULL ? text + strspn (text, " \n") : "";
+
+  if (g_str_has_prefix (start, "<think>"))
+    {
+      const char *end = strstr (start += strlen ("<think>"), "</think>");
+      g_autofree char *reasoning =
+          end != NULL ? g_strndup (start, (gsize) (end - start)) : g_strdup (start);
+
+      dw_pass_add (pass, DW_EVENT_REASONING, g_strstrip (reasoning));
+      text = end != NULL ? end + strlen ("</think>") : "";
+      text += strspn (text, " \n");
+    }
+  dw_pass_add (pass, DW_EVENT_ASSISTANT, text);
+}
+
+/* A URI has "C:\work" as "/c:/work". */
+static char *
+dup_uri_path (const char *path)
+{
+  char *valid = path != NULL ? g_utf8_make_valid (path, -1) : NULL;
+
+  if (valid == NULL || valid[0] != '/' || !g_ascii_isalpha (valid[1]) ||
+      !g_str_has_prefix (valid + 2, ":/"))
+    return valid;
+
+  memmove (valid, valid + 1, strlen (valid));
+  valid[0] = g_ascii_toupper (valid[0]);
+  return g_strdelimit (valid, "/", '\\');
+}
+
 char *
 dw_reader_dup_path (const DwJson *location)
 {
@@ -164,10 +197,10 @@ dw_reader_dup_path (const DwJson *location)
   g_autofree char *path = NULL;
 
   if (text == NULL || g_uri_peek_scheme (text) == NULL || strstr (text, "://") == NULL)
-    return g_strdup (text);
+    return dup_uri_path (text);
 
   g_uri_split (text, G_URI_FLAGS_PARSE_RELAXED, NULL, NULL, NULL, NULL, &path, NULL, NULL, NULL);
-  return path != NULL ? g_utf8_make_valid (path, -1) : NULL;
+  return dup_uri_path (path);
 }
 
 static gboolean

@@ -42,6 +42,10 @@ char *dw_reader_dup_between (const char *text, const char *open, const char *clo
 /* Whether @text, past any white space, starts with one of the NULL-terminated @prefixes. */
 gboolean dw_reader_starts_with (const char *text, const char *const *prefixes);
 
+/* Adds a reply. Models with open weights begin theirs with reasoning in a <think> tag, which some
+ * agents store as it is. */
+void dw_reader_add_reply (DwPass *pass, const char *text);
+
 /* Tool results */
 
 /* A tool's result as text: the output, where it is wrapped in a usual way, else the JSON. */
@@ -59,7 +63,8 @@ char *dw_reader_dup_name (const char *path, int position);
 /* The last name in @path without its extension. */
 char *dw_reader_dup_stem (const char *path);
 
-/* The path in a plain path, a file: URI, or a URI as VS Code serializes it. May return NULL. */
+/* The path in a plain path, a file: URI, or a URI as VS Code serializes it. A path with a
+ * drive is written as Windows does. May return NULL. */
 char *dw_reader_dup_path (const DwJson *location);
 
 /* For subagents that have an "agent-ID.meta.json" in @folder: their ids, by the id of the call that

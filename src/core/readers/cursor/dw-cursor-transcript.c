@@ -213,21 +213,32 @@ read_tracking (DwPass *pass)
   dw_text_update (&session->model, dw_cursor_get_model (row, "model"));
 }
 
-/* The name of the folder that holds "agent-transcripts". */
+/* The folder that holds "agent-transcripts". */
 static char *
-dup_slug (const char *path)
+dup_project (const char *path)
 {
   const char *end = g_strrstr (path, "/agent-transcripts/");
-  g_autofree char *project = g_strndup (path, end != NULL ? (gsize) (end - path) : 0);
 
-  return dw_reader_dup_name (project, -1);
+  return g_strndup (path, end != NULL ? (gsize) (end - path) : 0);
+}
+
+/* The CLI notes the folder when the person agrees to trust it. */
+static void
+read_trusted_folder (DwPass *pass, const char *project)
+{
+  g_autofree char *path = g_strconcat (project, "/.workspace-trusted", NULL);
+  g_autoptr (DwJson) trust = dw_record_iter_take_first (dw_pass_open_path (
+      pass, path, "trust", DW_FORMAT_DOCUMENT, DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
+
+  dw_text_update (&dw_pass_get_session (pass)->cwd, dw_json_string (trust, "workspacePath"));
 }
 
 void
 dw_cursor_read_transcript (DwPass *pass, const DwFile *file)
 {
   DwSession *session = dw_pass_get_session (pass);
-  g_autofree char *slug = dup_slug (file->path);
+  g_autofree char *project = dup_project (file->path);
+  g_autofree char *slug = dw_reader_dup_name (project, -1);
   g_autoptr (DwRecordIter) iter = NULL;
   Reader self = { .pass = pass, .slug = slug };
   const DwJson *line;
@@ -245,4 +256,5 @@ dw_cursor_read_transcript (DwPass *pass, const DwFile *file)
 
   g_queue_clear (&self.calls);
   read_tracking (pass);
+  read_trusted_folder (pass, project);
 }

@@ -133,4 +133,4 @@ read_session (DwPass *pass)
     dw_cursor_read_transcript (pass, file);
 }
 
-const DwReader dw_cursor_reader = { .version = 1, .read = read_session };
+const DwReader dw_cursor_reader = { .version = 2, .read = read_session };

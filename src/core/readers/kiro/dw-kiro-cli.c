@@ -1,27 +1,10 @@
 /* The two generations of Kiro's command line. */
 #include "model/dw-notice.h"
-#include "readers/common/dw-decode.h"
 #include "readers/common/dw-reader-util.h"
 #include "readers/kiro/dw-kiro-private.h"
 
 /* The classic CLI: a whole conversation in one row. A member is a conversation's id or, in the
  * older table, which has one conversation a folder, that folder. */
-
-static void
-read_image (DwPass *pass, const DwJson *image)
-{
-  const char *format = dw_json_string (image, "format");
-  g_autofree char *subtype = format != NULL ? g_ascii_strdown (format, -1) : NULL;
-  g_autofree char *media_type = subtype != NULL ? g_strconcat ("image/", subtype, NULL) : NULL;
-  g_autoptr (GByteArray) bytes = g_byte_array_new ();
-  g_autofree char *base64 = NULL;
-
-  DW_JSON_FOREACH (number, dw_json_get (image, "source.Bytes"))
-    g_byte_array_append (bytes, &(guint8){ (guint8) dw_json_int (number, NULL) }, 1);
-  if (bytes->len > 0)
-    base64 = g_base64_encode (bytes->data, bytes->len);
-  dw_decode_add_image (pass, media_type, base64, NULL);
-}
 
 static void
 read_user (DwPass *pass, const DwJson *user)
@@ -34,12 +17,12 @@ read_user (DwPass *pass, const DwJson *user)
                         dw_json_string (result, "status"), dw_json_get (result, "content"));
 
   dw_pass_add (pass, DW_EVENT_CONTEXT, dw_json_string (user, "additional_context"));
-  dw_pass_add (pass, DW_EVENT_USER, dw_json_string (user, "content.Prompt.prompt"));
+  dw_kiro_add_input (pass, DW_EVENT_USER, dw_json_string (user, "content.Prompt.prompt"));
 
   /* Either what was typed in place of an approval, or Kiro's own words: nothing tells which. */
   dw_pass_add (pass, DW_EVENT_NOTICE, dw_json_string (user, "content.CancelledToolUses.prompt"));
   DW_JSON_FOREACH (image, dw_json_get (user, "images"))
-    read_image (pass, image);
+    dw_kiro_add_image (pass, image);
   dw_text_fill (&dw_pass_get_session (pass)->cwd,
                 dw_json_string (user, "env_context.env_state.current_working_directory"));
 }
@@ -58,7 +41,7 @@ read_exchange (DwPass *pass, const DwJson *entry)
   read_user (pass, dw_json_get (entry, "user"));
 
   dw_pass_set_time (pass, dw_json_time (answered, NULL));
-  dw_pass_add (pass, DW_EVENT_ASSISTANT, dw_json_string (answer, "content"));
+  dw_kiro_add_reply (pass, dw_json_string (answer, "content"));
   DW_JSON_FOREACH (call, dw_json_get (answer, "tool_uses"))
     dw_pass_add_call (pass, dw_json_string (call, "id"), dw_json_string (call, "name"),
                       dw_json_get (call, "args"));
@@ -178,13 +161,21 @@ read_line (DwPass *pass, const DwJson *line)
     speaker = DW_EVENT_ASSISTANT;
   else if (dw_json_equals (line, "kind", "Clear"))
     dw_pass_add (pass, DW_EVENT_NOTICE, DW_NOTICE_CLEARED);
+  else if (dw_json_equals (line, "kind", "Compaction"))
+    dw_pass_add (pass, DW_EVENT_COMPACTION, dw_json_string (line, "data.summary"));
 
   DW_JSON_FOREACH (part, dw_json_get (line, "data.content"))
     {
       const DwJson *data = dw_json_get (part, "data");
 
-      if (dw_json_equals (part, "kind", "text"))
-        dw_pass_add (pass, speaker, dw_json_string (data, NULL));
+      if (dw_json_equals (part, "kind", "text") && speaker == DW_EVENT_ASSISTANT)
+        dw_kiro_add_reply (pass, dw_json_string (data, NULL));
+      else if (dw_json_equals (part, "kind", "text"))
+        dw_kiro_add_input (pass, speaker, dw_json_string (data, NULL));
+      else if (dw_json_equals (part, "kind", "thinking"))
+        dw_pass_add (pass, DW_EVENT_REASONING, dw_json_string (data, "text"));
+      else if (dw_json_equals (part, "kind", "image"))
+        dw_kiro_add_image (pass, data);
       else if (dw_json_equals (part, "kind", "toolUse"))
         read_call (pass, data);
       else if (dw_json_equals (part, "kind", "toolResult"))

@@ -1,4 +1,5 @@
 /* The three generations of Kiro's IDE. */
+#include "model/dw-notice.h"
 #include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
 #include "readers/kiro/dw-kiro-private.h"
@@ -8,10 +9,18 @@
 
 /* The current IDE: a folder a session, with a line an event. */
 
+/* What is typed during a turn has a line of its own, and then a synthetic one for the model. */
 static void
 read_prompt (DwPass *pass, const DwJson *payload)
 {
-  dw_openai_add_content (pass, DW_EVENT_USER, dw_json_get (payload, "content"));
+  g_autofree char *text = dw_reader_dup_text (dw_json_get (payload, "content"));
+
+  if (dw_json_string (payload, "_meta.kiro.syntheticUserMessageReason") != NULL)
+    dw_pass_add (pass, DW_EVENT_CONTEXT, text);
+  else
+    dw_kiro_add_input (pass, DW_EVENT_USER, text);
+
+  dw_openai_add_images (pass, dw_json_get (payload, "content"));
   DW_JSON_FOREACH (image, dw_json_get (payload, "images"))
     if (image->type == DW_JSON_STRING)
       dw_pass_add_image (pass, NULL, image, NULL);
@@ -31,21 +40,34 @@ read_result (DwPass *pass, const DwJson *payload)
 }
 
 static void
+read_reply (DwPass *pass, const DwJson *payload)
+{
+  g_autofree char *text = dw_reader_dup_text (dw_json_get (payload, "content"));
+
+  if (dw_json_equals (payload, "operationType", "Reasoning"))
+    dw_pass_add (pass, DW_EVENT_REASONING, text);
+  else
+    dw_kiro_add_reply (pass, text);
+  dw_openai_add_images (pass, dw_json_get (payload, "content"));
+}
+
+static void
 read_payload (DwPass *pass, const DwJson *payload)
 {
-  gboolean is_reasoning = dw_json_equals (payload, "operationType", "Reasoning");
-
   if (dw_json_equals (payload, "type", "user"))
     read_prompt (pass, payload);
   else if (dw_json_equals (payload, "type", "assistant"))
-    dw_openai_add_content (pass, is_reasoning ? DW_EVENT_REASONING : DW_EVENT_ASSISTANT,
-                           dw_json_get (payload, "content"));
+    read_reply (pass, payload);
   else if (dw_json_equals (payload, "type", "tool_call"))
     dw_pass_add_call (pass, dw_json_string (payload, "toolCallId"),
                       dw_json_string (payload, "toolName"),
                       dw_reader_pick (payload, "args", "arguments", "input", NULL));
   else if (dw_json_equals (payload, "type", "tool_result"))
     read_result (pass, payload);
+  else if (dw_json_equals (payload, "key", "displayError"))
+    dw_pass_add_error (pass, dw_json_string (payload, "value.message"));
+  else if (dw_json_equals (payload, "stopReason", "cancelled"))
+    dw_pass_add (pass, DW_EVENT_NOTICE, DW_NOTICE_INTERRUPTED);
 }
 
 void

@@ -11,6 +11,16 @@ void dw_kiro_read_ide (DwPass *pass, const DwFile *file);
 void dw_kiro_read_workspace (DwPass *pass, const DwFile *file);
 void dw_kiro_read_chat (DwPass *pass, const DwFile *file);
 
+/* Adds text that has the user's role as @kind, unless Kiro wrote it. What was typed during a turn
+ * is a prompt wherever it lies. */
+void dw_kiro_add_input (DwPass *pass, DwEventKind kind, const char *text);
+
+/* Adds a reply, without the marks by which the model confirms that it was steered. */
+void dw_kiro_add_reply (DwPass *pass, const char *text);
+
+/* @image has a "format", and a "source" that lists its bytes as numbers. */
+void dw_kiro_add_image (DwPass *pass, const DwJson *image);
+
 /* Answers a call. Each of @parts has its text or JSON under "data", "Text" or "Json". */
 void dw_kiro_add_result (DwPass *pass, const char *call_id, const char *status,
                          const DwJson *parts);

@@ -1,7 +1,87 @@
 #include "readers/kiro/dw-kiro-private.h"
 
 #include "model/dw-notice.h"
+#include "readers/common/dw-decode.h"
 #include "readers/common/dw-reader-util.h"
+
+#include <string.h>
+
+#define STEERING_OPEN "<user_message"
+#define STEERING_CLOSE "</user_message>"
+#define CONFIRMATION "[STEERING steer-"
+
+/* One notice can carry several messages. FALSE if it has none. */
+static gboolean
+add_steering (DwPass *pass, const char *text)
+{
+  gboolean has_any = FALSE;
+  const char *end;
+
+  while ((text = strstr (text, STEERING_OPEN)) != NULL && (text = strchr (text, '>')) != NULL &&
+         (end = strstr (text, STEERING_CLOSE)) != NULL)
+    {
+      g_autofree char *typed = g_strndup (text + 1, (gsize) (end - text - 1));
+
+      dw_pass_add_typed (pass, g_strstrip (typed));
+      has_any = TRUE;
+      text = end;
+    }
+  return has_any;
+}
+
+void
+dw_kiro_add_input (DwPass *pass, DwEventKind kind, const char *text)
+{
+  static const char *const steering[] = { "[LIVE STEERING", NULL };
+  static const char *const injected[] = {
+    "[LIVE STEERING",
+    "<session_context>",
+    "The generated tool was too large",
+    "You have not called the summary tool yet",
+    "You took too long to respond",
+    NULL,
+  };
+
+  if (!dw_reader_starts_with (text, steering) || !add_steering (pass, text))
+    dw_pass_add (pass, dw_reader_starts_with (text, injected) ? DW_EVENT_CONTEXT : kind, text);
+}
+
+void
+dw_kiro_add_reply (DwPass *pass, const char *text)
+{
+  g_autoptr (GString) reply = g_string_new (NULL);
+  const char *mark;
+
+  if (g_strcmp0 (text, "Response was interrupted by the user") == 0)
+    {
+      dw_pass_add (pass, DW_EVENT_NOTICE, DW_NOTICE_INTERRUPTED);
+      return;
+    }
+
+  while (text != NULL && (mark = strstr (text, CONFIRMATION)) != NULL && strchr (mark, ']') != NULL)
+    {
+      g_string_append_len (reply, text, mark - text);
+      text = strchr (mark, ']') + 1;
+    }
+  dw_reader_join (reply, "", text);
+  dw_pass_add (pass, DW_EVENT_ASSISTANT, g_strchomp (reply->str));
+}
+
+void
+dw_kiro_add_image (DwPass *pass, const DwJson *image)
+{
+  const char *format = dw_json_string (image, "format");
+  g_autofree char *subtype = format != NULL ? g_ascii_strdown (format, -1) : NULL;
+  g_autofree char *media_type = subtype != NULL ? g_strconcat ("image/", subtype, NULL) : NULL;
+  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+  g_autofree char *base64 = NULL;
+
+  DW_JSON_FOREACH (number, dw_reader_pick (image, "source.data", "source.Bytes", NULL))
+    g_byte_array_append (bytes, &(guint8){ (guint8) dw_json_int (number, NULL) }, 1);
+  if (bytes->len > 0)
+    base64 = g_base64_encode (bytes->data, bytes->len);
+  dw_decode_add_image (pass, media_type, base64, NULL);
+}
 
 void
 dw_kiro_add_result (DwPass *pass, const char *call_id, const char *status, const DwJson *parts)
@@ -19,6 +99,10 @@ dw_kiro_add_result (DwPass *pass, const char *call_id, const char *status, const
       has_failed |= dw_reader_has_failed (value);
     }
   dw_pass_answer_call (pass, call_id, output->str, has_failed);
+
+  DW_JSON_FOREACH (part, parts)
+    if (dw_json_equals (part, "kind", "image"))
+      dw_kiro_add_image (pass, dw_json_get (part, "data"));
 }
 
 double
@@ -67,4 +151,4 @@ read_session (DwPass *pass)
       generations[i].read (pass, file);
 }
 
-const DwReader dw_kiro_reader = { .version = 1, .read = read_session };
+const DwReader dw_kiro_reader = { .version = 2, .read = read_session };
