@@ -281,6 +281,43 @@ test_repeated_responses (void)
 }
 
 static void
+test_fork_outlives_source (void)
+{
+  static const char *const pairs[][2] = {
+    { "ce63fbe9-306b-4b47-a789-f26ece4eaeae", "a27c10c2-19c4-4fc0-94ce-5dd71fac3bdc" },
+    { "cf0b7b74-4756-4a06-8874-7667263098ae", "d5b7be1e-041f-44f8-bcb6-9e5629264b23" },
+  };
+  static const gint64 own_output[][2] = { { 440, 98 }, { 912, 194 } };
+  g_autoptr (DwIndex) index = dw_test_new_index ();
+
+  dw_test_use_fixture ("claude/forks");
+  dw_test_refresh (index);
+  for (gsize i = 0; i < G_N_ELEMENTS (pairs); i++)
+    {
+      g_autoptr (DwSession) source = get (index, pairs[i][0]);
+
+      g_assert_cmpint (source->tokens.output, ==, own_output[i][0]);
+      g_assert_cmpint (get_output_tokens (index, pairs[i][1]), ==, own_output[i][1]);
+
+      g_assert_cmpint (g_unlink (source->path), ==, 0);
+      dw_test_refresh (index);
+      g_assert_cmpint (get_output_tokens (index, pairs[i][1]), ==,
+                       own_output[i][0] + own_output[i][1]);
+    }
+}
+
+/* Only the result whose call never came leaves its stand-in among the tools. */
+static void
+test_result_before_call (void)
+{
+  g_autoptr (DwTestRun) run = NULL;
+
+  dw_test_use_fixture ("claude/order");
+  run = dw_test_run_expect (dw_test_run ("search", "--json", "tool:tool", NULL), 0);
+  dw_test_assert_json (run->json, "[{\"id\": \"20000000-0000-4000-8000-000000000000\"}]");
+}
+
+static void
 test_other_homes (void)
 {
   DwTestLog remote = dw_test_log_init ("remote", 1);
@@ -502,6 +539,8 @@ main (int argc, char **argv)
   dw_test_add ("/index/rewritten-at-same-size", test_rewritten_at_same_size);
   dw_test_add ("/index/random-changes", test_random_changes);
   dw_test_add ("/index/repeated-responses", test_repeated_responses);
+  dw_test_add ("/index/fork-outlives-source", test_fork_outlives_source);
+  dw_test_add ("/index/result-before-call", test_result_before_call);
   dw_test_add ("/index/other-homes", test_other_homes);
   dw_test_add ("/index/projects", test_projects);
   dw_test_add ("/index/projects-follow-the-disk", test_projects_follow_the_disk);

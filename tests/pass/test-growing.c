@@ -23,6 +23,8 @@ static const Case cases[] = {
   { "claude/branches", 2 }, /* Each repeated message. */
   { "claude/demo", 0 },     { "claude/forks", 0 },     { "claude/generations", 0 },
   { "claude/prompts", 0 },  { "claude/subagents", 0 }, { "claude/tools", 0 },
+  { "claude/frames", 0 },   { "claude/messages", 0 },  { "claude/queue", 0 },
+  { "claude/order", 12 },  /* While a result waits for its call, or a summary for its record. */
   { "codex/branches", 2 }, /* Each compaction turns a reply into its summary. */
   { "codex/demo", 0 },      { "codex/forks", 0 },      { "codex/generations", 1 }, /* A rollback. */
   { "codex/prompts", 0 },   { "codex/scripts", 0 },    { "codex/subagents", 0 },
@@ -73,6 +75,9 @@ read_on (Progress *progress, DwUnit *unit)
                             progress->reading != NULL ? progress->reading->checkpoint : NULL };
   DwReading *reading;
 
+  if (progress->reading != NULL && progress->reading->checkpoint == NULL)
+    return FALSE;
+
   progress->n_records = 0;
   reading = dw_pass_run (unit, &options, NULL, NULL);
   if (reading == NULL)
@@ -86,7 +91,6 @@ read_on (Progress *progress, DwUnit *unit)
     }
   g_clear_pointer (&progress->reading, dw_reading_free);
   progress->reading = reading;
-  g_assert_nonnull (reading->checkpoint);
   return TRUE;
 }
 

@@ -53,6 +53,11 @@ dw_test_session_to_json (const DwMemorySession *loaded)
   JsonArray *events = dw_object_add_array (session, "events");
 
   for (guint i = 0; i < loaded->events->len; i++)
-    json_array_add_object_element (events, dw_event_to_json (loaded->events->pdata[i]));
+    {
+      const DwEvent *event = loaded->events->pdata[i];
+
+      if (dw_event_is_included (event->kind, event->flags, TRUE))
+        json_array_add_object_element (events, dw_event_to_json (event));
+    }
   return session;
 }

@@ -20,6 +20,8 @@ G_BEGIN_DECLS
 /* Translators: an agent, then the names of fields. Keep them in this order. */
 #define DW_NOTICE_CUT_SHORT N_ ("%s cut this step short: %s.")
 #define DW_NOTICE_INTERRUPTED N_ ("The turn was interrupted.")
+/* Translators: the sender, then the message. Keep them in this order. */
+#define DW_NOTICE_MESSAGE N_ ("Message from %s:\n\n%s")
 #define DW_NOTICE_MODEL N_ ("The model was changed to %s.")
 
 /* Leaves every other event as it is. */

@@ -86,8 +86,8 @@ dw_pass_update (DwPass *self, DwEventId event, DwField field, const char *text)
     dw_pass_note_shown (self, text, length);
   if (mark->kind == DW_EVENT_USER && field == DW_FIELD_TEXT)
     dw_pass_set_prompt_title (self, event, text);
-  if (mark->kind == DW_EVENT_TOOL && field == DW_FIELD_NAME &&
-      !g_hash_table_contains (self->tools, text))
+  if (mark->kind == DW_EVENT_TOOL && !dw_pass_note_stand_in_field (self, event, field, text) &&
+      field == DW_FIELD_NAME && *text != '\0' && !g_hash_table_contains (self->tools, text))
     g_hash_table_add (self->tools, g_strdup (text));
 
   if (self->options.sink != NULL)
@@ -211,6 +211,8 @@ add_call (DwPass *self, const char *call_id, const char *name, DwCall *call)
   dw_pass_update (self, event, DW_FIELD_DIFF, call->diff);
   for (guint i = 0; i < call->edited_files->len; i++)
     dw_pass_add_edited_file (self, call->edited_files->pdata[i]);
+  if (call_id != NULL)
+    dw_pass_replace_stand_in (self, call_id, event);
   return event;
 }
 
@@ -257,7 +259,16 @@ dw_pass_ensure_call (DwPass *self, const char *call_id, const char *name)
 {
   DwEventId call = dw_pass_find_call (self, call_id);
 
-  return call != DW_EVENT_NONE ? call : dw_pass_add_call (self, call_id, name, NULL);
+  if (call != DW_EVENT_NONE)
+    return call;
+  if (call_id == NULL)
+    return dw_pass_add_call (self, NULL, name, NULL);
+
+  call = append (self, DW_EVENT_TOOL, 0);
+  g_hash_table_replace (self->calls, g_strdup (call_id), GUINT_TO_POINTER (call));
+  dw_pass_note_stand_in (self, call_id, call);
+  dw_pass_update (self, call, DW_FIELD_NAME, name != NULL ? name : "tool");
+  return call;
 }
 
 void
@@ -268,6 +279,7 @@ dw_pass_answer_event (DwPass *self, DwEventId event, const char *output, gboolea
   if (event == DW_EVENT_NONE)
     event = dw_pass_add_call (self, NULL, NULL, NULL);
 
+  dw_pass_restore_stand_in (self, event, output);
   dw_pass_update (self, event, DW_FIELD_OUTPUT, output);
   dw_pass_mark (self, event, event + 1, DW_EVENT_ANSWERED, TRUE);
   dw_pass_mark (self, event, event + 1, DW_EVENT_ERROR, is_error);

@@ -63,6 +63,7 @@ struct DwPass
   GArray *prompt_titles;
   char *unread_title; /* For a session in which no prompt could be read. */
   GHashTable *calls;  /* Event ids by call id. */
+  GPtrArray *stand_ins;
   GHashTable *tools;
   GHashTable *edited_files;
   DwJsonParser *input_parser;
@@ -128,6 +129,22 @@ gboolean dw_pass_finish_unread (DwPass *self);
 DwEventId dw_pass_add_unread (DwPass *self, DwEventKind kind, const char *text, const char *label,
                               DwPlace place, gint64 time);
 void dw_pass_retract (DwPass *self, DwEventId event);
+
+/* dw-pass-stand-ins.c */
+
+GPtrArray *dw_stand_ins_new (void);
+void dw_pass_note_stand_in (DwPass *self, const char *call_id, DwEventId event);
+
+/* Keeps a copy for the call to come. FALSE unless @event is a stand-in that waits. */
+gboolean dw_pass_note_stand_in_field (DwPass *self, DwEventId event, DwField field,
+                                      const char *text);
+void dw_pass_replace_stand_in (DwPass *self, const char *call_id, DwEventId call);
+
+/* Undoes that when @call gets a result of its own: the earlier one only had the same id. */
+void dw_pass_restore_stand_in (DwPass *self, DwEventId call, const char *output);
+
+/* FALSE if records to come could still change one, so that there can be no checkpoint. */
+gboolean dw_pass_finish_stand_ins (DwPass *self);
 
 GBytes *dw_pass_save_checkpoint (DwPass *self);
 

@@ -89,6 +89,7 @@ pass_new (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellable)
   self->prompt_titles = g_array_new (FALSE, FALSE, sizeof (DwPromptTitle));
   g_array_set_clear_func (self->prompt_titles, prompt_title_clear);
   self->calls = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->stand_ins = dw_stand_ins_new ();
   self->tools = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->edited_files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->input_parser = dw_json_parser_new ();
@@ -114,6 +115,7 @@ pass_free (DwPass *self)
   g_array_unref (self->prompt_titles);
   g_free (self->unread_title);
   g_hash_table_unref (self->calls);
+  g_ptr_array_unref (self->stand_ins);
   g_hash_table_unref (self->tools);
   g_hash_table_unref (self->edited_files);
   dw_json_parser_free (self->input_parser);
@@ -228,6 +230,7 @@ run (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellable, GErr
   self->fingerprinter = dw_fingerprint_observe (self->reading->fingerprint);
   unit->agent->reader->read (self);
   can_resume = dw_pass_finish_unread (self);
+  can_resume &= dw_pass_finish_stand_ins (self);
   if (self->failure != NULL)
     {
       g_propagate_error (error, g_steal_pointer (&self->failure));

@@ -141,7 +141,8 @@ DwEventId dw_pass_add_call_text (DwPass *self, const char *call_id, const char *
                                  const char *input);
 
 /* Gives a result to the latest call with this id, and returns that call. If there is none, as after
- * a damaged line, a call named "tool" is added, so that the result is not lost. */
+ * a damaged line, a call named "tool" is added, so that the result is not lost. A call with that id
+ * that is added soon afterwards takes the result over. */
 DwEventId dw_pass_answer_call (DwPass *self, const char *call_id, const char *output,
                                gboolean is_error);
 

@@ -8,6 +8,7 @@ core_sources += files(
   'dw-pass-input.c',
   'dw-pass-join.c',
   'dw-pass-sources.c',
+  'dw-pass-stand-ins.c',
   'dw-pass-title.c',
   'dw-pass-unread.c',
   'dw-pass-usage.c',

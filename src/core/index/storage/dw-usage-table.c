@@ -506,12 +506,13 @@ dw_usage_table_deduplicate (DwIndex *index)
   if (n_keys == 0)
     return;
 
-  /* A copy begins when its original does, and ends later. */
+  /* A copy begins when its original does, and ends later. A fork with no turn of its own has no
+   * start. */
   readings =
       list_readings (index, "SELECT reading_id FROM sessions NOT INDEXED"
                             " WHERE is_listed OR is_overhead"
-                            " ORDER BY own_parent_id IS NOT NULL, started_at, forked_from IS NOT"
-                            " NULL, updated_at, agent, id");
+                            " ORDER BY own_parent_id IS NOT NULL, ifnull (started_at, 0) = 0,"
+                            " started_at, forked_from IS NOT NULL, updated_at, agent, id");
   duplicates =
       g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, (GDestroyNotify) g_array_unref);
   self = (Deduplication){ index, readings, duplicates, (guint) (n_keys / KEYS_AT_ONCE) + 1 };

@@ -91,6 +91,8 @@ dw_claude_begin_turn (DwClaude *self, const DwJson *record, DwEventId first)
   guint64 parent = dw_json_is (link, DW_JSON_NULL) ? NO_PARENT : hash_string (link, 0);
   DwEventId earlier;
 
+  dw_claude_queue_begin_turn (self, dw_json_time (record, "timestamp"));
+
   /* A fork starts with its own first prompt. */
   if (self->state.has_copy && !self->state.is_copying &&
       self->session->started_at == DW_TIME_UNKNOWN)
@@ -117,7 +119,7 @@ dw_claude_extend_chain (DwClaude *self, const DwJson *record)
  * Bloom filter of the messages and an array of the turns. Neither is unpacked on resuming, because
  * a long session has hundreds of thousands. */
 
-#define STATE_TYPE "(ayaya(tt)a(su))"
+#define STATE_TYPE "(ayaya(tt)a(su)a(sxb)s)"
 
 static GVariant *
 save_seen (DwClaude *self)
@@ -164,8 +166,10 @@ dw_claude_save_state (DwClaude *self)
   while (g_hash_table_iter_next (&iter, &call_id, &event))
     g_variant_builder_add (&unlinked, "(su)", call_id, GPOINTER_TO_UINT (event));
 
-  dw_pass_save_state (self->pass, g_variant_new ("(@ay@ay@a(tt)a(su))", state, save_seen (self),
-                                                 save_turns (self), &unlinked));
+  dw_pass_save_state (self->pass,
+                      g_variant_new ("(@ay@ay@a(tt)a(su)@a(sxb)s)", state, save_seen (self),
+                                     save_turns (self), &unlinked, dw_claude_queue_save (self),
+                                     self->hook_notices->str));
 }
 
 void
@@ -176,13 +180,16 @@ dw_claude_restore_state (DwClaude *self)
   g_autoptr (GVariant) seen = NULL;
   g_autoptr (GVariant) turns = NULL;
   g_autoptr (GVariantIter) unlinked = NULL;
+  g_autoptr (GVariant) queue = NULL;
+  const char *hook_notices = NULL;
   char *call_id;
   DwEventId event;
 
   self->state.command = DW_EVENT_NONE;
   self->state.compaction = DW_EVENT_NONE;
   if (saved != NULL && g_variant_is_of_type (saved, G_VARIANT_TYPE (STATE_TYPE)))
-    g_variant_get (saved, "(@ay@ay@a(tt)a(su))", &state, &seen, &turns, &unlinked);
+    g_variant_get (saved, "(@ay@ay@a(tt)a(su)@a(sxb)&s)", &state, &seen, &turns, &unlinked, &queue,
+                   &hook_notices);
 
   if (state == NULL || g_variant_get_size (state) != sizeof self->state)
     {
@@ -192,6 +199,8 @@ dw_claude_restore_state (DwClaude *self)
 
   g_variant_store (state, &self->state);
   self->latest_earlier = self->state.latest;
+  dw_claude_queue_load (self, queue);
+  g_string_assign (self->hook_notices, hook_notices);
   g_byte_array_append (self->seen_earlier, g_variant_get_data (seen),
                        (guint) g_variant_get_size (seen));
   g_array_append_vals (self->earlier_turns, g_variant_get_data (turns),

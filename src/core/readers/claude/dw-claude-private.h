@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pass/dw-reader.h"
+#include "pass/dw-wrapper.h"
 
 G_BEGIN_DECLS
 
@@ -30,6 +31,7 @@ typedef struct
   guint8 has_copy;
   guint8 has_chain;
   guint8 has_prompt;
+  guint8 has_dequeued; /* Since the last reply. */
 } DwClaudeState;
 
 typedef struct
@@ -51,8 +53,82 @@ typedef struct
   GHashTable *seen;     /* Hashes of the messages in this pass. */
   GHashTable *turns;    /* From the hash of a prompt's parent to the turn's first event. */
   GHashTable *unlinked; /* From the id of a call to its event, until its subagent is known. */
+  GArray *queue;
+  GArray *ids;           /* Hashes of the ids of this pass's chained records, in order. */
+  GHashTable *summaries; /* By the hash of the record at which each ends. */
+  GString *hook_notices; /* Those shown since the last reply. */
   GString *scratch;
 } DwClaude;
+
+#define DW_CLAUDE_MAX_HOOK_NOTICES 16384
+
+/* A title replaces one of the same or a lower rank. */
+typedef enum
+{
+  DW_CLAUDE_TITLE_PLAN = 1,
+  DW_CLAUDE_TITLE_SUMMARY,
+  DW_CLAUDE_TITLE_GENERATED,
+  DW_CLAUDE_TITLE_SIDECAR,
+  DW_CLAUDE_TITLE_CUSTOM,
+} DwClaudeTitleRank;
+
+/* dw-claude-titles.c */
+
+void dw_claude_offer_title (DwClaude *self, DwClaudeTitleRank rank, const char *title);
+
+/* A title for as long as the session has no prompt. */
+void dw_claude_offer_stand_in_title (DwClaude *self, const char *title);
+
+void dw_claude_note_id (DwClaude *self, const DwJson *record);
+void dw_claude_note_summary (DwClaude *self, const DwJson *record);
+void dw_claude_choose_summary (DwClaude *self);
+
+/* dw-claude-markup.c */
+
+gboolean dw_claude_find_element (const char *text, const char *tag, DwElement *element);
+gboolean dw_claude_opens_with (const char *text, const char *tag, DwElement *element);
+
+/* The content as it is stored; and with no escapes or terminal codes. */
+char *dw_claude_element_dup_raw (const DwElement *self);
+char *dw_claude_element_dup_text (const DwElement *self);
+char *dw_claude_element_dup_attribute (const DwElement *self, const char *name);
+
+/* Appends the text of the first element named @tag in @text, unless that is blank. */
+void dw_claude_join_element (GString *out, const char *separator, const char *text,
+                             const char *tag);
+
+/* A prompt without the tags around what was pasted into it. */
+char *dw_claude_dup_unpasted (const char *text);
+
+/* A summary, plan or message without the sentences that present it to the model. */
+char *dw_claude_dup_unframed (const char *text);
+
+/* dw-claude-messages.c */
+
+void dw_claude_add_message (DwClaude *self, const char *sender, const char *body);
+
+/* FALSE if @text is neither a message nor a notification. */
+gboolean dw_claude_read_message (DwClaude *self, const char *text, const DwJson *about);
+
+/* dw-claude-queue.c */
+
+GArray *dw_claude_queue_new (void);
+void dw_claude_read_queue_operation (DwClaude *self, const DwJson *record);
+
+/* For a queued item that has a record of its own. TRUE if its text is shown already. */
+gboolean dw_claude_queue_deliver (DwClaude *self, const DwJson *content);
+void dw_claude_queue_begin_turn (DwClaude *self, gint64 time);
+
+GVariant *dw_claude_queue_save (DwClaude *self);
+void dw_claude_queue_load (DwClaude *self, GVariant *saved);
+
+/* dw-claude-attachments.c */
+
+void dw_claude_read_attachment (DwClaude *self, const DwJson *record);
+void dw_claude_read_system (DwClaude *self, const DwJson *record);
+
+/* A hook's words are stored in up to three records, and are shown once. */
+void dw_claude_add_hook_notice (DwClaude *self, const char *text, gboolean is_error);
 
 /* dw-claude-chain.c: the order and the origin of records. */
 
@@ -68,6 +144,12 @@ void dw_claude_restore_state (DwClaude *self);
 
 /* TRUE if @content was a prompt or a command. @about has the keys that say where it came from. */
 gboolean dw_claude_read_input (DwClaude *self, const DwJson *content, const DwJson *about);
+
+/* The same for a text with no such keys. */
+void dw_claude_read_text (DwClaude *self, const char *text);
+
+/* FALSE if @text holds no prompt. With @is_typed it is one, whatever its form. */
+gboolean dw_claude_add_prompt (DwClaude *self, const char *text, gboolean is_typed);
 
 /* dw-claude-tools.c */
 

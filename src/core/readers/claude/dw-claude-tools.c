@@ -1,4 +1,4 @@
-/* What a result has beyond its text: an output moved to a file, a patch, a subagent. */
+/* What a result has beyond its text: an output moved to a file, tags, a patch, a subagent. */
 #include "readers/claude/dw-claude-private.h"
 
 #include "readers/common/dw-anthropic.h"
@@ -35,6 +35,7 @@ dup_moved_output (DwClaude *self, const char *preview, const DwJson *detail)
   g_autofree char *absolute = g_strdup (dw_json_string (detail, "persistedOutputPath"));
   g_autofree char *path = NULL;
   g_autoptr (GBytes) bytes = NULL;
+  g_autoptr (DwJson) blocks = NULL;
   const char *named = NULL;
 
   if (absolute == NULL && dw_reader_starts_with (preview, moved))
@@ -46,7 +47,99 @@ dup_moved_output (DwClaude *self, const char *preview, const DwJson *detail)
   bytes = path != NULL ? dw_pass_load (self->pass, path, DW_OPEN_QUIET) : NULL;
   if (bytes == NULL || g_bytes_get_size (bytes) == 0)
     return NULL;
+
+  /* A result that had several blocks is saved as their array. */
+  if (g_str_has_suffix (path, ".json"))
+    blocks =
+        dw_json_parse (g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes), NULL);
+  if (dw_json_is (blocks, DW_JSON_ARRAY) && dw_json_equals (dw_json_first (blocks), "type", "text"))
+    return dw_reader_dup_text (blocks);
   return g_utf8_make_valid (g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes));
+}
+
+/* The tools that report on a background task answer with an element for each field. NULL if @text
+ * is anything more than that. */
+static char *
+dup_fields (const char *text)
+{
+  g_autoptr (GString) fields = g_string_new (NULL);
+
+  while (*(text += strspn (text, "\n")) != '\0')
+    {
+      g_autofree char *tag = g_strndup (text + 1, strspn (text + 1, G_CSET_a_2_z "_"));
+      g_autofree char *value = NULL;
+      DwElement field;
+
+      if (*tag == '\0' || !dw_claude_opens_with (text, tag, &field))
+        return NULL;
+
+      value = dw_claude_element_dup_raw (&field);
+      g_string_append_printf (fields, "%s%s:%c%s", fields->len > 0 ? "\n" : "", tag,
+                              strchr (value, '\n') != NULL ? '\n' : ' ', value);
+      text = field.end;
+    }
+  return g_string_free (g_steal_pointer (&fields), FALSE);
+}
+
+/* The length of @text without the reminders for the model that were appended to it. */
+static gsize
+measure_without_reminders (const char *text)
+{
+  static const char close[] = "</system-reminder>";
+  gsize length = strlen (text);
+
+  for (gsize end = length;; length = end)
+    {
+      const char *open;
+
+      while (end > 0 && text[end - 1] == '\n')
+        end--;
+      if (end < strlen (close) || strncmp (text + end - strlen (close), close, strlen (close)) != 0)
+        return length;
+
+      open = g_strrstr_len (text, (gssize) end, "\n<system-reminder>");
+      if (open == NULL)
+        return length;
+      for (end = (gsize) (open - text); end > 0 && text[end - 1] == '\n';)
+        end--;
+    }
+}
+
+/* A result without the program's tags, or NULL if it has none. */
+static char *
+dup_bare_output (const char *text)
+{
+  static const char *const wrappers[] = { "tool_use_error", "persisted-output", "system-reminder" };
+  static const char *const reports[] = { "<retrieval_status>", "<status>", NULL };
+  gsize length = measure_without_reminders (text);
+  g_autofree char *shorter = text[length] != '\0' ? g_strndup (text, length) : NULL;
+  char *bare = NULL;
+  DwElement element;
+
+  if (shorter != NULL)
+    text = shorter;
+
+  for (gsize i = 0; bare == NULL && i < G_N_ELEMENTS (wrappers); i++)
+    if (dw_claude_opens_with (text, wrappers[i], &element))
+      {
+        g_autofree char *inner = dw_claude_element_dup_raw (&element);
+
+        bare = g_strconcat (inner, element.end, NULL);
+      }
+  if (dw_reader_starts_with (text, reports))
+    bare = dup_fields (text);
+  return bare != NULL ? bare : g_steal_pointer (&shorter);
+}
+
+/* A search for tools answers with nothing but references to them. */
+static char *
+dup_tool_names (const DwJson *content)
+{
+  GString *names = g_string_new (NULL);
+
+  DW_JSON_FOREACH (block, content)
+    dw_reader_join (names, "\n", dw_json_string (block, "tool_name"));
+  return g_string_free (names, FALSE);
 }
 
 /* Unlike the call's arguments, the patch has line numbers and the lines around. */
@@ -111,6 +204,12 @@ dw_claude_read_result (DwClaude *self, const DwJson *block, const DwJson *detail
   /* The block has a subagent's report inside instructions for the model; the detail has it bare. */
   fuller = agent_id != NULL ? dw_reader_dup_text (dw_json_member (detail, "content"))
                             : dup_moved_output (self, text, detail);
+  if (dw_text_is_blank (fuller))
+    {
+      g_free (fuller);
+      fuller = dw_text_is_blank (text) ? dup_tool_names (dw_json_member (block, "content"))
+                                       : dup_bare_output (text);
+    }
   call =
       dw_anthropic_add_result (self->pass, block, dw_text_is_blank (fuller) ? text : fuller, FALSE);
 

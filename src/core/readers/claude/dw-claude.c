@@ -7,24 +7,6 @@
 
 #include <string.h>
 
-typedef enum
-{
-  TITLE_SUMMARY = 1,
-  TITLE_GENERATED,
-  TITLE_SIDECAR,
-  TITLE_CUSTOM,
-} TitleRank;
-
-static void
-offer_title (DwClaude *self, TitleRank rank, const char *title)
-{
-  if (rank < self->state.title_rank || dw_text_is_blank (title))
-    return;
-
-  self->state.title_rank = (guint8) rank;
-  dw_text_update (&self->session->title, title);
-}
-
 static void
 read_facts (DwClaude *self, const DwJson *record)
 {
@@ -45,7 +27,8 @@ read_facts (DwClaude *self, const DwJson *record)
     dw_text_update (&session->parent_id, owner);
 }
 
-/* Before 2.0 a subagent wrote into its parent's file. */
+/* Before 2.0 a subagent wrote into its parent's file. Its task and its report are also the input
+ * and the result of the call that started it, so only its own calls are shown. */
 static gboolean
 is_aside (DwClaude *self, const DwJson *record)
 {
@@ -73,6 +56,19 @@ read_fallback (DwClaude *self, const DwJson *block)
   dw_pass_add (self->pass, DW_EVENT_NOTICE, notice);
 }
 
+/* The program speaks in the model's role to answer a command, or to fill the gap of a turn. */
+static void
+read_synthetic (DwClaude *self, const DwJson *content)
+{
+  g_autofree char *joined = NULL;
+  const char *text = dw_reader_get_text (content, &joined);
+
+  if (g_strcmp0 (text, "No response requested.") == 0 || g_strcmp0 (text, "(no content)") == 0)
+    dw_injected_add (self->pass, text, -1);
+  else
+    dw_pass_add (self->pass, DW_EVENT_NOTICE, text);
+}
+
 static void
 read_assistant (DwClaude *self, const DwJson *record)
 {
@@ -89,10 +85,26 @@ read_assistant (DwClaude *self, const DwJson *record)
     }
 
   dw_pass_set_model (self->pass, is_synthetic ? NULL : model);
+
+  /* A copied response keeps its id, so the index counts it here only if its source is gone. */
+  dw_pass_set_inherited (self->pass, FALSE);
   dw_claude_count_usage (self, record);
-  if (is_synthetic || is_aside (self, record))
+  dw_pass_set_inherited (self->pass, self->state.is_copying);
+
+  self->state.has_dequeued = FALSE;
+  g_string_truncate (self->hook_notices, 0);
+
+  if (is_synthetic)
+    {
+      read_synthetic (self, content);
+      return;
+    }
+  if (is_aside (self, record))
     {
       add_as_context (self, content);
+      DW_JSON_FOREACH (block, content)
+        if (dw_json_equals (block, "type", "tool_use"))
+          dw_anthropic_add (self->pass, block);
       return;
     }
 
@@ -112,8 +124,8 @@ read_assistant (DwClaude *self, const DwJson *record)
 static void
 read_summary (DwClaude *self, const DwJson *content)
 {
-  g_autofree char *joined = NULL;
-  const char *text = dw_reader_get_text (content, &joined);
+  g_autofree char *framed = dw_reader_dup_text (content);
+  g_autofree char *text = dw_claude_dup_unframed (framed);
 
   if (self->state.compaction != DW_EVENT_NONE)
     dw_pass_update (self->pass, self->state.compaction, DW_FIELD_TEXT, text);
@@ -129,11 +141,6 @@ read_user (DwClaude *self, const DwJson *record)
   DwEventId first = dw_pass_get_next_event (self->pass);
   guint n_results = 0;
 
-  if (is_aside (self, record))
-    {
-      add_as_context (self, content);
-      return;
-    }
   if (dw_json_bool (record, "isCompactSummary"))
     {
       read_summary (self, content);
@@ -147,62 +154,25 @@ read_user (DwClaude *self, const DwJson *record)
 
   if (n_results > 0 && n_results == content->length)
     return;
-  if (dw_claude_read_input (self, content, record) && n_results == 0)
+  if (is_aside (self, record))
+    add_as_context (self, content);
+  else if (dw_claude_read_input (self, content, record) && n_results == 0)
     dw_claude_begin_turn (self, record, first);
-}
-
-static void
-read_system (DwClaude *self, const DwJson *record)
-{
-  const DwJson *failure = dw_reader_pick (record, "error.formatted", "error.message",
-                                          "error.error.error.message", NULL);
-  const char *content = dw_json_string (record, "content");
-
-  if (dw_json_equals (record, "subtype", "compact_boundary"))
-    self->state.compaction = dw_pass_add (self->pass, DW_EVENT_COMPACTION, NULL);
-  else if (dw_json_equals (record, "subtype", "local_command") && content != NULL &&
-           content[0] == '<')
-    dw_claude_read_input (self, dw_json_member (record, "content"), NULL);
-  else if (failure != NULL)
-    dw_pass_add_error (self->pass, dw_json_string (failure, NULL));
-  else if (dw_json_bool (record, "isMeta"))
-    dw_injected_add (self->pass, content, -1);
-  else
-    dw_pass_add (self->pass, DW_EVENT_NOTICE, content);
-}
-
-/* Most attachments are the program's own prompt, in pieces. */
-static void
-read_attachment (DwClaude *self, const DwJson *record)
-{
-  const DwJson *attachment = dw_json_member (record, "attachment");
-
-  if (dw_json_equals (attachment, "type", "queued_command"))
-    dw_claude_read_input (self, dw_json_member (attachment, "prompt"), attachment);
-  else if (dw_json_equals (attachment, "type", "hook_blocking_error"))
-    dw_pass_add_error (self->pass, dw_json_string (attachment, "blockingError.blockingError"));
-  else if (dw_json_equals (attachment, "content.type", "image"))
-    dw_pass_add_image (self->pass, dw_json_string (attachment, "content.file.type"),
-                       dw_json_get (attachment, "content.file.base64"),
-                       dw_json_string (attachment, "displayPath"));
-  else
-    dw_injected_add (self->pass, dw_json_string (attachment, "displayPath"), -1);
 }
 
 static void
 read_bookkeeping (DwClaude *self, const DwJson *record, const char *type)
 {
   if (g_str_equal (type, "custom-title"))
-    offer_title (self, TITLE_CUSTOM, dw_json_string (record, "customTitle"));
+    dw_claude_offer_title (self, DW_CLAUDE_TITLE_CUSTOM, dw_json_string (record, "customTitle"));
   else if (g_str_equal (type, "ai-title"))
-    offer_title (self, TITLE_GENERATED, dw_json_string (record, "aiTitle"));
+    dw_claude_offer_title (self, DW_CLAUDE_TITLE_GENERATED, dw_json_string (record, "aiTitle"));
   else if (g_str_equal (type, "summary"))
-    offer_title (self, TITLE_SUMMARY, dw_json_string (record, "summary"));
+    dw_claude_note_summary (self, record);
   else if (g_str_equal (type, "relocated"))
     dw_text_update (&self->session->cwd, dw_json_string (record, "relocatedCwd"));
-  else if (g_str_equal (type, "queue-operation") && !self->state.has_chain &&
-           self->state.opened_at == DW_TIME_UNKNOWN)
-    self->state.opened_at = dw_json_time (record, "timestamp");
+  else if (g_str_equal (type, "queue-operation"))
+    dw_claude_read_queue_operation (self, record);
   else if (g_str_equal (type, "progress"))
     {
       dw_claude_link_subagent (self, dw_json_string (record, "parentToolUseID"),
@@ -222,14 +192,15 @@ read_record (DwClaude *self, const DwJson *record)
   if (type == NULL)
     return;
 
+  dw_claude_note_id (self, record);
   if (g_str_equal (type, "assistant"))
     read = read_assistant;
   else if (g_str_equal (type, "user"))
     read = read_user;
   else if (g_str_equal (type, "attachment"))
-    read = read_attachment;
+    read = dw_claude_read_attachment;
   else if (g_str_equal (type, "system"))
-    read = read_system;
+    read = dw_claude_read_system;
   else
     {
       read_bookkeeping (self, record, type);
@@ -252,11 +223,15 @@ read_record (DwClaude *self, const DwJson *record)
 static void
 read_path (DwClaude *self)
 {
+  /* Subagents that the program runs for itself. The parent has the summary that one makes. */
+  static const char *const chores[] = { "agent-acompact-", "agent-aprompt_suggestion-", NULL };
   g_autofree char *name = dw_reader_dup_stem (self->path);
   const char *subagents = strstr (self->path, "/subagents/");
 
   self->is_subagent = g_str_has_prefix (name, "agent-");
   dw_text_update (&self->session->id, name + (self->is_subagent ? strlen ("agent-") : 0));
+  if (dw_reader_starts_with (name, chores))
+    dw_pass_discard (self->pass);
 
   if (self->is_subagent && subagents != NULL)
     {
@@ -274,7 +249,7 @@ read_sidecar (DwClaude *self, const char *layout, const char *key)
   g_autoptr (DwJson) sidecar =
       dw_record_iter_take_first (dw_pass_open (self->pass, file, DW_OPEN_DEFAULT));
 
-  offer_title (self, TITLE_SIDECAR, dw_json_string (sidecar, key));
+  dw_claude_offer_title (self, DW_CLAUDE_TITLE_SIDECAR, dw_json_string (sidecar, key));
 }
 
 static void
@@ -285,6 +260,10 @@ read_session (DwPass *pass, const DwFile *file)
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
   g_autoptr (GHashTable) turns = g_hash_table_new (NULL, NULL);
   g_autoptr (GHashTable) unlinked = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GArray) queue = dw_claude_queue_new ();
+  g_autoptr (GArray) ids = g_array_new (FALSE, FALSE, sizeof (gpointer));
+  g_autoptr (GHashTable) summaries = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  g_autoptr (GString) hook_notices = g_string_new (NULL);
   g_autoptr (GString) scratch = g_string_new (NULL);
   g_autoptr (DwRecordIter) iter = NULL;
   const DwJson *record;
@@ -297,6 +276,10 @@ read_session (DwPass *pass, const DwFile *file)
     .seen = seen,
     .turns = turns,
     .unlinked = unlinked,
+    .queue = queue,
+    .ids = ids,
+    .summaries = summaries,
+    .hook_notices = hook_notices,
     .scratch = scratch,
   };
 
@@ -309,7 +292,11 @@ read_session (DwPass *pass, const DwFile *file)
   while ((record = dw_record_iter_next (iter)) != NULL)
     read_record (&self, record);
   dw_claude_link_from_sidecars (&self);
-  dw_claude_save_state (&self);
+  dw_claude_choose_summary (&self);
+
+  /* The record at which a summary ends may be yet to come. */
+  if (g_hash_table_size (summaries) == 0)
+    dw_claude_save_state (&self);
 }
 
 /* The desktop app keeps a title for each session that it ran. */
@@ -335,4 +322,4 @@ read_unit (DwPass *pass)
     read_session (pass, file);
 }
 
-const DwReader dw_claude_reader = { .version = 1, .read = read_unit };
+const DwReader dw_claude_reader = { .version = 2, .read = read_unit };

@@ -31,6 +31,12 @@ dw_anthropic_add_media (DwPass *pass, const DwJson *content)
       add_media (pass, block);
 }
 
+static gboolean
+is_readable (const char *key)
+{
+  return key == NULL || !(g_str_equal (key, "type") || g_str_has_prefix (key, "encrypted_"));
+}
+
 /* A tool that the service runs itself answers within the reply, and with data of its own kind. */
 static DwEventId
 add_service_result (DwPass *pass, const DwJson *block)
@@ -43,7 +49,7 @@ add_service_result (DwPass *pass, const DwJson *block)
     {
       const char *url = dw_json_string (item, "url");
 
-      if (url != NULL || item->type == DW_JSON_STRING)
+      if (url != NULL || (item->type == DW_JSON_STRING && is_readable (item->key)))
         g_string_append_printf (found, "%s\n", url != NULL ? url : item->string);
     }
   return dw_anthropic_add_result (pass, block, found->str,
