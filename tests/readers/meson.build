@@ -1,6 +1,7 @@
 test_sources += files(
   'test-damage.c',
   'test-fixtures.c',
+  'test-forks.c',
   'test-lost-calls.c',
   'test-orchestrator.c',
   'test-path-depth.c',

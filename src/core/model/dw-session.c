@@ -52,6 +52,9 @@ dw_session_unref (DwSession *self)
 void
 dw_session_count_usage (DwSession *self, const DwUsage *usage, int sign)
 {
+  if (usage->is_overhead)
+    return;
+
   self->has_tokens |= dw_tokens_get_total (&usage->tokens) > 0;
   dw_tokens_add (&self->tokens, &usage->tokens, sign);
   if (usage->cost >= 0)

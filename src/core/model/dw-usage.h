@@ -37,8 +37,9 @@ typedef struct
   gint64 time;
   const char *model; /* Interned, or NULL. */
   DwTokens tokens;
-  double cost;        /* In dollars, as the agent recorded it; negative if it did not. */
-  gboolean is_spread; /* A reply's even share of a total, where the store has only that. */
+  double cost;          /* In dollars, as the agent recorded it; negative if it did not. */
+  gboolean is_spread;   /* A reply's even share of a total, where the store has only that. */
+  gboolean is_overhead; /* No part of the conversation, nor of the session's tokens. */
   DwRateTier tier;
 } DwUsage;
 

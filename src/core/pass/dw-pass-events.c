@@ -398,8 +398,13 @@ dw_pass_sum_yield (DwPass *self)
       const DwUsage *usage = &g_array_index (self->reading->usage, DwUsage, i);
       const gint64 counts[] = { usage->tokens.input, usage->tokens.output, usage->tokens.cache_read,
                                 usage->tokens.cache_write };
-      DwModelYield *model = dw_yield_get_model (yield, usage->model);
+      DwModelYield *model;
 
+      /* It would hide that the replies have lost their counts. */
+      if (usage->is_overhead)
+        continue;
+
+      model = dw_yield_get_model (yield, usage->model);
       model->n_responses++;
       for (guint count = 0; count < DW_N_TOKEN_KINDS; count++)
         {

@@ -9,9 +9,9 @@
 
 /* Greetings, nudges, and commands typed without their slash or into the wrong program. */
 static const char *const fillers[] = {
-  "clear", "cls", "continue", "exit", "go",   "go on",  "hello", "help", "hey",
-  "hi",    "ls",  "no",       "ok",   "okay", "q",      "quit",  "wq",   "resume",
-  "y",     "yes", "test",     "ping", "n",    "thanks", NULL,
+  "clear", "cls", "continue", "exit",    "go",   "go on", "hello",  "help", "hey",
+  "hi",    "ls",  "no",       "ok",      "okay", "q",     "quit",   "wq",   "resume",
+  "y",     "yes", "test",     "testing", "ping", "n",     "thanks", NULL,
 };
 
 /* "/clera" or "/modle fast", but not "/etc/hosts" or "/tmp is full". */

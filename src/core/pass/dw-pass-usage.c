@@ -81,6 +81,25 @@ dw_pass_add_global_usage (DwPass *self, const char *key, const DwTokens *tokens,
   add_usage (self, make_usage (self, key, TRUE, tokens, cost));
 }
 
+void
+dw_pass_add_forkable_usage (DwPass *self, const char *key, const DwTokens *tokens, double cost)
+{
+  gboolean is_inherited = self->is_inherited;
+
+  self->is_inherited = is_inherited && key == NULL;
+  dw_pass_add_global_usage (self, key, tokens, cost);
+  self->is_inherited = is_inherited;
+}
+
+void
+dw_pass_add_overhead_usage (DwPass *self, const char *key, const DwTokens *tokens)
+{
+  DwUsage usage = make_usage (self, key, TRUE, tokens, DW_COST_UNKNOWN);
+
+  usage.is_overhead = TRUE;
+  add_usage (self, usage);
+}
+
 static void
 add_total (DwPass *self, DwUsage usage, gint64 since, gint64 until)
 {

@@ -175,6 +175,15 @@ void dw_pass_add_usage (DwPass *self, const char *key, const DwTokens *tokens, d
  * counts in only one of them. */
 void dw_pass_add_global_usage (DwPass *self, const char *key, const DwTokens *tokens, double cost);
 
+/* The same, for a format whose forks copy the keys. An inherited response is counted too, so that
+ * the index has it if the fork's source is gone. */
+void dw_pass_add_forkable_usage (DwPass *self, const char *key, const DwTokens *tokens,
+                                 double cost);
+
+/* Counts a call that the agent made for itself, such as for a title, and that it leaves out of the
+ * session's own figures. Reports of usage have it, and the session's tokens do not. */
+void dw_pass_add_overhead_usage (DwPass *self, const char *key, const DwTokens *tokens);
+
 /* Counts a total that the store has in place of each response's usage. The pass spreads it evenly
  * over the replies after @since and up to @until, whenever those are added; DW_TIME_UNKNOWN is no
  * bound. With no such reply it lies at the current time. @key is global, or NULL. */

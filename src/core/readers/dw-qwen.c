@@ -1,9 +1,22 @@
 /* Qwen Code: a chain of records in a file of lines, with messages made of Gemini's parts. */
 #include "pass/dw-branch-tracker.h"
+#include "pass/dw-wrapper.h"
 #include "readers/common/dw-gemini-parts.h"
 #include "readers/common/dw-reader-util.h"
 
 #include <string.h>
+
+/* How many other requests may end between one and the record of its reply. */
+#define MAX_REQUESTS_BETWEEN 64
+
+/* Telemetry tells of every request: those of replies, of subagents, and the program's own. */
+typedef struct
+{
+  char *uuid;
+  const char *model; /* Interned. */
+  gint64 time;
+  DwTokens tokens;
+} Request;
 
 typedef struct
 {
@@ -13,6 +26,8 @@ typedef struct
   char *last_uuid;
   const char *own_model; /* A subagent's, whose records have none. */
   DwEventId command;     /* Waits for its output. */
+  const char *subagents; /* The folder of their files. */
+  GArray *requests;      /* Request, for each that no reply has accounted for. */
 } Qwen;
 
 static const char *const wrappers[] = {
@@ -29,6 +44,7 @@ read_user (Qwen *self, const DwJson *record)
   const char *subtype = dw_json_string (record, "subtype");
   const char *shown = dw_json_string (record, "systemPayload.displayText");
   g_autofree char *typed = dw_gemini_parts_dup_typed (self->pass, parts, wrappers);
+  g_autofree char *plain = NULL;
   DwEventKind kind = DW_EVENT_USER;
 
   if (g_strcmp0 (subtype, "notification") == 0 || g_strcmp0 (subtype, "cron") == 0)
@@ -37,6 +53,8 @@ read_user (Qwen *self, const DwJson *record)
            dw_json_equals (record, "provenance", "system"))
     kind = DW_EVENT_CONTEXT;
 
+  if (dw_text_is_blank (shown) && kind == DW_EVENT_NOTICE)
+    shown = plain = dw_wrapper_dup_plain (typed);
   dw_pass_add (self->pass, kind, dw_text_is_blank (shown) ? typed : shown);
   dw_gemini_parts_add_images (self->pass, parts);
 }
@@ -49,18 +67,99 @@ static const DwTokenPaths token_paths = {
   .input_has_cache = TRUE,
 };
 
-/* Whether the candidates include the thoughts depends on the provider; the total always does. */
-static void
-count_usage (Qwen *self, const DwJson *record)
+static const DwTokenPaths telemetry_paths = {
+  .input = "input_token_count",
+  .output = "output_token_count",
+  .cache_read = "cached_content_token_count",
+  .input_has_cache = TRUE,
+};
+
+/* Whether the output includes the thoughts depends on the provider; the total always does. */
+static DwTokens
+read_tokens (const DwTokenPaths *paths, const DwJson *record, const char *total_path)
 {
-  gint64 total = dw_json_int (record, "usageMetadata.totalTokenCount");
-  gint64 prompt = MAX (dw_json_int (record, "usageMetadata.promptTokenCount"), 0);
-  DwTokens tokens = dw_token_paths_read (&token_paths, record);
+  const DwJson *counts = paths->usage != NULL ? dw_json_member (record, paths->usage) : record;
+  gint64 total = dw_json_int (counts, total_path);
+  gint64 prompt = MAX (dw_json_int (counts, paths->input), 0);
+  DwTokens tokens = dw_token_paths_read (paths, record);
 
   if (total > prompt)
     tokens.output = MIN (total - prompt, G_MAXINT32);
-  if (dw_tokens_get_total (&tokens) > 0)
-    dw_pass_add_usage (self->pass, dw_json_string (record, "uuid"), &tokens, DW_COST_UNKNOWN);
+  return tokens;
+}
+
+static void
+count_usage (Qwen *self, const DwJson *record)
+{
+  DwTokens tokens = read_tokens (&token_paths, record, "totalTokenCount");
+  gint64 total = dw_tokens_get_total (&tokens);
+  guint oldest = self->requests->len - MIN (self->requests->len, MAX_REQUESTS_BETWEEN);
+
+  if (total == 0)
+    return;
+
+  dw_pass_add_forkable_usage (self->pass, dw_json_string (record, "uuid"), &tokens,
+                              DW_COST_UNKNOWN);
+  for (guint i = self->requests->len; i-- > oldest;)
+    if (dw_tokens_get_total (&g_array_index (self->requests, Request, i).tokens) == total)
+      {
+        g_array_remove_index (self->requests, i);
+        return;
+      }
+}
+
+/* A subagent's prompts have the id "SESSION#AGENT#NUMBER". */
+static gboolean
+has_own_file (Qwen *self, const char *prompt_id)
+{
+  g_auto (GStrv) parts = g_strsplit (prompt_id != NULL ? prompt_id : "", "#", 3);
+  g_autofree char *glob = NULL;
+  g_auto (GStrv) paths = NULL;
+
+  if (g_strv_length (parts) < 3 || *parts[1] == '\0' || strpbrk (parts[1], "/*?{}") != NULL)
+    return FALSE;
+
+  glob = g_strdup_printf ("%s/agent-%s.jsonl", self->subagents, parts[1]);
+  paths = dw_pass_find (self->pass, glob);
+  return paths[0] != NULL;
+}
+
+static void
+note_request (Qwen *self, const DwJson *record, const DwJson *event)
+{
+  Request request = {
+    .model = g_intern_string (dw_json_string (event, "model")),
+    .time = dw_json_time (record, "timestamp"),
+    .tokens = read_tokens (&telemetry_paths, event, "total_token_count"),
+  };
+
+  if (dw_tokens_get_total (&request.tokens) == 0 ||
+      dw_json_get (record, "forkedFrom.sessionId") != NULL ||
+      has_own_file (self, dw_json_string (event, "prompt_id")))
+    return;
+
+  request.uuid = g_strdup (dw_json_string (record, "uuid"));
+  g_array_append_val (self->requests, request);
+}
+
+static void
+request_clear (gpointer data)
+{
+  g_free (((Request *) data)->uuid);
+}
+
+static void
+count_overhead (Qwen *self)
+{
+  dw_pass_set_inherited (self->pass, FALSE);
+  for (guint i = 0; i < self->requests->len; i++)
+    {
+      const Request *request = &g_array_index (self->requests, Request, i);
+
+      dw_pass_set_time (self->pass, request->time);
+      dw_pass_set_model (self->pass, request->model);
+      dw_pass_add_overhead_usage (self->pass, request->uuid, &request->tokens);
+    }
 }
 
 static void
@@ -137,6 +236,8 @@ read_system (Qwen *self, const DwJson *record)
 
   if (dw_json_equals (dw_json_member (event, "event.name"), NULL, "qwen-code.api_error"))
     dw_pass_add_error (self->pass, dw_reader_pick_string (event, "error_message", "error", NULL));
+  else if (dw_json_equals (dw_json_member (event, "event.name"), NULL, "qwen-code.api_response"))
+    note_request (self, record, event);
   else if (dw_json_equals (record, "subtype", "custom_title"))
     dw_text_update (&self->session->title, dw_json_string (payload, "customTitle"));
   else if (dw_json_equals (record, "subtype", "slash_command"))
@@ -148,8 +249,9 @@ read_system (Qwen *self, const DwJson *record)
       /* The new history opens with the summary, and continues with copies of earlier turns. */
       const DwJson *first = dw_json_first (dw_json_member (payload, "compressedHistory"));
       g_autofree char *summary = dw_gemini_parts_dup_text (dw_json_member (first, "parts"));
+      g_autofree char *plain = dw_wrapper_dup_plain (summary);
 
-      dw_pass_add (self->pass, DW_EVENT_COMPACTION, summary);
+      dw_pass_add (self->pass, DW_EVENT_COMPACTION, plain);
     }
 }
 
@@ -242,6 +344,7 @@ read_unit (DwPass *pass)
   g_autoptr (DwRecordIter) iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
   g_autoptr (DwBranchTracker) tree = dw_branch_tracker_new (pass);
   g_autofree char *subagents = read_path (dw_pass_get_session (pass), file->path, meta);
+  g_autoptr (GArray) requests = g_array_new (FALSE, FALSE, sizeof (Request));
   const DwJson *record;
   Qwen self = {
     .pass = pass,
@@ -249,14 +352,18 @@ read_unit (DwPass *pass)
     .tree = tree,
     .own_model = dw_json_string (meta, "persistedCliFlags.model"),
     .command = DW_EVENT_NONE,
+    .subagents = subagents,
+    .requests = requests,
   };
 
+  g_array_set_clear_func (requests, request_clear);
   while ((record = dw_record_iter_next (iter)) != NULL)
     read_record (&self, record);
 
+  count_overhead (&self);
   dw_branch_tracker_finish (tree, NULL);
   link_subagents (pass, subagents);
   g_free (self.last_uuid);
 }
 
-const DwReader dw_qwen_reader = { .version = 1, .read = read_unit };
+const DwReader dw_qwen_reader = { .version = 2, .read = read_unit };

@@ -70,6 +70,7 @@ core_sources += files(
   'kiro/dw-kiro-cli.c',
   'kiro/dw-kiro-ide.c',
   'kiro/dw-kiro.c',
+  'openclaw/dw-openclaw-text.c',
   'openclaw/dw-openclaw-transcript.c',
   'openclaw/dw-openclaw.c',
   'opencode/dw-opencode-database.c',

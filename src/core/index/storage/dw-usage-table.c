@@ -18,6 +18,7 @@ enum
   HAS_HOUR_WRITES = 4,
   HAS_TIER = 8,
   IS_SPREAD = 16,
+  IS_OVERHEAD = 32,
 };
 
 /* A set of well-mixed 64-bit keys other than 0, with a flag for each, in nine bytes a slot. */
@@ -120,7 +121,8 @@ pack_response (GString *packed, const DwUsage *usage, DwUsage *previous)
                               (usage->model != previous->model ? HAS_NEW_MODEL : 0) |
                               (usage->tokens.cache_write_1h != 0 ? HAS_HOUR_WRITES : 0) |
                               (usage->tier != DW_RATE_TIER_STANDARD ? HAS_TIER : 0) |
-                              (usage->is_spread ? IS_SPREAD : 0));
+                              (usage->is_spread ? IS_SPREAD : 0) |
+                              (usage->is_overhead ? IS_OVERHEAD : 0));
   dw_pack_step (packed, &previous->time, usage->time);
   dw_pack_signed (packed, usage->tokens.input);
   dw_pack_signed (packed, usage->tokens.output);
@@ -154,6 +156,7 @@ unpack_response (DwUnpacker *packed, DwUsage *usage)
   usage->tier =
       (flags & HAS_TIER) != 0 ? (DwRateTier) dw_unpack_number (packed) : DW_RATE_TIER_STANDARD;
   usage->is_spread = (flags & IS_SPREAD) != 0;
+  usage->is_overhead = (flags & IS_OVERHEAD) != 0;
 
   usage->cost = DW_COST_UNKNOWN;
   if ((flags & HAS_COST) != 0)

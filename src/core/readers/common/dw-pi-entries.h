@@ -7,8 +7,11 @@ G_BEGIN_DECLS
 
 typedef struct DwPiEntries DwPiEntries;
 
-/* Resumes from the pass's saved state, if it has one. */
-DwPiEntries *dw_pi_entries_new (DwPass *pass);
+typedef void (*DwPiReplyFunc) (DwPass *pass, const char *text);
+
+/* Resumes from the pass's saved state, if it has one. With no @add_reply, the text of a reply is
+ * added as it is. */
+DwPiEntries *dw_pi_entries_new (DwPass *pass, DwPiReplyFunc add_reply);
 void dw_pi_entries_free (DwPiEntries *self);
 
 /* Reads the header or an entry. */

@@ -1,4 +1,5 @@
 /* Turns Gemini CLI's messages into events. */
+#include "pass/dw-wrapper.h"
 #include "readers/common/dw-gemini-parts.h"
 #include "readers/common/dw-injected.h"
 #include "readers/common/dw-reader-util.h"
@@ -75,12 +76,12 @@ static const char *const wrappers[] = { "session_context", "hook_context", NULL 
 static const char *const remarks[] = {
   "Here is the user's editor context as a JSON",
   "Here is a summary of changes in the user's editor context",
+  "System: Please continue.",
   "System: Potential loop detected.",
   "User has manually exited Plan Mode.",
   "You have exceeded the maximum number of turns. You have one final chance",
   "You have exceeded the time limit. You have one final chance",
   "You have stopped calling tools without finishing. You have one final chance",
-  "[System: You ",
   NULL,
 };
 static const char *const placeholders[] = { "[The previous response was interrupted", NULL };
@@ -113,14 +114,67 @@ is_command (const char *text)
   return text[0] == '?' || (text[0] == '/' && text[1 + strcspn (text + 1, "/ \n")] != '/');
 }
 
-/* The model may think aloud before the element. */
-static gboolean
-is_summary (const char *text)
+/* The summary in @text, or NULL. The model may think aloud before the element. */
+static char *
+dup_summary (const char *text)
 {
   static const char *const openings[] = { "<state_snapshot>", NULL };
   static const char *const scratchpad[] = { "scratchpad", NULL };
+  const char *rest = dw_injected_peel (NULL, text, scratchpad);
 
-  return dw_reader_starts_with (dw_injected_peel (NULL, text, scratchpad), openings);
+  return dw_reader_starts_with (rest, openings) ? dw_wrapper_dup_plain (rest) : NULL;
+}
+
+/* What is typed while a tool runs, and the output of a command in the background, reach the model
+ * between fixed sentences. TRUE if @text is either. */
+static gboolean
+read_injection (DwGemini *self, const char *text)
+{
+  static const char *const hints[] = { "User steering update:\n<", "User hints:\n<", NULL };
+  static const char *const outputs[] = { "Background execution update:\n<", NULL };
+  gboolean is_hint = dw_reader_starts_with (text, hints);
+  g_autofree char *inner = NULL;
+
+  if (is_hint)
+    inner = dw_reader_dup_between (text, "<user_input>\n", "\n</user_input>");
+  else if (dw_reader_starts_with (text, outputs))
+    inner = dw_reader_dup_between (text, "<background_output>\n", "\n</background_output>");
+  dw_pass_add (self->pass, is_hint ? DW_EVENT_USER : DW_EVENT_NOTICE, inner);
+  return inner != NULL;
+}
+
+/* When the program goes on by itself, as for a hook, it stores the last prompt again as the text to
+ * show. */
+static gboolean
+is_continuation (DwGemini *self, const char *shown, const char *sent)
+{
+  guint64 shown_hash = dw_hash (shown, strlen (shown), 0);
+  guint64 sent_hash = dw_hash (sent, strlen (sent), 0);
+
+  if (shown_hash == self->shown_hash && sent_hash != self->sent_hash && !is_command (shown))
+    return TRUE;
+  self->shown_hash = shown_hash;
+  self->sent_hash = sent_hash;
+  return FALSE;
+}
+
+/* A built-in subagent's task is an element between fixed sentences. */
+static DwEventId
+add_prompt (DwGemini *self, const char *text)
+{
+  DwEventId prompt = dw_pass_add (self->pass, DW_EVENT_USER, text);
+  const char *second_line = strchr (text, '\n');
+  DwElement task;
+
+  if (g_str_has_prefix (text, "Your task is to ") && second_line != NULL &&
+      dw_pass_get_session (self->pass)->parent_id != NULL &&
+      dw_element_parse (&task, second_line + 1, text + strlen (text)))
+    {
+      g_autofree char *title = g_strndup (task.content, (gsize) (task.content_end - task.content));
+
+      dw_pass_set_prompt_title (self->pass, prompt, title);
+    }
+  return prompt;
 }
 
 /* A reply's "toolCalls" have these results already, unless its line is lost. TRUE if @content has
@@ -151,27 +205,36 @@ read_user (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
   const DwJson *content = dw_json_member (record, "content");
   const DwJson *shown = dw_reader_pick (record, "displayContent", NULL);
   g_autofree char *text = NULL;
+  g_autofree char *sent = NULL;
+  g_autofree char *summary = NULL;
+  gboolean is_done = read_responses (self, content);
 
-  if (read_responses (self, content))
+  DW_JSON_FOREACH (part, content)
+    is_done |= read_injection (self, dw_json_string (part, "text"));
+  if (is_done)
     return;
 
   text = dw_gemini_parts_dup_typed (self->pass, shown != NULL ? shown : content, wrappers);
-  self->expects_thanks = is_summary (text);
+  sent = dw_gemini_parts_dup_typed (NULL, content, wrappers);
+  summary = dup_summary (text);
+  self->expects_thanks = summary != NULL;
   if (self->expects_thanks)
     {
-      dw_pass_add (self->pass, DW_EVENT_COMPACTION, text);
+      dw_pass_add (self->pass, DW_EVENT_COMPACTION, summary);
       begin_copies (self);
     }
-  else if (dw_reader_starts_with (text, remarks))
-    dw_injected_add (self->pass, text, -1);
+  else if (dw_reader_starts_with (sent, remarks) || is_continuation (self, text, sent))
+    dw_injected_add (self->pass, sent, -1);
   else if (dw_reader_starts_with (text, shell_commands))
     read_shell_command (self, text);
   else if (is_command (text))
     dw_pass_add (self->pass, DW_EVENT_COMMAND, text);
   else
-    message->text = dw_pass_add (self->pass, DW_EVENT_USER, text);
+    message->text = add_prompt (self, text);
 
-  if (shown != NULL)
+  /* A later change to the content would bring back what was set aside. */
+  if (shown != NULL || message->text + 1 != dw_pass_get_next_event (self->pass) ||
+      dw_wrapper_opens (text))
     message->text = DW_EVENT_NONE;
   dw_gemini_parts_add_images (self->pass, content);
 }
@@ -275,6 +338,17 @@ static const DwTokenPaths token_paths = {
   .input_has_cache = TRUE,
 };
 
+/* "tool" is the input that a tool on the server, such as search, added. "input" leaves it out. */
+static void
+count_usage (DwGemini *self, const DwJson *record)
+{
+  DwTokens tokens = dw_token_paths_read (&token_paths, record);
+
+  tokens.input += CLAMP (dw_json_int (record, "tokens.tool"), 0, G_MAXINT32);
+  if (dw_tokens_get_total (&tokens) > 0)
+    dw_pass_add_usage (self->pass, dw_json_string (record, "id"), &tokens, DW_COST_UNKNOWN);
+}
+
 /* Thoughts and calls among the parts only repeat "thoughts" and "toolCalls". */
 static void
 replace_content (DwGemini *self, DwGeminiMessage *message, const DwJson *content)
@@ -295,7 +369,7 @@ read_reply (DwGemini *self, DwGeminiMessage *message, const DwJson *record)
   self->expects_thanks = FALSE;
   message->is_reply = TRUE;
   dw_pass_set_model (self->pass, dw_json_string (record, "model"));
-  dw_pass_add_usage_from (self->pass, dw_json_string (record, "id"), record, &token_paths);
+  count_usage (self, record);
   read_thoughts (self, message, dw_json_member (record, "thoughts"));
 
   if (message->text == DW_EVENT_NONE)

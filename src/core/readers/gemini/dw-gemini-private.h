@@ -25,6 +25,8 @@ typedef struct
   GHashTable *answered;    /* For the event of each call with a result, whether it failed. */
   gboolean expects_thanks; /* The program answers its own summary. */
   guint n_summarised;      /* While copies may follow a summary, how many messages precede it. */
+  guint64 shown_hash;      /* Of the latest prompt as it was shown, */
+  guint64 sent_hash;       /* and as it was sent. */
 } DwGemini;
 
 void dw_gemini_message_free (DwGeminiMessage *self);

@@ -146,4 +146,4 @@ read_unit (DwPass *pass)
   find_cwd (pass, project);
 }
 
-const DwReader dw_gemini_reader = { .version = 1, .read = read_unit };
+const DwReader dw_gemini_reader = { .version = 2, .read = read_unit };

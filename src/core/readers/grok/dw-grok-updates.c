@@ -146,23 +146,29 @@ take_out (GArray *shares, const Share *part)
     }
 }
 
+/* A fork copies a turn's id and time, which together tell it in any session. */
 static void
-end_turn (Usage *self, const DwJson *usage)
+end_turn (Usage *self, const DwJson *update, gint64 time)
 {
+  const char *id = dw_json_string (update, "prompt_id");
   g_autoptr (GArray) shares = g_array_new (FALSE, FALSE, sizeof (Share));
 
-  add_shares (shares, usage);
+  add_shares (shares, dw_json_get (update, "usage"));
   for (guint i = 0; i < self->folded->len; i++)
     take_out (shares, &g_array_index (self->folded, Share, i));
 
   for (guint i = 0; i < shares->len; i++)
     {
       const Share *share = &g_array_index (shares, Share, i);
+      g_autofree char *key = NULL;
 
+      if (id != NULL && time != DW_TIME_UNKNOWN)
+        key = g_strdup_printf ("%s %" G_GINT64_FORMAT " %u", id, time, i);
       if (share->model != NULL)
         dw_pass_set_model (self->pass, share->model);
       if (dw_tokens_get_total (&share->tokens) > 0)
-        dw_pass_add_usage (self->pass, NULL, &share->tokens, share->ticks / TICKS_PER_DOLLAR);
+        dw_pass_add_forkable_usage (self->pass, key, &share->tokens,
+                                    share->ticks / TICKS_PER_DOLLAR);
     }
   g_array_set_size (self->folded, 0);
   g_hash_table_remove_all (self->spawned);
@@ -176,7 +182,7 @@ usage_read (Usage *self, const DwJson *update, gint64 time)
   const gint64 *spawned_at = child != NULL ? g_hash_table_lookup (self->spawned, child) : NULL;
 
   if (dw_json_equals (update, "sessionUpdate", "turn_completed"))
-    end_turn (self, dw_json_get (update, "usage"));
+    end_turn (self, update, time);
   else if (child != NULL && dw_json_equals (update, "sessionUpdate", "subagent_spawned"))
     g_hash_table_insert (self->spawned, g_strdup (child), g_memdup2 (&time, sizeof time));
   else if (spawned_at != NULL && dw_json_equals (update, "sessionUpdate", "subagent_finished"))

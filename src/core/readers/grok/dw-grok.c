@@ -197,4 +197,4 @@ read_session (DwPass *pass)
     continue;
 }
 
-const DwReader dw_grok_reader = { .version = 1, .read = read_session };
+const DwReader dw_grok_reader = { .version = 2, .read = read_session };

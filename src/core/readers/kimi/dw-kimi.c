@@ -1,5 +1,6 @@
 /* Kimi Code: "SESSION/agents/AGENT/wire.jsonl" for the main agent and for each subagent. */
 #include "model/dw-notice.h"
+#include "pass/dw-wrapper.h"
 #include "readers/common/dw-openai.h"
 #include "readers/common/dw-reader-util.h"
 #include "readers/kimi/dw-kimi-private.h"
@@ -94,7 +95,6 @@ typedef struct
   DwKimiHistory *history;
   char *main_id;
   const char *model; /* Interned; of the latest request. */
-  GArray *usage;     /* DwUsage, deferred because a later record may mark it as inherited. */
   DwEventId command; /* A shell command that waits for its output. */
 } Wire;
 
@@ -117,13 +117,8 @@ static char *
 dup_unescaped_tag (const char *text, const char *open, const char *close)
 {
   g_autofree char *inner = dw_reader_dup_between (text, open, close);
-  GString *plain = g_string_new (inner);
 
-  g_string_replace (plain, "&lt;", "<", 0);
-  g_string_replace (plain, "&gt;", ">", 0);
-  g_string_replace (plain, "&quot;", "\"", 0);
-  g_string_replace (plain, "&amp;", "&", 0);
-  return g_string_free (plain, FALSE);
+  return dw_wrapper_dup_unescaped (inner != NULL ? inner : "", -1);
 }
 
 static void
@@ -159,6 +154,25 @@ add_slash_command (Wire *self, const DwJson *origin)
   dw_pass_add (self->pass, DW_EVENT_COMMAND, g_strchomp (typed));
 }
 
+/* News that the person sees too: of a hook, a task in the background or a scheduled one. */
+static gboolean
+add_news (Wire *self, const char *source, const DwJson *content)
+{
+  static const char *const sources[] = {
+    "background_task", "cron_job", "cron_missed", "hook_result", "task", NULL,
+  };
+  g_autofree char *text = NULL;
+  g_autofree char *plain = NULL;
+
+  if (source == NULL || !g_strv_contains (sources, source))
+    return FALSE;
+
+  text = dw_reader_dup_text (content);
+  plain = dw_wrapper_dup_plain (text);
+  dw_pass_add (self->pass, DW_EVENT_NOTICE, plain);
+  return TRUE;
+}
+
 static void
 add_user_message (Wire *self, const DwJson *message)
 {
@@ -178,6 +192,8 @@ add_user_message (Wire *self, const DwJson *message)
       add_shell_command (self, message);
       return;
     }
+  else if (add_news (self, source, dw_json_member (message, "content")))
+    return;
   else if (dw_json_equals (origin, "kind", "compaction_summary"))
     kind = DW_EVENT_COMPACTION;
   else if (dw_json_equals (origin, "kind", "system_trigger") && self->session->parent_id != NULL)
@@ -257,21 +273,27 @@ static const DwTokenPaths token_paths = {
   .cache_write = "inputCacheCreation",
 };
 
-/* The record's own model is an alias, which may be a placeholder. */
+/* The record's own model is an alias, which may be a placeholder. It has no id, but a fork copies
+ * its time and counts, which together tell it in any session. */
 static void
-note_usage (Wire *self, const DwJson *record)
+add_usage (Wire *self, const DwJson *record)
 {
   const char *alias = dw_json_string (record, "model");
-  DwUsage usage = {
-    .time = dw_json_time (record, "time"),
-    .model = self->model,
-    .tokens = dw_token_paths_read (&token_paths, record),
-  };
+  const char *model = self->model;
+  gint64 time = dw_json_time (record, "time");
+  DwTokens tokens = dw_token_paths_read (&token_paths, record);
+  g_autofree char *key = NULL;
 
-  if (usage.model == NULL && alias != NULL && !g_str_has_prefix (alias, "__"))
-    usage.model = g_intern_string (alias);
-  dw_text_fill (&self->session->model, usage.model);
-  g_array_append_val (self->usage, usage);
+  if (model == NULL && alias != NULL && !g_str_has_prefix (alias, "__"))
+    model = alias;
+  dw_text_fill (&self->session->model, model);
+  dw_pass_set_model (self->pass, model);
+
+  if (time != DW_TIME_UNKNOWN)
+    key = g_strdup_printf ("%" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, time,
+                           tokens.output, dw_tokens_get_total (&tokens));
+  if (dw_tokens_get_total (&tokens) > 0)
+    dw_pass_add_forkable_usage (self->pass, key, &tokens, DW_COST_UNKNOWN);
 }
 
 static void
@@ -301,7 +323,7 @@ add_clear (Wire *self, const DwJson *record)
 static void
 add_cancel (Wire *self, const DwJson *record)
 {
-  dw_pass_add (self->pass, DW_EVENT_NOTICE, "Interrupted");
+  dw_pass_add (self->pass, DW_EVENT_NOTICE, DW_NOTICE_INTERRUPTED);
 }
 
 static void
@@ -314,7 +336,6 @@ static void
 end_inherited (Wire *self, const DwJson *record)
 {
   dw_pass_mark (self->pass, 0, dw_pass_get_next_event (self->pass), DW_EVENT_INHERITED, TRUE);
-  g_array_set_size (self->usage, 0);
 }
 
 static void
@@ -340,7 +361,7 @@ add_record (Wire *self, const DwJson *record)
     { "context.append_loop_event", add_loop_event },
     { "context.append_message", add_message },
     { "llm.request", note_request },
-    { "usage.record", note_usage },
+    { "usage.record", add_usage },
     { "subagent.spawned", note_spawn },
     { "context.apply_compaction", add_compaction },
     { "context.clear", add_clear },
@@ -400,16 +421,6 @@ read_wire (Wire *self, const DwFile *file)
       dw_text_fill (&self->session->cwd, dw_json_string (record, "environmentDisclosure.cwd"));
       add_record (self, record);
     }
-
-  for (guint i = 0; i < self->usage->len; i++)
-    {
-      const DwUsage *usage = &g_array_index (self->usage, DwUsage, i);
-
-      dw_pass_set_time (self->pass, usage->time);
-      dw_pass_set_model (self->pass, usage->model);
-      if (dw_tokens_get_total (&usage->tokens) > 0)
-        dw_pass_add_usage (self->pass, NULL, &usage->tokens, DW_COST_UNKNOWN);
-    }
 }
 
 static void
@@ -420,13 +431,11 @@ read_agent (DwPass *pass, const DwFile *file)
   g_autofree char *folder = g_path_get_dirname (agents_folder);
   g_autofree char *agent = g_filename_display_basename (agent_folder);
   g_autofree char *main_id = g_filename_display_basename (folder);
-  g_autoptr (GArray) usage = g_array_new (FALSE, FALSE, sizeof (DwUsage));
   Wire self = {
     .pass = pass,
     .session = dw_pass_get_session (pass),
     .history = dw_kimi_history_new (pass),
     .main_id = main_id,
-    .usage = usage,
     .command = DW_EVENT_NONE,
   };
 
@@ -446,4 +455,4 @@ read_session (DwPass *pass)
     dw_kimi_read_python (pass);
 }
 
-const DwReader dw_kimi_reader = { .version = 1, .read = read_session };
+const DwReader dw_kimi_reader = { .version = 2, .read = read_session };

@@ -5,6 +5,16 @@
 
 G_BEGIN_DECLS
 
+/* Adds a message in the user's role as what it is: prompts, a letter from another session, or
+ * context. */
+void dw_openclaw_add_input (DwPass *pass, const DwJson *message);
+
+/* Whether such a message hands a subagent its task. */
+gboolean dw_openclaw_is_task (const DwJson *message);
+
+/* Adds a reply as the person received it. */
+void dw_openclaw_add_reply (DwPass *pass, const char *text);
+
 /* Sessions name each other by key. Both calls are made only when an entry asks for them. */
 typedef struct
 {
@@ -19,6 +29,7 @@ typedef struct
   DwPiEntries *entries;
   DwOpenclawKeys keys;
   gboolean was_reset;
+  char *reply; /* The text of the model's latest message. */
 } DwOpenclawTranscript;
 
 void dw_openclaw_transcript_init (DwOpenclawTranscript *self, DwPass *pass, DwOpenclawKeys keys);

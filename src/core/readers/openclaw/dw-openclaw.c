@@ -357,4 +357,4 @@ read_session (DwPass *pass)
     read_lines (pass, file);
 }
 
-const DwReader dw_openclaw_reader = { .version = 1, .read = read_session };
+const DwReader dw_openclaw_reader = { .version = 2, .read = read_session };
