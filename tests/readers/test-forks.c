@@ -1,4 +1,5 @@
-/* What a fork copied counts once while its source is there, and in the fork once that is gone. */
+/* Responses that lie in several files or records count once. What a fork copied counts in its
+ * source while that is there, and in the fork once it is gone. */
 #include "support/dw-test.h"
 
 #include <glib/gstdio.h>
@@ -61,6 +62,23 @@ test_overhead (void)
   dw_test_assert_json (dw_json_member (run->json, "total"), TOKENS (127, 15));
 }
 
+static void
+test_resumed_without_header (void)
+{
+  g_autoptr (DwTestRun) run = NULL;
+
+  dw_test_write (".gemini/tmp/tides/chats/session-2026-11-03T09-00-0a1b2c3d.jsonl",
+                 "{\"sessionId\":\"0a1b2c3d-1\",\"startTime\":\"2026-11-03T09:00:00Z\"}\n"
+                 "{\"id\":\"u1\",\"timestamp\":\"2026-11-03T09:00:01Z\",\"type\":\"user\","
+                 "\"content\":\"List the tides\"}\n");
+  dw_test_write (".gemini/tmp/tides/chats/session-2026-11-03T09-05-0a1b2c3d.jsonl",
+                 "{\"id\":\"u2\",\"timestamp\":\"2026-11-03T09:05:01Z\",\"type\":\"user\","
+                 "\"content\":\"And for May?\"}\n");
+  run = dw_test_run ("list", "--json", NULL);
+  dw_test_assert_json (run->json,
+                       "[{\"id\": \"0a1b2c3d-1\", \"title\": \"List the tides\", \"prompts\": 2}]");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -72,5 +90,6 @@ main (int argc, char **argv)
       dw_test_add_data (path, &cases[i], test_fork);
     }
   dw_test_add ("/forks/overhead", test_overhead);
+  dw_test_add ("/forks/resumed-without-header", test_resumed_without_header);
   return g_test_run ();
 }

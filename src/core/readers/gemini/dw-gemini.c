@@ -2,6 +2,8 @@
 #include "readers/common/dw-reader-util.h"
 #include "readers/gemini/dw-gemini-private.h"
 
+#include <string.h>
+
 static gboolean
 find_in_list (DwGemini *self, const DwJson *id, guint *position)
 {
@@ -115,6 +117,39 @@ find_cwd (DwPass *pass, const char *project)
     session->cwd = find_known_folder (pass, "trustedFolders.json", NULL, project);
 }
 
+/* A resumed session can go on in a new file that has no header. Its name ends in the start of the
+ * id, as does that of the file which has the header. */
+static char *
+find_id_beside (DwPass *pass, const char *path)
+{
+  g_autofree char *stem = dw_reader_dup_stem (path);
+  g_autofree char *folder = g_path_get_dirname (path);
+  const char *dash = strrchr (stem, '-');
+  g_autofree char *glob = NULL;
+  g_auto (GStrv) paths = NULL;
+
+  if (dash == NULL || !g_str_has_prefix (stem, "session-"))
+    return NULL;
+
+  glob = g_strdup_printf ("%s/session-*%s.jsonl", folder, dash);
+  paths = dw_pass_find (pass, glob);
+  for (char **other = paths; *other != NULL; other++)
+    {
+      g_autoptr (DwJson) header = NULL;
+      const char *id;
+
+      if (g_str_equal (*other, path))
+        continue;
+
+      header = dw_record_iter_take_first (dw_pass_open_path (
+          pass, *other, "session", DW_FORMAT_LINES, DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
+      id = dw_json_string (header, "sessionId");
+      if (id != NULL && g_str_has_prefix (id, dash + 1))
+        return g_strdup (id);
+    }
+  return NULL;
+}
+
 /* A file is "tmp/PROJECT/chats/[PARENT/]NAME". Resuming a document writes a log beside it, which
  * then comes first in the unit. */
 static void
@@ -139,6 +174,9 @@ read_unit (DwPass *pass)
 
   while ((record = dw_record_iter_next (iter)) != NULL)
     read_record (&self, record);
+
+  if (session->id == NULL)
+    session->id = find_id_beside (pass, file->path);
 
   /* A damaged header leaves only the name, which has the start of the id. */
   if (session->id == NULL)
