@@ -73,7 +73,7 @@ print_finding (const DwFinding *finding)
   if (finding->impact == DW_IMPACT_BREAKING)
     dw_output (DW_STYLE_BAD, "  %s", _ ("breaking"));
   else
-    dw_output (DW_STYLE_WARNING, "  %s", _ ("additive"));
+    dw_output (DW_STYLE_DIM, "  %s", _ ("additive"));
   dw_output (DW_STYLE_PLAIN, "  %s\n    ", line);
 
   if (lost != NULL)
@@ -106,33 +106,49 @@ static void
 print_details (const DwAgentResult *result)
 {
   g_auto (GStrv) failures = dw_agent_result_dup_failures (result);
-  g_autofree char *next_step = dw_agent_result_dup_next_step (result, DW_AUDIENCE_TERMINAL);
+  g_autofree char *explanation = dw_agent_result_dup_explanation (result);
+  g_autofree char *advice = dw_agent_result_dup_advice (result, DW_AUDIENCE_TERMINAL);
 
   dw_output (DW_STYLE_BOLD, "\n%s\n", result->name);
+  if (explanation != NULL)
+    dw_output (DW_STYLE_PLAIN, "  %s\n", explanation);
   for (GStrv failure = failures; *failure != NULL; failure++)
     dw_output (DW_STYLE_PLAIN, "  %s\n", *failure);
   dw_summary_print_findings (result->findings, SHOWN_FINDINGS);
-  dw_output (DW_STYLE_ACCENT, "  %s\n", next_step);
+  dw_output (DW_STYLE_ACCENT, "  %s\n", advice);
 }
 
+static gboolean
+is_flagged (const DwAgentResult *result)
+{
+  return result->decision.needs_attention || result->decision.format_drift != DW_DRIFT_NONE;
+}
+
+static DwStyle
+get_style (const DwDecision *decision)
+{
+  if (decision->format_drift == DW_DRIFT_LOSSY || decision->check_failed)
+    return DW_STYLE_BAD;
+  if (decision->needs_attention)
+    return DW_STYLE_WARNING;
+  return decision->health == DW_HEALTH_GOOD ? DW_STYLE_GOOD : DW_STYLE_PLAIN;
+}
+
+/* A flagged agent is explained below the table. */
 static void
 add_row (DwTable *table, const DwAgentResult *result)
 {
-  static const DwStyle styles[] = {
-    [DW_HEALTH_BREAKING] = DW_STYLE_BAD,     [DW_HEALTH_BROKEN] = DW_STYLE_BAD,
-    [DW_HEALTH_ADDITIVE] = DW_STYLE_WARNING, [DW_HEALTH_UNKNOWN] = DW_STYLE_PLAIN,
-    [DW_HEALTH_GOOD] = DW_STYLE_GOOD,        [DW_HEALTH_ABSENT] = DW_STYLE_DIM,
-  };
   const char *const versions[] = { result->verified_version, result->installed->version,
                                    result->upstream->version };
-  g_autofree char *explanation = dw_agent_result_dup_explanation (result);
+  g_autofree char *headline = dw_agent_result_dup_headline (result);
+  g_autofree char *remark = is_flagged (result) ? dw_agent_result_dup_drift (result)
+                                                : dw_agent_result_dup_explanation (result);
 
   dw_table_add (table, DW_STYLE_BOLD, "%s", result->name);
   for (gsize i = 0; i < G_N_ELEMENTS (versions); i++)
     dw_table_add (table, DW_STYLE_PLAIN, "%s", versions[i] != NULL ? versions[i] : "-");
-  dw_table_add (table, styles[result->decision.health], "%s",
-                dw_agent_result_get_headline (result));
-  dw_table_add (table, DW_STYLE_DIM, "%s", explanation != NULL ? explanation : "");
+  dw_table_add (table, get_style (&result->decision), "%s", headline);
+  dw_table_add (table, DW_STYLE_DIM, "%s", remark != NULL ? remark : "");
 }
 
 static void
@@ -161,12 +177,30 @@ print_table (const DwCheckReport *report)
     dw_table_print (table);
 }
 
+static void
+print_flag_counts (const DwCheckReport *report)
+{
+  g_autoptr (GString) line = g_string_new (NULL);
+
+  for (DwFlag flag = 0; flag < DW_FLAG_HARMLESS; flag++)
+    {
+      guint count = dw_check_report_count_flag (report, flag);
+      g_autofree char *part = dw_flag_describe_count (flag, count);
+
+      if (count > 0)
+        g_string_append_printf (line, "%s%s", line->len > 0 ? " · " : "", part);
+    }
+  dw_output (DW_STYLE_BOLD, "%s\n\n",
+             line->len > 0 ? line->str : dw_check_report_get_all_clear (report));
+}
+
 void
 dw_summary_print_words (const DwCheckReport *report)
 {
+  print_flag_counts (report);
   print_table (report);
   for (guint i = 0; i < report->results->len; i++)
-    if (((const DwAgentResult *) report->results->pdata[i])->decision.needs_attention)
+    if (is_flagged (report->results->pdata[i]))
       print_details (report->results->pdata[i]);
   dw_output (DW_STYLE_DIM, "\n%s\n", report->header.path);
 }

@@ -15,7 +15,8 @@
 #include "session-bench/dw-size-probe.h"
 
 /* Results as text for people. */
-#include "check/dw-check-messages.h"
+#include "check/dw-flag-messages.h"
+#include "check/dw-timeline.h"
 #include "export/dw-markdown.h"
 #include "export/dw-readable.h"
 #include "model/dw-notice.h"

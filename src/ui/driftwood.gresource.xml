@@ -2,6 +2,7 @@
 <gresources>
   <gresource prefix="/dev/driftwood/Driftwood">
     <!-- Every style sheet at the top of the prefix is loaded. -->
+    <file alias="compatibility.css">compatibility/compatibility.css</file>
     <file alias="session-bench.css">session-bench/session-bench.css</file>
     <file alias="transcript.css">transcript/transcript.css</file>
     <file alias="usage.css">usage/usage.css</file>
@@ -11,9 +12,15 @@
     <file preprocess="xml-stripblanks">common/dw-filter-bar.ui</file>
     <file preprocess="xml-stripblanks">common/dw-filter-button.ui</file>
     <file preprocess="xml-stripblanks">common/dw-page-window.ui</file>
-    <file preprocess="xml-stripblanks">compatibility/dw-agent-card.ui</file>
+    <file preprocess="xml-stripblanks">compatibility/dw-agent-panel.ui</file>
+    <file preprocess="xml-stripblanks">compatibility/dw-sidebar-row.ui</file>
+    <file preprocess="xml-stripblanks">compatibility/dw-agent-section.ui</file>
+    <file preprocess="xml-stripblanks">compatibility/dw-agent-table-row.ui</file>
+    <file preprocess="xml-stripblanks">compatibility/dw-check-controls.ui</file>
+    <file preprocess="xml-stripblanks">compatibility/dw-compatibility-page.ui</file>
     <file preprocess="xml-stripblanks">compatibility/dw-sidebar.ui</file>
-    <file preprocess="xml-stripblanks">compatibility/dw-validation.ui</file>
+    <file preprocess="xml-stripblanks">compatibility/dw-task-status.ui</file>
+    <file preprocess="xml-stripblanks">compatibility/dw-timeline-row.ui</file>
     <file preprocess="xml-stripblanks">list/dw-index-status.ui</file>
     <file preprocess="xml-stripblanks">list/dw-keep-offer.ui</file>
     <file preprocess="xml-stripblanks">list/dw-session-list.ui</file>
@@ -52,6 +59,7 @@
     <file>icons/scalable/apps/dev.driftwood.Driftwood.svg</file>
     <file alias="icons/scalable/actions/dw-formats-symbolic.svg">icons/dw-formats-symbolic.svg</file>
     <file alias="icons/scalable/actions/dw-info-symbolic.svg">icons/dw-info-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-prebump-symbolic.svg">icons/dw-prebump-symbolic.svg</file>
     <file alias="icons/scalable/actions/dw-record-symbolic.svg">icons/dw-record-symbolic.svg</file>
     <file alias="icons/scalable/actions/dw-usage-symbolic.svg">icons/dw-usage-symbolic.svg</file>
   </gresource>

@@ -447,13 +447,19 @@ test_health (void)
   dw_test_session_plant ("pi", 1, 400 * DW_TEST_DAY, NULL, NULL);
   assert_health (DW_HEALTH_UNKNOWN, TRUE);
   dw_test_session_plant ("pi", 1, 100 * DW_TEST_DAY, NULL, NULL);
-  assert_health (DW_HEALTH_UNKNOWN, FALSE);
+  assert_health (DW_HEALTH_UNKNOWN, TRUE);
+  dw_test_assert_object (
+      check_locally (),
+      "{'flags':{'stale_sample':true,'format_drift':'none','needs_prebump':false}}");
   dw_test_session_plant ("pi", 2, 0, NULL, NULL);
   assert_health (DW_HEALTH_GOOD, FALSE);
   dw_test_session_plant ("pi", 3, 0, "'total':0.25", "'wick':1");
-  assert_health (DW_HEALTH_ADDITIVE, TRUE);
+  assert_health (DW_HEALTH_ADDITIVE, FALSE);
+  dw_test_assert_object (check_locally (),
+                         "{'flags':{'stale_sample':false,'format_drift':'harmless'}}");
   dw_test_session_plant ("pi", 4, 0, "'input':11", "'input':'11'");
   assert_health (DW_HEALTH_BREAKING, TRUE);
+  dw_test_assert_object (check_locally (), "{'flags':{'format_drift':'lossy'}}");
 }
 
 static void

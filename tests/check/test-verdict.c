@@ -184,6 +184,58 @@ test_unknown_reasons (void)
   assert_reason (&input, DW_UNKNOWN_NONE, DW_HEALTH_GOOD);
 }
 
+static void
+assert_flags (DwVerdictInput input, gboolean is_stale, DwDrift drift, gboolean needs_prebump)
+{
+  /* A failed probe changes the verdict, and must change no flag. */
+  for (input.probe_failed = FALSE; input.probe_failed <= TRUE; input.probe_failed++)
+    {
+      DwDecision decision = dw_verdict_decide (&input);
+
+      g_assert_cmpint (decision.stale_sample, ==, is_stale);
+      g_assert_cmpint (decision.format_drift, ==, drift);
+      g_assert_cmpint (decision.needs_prebump, ==, needs_prebump);
+      g_assert_cmpint (decision.needs_attention, ==,
+                       is_stale || needs_prebump || drift == DW_DRIFT_LOSSY || input.probe_failed);
+    }
+}
+
+static void
+test_flags (void)
+{
+  DwVerdictInput input = { .is_present = TRUE,
+                           .has_driver = TRUE,
+                           .has_program = DW_ANSWER_NO,
+                           .verified = "1.0.0",
+                           .latest = "3.0.0" };
+
+  /* Neither a newer release nor the old history of a removed program is a reason to act. */
+  input.has_sessions = input.sample_is_stale = TRUE;
+  input.sample_matches = DW_ANSWER_YES;
+  assert_flags (input, FALSE, DW_DRIFT_NONE, FALSE);
+  input.has_program = DW_ANSWER_YES;
+  input.installed = "1.0.0";
+  assert_flags (input, TRUE, DW_DRIFT_NONE, FALSE);
+  input.installed = "2.0.0";
+  assert_flags (input, TRUE, DW_DRIFT_NONE, TRUE);
+  input.has_driver = FALSE;
+  assert_flags (input, TRUE, DW_DRIFT_NONE, FALSE);
+  input.has_driver = TRUE;
+  input.sample_is_stale = FALSE;
+  assert_flags (input, FALSE, DW_DRIFT_NONE, TRUE);
+
+  input.sample_is_stale = input.has_breaking_findings = TRUE;
+  input.sample_matches = DW_ANSWER_NO;
+  assert_flags (input, TRUE, DW_DRIFT_LOSSY, TRUE);
+  input.prebump_matches = DW_ANSWER_YES;
+  assert_flags (input, FALSE, DW_DRIFT_LOSSY, FALSE);
+  input.has_breaking_findings = FALSE;
+  assert_flags (input, FALSE, DW_DRIFT_HARMLESS, FALSE);
+  input.sample_matches = DW_ANSWER_YES;
+  input.layout_failed = TRUE;
+  assert_flags (input, FALSE, DW_DRIFT_LOSSY, FALSE);
+}
+
 /* Takes the next digit, in base @n_choices, off @number. */
 static guint
 choose (guint *number, guint n_choices)
@@ -232,7 +284,11 @@ test_never_says_more_than_the_evidence (void)
       gboolean has_passed = input.prebump_matches == DW_ANSWER_YES;
 
       if (has_drift || input.layout_failed || input.probe_failed)
-        g_assert_true (decision.health < DW_HEALTH_UNKNOWN && decision.needs_attention);
+        g_assert_true (decision.health < DW_HEALTH_UNKNOWN);
+      if (input.layout_failed || input.probe_failed)
+        g_assert_true (decision.needs_attention);
+      g_assert_cmpint (decision.format_drift != DW_DRIFT_NONE, ==,
+                       has_drift || input.layout_failed);
       if (decision.health == DW_HEALTH_UNKNOWN)
         g_assert_cmpint (decision.unknown_reason, !=, DW_UNKNOWN_NONE);
       if (decision.health == DW_HEALTH_GOOD)
@@ -259,6 +315,7 @@ main (int argc, char **argv)
 
       g_test_add_data_func (name, entry, test_case);
     }
+  g_test_add_func ("/verdict/flags", test_flags);
   g_test_add_func ("/verdict/thin", test_thin);
   g_test_add_func ("/verdict/unknown-reasons", test_unknown_reasons);
   g_test_add_func ("/verdict/never-says-more-than-the-evidence",

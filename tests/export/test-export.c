@@ -91,6 +91,22 @@ test_json (void)
 }
 
 static void
+test_unread (void)
+{
+  g_autoptr (DwTestChat) session = dw_test_chat_new ("one", "/work");
+  g_autofree char *text = NULL;
+  g_autofree char *page = NULL;
+
+  dw_test_chat_ask (session, "Start");
+  dw_test_chat_add (session, "\"type\":\"message\",\"message\":{\"role\":\"oracle\",\"content\":"
+                             "[{\"type\":\"text\",\"text\":\"The tide turns at noon\"}]}");
+  text = export("md", NULL);
+  page = export("html", NULL);
+  assert_has (text, "> **Text in an unknown format**\n>\n> The tide turns at noon");
+  assert_has (page, "<details open><summary>Text in an unknown format</summary>");
+}
+
+static void
 test_rewound (void)
 {
   g_autoptr (DwTestChat) session = dw_test_chat_new ("one", "/work");
@@ -360,6 +376,7 @@ main (int argc, char **argv)
   dw_test_add ("/export/markdown", test_markdown);
   dw_test_add ("/export/html", test_html);
   dw_test_add ("/export/json", test_json);
+  dw_test_add ("/export/unread", test_unread);
   dw_test_add ("/export/rewound", test_rewound);
   dw_test_add ("/export/html-is-inert", test_html_is_inert);
   dw_test_add ("/export/markdown-is-inert", test_markdown_is_inert);

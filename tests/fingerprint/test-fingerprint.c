@@ -150,6 +150,7 @@ test_builds (void)
 
   g_assert_cmpstr (text, ==, "2026.8.11");
   g_assert_cmpuint (dw_version_pack ("0.99.0"), <, dw_version_pack ("0.100.0"));
+  g_assert_cmpuint (dw_version_pack ("0.0.1772237000"), <, dw_version_pack ("0.0.1772237001"));
   g_assert_cmpuint (dw_version_pack ("1.2"), ==, 0);
   g_assert_cmpuint (dw_version_pack (NULL), ==, 0);
 }

@@ -1,4 +1,4 @@
-/* The Formats page, in the whole window. */
+/* Session-Bench's tab, in the whole window. */
 #include "session-bench/dw-session-bench-page-private.h"
 #include "ui/support/dw-window-test.h"
 
@@ -6,12 +6,13 @@
 #define STATE ".local/state/driftwood"
 
 static GtkWidget *
-open_formats (int width)
+open_bench (int width)
 {
   GtkWidget *window = GTK_WIDGET (dw_window_test_open (width));
 
   dw_window_test_settle ();
-  dw_ui_test_click (window, "Formats");
+  dw_ui_test_click (window, "Compatibility");
+  dw_ui_test_click (window, "Session-Bench");
   dw_ui_test_wait_for (window, "Published (v0.3, 2026-08-04)");
   return window;
 }
@@ -27,14 +28,16 @@ open_cell (GtkWidget *window, const char *name)
 static void
 test_published (void)
 {
-  GtkWidget *window = open_formats (1200);
+  GtkWidget *window = open_bench (1200);
   GtkWidget *rank;
 
   dw_ui_test_wait_for (window, "18/19");
   dw_ui_test_wait_for (window, "Pi, OpenClaw, OpenCode, Hermes");
   dw_ui_test_screenshot (window, "formats-published");
 
-  dw_ui_test_click (window, "1.18.11 · Fails C7 T1 T2 O2 O3 O4 · Could rank 3–6");
+  dw_ui_test_click (window,
+                    "1.18.11 · Fails: Thread structure, No schema break, Declares a format "
+                    "version, Live-tailable, Documented schema, Stable location · Could rank 3–6");
   rank = dw_ui_test_wait_for (NULL, "Rank 5, provisional: it could be from 3 to 6");
   dw_ui_test_wait_for_text (gtk_widget_get_root (rank), "Watched from 2026-03-31");
   gtk_window_close (GTK_WINDOW (gtk_widget_get_root (rank)));
@@ -61,7 +64,7 @@ test_local (void)
 
   dw_test_use_fixture ("pi/branches");
   dw_test_write_script ("pi", script);
-  window = open_formats (1200);
+  window = open_bench (1200);
   dw_ui_test_click (window, "On This Computer");
   dw_ui_test_wait_for (window, "Pi, Lean session: Not run");
 
@@ -75,7 +78,7 @@ test_local (void)
   dw_window_test_expect_session (branched);
 
   /* The same from a report card, which closes. */
-  dw_ui_test_click (window, "Formats");
+  dw_ui_test_click (window, "Compatibility");
   dw_ui_test_click (window, "1†");
   dw_ui_test_click (NULL, "Show a Session");
   dw_ui_test_wait_until (dw_window_test_get_view () != NULL &&
@@ -89,7 +92,7 @@ test_stop_probe (void)
   GtkWidget *window;
 
   dw_test_write_script ("pi", "[ \"$1\" = --version ] && { echo 1.10.0; exit; }\nexec sleep 600");
-  window = open_formats (1200);
+  window = open_bench (1200);
   dw_ui_test_click (window, "On This Computer");
   dw_ui_test_click (window, "Probe…");
   dw_ui_test_click (NULL, "Run");
@@ -119,7 +122,7 @@ test_narrow (void)
   GtkWidget *window;
 
   dw_test_use_fixture ("pi/branches");
-  window = open_formats (1200);
+  window = open_bench (1200);
   dw_window_test_resize (NARROW);
   assert_fits (window, "formats-narrow-published");
   dw_ui_test_click (window, "On This Computer");

@@ -228,6 +228,39 @@ test_records (void)
 }
 
 static void
+test_unread_context (void)
+{
+  g_autoptr (DwTestChat) session = dw_view_test_begin_chat ();
+  g_autoptr (DwQuery) query = dw_query_new_literal ("lighthouse");
+  g_autoptr (DwViewTest) test = NULL;
+
+  dw_test_chat_add (session,
+                    "\"type\":\"novelty\",\"hint\":\"Mind the **lighthouse** on your left\"");
+  dw_test_chat_reply (session, "Done.");
+  test = dw_view_test_new ("pi:one", WIDE, NULL);
+  dw_assert_hides (test, "lighthouse");
+  g_assert_null (dw_ui_test_find (test->view, "Show Why"));
+
+  dw_session_view_show (test->view, "pi", "one",
+                        &(DwTarget){ DW_TARGET_HIT, 1, DW_FIELD_TEXT, query, "lighthouse" });
+  dw_view_test_settle (test);
+  dw_assert_sees (test, "Text in an unknown format");
+  dw_assert_sees (test, "Mind the **lighthouse** on your left");
+}
+
+static void
+test_unreadable_session (void)
+{
+  g_autoptr (DwViewTest) test = NULL;
+
+  dw_test_write (".pi/agent/sessions/--work--/torn.jsonl", "<not> json\nnor & this\n");
+  test = dw_view_test_new ("pi:torn", WIDE, NULL);
+  dw_ui_test_wait_for (test->view, "Cannot Read This Session");
+  dw_ui_test_wait_for_text (test->view, "~/.pi/agent/sessions/--work--/torn.jsonl:1: ");
+  dw_ui_test_screenshot (test->view, "transcript-unreadable");
+}
+
+static void
 test_odd_text (void)
 {
   g_autoptr (DwTestChat) session = dw_view_test_begin_chat ();
@@ -269,6 +302,8 @@ main (int argc, char **argv)
   dw_test_add ("/transcript/images", test_images);
   dw_test_add ("/transcript/rewound", test_rewound);
   dw_test_add ("/transcript/records", test_records);
+  dw_test_add ("/transcript/unread-context", test_unread_context);
+  dw_test_add ("/transcript/unreadable-session", test_unreadable_session);
   dw_test_add ("/transcript/odd-text", test_odd_text);
   return g_test_run ();
 }

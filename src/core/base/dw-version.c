@@ -3,8 +3,10 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
-#define PART_BITS 21
-#define PART_MASK ((G_GUINT64_CONSTANT (1) << PART_BITS) - 1)
+
+/* Of a packed version. The last part has room for a build that is numbered by its Unix time. */
+#define PART_BITS(part) ((part) < 2 ? 15 : 32)
+#define PART_MASK(part) ((G_GUINT64_CONSTANT (1) << PART_BITS (part)) - 1)
 
 typedef struct
 {
@@ -114,8 +116,8 @@ dw_version_pack (const char *text)
       guint64 number = 0;
 
       for (int j = 0; j < version.lengths[i]; j++)
-        number = MIN (number * 10 + (guint64) (version.parts[i][j] - '0'), PART_MASK);
-      packed = packed << PART_BITS | number;
+        number = MIN (number * 10 + (guint64) (version.parts[i][j] - '0'), PART_MASK (i));
+      packed = packed << PART_BITS (i) | number;
     }
   return packed;
 }
@@ -125,7 +127,7 @@ dw_version_get_major (const char *text)
 {
   guint64 packed = dw_version_pack (text);
 
-  return packed != 0 ? (gint64) (packed >> 2 * PART_BITS) : -1;
+  return packed != 0 ? (gint64) (packed >> (PART_BITS (1) + PART_BITS (2))) : -1;
 }
 
 char *
@@ -133,6 +135,7 @@ dw_version_unpack (guint64 packed)
 {
   if (packed == 0)
     return NULL;
-  return g_strdup_printf ("%u.%u.%u", (guint) (packed >> (2 * PART_BITS)),
-                          (guint) (packed >> PART_BITS & PART_MASK), (guint) (packed & PART_MASK));
+  return g_strdup_printf ("%u.%u.%u", (guint) (packed >> (PART_BITS (1) + PART_BITS (2))),
+                          (guint) (packed >> PART_BITS (2) & PART_MASK (1)),
+                          (guint) (packed & PART_MASK (2)));
 }

@@ -14,7 +14,8 @@ char *dw_version_find_prerelease (const char *text);
 /* FALSE unless both texts have a version. */
 gboolean dw_version_is_newer (const char *text, const char *than);
 
-/* The version as one number that sorts, or 0 if @text has none. Each part stops at 2097151. */
+/* The version as one number that sorts, or 0 if @text has none. The first two parts stop at
+ * 32767, and the last at 2^32 - 1. */
 guint64 dw_version_pack (const char *text);
 
 /* The first of its numbers, or -1 if @text has no version. */

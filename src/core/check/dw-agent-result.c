@@ -315,3 +315,15 @@ dw_check_report_find (const DwCheckReport *self, const char *agent)
       return self->results->pdata[i];
   return NULL;
 }
+
+guint
+dw_check_report_count_flag (const DwCheckReport *self, DwFlag flag)
+{
+  guint count = 0;
+
+  g_return_val_if_fail (self != NULL, 0);
+
+  for (guint i = 0; i < self->results->len; i++)
+    count += dw_decision_has_flag (&((DwAgentResult *) self->results->pdata[i])->decision, flag);
+  return count;
+}

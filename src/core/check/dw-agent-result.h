@@ -193,6 +193,9 @@ void dw_check_report_unref (DwCheckReport *self);
 /* NULL if the check did not cover the agent. */
 DwAgentResult *dw_check_report_find (const DwCheckReport *self, const char *agent);
 
+/* How many agents have @flag. */
+guint dw_check_report_count_flag (const DwCheckReport *self, DwFlag flag);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwCompanion, dw_companion_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwAgentResult, dw_agent_result_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwCheckReport, dw_check_report_unref)

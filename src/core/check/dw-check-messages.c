@@ -1,7 +1,6 @@
 #include "check/dw-check-messages.h"
 
 #include "base/dw-text.h"
-#include "base/dw-version.h"
 #include "os/dw-paths.h"
 
 #include <glib/gi18n.h>
@@ -36,33 +35,6 @@ dw_check_describe_step (const DwAgent *agent, DwCheckStep step)
   if (step == DW_STEP_VERSIONS)
     return g_strdup_printf (_ ("Finding the versions of %s…"), agent->name);
   return NULL;
-}
-
-gboolean
-dw_agent_result_headline_is_drift (const DwAgentResult *self)
-{
-  g_return_val_if_fail (self != NULL, FALSE);
-  return self->decision.health == DW_HEALTH_ADDITIVE ||
-         (self->decision.health == DW_HEALTH_BREAKING &&
-          !dw_layout_check_has_failed (self->layout));
-}
-
-const char *
-dw_agent_result_get_headline (const DwAgentResult *self)
-{
-  g_return_val_if_fail (self != NULL, NULL);
-
-  if (dw_agent_result_headline_is_drift (self))
-    return _ ("Format drift");
-  if (self->decision.health == DW_HEALTH_BREAKING)
-    return self->layout->state == DW_LAYOUT_STORE_MOVED ? _ ("Store moved") : _ ("Layout changed");
-  if (self->decision.health == DW_HEALTH_BROKEN)
-    return _ ("Check failed");
-  if (self->decision.health == DW_HEALTH_GOOD)
-    return self->decision.verdict == DW_VERDICT_SUPPORTS_LATEST ? _ ("Up to date") : _ ("Readable");
-  if (self->decision.unknown_reason == DW_UNKNOWN_NO_SESSIONS)
-    return self->n_encrypted_files > 0 ? _ ("Encrypted") : _ ("No sessions");
-  return _ ("Unknown");
 }
 
 const char *
@@ -115,82 +87,6 @@ dw_agent_result_get_limits (const DwAgentResult *self)
 {
   g_return_val_if_fail (self != NULL, NULL);
   return self->limits != NULL && *self->limits != '\0' ? _ (self->limits) : NULL;
-}
-
-static void
-add_drift (GStrvBuilder *sentences, const DwAgentResult *self)
-{
-  const GPtrArray *findings = self->findings;
-  DwLoss loss = dw_agent_result_get_loss (self);
-  g_autofree char *lost = loss.sessions > 0 ? dw_loss_describe (&loss) : NULL;
-  const char *since = NULL;
-  guint count = findings->len;
-
-  for (guint i = 0; i < count; i++)
-    {
-      const DwFinding *finding = findings->pdata[i];
-
-      if (since == NULL || dw_version_is_newer (since, finding->first_seen_version))
-        since = finding->first_seen_version;
-    }
-
-  if (since != NULL)
-    add (sentences, ngettext ("%u change since %s.", "%u changes since %s.", count), count, since);
-  else
-    add (sentences, ngettext ("%u change.", "%u changes.", count), count);
-  if (lost != NULL)
-    add (sentences, _ ("Lost: %s."), lost);
-  else
-    g_strv_builder_add (sentences, dw_finding_array_has_breaking (findings)
-                                       ? _ ("Parts of sessions are missing.")
-                                       : _ ("Nothing is lost."));
-}
-
-/* For any headline but drift. Where that is "No sessions", only the limits add anything. */
-static const char *
-explain_headline (const DwAgentResult *self)
-{
-  const DwDecision *decision = &self->decision;
-
-  if (decision->health == DW_HEALTH_BREAKING)
-    return self->layout->state == DW_LAYOUT_STORE_MOVED
-               ? _ ("New sessions lie where Driftwood does not read them.")
-               : _ ("A session is out of place, or lacks a file that it needs.");
-  if (decision->health == DW_HEALTH_BROKEN)
-    return decision->blockers & DW_BLOCKER_SOURCE_FAILED
-               ? _ ("The source of the latest version gave a bad answer.")
-               : _ ("A usage probe failed.");
-  if (decision->health != DW_HEALTH_GOOD)
-    return decision->unknown_reason == DW_UNKNOWN_NO_SESSIONS
-               ? dw_agent_result_get_limits (self)
-               : dw_unknown_reason_describe (decision->unknown_reason, DW_AUDIENCE_WINDOW);
-  if (decision->verdict == DW_VERDICT_SUPPORTS_LATEST)
-    return _ ("The latest release was validated.");
-  return self->upstream->version == NULL ? _ ("The latest release is unknown.")
-                                         : _ ("The latest release is not validated.");
-}
-
-char *
-dw_agent_result_dup_explanation (const DwAgentResult *self)
-{
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_auto (GStrv) sentences = NULL;
-
-  g_return_val_if_fail (self != NULL, NULL);
-
-  if (dw_agent_result_headline_is_drift (self))
-    add_drift (builder, self);
-  else if (explain_headline (self) != NULL)
-    g_strv_builder_add (builder, explain_headline (self));
-
-  if (self->n_encrypted_files > 0 && self->decision.has_evidence)
-    add (builder,
-         ngettext ("%u encrypted file cannot be read.", "%u encrypted files cannot be read.",
-                   self->n_encrypted_files),
-         self->n_encrypted_files);
-
-  sentences = g_strv_builder_end (builder);
-  return sentences[0] != NULL ? g_strjoinv (" ", sentences) : NULL;
 }
 
 GStrv
@@ -365,7 +261,7 @@ advise_in_window (const DwAgentResult *self)
   if (dw_next_action_is_prebump (action) && !self->has_driver)
     return _ ("Start a session with the latest release.");
   if (dw_agent_result_can_repair (self))
-    return _ ("Repair the format, and report the changes.");
+    return _ ("Driftwood can repair this. Please report the changes too.");
   if (action == DW_ACTION_TRIAGE_DRIFT && dw_finding_array_has_breaking (self->findings))
     return _ ("Report the changes: Driftwood needs an update to read them.");
   if (action == DW_ACTION_FIX_LATEST_SOURCE &&

@@ -1,5 +1,5 @@
 /* A check's results in words. All text is translated plain text, not markup, and may hold names
- * from sessions. No other code words a result. */
+ * from sessions. Only this and dw-flag-messages.h word a result. */
 #pragma once
 
 #include "check/dw-check.h"
@@ -15,15 +15,6 @@ typedef enum
 
 /* NULL once the agent is done. */
 char *dw_check_describe_step (const DwAgent *agent, DwCheckStep step);
-
-/* A word or two, such as "Format drift". */
-const char *dw_agent_result_get_headline (const DwAgentResult *self);
-
-/* Whether the headline says that the format has drifted. */
-gboolean dw_agent_result_headline_is_drift (const DwAgentResult *self);
-
-/* A sentence or two to follow the headline. May be NULL. */
-char *dw_agent_result_dup_explanation (const DwAgentResult *self);
 
 /* Why the sessions say nothing about the installed build. NULL for DW_UNKNOWN_NONE. */
 const char *dw_unknown_reason_describe (DwUnknownReason reason, DwAudience audience);

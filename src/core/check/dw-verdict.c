@@ -239,15 +239,37 @@ find_health (const DwDecision *self, const DwVerdictInput *input)
   return DW_HEALTH_GOOD;
 }
 
-static gboolean
-needs_attention (const DwDecision *self)
+/* A pass is a session of the installed build, so it ends staleness. Where no program is installed,
+ * there is no build for the sessions to be too old for. */
+static void
+raise_flags (DwDecision *self, const DwVerdictInput *input)
 {
-  if (self->health != DW_HEALTH_UNKNOWN)
-    return self->health < DW_HEALTH_UNKNOWN;
+  self->stale_sample = input->has_sessions && self->is_stale && input->has_program != DW_ANSWER_NO;
+  self->needs_prebump = input->has_program == DW_ANSWER_YES && input->has_driver &&
+                        self->installed_is_newer && !self->has_prebump_pass;
+  if (input->layout_failed || input->has_breaking_findings)
+    self->format_drift = DW_DRIFT_LOSSY;
+  else if (self->matches == DW_ANSWER_NO)
+    self->format_drift = DW_DRIFT_HARMLESS;
 
-  /* With no baseline, a new session would settle nothing. */
-  return self->matches == DW_ANSWER_YES && (self->verdict == DW_VERDICT_BLOCKED_STALE ||
-                                            self->stale_reason == DW_STALE_OLDER_THAN_PROGRAM);
+  self->check_failed = input->is_present && (input->source_failed || input->probe_failed);
+  self->needs_attention = self->stale_sample || self->needs_prebump || self->check_failed ||
+                          self->format_drift == DW_DRIFT_LOSSY;
+}
+
+gboolean
+dw_decision_has_flag (const DwDecision *self, DwFlag flag)
+{
+  const gboolean flags[] = {
+    [DW_FLAG_LOSS] = self->format_drift == DW_DRIFT_LOSSY,
+    [DW_FLAG_FAILURE] = self->check_failed,
+    [DW_FLAG_STALE] = self->stale_sample,
+    [DW_FLAG_PREBUMP] = self->needs_prebump,
+    [DW_FLAG_HARMLESS] = self->format_drift == DW_DRIFT_HARMLESS,
+  };
+
+  g_return_val_if_fail (flag < DW_N_FLAGS, FALSE);
+  return flags[flag];
 }
 
 DwDecision
@@ -265,6 +287,7 @@ dw_verdict_decide (const DwVerdictInput *input)
       weigh_evidence (&self, input);
       choose_verdict (&self, input);
       self.blockers = list_blockers (&self, input);
+      raise_flags (&self, input);
     }
   else if (input->latest_status == DW_LATEST_NO_VERSION)
     self.latest_status = DW_LATEST_NOT_CONFIGURED;
@@ -272,9 +295,6 @@ dw_verdict_decide (const DwVerdictInput *input)
   choose_severity (&self, input);
   self.health = find_health (&self, input);
   self.unknown_reason = find_unknown_reason (&self, input);
-  self.needs_attention = needs_attention (&self);
-  self.needs_prebump = input->is_present && (self.recommendation == DW_RECOMMEND_RUN_PREBUMP ||
-                                             dw_next_action_is_prebump (self.next_action));
   return self;
 }
 
@@ -295,6 +315,19 @@ dw_verdict_to_string (DwVerdict verdict)
 
   g_return_val_if_fail (verdict < G_N_ELEMENTS (codes), NULL);
   return codes[verdict];
+}
+
+const char *
+dw_drift_to_string (DwDrift drift)
+{
+  static const char *const codes[] = {
+    [DW_DRIFT_NONE] = "none",
+    [DW_DRIFT_HARMLESS] = "harmless",
+    [DW_DRIFT_LOSSY] = "lossy",
+  };
+
+  g_return_val_if_fail (drift < G_N_ELEMENTS (codes), NULL);
+  return codes[drift];
 }
 
 const char *

@@ -127,6 +127,24 @@ typedef enum
   DW_HEALTH_ABSENT, /* The agent is not used here. */
 } DwHealth;
 
+typedef enum
+{
+  DW_DRIFT_NONE,
+  DW_DRIFT_HARMLESS,
+  DW_DRIFT_LOSSY, /* Also where sessions lie in a place that is not read. */
+} DwDrift;
+
+/* What an agent can be flagged for, worst first. All but the last need attention. */
+typedef enum
+{
+  DW_FLAG_LOSS,
+  DW_FLAG_FAILURE,
+  DW_FLAG_STALE,
+  DW_FLAG_PREBUMP,
+  DW_FLAG_HARMLESS,
+  DW_N_FLAGS,
+} DwFlag;
+
 /* Why a lack of drift says nothing about the installed build. The first that applies is given. */
 typedef enum
 {
@@ -204,11 +222,19 @@ typedef struct
   /* For people. The reason is given whatever the health. */
   DwHealth health;
   DwUnknownReason unknown_reason;
-  gboolean needs_attention; /* Drift, a failure, or an update that no session has tested. */
-  gboolean needs_prebump;
+
+  /* The flags, which depend neither on the verdict nor on each other. A daily check has none. */
+  gboolean stale_sample; /* There are sessions, but none can speak for the installed build. */
+  DwDrift format_drift;
+  gboolean needs_prebump; /* The installed build is newer than the verified one, with no pass. */
+
+  gboolean check_failed;    /* A probe or a version source. */
+  gboolean needs_attention; /* Any of these four, but for harmless drift. */
 } DwDecision;
 
 DwDecision dw_verdict_decide (const DwVerdictInput *input);
+
+gboolean dw_decision_has_flag (const DwDecision *self, DwFlag flag);
 
 /* Whether a sample with @n_seen of the baseline's @n_common buckets shows too little. */
 gboolean dw_verdict_is_thin (guint n_seen, guint n_common, gint64 n_records);
@@ -219,6 +245,7 @@ gboolean dw_next_action_is_prebump (DwNextAction action);
 /* The codes that reports and scripts use. They are never translated. "None" is NULL for the last
  * two. */
 const char *dw_verdict_to_string (DwVerdict verdict);
+const char *dw_drift_to_string (DwDrift drift);
 const char *dw_scope_to_string (DwScope scope);
 const char *dw_level_to_string (DwLevel level);
 const char *dw_next_action_to_string (DwNextAction action);

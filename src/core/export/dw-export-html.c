@@ -171,7 +171,9 @@ static void
 append_aside (GString *out, const DwEvent *event)
 {
   append_text (out,
-               event->kind == DW_EVENT_NOTICE ? "<details open><summary>" : "<details><summary>",
+               event->kind == DW_EVENT_NOTICE || event->kind == DW_EVENT_UNREAD
+                   ? "<details open><summary>"
+                   : "<details><summary>",
                dw_event_get_label (event), "</summary>\n");
   append_message (out, event->fields[DW_FIELD_TEXT],
                   event->kind == DW_EVENT_REASONING || event->kind == DW_EVENT_COMPACTION);

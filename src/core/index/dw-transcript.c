@@ -439,6 +439,16 @@ load (DwTranscript *self, const DwEvent *event, gboolean wants_image, GError **e
   return lookup.found;
 }
 
+const char *
+dw_transcript_get_path (DwTranscript *self, const DwEvent *event)
+{
+  g_return_val_if_fail (self != NULL && event != NULL, NULL);
+
+  return event->place.source < self->sources->len
+             ? g_array_index (self->sources, DwSource, event->place.source).path
+             : self->session->path;
+}
+
 char *
 dw_transcript_load_record (DwTranscript *self, const DwEvent *event, GError **error)
 {

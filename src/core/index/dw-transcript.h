@@ -44,6 +44,9 @@ typedef struct
 GArray *dw_transcript_find (DwTranscript *self, const DwQuery *query, guint limit,
                             GCancellable *cancellable, GError **error);
 
+/* The file that holds the record of @event. */
+const char *dw_transcript_get_path (DwTranscript *self, const DwEvent *event);
+
 /* These two read the session's source. The record is JSON text. */
 char *dw_transcript_load_record (DwTranscript *self, const DwEvent *event, GError **error);
 GBytes *dw_transcript_load_image (DwTranscript *self, const DwEvent *event, GError **error);

@@ -146,6 +146,56 @@ dw_ui_new_row (const char *title, const char *subtitle)
 }
 
 void
+dw_ui_show_unfolded (GtkToggleButton *header, GtkImage *arrow)
+{
+  gboolean is_unfolded = gtk_toggle_button_get_active (header);
+
+  gtk_image_set_from_icon_name (arrow, is_unfolded ? "pan-down-symbolic" : "pan-end-symbolic");
+  gtk_accessible_update_state (GTK_ACCESSIBLE (header), GTK_ACCESSIBLE_STATE_EXPANDED, is_unfolded,
+                               -1);
+}
+
+static gboolean
+move_focus_in_child (GtkWidget *row, GtkDirectionType direction)
+{
+  GtkWidget *child = gtk_widget_get_first_child (row);
+
+  return child != NULL && gtk_widget_child_focus (child, direction);
+}
+
+static gboolean
+give_focus_to_child (GtkWidget *row)
+{
+  GtkWidget *child = gtk_widget_get_first_child (row);
+
+  while (child != NULL && !gtk_widget_grab_focus (child))
+    child = gtk_widget_get_first_child (child);
+  return child != NULL;
+}
+
+void
+dw_ui_pass_focus_to_child (GtkWidgetClass *row_class)
+{
+  row_class->focus = move_focus_in_child;
+  row_class->grab_focus = give_focus_to_child;
+}
+
+static gboolean
+focus_if_laid_out_cb (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+{
+  if (gtk_widget_get_mapped (widget) && gtk_widget_get_height (widget) == 0)
+    return G_SOURCE_CONTINUE;
+  gtk_widget_grab_focus (widget);
+  return G_SOURCE_REMOVE;
+}
+
+void
+dw_ui_focus_when_shown (GtkWidget *widget)
+{
+  gtk_widget_add_tick_callback (widget, focus_if_laid_out_cb, NULL, NULL);
+}
+
+void
 dw_ui_clear_list (GtkListBox *list)
 {
   GtkListBoxRow *row;

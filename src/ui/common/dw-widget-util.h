@@ -68,6 +68,15 @@ void dw_ui_set_status (AdwStatusPage *page, const char *title, const char *descr
 /* An action row of plain text. @subtitle may be NULL. */
 GtkWidget *dw_ui_new_row (const char *title, const char *subtitle);
 
+/* Points @arrow, and tells a screen reader, by whether @header is down. */
+void dw_ui_show_unfolded (GtkToggleButton *header, GtkImage *arrow);
+
+/* For a row that holds controls and is none itself: the focus goes to what is in it. */
+void dw_ui_pass_focus_to_child (GtkWidgetClass *row_class);
+
+/* Gives @widget the focus once it has been laid out, so that a viewport can scroll to it. */
+void dw_ui_focus_when_shown (GtkWidget *widget);
+
 void dw_ui_clear_list (GtkListBox *list);
 
 /* A dot in the colour of the agent with that key; see dw-agent-colours.h. */

@@ -7,4 +7,5 @@ ui_sources += files(
   'dw-filter-button.c',
   'dw-widget-util.c',
   'dw-wording.c',
+  'dw-wrap-box.c',
 )

@@ -28,12 +28,6 @@ add_or (GString *text, const char *value, const char *otherwise)
 }
 
 static void
-say_verified (GString *text, const DwAgentResult *result)
-{
-  add_or (text, result->verified_version, _ ("None"));
-}
-
-static void
 say_installed (GString *text, const DwAgentResult *result)
 {
   const DwInstalled *installed = result->installed;
@@ -144,6 +138,15 @@ say_validation (GString *text, const DwAgentResult *result)
 }
 
 static void
+say_repairs (GString *text, const DwAgentResult *result)
+{
+  g_auto (GStrv) repairs = dw_repairs_describe (result->repairs);
+
+  for (GStrv repair = repairs; *repair != NULL; repair++)
+    add_line (text, "%s", *repair);
+}
+
+static void
 say_blockers (GString *text, const DwAgentResult *result)
 {
   g_auto (GStrv) blockers = dw_agent_result_dup_blockers (result);
@@ -157,7 +160,7 @@ say_blockers (GString *text, const DwAgentResult *result)
 static void
 say_action (GString *text, const DwAgentResult *result)
 {
-  g_autofree char *next_step = dw_agent_result_dup_next_step (result, DW_AUDIENCE_WINDOW);
+  g_autofree char *next_step = dw_agent_result_dup_advice (result, DW_AUDIENCE_WINDOW);
 
   add_line (text, "%s", next_step);
 }
@@ -177,12 +180,10 @@ say_codes (GString *text, const DwAgentResult *result)
     add_line (text, "blocker: %s", *blocker);
 }
 
-/* With no sessions, the card's explanation has said this. */
 static void
 say_limits (GString *text, const DwAgentResult *result)
 {
-  if (result->decision.has_evidence)
-    add_or (text, dw_agent_result_get_limits (result), "");
+  add_or (text, dw_agent_result_get_limits (result), "");
 }
 
 static const struct
@@ -190,12 +191,12 @@ static const struct
   const char *title;
   void (*say) (GString *text, const DwAgentResult *result);
 } rows[] = {
-  { N_ ("Verified"), say_verified }, { N_ ("Installed"), say_installed },
-  { N_ ("Latest"), say_latest },     { N_ ("Sample"), say_sample },
-  { N_ ("Schema"), say_schema },     { N_ ("Layout"), say_layout },
-  { N_ ("Probes"), say_probes },     { N_ ("Validation"), say_validation },
-  { N_ ("Blockers"), say_blockers }, { N_ ("Next step"), say_action },
-  { N_ ("Limits"), say_limits },     { N_ ("Codes"), say_codes },
+  { N_ ("Installed"), say_installed },   { N_ ("Latest"), say_latest },
+  { N_ ("Sample"), say_sample },         { N_ ("Schema"), say_schema },
+  { N_ ("Layout"), say_layout },         { N_ ("Probes"), say_probes },
+  { N_ ("Validation"), say_validation }, { N_ ("Repairs"), say_repairs },
+  { N_ ("Blockers"), say_blockers },     { N_ ("Next step"), say_action },
+  { N_ ("Limits"), say_limits },         { N_ ("Codes"), say_codes },
 };
 
 #define CODES_ROW ((int) G_N_ELEMENTS (rows) - 1)
@@ -221,8 +222,7 @@ dw_check_details_new (void)
   gtk_expander_set_child (GTK_EXPANDER (codes), dw_ui_new_paragraph ("", "monospace"));
   gtk_label_set_selectable (GTK_LABEL (gtk_expander_get_child (GTK_EXPANDER (codes))), TRUE);
   gtk_grid_attach (grid, codes, 0, CODES_ROW, 2, 1);
-  gtk_widget_set_css_classes (GTK_WIDGET (grid),
-                              (const char *[]){ "card-section", "layers", "small", NULL });
+  gtk_widget_add_css_class (GTK_WIDGET (grid), "small");
   return GTK_WIDGET (grid);
 }
 

@@ -46,6 +46,7 @@ enum
   PROP_RESULTS = 1,
   PROP_HAS_REPORT,
   PROP_N_ATTENTION,
+  PROP_CAN_VALIDATE_ALL,
   PROP_CHECKED_AT,
   PROP_CHECKING,
   PROP_FRACTION,
@@ -121,62 +122,139 @@ local_run (DwService *service, gpointer data, GCancellable *cancellable, GError 
                            error);
 }
 
-/* Worst first, but an agent that is only installed comes after those that are in use. */
-static int
-rank (const DwDecision *decision)
+/* NULL past the end. The list keeps it alive. */
+static DwAgentResultItem *
+peek_item (DwCheckModel *self, guint position)
 {
-  if (decision->health == DW_HEALTH_ABSENT)
-    return G_MAXINT;
-  if (decision->health == DW_HEALTH_UNKNOWN && !decision->has_evidence)
-    return G_MAXINT - 1;
-  return 2 * (int) decision->health + !decision->needs_attention;
+  g_autoptr (DwAgentResultItem) item =
+      g_list_model_get_item (G_LIST_MODEL (self->results), position);
+
+  return item;
+}
+
+static DwAgentResultItem *
+find_task_state (DwCheckModel *self, DwTaskState state)
+{
+  DwAgentResultItem *item;
+
+  for (guint i = 0; (item = peek_item (self, i)) != NULL; i++)
+    if (dw_agent_task_get_state (dw_agent_result_item_get_task (item)) == state)
+      break;
+  return item;
 }
 
 static int
 compare_items (gconstpointer left, gconstpointer right)
 {
-  const DwAgentResult *a = dw_agent_result_item_get_result (*(DwAgentResultItem *const *) left);
-  const DwAgentResult *b = dw_agent_result_item_get_result (*(DwAgentResultItem *const *) right);
-  int order = rank (&a->decision) - rank (&b->decision);
+  return dw_agent_result_item_compare (*(DwAgentResultItem *const *) left,
+                                       *(DwAgentResultItem *const *) right);
+}
 
-  return order != 0 ? order : g_utf8_collate (a->name, b->name);
+/* Makes the list hold @items in order. Only what moves is removed, so other rows keep their
+ * widgets. */
+static void
+set_items (DwCheckModel *self, GPtrArray *items)
+{
+  guint position;
+
+  for (guint i = g_list_model_get_n_items (G_LIST_MODEL (self->results)); i-- > 0;)
+    if (!g_ptr_array_find (items, peek_item (self, i), NULL) ||
+        dw_agent_result_item_update_place (peek_item (self, i)))
+      g_list_store_remove (self->results, i);
+
+  g_ptr_array_sort (items, compare_items);
+  for (guint i = 0; i < items->len; i++)
+    if (!g_list_store_find (self->results, items->pdata[i], &position))
+      g_list_store_insert (self->results, i, items->pdata[i]);
+}
+
+/* Agents are validated one after another. */
+static void
+start_waiting_task (DwCheckModel *self)
+{
+  DwAgentResultItem *next = find_task_state (self, DW_TASK_WAITING);
+
+  if (next != NULL && find_task_state (self, DW_TASK_RUNNING) == NULL)
+    dw_agent_task_validate (dw_agent_result_item_get_task (next), FALSE);
+}
+
+static void
+task_finished_cb (DwCheckModel *self)
+{
+  dw_check_model_reload (self);
+  start_waiting_task (self);
+}
+
+/* A row whose outcome was dismissed goes to its new place with the next report, and so not while
+ * its button is being clicked. */
+static void
+task_state_cb (DwCheckModel *self, GParamSpec *pspec, DwAgentTask *task)
+{
+  notify (self, PROP_CAN_VALIDATE_ALL);
+  if (dw_agent_task_get_state (task) == DW_TASK_IDLE)
+    dw_check_model_reload (self);
 }
 
 /* Returns a reference to the agent's item, which is made if need be. */
 static DwAgentResultItem *
 update_item (DwCheckModel *self, DwAgentResult *result)
 {
-  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->results)); i++)
-    {
-      g_autoptr (DwAgentResultItem) item = g_list_model_get_item (G_LIST_MODEL (self->results), i);
+  DwAgentResultItem *item = dw_check_model_find_item (self, result->agent);
 
-      if (dw_agent_result_item_get_result (item)->agent == result->agent)
-        {
-          dw_agent_result_item_set_result (item, result);
-          return g_steal_pointer (&item);
-        }
+  if (item != NULL)
+    {
+      dw_agent_result_item_set_result (item, result);
+      return g_object_ref (item);
     }
-  return dw_agent_result_item_new (result);
+
+  item = dw_agent_result_item_new (self->runner, result);
+  dw_ui_connect (dw_agent_result_item_get_task (item), "finished", task_finished_cb, self);
+  dw_ui_connect (dw_agent_result_item_get_task (item), "notify::state", task_state_cb, self);
+  return item;
 }
 
 static void
 update_results (DwCheckModel *self)
 {
   g_autoptr (GPtrArray) items = g_ptr_array_new_with_free_func (g_object_unref);
-  guint n_before = g_list_model_get_n_items (G_LIST_MODEL (self->results));
-  guint n_same = 0;
-  guint position;
 
   for (guint i = 0; i < self->report->results->len; i++)
     g_ptr_array_add (items, update_item (self, self->report->results->pdata[i]));
-  g_ptr_array_sort (items, compare_items);
+  set_items (self, items);
+}
 
-  while (n_same < items->len &&
-         g_list_store_find (self->results, items->pdata[n_same], &position) && position == n_same)
-    n_same++;
-  if (n_same < MAX (n_before, items->len))
-    g_list_store_splice (self->results, n_same, n_before - n_same,
-                         n_same < items->len ? &items->pdata[n_same] : NULL, items->len - n_same);
+static gboolean
+is_due_for_validation (DwAgentResultItem *item)
+{
+  const DwDecision *decision = &dw_agent_result_item_get_result (item)->decision;
+
+  return (decision->stale_sample || decision->needs_prebump) &&
+         dw_agent_result_item_can_validate (item, FALSE) &&
+         !dw_agent_task_is_busy (dw_agent_result_item_get_task (item));
+}
+
+static gboolean
+can_validate_all (DwCheckModel *self)
+{
+  DwAgentResultItem *item;
+
+  for (guint i = 0; (item = peek_item (self, i)) != NULL; i++)
+    if (is_due_for_validation (item))
+      return TRUE;
+  return FALSE;
+}
+
+void
+dw_check_model_validate_all (DwCheckModel *self)
+{
+  DwAgentResultItem *item;
+
+  g_return_if_fail (DW_IS_CHECK_MODEL (self));
+
+  for (guint i = 0; (item = peek_item (self, i)) != NULL; i++)
+    if (is_due_for_validation (item))
+      dw_agent_task_wait (dw_agent_result_item_get_task (item));
+  start_waiting_task (self);
 }
 
 static void
@@ -200,6 +278,7 @@ take_outcome (DwCheckModel *self, GAsyncResult *task)
   update_results (self);
   notify (self, PROP_HAS_REPORT);
   notify (self, PROP_N_ATTENTION);
+  notify (self, PROP_CAN_VALIDATE_ALL);
   notify (self, PROP_CHECKED_AT);
   g_signal_emit (self, changed_signal, 0);
 }
@@ -319,6 +398,8 @@ dw_check_model_run_check (DwCheckModel *self)
     return;
 
   self->check = check_new (NO_REVISION);
+  for (guint i = 0; peek_item (self, i) != NULL; i++)
+    dw_agent_task_dismiss (dw_agent_result_item_get_task (peek_item (self, i)));
   restart_local_checks (self, FALSE);
   dw_job_runner_run_async (self->runner, &job, self->check,
                            dw_cancellable_renew (&self->cancellable), full_done_cb, self);
@@ -351,11 +432,17 @@ dw_check_model_get_report (DwCheckModel *self)
   return self->report;
 }
 
-DwAgentResult *
-dw_check_model_get_result (DwCheckModel *self, const char *agent)
+DwAgentResultItem *
+dw_check_model_find_item (DwCheckModel *self, const char *agent)
 {
-  g_return_val_if_fail (DW_IS_CHECK_MODEL (self), NULL);
-  return self->report != NULL ? dw_check_report_find (self->report, agent) : NULL;
+  DwAgentResultItem *item;
+
+  g_return_val_if_fail (DW_IS_CHECK_MODEL (self) && agent != NULL, NULL);
+
+  for (guint i = 0; (item = peek_item (self, i)) != NULL; i++)
+    if (g_str_equal (dw_agent_result_item_get_result (item)->agent, agent))
+      break;
+  return item;
 }
 
 guint
@@ -392,6 +479,9 @@ dw_check_model_get_property (GObject *object, guint id, GValue *value, GParamSpe
       break;
     case PROP_N_ATTENTION:
       g_value_set_uint (value, dw_check_model_count_attention (self));
+      break;
+    case PROP_CAN_VALIDATE_ALL:
+      g_value_set_boolean (value, can_validate_all (self));
       break;
     case PROP_CHECKED_AT:
       g_value_set_int64 (value, self->report != NULL ? self->report->checked_at : DW_TIME_UNKNOWN);
@@ -441,6 +531,8 @@ dw_check_model_class_init (DwCheckModelClass *klass)
   properties[PROP_HAS_REPORT] = g_param_spec_boolean ("has-report", NULL, NULL, FALSE, flags);
   properties[PROP_N_ATTENTION] =
       g_param_spec_uint ("n-attention", NULL, NULL, 0, G_MAXUINT, 0, flags);
+  properties[PROP_CAN_VALIDATE_ALL] =
+      g_param_spec_boolean ("can-validate-all", NULL, NULL, FALSE, flags);
   properties[PROP_CHECKED_AT] =
       g_param_spec_int64 ("checked-at", NULL, NULL, G_MININT64, G_MAXINT64, DW_TIME_UNKNOWN, flags);
   properties[PROP_CHECKING] = g_param_spec_boolean ("checking", NULL, NULL, FALSE, flags);

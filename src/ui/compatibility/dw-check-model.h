@@ -5,6 +5,7 @@
  *   "results"      a GListModel of DwAgentResultItem, worst first and absent agents last.
  *   "has-report"   FALSE until the first indexing is over.
  *   "n-attention"  how many agents need attention.
+ *   "can-validate-all"  whether dw_check_model_validate_all() has anything to do.
  *   "checked-at"   the time of the last full check, in this run or an earlier one.
  *   "checking"     whether a full check is running; if so "fraction" and "activity" follow it.
  *   "error"        why the last check gave no report, or NULL.
@@ -25,12 +26,16 @@ DwCheckModel *dw_check_model_new (DwJobRunner *runner, DwRefresher *refresher);
 
 GListModel *dw_check_model_get_results (DwCheckModel *self);
 
-/* Both are NULL without a report. So is the result of an agent that is off. */
+/* Both are NULL without a report. So is the item of an agent that is off. */
 DwCheckReport *dw_check_model_get_report (DwCheckModel *self);
-DwAgentResult *dw_check_model_get_result (DwCheckModel *self, const char *agent);
+DwAgentResultItem *dw_check_model_find_item (DwCheckModel *self, const char *agent);
 
 guint dw_check_model_count_attention (DwCheckModel *self);
 
+/* Validates each agent that is stale or needs prebump and can use the stub model, in turn. */
+void dw_check_model_validate_all (DwCheckModel *self);
+
+/* It dismisses the outcomes of earlier tasks. */
 void dw_check_model_run_check (DwCheckModel *self);
 void dw_check_model_cancel_check (DwCheckModel *self);
 

@@ -1,8 +1,7 @@
-/* One agent's findings, with Accept Changes, its undoing, and Copy Bug Report. A finding that is
- * clicked activates "win.open-record". */
+/* A list of findings, a few at first. One that is clicked activates "win.open-record". */
 #pragma once
 
-#include "compatibility/dw-check-model.h"
+#include "driftwood.h"
 
 #include <gtk/gtk.h>
 
@@ -11,9 +10,7 @@ G_BEGIN_DECLS
 #define DW_TYPE_FINDINGS (dw_findings_get_type ())
 G_DECLARE_FINAL_TYPE (DwFindings, dw_findings, DW, FINDINGS, GtkBox)
 
-DwFindings *dw_findings_new (DwJobRunner *runner, DwCheckModel *check_model, const char *agent);
-
-/* It hides itself if there is nothing to show or to undo. */
-void dw_findings_set_result (DwFindings *self, const DwAgentResult *result);
+/* @findings has the DwFinding of @agent. It hides itself if there are none. */
+void dw_findings_set (DwFindings *self, const char *agent, GPtrArray *findings);
 
 G_END_DECLS

@@ -1,4 +1,4 @@
-/* The third pane: the format check, and a card for each agent that is used here. */
+/* The third pane: a summary of the flags, a row for each agent, and the format check. */
 #pragma once
 
 #include "compatibility/dw-check-model.h"

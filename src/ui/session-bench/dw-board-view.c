@@ -10,8 +10,8 @@ struct _DwBoardView
   DwBoard *board;
 
   GtkListBox *leaderboard;
-  GtkBox *names; /* They stay in place while the areas scroll. */
-  GtkBox *areas;
+  GtkBox *names; /* They stay in place while the cells scroll. */
+  GtkGrid *cells;
   GtkFlowBox *legend;
   GtkListBox *picks;
 };
@@ -40,11 +40,22 @@ card_activated_cb (DwBoardView *self, GtkListBoxRow *row)
 }
 
 static char *
+name_failed_gates (const DwCard *card)
+{
+  GString *names = g_string_new (NULL);
+
+  for (DwGateId gate = 0; gate < DW_N_GATES; gate++)
+    if (card->cells[gate].state == DW_CELL_FAIL)
+      g_string_append_printf (names, "%s%s", names->len > 0 ? ", " : "", _ (dw_gates[gate].name));
+  return g_string_free (names, FALSE);
+}
+
+static char *
 describe_card (const DwCard *card)
 {
   g_autoptr (GStrvBuilder) parts = g_strv_builder_new ();
-  g_autofree char *failed = dw_card_dup_gates (card, DW_CELL_FAIL);
-  g_autofree char *fails = g_strdup_printf (_ ("Fails %s"), failed);
+  g_autofree char *failed = name_failed_gates (card);
+  g_autofree char *fails = g_strdup_printf (_ ("Fails: %s"), failed);
   g_autofree char *places =
       g_strdup_printf (_ ("Could rank %u–%u"), card->rank_best, card->rank_worst);
   g_auto (GStrv) texts = NULL;
@@ -126,8 +137,9 @@ cell_new (const DwCard *card, DwGateId gate)
   g_autofree char *name =
       g_strdup_printf (C_ ("agent, gate and verdict", "%s, %s: %s"), card->name,
                        _ (dw_gates[gate].name), dw_cell_state_get_label (state));
-  GtkWidget *button = g_object_new (GTK_TYPE_MENU_BUTTON, "child", dw_cell_mark_new (state),
-                                    "has-frame", FALSE, "tooltip-text", name, NULL);
+  GtkWidget *button =
+      g_object_new (GTK_TYPE_MENU_BUTTON, "child", dw_cell_mark_new (state), "has-frame", FALSE,
+                    "halign", GTK_ALIGN_CENTER, "tooltip-text", name, NULL);
 
   dw_ui_set_name (button, name);
   gtk_menu_button_set_create_popup_func (
@@ -136,50 +148,57 @@ cell_new (const DwCard *card, DwGateId gate)
   return button;
 }
 
-static GtkWidget *
-area_new (const DwBoard *board, const DwArea *area)
+/* The name is as tall as @first_cell, so that the two stay on one line. */
+static void
+add_name (DwBoardView *self, const char *name, const char *css_class, GtkWidget *first_cell)
 {
-  GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "column-homogeneous", TRUE, "hexpand", TRUE, NULL);
-  GtkWidget *title = g_object_new (GTK_TYPE_LABEL, "label", _ (area->name), "ellipsize",
-                                   PANGO_ELLIPSIZE_END, NULL);
+  g_autoptr (GtkSizeGroup) heights = gtk_size_group_new (GTK_SIZE_GROUP_VERTICAL);
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", name, "xalign", 0.0, NULL);
 
-  gtk_widget_add_css_class (title, "gate-area");
-  gtk_grid_attach (grid, title, 0, 0, (int) (area->last - area->first) + 1, 1);
-  for (DwGateId gate = area->first; gate <= area->last; gate++)
-    {
-      int column = (int) (gate - area->first);
-      GtkWidget *id = g_object_new (GTK_TYPE_LABEL, "label", dw_gates[gate].id, "tooltip-text",
-                                    _ (dw_gates[gate].name), NULL);
-
-      gtk_widget_add_css_class (id, "detail");
-      gtk_grid_attach (grid, id, column, 1, 1, 1);
-      for (guint i = 0; i < board->cards->len; i++)
-        gtk_grid_attach (grid, cell_new (board->cards->pdata[i], gate), column, (int) i + 2, 1, 1);
-    }
-  return GTK_WIDGET (grid);
+  gtk_widget_add_css_class (label, css_class);
+  gtk_size_group_add_widget (heights, label);
+  gtk_size_group_add_widget (heights, first_cell);
+  gtk_box_append (self->names, label);
 }
 
-/* Each name is as tall as its row's first cell, and both columns end on one line. */
+static void
+add_area (DwBoardView *self, const DwArea *area, int *row)
+{
+  GPtrArray *cards = self->board->cards;
+  GtkWidget *rule = g_object_new (GTK_TYPE_SEPARATOR, "valign", GTK_ALIGN_CENTER, NULL);
+  GtkWidget *heading = g_object_new (ADW_TYPE_BIN, "child", rule, NULL);
+
+  gtk_grid_attach (self->cells, heading, 0, ++*row, (int) cards->len, 1);
+  add_name (self, _ (area->name), "gate-area", heading);
+  for (DwGateId gate = area->first; gate <= area->last; gate++)
+    {
+      ++*row;
+      for (guint i = 0; i < cards->len; i++)
+        gtk_grid_attach (self->cells, cell_new (cards->pdata[i], gate), (int) i, *row, 1, 1);
+      add_name (self, _ (dw_gates[gate].name), "small",
+                gtk_grid_get_child_at (self->cells, 0, *row));
+    }
+}
+
+/* A column for each agent, and a row for each gate. */
 static void
 add_cards (DwBoardView *self)
 {
-  GtkGrid *first_area;
-
-  for (guint i = 0; i < DW_N_AREAS; i++)
-    gtk_box_append (self->areas, area_new (self->board, &dw_areas[i]));
-  first_area = GTK_GRID (gtk_widget_get_first_child (GTK_WIDGET (self->areas)));
+  int row = 0;
 
   for (guint i = 0; i < self->board->cards->len; i++)
     {
       const DwCard *card = self->board->cards->pdata[i];
-      g_autoptr (GtkSizeGroup) heights = gtk_size_group_new (GTK_SIZE_GROUP_VERTICAL);
-      GtkWidget *name = g_object_new (GTK_TYPE_LABEL, "label", card->name, "xalign", 0.0, NULL);
+      g_autofree char *lines = g_strdelimit (g_strdup (card->name), " ", '\n');
+      GtkWidget *name = g_object_new (GTK_TYPE_LABEL, "label", lines, "justify", GTK_JUSTIFY_CENTER,
+                                      "valign", GTK_ALIGN_END, NULL);
 
-      gtk_size_group_add_widget (heights, name);
-      gtk_size_group_add_widget (heights, gtk_grid_get_child_at (first_area, 0, (int) i + 2));
-      gtk_box_append (self->names, name);
+      gtk_widget_add_css_class (name, "gate-agent");
+      gtk_grid_attach (self->cells, name, (int) i, 0, 1, 1);
       gtk_list_box_append (self->leaderboard, leaderboard_row_new (card));
     }
+  for (guint i = 0; i < DW_N_AREAS && self->board->cards->len > 0; i++)
+    add_area (self, &dw_areas[i], &row);
 }
 
 static void
@@ -206,28 +225,25 @@ add_picks (DwBoardView *self)
   for (const DwNeed *need = dw_needs; need < dw_needs + DW_N_NEEDS; need++)
     {
       g_autofree char *names = dw_board_dup_picks (self->board, need);
-      GtkWidget *row = dw_ui_new_row (_ (need->name), *names != '\0' ? names : _ ("None"));
+      g_autoptr (GString) title = g_string_new (_ (need->name));
 
       for (guint i = 0; i < need->n_gates; i++)
-        {
-          const DwGate *gate = &dw_gates[need->gates[i]];
-          GtkWidget *badge = g_object_new (GTK_TYPE_LABEL, "label", gate->id, "tooltip-text",
-                                           _ (gate->name), "valign", GTK_ALIGN_CENTER, NULL);
-
-          gtk_widget_add_css_class (badge, "badge");
-          adw_action_row_add_suffix (ADW_ACTION_ROW (row), badge);
-        }
-      gtk_list_box_append (self->picks, row);
+        g_string_append_printf (title, i > 0 ? ", %s" : " (%s", _ (dw_gates[need->gates[i]].name));
+      g_string_append_c (title, ')');
+      gtk_list_box_append (self->picks,
+                           dw_ui_new_row (title->str, *names != '\0' ? names : _ ("None")));
     }
 }
 
 static void
-clear_box (GtkBox *box)
+clear_matrix (DwBoardView *self)
 {
   GtkWidget *child;
 
-  while ((child = gtk_widget_get_first_child (GTK_WIDGET (box))) != NULL)
-    gtk_box_remove (box, child);
+  while ((child = gtk_widget_get_first_child (GTK_WIDGET (self->names))) != NULL)
+    gtk_box_remove (self->names, child);
+  while ((child = gtk_widget_get_first_child (GTK_WIDGET (self->cells))) != NULL)
+    gtk_grid_remove (self->cells, child);
 }
 
 /* Takes @board. The cells point into the old one, so they are removed first. */
@@ -236,8 +252,7 @@ set_board (DwBoardView *self, DwBoard *board)
 {
   dw_ui_clear_list (self->leaderboard);
   dw_ui_clear_list (self->picks);
-  clear_box (self->names);
-  clear_box (self->areas);
+  clear_matrix (self);
   g_clear_pointer (&self->board, dw_board_unref);
 
   self->board = board;
@@ -315,7 +330,7 @@ dw_board_view_class_init (DwBoardViewClass *klass)
                                                DW_RESOURCE ("session-bench/dw-board-view.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwBoardView, leaderboard);
   gtk_widget_class_bind_template_child (widget_class, DwBoardView, names);
-  gtk_widget_class_bind_template_child (widget_class, DwBoardView, areas);
+  gtk_widget_class_bind_template_child (widget_class, DwBoardView, cells);
   gtk_widget_class_bind_template_child (widget_class, DwBoardView, legend);
   gtk_widget_class_bind_template_child (widget_class, DwBoardView, picks);
   gtk_widget_class_bind_template_callback (widget_class, describe_leaderboard);

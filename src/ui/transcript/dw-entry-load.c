@@ -97,7 +97,7 @@ add_message (DwEntry *self)
 
   if (text == NULL)
     return;
-  if (kind == DW_EVENT_CONTEXT || kind == DW_EVENT_NOTICE ||
+  if (kind >= DW_EVENT_CONTEXT || kind == DW_EVENT_NOTICE ||
       strlen (text) > DW_MARKDOWN_MAX_LENGTH ||
       (kind == DW_EVENT_USER && !dw_markdown_is_intended (text)))
     add_preview (self, DW_ROW_PROSE, DW_FIELD_TEXT, PROMPT_PREVIEW_SCALE);
@@ -185,6 +185,17 @@ add_aside (DwEntry *self)
 }
 
 static void
+add_unread (DwEntry *self)
+{
+  const char *place = self->event->fields[DW_FIELD_NAME];
+  DwRow *row = dw_entry_add_row (self, DW_ROW_UNREAD, DW_FIELD_NONE,
+                                 place != NULL ? dw_text_to_line (place, SUMMARY_CHARS) : NULL);
+
+  row->label = g_strdup (dw_event_get_label (self->event));
+  add_message (self);
+}
+
+static void
 add_body (DwEntry *self, const char *folder)
 {
   guint n_rows = self->rows->len;
@@ -197,8 +208,12 @@ add_body (DwEntry *self, const char *folder)
       break;
     case DW_EVENT_REASONING:
     case DW_EVENT_CONTEXT:
+    case DW_EVENT_UNREAD_CONTEXT:
     case DW_EVENT_COMPACTION:
       add_aside (self);
+      break;
+    case DW_EVENT_UNREAD:
+      add_unread (self);
       break;
     case DW_EVENT_IMAGE:
       dw_entry_add_row (self, DW_ROW_IMAGE, DW_FIELD_NONE, NULL);

@@ -27,8 +27,9 @@ typedef enum
   DW_ROW_TABLE,
   DW_ROW_CODE,
   DW_ROW_DIFF,
-  DW_ROW_MORE, /* Between a preview and the whole text. */
-  DW_ROW_NOTE, /* Driftwood's own words. */
+  DW_ROW_MORE,   /* Between a preview and the whole text. */
+  DW_ROW_NOTE,   /* Driftwood's own words. */
+  DW_ROW_UNREAD, /* Above text that was not understood: where in its record it lay. */
   DW_ROW_IMAGE,
 } DwRowType;
 

@@ -111,3 +111,16 @@ dw_row_build_note (DwRowWidget *self)
 {
   return dw_ui_new_paragraph (self->row->text, "dim-label");
 }
+
+GtkWidget *
+dw_row_build_unread (DwRowWidget *self)
+{
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
+
+  gtk_box_append (GTK_BOX (box),
+                  g_object_new (GTK_TYPE_IMAGE, "icon-name", "dialog-question-symbolic",
+                                "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL));
+  append_label (box, self->row->label, "unread-title");
+  append_label (box, self->row->text, "time");
+  return box;
+}

@@ -2,8 +2,10 @@
 
 #include "common/dw-dialogs.h"
 #include "common/dw-widget-util.h"
+#include "common/dw-wording.h"
 #include "transcript/dw-entry-load.h"
 #include "transcript/dw-highlight.h"
+#include "transcript/dw-record-mark-private.h"
 
 #include <glib/gi18n.h>
 
@@ -18,10 +20,14 @@ typedef struct
   DwEventRef *ref;
   char *path; /* With @line, takes the place of the event. */
   guint line;
+  char *bucket; /* With @key, what to mark; may be NULL. */
+  char *key;
 
+  char *file; /* As it is shown. */
   char *record;
   char *shown;
   gboolean is_cut;
+  int marked_line; /* In @shown, or -1. */
 } Request;
 
 #define DW_TYPE_RECORD_VIEWER (dw_record_viewer_get_type ())
@@ -32,6 +38,11 @@ struct _DwRecordViewer
   GtkBox parent_instance;
   char *record; /* Whole, and as it is stored. */
   GtkSourceBuffer *buffer;
+  GtkSourceSearchContext *search;
+  GtkTextView *view;
+  GtkWidget *entry;
+  GtkLabel *n_matches;
+  GtkLabel *place;
   GtkLabel *caption;
 };
 
@@ -45,6 +56,9 @@ request_free (gpointer data)
   g_object_unref (request->model);
   dw_event_ref_free (request->ref);
   g_free (request->path);
+  g_free (request->bucket);
+  g_free (request->key);
+  g_free (request->file);
   g_free (request->record);
   g_free (request->shown);
 }
@@ -114,6 +128,7 @@ load_line (DwService *service, Request *request, GError **error)
 
   if (transcript == NULL)
     return NULL;
+  request->file = dw_wording_path (request->path);
   request->ref->id = dw_transcript_find_line (transcript, request->path, request->line);
   return dw_transcript_load_line (transcript, request->path, request->line, error);
 }
@@ -125,6 +140,7 @@ load_event (DwService *service, Request *request, GError **error)
 
   if (open == NULL)
     return NULL;
+  request->file = dw_wording_path (dw_transcript_get_path (open->transcript, open->event));
   request->line = open->event->place.line;
   return dw_transcript_load_record (open->transcript, open->event, error);
 }
@@ -147,7 +163,100 @@ load_worker (DwService *service, gpointer data, GCancellable *cancellable, GErro
       request->shown = g_utf8_make_valid (record, (gssize) strnlen (record, MAX_STRING_LENGTH));
       request->is_cut = strlen (record) > MAX_STRING_LENGTH;
     }
+  if (request->bucket != NULL)
+    request->marked_line = dw_record_find_mark (request->shown, request->bucket, request->key);
   return NULL;
+}
+
+static void
+scroll_to_cursor (DwRecordViewer *self)
+{
+  gtk_text_view_scroll_to_mark (
+      self->view, gtk_text_buffer_get_insert (GTK_TEXT_BUFFER (self->buffer)), 0, TRUE, 0, 0.3);
+}
+
+/* A @direction of 0 stays on the selected match if it still is one. */
+static void
+find (DwRecordViewer *self, int direction)
+{
+  GtkTextBuffer *buffer = GTK_TEXT_BUFFER (self->buffer);
+  GtkTextIter from;
+  GtkTextIter to;
+  GtkTextIter start;
+  GtkTextIter end;
+  gboolean is_found;
+
+  gtk_text_buffer_get_selection_bounds (buffer, &from, &to);
+  is_found = direction < 0
+                 ? gtk_source_search_context_backward (self->search, &from, &start, &end, NULL)
+                 : gtk_source_search_context_forward (self->search, direction > 0 ? &to : &from,
+                                                      &start, &end, NULL);
+  gtk_text_buffer_select_range (buffer, is_found ? &start : &from, is_found ? &end : &from);
+  if (is_found)
+    scroll_to_cursor (self);
+}
+
+static void
+search_changed_cb (DwRecordViewer *self)
+{
+  gtk_source_search_settings_set_search_text (gtk_source_search_context_get_settings (self->search),
+                                              gtk_editable_get_text (GTK_EDITABLE (self->entry)));
+  find (self, 0);
+}
+
+static void
+update_n_matches (DwRecordViewer *self)
+{
+  int count = gtk_source_search_context_get_occurrences_count (self->search);
+  gboolean is_searching = *gtk_editable_get_text (GTK_EDITABLE (self->entry)) != '\0';
+  g_autofree char *text = g_strdup_printf (ngettext ("%d match", "%d matches", count), count);
+
+  dw_ui_set_label (self->n_matches, is_searching && count >= 0 ? text : NULL);
+}
+
+static void
+next_cb (DwRecordViewer *self)
+{
+  find (self, 1);
+}
+
+static void
+previous_cb (DwRecordViewer *self)
+{
+  find (self, -1);
+}
+
+/* The entry would swallow the Escape that closes the window. */
+static void
+stop_search_cb (DwRecordViewer *self)
+{
+  gtk_widget_activate_action (GTK_WIDGET (self), "window.close", NULL);
+}
+
+static void
+focus_find_cb (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  gtk_widget_grab_focus (DW_RECORD_VIEWER (widget)->entry);
+}
+
+static void
+mark_line (DwRecordViewer *self, int line)
+{
+  GtkTextBuffer *buffer = GTK_TEXT_BUFFER (self->buffer);
+  const GdkRGBA tint = { 0.96F, 0.76F, 0.07F, 0.3F };
+  GtkTextIter start;
+  GtkTextIter end;
+
+  gtk_text_buffer_get_iter_at_line (buffer, &start, line);
+  end = start;
+  gtk_text_iter_forward_to_line_end (&end);
+  gtk_text_buffer_apply_tag (buffer,
+                             gtk_text_buffer_create_tag (buffer, "mark",
+                                                         "paragraph-background-rgba", &tint,
+                                                         "weight", PANGO_WEIGHT_BOLD, NULL),
+                             &start, &end);
+  gtk_text_buffer_place_cursor (buffer, &start);
+  scroll_to_cursor (self);
 }
 
 static void
@@ -161,6 +270,7 @@ dw_record_viewer_dispose (GObject *object)
 {
   DwRecordViewer *self = DW_RECORD_VIEWER (object);
 
+  g_clear_object (&self->search);
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_RECORD_VIEWER);
   G_OBJECT_CLASS (dw_record_viewer_parent_class)->dispose (object);
 }
@@ -183,6 +293,9 @@ dw_record_viewer_class_init (DwRecordViewerClass *klass)
   object_class->dispose = dw_record_viewer_dispose;
   object_class->finalize = dw_record_viewer_finalize;
   gtk_widget_class_install_action (widget_class, "record.copy", NULL, copy_cb);
+  gtk_widget_class_install_action (widget_class, "record.find", NULL, focus_find_cb);
+  gtk_widget_class_add_binding_action (
+      widget_class, GDK_KEY_f, DW_ON_MACOS ? GDK_META_MASK : GDK_CONTROL_MASK, "record.find", NULL);
 
   g_type_ensure (GTK_SOURCE_TYPE_BUFFER);
   g_type_ensure (GTK_SOURCE_TYPE_VIEW);
@@ -190,12 +303,24 @@ dw_record_viewer_class_init (DwRecordViewerClass *klass)
                                                DW_RESOURCE ("transcript/dw-record-viewer.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwRecordViewer, buffer);
   gtk_widget_class_bind_template_child (widget_class, DwRecordViewer, caption);
+  gtk_widget_class_bind_template_child (widget_class, DwRecordViewer, view);
+  gtk_widget_class_bind_template_child (widget_class, DwRecordViewer, entry);
+  gtk_widget_class_bind_template_child (widget_class, DwRecordViewer, n_matches);
+  gtk_widget_class_bind_template_child (widget_class, DwRecordViewer, place);
+  gtk_widget_class_bind_template_callback (widget_class, search_changed_cb);
+  gtk_widget_class_bind_template_callback (widget_class, next_cb);
+  gtk_widget_class_bind_template_callback (widget_class, previous_cb);
+  gtk_widget_class_bind_template_callback (widget_class, stop_search_cb);
 }
 
 static void
 dw_record_viewer_init (DwRecordViewer *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  self->search = gtk_source_search_context_new (self->buffer, NULL);
+  gtk_source_search_settings_set_wrap_around (gtk_source_search_context_get_settings (self->search),
+                                              TRUE);
+  dw_ui_connect (self->search, "notify::occurrences-count", update_n_matches, self);
 }
 
 static GtkWidget *
@@ -205,14 +330,21 @@ viewer_new (Request *request)
   g_autofree char *size = g_format_size (strlen (request->record));
   g_autofree char *text =
       request->is_cut
-          ? g_strdup_printf (_ ("Record %u · %s. Long values are cut here, but not in a copy."),
+          ? g_strdup_printf (_ ("Line %u · %s. Long values are cut here, but not in a copy."),
                              request->line, size)
-          : g_strdup_printf (_ ("Record %u · %s"), request->line, size);
+          : g_strdup_printf (_ ("Line %u · %s"), request->line, size);
+  GtkTextIter start;
 
   self->record = g_steal_pointer (&request->record);
   g_object_set (self->buffer, "language", dw_highlight_find_language ("json"), "style-scheme",
                 dw_highlight_get_scheme (), "text", request->shown, NULL);
   gtk_label_set_text (self->caption, text);
+  gtk_label_set_text (self->place, request->file);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->place), request->file);
+  gtk_text_buffer_get_start_iter (GTK_TEXT_BUFFER (self->buffer), &start);
+  gtk_text_buffer_place_cursor (GTK_TEXT_BUFFER (self->buffer), &start);
+  if (request->marked_line >= 0)
+    mark_line (self, request->marked_line);
   return GTK_WIDGET (self);
 }
 
@@ -234,14 +366,17 @@ loaded_cb (GObject *object, GAsyncResult *task, gpointer parent)
 static const DwJob load_job = { DW_LANE_OWN, load_worker, request_free };
 
 static void
-show (GtkWidget *parent, DwRowModel *model, DwEventId event, const char *path, guint line)
+show (GtkWidget *parent, DwRowModel *model, DwEventId event, const DwTarget *target)
 {
   Request *request = g_new0 (Request, 1);
 
   request->model = g_object_ref (model);
   request->ref = dw_event_ref_new (dw_row_model_get_session (model), event);
-  request->path = g_strdup (path);
-  request->line = line;
+  request->path = g_strdup (target->path);
+  request->line = target->line;
+  request->bucket = g_strdup (target->bucket);
+  request->key = g_strdup (target->key);
+  request->marked_line = -1;
   dw_job_runner_run_async (dw_row_model_get_runner (model), &load_job, request, NULL, loaded_cb,
                            parent);
 }
@@ -249,11 +384,11 @@ show (GtkWidget *parent, DwRowModel *model, DwEventId event, const char *path, g
 void
 dw_record_viewer_show (GtkWidget *parent, DwRowModel *model, DwEventId event)
 {
-  show (parent, model, event, NULL, 0);
+  show (parent, model, event, &(DwTarget){ DW_TARGET_EVENT });
 }
 
 void
-dw_record_viewer_show_line (GtkWidget *parent, DwRowModel *model, const char *path, guint line)
+dw_record_viewer_show_line (GtkWidget *parent, DwRowModel *model, const DwTarget *target)
 {
-  show (parent, model, DW_EVENT_NONE, path, line);
+  show (parent, model, DW_EVENT_NONE, target);
 }

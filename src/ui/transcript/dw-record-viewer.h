@@ -2,6 +2,7 @@
 #pragma once
 
 #include "transcript/dw-row-model.h"
+#include "transcript/dw-session-view.h"
 
 #include <gtk/gtk.h>
 
@@ -9,8 +10,8 @@ G_BEGIN_DECLS
 
 void dw_record_viewer_show (GtkWidget *parent, DwRowModel *model, DwEventId event);
 
-/* Shows the record at @line of @path, which need not have an event, and reveals the nearest one. */
-void dw_record_viewer_show_line (GtkWidget *parent, DwRowModel *model, const char *path,
-                                 guint line);
+/* Shows the record at the target's line, which need not have an event, with its key marked. It
+ * reveals the nearest event too. */
+void dw_record_viewer_show_line (GtkWidget *parent, DwRowModel *model, const DwTarget *target);
 
 G_END_DECLS

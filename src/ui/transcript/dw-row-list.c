@@ -295,7 +295,7 @@ dw_row_list_is_far_from_end (DwRowList *self)
 gboolean
 dw_row_list_is_settled (DwRowList *self)
 {
-  if (self->model == NULL)
+  if (self->model == NULL || dw_row_model_get_fold_state (self->model)->outline->len == 0)
     return TRUE;
   if (self->is_moving || dw_row_model_is_revealing (self->model) ||
       !dw_row_list_covers_screen (self))

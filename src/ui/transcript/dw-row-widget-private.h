@@ -44,6 +44,7 @@ GtkWidget *dw_row_widget_new_tool (const char *icon, const char *name, const cha
 GtkWidget *dw_row_build_turn (DwRowWidget *self);
 GtkWidget *dw_row_build_prose (DwRowWidget *self);
 GtkWidget *dw_row_build_note (DwRowWidget *self);
+GtkWidget *dw_row_build_unread (DwRowWidget *self);
 GtkWidget *dw_row_build_table (DwRowWidget *self);
 GtkWidget *dw_row_build_code (DwRowWidget *self);
 GtkWidget *dw_row_build_diff (DwRowWidget *self);

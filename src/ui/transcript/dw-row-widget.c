@@ -201,6 +201,7 @@ static const struct
   [DW_ROW_DIFF] = { "code", dw_row_build_diff },
   [DW_ROW_MORE] = { "more", dw_row_build_more },
   [DW_ROW_NOTE] = { "note", dw_row_build_note },
+  [DW_ROW_UNREAD] = { "unread-mark", dw_row_build_unread },
   [DW_ROW_IMAGE] = { "picture", dw_row_build_image },
 };
 

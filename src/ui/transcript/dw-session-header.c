@@ -120,7 +120,7 @@ is_missing (DwSessionHeader *self, DwSession *session)
 static gboolean
 has_unreadable (DwSessionHeader *self, DwSession *session)
 {
-  return session != NULL && session->n_unreadable > 0;
+  return session != NULL && session->n_unreadable + session->n_unread > 0;
 }
 
 static char *
@@ -133,10 +133,19 @@ describe_origin (DwSessionHeader *self, DwSession *session)
 static char *
 describe_unreadable (DwSessionHeader *self, DwSession *session)
 {
-  guint count = session != NULL ? session->n_unreadable : 0;
+  guint n_records = session != NULL ? session->n_unreadable : 0;
+  guint n_texts = session != NULL ? session->n_unread : 0;
+  g_autofree char *records = g_strdup_printf (
+      ngettext ("%'u record could not be read", "%'u records could not be read", n_records),
+      n_records);
+  g_autofree char *texts = g_strdup_printf (
+      ngettext ("%'u text is in a format that Driftwood does not understand",
+                "%'u texts are in a format that Driftwood does not understand", n_texts),
+      n_texts);
 
-  return g_strdup_printf (
-      ngettext ("%'u record could not be read", "%'u records could not be read", count), count);
+  if (n_records > 0 && n_texts > 0)
+    return g_strjoin ("\n", texts, records, NULL);
+  return g_strdup (n_texts > 0 ? texts : records);
 }
 
 static char *

@@ -17,6 +17,13 @@ void dw_session_header_show_details (DwSessionHeader *self);
 #define DW_TYPE_SESSION_DETAILS (dw_session_details_get_type ())
 G_DECLARE_FINAL_TYPE (DwSessionDetails, dw_session_details, DW, SESSION_DETAILS, AdwBin)
 
+/* Stands in for a transcript that shows nothing. If the session is unreadable, it says why. */
+#define DW_TYPE_BLANK_PAGE (dw_blank_page_get_type ())
+G_DECLARE_FINAL_TYPE (DwBlankPage, dw_blank_page, DW, BLANK_PAGE, AdwBin)
+
+/* It hides itself if @model, which is open, shows an event. */
+void dw_blank_page_update (DwBlankPage *self, DwRowModel *model);
+
 /* A toggle that filters a transcript by one role.
  * Properties: "model", "role", "title", "narrow" (leaves out the count), "count". */
 #define DW_TYPE_CHIP (dw_chip_get_type ())

@@ -23,7 +23,7 @@ struct _DwSessionView
   DwSessionHeader *header;
   DwFindBar *find_bar;
   DwRowList *list;
-  GtkWidget *nothing;
+  DwBlankPage *blank;
   GtkWidget *to_end;
 };
 
@@ -58,6 +58,8 @@ target_copy (const DwTarget *target)
   copy->query = target->query != NULL ? dw_query_ref (target->query) : NULL;
   copy->query_text = g_strdup (target->query_text != NULL ? target->query_text : "");
   copy->path = g_strdup (target->path);
+  copy->bucket = g_strdup (target->bucket);
+  copy->key = g_strdup (target->key);
   return copy;
 }
 
@@ -67,6 +69,8 @@ target_free (DwTarget *target)
   g_clear_pointer (&target->query, dw_query_unref);
   g_free ((char *) target->query_text);
   g_free ((char *) target->path);
+  g_free ((char *) target->bucket);
+  g_free ((char *) target->key);
   g_free (target);
 }
 
@@ -76,7 +80,7 @@ go_to (DwSessionView *self, const DwTarget *target)
   if (target->kind == DW_TARGET_END)
     dw_row_list_go_to_end (self->list);
   else if (target->kind == DW_TARGET_LINE)
-    dw_record_viewer_show_line (GTK_WIDGET (self), self->model, target->path, target->line);
+    dw_record_viewer_show_line (GTK_WIDGET (self), self->model, target);
   else if (target->kind == DW_TARGET_START || target->event == DW_EVENT_NONE)
     dw_row_list_go_to_start (self->list);
   else if (target->kind == DW_TARGET_HIT && target->query != NULL)
@@ -121,12 +125,9 @@ failed_cb (DwSessionView *self, const GError *error)
 static void
 folds_changed_cb (DwSessionView *self)
 {
-  const DwFoldState *folds = dw_row_model_get_fold_state (self->model);
-
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "session.show-hidden",
                                  dw_row_model_count_hidden (self->model) > 0);
-  gtk_widget_set_visible (self->nothing,
-                          dw_fold_state_step (folds, DW_EVENT_NONE, 1) == DW_EVENT_NONE);
+  dw_blank_page_update (self->blank, self->model);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_SHOWS_HIDDEN]);
 }
 
@@ -470,6 +471,7 @@ dw_session_view_class_init (DwSessionViewClass *klass)
   widget_class->grab_focus = dw_session_view_grab_focus;
   gtk_widget_class_set_css_name (widget_class, "sessionview");
 
+  g_type_ensure (DW_TYPE_BLANK_PAGE);
   g_type_ensure (DW_TYPE_SESSION_HEADER);
   g_type_ensure (DW_TYPE_CHIP);
   g_type_ensure (DW_TYPE_FIND_BAR);
@@ -481,7 +483,7 @@ dw_session_view_class_init (DwSessionViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, header);
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, find_bar);
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, list);
-  gtk_widget_class_bind_template_child (widget_class, DwSessionView, nothing);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionView, blank);
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, to_end);
   gtk_widget_class_bind_template_callback (widget_class, adapted_cb);
 }

@@ -3,7 +3,7 @@
  *
  * Signals:
  *   "open-session" (const char *agent, const char *id)  the user chose a subagent or a parent.
- *   "reveal-agent" (const char *agent)                  the user asked why records are unreadable.
+ *   "reveal-agent" (const char *agent)                  the user asked why something is not read.
  *
  * Actions, which gtk_widget_activate_action() can reach from outside the pane:
  *   session.find, session.next, session.previous, session.resume, session.copy-command,
@@ -43,6 +43,8 @@ typedef struct
   /* For a line. */
   const char *path;
   guint line;
+  const char *bucket; /* With the key, what to mark in the record, as in a finding; may be NULL. */
+  const char *key;
 } DwTarget;
 
 #define DW_TYPE_SESSION_VIEW (dw_session_view_get_type ())

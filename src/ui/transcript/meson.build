@@ -1,4 +1,5 @@
 ui_sources += files(
+  'dw-blank-page.c',
   'dw-chip.c',
   'dw-code-row.c',
   'dw-entry-load.c',
@@ -12,6 +13,7 @@ ui_sources += files(
   'dw-library-actions.c',
   'dw-prose-row.c',
   'dw-prose.c',
+  'dw-record-mark.c',
   'dw-record-viewer.c',
   'dw-resume-actions.c',
   'dw-row-list-layout.c',

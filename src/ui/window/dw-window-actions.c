@@ -96,7 +96,8 @@ open_record (GtkWidget *widget, const char *action, GVariant *place)
   const char *agent;
   const char *id;
 
-  g_variant_get (place, "(&s&s^&ayu)", &agent, &id, &target.path, &target.line);
+  g_variant_get (place, "(&s&s^&ayu^&ay^&ay)", &agent, &id, &target.path, &target.line,
+                 &target.bucket, &target.key);
   dw_window_show_session (self, agent, id, &target);
 }
 
@@ -191,6 +192,24 @@ run_check (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
+show_agent (GtkWidget *widget, const char *action, GVariant *agent)
+{
+  DwWindow *self = DW_WINDOW (widget);
+
+  dw_window_reveal_pane (self, DW_PANE_SIDEBAR);
+  dw_sidebar_reveal_agent (self->sidebar, g_variant_get_string (agent, NULL));
+}
+
+static void
+show_timeline (GtkWidget *widget, const char *action, GVariant *agent)
+{
+  DwWindow *self = DW_WINDOW (widget);
+
+  adw_view_stack_set_visible_child (self->pages, GTK_WIDGET (self->compatibility));
+  dw_compatibility_page_reveal_agent (self->compatibility, g_variant_get_string (agent, NULL));
+}
+
+static void
 export_report (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   dw_sidebar_export_report (DW_WINDOW (widget)->sidebar);
@@ -267,7 +286,7 @@ dw_window_actions_class_init (GtkWidgetClass *widget_class)
   gtk_widget_class_install_action (widget_class, "win.focus-search", NULL, focus_search);
   gtk_widget_class_install_action (widget_class, "win.focus-session", NULL, focus_session);
   gtk_widget_class_install_action (widget_class, "win.next-pane", NULL, next_pane);
-  gtk_widget_class_install_action (widget_class, "win.open-record", "(ssayu)", open_record);
+  gtk_widget_class_install_action (widget_class, "win.open-record", "(ssayuayay)", open_record);
   gtk_widget_class_install_action (widget_class, "win.open-session", "s", open_session);
   gtk_widget_class_install_action (widget_class, "win.page", "i", show_page);
   gtk_widget_class_install_action (widget_class, "win.preferences", NULL, show_preferences);
@@ -277,6 +296,8 @@ dw_window_actions_class_init (GtkWidgetClass *widget_class)
   gtk_widget_class_install_action (widget_class, "win.search-tips", NULL, show_search_tips);
   gtk_widget_class_install_action (widget_class, "win.session", "s", forward_to_session);
   gtk_widget_class_install_action (widget_class, "win.shortcuts", NULL, show_shortcuts);
+  gtk_widget_class_install_action (widget_class, "win.show-agent", "s", show_agent);
+  gtk_widget_class_install_action (widget_class, "win.show-timeline", "s", show_timeline);
   gtk_widget_class_install_action (widget_class, "win.step", "i", step);
   gtk_widget_class_install_action (widget_class, "win.toggle-regex", NULL, toggle_regex);
   gtk_widget_class_install_action (widget_class, "win.toggle-sidebar", NULL, toggle_sidebar);

@@ -118,6 +118,7 @@ dw_window_layout_update (DwWindow *self)
   show_pane (self, GTK_WIDGET (self->sidebar), sidebar);
   gtk_stack_set_visible_child (self->middle,
                                self->is_empty ? self->welcome : GTK_WIDGET (self->view));
+  g_object_set (self->compatibility, "narrow", self->n_fitting == 1, NULL);
   update_header (self, is_on_sessions, sidebar);
 }
 

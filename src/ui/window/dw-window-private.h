@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/dw-widget-util.h"
+#include "compatibility/dw-compatibility-page.h"
 #include "compatibility/dw-sidebar.h"
 #include "list/dw-session-list.h"
 #include "transcript/dw-session-view.h"
@@ -43,6 +44,7 @@ struct _DwWindow
   DwSessionList *list;
   DwSessionView *view;
   DwSidebar *sidebar;
+  DwCompatibilityPage *compatibility;
   GtkWidget *welcome;
   GtkWidget *frame;
   AdwToastOverlay *toasts;

@@ -1,6 +1,5 @@
 /* The window's models, and the signals that connect its panes. */
 #include "common/dw-agent-colours.h"
-#include "session-bench/dw-session-bench-page.h"
 #include "usage/dw-usage-page.h"
 #include "window/dw-omission-banner.h"
 #include "window/dw-welcome.h"
@@ -100,8 +99,7 @@ open_session_cb (DwWindow *self, const char *agent, const char *id)
 static void
 reveal_agent_cb (DwWindow *self, const char *agent)
 {
-  dw_window_reveal_pane (self, DW_PANE_SIDEBAR);
-  dw_sidebar_reveal_agent (self->sidebar, agent);
+  gtk_widget_activate_action (GTK_WIDGET (self), "win.show-agent", "s", agent);
 }
 
 /* An empty list means an empty history only after the first refresh. */
@@ -184,7 +182,7 @@ report_changed_cb (DwWindow *self)
                                                               : "sidebar-show-right-symbolic");
   dw_ui_set_css_class (GTK_WIDGET (self->sidebar_button), "attention", count > 0);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->sidebar_button),
-                               count > 0 ? description : _ ("Compatibility"));
+                               count > 0 ? description : _ ("Compatibility Sidebar"));
 }
 
 static void
@@ -333,7 +331,7 @@ dw_window_class_init (DwWindowClass *klass)
   dw_ui_install_object_property (klass, DwWindow, state, G_TYPE_SETTINGS, G_PARAM_READABLE);
 
   g_type_ensure (DW_TYPE_OMISSION_BANNER);
-  g_type_ensure (DW_TYPE_SESSION_BENCH_PAGE);
+  g_type_ensure (DW_TYPE_COMPATIBILITY_PAGE);
   g_type_ensure (DW_TYPE_SESSION_LIST);
   g_type_ensure (DW_TYPE_SESSION_VIEW);
   g_type_ensure (DW_TYPE_SIDEBAR);
@@ -361,6 +359,7 @@ dw_window_class_init (DwWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DwWindow, list);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, view);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, sidebar);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, compatibility);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, welcome);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, config_banner);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, config_label);

@@ -843,6 +843,17 @@ write_compatibility (JsonObject *json, const DwAgentResult *result)
   set_object (json, "latest_real_session_failure", failed_prebump_to_json (result));
 }
 
+static JsonObject *
+flags_to_json (const DwDecision *decision)
+{
+  JsonObject *json = json_object_new ();
+
+  json_object_set_boolean_member (json, "stale_sample", decision->stale_sample);
+  set_text (json, "format_drift", dw_drift_to_string (decision->format_drift));
+  json_object_set_boolean_member (json, "needs_prebump", decision->needs_prebump);
+  return json;
+}
+
 JsonObject *
 dw_agent_result_to_json (const DwAgentResult *result, const DwCheckReport *report)
 {
@@ -855,6 +866,7 @@ dw_agent_result_to_json (const DwAgentResult *result, const DwCheckReport *repor
   decision = &result->decision;
   json = json_object_new ();
   json_object_set_boolean_member (json, "present", result->is_present);
+  set_object (json, "flags", result->sample != NULL ? flags_to_json (decision) : NULL);
   set_text (json, "limits", result->limits);
   json_object_set_int_member (json, "encrypted_files", result->n_encrypted_files);
   set_text (json, "verified_version", result->verified_version);
