@@ -146,8 +146,6 @@ def record(options: argparse.Namespace, report: Json, agent: str, work: Path) ->
 
     about = f"Version {version} wrote this against the stub model. The vendor's text is replaced."
     head: Json = {"about": about, "evidence": "recorded"}
-    if options.demo:
-        head["demo"] = True
     write_expected(work / "fixture" / "expected.json", head, sessions)
 
     baseline = options.into / "data" / "baselines" / f"{agent}.json"
@@ -170,7 +168,6 @@ def main() -> int:
     parser.add_argument("driftwood", type=Path, help="the built program")
     parser.add_argument("report", type=Path, help="a prebump run's report.json")
     parser.add_argument("agents", nargs="*", help="all in the report by default")
-    parser.add_argument("--demo", action="store_true", help="show the sessions in the demo too")
     parser.add_argument("--allow-breaking", action="store_true", help="the reader handles them")
     parser.add_argument("--into", type=Path, default=SOURCE, help="another source tree")
     options = parser.parse_args()

@@ -185,6 +185,10 @@ dw_command_parse_with_filter (DwCommand *self, const char *usage, const GOptionE
   if (!parse (self, usage, entries, filters, min, max) ||
       (agent != NULL && !dw_command_resolve_agent (self, &agent)))
     return FALSE;
+
+  /* Its context sets the clock, from which dates such as "7d" count. */
+  if (self->demo && dw_command_get_context (self) == NULL)
+    return FALSE;
   if (limit < 0)
     {
       dw_command_fail_usage (self, _ ("The limit cannot be negative"));

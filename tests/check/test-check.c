@@ -478,18 +478,6 @@ test_cancelled (void)
   g_assert_null (reports[0]);
 }
 
-static void
-test_demo_is_quiet (void)
-{
-  g_autoptr (DwTestRun) run = dw_test_run ("check", "--demo", "--skip-update", "--verbose",
-                                           "--fail-on=drift", "--json", NULL);
-
-  g_assert_cmpstr (run->err, ==, "");
-  g_assert_cmpint (run->status, ==, 0);
-  dw_test_assert_quoted (run->json,
-                         "{'results':{'claude':{'evidence':{'schema_matches_baseline':true}}}}");
-}
-
 /* A Pi that writes a copy of the session in the home's "next.jsonl" when prebump runs it. */
 static void
 install_writing_pi (const char *from, const char *to)
@@ -650,7 +638,6 @@ main (int argc, char **argv)
   dw_test_add ("/check/local", test_local);
   dw_test_add ("/check/health", test_health);
   dw_test_add ("/check/cancelled", test_cancelled);
-  dw_test_add ("/check/demo-is-quiet", test_demo_is_quiet);
   dw_test_add ("/check/proof", test_proof);
   dw_test_add ("/check/mismatch", test_mismatch);
   dw_test_add ("/check/schema", test_schema);

@@ -1,4 +1,5 @@
 test_sources += files(
   'test-commands.c',
+  'test-demo.c',
   'test-translations.c',
 )

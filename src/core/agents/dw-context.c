@@ -1,152 +1,20 @@
 #include "agents/dw-context.h"
 
-#include "base/dw-zstd.h"
 #include "config/dw-config.h"
-#include "os/dw-install.h"
-#include "records/dw-store.h"
 #include "json/dw-bundle.h"
 #include "json/dw-json-schema.h"
 #include "json/dw-json-writer.h"
 
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
-#include <string.h>
-
-static gboolean
-build_database (const char *path, const char *sql, GError **error)
-{
-  g_autoptr (sqlite3) db =
-      dw_sqlite_open (path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, 0, error);
-
-  return db != NULL && dw_sqlite_exec (db, "PRAGMA synchronous = OFF", error) &&
-         dw_sqlite_exec (db, sql, error);
-}
-
-static gboolean
-write_file (const char *path, const char *data, gsize size, GError **error)
-{
-  return g_file_set_contents_full (path, data, (gssize) size, G_FILE_SET_CONTENTS_NONE, 0600,
-                                   error);
-}
-
-static gboolean
-unpack_file (const char *from, const char *to, GError **error)
-{
-  g_autofree char *folder = g_path_get_dirname (to);
-  g_autoptr (GString) path = g_string_new (to);
-  g_autofree char *data = NULL;
-  gsize size;
-
-  if (!g_file_get_contents (from, &data, &size, error) ||
-      !dw_files_make_private_folder (folder, error))
-    return FALSE;
-
-  if (g_str_has_suffix (to, ".sql"))
-    return build_database (g_string_truncate (path, path->len - strlen (".sql"))->str, data, error);
-
-  if (g_str_has_suffix (to, ".to-zst"))
-    {
-      g_autoptr (GBytes) frame = dw_zstd_compress (data, size, 3);
-
-      g_string_append (g_string_truncate (path, path->len - strlen (".to-zst")), ".zst");
-      return write_file (path->str, g_bytes_get_data (frame, NULL), g_bytes_get_size (frame),
-                         error);
-    }
-  return write_file (to, data, size, error);
-}
-
-gboolean
-dw_fixture_unpack (const char *fixture, const char *home, GError **error)
-{
-  g_return_val_if_fail (fixture != NULL && home != NULL, FALSE);
-
-  g_autofree char *source = g_build_filename (fixture, "home", NULL);
-  g_autoptr (DwStore) store = dw_store_new_for_folder (source);
-  g_auto (GStrv) paths = store->find (store, "**/*");
-
-  if (paths[0] == NULL)
-    {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("%s: no files"), source);
-      return FALSE;
-    }
-
-  for (GStrv path = paths; *path != NULL; path++)
-    {
-      g_autofree char *from = g_build_filename (source, *path, NULL);
-      g_autofree char *to = g_build_filename (home, *path, NULL);
-
-      if (!unpack_file (from, to, error))
-        return FALSE;
-    }
-  return TRUE;
-}
-
-static gboolean
-unpack_once (const char *fixture, const char *home, GError **error)
-{
-  g_autofree char *partial = g_strconcat (home, ".partial", NULL);
-
-  if (g_file_test (home, G_FILE_TEST_IS_DIR))
-    return TRUE;
-
-  return dw_files_remove_tree (partial, error) && dw_fixture_unpack (fixture, partial, error) &&
-         (g_rename (partial, home) == 0 || dw_files_fail (error, home));
-}
-
-static gboolean
-add_demo_home (GPtrArray *homes, const DwConfig *config, const char *fixtures, const char *path,
-               GError **error)
-{
-  g_autofree char *name = g_path_get_dirname (path);
-  g_autofree char *fixture = g_build_filename (fixtures, name, NULL);
-  g_autofree char *description = g_build_filename (fixtures, path, NULL);
-  g_autofree char *home = g_build_filename (config->cache_folder, DW_VERSION, name, NULL);
-  g_autoptr (DwJson) expected = dw_json_load (description, error);
-
-  if (expected == NULL)
-    return FALSE;
-  if (!dw_json_bool (expected, "demo"))
-    return TRUE;
-
-  g_ptr_array_add (homes, dw_home_new (home, NULL, NULL));
-  return unpack_once (fixture, home, error);
-}
-
-/* Returns a DwHome for each fixture of the demo. */
-static GPtrArray *
-load_demo_homes (const DwConfig *config, GError **error)
-{
-  g_autoptr (GPtrArray) homes = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_home_free);
-  g_autofree char *fixtures = dw_install_find_data ("driftwood/fixtures");
-  g_autofree char *lock_path = g_build_filename (config->cache_folder, "unpack.lock", NULL);
-  g_autoptr (DwFileLock) lock = NULL;
-
-  if (fixtures == NULL)
-    {
-      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                           _ ("The demo history is not installed"));
-      return NULL;
-    }
-
-  lock = dw_file_lock_take (lock_path, NULL, error);
-  if (lock == NULL)
-    return NULL;
-
-  g_autoptr (DwStore) store = dw_store_new_for_folder (fixtures);
-  g_auto (GStrv) paths = store->find (store, "*/*/expected.json");
-
-  for (GStrv path = paths; *path != NULL; path++)
-    if (!add_demo_home (homes, config, fixtures, *path, error))
-      return NULL;
-  return g_steal_pointer (&homes);
-}
 
 static DwJson *
-load_descriptor (DwJsonParser *parser, const char *key)
+load_descriptor (const DwContext *self, DwJsonParser *parser, const char *key)
 {
   g_autofree char *path = g_strdup_printf ("agents/%s.json", key);
+  const DwJson *built_in = dw_json_parser_parse (parser, dw_bundle_get_text (path), -1, NULL);
+  const DwJson *pinned = dw_json_member (dw_json_member (self->demo, "descriptors"), key);
 
-  return dw_json_copy (dw_json_parser_parse (parser, dw_bundle_get_text (path), -1, NULL));
+  return pinned != NULL ? dw_json_merge (built_in, pinned) : dw_json_copy (built_in);
 }
 
 static void
@@ -228,7 +96,7 @@ apply_settings (DwContext *self, DwJsonParser *parser, GError **error)
       if (own == NULL)
         continue;
 
-      descriptor = load_descriptor (parser, built_in->key);
+      descriptor = load_descriptor (self, parser, built_in->key);
       agent = dw_agent_new (built_in->key, dw_json_merge (descriptor, own), built_in->reader);
       agent->has_user_prebump = dw_json_member (own, "prebump") != NULL;
       self->agents->pdata[i] = agent;
@@ -244,8 +112,9 @@ load_agents (DwContext *self, GError **error)
 
   self->agents = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_agent_free);
   for (const DwRegistryEntry *entry = dw_registry_entries; entry->key != NULL; entry++)
-    g_ptr_array_add (self->agents, dw_agent_new (entry->key, load_descriptor (parser, entry->key),
-                                                 entry->reader));
+    g_ptr_array_add (
+        self->agents,
+        dw_agent_new (entry->key, load_descriptor (self, parser, entry->key), entry->reader));
   return self->config->agents == NULL || apply_settings (self, parser, error);
 }
 
@@ -307,11 +176,16 @@ dw_context_new (const char *config_path, gboolean demo, GError **error)
   g_autoptr (DwContext) self = g_atomic_rc_box_new0 (DwContext);
 
   self->config = dw_config_load (config_path, demo, error);
-  if (self->config == NULL || !load_agents (self, error))
+  if (self->config == NULL)
     return NULL;
 
+  self->demo = demo ? dw_demo_load (error) : NULL;
+  if ((demo && self->demo == NULL) || !load_agents (self, error))
+    return NULL;
+
+  dw_time_fix (dw_json_time (self->demo, "now"));
   load_repairs (self);
-  self->homes = demo ? load_demo_homes (self->config, error) : load_homes (self->config);
+  self->homes = demo ? dw_demo_unpack (self->demo, self->config, error) : load_homes (self->config);
   return self->homes != NULL ? g_steal_pointer (&self) : NULL;
 }
 
@@ -331,6 +205,7 @@ clear (gpointer data)
   g_clear_pointer (&self->config, dw_config_free);
   g_clear_pointer (&self->agents, g_ptr_array_unref);
   g_clear_pointer (&self->homes, g_ptr_array_unref);
+  g_free (self->demo);
 }
 
 void

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agents/dw-agent.h"
+#include "agents/dw-demo.h"
 #include "config/dw-config.h"
 
 G_BEGIN_DECLS
@@ -12,10 +13,12 @@ typedef struct
   DwConfig *config;
   GPtrArray *agents; /* Every DwAgent, enabled or not, sorted by key. */
   GPtrArray *homes;  /* DwHome. The user's own is first, except in the demo. */
+  DwJson *demo;      /* See dw_demo_load(). NULL outside the demo. */
 } DwContext;
 
 /* See dw_config_load(). Validating the agents' settings may fail too, or add to the config's
- * warnings. The demo's history is unpacked into the cache on first use. */
+ * warnings. The demo's history is unpacked into the cache on first use. The process's clock
+ * follows the newest context: for the demo it stands still. */
 DwContext *dw_context_new (const char *config_path, gboolean demo, GError **error);
 DwContext *dw_context_ref (DwContext *self);
 void dw_context_unref (DwContext *self);
@@ -24,9 +27,5 @@ void dw_context_unref (DwContext *self);
 const DwAgent *dw_context_find_agent (const DwContext *self, const char *name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwContext, dw_context_unref)
-
-/* A fixture is a small store for the tests or the demo; docs/adding-an-agent.md has its form. This
- * copies its "home" into @home, building its databases and compressed files. */
-gboolean dw_fixture_unpack (const char *fixture, const char *home, GError **error);
 
 G_END_DECLS

@@ -1,6 +1,7 @@
 core_sources += files(
   'dw-agent.c',
   'dw-context.c',
+  'dw-demo.c',
   'dw-descriptor.c',
   'dw-discovery.c',
   'dw-repairs.c',

@@ -2,10 +2,20 @@
 
 #include <string.h>
 
+static _Atomic gint64 fixed_time;
+
+void
+dw_time_fix (gint64 time)
+{
+  fixed_time = time;
+}
+
 gint64
 dw_time_now (void)
 {
-  return g_get_real_time () / 1000;
+  gint64 fixed = fixed_time;
+
+  return fixed != DW_TIME_UNKNOWN ? fixed : g_get_real_time () / 1000;
 }
 
 static gint64
@@ -112,7 +122,7 @@ parse_age (const char *text)
 static char *
 day_named (const char *text)
 {
-  g_autoptr (GDateTime) now = g_date_time_new_now_local ();
+  g_autoptr (GDateTime) now = dw_time_to_local (dw_time_now ());
   g_autoptr (GDateTime) yesterday = g_date_time_add_days (now, -1);
 
   if (g_ascii_strcasecmp (text, "today") == 0)

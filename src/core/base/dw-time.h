@@ -12,6 +12,9 @@ G_BEGIN_DECLS
 
 gint64 dw_time_now (void);
 
+/* Stops that clock at @time, for the demo. DW_TIME_UNKNOWN starts it again. */
+void dw_time_fix (gint64 time);
+
 /* ISO 8601, with a "T" or a space. Text with no zone is UTC for the first, local for the second. */
 gint64 dw_time_parse (const char *text);
 gint64 dw_time_parse_local (const char *text);

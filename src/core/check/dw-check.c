@@ -210,6 +210,21 @@ use_cached_versions (Run *run)
     }
 }
 
+static void
+use_recorded_versions (Run *run)
+{
+  const DwJson *programs = dw_json_member (run->context->demo, "programs");
+
+  run->report->checked_at = dw_time_now ();
+  for (guint i = 0; i < run->checks->len; i++)
+    {
+      AgentCheck *check = run->checks->pdata[i];
+
+      dw_version_check_use_recording (check->versions,
+                                      dw_json_member (programs, check->agent->key));
+    }
+}
+
 /* A saved fingerprint has no files or lines, but the findings that were saved with it do. */
 static void
 restore_place (DwFinding *finding, const DwFinding *saved)
@@ -334,7 +349,9 @@ fill_report (Run *run, GError **error)
   if (!check_sessions (run, error))
     return FALSE;
 
-  if (run->options->mode == DW_CHECK_LOCAL)
+  if (run->context->demo != NULL)
+    use_recorded_versions (run);
+  else if (run->options->mode == DW_CHECK_LOCAL)
     use_cached_versions (run);
   else
     check_versions (run);

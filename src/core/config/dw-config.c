@@ -177,7 +177,7 @@ read_settings (DwConfig *self, const DwHome *home, GError **error)
   if (self->settings == NULL)
     return FALSE;
 
-  self->offline = dw_json_bool (self->settings, "offline");
+  self->offline = self->is_demo || dw_json_bool (self->settings, "offline");
   self->keep_all = dw_json_bool (self->settings, "keep_all");
   self->terminal = get_text (self->settings, "terminal");
   self->price_list = get_text (self->settings, "price_list");

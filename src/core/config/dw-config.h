@@ -38,7 +38,7 @@ typedef struct
   char *path; /* Of config.json, which need not exist. */
   gboolean is_demo;
 
-  gboolean offline;
+  gboolean offline; /* The demo always is. */
   gboolean keep_all;
   const char *terminal; /* These three are NULL if unset or blank. */
   const char *price_list;

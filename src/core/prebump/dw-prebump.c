@@ -564,6 +564,14 @@ dw_prebump_run (const DwContext *context, const DwPrebumpOptions *options,
   g_return_val_if_fail (context != NULL && options != NULL, NULL);
   g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
+  if (context->config->is_demo)
+    {
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                           _ ("The demo starts no agents. Outside it, the agent would now write a "
+                              "session in a sandbox, for Driftwood to check."));
+      return NULL;
+    }
+
   agents = select_agents (context, options, error);
   if (agents == NULL)
     return NULL;

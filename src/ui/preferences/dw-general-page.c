@@ -69,6 +69,7 @@ load (DwGeneralPage *self)
   self->is_loading = TRUE;
   gtk_switch_set_active (self->keep_all, config->keep_all);
   gtk_switch_set_active (self->offline, config->offline);
+  gtk_widget_set_sensitive (GTK_WIDGET (self->offline), !config->is_demo);
   self->is_loading = FALSE;
 
   dw_ui_clear_list (self->homes);

@@ -387,7 +387,8 @@ make_folder (const char *report_root, const char *suffix, GError **error)
 gboolean
 dw_report_begin (DwReportHeader *header, const DwConfig *config, const char *suffix, GError **error)
 {
-  g_autoptr (GDateTime) now = g_date_time_new_now_utc ();
+  g_autoptr (GDateTime) epoch = g_date_time_new_from_unix_utc (0);
+  g_autoptr (GDateTime) now = g_date_time_add (epoch, dw_time_now () * G_TIME_SPAN_MILLISECOND);
 
   g_return_val_if_fail (header != NULL && suffix != NULL, FALSE);
 

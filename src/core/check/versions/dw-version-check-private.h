@@ -45,6 +45,10 @@ void dw_version_check_run (GPtrArray *version_checks, const DwVersionCheckOption
  * version out of @cache. Returns the time of the weekly report that it used, or DW_TIME_UNKNOWN. */
 gint64 dw_version_check_use_cache (DwVersionCheck *self, DwReportCache *cache);
 
+/* Fills in @self from the agent's entry in the "programs" of demo.json, which may be NULL. It
+ * looks at nothing on this computer. */
+void dw_version_check_use_recording (DwVersionCheck *self, const DwJson *recorded);
+
 /* In dw-command-probes.c. Runs the agent's probes in order, and leaves their logs in @folder, which
  * is made if need be. One that has the agent's own program use the network is left out unless
  * @can_ask_vendor. */

@@ -271,3 +271,28 @@ dw_version_check_use_cache (DwVersionCheck *self, DwReportCache *cache)
   dw_upstream_finish (self->upstream, self->agent->spec);
   return weekly != NULL ? weekly->report->time : DW_TIME_UNKNOWN;
 }
+
+void
+dw_version_check_use_recording (DwVersionCheck *self, const DwJson *recorded)
+{
+  DwInstalled *installed = self->installed = g_new0 (DwInstalled, 1);
+  DwUpstream *upstream = self->upstream = dw_upstream_new ();
+
+  installed->search = DW_PROGRAM_CACHED;
+  installed->version = g_strdup (dw_json_string (recorded, "installed"));
+  installed->out = g_strdup (installed->version != NULL ? installed->version : "");
+  installed->err = g_strdup ("");
+  if (installed->version != NULL)
+    {
+      installed->program = g_new0 (DwProgram, 1);
+      installed->program->real_path = g_strdup (dw_json_string (recorded, "path"));
+      installed->program->stamp.mtime_ns = dw_json_time (recorded, "installed_at") * 1000000;
+    }
+
+  upstream->version = g_strdup (dw_json_string (recorded, "latest"));
+  upstream->source_version = g_strdup (upstream->version);
+  upstream->provenance = upstream->version != NULL ? DW_PROVENANCE_SOURCE : DW_PROVENANCE_NONE;
+  dw_upstream_finish (upstream, self->agent->spec);
+  self->probes = dw_probe_result_array_new ();
+  self->is_present = self->has_history || installed->program != NULL;
+}
