@@ -50,6 +50,19 @@ print_sentence (const DwAgent *agent, const DwPrebumpResult *result)
 }
 
 static void
+print_answer (const DwAgent *agent, const DwPrebumpResult *result)
+{
+  static const DwStyle styles[] = {
+    [DW_UPGRADE_UNKNOWN] = DW_STYLE_WARNING,
+    [DW_UPGRADE_SAFE] = DW_STYLE_GOOD,
+    [DW_UPGRADE_LOSSY] = DW_STYLE_BAD,
+  };
+  g_autofree char *answer = dw_candidate_dup_answer (result, agent->name);
+
+  dw_output (styles[dw_prebump_result_get_upgrade (result)], "%s\n", answer);
+}
+
+static void
 print_note (const char *agent, const char *text)
 {
   g_autofree char *line = text != NULL ? dw_text_to_line (text, MAX_LINE) : NULL;
@@ -112,7 +125,8 @@ static gboolean
 present (const DwCommand *command, DwPrebumpReport *report, const char *output, GError **error)
 {
   g_autoptr (JsonObject) json = dw_prebump_report_to_json (report);
-  gboolean uses_sentences = !command->json && dw_stdio_is_terminal (DW_STDOUT);
+  gboolean is_candidate = ((DwPrebumpResult *) report->results->pdata[0])->candidate != NULL;
+  gboolean uses_sentences = !command->json && (is_candidate || dw_stdio_is_terminal (DW_STDOUT));
 
   if (command->json)
     dw_output_object (json);
@@ -125,7 +139,8 @@ present (const DwCommand *command, DwPrebumpReport *report, const char *output, 
       const DwPrebumpResult *result = report->results->pdata[i];
 
       if (uses_sentences)
-        print_sentence (dw_context_find_agent (command->context, result->agent), result);
+        (is_candidate ? print_answer : print_sentence) (
+            dw_context_find_agent (command->context, result->agent), result);
       else if (!command->json)
         print_codes (result);
       (void) fflush (stdout);
@@ -172,10 +187,48 @@ dw_cmd_prebump_run (DwCommand *command, const DwPrebumpOptions *options, const c
 
   if (report == NULL || !present (command, report, output, &error))
     {
+      gboolean is_download = report == NULL && options->may_download &&
+                             g_error_matches (error, G_IO_ERROR, G_IO_ERROR_FAILED);
+
       dw_command_fail (command, error);
-      return DW_PREBUMP_REFUSED;
+      return is_download ? DW_PREBUMP_DRIVER_FAILED : DW_PREBUMP_REFUSED;
     }
   return (int) report->status;
+}
+
+/* Asks on the terminal. With none, the run itself refuses to download. */
+static gboolean
+ask_to_download (DwCommand *command, DwPrebumpOptions *options)
+{
+  DwContext *context = dw_command_get_context (command);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *question = NULL;
+  char reply[64] = "";
+
+  if (context == NULL)
+    return FALSE;
+  if (!dw_prebump_check_options (context, options, &error))
+    {
+      dw_command_fail_usage (command, "%s", error->message);
+      return FALSE;
+    }
+  if (options->may_download || dw_candidate_is_path (options->candidate) ||
+      !dw_stdio_is_terminal (DW_STDIN) || !dw_stdio_is_terminal (DW_STDERR))
+    return TRUE;
+
+  question = dw_candidate_dup_question (dw_context_find_agent (context, options->agents[0]),
+                                        options->candidate);
+  /* Translators: keep the “y”, which is the answer that agrees. */
+  g_printerr ("%s\n%s ", question, _ ("Download it? [y/N]"));
+  options->may_download =
+      fgets (reply, sizeof reply, stdin) != NULL &&
+      g_regex_match_simple ("^\\s*y(es)?\\s*$", reply, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+  if (!options->may_download)
+    {
+      g_printerr ("%s\n", _ ("Nothing was downloaded."));
+      command->status = DW_PREBUMP_REFUSED;
+    }
+  return options->may_download;
 }
 
 int
@@ -183,6 +236,7 @@ dw_cmd_prebump (DwCommand *command)
 {
   DwPrebumpOptions options = { 0 };
   g_auto (GStrv) agents = NULL;
+  g_autofree char *candidate = NULL;
   g_autofree char *output = NULL;
   gboolean verbose = FALSE;
   g_autofree char *unused_text = NULL;
@@ -191,6 +245,11 @@ dw_cmd_prebump (DwCommand *command)
   const GOptionEntry entries[] = {
     { "agent", 0, 0, G_OPTION_ARG_STRING_ARRAY, &agents,
       N_ ("Run only this agent; may be repeated"), N_ ("AGENT") },
+    { "candidate", 0, 0, G_OPTION_ARG_FILENAME, &candidate,
+      N_ ("Try this release or program in place of the installed one"),
+      N_ ("latest|VERSION|PATH") },
+    { "yes", 0, 0, G_OPTION_ARG_NONE, &options.may_download,
+      N_ ("Download the candidate without asking") },
     { "live", 0, 0, G_OPTION_ARG_NONE, &options.live,
       N_ ("Use your account and its quota, not the stub model") },
     { "allow-real-home", 0, 0, G_OPTION_ARG_NONE, &options.allow_real_home,
@@ -217,5 +276,8 @@ dw_cmd_prebump (DwCommand *command)
     return command->status;
 
   options.agents = (const char *const *) agents;
+  options.candidate = candidate;
+  if (candidate != NULL && !ask_to_download (command, &options))
+    return command->status;
   return dw_cmd_prebump_run (command, &options, output, verbose);
 }

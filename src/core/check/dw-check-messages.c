@@ -494,7 +494,8 @@ dw_prebump_result_get_message (const DwPrebumpResult *self)
 
   if (self->failure != DW_FAILURE_NONE)
     return _ (failures[self->failure]);
-  if (!dw_diff_matches (self->diff))
+  if (self->candidate != NULL ? dw_finding_array_has_breaking (self->diff->findings)
+                              : !dw_diff_matches (self->diff))
     return _ ("The new session is not what Driftwood expects.");
   if (self->binary_changed)
     return _ ("The program changed during the run, so this run proves nothing about it. Run it "

@@ -48,4 +48,8 @@ GStrv dw_repairs_describe (const DwRepairs *repairs);
 /* What went wrong, or why a match proves nothing. NULL for a pass that counts. */
 const char *dw_prebump_result_get_message (const DwPrebumpResult *self);
 
+/* Whether it is safe to upgrade to the candidate of the agent called @name, what would be lost, or
+ * why that is not known. */
+char *dw_candidate_dup_answer (const DwPrebumpResult *self, const char *name);
+
 G_END_DECLS

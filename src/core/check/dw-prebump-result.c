@@ -53,6 +53,7 @@ result_clear (gpointer data)
   DwPrebumpResult *self = data;
 
   g_free (self->driver);
+  g_free (self->candidate);
   g_free (self->error);
   g_clear_pointer (&self->binary, dw_binary_free);
   g_ptr_array_unref (self->auth_warnings);
@@ -73,13 +74,46 @@ dw_prebump_result_unref (DwPrebumpResult *self)
   g_atomic_rc_box_release_full (self, result_clear);
 }
 
+DwUpgrade
+dw_prebump_result_get_upgrade (const DwPrebumpResult *self)
+{
+  g_return_val_if_fail (self != NULL, DW_UPGRADE_UNKNOWN);
+
+  if (self->failure != DW_FAILURE_NONE)
+    return self->failure == DW_FAILURE_DISCOVERY ? DW_UPGRADE_LOSSY : DW_UPGRADE_UNKNOWN;
+  if (dw_finding_array_has_breaking (self->diff->findings))
+    return DW_UPGRADE_LOSSY;
+  return self->binary != NULL && !self->freshness->is_stale ? DW_UPGRADE_SAFE : DW_UPGRADE_UNKNOWN;
+}
+
+const char *
+dw_upgrade_to_string (DwUpgrade upgrade)
+{
+  static const char *const codes[] = {
+    [DW_UPGRADE_UNKNOWN] = "unknown",
+    [DW_UPGRADE_SAFE] = "safe",
+    [DW_UPGRADE_LOSSY] = "lossy",
+  };
+
+  g_return_val_if_fail (upgrade < G_N_ELEMENTS (codes), NULL);
+  return codes[upgrade];
+}
+
 DwPrebumpStatus
 dw_prebump_result_get_status (const DwPrebumpResult *self)
 {
+  static const DwPrebumpStatus of_candidate[] = {
+    [DW_UPGRADE_UNKNOWN] = DW_PREBUMP_DRIVER_FAILED,
+    [DW_UPGRADE_SAFE] = DW_PREBUMP_MATCHED,
+    [DW_UPGRADE_LOSSY] = DW_PREBUMP_MISMATCHED,
+  };
+
   g_return_val_if_fail (self != NULL, DW_PREBUMP_REFUSED);
 
   if (self->failure == DW_FAILURE_CONFIG || self->failure == DW_FAILURE_BREACH)
     return DW_PREBUMP_REFUSED;
+  if (self->candidate != NULL)
+    return of_candidate[dw_prebump_result_get_upgrade (self)];
   if (self->failure != DW_FAILURE_NONE)
     return DW_PREBUMP_DRIVER_FAILED;
   return dw_diff_matches (self->diff) ? DW_PREBUMP_MATCHED : DW_PREBUMP_MISMATCHED;

@@ -36,6 +36,7 @@ typedef struct
   char *driver;
   gboolean was_attempted; /* FALSE if the agent's settings were refused. */
   gboolean is_live;
+  char *candidate; /* What was tried in place of the installed build. Such a run is no evidence. */
 
   /* Without a failure, a session was written and compared. It may still not match. */
   DwFailure failure;
@@ -64,6 +65,19 @@ typedef struct
 DwPrebumpResult *dw_prebump_result_new (const char *agent);
 DwPrebumpResult *dw_prebump_result_ref (DwPrebumpResult *self);
 void dw_prebump_result_unref (DwPrebumpResult *self);
+
+/* What upgrading to a candidate would mean. */
+typedef enum
+{
+  DW_UPGRADE_UNKNOWN, /* The run proves nothing. */
+  DW_UPGRADE_SAFE,    /* Any findings are harmless. */
+  DW_UPGRADE_LOSSY,
+} DwUpgrade;
+
+DwUpgrade dw_prebump_result_get_upgrade (const DwPrebumpResult *self);
+
+/* The untranslated code. */
+const char *dw_upgrade_to_string (DwUpgrade upgrade);
 
 /* These are the exit codes of `driftwood prebump`. Among several agents the highest wins. */
 typedef enum

@@ -3,6 +3,7 @@ core_sources += files(
   'agent-watch/dw-inventory-overrides.c',
   'dw-agent-result.c',
   'dw-baseline-update.c',
+  'dw-candidate-messages.c',
   'dw-check-messages.c',
   'dw-check.c',
   'dw-flag-messages.c',

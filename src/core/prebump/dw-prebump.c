@@ -29,6 +29,7 @@ typedef struct
   const DwPrebumpOptions *options;
   DwPrebumpResult *result;
   GCancellable *cancellable;
+  const DwCandidate *candidate; /* NULL to run the installed build. */
 
   DwJson *script;
   DwInstalled *installed;
@@ -100,11 +101,19 @@ check_agent (const DwContext *context, const DwAgent *agent, gboolean live, GErr
   return baseline != NULL;
 }
 
+static DwInstalled *
+ask_version (const AgentRun *self)
+{
+  if (self->candidate != NULL)
+    return dw_candidate_identify (self->candidate, self->cancellable);
+  return dw_installed_new_patiently (self->agent->spec, self->cancellable);
+}
+
 static gboolean
 identify (AgentRun *self, GError **error)
 {
   announce (self, DW_PREBUMP_STEP_IDENTIFY);
-  self->installed = dw_installed_new_patiently (self->agent->spec, self->cancellable);
+  self->installed = ask_version (self);
   if (self->installed->program == NULL)
     {
       g_autofree char *name = g_path_get_basename (
@@ -121,7 +130,7 @@ identify (AgentRun *self, GError **error)
 static void
 identify_again (AgentRun *self)
 {
-  g_autoptr (DwInstalled) now = dw_installed_new_patiently (self->agent->spec, self->cancellable);
+  g_autoptr (DwInstalled) now = ask_version (self);
 
   if (dw_installed_is_binary (now, self->binary, self->cancellable))
     self->result->binary = g_steal_pointer (&self->binary);
@@ -184,9 +193,15 @@ run_agent (AgentRun *self, Trial *trial, gboolean real_home, GError **error)
                               log_cb,
                               self,
                               trial->has_subscription };
+
+  /* The user may be running the installed build meanwhile, which a candidate is not. */
+  g_autoptr (DwInstalled) users = dw_installed_new (self->agent->spec, TRUE, NULL);
   g_autoptr (DwEscapeCheck) escapes =
       real_home ? NULL
-                : dw_escape_check_new (self->agent, program, self->context->config->report_root);
+                : dw_escape_check_new (
+                      self->agent,
+                      self->candidate != NULL && users->program != NULL ? users->program : program,
+                      self->context->config->report_root);
   g_autoptr (GError) absence = NULL;
   const DwSession *session;
 
@@ -430,7 +445,8 @@ const char *
 dw_prebump_step_get_label (DwPrebumpStep step)
 {
   static const char *const labels[] = {
-    [DW_PREBUMP_STEP_IDENTIFY] = N_ ("Identifying the installed build"),
+    [DW_PREBUMP_STEP_DOWNLOAD] = N_ ("Downloading the release"),
+    [DW_PREBUMP_STEP_IDENTIFY] = N_ ("Identifying the build"),
     [DW_PREBUMP_STEP_SANDBOX] = N_ ("Making a sandbox"),
     [DW_PREBUMP_STEP_RUN] = N_ ("Running the agent"),
     [DW_PREBUMP_STEP_COMPARE] = N_ ("Comparing its session with the baseline"),
@@ -483,13 +499,14 @@ select_agents (const DwContext *context, const DwPrebumpOptions *options, GError
   return g_steal_pointer (&agents);
 }
 
-/* A run that was killed outright may have left copies of credentials. */
+/* A run that was killed outright may have left copies of credentials, or a download. */
 static void
 remove_orphans (const DwContext *context)
 {
   g_autoptr (GDir) listing = g_dir_open (context->config->report_root, 0, NULL);
   const char *name;
 
+  dw_candidate_remove_orphans (context);
   while (listing != NULL && (name = g_dir_read_name (listing)) != NULL)
     for (guint i = 0; g_str_has_suffix (name, DW_PREBUMP_SUFFIX) && i < context->agents->len; i++)
       {
@@ -502,10 +519,11 @@ remove_orphans (const DwContext *context)
 }
 
 static DwPrebumpResult *
-add_result (DwPrebumpReport *report, const DwAgent *agent)
+add_result (DwPrebumpReport *report, const DwAgent *agent, const DwPrebumpOptions *options)
 {
   DwPrebumpResult *result = dw_prebump_result_new (agent->key);
 
+  result->candidate = g_strdup (options->candidate);
   result->driver = g_strdup (agent->spec->prebump->driver_name);
   g_ptr_array_add (report->results, result);
   return result;
@@ -513,7 +531,7 @@ add_result (DwPrebumpReport *report, const DwAgent *agent)
 
 /* A fault in any agent's settings stops them all before they start. */
 static gboolean
-check_settings (DwPrebumpReport *report, const GPtrArray *agents)
+check_settings (DwPrebumpReport *report, const GPtrArray *agents, const DwPrebumpOptions *options)
 {
   DW_UNTRANSLATED_BLOCK;
 
@@ -522,20 +540,24 @@ check_settings (DwPrebumpReport *report, const GPtrArray *agents)
       g_autoptr (GError) error = NULL;
 
       if (!dw_driver_check_contract (agents->pdata[i], &error))
-        record_failure (add_result (report, agents->pdata[i]), error);
+        record_failure (add_result (report, agents->pdata[i], options), error);
     }
   return report->results->len == 0;
 }
 
 static void
 add_run (DwPrebumpReport *report, const DwContext *context, const DwAgent *agent,
-         const DwPrebumpOptions *options, GCancellable *cancellable)
+         const DwPrebumpOptions *options, const DwCandidate *candidate, GCancellable *cancellable)
 {
   DW_UNTRANSLATED_BLOCK;
   g_auto (AgentRun) run = {
-    context,     agent,
-    options,     add_result (report, agent),
-    cancellable, .first.folder = g_build_filename (report->header.folder, agent->key, NULL),
+    context,
+    agent,
+    options,
+    add_result (report, agent, options),
+    cancellable,
+    candidate,
+    .first.folder = g_build_filename (report->header.folder, agent->key, NULL),
   };
   g_autoptr (GError) error = NULL;
 
@@ -553,16 +575,10 @@ save_report (const DwPrebumpReport *report, const DwConfig *config, GError **err
   return dw_report_save (&report->header, json, config, error);
 }
 
-DwPrebumpReport *
-dw_prebump_run (const DwContext *context, const DwPrebumpOptions *options,
-                GCancellable *cancellable, GError **error)
+static GPtrArray *
+select_checked (const DwContext *context, const DwPrebumpOptions *options, GError **error)
 {
-  g_autoptr (DwPrebumpReport) report = dw_prebump_report_new ();
   g_autoptr (GPtrArray) agents = NULL;
-  gboolean may_run;
-
-  g_return_val_if_fail (context != NULL && options != NULL, NULL);
-  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (context->config->is_demo)
     {
@@ -573,18 +589,83 @@ dw_prebump_run (const DwContext *context, const DwPrebumpOptions *options,
     }
 
   agents = select_agents (context, options, error);
+  if (agents == NULL || options->candidate == NULL)
+    return g_steal_pointer (&agents);
+
+  if (options->agents == NULL || agents->len != 1)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                         _ ("A candidate needs exactly one --agent."));
+  else if (options->allow_real_home)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                         _ ("A candidate never runs in your own home, which it might convert."));
+  else if (dw_candidate_check (context, agents->pdata[0], options->candidate, error))
+    return g_steal_pointer (&agents);
+  return NULL;
+}
+
+gboolean
+dw_prebump_check_options (const DwContext *context, const DwPrebumpOptions *options, GError **error)
+{
+  g_autoptr (GPtrArray) agents = select_checked (context, options, error);
+
+  return agents != NULL;
+}
+
+static DwCandidate *
+fetch_candidate (const DwContext *context, const DwAgent *agent, const DwPrebumpOptions *options,
+                 GCancellable *cancellable, GError **error)
+{
+  AgentRun run = { context, agent, options };
+  gboolean downloads = !dw_candidate_is_path (options->candidate);
+  DwCandidate *candidate;
+
+  if (downloads && !options->may_download)
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
+                   _ ("%s was not downloaded. Add --yes to agree to that."), agent->name);
+      return NULL;
+    }
+
+  if (downloads)
+    announce (&run, DW_PREBUMP_STEP_DOWNLOAD);
+  candidate =
+      dw_candidate_new (context, agent, options->candidate, log_cb, &run, cancellable, error);
+  if (candidate == NULL)
+    announce (&run, DW_PREBUMP_STEP_DONE);
+  return candidate;
+}
+
+DwPrebumpReport *
+dw_prebump_run (const DwContext *context, const DwPrebumpOptions *options,
+                GCancellable *cancellable, GError **error)
+{
+  g_autoptr (DwPrebumpReport) report = dw_prebump_report_new ();
+  g_autoptr (GPtrArray) agents = NULL;
+  g_autoptr (DwCandidate) candidate = NULL;
+  gboolean may_run;
+
+  g_return_val_if_fail (context != NULL && options != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
+  agents = select_checked (context, options, error);
   if (agents == NULL)
     return NULL;
   if (agents->len == 0)
     return g_steal_pointer (&report);
 
   remove_orphans (context);
+  if (options->candidate != NULL)
+    {
+      candidate = fetch_candidate (context, agents->pdata[0], options, cancellable, error);
+      if (candidate == NULL)
+        return NULL;
+    }
   if (!dw_report_begin (&report->header, context->config, DW_PREBUMP_SUFFIX, error))
     return NULL;
 
-  may_run = check_settings (report, agents);
+  may_run = check_settings (report, agents, options);
   for (guint i = 0; may_run && i < agents->len && !g_cancellable_is_cancelled (cancellable); i++)
-    add_run (report, context, agents->pdata[i], options, cancellable);
+    add_run (report, context, agents->pdata[i], options, candidate, cancellable);
   for (guint i = 0; i < report->results->len; i++)
     report->status = MAX (report->status, dw_prebump_result_get_status (report->results->pdata[i]));
 

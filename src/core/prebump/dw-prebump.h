@@ -1,14 +1,17 @@
-/* Has the installed build of an agent write one session, and judges that session. */
+/* Has the installed build of an agent, or a candidate, write one session, and judges that session.
+ */
 #pragma once
 
 #include "agents/dw-context.h"
 #include "check/dw-prebump-result.h"
+#include "prebump/dw-candidate.h"
 
 G_BEGIN_DECLS
 
 /* In order. An agent that fails goes straight to the last. */
 typedef enum
 {
+  DW_PREBUMP_STEP_DOWNLOAD, /* Only for a candidate that is not a path. */
   DW_PREBUMP_STEP_IDENTIFY,
   DW_PREBUMP_STEP_SANDBOX,
   DW_PREBUMP_STEP_RUN,
@@ -31,12 +34,20 @@ typedef struct
   void (*on_step) (const DwAgent *agent, DwPrebumpStep step, gpointer data);
   void (*on_log) (const DwAgent *agent, const char *line, gpointer data);
   gpointer data;
+
+  /* See dw-candidate.h. It needs exactly one agent, and never runs in the real home. */
+  const char *candidate;
+  gboolean may_download; /* The user has agreed to dw_candidate_dup_question(). */
 } DwPrebumpOptions;
 
 /* Blocks. An agent's failure is in the report. This fails when cancelled, when an agent is unknown
- * or has no driver, and when the report cannot be written. */
+ * or has no driver, when a candidate cannot be had, and when the report cannot be written. */
 DwPrebumpReport *dw_prebump_run (const DwContext *context, const DwPrebumpOptions *options,
                                  GCancellable *cancellable, GError **error);
+
+/* Fails as that would before it starts or downloads anything, but for the lack of consent. */
+gboolean dw_prebump_check_options (const DwContext *context, const DwPrebumpOptions *options,
+                                   GError **error);
 
 /* Whether the agent has a driver for the stub model, or with @live for a real account. */
 gboolean dw_prebump_can_run (const DwAgent *agent, gboolean live);

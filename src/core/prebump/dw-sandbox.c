@@ -142,15 +142,14 @@ dw_sandbox_remove (DwSandbox *self, GError **error)
   return dw_files_remove_tree (self->home, error);
 }
 
-void
+gboolean
 dw_sandbox_remove_orphan (const char *folder)
 {
   g_autofree char *home = g_build_filename (folder, DW_SANDBOX_NAME, NULL);
   g_autofree char *lock_path = dup_lock_path (folder);
   g_autoptr (DwFileLock) lock = dw_file_lock_try (lock_path, 0, NULL);
 
-  if (lock != NULL && dw_files_remove_tree (home, NULL))
-    g_unlink (lock_path);
+  return lock != NULL && dw_files_remove_tree (home, NULL) && g_unlink (lock_path) == 0;
 }
 
 GStrv

@@ -23,8 +23,9 @@ void dw_sandbox_free (DwSandbox *self);
 
 gboolean dw_sandbox_remove (DwSandbox *self, GError **error);
 
-/* Removes the sandbox in @folder if its run was killed before it could clean up. */
-void dw_sandbox_remove_orphan (const char *folder);
+/* Removes the sandbox in @folder if its run was killed before it could clean up, and says whether
+ * it did. */
+gboolean dw_sandbox_remove_orphan (const char *folder);
 
 /* Writes a private file. @path is relative to the home and cannot leave it. */
 gboolean dw_sandbox_write (const DwSandbox *self, const char *path, const char *data, gssize length,

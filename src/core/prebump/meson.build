@@ -1,4 +1,5 @@
 core_sources += files(
+  'dw-candidate.c',
   'dw-captured-session.c',
   'dw-driver.c',
   'dw-escape-check.c',

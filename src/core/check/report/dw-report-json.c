@@ -716,6 +716,17 @@ write_prebump_evidence (JsonObject *json, const DwPrebumpResult *prebump, const 
     write_readback (dw_object_add_object (json, "readback"), prebump->readback);
 }
 
+static void
+write_candidate (JsonObject *json, const DwPrebumpResult *prebump)
+{
+  g_autofree char *answer = dw_candidate_dup_answer (prebump, prebump->agent);
+
+  set_text (json, "requested", prebump->candidate);
+  set_text (json, "version", prebump->binary != NULL ? prebump->binary->version : NULL);
+  set_text (json, "upgrade", dw_upgrade_to_string (dw_prebump_result_get_upgrade (prebump)));
+  set_text (json, "answer", answer);
+}
+
 static JsonObject *
 prebump_to_json (const DwPrebumpResult *prebump)
 {
@@ -728,6 +739,8 @@ prebump_to_json (const DwPrebumpResult *prebump)
   set_optional_text (json, "message", dw_prebump_result_get_message (prebump));
   if (dw_prebump_result_get_status (prebump) == DW_PREBUMP_REFUSED)
     set_text (json, "fatal", "config");
+  if (prebump->candidate != NULL)
+    write_candidate (dw_object_add_object (json, "candidate"), prebump);
   if (!prebump->was_attempted)
     {
       set_text (json, "error", prebump->error);
@@ -1210,12 +1223,16 @@ read_failure (const DwJson *json)
   return DW_FAILURE_DRIVER;
 }
 
-/* NULL for a success that lacks what a later check needs to judge it again. */
+/* NULL for a run of a candidate, which says nothing of the installed build, and for a success that
+ * lacks what a later check needs to judge it again. */
 static DwPrebumpResult *
 read_prebump (const DwJson *json)
 {
   g_autoptr (DwPrebumpResult) prebump = dw_prebump_result_new (json->key);
   const DwJson *evidence = dw_json_member (json, "evidence");
+
+  if (dw_json_member (json, "candidate") != NULL)
+    return NULL;
 
   read_fields (json, prebump_fields, prebump);
   read_fields (json, prebump_outcome_fields, prebump);

@@ -9,16 +9,20 @@
 #define PATIENT_TIMEOUT_MS 30000
 #define OUTPUT_LIMIT ((gsize) 16 * 1024)
 
-static void
-run_command (DwInstalled *self, gint64 timeout_ms, GCancellable *cancellable)
+static DwProcessResult *
+run_process (const DwInstalled *self, DwProcessOptions options, GCancellable *cancellable)
 {
-  DwProcessOptions options = {
-    .argv = (const char *const *) self->argv,
-    .unset = dw_github_token_variables,
-    .output_limit = OUTPUT_LIMIT,
-    .timeout_ms = timeout_ms,
-  };
-  g_autoptr (DwProcessResult) result = dw_process_run (&options, cancellable);
+  options.argv = (const char *const *) self->argv;
+  options.unset = dw_github_token_variables;
+  options.output_limit = OUTPUT_LIMIT;
+  return dw_process_run (&options, cancellable);
+}
+
+/* @options has the time limit, and perhaps an environment and a folder. */
+static void
+run_command (DwInstalled *self, DwProcessOptions options, GCancellable *cancellable)
+{
+  g_autoptr (DwProcessResult) result = run_process (self, options, cancellable);
   const char *texts[] = { result->out, result->err };
 
   self->exit_code = result->exit_code;
@@ -48,7 +52,7 @@ try_command (const char *const *command, gboolean skip, gint64 timeout_ms,
 
   if (self->argv != NULL && !skip)
     {
-      run_command (self, timeout_ms, cancellable);
+      run_command (self, (DwProcessOptions){ .timeout_ms = timeout_ms }, cancellable);
       return self;
     }
 
@@ -111,6 +115,27 @@ DwInstalled *
 dw_installed_new_patiently (const DwAgentSpec *spec, GCancellable *cancellable)
 {
   return add_stamp (try_commands (spec, FALSE, PATIENT_TIMEOUT_MS, cancellable));
+}
+
+DwInstalled *
+dw_installed_new_for_program (const DwAgentSpec *spec, const char *path,
+                              const char *const *environment, const char *folder,
+                              GCancellable *cancellable)
+{
+  const char *const *command = spec->version_commands[0];
+  g_autoptr (GStrvBuilder) argv = g_strv_builder_new ();
+  DwInstalled *self = g_new0 (DwInstalled, 1);
+  DwProcessOptions options = { .environment = environment,
+                               .folder = folder,
+                               .timeout_ms = PATIENT_TIMEOUT_MS };
+
+  self->program = dw_program_find (path);
+  g_strv_builder_add (argv, self->program != NULL ? self->program->path : path);
+  if (command[0] != NULL)
+    g_strv_builder_addv (argv, (const char **) command + 1);
+  self->argv = g_strv_builder_end (argv);
+  run_command (self, options, cancellable);
+  return add_stamp (self);
 }
 
 void

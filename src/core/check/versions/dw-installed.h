@@ -37,6 +37,11 @@ DwInstalled *dw_installed_new (const DwAgentSpec *spec, gboolean skip, GCancella
 /* Waits longer, for a prebump run: without a version that proves nothing, and on a busy machine
  * some programs take over ten seconds to tell theirs. */
 DwInstalled *dw_installed_new_patiently (const DwAgentSpec *spec, GCancellable *cancellable);
+
+/* The same for the program at @path, which gets the arguments of the first version command. */
+DwInstalled *dw_installed_new_for_program (const DwAgentSpec *spec, const char *path,
+                                           const char *const *environment, const char *folder,
+                                           GCancellable *cancellable);
 void dw_installed_free (DwInstalled *self);
 
 /* Identifies the build that a prebump run used. */
