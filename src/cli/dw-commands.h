@@ -25,5 +25,6 @@ DW_COMMAND ("repair", dw_cmd_repair, N_ ("Bring back what a change of format has
 DW_COMMAND ("steward", dw_cmd_steward, N_ ("Check one agent, and prepare a bug report"))
 DW_COMMAND ("baseline", dw_cmd_baseline, N_ ("List or accept what an agent’s baseline lacks"))
 DW_COMMAND ("prebump", dw_cmd_prebump, N_ ("Have an agent write a fresh session, and check it"))
+DW_COMMAND ("background", dw_cmd_background, N_ ("Keep and check sessions every hour"))
 DW_COMMAND ("bench", dw_cmd_bench, N_ ("Grade the agents’ session formats"))
 DW_COMMAND ("export", dw_cmd_export, N_ ("Write a session as Markdown, HTML or JSON"))

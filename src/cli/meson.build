@@ -1,5 +1,6 @@
 cli_sources = files(
   'dw-check-summary.c',
+  'dw-cmd-background.c',
   'dw-cmd-baseline.c',
   'dw-cmd-bench.c',
   'dw-cmd-check.c',

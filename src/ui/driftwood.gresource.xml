@@ -27,6 +27,7 @@
     <file preprocess="xml-stripblanks">list/dw-session-row.ui</file>
     <file preprocess="xml-stripblanks">preferences/dw-agent-row.ui</file>
     <file preprocess="xml-stripblanks">preferences/dw-agents-page.ui</file>
+    <file preprocess="xml-stripblanks">preferences/dw-background-row.ui</file>
     <file preprocess="xml-stripblanks">preferences/dw-general-page.ui</file>
     <file preprocess="xml-stripblanks">session-bench/dw-board-view.ui</file>
     <file preprocess="xml-stripblanks">session-bench/dw-gate-popover.ui</file>

@@ -206,6 +206,39 @@ test_preferences (void)
 }
 
 static void
+test_background_switch (void)
+{
+  const char *timer = dw_test_path (".config/systemd/user/driftwood-background.timer");
+  GtkWidget *dialog;
+  GtkWidget *toggle;
+
+  add_session ();
+  dw_test_write_script ("systemctl", "[ ! -e ~/refuse ] || [ $2 != enable ]");
+  dw_window_test_open (WIDE);
+  dialog = open_dialog (DW_PRIMARY "comma", "Offline Mode");
+  toggle = dw_ui_test_find_type (
+      gtk_widget_get_ancestor (dw_ui_test_wait_for_text (dialog, "Once an hour"),
+                               ADW_TYPE_ACTION_ROW),
+      GTK_TYPE_SWITCH);
+  g_assert_false (gtk_switch_get_active (GTK_SWITCH (toggle)));
+
+  dw_ui_test_click (dialog, "Watch in the Background");
+  dw_ui_test_wait_until (dw_files_exists (timer));
+  dw_window_test_settle ();
+  g_assert_true (gtk_switch_get_active (GTK_SWITCH (toggle)));
+  dw_ui_test_screenshot (dialog, "background");
+  dw_ui_test_click (dialog, "Watch in the Background");
+  dw_ui_test_wait_until (!dw_files_exists (timer));
+  dw_window_test_settle ();
+
+  dw_test_write ("refuse", "");
+  dw_ui_test_click (dialog, "Watch in the Background");
+  dw_ui_test_wait_for_text (NULL, "systemctl exited with 1");
+  dw_ui_test_wait_until (!gtk_switch_get_active (GTK_SWITCH (toggle)));
+  dw_window_test_close ();
+}
+
+static void
 test_preferences_need_no_index (void)
 {
   dw_test_write (".cache", "A file in place of the folder");
@@ -465,6 +498,7 @@ main (int argc, char **argv)
   dw_test_add ("/window/index-failure", test_index_failure);
   dw_test_add ("/window/opens-by-name", test_opens_by_name);
   dw_test_add ("/window/preferences", test_preferences);
+  dw_test_add_on_linux ("/window/background-switch", test_background_switch);
   dw_test_add ("/window/preferences-need-no-index", test_preferences_need_no_index);
   dw_test_add_on_linux ("/window/settings-leave-no-connection", test_settings_leave_no_connection);
   dw_test_add ("/window/repairs-the-index", test_repairs_the_index);

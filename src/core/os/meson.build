@@ -1,6 +1,7 @@
 # Files that only Unix can build end in -unix.c.
 core_deps += dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 core_sources += files(
+  'dw-desktop-unix.c',
   'dw-files-unix.c',
   'dw-install-unix.c',
   'dw-locale-unix.c',
@@ -9,6 +10,7 @@ core_sources += files(
   'dw-pid-unix.c',
   'dw-process-unix.c',
   'dw-program-unix.c',
+  'dw-schedule-unix.c',
   'dw-stdio-unix.c',
   'dw-system-unix.c',
   'dw-terminal-unix.c',

@@ -34,4 +34,10 @@ gboolean dw_attempt_next (DwAttempt *self, GError **error);
 /* Makes the next use of the index refresh it first. */
 void dw_service_invalidate (DwService *self);
 
+/* The file in which the background job remembers its last run. */
+char *dw_background_dup_state_path (const DwConfig *config);
+
+/* Fails for the demo. */
+gboolean dw_background_check_context (const DwContext *context, GError **error);
+
 G_END_DECLS

@@ -15,6 +15,7 @@
 #include "index/refresh/dw-refresh.h"
 #include "index/search/dw-search.h"
 #include "model/dw-omission.h"
+#include "os/dw-schedule.h"
 #include "prebump/dw-prebump.h"
 #include "service/dw-config-edit.h"
 #include "service/dw-results.h"
@@ -220,6 +221,28 @@ DwPrebumpReport *dw_service_prebump (DwService *self, const DwPrebumpOptions *op
 /* Grades this computer's stores for Session-Bench. @progress may be NULL. */
 DwBoard *dw_service_grade (DwService *self, DwBenchProgressFunc progress, gpointer data,
                            GCancellable *cancellable, GError **error);
+
+/* Watching in the background. Only the last of these needs the index. */
+
+/* It is unavailable in the demo. */
+DwScheduleState dw_service_get_background (DwService *self);
+
+/* On, the job gets this process's config file, PATH and the variables that move a store. Off,
+ * nothing of it is left. Either counts as an answer to the offer. */
+gboolean dw_service_set_background (DwService *self, gboolean on, GCancellable *cancellable,
+                                    GError **error);
+
+/* Whether it is available and off, and the user has neither chosen nor declined it. */
+gboolean dw_service_should_offer_background (DwService *self);
+gboolean dw_service_decline_background (DwService *self, GError **error);
+
+/* When the job last ran, or DW_TIME_UNKNOWN. @failure gets what went wrong then, or NULL. */
+gint64 dw_service_get_last_background_run (DwService *self, char **failure);
+
+/* The job. It refreshes, which updates the kept copies; checks, with no network; and notifies the
+ * user of each loss and each build to validate, once. @n_notified counts the agents concerned. */
+gboolean dw_service_run_background (DwService *self, guint *n_notified, GCancellable *cancellable,
+                                    GError **error);
 
 /* Settings */
 

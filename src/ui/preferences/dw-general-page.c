@@ -3,6 +3,7 @@
 #include "common/dw-config-edit.h"
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
+#include "preferences/dw-background-row.h"
 #include "preferences/dw-folders.h"
 
 #include <glib/gi18n.h>
@@ -16,6 +17,7 @@ struct _DwGeneralPage
 
   GtkSwitch *keep_all;
   AdwActionRow *space;
+  DwBackgroundRow *background;
   GtkListBox *homes;
   GtkEditable *terminal;
   GtkSwitch *offline;
@@ -101,6 +103,7 @@ runner_set_cb (DwGeneralPage *self)
   const char *terminal = dw_job_runner_get_context (self->runner)->config->terminal;
 
   gtk_editable_set_text (self->terminal, terminal != NULL ? terminal : "");
+  g_object_set (self->background, "runner", self->runner, NULL);
   dw_ui_connect (self->runner, "context-changed", load, self);
   dw_ui_connect (self->runner, "changed", measure, self);
   load (self);
@@ -147,10 +150,12 @@ dw_general_page_class_init (DwGeneralPageClass *klass)
   dw_ui_install_object_property (klass, DwGeneralPage, runner, DW_TYPE_JOB_RUNNER,
                                  G_PARAM_READWRITE);
   gtk_widget_class_install_action (widget_class, "general.remove-home", "s", remove_home_action);
+  g_type_ensure (DW_TYPE_BACKGROUND_ROW);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                DW_RESOURCE ("preferences/dw-general-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, keep_all);
   gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, space);
+  gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, background);
   gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, homes);
   gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, terminal);
   gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, offline);
