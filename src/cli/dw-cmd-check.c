@@ -205,7 +205,8 @@ dw_cmd_check (DwCommand *command)
   if (report == NULL)
     return dw_command_fail (command, error);
 
-  json = dw_check_report_to_json (report);
+  if (command->json || flags.output != NULL)
+    json = dw_check_report_to_json (report);
   status = present (command, &flags, report, json);
   if (flags.output != NULL && !dw_report_export (json, flags.output, &error))
     return dw_command_fail (command, error);

@@ -116,7 +116,7 @@ typedef struct
   DwSampleSummary *sample;
   DwLayoutCheck *layout;
   DwFreshness *freshness;
-  DwBaseline *baseline;
+  DwBaseline *baseline; /* Also NULL if there was nothing to compare with it. */
   char *baseline_error; /* Why the user's accepted changes could not be read, or NULL. */
   DwRepairs *repairs;   /* Those that the user has applied. */
   DwDiff *diff;         /* NULL without both sessions and a usable baseline. */

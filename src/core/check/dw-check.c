@@ -123,12 +123,16 @@ sample_sessions (const Run *run, AgentCheck *check, GError **error)
   DwAgentResult *result = check->result;
   g_autoptr (DwInventory) inventory =
       dw_inventory_new (run->index, check->agent, run->cancellable, error);
+  g_autofree char *accepted =
+      dw_baseline_dup_user_path (result->agent, run->context->config->data_folder);
   g_autoptr (DwSampling) sampling = NULL;
 
   if (inventory == NULL)
     return FALSE;
 
-  load_baseline (result, run->context->config);
+  /* Most agents are not used here, and their baselines would be most of a check's work. */
+  if (inventory->entries->len > 0 || g_file_test (accepted, G_FILE_TEST_EXISTS))
+    load_baseline (result, run->context->config);
   sampling = dw_sampling_new (inventory, result->baseline);
   result->layout = dw_layout_check_run (sampling);
   result->sample = g_steal_pointer (&sampling->summary);
@@ -260,15 +264,19 @@ diff_again (const AgentCheck *check, const DwPrebumpResult *prebump)
 
 /* A session that an older build wrote shows drift, but its match proves nothing. */
 static void
-consider_prebump (AgentCheck *check, const DwSavedResult *saved, GCancellable *cancellable)
+consider_prebump (const Run *run, AgentCheck *check, const DwSavedResult *saved)
 {
   DwAgentResult *result = check->result;
   DwPrebumpResult *prebump = saved->prebump;
   g_autoptr (DwDiff) diff = NULL;
 
   if (dw_time_now () - saved->report->time > check->agent->spec->freshness_window ||
-      !result->baseline->is_usable ||
-      !dw_installed_is_binary (result->installed, prebump->binary, cancellable))
+      !dw_installed_is_binary (result->installed, prebump->binary, run->cancellable))
+    return;
+
+  if (result->baseline == NULL)
+    load_baseline (result, run->context->config);
+  if (!result->baseline->is_usable)
     return;
 
   diff = diff_again (check, prebump);
@@ -297,7 +305,7 @@ add_prebump_evidence (const Run *run, AgentCheck *check)
       if (saved->prebump == NULL)
         continue;
       if (saved->prebump->failure == DW_FAILURE_NONE && result->prebump == NULL)
-        consider_prebump (check, saved, run->cancellable);
+        consider_prebump (run, check, saved);
       if (saved->prebump->failure != DW_FAILURE_NONE && failed == NULL &&
           saved->report->time >= installed_at)
         failed = saved;

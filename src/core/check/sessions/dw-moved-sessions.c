@@ -121,17 +121,20 @@ holds_session_lines (const DwInventory *inventory, GInputStream *stream)
 static gboolean
 resembles (const DwSampling *sampling, const DwJson *document, const char *bucket)
 {
-  const DwJson *needs = dw_profile_get_needs (sampling->baseline->profile, bucket);
+  const DwBaseline *baseline = dw_baseline_get_built_in (sampling->inventory->agent->key);
   guint n_known = 0;
 
-  DW_JSON_FOREACH (need, needs)
+  if (baseline == NULL)
+    return FALSE;
+
+  DW_JSON_FOREACH (need, dw_profile_get_needs (baseline->profile, bucket))
     if (dw_json_member (document, need->key) == NULL)
       return FALSE;
 
   DW_JSON_FOREACH (member, document)
     n_known +=
-        dw_shapes_find (sampling->baseline->shapes, DW_FACT_KEY, bucket, member->key, NULL) != NULL;
-  return dw_profile_get_use (sampling->baseline->profile, bucket, NULL) != 0 &&
+        dw_shapes_find (baseline->shapes, DW_FACT_KEY, bucket, member->key, NULL) != NULL;
+  return dw_profile_get_use (baseline->profile, bucket, NULL) != 0 &&
          n_known >= MIN_KNOWN_KEYS && n_known > document->length / 2;
 }
 
