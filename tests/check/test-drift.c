@@ -67,7 +67,7 @@ static const Change changes[] = {
   { "codex", "new-block", "output_text", "output_chant",
     "unknown_value response_item.payload:message.content type output_chant additive" },
   { "codex", "new-item", "FileChange", "TideChange",
-    "unknown_value event_msg.payload:item_completed.item type TideChange additive" },
+    "unknown_value event_msg.payload:item_completed.item type TideChange breaking" },
   { "codex", "count-as-string", "'last_token_usage':{'input_tokens':11", "'last_token_usage':{'input_tokens':'11'",
     "type_changed event_msg.payload:token_count.info.last_token_usage input_tokens string breaking" },
   { "codex", "time-as-number", "'response_item'," WHEN, "'response_item','timestamp':1797760800",

@@ -319,6 +319,17 @@ test_repair_nested (void)
 }
 
 static void
+test_repair_sorting_key (void)
+{
+  g_autoptr (DwTestRun) run = NULL;
+
+  plant (1, 1, "{'type':'user'", "{'is':'user'", "{'type':'assistant'", "{'is':'assistant'", NULL);
+  run = repair ("--apply");
+  dw_test_assert_quoted (run->json, "{'mappings':[{'from':'is','to':'type','under':['']}]}");
+  assert_events (NULL, "user: When is high tide?|assistant: At six.");
+}
+
+static void
 test_nothing_to_repair (void)
 {
   g_autoptr (DwTestRun) run = NULL;
@@ -410,6 +421,7 @@ main (int argc, char **argv)
   dw_test_add ("/loss/yield/results", test_results_are_gone);
   dw_test_add ("/loss/repair/apply-and-undo", test_repair);
   dw_test_add ("/loss/repair/nested", test_repair_nested);
+  dw_test_add ("/loss/repair/sorting-key", test_repair_sorting_key);
   dw_test_add ("/loss/repair/nothing", test_nothing_to_repair);
   dw_test_add ("/loss/repair/moved-store", test_repair_moved_store);
   dw_test_add ("/loss/repair/column", test_repair_column);

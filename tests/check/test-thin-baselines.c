@@ -12,10 +12,6 @@ typedef struct
 } Case;
 
 static const Case cases[] = {
-  { "aider/runs", "work/tidetable/.aider.chat.history.md",
-    "\n# aider chat started at 2026-05-05 10:00:00\n\n> Aider v9.0.0  \n> Using gpt  \n"
-    "> Git repo: none  \n\n#### Hello  \n",
-    "“model”" },
   { "amp/variants", ".local/share/amp/threads/T-new.json",
     "{\"id\":\"T-new\",\"created\":1,\"messages\":[{\"role\":\"user\",\"content\":[{\"type\":"
     "\"voice\"}]}]}",

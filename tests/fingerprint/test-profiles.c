@@ -19,6 +19,9 @@
 #define DETAILS                                                                                    \
   (DW_YIELD_BIT (DW_YIELD_TIMES) | DW_YIELD_BIT (DW_YIELD_FOLDER) | DW_YIELD_BIT (DW_YIELD_MODEL))
 
+/* Times, folders and tokens are optional in many formats, and a few fixtures cannot show that. */
+#define MIN_SESSIONS 8
+
 /* A bucket, or the objects of one kind in it. */
 typedef struct
 {
@@ -303,7 +306,7 @@ get_need (const Scope *scope, const char *name, const Key *key, DwYieldSet all)
   if (key->n_sessions < scope->n_sessions || strstr (scope->name, condition) != NULL)
     return 0;
   if ((key->yields & ESSENTIAL) != 0)
-    return key->yields & ESSENTIAL;
+    return key->yields & ESSENTIAL & (scope->n_sessions < MIN_SESSIONS ? DW_YIELDS_TEXT : ~0U);
   return (all & ESSENTIAL & DW_YIELDS_TEXT) == 0 ? own & ~DW_YIELD_BIT (DW_YIELD_NOTES) : 0;
 }
 

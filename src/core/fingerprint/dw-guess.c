@@ -215,7 +215,7 @@ guess_type (Guesser *self, const char *key, const DwFact *known)
 }
 
 /* The key that names an object's kind also names its bucket, so the baseline cannot say that it is
- * missing. Any short list of strings could be that key. */
+ * missing. Any string that all of the kindless objects have could be that key. */
 static void
 guess_sorting_key (Guesser *self, const char *key, const char *sorting_key)
 {
@@ -227,10 +227,14 @@ guess_sorting_key (Guesser *self, const char *key, const char *sorting_key)
         add_guess (self, DW_MAPPING_TYPE, key, dw_json_get_type_name (type), "string",
                    DW_GUESS_BY_NAME);
     }
-  else if (!guess_by_name (self, key, sorting_key) && type == DW_JSON_STRING &&
-           dw_shapes_find (self->seen, DW_FACT_KEY, self->bucket, sorting_key, NULL) == NULL &&
-           dw_name_has_word (key, "type kind event role tag class category variant t"))
+  else if (guess_by_name (self, key, sorting_key) || type != DW_JSON_STRING ||
+           dw_shapes_find (self->seen, DW_FACT_KEY, self->bucket, sorting_key, NULL) != NULL)
+    return;
+  else if (dw_name_has_word (key, "type kind event role tag class category variant"))
     add_guess (self, DW_MAPPING_KEY, NULL, key, sorting_key, DW_GUESS_BY_WORDS);
+  else if (g_str_has_suffix (self->bucket, DW_MISSING_KIND) &&
+           self->trie->nodes[self->node].count >= self->trie->nodes[self->object].count)
+    add_guess (self, DW_MAPPING_KEY, NULL, key, sorting_key, DW_GUESS_BY_SHAPE);
 }
 
 /* Calls @func with each rule that names records, and each path by which it does. */

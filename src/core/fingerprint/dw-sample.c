@@ -13,6 +13,9 @@
 /* A record from this long before the baseline was written by a build that the baseline forgot. */
 #define OLD_AGE_MS ((gint64) 30 * 24 * 60 * 60 * 1000)
 
+/* A reply or two may have been cut off before their tokens were counted. */
+#define MIN_REPLIES_WITHOUT_TOKENS 3
+
 /* A trie of its own maps each session's nodes to facts, so that names are spelled out once. */
 struct DwSample
 {
@@ -299,6 +302,18 @@ charge_novelties (const Addition *addition)
     }
 }
 
+/* With no new name to blame, a session must have none of something. Some calls have no result in
+ * any build, and some sessions no model. */
+static DwYieldSet
+get_lacking (const DwYield *yield, guint n_objects)
+{
+  DwYieldSet lacking = dw_yield_get_shortfall (yield) & ~DW_YIELD_BIT (DW_YIELD_MODEL);
+
+  if (n_objects < MIN_REPLIES_WITHOUT_TOKENS)
+    lacking &= ~DW_YIELDS_TOKENS;
+  return yield->counts[DW_YIELD_RESULTS] > 0 ? lacking & ~DW_YIELD_BIT (DW_YIELD_RESULTS) : lacking;
+}
+
 /* @need names a key that is in none of the objects at @node. */
 static void
 add_missing (const Addition *addition, const DwNode *node, const char *bucket, const DwJson *need,
@@ -306,7 +321,7 @@ add_missing (const Addition *addition, const DwNode *node, const char *bucket, c
 {
   const GArray *explanations = addition->fingerprint->explanations;
   DwYieldSet gone =
-      dw_profile_read_yields (need) & dw_yield_get_shortfall (&addition->fingerprint->yield);
+      dw_profile_read_yields (need) & get_lacking (&addition->fingerprint->yield, node->count);
   DwLoss loss = { .sessions = gone != 0 && !addition->has_explained_loss, .events = node->count };
   DwFact *fact;
 
@@ -429,34 +444,61 @@ add_faults (const Addition *addition)
     }
 }
 
-/* The token counts for which the session has a key. Beside a number under a new name, a count of 0
- * may be a leftover, so then none is trusted. */
+/* The token counts whose keys are missing from a bucket that the session has. */
 static DwYieldSet
-find_stored_counts (const Addition *addition)
+find_absent_keys (const Addition *addition, const DwJson *uses)
 {
+  const DwSample *self = addition->sample;
+  DwYieldSet absent = 0;
+
+  DW_JSON_FOREACH (use, uses)
+    {
+      const DwFact *key = dw_shapes_find (self->shapes, DW_FACT_KEY, uses->key, use->key, NULL);
+
+      if (key == NULL || key->last_session != self->n_sessions)
+        absent |= dw_profile_read_yields (use);
+    }
+  return absent & DW_YIELDS_TOKENS;
+}
+
+/* The token counts that the session should have a key for, and has not. Whole records of usage may
+ * come only at a session's end, so their absence says something only of a build. Beside a number
+ * under a new name, a count of 0 may be a leftover, so then its key is no excuse. */
+static DwYieldSet
+find_missing_counts (const Addition *addition)
+{
+  const DwSample *self = addition->sample;
   const DwJson *profile = get_profile (addition);
   const DwTrie *trie = &addition->fingerprint->trie;
-  DwYieldSet stored = DW_YIELDS_TOKENS;
-  gboolean has_new_count = FALSE;
+  DwYieldSet missing = 0;
+  DwYieldSet stored = 0;
+  DwYieldSet doubted = 0;
 
-  DW_JSON_FOREACH (bucket, dw_json_member (profile, "uses"))
-    stored &= ~dw_profile_get_use (profile, bucket->key, NULL);
+  DW_JSON_FOREACH (uses, dw_json_member (profile, "uses"))
+    {
+      const DwFact *bucket = dw_shapes_find (self->shapes, DW_FACT_BUCKET, uses->key, NULL, NULL);
+
+      if (bucket != NULL && bucket->last_session == self->n_sessions)
+        missing |= addition->build != 0 ? dw_profile_get_use (profile, uses->key, NULL)
+                                        : find_absent_keys (addition, uses);
+    }
 
   for (guint32 i = 1; i < trie->n_nodes; i++)
     {
       const DwNode *node = &trie->nodes[i];
       const DwFact *fact = get_fact (addition, i);
+      DwYieldSet beside;
 
       if (fact == NULL || (node->tag != DW_JSON_INT && node->tag != DW_JSON_OBJECT))
         continue;
-      if (node->novelty == DW_NODE_NOVEL)
-        has_new_count |=
-            (dw_profile_get_use (profile, fact->bucket, NULL) & ~DW_YIELDS_TOKENS) == 0 &&
-            dw_profile_get_use (profile, fact->bucket, NULL) != 0;
-      else if (node->tag == DW_JSON_INT)
+
+      beside =
+          node->novelty == DW_NODE_NOVEL ? dw_profile_get_use (profile, fact->bucket, NULL) : 0;
+      doubted |= (beside & ~DW_YIELDS_TOKENS) == 0 ? beside : 0;
+      if (node->tag == DW_JSON_INT)
         stored |= dw_profile_get_use (profile, fact->bucket, fact->key);
     }
-  return has_new_count ? 0 : stored;
+  return ((missing & ~stored) | doubted) & DW_YIELDS_TOKENS;
 }
 
 static void
@@ -512,8 +554,7 @@ dw_sample_add (DwSample *self, DwFingerprint *fingerprint, const DwOrigin *origi
       measure (&addition);
     }
   dw_yield_watch_add (self->watch, fingerprint, addition.origin, addition.build,
-                      addition.origin->is_history ? DW_YIELDS_TOKENS
-                                                  : find_stored_counts (&addition));
+                      addition.origin->is_history ? 0 : find_missing_counts (&addition));
 }
 
 DwSample *

@@ -12,10 +12,10 @@ typedef struct DwYieldWatch DwYieldWatch;
 DwYieldWatch *dw_yield_watch_new (void);
 void dw_yield_watch_free (DwYieldWatch *self);
 
-/* @stored has the token counts for which the session's records have a key. A count that is stored
+/* @missing has the token counts for which the session's records lack a key. A count that is stored
  * as 0 is the agent's own figure, and no loss. */
 void dw_yield_watch_add (DwYieldWatch *self, DwFingerprint *fingerprint, const DwOrigin *origin,
-                         guint64 build, DwYieldSet stored);
+                         guint64 build, DwYieldSet missing);
 
 /* Whether some session lacks a count that older ones may show its model to have had. */
 gboolean dw_yield_watch_wants_history (const DwYieldWatch *self);

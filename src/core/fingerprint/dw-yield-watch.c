@@ -88,7 +88,7 @@ keep (DwYieldWatch *self, const char *text)
 
 void
 dw_yield_watch_add (DwYieldWatch *self, DwFingerprint *fingerprint, const DwOrigin *origin,
-                    guint64 build, DwYieldSet stored)
+                    guint64 build, DwYieldSet missing)
 {
   const DwYield *yield = &fingerprint->yield;
   DwYieldSet normal = dw_profile_get_normal (
@@ -125,7 +125,7 @@ dw_yield_watch_add (DwYieldWatch *self, DwFingerprint *fingerprint, const DwOrig
         entry.n_chances = model->n_responses;
         entry.n_yielded = model->n_with[count];
         entry.n_tokens = model->tokens[count];
-        entry.is_suspect &= (stored & DW_YIELD_BIT (DW_YIELD_INPUT + count)) == 0;
+        entry.is_suspect &= (missing & DW_YIELD_BIT (DW_YIELD_INPUT + count)) != 0;
         add_entry (self, DW_YIELD_INPUT + count, model->model, entry);
       }
 }

@@ -132,10 +132,9 @@ resembles (const DwSampling *sampling, const DwJson *document, const char *bucke
       return FALSE;
 
   DW_JSON_FOREACH (member, document)
-    n_known +=
-        dw_shapes_find (baseline->shapes, DW_FACT_KEY, bucket, member->key, NULL) != NULL;
-  return dw_profile_get_use (baseline->profile, bucket, NULL) != 0 &&
-         n_known >= MIN_KNOWN_KEYS && n_known > document->length / 2;
+    n_known += dw_shapes_find (baseline->shapes, DW_FACT_KEY, bucket, member->key, NULL) != NULL;
+  return dw_profile_get_use (baseline->profile, bucket, NULL) != 0 && n_known >= MIN_KNOWN_KEYS &&
+         n_known > document->length / 2;
 }
 
 static gboolean

@@ -22,7 +22,8 @@ typedef struct
   GPtrArray *probes;    /* DwProbeResult, of the usage probes that had records to look at. */
 } DwSampling;
 
-/* Samples every session within the freshness window, and at least the newest twenty. @baseline may be NULL if the inventory is empty. */
+/* Samples every session within the freshness window, and at least the newest twenty. @baseline may
+ * be NULL if the inventory is empty. */
 DwSampling *dw_sampling_new (DwInventory *inventory, const DwBaseline *baseline);
 void dw_sampling_free (DwSampling *self);
 
