@@ -400,6 +400,35 @@ test_accepted_change_that_comes_to_cost (void)
   assert_diff ("{'findings':[{'observed':'chant','impact':'breaking'}]}");
 }
 
+/* The proposal for a chat with Pi that has no calls and no token counts. */
+static void
+assert_proposed_for_chat (const char *reply, const char *expected)
+{
+  g_autoptr (DwTestRun) run = NULL;
+
+  dw_test_write_quoted (".pi/agent/sessions/--work--/2026-12-20T10-00-00-000Z_1.jsonl",
+                        "{'type':'session','version':3,'id':'1'," WHEN ",'cwd':'/work'}\n"
+                        "{'type':'message','id':'p'," WHEN ",'message':{'role':'user','content':["
+                        "{'type':'text','text':'When is high tide?'}]}}\n"
+                        "{'type':'message','id':'a','parentId':'p'," WHEN
+                        ",'message':{%s:[{'type':'text','text':'It is at six today.'}]}}\n",
+                        reply);
+  run = dw_test_run ("repair", "--agent", "pi", NULL);
+  dw_test_assert_contains (run->out, expected);
+}
+
+static void
+test_repair_role (void)
+{
+  assert_proposed_for_chat ("'role':'oracle','content'", "“oracle” of “role” as “assistant”");
+}
+
+static void
+test_repair_in_one_kind (void)
+{
+  assert_proposed_for_chat ("'role':'assistant','pieces'", "“pieces” as “content”");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -422,6 +451,8 @@ main (int argc, char **argv)
   dw_test_add ("/loss/repair/apply-and-undo", test_repair);
   dw_test_add ("/loss/repair/nested", test_repair_nested);
   dw_test_add ("/loss/repair/sorting-key", test_repair_sorting_key);
+  dw_test_add ("/loss/repair/role", test_repair_role);
+  dw_test_add ("/loss/repair/in-one-kind", test_repair_in_one_kind);
   dw_test_add ("/loss/repair/nothing", test_nothing_to_repair);
   dw_test_add ("/loss/repair/moved-store", test_repair_moved_store);
   dw_test_add ("/loss/repair/column", test_repair_column);

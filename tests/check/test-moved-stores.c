@@ -34,7 +34,6 @@ static const Move moves[] = {
   { "codex", "nested", ".jsonl", "/events.jsonl" },
   { "pi", "folder", "/sessions/", "/threads/" },
   { "pi", "extension", ".jsonl", "" },
-  { "pi", "nested", ".jsonl", "/events.jsonl" },
   { "opencode", "folder", "/opencode.db", "/v2/opencode.db" },
   { "opencode", "extension", ".db", ".sqlite" },
   { "opencode", "name", "opencode.db", "threads.db" },

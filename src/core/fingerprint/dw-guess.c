@@ -98,7 +98,7 @@ has_unread (const Guesser *self)
 }
 
 /* Whether the objects that have the new kind @node could be of the kind @known: some object beside
- * them has each key that the reader needs of that kind. */
+ * them has each key that the reader needs for that kind's text. */
 static gboolean
 could_be (DwFingerprint *self, guint32 node, const DwFact *known)
 {
@@ -106,7 +106,8 @@ could_be (DwFingerprint *self, guint32 node, const DwFact *known)
   guint32 object = self->trie.nodes[self->trie.nodes[node].parent].parent;
 
   DW_JSON_FOREACH (need, dw_profile_get_needs (self->baseline->profile, scope))
-    if (!dw_trie_has_key (&self->trie, object, need->key))
+    if ((dw_profile_read_yields (need) & DW_YIELDS_TEXT) != 0 &&
+        !dw_trie_has_key (&self->trie, object, need->key))
       return FALSE;
   return TRUE;
 }
@@ -156,9 +157,13 @@ may_replace (const Guesser *self, const char *key, const DwFact *known)
   DwYieldSet use = dw_profile_get_use (profile, known->bucket, known->key);
   guint type = self->trie->nodes[self->node].tag;
 
-  if (was_seen (self, known) || dw_shapes_find (self->known, DW_FACT_TYPE, known->bucket,
-                                                known->key, dw_json_get_type_name (type)) == NULL)
+  if (dw_shapes_find (self->known, DW_FACT_TYPE, known->bucket, known->key,
+                      dw_json_get_type_name (type)) == NULL)
     return FALSE;
+
+  /* A key may be renamed in one kind of object, and stay in the others. */
+  if (was_seen (self, known))
+    return has_unread (self) && is_needed_by_a_kind (self->fingerprint, self->object, known->key);
   if (type == DW_JSON_INT)
     return (use & DW_YIELDS_TOKENS) != 0 && name_count (key) != 0 &&
            name_count (key) == name_count (known->key);

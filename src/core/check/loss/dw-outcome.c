@@ -177,18 +177,26 @@ dw_outcome_compare (const DwOutcome *self, const DwOutcome *whole)
   return loss;
 }
 
+static DwYieldSet
+get_shortfall (const DwOutcome *self)
+{
+  return dw_yield_get_shortfall (dw_fingerprint_get_yield (self->reading->fingerprint));
+}
+
 gboolean
 dw_outcome_is_fuller (const DwOutcome *self, const DwOutcome *other)
 {
-  const DwYield *own = dw_fingerprint_get_yield (self->reading->fingerprint);
-  const DwYield *others = dw_fingerprint_get_yield (other->reading->fingerprint);
-  DwYieldSet wanted = DW_YIELD_BIT (DW_YIELD_PROMPTS) | DW_YIELD_BIT (DW_YIELD_REPLIES) |
-                      DW_YIELD_BIT (DW_YIELD_TIMES) | DW_YIELDS_TOKENS;
+  DwYieldSet gained = get_shortfall (other) & ~get_shortfall (self);
+  DwYieldSet lost = get_shortfall (self) & ~get_shortfall (other);
+  DwYieldSet wanted = DW_YIELD_BIT (DW_YIELD_PROMPTS) | DW_YIELD_BIT (DW_YIELD_REPLIES);
 
   /* Any bookkeeping could be made a notice, and any notice something else. */
   if (self->n_parts != other->n_parts)
     return self->n_parts > other->n_parts &&
            self->n_parts + self->n_notices > other->n_parts + other->n_notices;
-  return (dw_yield_get_shortfall (others) & ~dw_yield_get_shortfall (own) & wanted) != 0 &&
-         (dw_yield_get_shortfall (own) & ~dw_yield_get_shortfall (others) & wanted) == 0;
+
+  /* Having both sides of a conversation comes first: only replies can be short of tokens. */
+  if (((gained | lost) & wanted) == 0)
+    wanted = DW_YIELD_BIT (DW_YIELD_TIMES) | DW_YIELDS_TOKENS;
+  return (gained & wanted) != 0 && (lost & wanted) == 0;
 }
