@@ -1,5 +1,5 @@
-/* report.json, which data/report.schema.json describes. No other code knows its keys. Its text is
- * never translated. */
+/* report.json, which data/report.schema.json describes. Only this folder knows its keys. Its text
+ * is never translated. */
 #pragma once
 
 #include "check/dw-agent-result.h"
