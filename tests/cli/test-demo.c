@@ -14,9 +14,16 @@ test_flags (void)
 {
   g_autoptr (DwTestRun) run = check ();
 
-  dw_test_assert_quoted (run->json,
-                         "{'results':{'claude':{'evidence':{'schema_diff':{'lost':{'events':6}}}},"
-                         "'codex':{'compatibility':{'verdict':'blocked_stale_sample'}}}}");
+  dw_test_assert_quoted (
+      run->json,
+      "{'results':{"
+      "'claude':{'flags':{'stale_sample':false,'format_drift':'lossy','needs_prebump':true},"
+      "'evidence':{'schema_diff':{'lost':{'sessions':2,'events':6}}}},"
+      "'codex':{'flags':{'stale_sample':true,'format_drift':'none','needs_prebump':true}},"
+      "'kimi':{'flags':{'stale_sample':true,'format_drift':'none','needs_prebump':false}},"
+      "'pi':{'flags':{'stale_sample':false,'format_drift':'harmless','needs_prebump':false},"
+      "'installed':{'parsed_version':'1.10.0'},'upstream':{'parsed_version':'1.11.0'}},"
+      "'opencode':{'flags':{'stale_sample':false,'format_drift':'none','needs_prebump':false}}}}");
 }
 
 static void
@@ -28,7 +35,7 @@ test_repair (void)
   g_autoptr (DwTestRun) found = dw_test_run ("search", "--demo", "--json", "remainder", NULL);
 
   dw_test_assert_contains (repair->out, "Brings back 6 replies in 2 sessions.");
-  g_assert_true (dw_json_bool (after->json, "results.claude.evidence.schema_matches_baseline"));
+  g_assert_cmpstr (dw_json_string (after->json, "results.claude.flags.format_drift"), ==, "none");
   dw_test_assert_quoted (found->json, "[{'unread_events':0,'hits':[{'kind':'assistant'}]}]");
   g_assert_false (g_file_test (dw_test_path (".local"), G_FILE_TEST_EXISTS));
 }

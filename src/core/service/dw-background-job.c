@@ -7,7 +7,7 @@
  */
 #include "service/dw-service-private.h"
 
-#include "check/dw-check-messages.h"
+#include "check/dw-flag-messages.h"
 #include "os/dw-desktop.h"
 #include "json/dw-json-builder.h"
 
@@ -118,9 +118,7 @@ notify (Job *self, const DwAgentResult *result, GError **error)
 
   if (has_new_loss)
     {
-      DwLoss loss = dw_agent_result_get_loss (result);
-      g_autofree char *drift =
-          loss.sessions > 0 ? dw_loss_describe (&loss) : g_strdup (_ ("store moved"));
+      g_autofree char *drift = dw_agent_result_dup_drift (result);
 
       title = g_strdup_printf (_ ("Driftwood cannot read all that %s writes"), result->name);
       body = g_strdup_printf (_ ("Losing content: %s. Open Driftwood to see what changed."), drift);
