@@ -211,8 +211,10 @@ test_on_and_off (void)
 static void
 test_units (void)
 {
-  const char *argv[] = { "systemd-analyze",      "verify", "--man=no", dw_test_path (TIMER),
-                         dw_test_path (SERVICE), NULL };
+  const char *argv[] = {
+    "systemd-analyze",      "--user", "verify", "--man=no", dw_test_path (TIMER),
+    dw_test_path (SERVICE), NULL
+  };
   g_autoptr (DwProcessResult) verified = NULL;
   g_autofree char *unit = NULL;
 
@@ -229,9 +231,12 @@ test_units (void)
   dw_test_assert_contains (unit, "/50%% $off.json\"\n");
   g_assert_null (strstr (unit, "made-up"));
 
+  g_setenv ("XDG_RUNTIME_DIR", dw_test_path (""), TRUE);
   verified = dw_process_run (&(DwProcessOptions){ .argv = argv }, NULL);
-  if (verified->started)
-    g_assert_null (strstr (verified->err, "driftwood-background"));
+  if (!verified->started)
+    return;
+  g_assert_null (strstr (verified->err, "driftwood-background"));
+  g_assert_cmpint (verified->exit_code, ==, 0);
 }
 
 static void
