@@ -2,7 +2,7 @@
 /* clang-format off */
 
 /* Translators: what cannot be read of an agent. */
-N_ ("Aider keeps its history in each project. Driftwood looks in the projects of other agents' sessions, in folders such as ~/src and ~/work, and three levels below each folder in extra_roots. Token counts are rounded, and only the start of a run has a time.")
+N_ ("Aider keeps its history in each project. Driftwood looks in the projects of other agents' sessions, in folders such as ~/src and ~/work, and three levels below each folder in extra_roots. Token counts are rounded, and only the start of a run has a time. Aider cannot resume one run: it restores all the runs of the project.")
 
 /* Translators: what cannot be read of an agent. */
 N_ ("Antigravity encrypts its older conversations; of those, only the plans and notes are shown.")
@@ -41,7 +41,7 @@ N_ ("Sessions of Devin in the cloud are on Cognition’s servers, and cannot be 
 N_ ("The model service encrypts full reasoning and often a subagent's task; only summaries of reasoning can be read.")
 
 /* Translators: what cannot be read of an agent. */
-N_ ("Tokens are stored only as a total for each session, so they count on the day of its last message.")
+N_ ("Tokens are stored only as a total for each session, so they are spread evenly over its replies.")
 
 /* Translators: what cannot be read of an agent. */
 N_ ("Windsurf encrypts its own history. Only the transcripts that it writes while a post_cascade_response_with_transcript hook is set are shown, and they have no times, model or tokens.")
