@@ -316,6 +316,13 @@ dw_command_find_session (DwCommand *self, const char *name)
     session = dw_service_resolve (self->service, name, NULL, &error);
   if (error != NULL)
     dw_command_fail (self, error);
+  if (session != NULL)
+    {
+      g_autoptr (DwFilter) filter = dw_filter_new ();
+
+      dw_filter_set (filter, DW_FILTER_STORE, session->agent);
+      dw_command_warn_of_omissions (self, filter);
+    }
   return session;
 }
 
@@ -336,8 +343,13 @@ void
 dw_command_warn_of_omissions (DwCommand *self, const DwFilter *filter)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (GPtrArray) omissions = dw_service_list_omissions (self->service, filter, NULL, &error);
+  g_autoptr (GPtrArray) omissions = NULL;
 
+  if (self->has_warned || self->service == NULL || !dw_service_is_prepared (self->service))
+    return;
+
+  self->has_warned = TRUE;
+  omissions = dw_service_list_omissions (self->service, filter, NULL, &error);
   if (omissions == NULL)
     print_error (error->message);
   for (guint i = 0; omissions != NULL && i < omissions->len; i++)

@@ -32,7 +32,8 @@ typedef struct
 
   DwContext *context;
   DwService *service;
-  int status; /* The exit code for whichever of these functions failed. */
+  gboolean has_warned; /* Of omissions. */
+  int status;          /* The exit code for whichever of these functions failed. */
 } DwCommand;
 
 void dw_command_clear (DwCommand *self);
@@ -72,7 +73,8 @@ DwSession *dw_command_find_session (DwCommand *self, const char *name);
 /* dw_session_count_prefixes() of every session, so that a short name is unambiguous among all. */
 GHashTable *dw_command_count_prefixes (DwCommand *self);
 
-/* Says on standard error why the answer for @filter is incomplete, if it is. */
+/* Says on standard error why the answer for @filter is incomplete, if it is and the index was
+ * used. Only the first call counts. main() makes the last, with no filter. */
 void dw_command_warn_of_omissions (DwCommand *self, const DwFilter *filter);
 
 /* Print "driftwood: MESSAGE" on standard error, set the status, and return it. */

@@ -95,6 +95,7 @@ run (char **argv)
   command.arguments = g_strv_builder_end (arguments);
 
   status = entry.run (&command);
+  dw_command_warn_of_omissions (&command, NULL);
   dw_command_clear (&command);
   return status;
 }

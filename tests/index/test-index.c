@@ -464,9 +464,10 @@ test_odd_files (void)
   index = dw_test_new_index ();
   problems = dw_index_list_problems (index, NULL, NULL);
   g_assert_cmpstr (dw_test_search (index, "still after"), ==, "odd");
-  g_assert_cmpuint (problems->len, ==, 2);
-  g_assert_true (g_str_has_suffix (((DwProblem *) problems->pdata[0])->path, "opencode.db"));
-  g_assert_cmpuint (((DwProblem *) problems->pdata[1])->line, ==, 2);
+  g_assert_cmpuint (problems->len, ==, 3);
+  g_assert_true (g_str_has_suffix (((DwProblem *) problems->pdata[0])->path, "self.jsonl"));
+  g_assert_true (g_str_has_suffix (((DwProblem *) problems->pdata[1])->path, "opencode.db"));
+  g_assert_cmpuint (((DwProblem *) problems->pdata[2])->line, ==, 2);
   g_assert_cmpuint (dw_test_refresh (index), ==, 0);
 }
 

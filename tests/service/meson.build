@@ -3,4 +3,5 @@ test_sources += files(
   'test-omissions.c',
   'test-released.c',
   'test-service.c',
+  'test-unreadable.c',
 )

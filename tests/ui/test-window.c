@@ -327,6 +327,24 @@ test_stars_during_a_refresh (void)
 }
 
 static void
+test_unreadable_store (void)
+{
+  static const char database[] = ".local/share/opencode/opencode.db";
+  DwWindow *window;
+
+  dw_test_use_fixture ("opencode/version-2");
+  dw_index_free (dw_test_new_index ());
+  dw_test_write (database, "This is not a database, nor is it short.");
+  window = dw_window_test_open (WIDE);
+  dw_ui_test_wait_for (window, "Sessions and usage are incomplete for OpenCode");
+  dw_window_test_settle ();
+  dw_ui_test_screenshot (window, "unreadable-banner");
+  dw_ui_test_click (window, "Details");
+  dw_ui_test_wait_for_text (window, "opencode.db cannot be read: file is not a database.");
+  dw_window_test_close ();
+}
+
+static void
 test_omissions (void)
 {
   static const char database[] = ".local/share/opencode/opencode.db";
@@ -504,6 +522,7 @@ main (int argc, char **argv)
   dw_test_add ("/window/repairs-the-index", test_repairs_the_index);
   dw_test_add ("/window/stars-during-a-refresh", test_stars_during_a_refresh);
   dw_test_add ("/window/config-warnings", test_config_warnings);
+  dw_test_add ("/window/unreadable-store", test_unreadable_store);
   dw_test_add ("/window/omissions", test_omissions);
   dw_test_add ("/window/keep-offer-accepted", test_keep_offer_accepted);
   dw_test_add ("/window/keep-offer-is-made-once", test_keep_offer_is_made_once);

@@ -22,7 +22,8 @@ dw_discovery_new (void)
 
   self->units = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_unit_unref);
   self->folders = g_ptr_array_new_with_free_func (g_free);
-  self->errors = g_ptr_array_new_with_free_func (g_free);
+  self->errors = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_problem_free);
+  self->file_ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return self;
 }
 
@@ -32,29 +33,50 @@ dw_discovery_free (DwDiscovery *self)
   g_ptr_array_unref (self->units);
   g_ptr_array_unref (self->folders);
   g_ptr_array_unref (self->errors);
+  g_hash_table_unref (self->file_ids);
   g_free (self);
+}
+
+static gboolean
+may_hold_units (const DwAgent *agent, const char *folder)
+{
+  const char *slash = strrchr (folder, '/');
+
+  if (g_strv_contains (agent->spec->skip_folders, slash != NULL ? slash + 1 : folder))
+    return FALSE;
+
+  for (guint i = 0; i < agent->n_layouts; i++)
+    if (agent->layouts[i].role != DW_ROLE_IGNORED &&
+        dw_glob_enters (agent->layouts[i].glob, folder))
+      return TRUE;
+  return FALSE;
 }
 
 static gboolean
 enter_cb (const char *folder, gpointer data)
 {
   Scan *scan = data;
-  const char *slash = strrchr (folder, '/');
 
-  if (g_strv_contains (scan->agent->spec->skip_folders, slash != NULL ? slash + 1 : folder))
+  if (!may_hold_units (scan->agent, folder))
     return FALSE;
 
-  for (guint i = 0; i < scan->agent->n_layouts; i++)
-    {
-      const DwLayout *layout = &scan->agent->layouts[i];
+  g_ptr_array_add (scan->discovery->folders, g_strconcat (scan->root, "/", folder, NULL));
+  return TRUE;
+}
 
-      if (layout->role != DW_ROLE_IGNORED && dw_glob_enters (layout->glob, folder))
-        {
-          g_ptr_array_add (scan->discovery->folders, g_strconcat (scan->root, "/", folder, NULL));
-          return TRUE;
-        }
-    }
-  return FALSE;
+/* Blames what is in the way of @path. If nothing is, blames @path for @cause, unless that is NULL.
+ */
+static void
+add_error (Scan *scan, const char *path, const GError *cause)
+{
+  g_autofree char *absolute = g_build_filename (scan->root, path, NULL);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *obstacle = dw_files_find_obstacle (absolute, &error);
+
+  if (obstacle != NULL)
+    g_ptr_array_add (scan->discovery->errors, dw_problem_new (obstacle, 0, error->message));
+  else if (cause != NULL)
+    g_ptr_array_add (scan->discovery->errors, dw_problem_new (absolute, 0, cause->message));
 }
 
 static void
@@ -76,13 +98,19 @@ visit_cb (const char *path, gpointer data)
       unit = dw_unit_new (scan->agent, scan->root, scan->machine, key, NULL);
       g_hash_table_insert (scan->units, unit->key, unit);
     }
-  dw_unit_add_matched_file (unit, path, layout);
+  if (!dw_unit_add_matched_file (unit, path, layout))
+    add_error (scan, path, NULL);
 }
 
 static void
-fail_cb (const char *folder, const GError *error, gpointer data)
+fail_cb (const char *path, const GError *error, gpointer data)
 {
-  g_ptr_array_add (((Scan *) data)->discovery->errors, g_strdup (error->message));
+  Scan *scan = data;
+  const DwLayout *layout = dw_agent_match_layout (scan->agent, path, NULL);
+
+  if (*path == '\0' || may_hold_units (scan->agent, path) ||
+      (layout != NULL && layout->role != DW_ROLE_IGNORED))
+    add_error (scan, path, error);
 }
 
 static Scan
@@ -122,27 +150,34 @@ dw_discover_root (DwDiscovery *self, const DwAgent *agent, const char *root, con
   static const DwWalker walker = { enter_cb, visit_cb, fail_cb };
   Scan scan = begin_scan (self, agent, root, machine);
 
-  g_ptr_array_add (self->folders, g_strdup (root));
+  if (g_file_test (root, G_FILE_TEST_IS_DIR))
+    g_ptr_array_add (self->folders, g_strdup (root));
   dw_files_walk (root, &walker, &scan);
   end_scan (&scan);
 }
 
+static char *
+dup_file_id (const DwAgent *agent, const char *path)
+{
+  g_autofree char *id = dw_files_dup_id (path);
+
+  return g_strconcat (agent->key, ":", id != NULL ? id : path, NULL);
+}
+
 /* Deduplicates: one project can be reached by a root above it, a session's folder or a link. */
 static gboolean
-has_file (const DwDiscovery *self, const DwAgent *agent, const char *path)
+has_file (DwDiscovery *self, const DwAgent *agent, const char *path)
 {
-  for (guint i = 0; i < self->units->len; i++)
-    {
-      const DwUnit *unit = self->units->pdata[i];
-      g_autofree char *known = NULL;
+  g_autofree char *id = dup_file_id (agent, path);
 
-      if (unit->agent != agent)
-        continue;
-      known = g_build_filename (unit->root, dw_unit_get_main (unit)->path, NULL);
-      if (dw_files_are_same (known, path))
-        return TRUE;
+  for (; self->n_identified < self->units->len; self->n_identified++)
+    {
+      const DwUnit *unit = self->units->pdata[self->n_identified];
+      g_autofree char *known = g_build_filename (unit->root, dw_unit_get_main (unit)->path, NULL);
+
+      g_hash_table_add (self->file_ids, dup_file_id (unit->agent, known));
     }
-  return FALSE;
+  return g_hash_table_contains (self->file_ids, id);
 }
 
 static void
@@ -175,7 +210,7 @@ dw_discover_home (DwDiscovery *self, const DwAgent *agent, const DwHome *home)
 {
   g_return_if_fail (self != NULL && agent != NULL && home != NULL);
 
-  g_auto (GStrv) roots = dw_agent_dup_roots (agent, home, TRUE);
+  g_auto (GStrv) roots = dw_agent_dup_roots (agent, home, FALSE);
   g_auto (GStrv) projects = dw_agent_dup_likely_projects (agent, home);
 
   for (GStrv root = roots; *root != NULL; root++)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agents/dw-unit.h"
+#include "model/dw-session.h"
 
 G_BEGIN_DECLS
 
@@ -9,8 +10,12 @@ typedef struct
 {
   GPtrArray *units;   /* DwUnit. A container is one unit here, with no member. */
   GPtrArray *folders; /* Absolute paths of the folders that were listed, for watching. */
-  GPtrArray *errors;  /* Messages about folders that could not be listed. */
+  GPtrArray *errors;  /* DwProblem, for each place that could hold units and is unreadable. */
   guint n_sealed;
+
+  /* Private. */
+  GHashTable *file_ids; /* Of the main files of the first @n_identified units. */
+  guint n_identified;
 } DwDiscovery;
 
 DwDiscovery *dw_discovery_new (void);

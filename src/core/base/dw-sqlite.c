@@ -16,6 +16,8 @@ error_code (int code)
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
       return G_IO_ERROR_INVALID_DATA;
+    case SQLITE_IOERR:
+      return G_IO_ERROR_PARTIAL_INPUT;
     case SQLITE_READONLY:
       return G_IO_ERROR_READ_ONLY;
     case SQLITE_CANTOPEN:

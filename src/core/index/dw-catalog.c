@@ -1,5 +1,6 @@
 #include "index/dw-catalog.h"
 
+#include "index/dw-omissions.h"
 #include "index/refresh/dw-fragments-private.h"
 #include "index/refresh/dw-library-sync-private.h"
 #include "index/search/dw-filter-private.h"
@@ -188,44 +189,6 @@ dw_index_list_problems (DwIndex *self, const DwSession *session, GError **error)
   return end_with (self, problems, error);
 }
 
-GPtrArray *
-dw_index_list_omissions (DwIndex *self, const DwFilter *filter, GError **error)
-{
-  g_return_val_if_fail (self != NULL, NULL);
-
-  GPtrArray *omissions = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_omission_free);
-  g_autoptr (DwFilter) stores = dw_filter_copy_for_stores (filter);
-  g_autoptr (DwMatcher) matcher = dw_matcher_new (self, stores);
-  sqlite3_stmt *rows;
-
-  dw_database_begin (self);
-  rows = dw_database_query (self,
-                            "SELECT cause, agent, machine, min (path), detail, count (*) - 1"
-                            " FROM omissions GROUP BY agent, machine, cause, detail",
-                            "");
-  while (dw_database_next (self, rows))
-    {
-      const DwAgent *agent = dw_context_find_agent (self->context, dw_sqlite_text (rows, 1));
-      g_autoptr (DwSession) unread = dw_session_new (agent != NULL ? agent->key : NULL);
-      DwOmission *omission;
-
-      unread->machine = g_strdup (dw_sqlite_text (rows, 2));
-      if (agent == NULL || !dw_matcher_matches (matcher, unread))
-        continue;
-
-      omission = g_new0 (DwOmission, 1);
-      omission->cause = (DwOmissionCause) sqlite3_column_int (rows, 0);
-      omission->agent = agent->key;
-      omission->agent_name = g_strdup (agent->name);
-      omission->machine = g_strdup (unread->machine);
-      omission->path = g_strdup (dw_sqlite_text (rows, 3));
-      omission->detail = g_utf8_make_valid (dw_sqlite_text (rows, 4), -1);
-      omission->n_alike = (guint) sqlite3_column_int (rows, 5);
-      g_ptr_array_add (omissions, omission);
-    }
-  return end_with (self, omissions, error);
-}
-
 static DwUnit *
 unit_from_row (DwIndex *self, sqlite3_stmt *row)
 {
@@ -328,7 +291,7 @@ get_unit (DwIndex *self, const DwSession *session, gboolean whole, GError **erro
 
   if (unit == NULL)
     unit = dw_library_sync_find_unit (self, session, NULL);
-  if (unit == NULL)
+  if (unit == NULL && !dw_index_is_unreadable (self, session->path, error))
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("%s: the session’s file is gone"),
                  session->path);
   return g_steal_pointer (&unit);

@@ -3,7 +3,6 @@
 
 #include "index/dw-index.h"
 #include "index/search/dw-filter.h"
-#include "model/dw-omission.h"
 #include "pass/dw-pass.h"
 
 G_BEGIN_DECLS
@@ -22,10 +21,6 @@ GPtrArray *dw_index_count (DwIndex *self, DwFacet facet, GError **error);
 
 /* DwProblem: what could not be read in @session, or anywhere if that is NULL. */
 GPtrArray *dw_index_list_problems (DwIndex *self, const DwSession *session, GError **error);
-
-/* DwOmission, by agent: the history that the index is known to lack, and that may pass @filter.
- * Only its agents and machines can tell. @filter may be NULL. */
-GPtrArray *dw_index_list_omissions (DwIndex *self, const DwFilter *filter, GError **error);
 
 /* The unit that @session was read from, to read it again. */
 DwUnit *dw_index_get_unit (DwIndex *self, const DwSession *session, GError **error);

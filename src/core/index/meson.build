@@ -1,6 +1,7 @@
 core_sources += files(
   'dw-catalog.c',
   'dw-index.c',
+  'dw-omissions.c',
   'dw-transcript.c',
   'refresh/dw-auto-keep.c',
   'refresh/dw-fragments.c',
@@ -11,6 +12,7 @@ core_sources += files(
   'refresh/dw-refresh.c',
   'refresh/dw-scan.c',
   'refresh/dw-staleness.c',
+  'refresh/dw-unreadable.c',
   'refresh/dw-watcher.c',
   'refresh/dw-worker-pool.c',
   'search/dw-candidates.c',

@@ -22,6 +22,10 @@ dup_place (const DwOmission *self)
 
   if (self->n_alike == 0)
     return g_steal_pointer (&path);
+  if (self->cause == DW_OMISSION_UNREADABLE)
+    return g_strdup_printf (
+        ngettext ("%s and %u other place", "%s and %u other places", self->n_alike), path,
+        self->n_alike);
   return g_strdup_printf (ngettext ("%s and %u other file", "%s and %u other files", self->n_alike),
                           path, self->n_alike);
 }
@@ -29,9 +33,17 @@ dup_place (const DwOmission *self)
 char *
 dw_omission_dup_text (const DwOmission *self)
 {
-  g_return_val_if_fail (self != NULL && self->cause == DW_OMISSION_TABLES, NULL);
+  g_return_val_if_fail (self != NULL, NULL);
 
   g_autofree char *place = dup_place (self);
+
+  if (self->agent == NULL)
+    /* Translators: a file or folder, and an error. */
+    return g_strdup_printf (_ ("History in %s cannot be read: %s."), place, self->detail);
+  if (self->cause == DW_OMISSION_UNREADABLE)
+    /* Translators: an agent, a file or folder, and an error. Keep them in this order. */
+    return g_strdup_printf (_ ("%s’s history in %s cannot be read: %s."), self->agent_name, place,
+                            self->detail);
 
   /* Translators: an agent, the names of tables, and a file. Keep them in this order. */
   return g_strdup_printf (_ ("%s appears to keep history in tables that Driftwood does not read: "

@@ -115,6 +115,20 @@ dw_session_to_json (const DwSession *self)
   return object;
 }
 
+DwProblem *
+dw_problem_new (const char *path, guint line, const char *message)
+{
+  DwProblem *self = g_new0 (DwProblem, 1);
+
+  if (g_str_has_prefix (message, path) && g_str_has_prefix (message + strlen (path), ": "))
+    message += strlen (path) + strlen (": ");
+
+  self->path = g_strdup (path);
+  self->line = line;
+  self->message = g_utf8_make_valid (message, -1);
+  return self;
+}
+
 void
 dw_problem_free (DwProblem *self)
 {

@@ -73,12 +73,15 @@ typedef struct
   char *message;
 } DwProblem;
 
+/* @message may start with "@path: ", as those of a GError do. */
+DwProblem *dw_problem_new (const char *path, guint line, const char *message);
 void dw_problem_free (DwProblem *self);
 
 /* "PATH:LINE: cause" */
 char *dw_problem_dup_text (const DwProblem *self);
 JsonObject *dw_problem_to_json (const DwProblem *self);
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwProblem, dw_problem_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwSession, dw_session_unref)
 
 G_END_DECLS

@@ -98,6 +98,47 @@ dw_files_are_same (const char *a, const char *b)
          first.st_ino == second.st_ino;
 }
 
+char *
+dw_files_dup_id (const char *path)
+{
+  struct stat status;
+
+  if (stat (path, &status) != 0)
+    return NULL;
+  return g_strdup_printf ("%" G_GUINT64_FORMAT ":%" G_GUINT64_FORMAT, (guint64) status.st_dev,
+                          (guint64) status.st_ino);
+}
+
+static gboolean
+means_absent (int code)
+{
+  return code == ENOENT || code == ENOTDIR;
+}
+
+char *
+dw_files_find_obstacle (const char *path, GError **error)
+{
+  g_autofree char *reached = NULL;
+  struct stat status;
+  char *slash;
+  int code;
+
+  if (stat (path, &status) == 0)
+    return NULL;
+
+  code = errno;
+  reached = g_strdup (path);
+  while (!dw_files_exists (reached) && (slash = strrchr (reached, '/')) != NULL && slash > reached)
+    *slash = '\0';
+  if (means_absent (code) &&
+      (g_str_equal (reached, path) || !dw_files_exists (reached) || stat (reached, &status) == 0))
+    return NULL;
+
+  errno = code;
+  dw_files_fail (error, reached);
+  return g_steal_pointer (&reached);
+}
+
 gboolean
 dw_files_exists (const char *path)
 {
@@ -123,15 +164,30 @@ relative_path (const Walk *walk)
   return walk->path->str + MIN (walk->root_length + 1, walk->path->len);
 }
 
+static void
+report_unreadable (const Walk *walk)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (means_absent (errno) || walk->walker->fail == NULL)
+    return;
+
+  dw_files_fail (&error, walk->path->str);
+  walk->walker->fail (relative_path (walk), error, walk->data);
+}
+
 static int
-entry_type (const struct dirent *entry, const char *path)
+entry_type (const Walk *walk, const struct dirent *entry)
 {
   struct stat status;
 
   if (entry->d_type != DT_LNK && entry->d_type != DT_UNKNOWN)
     return entry->d_type;
-  if (stat (path, &status) != 0)
-    return DT_UNKNOWN;
+  if (stat (walk->path->str, &status) != 0)
+    {
+      report_unreadable (walk);
+      return DT_UNKNOWN;
+    }
   if (S_ISDIR (status.st_mode))
     return DT_DIR;
   return S_ISREG (status.st_mode) ? DT_REG : DT_UNKNOWN;
@@ -153,16 +209,16 @@ is_loop (DIR *folder, Ancestor *self)
   return FALSE;
 }
 
-static void
-report_unreadable (const Walk *walk)
+static const struct dirent *
+next_entry (const Walk *walk, DIR *folder)
 {
-  g_autoptr (GError) error = NULL;
+  const struct dirent *entry;
 
-  if (errno == ENOENT || errno == ENOTDIR || walk->walker->fail == NULL)
-    return;
-
-  dw_files_fail (&error, walk->path->str);
-  walk->walker->fail (relative_path (walk), error, walk->data);
+  errno = 0;
+  entry = readdir (folder);
+  if (entry == NULL && errno != 0)
+    report_unreadable (walk);
+  return entry;
 }
 
 static void
@@ -179,7 +235,8 @@ walk_folder (Walk *walk, const Ancestor *parent)
       return;
     }
 
-  for (gboolean loop = is_loop (folder, &self); !loop && (entry = readdir (folder)) != NULL;)
+  for (gboolean loop = is_loop (folder, &self);
+       !loop && (entry = next_entry (walk, folder)) != NULL;)
     {
       int type;
 
@@ -188,7 +245,7 @@ walk_folder (Walk *walk, const Ancestor *parent)
 
       g_string_append_c (walk->path, '/');
       g_string_append (walk->path, entry->d_name);
-      type = entry_type (entry, walk->path->str);
+      type = entry_type (walk, entry);
       if (type == DT_REG)
         walk->walker->visit (relative_path (walk), walk->data);
       else if (type == DT_DIR && (walk->walker->enter == NULL ||

@@ -28,6 +28,14 @@ dw_stamp_get_time (const DwStamp *self)
 /* Whether two paths lead to one file or folder. */
 gboolean dw_files_are_same (const char *a, const char *b);
 
+/* A text that is equal for all the paths that lead to one file. NULL if @path leads nowhere. */
+char *dw_files_dup_id (const char *path);
+
+/* Tells a file that is gone from one that is out of reach. Returns the folder or link on the way to
+ * the absolute @path that cannot be passed, and sets @error to why. NULL if @path is there, or is
+ * known not to be. A broken link to a folder is in the way: its disk may not be mounted. */
+char *dw_files_find_obstacle (const char *path, GError **error);
+
 /* Whether anything has this name, even a broken link. */
 gboolean dw_files_exists (const char *path);
 
@@ -39,7 +47,9 @@ typedef struct
 {
   gboolean (*enter) (const char *folder, gpointer data); /* NULL enters every folder. */
   void (*visit) (const char *path, gpointer data);       /* Regular files only. */
-  void (*fail) (const char *folder, const GError *error, gpointer data); /* May be NULL. */
+
+  /* For a folder that cannot be listed, or an entry that cannot be examined. May be NULL. */
+  void (*fail) (const char *path, const GError *error, gpointer data);
 } DwWalker;
 
 /* Follows symbolic links, but never into a folder that it is already inside. */

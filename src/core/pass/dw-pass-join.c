@@ -220,6 +220,8 @@ add_summary (DwReading *whole, DwReading *fragment)
   session->n_unreadable += other->n_unreadable;
   add_names (&session->tools, other->tools);
   add_names (&session->edited_files, other->edited_files);
+  if (whole->source_error == NULL)
+    whole->source_error = g_steal_pointer (&fragment->source_error);
   while (fragment->problems->len > 0)
     g_ptr_array_add (whole->problems, g_ptr_array_steal_index (fragment->problems, 0));
 }

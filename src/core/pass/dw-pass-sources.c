@@ -66,20 +66,8 @@ dw_pass_use_source (DwPass *self, const char *path, DwFormat format, DwOpenFlags
 void
 dw_pass_keep_problem (DwPass *self, const char *path, guint line, const char *message)
 {
-  DwProblem *problem;
-
-  if (self->reading->problems->len >= MAX_PROBLEMS)
-    return;
-
-  /* The problem has the path already. */
-  if (g_str_has_prefix (message, path) && g_str_has_prefix (message + strlen (path), ": "))
-    message += strlen (path) + strlen (": ");
-
-  problem = g_new0 (DwProblem, 1);
-  problem->path = g_strdup (path);
-  problem->line = line;
-  problem->message = g_utf8_make_valid (message, -1);
-  g_ptr_array_add (self->reading->problems, problem);
+  if (self->reading->problems->len < MAX_PROBLEMS)
+    g_ptr_array_add (self->reading->problems, dw_problem_new (path, line, message));
 }
 
 static void
@@ -111,8 +99,21 @@ report_record (DwPass *self, const DwRecord *record, const GError *error)
       self->options.observers[i].bad_record (self->options.observers[i].data, record, error);
 }
 
+/* Whether the content could not be had, as opposed to being other than the reader expects. */
+static gboolean
+is_access_error (const GError *error, DwFormat format)
+{
+  if (error->domain != G_IO_ERROR)
+    return FALSE;
+  if (format == DW_FORMAT_SQLITE)
+    return error->code != G_IO_ERROR_FAILED;
+  return error->code != G_IO_ERROR_INVALID_DATA && error->code != G_IO_ERROR_PARTIAL_INPUT &&
+         error->code != G_IO_ERROR_MESSAGE_TOO_LARGE && error->code != G_IO_ERROR_NOT_REGULAR_FILE;
+}
+
 static void
-report_source (DwPass *self, const char *stream, const char *path, const GError *error)
+report_source (DwPass *self, const char *stream, const char *path, DwFormat format,
+               const GError *error)
 {
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND) ||
       g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NOT_DIRECTORY) || self->failure != NULL)
@@ -124,6 +125,8 @@ report_source (DwPass *self, const char *stream, const char *path, const GError 
       return;
     }
 
+  if (self->reading->source_error == NULL && is_access_error (error, format))
+    self->reading->source_error = dw_problem_new (path, 0, error->message);
   self->is_cut_short = TRUE;
   self->reading->session->n_unreadable++;
   dw_pass_keep_problem (self, path, 0, error->message);
@@ -137,11 +140,12 @@ report_source (DwPass *self, const char *stream, const char *path, const GError 
 }
 
 static void
-report_path (DwPass *self, const char *stream, const char *path, const GError *error)
+report_path (DwPass *self, const char *stream, const char *path, DwFormat format,
+             const GError *error)
 {
   g_autofree char *absolute = absolute_path (self, path);
 
-  report_source (self, stream, absolute, error);
+  report_source (self, stream, absolute, format, error);
 }
 
 static DwRecordIter *
@@ -183,7 +187,7 @@ dw_pass_open_path (DwPass *self, const char *path, const char *stream, DwFormat 
   input = dw_store_read (self->unit->store, path, progress->start_offset, &error);
   if (input == NULL)
     {
-      report_path (self, stream, path, error);
+      report_path (self, stream, path, format, error);
       return NULL;
     }
 
@@ -215,7 +219,7 @@ get_database (DwPass *self, const DwFile *file, DwOpenFlags flags)
   dw_pass_use_source (self, file->path, DW_FORMAT_SQLITE, flags);
   db = dw_store_open_tables (self->unit->store, file->path, file->layout->tables, &error);
   if (db == NULL)
-    report_path (self, file->layout->name, file->path, error);
+    report_path (self, file->layout->name, file->path, DW_FORMAT_SQLITE, error);
 
   g_hash_table_insert (self->databases, g_strdup (file->path), db);
   return db;
@@ -235,8 +239,8 @@ dw_pass_has_column (DwPass *self, const DwFile *file, const char *table, const c
       dw_sqlite_bind (statement, "ss", table, column);
       found = dw_sqlite_next (statement, &error);
     }
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BUSY))
-    report_path (self, table, file->path, error);
+  if (error != NULL && is_access_error (error, DW_FORMAT_SQLITE))
+    report_path (self, table, file->path, DW_FORMAT_SQLITE, error);
   return found;
 }
 
@@ -253,7 +257,7 @@ dw_pass_open_query (DwPass *self, const DwFile *file, const char *table, const c
     {
       if (error != NULL && (error->code != G_IO_ERROR_FAILED || spec == NULL || !spec->optional ||
                             dw_pass_has_column (self, file, table, NULL)))
-        report_path (self, table, file->path, error);
+        report_path (self, table, file->path, DW_FORMAT_SQLITE, error);
       return NULL;
     }
 
@@ -325,7 +329,7 @@ dw_record_iter_next (DwRecordIter *self)
       if (status == DW_RECORDS_BAD && (!is_quiet || self->format != DW_FORMAT_LINES))
         report_record (self->pass, &record, error);
       else if (status == DW_RECORDS_FAILED)
-        report_source (self->pass, self->stream, self->path, error);
+        report_source (self->pass, self->stream, self->path, self->format, error);
       self->is_done = status != DW_RECORDS_BAD;
     }
   return NULL;
@@ -377,7 +381,7 @@ dw_pass_load (DwPass *self, const char *path, DwOpenFlags flags)
     {
       const DwLayout *layout = dw_agent_match_layout (self->unit->agent, path, NULL);
 
-      report_path (self, layout != NULL ? layout->name : "file", path, error);
+      report_path (self, layout != NULL ? layout->name : "file", path, DW_FORMAT_BYTES, error);
     }
   else if (self->place.line == 0)
     self->place.source = source;
@@ -437,7 +441,7 @@ dw_pass_report (DwPass *self, const char *stream, const char *message)
 
   /* Before any record has been read, it is the source itself that is bad. */
   if (self->place.line == 0)
-    report_source (self, stream, path, error);
+    report_source (self, stream, path, DW_FORMAT_BYTES, error);
   else
     report_record (self, &record, error);
 }

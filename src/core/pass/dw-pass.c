@@ -45,6 +45,7 @@ dw_reading_free (DwReading *self)
   g_array_unref (self->usage);
   g_ptr_array_unref (self->sources);
   g_ptr_array_unref (self->problems);
+  g_clear_pointer (&self->source_error, dw_problem_free);
   g_ptr_array_unref (self->labels);
   g_clear_pointer (&self->checkpoint, g_bytes_unref);
   dw_fingerprint_free (self->fingerprint);
@@ -257,18 +258,18 @@ dw_pass_list (DwUnit *container, GHashTable *earlier_revisions, GError **error)
 {
   g_autoptr (DwPass) self = pass_new (container, NULL, NULL);
   GPtrArray *problems = self->reading->problems;
+  const DwProblem *problem;
 
   self->earlier_revisions = earlier_revisions;
   if (container->agent->reader->list != NULL)
     container->agent->reader->list (self);
 
-  if (self->failure == NULL && self->members->len == 0 && problems->len > 0)
-    {
-      const DwProblem *problem = problems->pdata[0];
-
-      g_set_error (&self->failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, "%s: %s", problem->path,
-                   problem->message);
-    }
+  problem = self->reading->source_error;
+  if (problem == NULL && self->members->len == 0 && problems->len > 0)
+    problem = problems->pdata[0];
+  if (self->failure == NULL && problem != NULL)
+    g_set_error (&self->failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, "%s: %s", problem->path,
+                 problem->message);
 
   if (self->failure == NULL)
     return g_ptr_array_ref (self->members);

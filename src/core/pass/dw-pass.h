@@ -45,13 +45,14 @@ typedef struct
 {
   DwSession *session; /* Always there, but listed only if @is_listed. */
   gboolean is_listed;
-  gboolean is_overhead; /* It was discarded, but has used tokens, which count. */
-  GArray *outline;      /* DwOutlineItem. */
-  GArray *usage;        /* DwUsage. After resuming from a checkpoint, only the new records. */
-  GPtrArray *sources;   /* DwSource; DwPlace.source counts in this. */
-  GPtrArray *problems;  /* The first few DwProblem; the session has their number. */
-  GPtrArray *labels;    /* DwLabel. */
-  GBytes *checkpoint;   /* NULL unless a later pass can resume from here. */
+  gboolean is_overhead;    /* It was discarded, but has used tokens, which count. */
+  GArray *outline;         /* DwOutlineItem. */
+  GArray *usage;           /* DwUsage. After resuming from a checkpoint, only the new records. */
+  GPtrArray *sources;      /* DwSource; DwPlace.source counts in this. */
+  GPtrArray *problems;     /* The first few DwProblem; the session has their number. */
+  DwProblem *source_error; /* The first source that could not be opened or read, else NULL. */
+  GPtrArray *labels;       /* DwLabel. */
+  GBytes *checkpoint;      /* NULL unless a later pass can resume from here. */
   DwFingerprint *fingerprint;
 } DwReading;
 

@@ -2,6 +2,7 @@
 #include "service/dw-service-private.h"
 
 #include "base/dw-text.h"
+#include "index/dw-omissions.h"
 #include "index/refresh/dw-auto-keep.h"
 #include "library/dw-annotations.h"
 #include "library/dw-archive.h"
@@ -107,6 +108,36 @@ dw_service_set_tags (DwService *self, const DwSession *session, const char *cons
                       error);
 }
 
+/* Fails if @session, or with NULL any history, could not be read, and so may have no whole copy. */
+static gboolean
+check_readable (DwIndex *index, const DwSession *session, GError **error)
+{
+  g_autoptr (GPtrArray) family = NULL;
+  g_autoptr (GPtrArray) omissions = NULL;
+
+  if (session != NULL)
+    {
+      family = dw_auto_keep_list_family (index, session, error);
+      for (guint i = 0; family != NULL && i < family->len; i++)
+        if (dw_index_is_unreadable (index, ((const DwSession *) family->pdata[i])->path, error))
+          {
+            g_prefix_error (error, "%s ", _ ("The session could not be kept."));
+            return FALSE;
+          }
+      return family != NULL;
+    }
+
+  omissions = dw_index_list_omissions (index, NULL, error);
+  for (guint i = 0; omissions != NULL && i < omissions->len; i++)
+    if (((const DwOmission *) omissions->pdata[i])->cause == DW_OMISSION_UNREADABLE)
+      {
+        g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                             _ ("Some history cannot be read, and was not kept. The rest was."));
+        return FALSE;
+      }
+  return omissions != NULL;
+}
+
 gboolean
 dw_service_keep (DwService *self, const DwSession *session, DwProgressFunc progress, gpointer data,
                  GCancellable *cancellable, GError **error)
@@ -118,7 +149,8 @@ dw_service_keep (DwService *self, const DwSession *session, DwProgressFunc progr
   g_return_val_if_fail (self != NULL, FALSE);
 
   for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
-    is_done = dw_auto_keep_run (attempt.index, &options, cancellable, &attempt.error);
+    is_done = dw_auto_keep_run (attempt.index, &options, cancellable, &attempt.error) &&
+              check_readable (attempt.index, session, &attempt.error);
   return is_done;
 }
 

@@ -2,6 +2,7 @@
 #include "service/dw-service-private.h"
 
 #include "index/dw-catalog.h"
+#include "index/dw-omissions.h"
 
 #define MAX_ATTEMPTS 2
 
@@ -128,6 +129,14 @@ dw_service_prepare (DwService *self, GCancellable *cancellable, GError **error)
   if (dw_index_is_damaged (self->index))
     dw_service_invalidate (self);
   return !self->needs_refresh || refresh_now (self, cancellable, error);
+}
+
+gboolean
+dw_service_is_prepared (DwService *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  return self->index != NULL && !self->needs_refresh;
 }
 
 static gboolean

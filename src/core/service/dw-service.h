@@ -58,6 +58,9 @@ DwContext *dw_service_get_context (DwService *self);
 /* Opens the index and does any refresh that the policy asks for, as the first operation would. */
 gboolean dw_service_prepare (DwService *self, GCancellable *cancellable, GError **error);
 
+/* Whether that has been done, by any operation. */
+gboolean dw_service_is_prepared (DwService *self);
+
 /* Waits while another thread or process is refreshing. @options may be NULL. */
 DwRefresh *dw_service_refresh (DwService *self, const DwRefreshOptions *options,
                                GCancellable *cancellable, GError **error);

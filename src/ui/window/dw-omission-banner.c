@@ -29,7 +29,7 @@ dup_headline (GPtrArray *omissions)
   const DwOmission *first = omissions->pdata[0];
   const DwOmission *last = omissions->pdata[omissions->len - 1];
 
-  if (first->agent != last->agent)
+  if (first->agent == NULL || first->agent != last->agent)
     return g_strdup (_ ("Sessions and usage are incomplete for several agents"));
   return g_strdup_printf (_ ("Sessions and usage are incomplete for %s"), first->agent_name);
 }

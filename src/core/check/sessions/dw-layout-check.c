@@ -2,6 +2,7 @@
 #include "check/sessions/dw-sampling-private.h"
 
 #include "base/dw-glob.h"
+#include "index/dw-omissions.h"
 #include "records/dw-records.h"
 
 #define MAX_COMPANIONS 20
@@ -135,16 +136,21 @@ check_sample (DwLayoutCheck *self, const DwSampling *sampling)
 }
 
 static GPtrArray *
-list_omissions (const DwInventory *inventory)
+list_unread_tables (const DwInventory *inventory)
 {
   g_autoptr (DwFilter) filter = dw_filter_new ();
+  GPtrArray *omissions;
 
   if (inventory->index == NULL)
     return NULL;
 
   dw_filter_set (filter, DW_FILTER_STORE, inventory->agent->key);
   dw_filter_set (filter, DW_FILTER_MACHINE, "");
-  return dw_index_list_omissions (inventory->index, filter, NULL);
+  omissions = dw_index_list_omissions (inventory->index, filter, NULL);
+  for (guint i = omissions != NULL ? omissions->len : 0; i-- > 0;)
+    if (((const DwOmission *) omissions->pdata[i])->cause != DW_OMISSION_TABLES)
+      g_ptr_array_remove_index (omissions, i);
+  return omissions;
 }
 
 DwLayoutCheck *
@@ -160,7 +166,7 @@ dw_layout_check_run (const DwSampling *sampling)
     check_sample (self, sampling);
   else
     self->state = DW_LAYOUT_NO_SESSIONS;
-  self->omissions = list_omissions (sampling->inventory);
+  self->omissions = list_unread_tables (sampling->inventory);
   if (self->moved_files[0] != NULL || (self->omissions != NULL && self->omissions->len > 0))
     self->state = DW_LAYOUT_STORE_MOVED;
   return self;

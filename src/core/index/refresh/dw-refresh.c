@@ -5,6 +5,7 @@
 #include "index/refresh/dw-index-writer-private.h"
 #include "index/refresh/dw-library-sync-private.h"
 #include "index/refresh/dw-scan-private.h"
+#include "index/refresh/dw-staleness-private.h"
 #include "index/refresh/dw-worker-pool-private.h"
 
 /* More workers than this only wait for the writer. */
@@ -59,10 +60,8 @@ commit_if_due (Run *run)
 
 /* With no stamp, a container is listed again next time. */
 static void
-postpone (Run *run, const DwReadJob *job)
+retry_container (Run *run, const DwReadJob *job)
 {
-  g_debug ("Postponing %s/%s: %s", job->unit->root, job->unit->key, job->error->message);
-  run->result->n_postponed++;
   for (guint i = 0; i < run->scan->containers->len; i++)
     {
       DwReadJob *container = run->scan->containers->pdata[i];
@@ -72,11 +71,38 @@ postpone (Run *run, const DwReadJob *job)
     }
 }
 
+static void
+postpone (Run *run, const DwReadJob *job)
+{
+  g_debug ("Postponing %s/%s: %s", job->unit->root, job->unit->key, job->error->message);
+  run->result->n_postponed++;
+  dw_unreadable_add_unit (run->scan->unreadable, job->unit, job->error);
+  retry_container (run, job);
+}
+
+/* A reading for which a source could not be read is tried again at each refresh. Meanwhile it
+ * replaces the one before only if it has more to show. */
+static gboolean
+accept_partial (Run *run, DwReadJob *job)
+{
+  const DwUnit *unit = job->unit;
+
+  dw_unreadable_add (run->scan->unreadable, unit->agent, unit->machine, job->reading->source_error);
+  retry_container (run, job);
+  job->stamp = dw_stamp_mark_failed (job->stamp);
+  return job->old_reading_id == 0 ||
+         job->reading->session->n_events >
+             dw_database_get_number (run->index,
+                                     "SELECT n_events FROM sessions WHERE reading_id = ?", "l",
+                                     job->old_reading_id);
+}
+
 /* FALSE if the job was queued again. */
 static gboolean
 finish_job (Run *run, DwWorkerPool *pool, DwReadJob *job)
 {
-  if (job->error == NULL)
+  if (job->error == NULL && (job->reading->source_error == NULL || job->unit->kept_version != 0 ||
+                             accept_partial (run, job)))
     {
       dw_index_writer_store (run->writer, job);
       run->result->n_read++;
@@ -190,6 +216,8 @@ refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellab
       dw_scan_projects (scan);
       apply_scan (&run);
     }
+  if (!has_stopped (&run))
+    dw_unreadable_store (scan->unreadable, self);
   if (!has_stopped (&run) && library != NULL)
     {
       result->n_removed += dw_library_sync_plan (library, self, writer, scan);

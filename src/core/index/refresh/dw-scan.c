@@ -86,7 +86,9 @@ dw_scan_new (DwIndex *index)
   self->folders = g_ptr_array_new_with_free_func (g_free);
   self->errors = g_ptr_array_new_with_free_func (g_free);
   self->known = g_hash_table_new_full (g_int64_hash, g_int64_equal, known_free, NULL);
-  self->absent_homes = g_ptr_array_new ();
+  self->unreadable = dw_unreadable_new ();
+  self->unlisted =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) dw_problem_free);
   load_known (self);
   return self;
 }
@@ -99,7 +101,8 @@ dw_scan_free (DwScan *self)
   g_ptr_array_unref (self->folders);
   g_ptr_array_unref (self->errors);
   g_hash_table_unref (self->known);
-  g_ptr_array_unref (self->absent_homes);
+  dw_unreadable_free (self->unreadable);
+  g_hash_table_unref (self->unlisted);
   g_free (self);
 }
 
@@ -195,6 +198,21 @@ consider_members (DwScan *self, DwUnit *unit, GPtrArray *members, Known *contain
     }
 }
 
+/* The failure is stored once, for the format check, but the listing is tried at every refresh. */
+static void
+fail_container (DwScan *self, DwReadJob *job, const Known *known, const GError *error)
+{
+  keep_members (known);
+  if (job->unread_tables == NULL)
+    dw_unreadable_add_unit (self->unreadable, job->unit, error);
+
+  job->stamp = dw_stamp_mark_failed (job->stamp);
+  if (job->stamp != 0 && job->stamp == known->stamp)
+    g_ptr_array_remove (self->containers, job);
+  else
+    dw_read_job_fail_source (job, error);
+}
+
 static void
 consider_container (DwScan *self, DwUnit *unit, Known *known, guint64 rules)
 {
@@ -216,6 +234,7 @@ consider_container (DwScan *self, DwUnit *unit, Known *known, guint64 rules)
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BUSY))
     {
       keep_members (known);
+      dw_unreadable_add_unit (self->unreadable, unit, error);
       self->n_postponed++;
       return;
     }
@@ -224,7 +243,7 @@ consider_container (DwScan *self, DwUnit *unit, Known *known, guint64 rules)
   if (!dw_read_job_check_tables (job, NULL))
     job->stamp = 0; /* So that the next refresh looks again. */
   if (members == NULL)
-    dw_read_job_fail_source (job, error);
+    fail_container (self, job, known, error);
   else
     consider_members (self, unit, members, known, rules);
 }
@@ -273,29 +292,34 @@ add_discovery (DwScan *self, const DwAgent *agent, DwDiscovery *discovery)
   if (self->jobs->len > first_job)
     log_jobs (self, agent, first_job);
   g_ptr_array_extend (self->folders, discovery->folders, (GCopyFunc) (GCallback) g_strdup, NULL);
-  g_ptr_array_extend (self->errors, discovery->errors, (GCopyFunc) (GCallback) g_strdup, NULL);
 }
 
-/* What is left where a disk is not mounted. */
-static gboolean
-is_absent (const DwHome *home)
+/* An agent that writes into projects is looked for in folders that may have nothing to do with it.
+ * Such a folder is an omission only if the index has a session from there. */
+static void
+add_errors (DwScan *self, const DwAgent *agent, const DwHome *home, GPtrArray *errors)
 {
-  g_autoptr (GDir) folder = home->is_own ? NULL : g_dir_open (home->path, 0, NULL);
+  while (errors->len > 0)
+    {
+      DwProblem *problem = g_ptr_array_steal_index_fast (errors, errors->len - 1);
 
-  return !home->is_own && (folder == NULL || g_dir_read_name (folder) == NULL);
+      if (!agent->spec->search_projects)
+        dw_unreadable_add (self->unreadable, agent, home->machine, problem);
+      if (!g_hash_table_contains (self->unlisted, problem->path))
+        g_ptr_array_add (self->errors, dw_problem_dup_text (problem));
+      g_hash_table_replace (self->unlisted, problem->path, problem);
+    }
 }
 
 void
 dw_scan_homes (DwScan *self)
 {
+  DW_UNTRANSLATED_BLOCK;
   const DwContext *context = self->index->context;
 
   for (guint i = 0; i < context->homes->len; i++)
     {
       const DwHome *home = context->homes->pdata[i];
-
-      if (is_absent (home))
-        g_ptr_array_add (self->absent_homes, home->path);
 
       for (guint j = 0; j < context->agents->len; j++)
         {
@@ -305,6 +329,7 @@ dw_scan_homes (DwScan *self)
           if (agent->enabled)
             dw_discover_home (discovery, agent, home);
           add_discovery (self, agent, discovery);
+          add_errors (self, agent, home, discovery->errors);
         }
     }
 }
@@ -347,20 +372,71 @@ dw_scan_projects (DwScan *self)
     }
 }
 
+/* FALSE once the config no longer leads to @root. */
+static gboolean
+is_looked_at (const DwContext *context, const DwAgent *agent, const char *root)
+{
+  for (guint i = 0; i < context->homes->len; i++)
+    {
+      const DwHome *home = context->homes->pdata[i];
+      g_auto (GStrv) roots = NULL;
+
+      if (g_str_equal (root, home->path) || dw_path_get_below (root, home->path) != NULL)
+        return TRUE;
+      roots = dw_agent_dup_roots (agent, home, FALSE);
+      if (g_strv_contains ((const char *const *) roots, root))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static DwProblem *
+find_obstacle (DwScan *self, const char *path)
+{
+  g_autofree char *above = g_strdup (path);
+
+  for (char *end = above + strlen (above); end != NULL; end = strrchr (above, '/'))
+    {
+      const DwProblem *problem;
+
+      *end = '\0';
+      problem = g_hash_table_lookup (self->unlisted, above);
+      if (problem != NULL)
+        return dw_problem_new (problem->path, 0, problem->message);
+    }
+  return dw_unreadable_probe (self->index->context, path);
+}
+
+/* For a unit that the scan did not find. If so, it is noted as unreadable. */
 static gboolean
 is_out_of_reach (DwScan *self, gint64 reading_id)
 {
-  for (guint i = 0; i < self->absent_homes->len; i++)
-    if (dw_database_get_number (
-            self->index, "SELECT instr (root || '/', ? || '/') = 1 FROM units WHERE reading_id = ?",
-            "sl", self->absent_homes->pdata[i], reading_id))
-      return TRUE;
-  return FALSE;
+  const DwContext *context = self->index->context;
+  sqlite3_stmt *found = dw_database_query (
+      self->index, "SELECT agent, root, machine, files FROM units WHERE reading_id = ?", "l",
+      reading_id);
+  gboolean is_held = FALSE;
+
+  while (dw_database_next (self->index, found))
+    {
+      const DwAgent *agent = dw_context_find_agent (context, dw_sqlite_text (found, 0));
+      const char *root = dw_sqlite_text (found, 1);
+      DwUnpacker files = dw_database_unpack (found, 3);
+      g_autofree char *path = g_build_filename (root, dw_unpack_string (&files), NULL);
+      g_autoptr (DwProblem) problem =
+          agent != NULL && agent->enabled ? find_obstacle (self, path) : NULL;
+
+      is_held = problem != NULL && (self->in_projects || is_looked_at (context, agent, root));
+      if (is_held)
+        dw_unreadable_add (self->unreadable, agent, dw_sqlite_text (found, 2), problem);
+    }
+  return is_held;
 }
 
 GArray *
 dw_scan_take_vanished (DwScan *self)
 {
+  DW_UNTRANSLATED_BLOCK;
   GArray *vanished = g_array_new (FALSE, FALSE, sizeof (gint64));
   GHashTableIter iter;
   gpointer entry;
@@ -370,8 +446,12 @@ dw_scan_take_vanished (DwScan *self)
     {
       Known *known = entry;
 
-      if (!known->is_seen && known->reading_id != 0 && known->from_project == self->in_projects &&
-          !is_out_of_reach (self, known->reading_id))
+      if (known->is_seen || known->reading_id == 0 || known->from_project != self->in_projects)
+        continue;
+
+      if (is_out_of_reach (self, known->reading_id))
+        known->is_seen = TRUE;
+      else
         {
           g_array_append_val (vanished, known->reading_id);
           known->reading_id = 0;

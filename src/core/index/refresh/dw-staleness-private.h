@@ -20,4 +20,11 @@ gint64 dw_unit_get_stamp (const DwUnit *unit, guint64 rules);
 GBytes *dw_watched_pack (const DwUnit *unit, GPtrArray *sources);
 gboolean dw_watched_has_changed (const DwUnit *unit, GBytes *watched);
 
+/* A stamp that no unit ever has, so that the next refresh reads the unit again. 0 stays 0. */
+static inline gint64
+dw_stamp_mark_failed (gint64 stamp)
+{
+  return stamp & ~G_GINT64_CONSTANT (1);
+}
+
 G_END_DECLS
