@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "records/dw-mapping.h"
+#include "json/dw-mapping.h"
 
 G_BEGIN_DECLS
 

@@ -3,7 +3,7 @@
 
 #include "fingerprint/dw-trie.h"
 #include "fingerprint/dw-yield.h"
-#include "records/dw-mapping.h"
+#include "json/dw-mapping.h"
 
 G_BEGIN_DECLS
 

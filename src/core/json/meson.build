@@ -6,5 +6,6 @@ core_sources += files(
   'dw-json-schema.c',
   'dw-json-writer.c',
   'dw-json.c',
+  'dw-mapping.c',
   'dw-template.c',
 )

@@ -1,6 +1,5 @@
 core_sources += files(
   'dw-lines.c',
-  'dw-mapping.c',
   'dw-pickle.c',
   'dw-protobuf.c',
   'dw-records.c',

@@ -3,7 +3,6 @@
 #include "common/dw-widget-util.h"
 #include "compatibility/dw-agent-table-row-private.h"
 #include "compatibility/dw-check-controls-private.h"
-#include "session-bench/dw-session-bench-page.h"
 
 struct _DwCompatibilityPage
 {
@@ -115,7 +114,6 @@ dw_compatibility_page_class_init (DwCompatibilityPageClass *klass)
                             G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
 
   g_type_ensure (DW_TYPE_CHECK_CONTROLS);
-  g_type_ensure (DW_TYPE_SESSION_BENCH_PAGE);
   gtk_widget_class_set_template_from_resource (
       widget_class, DW_RESOURCE ("compatibility/dw-compatibility-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwCompatibilityPage, tabs);

@@ -1,5 +1,6 @@
 /* The window's models, and the signals that connect its panes. */
 #include "common/dw-agent-colours.h"
+#include "session-bench/dw-session-bench-page.h"
 #include "usage/dw-usage-page.h"
 #include "window/dw-omission-banner.h"
 #include "window/dw-welcome.h"
@@ -332,6 +333,7 @@ dw_window_class_init (DwWindowClass *klass)
 
   g_type_ensure (DW_TYPE_OMISSION_BANNER);
   g_type_ensure (DW_TYPE_COMPATIBILITY_PAGE);
+  g_type_ensure (DW_TYPE_SESSION_BENCH_PAGE); /* The Compatibility page has it as a tab. */
   g_type_ensure (DW_TYPE_SESSION_LIST);
   g_type_ensure (DW_TYPE_SESSION_VIEW);
   g_type_ensure (DW_TYPE_SIDEBAR);

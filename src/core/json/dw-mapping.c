@@ -1,4 +1,4 @@
-#include "records/dw-mapping.h"
+#include "json/dw-mapping.h"
 
 #include <string.h>
 
