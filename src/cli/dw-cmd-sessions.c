@@ -326,8 +326,9 @@ dw_cmd_export (DwCommand *command)
   DwRedactions redactions;
   const GOptionEntry entries[] = {
     { "format", 0, 0, G_OPTION_ARG_STRING, &format, N_ ("The format to write"), "md|html|json" },
-    { "redact", 0, 0, G_OPTION_ARG_NONE, &options.redact,
-      N_ ("Mask keys, tokens and the home folder"), NULL },
+    { "redact", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options.keep_secrets,
+      N_ ("Mask secrets and home folders (the default)"), NULL },
+    { "no-redact", 0, 0, G_OPTION_ARG_NONE, &options.keep_secrets, N_ ("Mask nothing"), NULL },
     { "all", 0, 0, G_OPTION_ARG_NONE, &options.all, N_ ("Add rewound turns and injected context"),
       NULL },
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &path, N_ ("Write to FILE"), N_ ("FILE") },
@@ -349,7 +350,7 @@ dw_cmd_export (DwCommand *command)
                ? DW_EXIT_FAILURE
                : dw_command_fail (command, error);
 
-  if (options.redact)
+  if (!options.keep_secrets)
     {
       g_autofree char *found = dw_redactions_describe (redactions);
 

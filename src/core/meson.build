@@ -13,6 +13,7 @@ core_sources = [data_bundle]
 
 # A folder includes only those above it.
 subdir('base')
+subdir('secrets')
 subdir('os')
 subdir('json')
 subdir('http')

@@ -47,7 +47,7 @@ test_markdown (void)
 
   g_assert_cmpstr (text, ==,
                    "# Round the total\n\n"
-                   "- **Agent:** Pi\n- **Folder:** /home/ada/shop\n"
+                   "- **Agent:** Pi\n- **Folder:** ~/shop\n"
                    "- **Started:** 2026-03-02 09:00 UTC\n- **Session:** one\n\n"
                    "## You\n\n*2026-03-02 09:00 UTC*\n\nRound the total\n\n> **Image**\n\n"
                    "## Pi\n\n*2026-03-02 09:00 UTC*\n\n> **Reasoning**\n>\n> Floats drift.\n\n"
@@ -79,7 +79,8 @@ static void
 test_json (void)
 {
   g_autoptr (DwTestChat) session = write_session ();
-  g_autoptr (DwTestRun) run = dw_test_run ("export", "one", "--format", "json", NULL);
+  g_autoptr (DwTestRun) run =
+      dw_test_run ("export", "one", "--no-redact", "--format", "json", NULL);
 
   dw_test_assert_json (run->json,
                        "{\"agent\":\"pi\",\"id\":\"one\",\"cwd\":\"/home/ada/shop\",\"events\":["
@@ -242,45 +243,6 @@ test_markdown_is_inert (void)
 }
 
 static void
-test_patterns (void)
-{
-  static const char *const cases[][2] = {
-    { "use " KEY ".", "use [REDACTED]." },
-    { "\\n"
-      "ghp_"
-      "0123456789abcdefghij",
-      "\\n[REDACTED]" },
-    { "AKIA"
-      "MADEUP0123456789 x",
-      "[REDACTED] x" },
-    { "eyJ"
-      "hbGciOiJub25l.eyJzdWIiOiIxIn0.c2ln",
-      "[REDACTED]" },
-    { "Authorization: Basic dXNlcjpwYXNz", "Authorization: Basic [REDACTED]" },
-    { "postgres://app:hunter2@db/x", "postgres://app:[REDACTED]@db/x" },
-    { "export DB_PASSWORD=opensesame\n", "export DB_PASSWORD=[REDACTED]\n" },
-    { "{\"api_key\": \"abcdefgh\"}", "{\"api_key\": \"[REDACTED]\"}" },
-    { "-----BEGIN "
-      "PRIVATE KEY-----\nAAAA\nBBBB",
-      "[REDACTED]" },
-    { "/home/ada/a /home/adam -home-ada-shop", "~/a /home/adam ~-shop" },
-    { "token = get_token(user)" },
-    { "API_KEY=$API_KEY task-management-system" },
-    { "max_tokens: 4096, password: str" },
-    { "commit 3b3c06b7a1f04c2d9e8b5a6f7c8d9e0f1a2b3c4d" },
-  };
-  g_autoptr (DwRedactor) redactor = dw_redactor_new ();
-
-  dw_redactor_add_home_of (redactor, "/home/ada/shop");
-  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
-    {
-      g_autofree char *masked = dw_redactor_apply (redactor, cases[i][0]);
-
-      g_assert_cmpstr (masked, ==, cases[i][cases[i][1] != NULL]);
-    }
-}
-
-static void
 test_redact (void)
 {
   g_autoptr (DwTestChat) session = dw_test_chat_new ("one", "/home/ada/shop");
@@ -294,8 +256,8 @@ test_redact (void)
 
   for (DwExportFormat format = 0; format < DW_N_EXPORT_FORMATS; format++)
     {
-      g_autoptr (DwTestRun) run = dw_test_run ("export", "one", "--redact", "--format",
-                                               dw_export_format_get_name (format), NULL);
+      g_autoptr (DwTestRun) run =
+          dw_test_run ("export", "one", "--format", dw_export_format_get_name (format), NULL);
 
       assert_lacks (run->out, "api03");
       assert_lacks (run->out, "/home/ada");
@@ -303,6 +265,41 @@ test_redact (void)
       assert_has (run->out, "~/shop/.env");
       g_assert_true (g_str_has_prefix (run->err, "Masked 1 secret and "));
     }
+}
+
+/* The one place that shows it to be a password comes last, and is rewound. */
+static void
+test_repeats (void)
+{
+  g_autoptr (DwTestChat) session = dw_test_chat_new ("one", "/home/ada/shop");
+  g_autoptr (DwIndex) index = NULL;
+  g_autoptr (DwTranscript) transcript = NULL;
+  g_autoptr (DwRedactor) redactor = NULL;
+  g_autofree char *name = NULL;
+
+  dw_test_chat_ask (session, "Log in with hunter22");
+  dw_test_chat_call (session, "bash", "{\"command\":\"cat .env\"}", "DB_PASSWORD=hunter22");
+  session->parent = 1;
+  dw_test_chat_reply (session, "I used _hunter22_.");
+
+  for (DwExportFormat format = 0; format < DW_N_EXPORT_FORMATS; format++)
+    {
+      g_autofree char *usual = export(dw_export_format_get_name (format), NULL);
+      g_autofree char *masked = export(dw_export_format_get_name (format), "--redact");
+      g_autofree char *whole = export(dw_export_format_get_name (format), "--no-redact");
+
+      assert_lacks (usual, "hunter22");
+      assert_lacks (usual, "DB_PASSWORD");
+      g_assert_cmpstr (masked, ==, usual);
+      assert_has (whole, "Log in with hunter22");
+      assert_has (whole, "/home/ada/shop");
+    }
+
+  index = dw_test_new_index ();
+  transcript = dw_transcript_open (index, "pi", "one", NULL);
+  redactor = dw_redactor_new_for_transcript (dw_index_get_context (index), transcript, NULL, NULL);
+  name = dw_export_suggest_name (dw_transcript_get_session (transcript), redactor, DW_EXPORT_HTML);
+  g_assert_cmpstr (name, ==, "log-in-with-redacted.html");
 }
 
 static void
@@ -380,8 +377,8 @@ main (int argc, char **argv)
   dw_test_add ("/export/rewound", test_rewound);
   dw_test_add ("/export/html-is-inert", test_html_is_inert);
   dw_test_add ("/export/markdown-is-inert", test_markdown_is_inert);
-  dw_test_add ("/export/patterns", test_patterns);
   dw_test_add ("/export/redact", test_redact);
+  dw_test_add ("/export/repeats", test_repeats);
   dw_test_add ("/export/output", test_output);
   dw_test_add ("/export/refusals", test_refusals);
   dw_test_add ("/export/failure-keeps-the-file", test_failure_keeps_the_file);

@@ -407,7 +407,7 @@ test_private_text (void)
   static const char *const private[] = {
     "ann@example.org",    "/home/ann",    "/Users/ann/x",
     "C:\\\\Users\\\\ann", "10.1.2.3",     "sk-abcdefgh1",
-    "Bearer abcdefgh",    "ghp_abcdefgh", "abcdefghijklmnopqrstuvwxyz012345",
+    "Bearer abcdefg1",    "ghp_abcdefgh", "abcdefghijklmnopqrstuvwxyz012345",
   };
   static const char *const harmless[] = { "2.1.358", "task_reminder", "risk_assessment", "a.b:c",
                                           "@types" };

@@ -7,7 +7,6 @@
 #include "index/dw-transcript.h"
 #include "os/dw-files.h"
 #include "os/dw-locale.h"
-#include "os/dw-paths.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
@@ -99,16 +98,13 @@ dw_export_format_parse (const char *name, DwExportFormat *format)
 }
 
 char *
-dw_export_suggest_name (const DwSession *session, const DwExportOptions *options)
+dw_export_suggest_name (const DwSession *session, DwRedactor *redactor, DwExportFormat format)
 {
-  g_autoptr (DwRedactor) redactor = dw_redactor_new ();
   g_autofree char *title = NULL;
   GString *name;
 
-  g_return_val_if_fail (session != NULL && options != NULL, NULL);
+  g_return_val_if_fail (session != NULL && redactor != NULL, NULL);
 
-  /* A file name shows in more places than its contents do, so it is always redacted. */
-  dw_redactor_add_home_of (redactor, session->cwd);
   title = dw_redactor_apply_to_excerpt (redactor, session->title != NULL ? session->title : "");
 
   name = g_string_new (NULL);
@@ -125,7 +121,7 @@ dw_export_suggest_name (const DwSession *session, const DwExportOptions *options
   if (g_str_has_suffix (name->str, "-"))
     g_string_truncate (name, name->len - 1);
   g_string_append_printf (name, "%s.%s", name->len == 0 ? session->agent : "",
-                          dw_export_format_get_name (options->format));
+                          dw_export_format_get_name (format));
   return g_string_free (name, FALSE);
 }
 
@@ -133,29 +129,6 @@ static char *
 format_time (gint64 time)
 {
   return dw_time_format_local (time, "%F %R %Z");
-}
-
-/* A session's strings are members of its object, or elements of arrays in it. */
-static void
-redact_node (DwRedactor *redactor, JsonNode *node)
-{
-  if (JSON_NODE_HOLDS_VALUE (node) && json_node_get_value_type (node) == G_TYPE_STRING)
-    {
-      g_autofree char *masked =
-          dw_redactor_apply_to_excerpt (redactor, json_node_get_string (node));
-
-      json_node_set_string (node, masked);
-    }
-}
-
-static void
-redact_member_cb (JsonObject *object, const char *key, JsonNode *node, gpointer redactor)
-{
-  JsonArray *array = JSON_NODE_HOLDS_ARRAY (node) ? json_node_get_array (node) : NULL;
-
-  redact_node (redactor, node);
-  for (guint i = 0; array != NULL && i < json_array_get_length (array); i++)
-    redact_node (redactor, json_array_get_element (array, i));
 }
 
 static void
@@ -171,12 +144,12 @@ add_fact (GPtrArray *facts, const char *name, const char *value)
 static void
 redact_head (Export *self, JsonObject *json)
 {
-  static const char *const shown[] = { "title", "model", "cwd", "branch", "id" };
+  static const char *const shown[] = { "title", "model", "cwd", "branch", "id", NULL };
+  g_autoptr (GList) keys = json_object_get_members (json);
 
-  if (!self->writer->is_for_people)
-    json_object_foreach_member (json, redact_member_cb, self->redactor);
-  for (guint i = 0; i < G_N_ELEMENTS (shown) && self->writer->is_for_people; i++)
-    redact_node (self->redactor, json_object_get_member (json, shown[i]));
+  for (GList *key = keys; key != NULL; key = key->next)
+    if (!self->writer->is_for_people || g_strv_contains (shown, key->data))
+      dw_redactor_apply_to_json (self->redactor, json_object_get_member (json, key->data));
 }
 
 static const char *
@@ -208,20 +181,6 @@ write_head (Export *self)
   add_fact (facts, _ ("Session"), get_text (json, "id"));
   add_fact (facts, _ ("Unreadable records"), unreadable);
   self->writer->begin (self->out, &(DwExportHead){ json, title, facts });
-}
-
-static void
-redact_event (DwRedactor *redactor, DwEvent *event)
-{
-  for (guint field = 0; field < DW_N_FIELDS; field++)
-    {
-      g_autofree char *text = event->fields[field];
-
-      if (text != NULL && field == DW_FIELD_TEXT && event->kind == DW_EVENT_TOOL)
-        event->fields[field] = dw_redactor_apply_to_excerpt (redactor, text);
-      else if (text != NULL)
-        event->fields[field] = dw_redactor_apply (redactor, text);
-    }
 }
 
 /* NULL for an image that is missing or only referenced; its description is exported instead. */
@@ -286,26 +245,13 @@ export_event (Export *self, DwEventId id, GCancellable *cancellable, GError **er
   if (self->writer->is_for_people && event->fields[DW_FIELD_DIFF] != NULL)
     g_clear_pointer (&event->fields[DW_FIELD_INPUT], g_free);
 
-  /* A colour code in the middle of a key would hide it from the redactor. */
-  if (self->writer->is_for_people || self->redactor != NULL)
-    dw_event_make_readable (event);
   if (self->redactor != NULL)
-    redact_event (self->redactor, event);
+    dw_redactor_apply_to_event (self->redactor, event);
+  else if (self->writer->is_for_people)
+    dw_event_make_readable (event);
   if (self->stream != NULL)
     write_event (self, event);
   return self->out->len < FLUSH_SIZE || flush (self, cancellable, error);
-}
-
-static DwRedactor *
-new_redactor (const DwContext *context, const DwSession *session)
-{
-  DwRedactor *redactor = dw_redactor_new ();
-
-  for (guint i = 0; i < context->homes->len; i++)
-    dw_redactor_add_home (redactor, ((DwHome *) context->homes->pdata[i])->path);
-  dw_redactor_add_home (redactor, dw_paths_get_home ());
-  dw_redactor_add_home_of (redactor, session->cwd);
-  return redactor;
 }
 
 gboolean
@@ -319,12 +265,11 @@ dw_export (DwIndex *index, const DwSession *session, const DwExportOptions *opti
   const DwAgent *agent = dw_context_find_agent (context, session->agent);
   g_autoptr (DwTranscript) transcript =
       dw_transcript_open (index, session->agent, session->id, error);
-  g_autoptr (DwRedactor) redactor = options->redact ? new_redactor (context, session) : NULL;
+  g_autoptr (DwRedactor) redactor = NULL;
   g_autoptr (GString) out = g_string_new (NULL);
   Export self = {
     .writer = writers[options->format],
     .transcript = transcript,
-    .redactor = redactor,
     .agent_name = agent != NULL ? agent->name : session->agent,
     .stream = stream,
     .out = out,
@@ -334,6 +279,14 @@ dw_export (DwIndex *index, const DwSession *session, const DwExportOptions *opti
 
   if (transcript == NULL || !dw_transcript_pin (transcript, error))
     return FALSE;
+
+  if (!options->keep_secrets)
+    {
+      self.redactor = redactor =
+          dw_redactor_new_for_transcript (context, transcript, cancellable, error);
+      if (redactor == NULL)
+        return FALSE;
+    }
 
   write_head (&self);
   outline = dw_transcript_get_outline (transcript);

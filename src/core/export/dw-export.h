@@ -1,7 +1,7 @@
 /* A session as one file. Events are written one at a time, so its size does not matter. */
 #pragma once
 
-#include "export/dw-redactor.h"
+#include "export/dw-session-redactor.h"
 #include "index/dw-index.h"
 #include "model/dw-session.h"
 
@@ -18,16 +18,18 @@ typedef enum
 typedef struct
 {
   DwExportFormat format;
-  gboolean redact;
-  gboolean all; /* With rewound turns and injected context. */
+  gboolean keep_secrets; /* Masks nothing. */
+  gboolean all;          /* With rewound turns and injected context. */
 } DwExportOptions;
 
 /* "md", "html" or "json": both the name and the file extension. */
 const char *dw_export_format_get_name (DwExportFormat format);
 gboolean dw_export_format_parse (const char *name, DwExportFormat *format);
 
-/* A file name made of the session's title. */
-char *dw_export_suggest_name (const DwSession *session, const DwExportOptions *options);
+/* A file name made of the session's title. It shows in more places than the file's contents do, so
+ * it is always masked. */
+char *dw_export_suggest_name (const DwSession *session, DwRedactor *redactor,
+                              DwExportFormat format);
 
 /* With no @stream it only counts what it would mask. @redactions may be NULL. */
 gboolean dw_export (DwIndex *index, const DwSession *session, const DwExportOptions *options,

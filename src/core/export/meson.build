@@ -4,5 +4,5 @@ core_sources += files(
   'dw-export.c',
   'dw-markdown.c',
   'dw-readable.c',
-  'dw-redactor.c',
+  'dw-session-redactor.c',
 )

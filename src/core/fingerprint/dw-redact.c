@@ -2,6 +2,7 @@
 
 #include "fingerprint/dw-rules.h"
 #include "os/dw-paths.h"
+#include "secrets/dw-secret-patterns.h"
 #include "json/dw-json-writer.h"
 
 #include <glib/gi18n.h>
@@ -195,15 +196,21 @@ find_pattern (const char *text)
     { "[\\w.%+-]@[\\w-]+(\\.[\\w-]+)*\\.[A-Za-z]{2,}", N_ ("an email address") },
     { "/(home|Users)/[^/\\s\"]|/root\\b|(?i:[a-z]:\\\\+Users\\\\)", N_ ("a home folder") },
     { "(?<![\\d.])(\\d{1,3}\\.){3}\\d{1,3}(?!\\d)", N_ ("an IP address") },
-    { "(?<![A-Za-z0-9])(sk|pk|ghp|gho|ghs|github_pat|xoxb|xoxp|Bearer)[-_ ][\\w-]{8,}",
-      N_ ("a key or a token") },
   };
   const char *home = dw_paths_get_home ();
   g_autofree char *valid = g_utf8_make_valid (text, -1);
+  g_autoptr (GArray) secrets = dw_secrets_find (valid, DW_SECRETS_IN_TEXT);
 
   for (guint i = 0; i < G_N_ELEMENTS (patterns); i++)
-    if (g_regex_match_simple (patterns[i].pattern, valid, 0, 0))
-      return _ (patterns[i].name);
+    {
+      g_autoptr (GRegex) regex = g_regex_new (patterns[i].pattern, 0, 0, NULL);
+      g_autoptr (GError) gave_up = NULL;
+
+      if (g_regex_match_full (regex, valid, -1, 0, 0, NULL, &gave_up) || gave_up != NULL)
+        return _ (patterns[i].name);
+    }
+  if (secrets->len > 0)
+    return _ ("a key or a token");
 
   return strlen (home) > 1 && strstr (text, home) != NULL ? _ ("a home folder") : NULL;
 }

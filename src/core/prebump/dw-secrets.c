@@ -5,6 +5,7 @@
 #include "config/dw-config.h"
 #include "os/dw-files.h"
 #include "os/dw-system.h"
+#include "secrets/dw-secret-patterns.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -14,13 +15,6 @@
 
 /* Masking anything shorter would eat ordinary words. */
 #define MIN_SECRET_LENGTH 8
-
-/* The value of a setting whose name suggests a secret, in JSON, TOML, YAML or a .env file; else
- * any long word with letters and digits in it, whatever it is called. */
-#define NAMED_SECRET                                                                               \
-  "(?i:key|token|secret|password|access|refresh|authorization)[\"']?\\s*[:=]\\s*[\"']?"            \
-  "(?:Bearer )?\\K[\\w.~+/=-]+"
-#define LONG_WORD "(?<![\\w.~+/-])(?=[\\w.~+/-]*\\d)(?=[\\w.~+/-]*[A-Za-z])[\\w.~+/-]{32,}"
 
 struct DwSecrets
 {
@@ -69,13 +63,12 @@ dw_secrets_add_value (DwSecrets *self, const char *value)
 static void
 learn_from_text (DwSecrets *self, const char *text)
 {
-  g_autoptr (GRegex) regex = g_regex_new (NAMED_SECRET "|" LONG_WORD, G_REGEX_RAW, 0, NULL);
-  g_autoptr (GMatchInfo) match = NULL;
+  g_autoptr (GArray) spans = dw_secrets_find (text, DW_SECRETS_IN_LOGINS);
 
-  for (g_regex_match (regex, text, 0, &match); g_match_info_matches (match);
-       g_match_info_next (match, NULL))
+  for (guint i = 0; i < spans->len; i++)
     {
-      g_autofree char *word = g_match_info_fetch (match, 0);
+      DwSpan span = g_array_index (spans, DwSpan, i);
+      g_autofree char *word = g_strndup (text + span.start, span.end - span.start);
 
       add_secret (self, word);
     }

@@ -381,6 +381,26 @@ dw_service_read (DwService *self, const DwSession *session, GCancellable *cancel
   return content;
 }
 
+DwRedactor *
+dw_service_open_redactor (DwService *self, const DwSession *session, GCancellable *cancellable,
+                          GError **error)
+{
+  DwRedactor *redactor = NULL;
+
+  g_return_val_if_fail (self != NULL && session != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    {
+      g_autoptr (DwTranscript) transcript =
+          dw_transcript_open (attempt.index, session->agent, session->id, &attempt.error);
+
+      if (transcript != NULL && dw_transcript_pin (transcript, &attempt.error))
+        redactor = dw_redactor_new_for_transcript (dw_index_get_context (attempt.index), transcript,
+                                                   cancellable, &attempt.error);
+    }
+  return redactor;
+}
+
 gboolean
 dw_service_export (DwService *self, const DwSession *session, const DwExportOptions *options,
                    GOutputStream *stream, DwRedactions *redactions, GCancellable *cancellable,

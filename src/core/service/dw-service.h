@@ -115,6 +115,10 @@ DwTranscript *dw_service_open_transcript (DwService *self, const char *agent, co
 DwSessionContent *dw_service_read (DwService *self, const DwSession *session,
                                    GCancellable *cancellable, GError **error);
 
+/* For masking any text of the session; see dw_redactor_new_for_transcript(). */
+DwRedactor *dw_service_open_redactor (DwService *self, const DwSession *session,
+                                      GCancellable *cancellable, GError **error);
+
 /* With no @stream it only counts what it would mask. @redactions may be NULL. */
 gboolean dw_service_export (DwService *self, const DwSession *session,
                             const DwExportOptions *options, GOutputStream *stream,

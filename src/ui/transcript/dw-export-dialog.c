@@ -40,7 +40,7 @@ export_new (DwExportForm *form)
   export->runner = g_object_ref (form->runner);
   export->session = dw_session_ref (form->session);
   export->options.format = adw_combo_row_get_selected (form->format);
-  export->options.redact = gtk_switch_get_active (form->redact);
+  export->options.keep_secrets = !gtk_switch_get_active (form->redact);
   export->options.all = gtk_switch_get_active (form->all);
   return export;
 }
@@ -100,7 +100,7 @@ count_cb (DwExportForm *self)
   if (self->session == NULL)
     return;
   export = export_new (self);
-  export->options.redact = TRUE;
+  export->options.keep_secrets = FALSE;
   adw_action_row_set_subtitle (self->redact_row, _ ("Looking…"));
   dw_job_runner_run_async (self->runner, &count_job, export, dw_cancellable_renew (&self->counting),
                            counted_cb, self);
@@ -133,13 +133,40 @@ chosen_cb (GtkWidget *parent, const char *path, gpointer data)
                            parent);
 }
 
+static gpointer
+name_worker (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
+{
+  const Export *export = data;
+  g_autoptr (DwRedactor) redactor =
+      dw_service_open_redactor (service, export->session, cancellable, error);
+
+  if (redactor == NULL)
+    return NULL;
+  return dw_export_suggest_name (export->session, redactor, export->options.format);
+}
+
+static void
+named_cb (GObject *object, GAsyncResult *task, gpointer parent)
+{
+  g_autoptr (GError) error = NULL;
+  gpointer export = dw_job_get_data (task);
+  g_autofree char *name = dw_job_runner_run_finish (task, &error);
+
+  if (name == NULL)
+    dw_dialog_show_error (parent, _ ("Cannot Export the Session"), error->message);
+  else
+    dw_dialog_save_file (parent, _ ("Export Session"), name, chosen_cb, g_rc_box_acquire (export),
+                         export_unref);
+}
+
+static const DwJob name_job = { DW_LANE_OWN, name_worker, export_unref, g_free };
+
 static void
 confirmed_cb (GtkWidget *parent, gpointer form)
 {
   Export *export = export_new (form);
-  g_autofree char *name = dw_export_suggest_name (export->session, &export->options);
 
-  dw_dialog_save_file (parent, _ ("Export Session"), name, chosen_cb, export, export_unref);
+  dw_job_runner_run_async (export->runner, &name_job, export, NULL, named_cb, parent);
 }
 
 static void

@@ -1,4 +1,6 @@
-/* Masks keys, tokens, passwords and home folders in text. It goes by patterns, so it can miss. */
+/* Masks keys, tokens, passwords and home folders in text. It goes by patterns, so it can miss.
+ * For text from a session, get one from dw_service_open_redactor(). One thread at a time may use
+ * it. */
 #pragma once
 
 #include <glib.h>
@@ -21,6 +23,11 @@ void dw_redactor_add_home (DwRedactor *self, const char *home);
 /* Adds the home that @path lies in, if it is in a usual place. @path may be NULL. */
 void dw_redactor_add_home_of (DwRedactor *self, const char *path);
 
+/* Remembers the secrets in @text, so that they are masked wherever they come again. To keep the
+ * time linear, learn from every text before masking any. */
+void dw_redactor_learn (DwRedactor *self, const char *text);
+
+/* @text is as dw_text_strip_controls() leaves it, since a colour code would hide a key. */
 char *dw_redactor_apply (DwRedactor *self, const char *text);
 
 /* For text that dw_text_to_line() may have cut. Half a secret fits no pattern, so the word at the

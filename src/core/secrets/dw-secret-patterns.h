@@ -1,0 +1,18 @@
+/* What a secret looks like: the one table of patterns for all of Driftwood. */
+#pragma once
+
+#include "secrets/dw-span.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  DW_SECRETS_IN_TEXT,   /* Prose, code and output, where hashes and ids are no secrets. */
+  DW_SECRETS_IN_LOGINS, /* A file of logins, where anything that could be a secret is one. */
+} DwSecretScope;
+
+/* A DwSpan for each secret in @text, in linear time. They are in no order, and may overlap. If PCRE
+ * gives up, all that it has not looked at counts as a secret. Any thread may call it. */
+GArray *dw_secrets_find (const char *text, DwSecretScope scope);
+
+G_END_DECLS
