@@ -20,6 +20,7 @@
 #include "export/dw-markdown.h"
 #include "export/dw-readable.h"
 #include "model/dw-notice.h"
+#include "model/dw-tool-call.h"
 #include "usage/dw-usage-format.h"
 
 /* Text, time and the platform. */

@@ -37,13 +37,14 @@ typedef enum
   DW_EVENT_HAS_MODEL = 1 << 5, /* The store ties this event to a model. */
   DW_EVENT_HAS_INPUT = 1 << 6,
   DW_EVENT_HAS_OUTPUT = 1 << 7,
+  DW_EVENT_FOR_PERSON = 1 << 8, /* A todo list, a plan, a question, or a refusal with a reason. */
 } DwEventFlags;
 
 /* Enough to lay out a transcript without loading it. A session's marks are its outline. */
 typedef struct
 {
-  guint8 kind;
-  guint8 flags;
+  guint16 kind;
+  guint16 flags;
 } DwOutlineItem;
 
 typedef enum

@@ -3,5 +3,10 @@ core_sources += files(
   'dw-notice.c',
   'dw-omission.c',
   'dw-session.c',
+  'dw-tool-arguments.c',
+  'dw-tool-call.c',
+  'dw-tool-questions.c',
+  'dw-tool-todos.c',
+  'dw-tool.c',
   'dw-usage.c',
 )

@@ -1,6 +1,8 @@
 #include "pass/dw-call.h"
 
 #include "base/dw-text.h"
+#include "model/dw-tool-arguments.h"
+#include "model/dw-tool.h"
 #include "json/dw-json-writer.h"
 
 #include <glib.h>
@@ -313,6 +315,14 @@ find_patch (DwCall *self, const char *text)
   return TRUE;
 }
 
+static gboolean
+has_parts (const char *tool)
+{
+  DwToolKind kind = dw_tool_get_kind (tool);
+
+  return kind == DW_TOOL_TODO || kind == DW_TOOL_PLAN || kind == DW_TOOL_QUESTION;
+}
+
 static DwCall *
 call_new (void)
 {
@@ -328,7 +338,9 @@ dw_call_new (const char *tool, const DwJson *arguments)
   DwCall *self = call_new ();
   GString *input = g_string_new (NULL);
 
-  if (arguments != NULL && !is_flat (arguments))
+  if (dw_json_is (arguments, DW_JSON_OBJECT) && has_parts (tool))
+    dw_tool_arguments_append (input, arguments);
+  else if (arguments != NULL && !is_flat (arguments))
     append_arguments (input, arguments);
   else if (arguments != NULL && arguments->type != DW_JSON_OBJECT &&
            arguments->type != DW_JSON_NULL)

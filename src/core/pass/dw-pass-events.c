@@ -1,4 +1,5 @@
 /* Turns what a reader says into events for the sink, and into the session's summary. */
+#include "model/dw-tool-call.h"
 #include "pass/dw-call.h"
 #include "pass/dw-pass-private.h"
 
@@ -43,7 +44,7 @@ static DwEventId
 append (DwPass *self, DwEventKind kind, guint32 image_value)
 {
   DwEventId event = dw_pass_get_next_event (self);
-  DwOutlineItem mark = { (guint8) kind, self->is_inherited ? DW_EVENT_INHERITED : 0 };
+  DwOutlineItem mark = { (guint16) kind, self->is_inherited ? DW_EVENT_INHERITED : 0 };
 
   if (self->time != DW_TIME_UNKNOWN)
     {
@@ -100,7 +101,7 @@ dw_pass_add_unread (DwPass *self, DwEventKind kind, const char *text, const char
                     DwPlace place, gint64 time)
 {
   DwEventId event = dw_pass_get_next_event (self);
-  DwOutlineItem item = { (guint8) kind, self->is_inherited ? DW_EVENT_INHERITED : 0 };
+  DwOutlineItem item = { (guint16) kind, self->is_inherited ? DW_EVENT_INHERITED : 0 };
 
   item.flags |= time != DW_TIME_UNKNOWN ? DW_EVENT_HAS_TIME : 0;
   g_array_append_val (self->reading->outline, item);
@@ -195,6 +196,33 @@ dw_pass_add_image_at (DwPass *self, const char *media_type, DwPlace place, guint
   return event;
 }
 
+/* A call that changes one item of a todo list is as routine as any other. */
+static gboolean
+is_for_person (const char *name, const char *input)
+{
+  DwEvent call = {
+    .kind = DW_EVENT_TOOL,
+    .fields = { [DW_FIELD_NAME] = (char *) name, [DW_FIELD_INPUT] = (char *) input },
+  };
+  DwToolKind kind = dw_tool_classify (name, input);
+  g_autoptr (GPtrArray) todos = kind == DW_TOOL_TODO ? dw_tool_parse_todos (&call) : NULL;
+
+  return todos != NULL || kind == DW_TOOL_PLAN || kind == DW_TOOL_QUESTION;
+}
+
+static gboolean
+gives_reason (const char *failure)
+{
+  DwEvent call = {
+    .kind = DW_EVENT_TOOL,
+    .flags = DW_EVENT_ERROR,
+    .fields = { [DW_FIELD_OUTPUT] = (char *) failure },
+  };
+  g_autofree char *reason = NULL;
+
+  return dw_tool_parse_refusal (&call, &reason) && reason != NULL;
+}
+
 static DwEventId
 add_call (DwPass *self, const char *call_id, const char *name, DwCall *call)
 {
@@ -209,6 +237,7 @@ add_call (DwPass *self, const char *call_id, const char *name, DwCall *call)
   dw_pass_update (self, event, DW_FIELD_TEXT, call->summary);
   dw_pass_update (self, event, DW_FIELD_INPUT, call->input);
   dw_pass_update (self, event, DW_FIELD_DIFF, call->diff);
+  dw_pass_mark (self, event, event + 1, DW_EVENT_FOR_PERSON, is_for_person (name, call->input));
   for (guint i = 0; i < call->edited_files->len; i++)
     dw_pass_add_edited_file (self, call->edited_files->pdata[i]);
   if (call_id != NULL)
@@ -283,6 +312,8 @@ dw_pass_answer_event (DwPass *self, DwEventId event, const char *output, gboolea
   dw_pass_update (self, event, DW_FIELD_OUTPUT, output);
   dw_pass_mark (self, event, event + 1, DW_EVENT_ANSWERED, TRUE);
   dw_pass_mark (self, event, event + 1, DW_EVENT_ERROR, is_error);
+  if (is_error && gives_reason (output))
+    dw_pass_mark (self, event, event + 1, DW_EVENT_FOR_PERSON, TRUE);
 }
 
 DwEventId
@@ -308,7 +339,7 @@ dw_pass_mark (DwPass *self, DwEventId first, DwEventId end, DwEventFlags flags, 
     {
       DwOutlineItem *mark = get_item (self, event);
 
-      mark->flags = (guint8) (on ? mark->flags | flags : mark->flags & ~flags);
+      mark->flags = (guint16) (on ? mark->flags | flags : mark->flags & ~flags);
     }
 }
 

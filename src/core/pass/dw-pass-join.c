@@ -230,7 +230,7 @@ static void
 emit_event (const DwSink *sink, DwReading *whole, const DwEvent *event)
 {
   DwEventId id = whole->outline->len;
-  DwOutlineItem item = { (guint8) event->kind, (guint8) event->flags };
+  DwOutlineItem item = { (guint16) event->kind, (guint16) event->flags };
 
   g_array_append_val (whole->outline, item);
   if (sink == NULL)
