@@ -2,26 +2,27 @@
 
 #include <adwaita.h>
 
-#define LEAST_LIGHTNESS_IN_DARK 0.5F
+/* How much white goes into black in the dark style. Lighter colours get less, and keep their order,
+ * so two that differ only in lightness still differ. */
+#define MOST_WHITE 0.25F
 
 GdkRGBA
 dw_agent_colours_get (const DwAgent *agent)
 {
   const char *written = agent != NULL ? agent->spec->colour : NULL;
   GdkRGBA colour;
-  float lightness;
+  float darkness;
   float white;
 
   /* The config can set it, so it is parsed and never copied into CSS. */
   if (written == NULL || !gdk_rgba_parse (&colour, written))
     return (GdkRGBA){ 0.6F, 0.6F, 0.6F, 1 };
 
-  lightness = 0.3F * colour.red + 0.59F * colour.green + 0.11F * colour.blue;
-  if (!adw_style_manager_get_dark (adw_style_manager_get_default ()) ||
-      lightness >= LEAST_LIGHTNESS_IN_DARK)
+  if (!adw_style_manager_get_dark (adw_style_manager_get_default ()))
     return colour;
 
-  white = (LEAST_LIGHTNESS_IN_DARK - lightness) / (1 - lightness);
+  darkness = 1 - (0.3F * colour.red + 0.59F * colour.green + 0.11F * colour.blue);
+  white = MOST_WHITE * darkness * darkness;
   return (GdkRGBA){ colour.red + (1 - colour.red) * white,
                     colour.green + (1 - colour.green) * white,
                     colour.blue + (1 - colour.blue) * white, colour.alpha };
