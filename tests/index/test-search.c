@@ -2,6 +2,7 @@
 #include "index/search/dw-needle-private.h"
 #include "index/search/dw-search.h"
 #include "index/search/dw-terms-private.h"
+#include "support/dw-test-chat.h"
 #include "support/dw-test-history.h"
 
 #include <string.h>
@@ -103,6 +104,99 @@ test_edited_files (void)
   g_assert_cmpstr (dw_test_search (index, "file:booking/reserve.ts"), ==,
                    "02bcc44c-5aa9-4f8f-88ce-970894005c29");
   g_assert_cmpstr (dw_test_search (index, "file:booking/cancel.ts"), ==, "");
+}
+
+static void
+edit (DwTestChat *chat, const char *path, gboolean is_error)
+{
+  g_autofree char *arguments =
+      g_strdup_printf ("{\"path\":\"%s\",\"oldText\":\"a\",\"newText\":\"b\"}", path);
+
+  dw_test_chat_call (chat, "edit", arguments, NULL);
+  dw_test_chat_answer (chat, "Answered", is_error);
+}
+
+static DwEventId
+find_first_hit (DwIndex *index, const char *text)
+{
+  g_autoptr (DwQuery) query = dw_query_parse (text);
+  g_autoptr (GPtrArray) results = dw_index_search (index, query, NULL, NULL, NULL);
+  GPtrArray *hits;
+
+  g_assert_cmpuint (results->len, ==, 1);
+  hits = ((DwSearchResult *) results->pdata[0])->hits;
+  g_assert_cmpuint (hits->len, >, 0);
+  return ((DwHit *) hits->pdata[0])->event;
+}
+
+static void
+test_paths_of_edits (void)
+{
+  static const char *const cases[][2] = {
+    { "file:/work/shop/src/cart.py", "shop" },
+    { "file:/work/shop//src/../src/cart.py", "shop" },
+    { "file:./src/cart.py", "shop" },
+    { "file:/work/lib/cart.py", "shop" },
+    { "file:/work/shop/", "shop" },
+    { "file:/work/sho/", "" },
+    { "file:/work/other/src/cart.py", "" },
+    { "file:refused.py", "" },
+    { "file:C:\\shop\\src\\till.py", "windows" },
+    { "-file:/work/shop/src/cart.py", "windows" },
+  };
+  g_autoptr (DwTestChat) shop = dw_test_chat_new ("shop", "/work/shop");
+  g_autoptr (DwTestChat) windows = dw_test_chat_new ("windows", "C:\\shop");
+  g_autoptr (DwIndex) index = NULL;
+  g_autoptr (DwSession) session = NULL;
+
+  dw_test_chat_ask (shop, "Mend src/cart.py");
+  dw_test_chat_call (shop, "read", "{\"path\":\"src/cart.py\"}", "a");
+  edit (shop, "../lib/cart.py", FALSE);
+  edit (shop, "src/cart.py", TRUE);
+  edit (shop, "src/cart.py", FALSE);
+  edit (shop, "/work/shop/src/cart.py", FALSE);
+  edit (shop, "refused.py", TRUE);
+  dw_test_chat_ask (windows, "Mend the till");
+  edit (windows, "src/till.py", FALSE);
+  index = dw_test_new_index ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_test_message ("%s", cases[i][0]);
+      g_assert_cmpstr (dw_test_search (index, cases[i][0]), ==, cases[i][1]);
+    }
+  g_assert_cmpuint (find_first_hit (index, "file:/work/shop/src/cart.py"), ==, 4);
+  g_assert_cmpuint (find_first_hit (index, "file:lib/cart"), ==, 2);
+  session = dw_index_get_session (index, "pi", "shop", NULL);
+  g_assert_cmpuint (dw_session_count_files (session), ==, 2);
+}
+
+static void
+test_endings_images_and_tags (void)
+{
+  g_autoptr (DwTestChat) failed = dw_test_chat_new ("failed", "/work/shop");
+  g_autoptr (DwTestChat) mended = dw_test_chat_new ("mended", "/work/shop");
+  g_autoptr (DwTestRun) run = NULL;
+  g_autoptr (DwIndex) index = NULL;
+
+  dw_test_chat_ask (failed, "Tell #release about #4821");
+  edit (failed, "a.py", TRUE);
+  dw_test_chat_ask (mended, "Look");
+  dw_test_chat_attach (mended, "image/png", DW_TEST_PNG);
+  edit (mended, "a.py", TRUE);
+  dw_test_chat_reply (mended, "It needs no change.");
+  run = dw_test_run ("tag", "mended", "Release", NULL);
+  g_assert_cmpint (run->status, ==, 0);
+  index = dw_test_new_index ();
+
+  g_assert_cmpstr (dw_test_search (index, "is:failed"), ==, "failed");
+  g_assert_cmpstr (dw_test_search (index, "has:image"), ==, "mended");
+  g_assert_cmpstr (dw_test_search (index, "-has:image"), ==, "failed");
+  g_assert_cmpuint (find_first_hit (index, "has:image"), ==, 1);
+  g_assert_cmpstr (dw_test_search (index, "#release"), ==, "mended");
+  g_assert_cmpstr (dw_test_search (index, "-#release"), ==, "failed");
+  g_assert_cmpstr (dw_test_search (index, "\"#release\""), ==, "failed");
+  g_assert_cmpstr (dw_test_search (index, "#4821"), ==, "failed");
 }
 
 static void
@@ -230,6 +324,8 @@ main (int argc, char **argv)
   dw_test_init (&argc, &argv);
   dw_test_add ("/search/language", test_language);
   dw_test_add ("/search/edited-files", test_edited_files);
+  dw_test_add ("/search/paths-of-edits", test_paths_of_edits);
+  dw_test_add ("/search/endings-images-and-tags", test_endings_images_and_tags);
   dw_test_add ("/search/hits", test_hits);
   dw_test_add ("/search/pages", test_pages);
   dw_test_add ("/search/find", test_find);

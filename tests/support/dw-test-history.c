@@ -232,7 +232,7 @@ dw_test_dump_index (DwIndex *index)
   for (guint i = 0; i < problems->len; i++)
     dump_object (dump, dw_problem_to_json (problems->pdata[i]));
 
-  g_assert_true (dw_index_foreach_usage (index, usage_cb, &usage, NULL));
+  g_assert_true (dw_index_foreach_usage (index, NULL, usage_cb, &usage, NULL));
   g_string_append_printf (dump, "usage %" G_GUINT64_FORMAT "\n", usage);
   assert_terms_agree (index);
   return g_string_free (dump, FALSE);

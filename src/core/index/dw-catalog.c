@@ -127,8 +127,44 @@ facet_count_free (gpointer data)
   g_free (data);
 }
 
-GPtrArray *
-dw_index_count (DwIndex *self, DwFacet facet, GError **error)
+/* Tags that differ only in case are one. The library may have some that the table lacks. */
+static GPtrArray *
+count_tags (DwIndex *self, GError **error)
+{
+  g_autoptr (GHashTable) by_name = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  GPtrArray *counts = g_ptr_array_new_with_free_func (facet_count_free);
+  sqlite3_stmt *rows;
+
+  dw_database_begin (self);
+  rows =
+      dw_database_query (self,
+                         DW_SESSION_SELECT " NOT INDEXED WHERE is_listed"
+                                           " AND (? OR tags IS NOT NULL) ORDER BY updated_at DESC",
+                         "i", dw_library_sync_is_pending (self));
+  while (dw_database_next (self, rows))
+    {
+      g_autoptr (DwSession) session = dw_session_from_row (self, rows);
+
+      for (char **tag = session->tags; *tag != NULL; tag++)
+        {
+          g_autofree char *name = g_utf8_casefold (*tag, -1);
+          DwFacetCount *count = g_hash_table_lookup (by_name, name);
+
+          if (count == NULL)
+            {
+              count = g_new0 (DwFacetCount, 1);
+              count->value = g_strdup (*tag);
+              g_ptr_array_add (counts, count);
+              g_hash_table_insert (by_name, g_steal_pointer (&name), count);
+            }
+          count->n_sessions++;
+        }
+    }
+  return end_with (self, counts, error);
+}
+
+static GPtrArray *
+count_column (DwIndex *self, DwFacet facet, GError **error)
 {
   static const char *const values[] = { "agent", "project", "coalesce (machine, '')" };
   GPtrArray *counts = g_ptr_array_new_with_free_func (facet_count_free);
@@ -137,8 +173,6 @@ dw_index_count (DwIndex *self, DwFacet facet, GError **error)
                        " value IS NOT NULL GROUP BY value ORDER BY max (updated_at) DESC, value",
                        values[facet]);
   sqlite3_stmt *rows;
-
-  g_return_val_if_fail (self != NULL, NULL);
 
   dw_database_begin (self);
   rows = dw_database_query (self, sql, "");
@@ -150,6 +184,14 @@ dw_index_count (DwIndex *self, DwFacet facet, GError **error)
       g_ptr_array_add (counts, g_memdup2 (&count, sizeof count));
     }
   return end_with (self, counts, error);
+}
+
+GPtrArray *
+dw_index_count (DwIndex *self, DwFacet facet, GError **error)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  return facet == DW_FACET_TAG ? count_tags (self, error) : count_column (self, facet, error);
 }
 
 /* One with no path of its own has a message of the form "PATH: cause". */

@@ -48,8 +48,9 @@ gboolean dw_index_foreach_unit (DwIndex *self, const DwAgent *agent,
 /* What dw_fingerprint_save() gave for the unit in @reading_id. */
 GBytes *dw_index_load_fingerprint (DwIndex *self, gint64 reading_id, GError **error);
 
-/* Every response once, with the DwSession.reading_id of the session that owns it. */
-gboolean dw_index_foreach_usage (DwIndex *self,
+/* Every response once, with the DwSession.reading_id of the session that owns it. Only those of
+ * @sessions, unless that is NULL. */
+gboolean dw_index_foreach_usage (DwIndex *self, const GPtrArray *sessions,
                                  void (*func) (gint64 reading_id, const DwUsage *usage,
                                                gpointer data),
                                  gpointer data, GError **error);

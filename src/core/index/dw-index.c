@@ -37,7 +37,7 @@ static const char *const migrations[] = {
   "  cwd, project, branch, model, writer_version, machine, path, orchestrator, own_orchestrator,"
   "  resume_key, has_tokens, input, output, cache_read, cache_write, cost, prompts, n_events,"
   "  n_errors, n_unreadable, n_unread, starred DEFAULT 0, kept DEFAULT 0, missing DEFAULT 0,"
-  "  tags, tools, edited_files, is_overhead DEFAULT 0);"
+  "  n_images, has_failed, tags, tools, edited_files, is_overhead DEFAULT 0);"
   "CREATE TABLE fragments (reading_id INTEGER, position, fragment_id INTEGER,"
   "  PRIMARY KEY (reading_id, position)) WITHOUT ROWID;"
   "CREATE INDEX fragments_by_id ON fragments (fragment_id);"

@@ -16,6 +16,8 @@ core_sources += files(
   'refresh/dw-watcher.c',
   'refresh/dw-worker-pool.c',
   'search/dw-candidates.c',
+  'search/dw-file-pattern.c',
+  'search/dw-filter-hit.c',
   'search/dw-filter.c',
   'search/dw-needle.c',
   'search/dw-query.c',

@@ -1,5 +1,8 @@
 #include "model/dw-session.h"
 
+#include "base/dw-time.h"
+#include "os/dw-paths.h"
+
 #include <math.h>
 
 G_DEFINE_BOXED_TYPE (DwSession, dw_session, dw_session_ref, dw_session_unref)
@@ -65,6 +68,44 @@ char *
 dw_session_dup_name (const DwSession *self)
 {
   return g_strconcat (self->agent, ":", self->id, NULL);
+}
+
+static gboolean
+is_windows_path (const char *path)
+{
+  return (g_ascii_isalpha (path[0]) && path[1] == ':') || g_str_has_prefix (path, "\\\\");
+}
+
+char *
+dw_session_dup_file_path (const DwSession *self, const char *file)
+{
+  g_autofree char *path = dw_path_expand_home (file, NULL);
+
+  if (g_path_is_absolute (path))
+    return g_canonicalize_filename (path, NULL);
+  if (self->cwd == NULL || is_windows_path (path))
+    return g_steal_pointer (&path);
+  if (g_path_is_absolute (self->cwd))
+    return g_canonicalize_filename (path, self->cwd);
+  if (is_windows_path (self->cwd))
+    return g_strdelimit (g_build_path ("\\", self->cwd, path, NULL), "/", '\\');
+  return g_steal_pointer (&path);
+}
+
+guint
+dw_session_count_files (const DwSession *self)
+{
+  g_autoptr (GHashTable) paths = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (char **file = self->edited_files; file != NULL && *file != NULL; file++)
+    g_hash_table_add (paths, dw_session_dup_file_path (self, *file));
+  return g_hash_table_size (paths);
+}
+
+gint64
+dw_session_get_duration (const DwSession *self)
+{
+  return self->started_at != DW_TIME_UNKNOWN ? MAX (self->updated_at - self->started_at, 0) : 0;
 }
 
 static void

@@ -32,10 +32,12 @@ typedef struct
   guint prompts;
   guint n_events;
   guint n_errors;
-  guint n_unreadable; /* Records and sources that could not be read. */
-  guint n_unread;     /* Unread events that look like conversation. */
-  GStrv tools;        /* Sorted names of the tools that it called. */
-  GStrv edited_files; /* Sorted. */
+  guint n_images;
+  gboolean has_failed; /* It ends with an error, or with a failed call that nothing follows. */
+  guint n_unreadable;  /* Records and sources that could not be read. */
+  guint n_unread;      /* Unread events that look like conversation. */
+  GStrv tools;         /* Sorted names of the tools that it called. */
+  GStrv edited_files;  /* Sorted. */
 
   /* Set by the index. */
   gint64 reading_id;  /* Changes whenever the session is read again from its start. */
@@ -62,6 +64,15 @@ void dw_session_count_usage (DwSession *self, const DwUsage *usage, int sign);
 
 /* "agent:id" */
 char *dw_session_dup_name (const DwSession *self);
+
+/* The path of @file, which the agent may have given relative to the session's folder. */
+char *dw_session_dup_file_path (const DwSession *self, const char *file);
+
+/* How many different files it edited. */
+guint dw_session_count_files (const DwSession *self);
+
+/* From its first event to its last, in milliseconds. 0 if that is unknown. */
+gint64 dw_session_get_duration (const DwSession *self);
 
 JsonObject *dw_session_to_json (const DwSession *self);
 

@@ -223,6 +223,13 @@ gives_reason (const char *failure)
   return dw_tool_parse_refusal (&call, &reason) && reason != NULL;
 }
 
+static void
+note_edit (DwPass *self, DwEventId call, const char *path)
+{
+  if (!dw_text_is_blank (path))
+    g_hash_table_add (self->edited_files, g_strdup_printf ("%u %s", call, path));
+}
+
 static DwEventId
 add_call (DwPass *self, const char *call_id, const char *name, DwCall *call)
 {
@@ -239,7 +246,7 @@ add_call (DwPass *self, const char *call_id, const char *name, DwCall *call)
   dw_pass_update (self, event, DW_FIELD_DIFF, call->diff);
   dw_pass_mark (self, event, event + 1, DW_EVENT_FOR_PERSON, is_for_person (name, call->input));
   for (guint i = 0; i < call->edited_files->len; i++)
-    dw_pass_add_edited_file (self, call->edited_files->pdata[i]);
+    note_edit (self, event, call->edited_files->pdata[i]);
   if (call_id != NULL)
     dw_pass_replace_stand_in (self, call_id, event);
   return event;
@@ -328,8 +335,7 @@ dw_pass_answer_call (DwPass *self, const char *call_id, const char *output, gboo
 void
 dw_pass_add_edited_file (DwPass *self, const char *path)
 {
-  if (!dw_text_is_blank (path) && !g_hash_table_contains (self->edited_files, path))
-    g_hash_table_add (self->edited_files, g_strdup (path));
+  note_edit (self, DW_EVENT_NONE, path);
 }
 
 void
@@ -356,6 +362,29 @@ fill_in_times (DwPass *self, DwSession *session)
   session->updated_at = MAX (session->updated_at, session->started_at);
 }
 
+/* A notice after a failed call says that the person stopped the agent, which is no failure. */
+static gboolean
+ends_in_failure (const GArray *outline)
+{
+  gboolean has_notice = FALSE;
+
+  for (guint i = outline->len; i-- > 0;)
+    {
+      const DwOutlineItem *item = &g_array_index (outline, DwOutlineItem, i);
+      gboolean is_error = (item->flags & DW_EVENT_ERROR) != 0;
+
+      if (!dw_event_is_shown (item->kind, item->flags))
+        continue;
+      if (item->kind == DW_EVENT_TOOL)
+        return is_error && !has_notice;
+      if (item->kind == DW_EVENT_USER || item->kind == DW_EVENT_ASSISTANT ||
+          (item->kind == DW_EVENT_NOTICE && is_error))
+        return is_error;
+      has_notice |= item->kind == DW_EVENT_NOTICE;
+    }
+  return FALSE;
+}
+
 void
 dw_reading_count_events (DwReading *self)
 {
@@ -364,6 +393,8 @@ dw_reading_count_events (DwReading *self)
   session->n_events = self->outline->len;
   session->prompts = 0;
   session->n_errors = 0;
+  session->n_images = 0;
+  session->has_failed = ends_in_failure (self->outline);
   session->n_unread = 0;
   for (DwEventId event = 0; event < session->n_events; event++)
     {
@@ -372,9 +403,30 @@ dw_reading_count_events (DwReading *self)
       if (!dw_event_is_shown (mark->kind, mark->flags))
         continue;
       session->n_unread += mark->kind == DW_EVENT_UNREAD;
+      session->n_images += mark->kind == DW_EVENT_IMAGE;
       session->prompts += mark->kind == DW_EVENT_USER;
       session->n_errors += (mark->flags & DW_EVENT_ERROR) != 0;
     }
+}
+
+/* A call that failed or was refused changed nothing. */
+static GStrv
+dup_edited_files (DwPass *self)
+{
+  g_autoptr (GHashTable) paths = g_hash_table_new (g_str_hash, g_str_equal);
+  GHashTableIter iter;
+  gpointer edit;
+
+  g_hash_table_iter_init (&iter, self->edited_files);
+  while (g_hash_table_iter_next (&iter, &edit, NULL))
+    {
+      char *space;
+      const DwOutlineItem *call = get_item (self, (DwEventId) g_ascii_strtoull (edit, &space, 10));
+
+      if (*space == ' ' && (call == NULL || (call->flags & DW_EVENT_ERROR) == 0))
+        g_hash_table_add (paths, space + 1);
+    }
+  return dw_text_dup_sorted_keys (paths);
 }
 
 void
@@ -388,7 +440,7 @@ dw_pass_sum_events (DwPass *self)
   dw_text_fill (&session->model, self->last_model);
   fill_in_times (self, session);
   session->tools = dw_text_dup_sorted_keys (self->tools);
-  session->edited_files = dw_text_dup_sorted_keys (self->edited_files);
+  session->edited_files = dup_edited_files (self);
 }
 
 /* Yield */

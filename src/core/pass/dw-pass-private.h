@@ -65,7 +65,7 @@ struct DwPass
   GHashTable *calls;  /* Event ids by call id. */
   GPtrArray *stand_ins;
   GHashTable *tools;
-  GHashTable *edited_files;
+  GHashTable *edited_files; /* "EVENT PATH": a call, or DW_EVENT_NONE, and a file that it edits. */
   DwJsonParser *input_parser;
 
   GHashTable *usage_positions; /* By key. */
@@ -82,7 +82,7 @@ struct DwPass
 DwReading *dw_pass_join (const DwUnit *unit, const DwPassOptions *options,
                          GCancellable *cancellable, GError **error);
 
-/* Sets the session's numbers of events, prompts, errors and unread texts from the outline. */
+/* Sets the session's numbers of events of each kind, and its ending, from the outline. */
 void dw_reading_count_events (DwReading *self);
 
 /* Runs DwReader.list. */

@@ -457,6 +457,19 @@ dw_service_usage (DwService *self, const DwFilter *filter, const char *prices,
   return report;
 }
 
+DwUsageReport *
+dw_service_price (DwService *self, DwSession *const *sessions, guint n_sessions,
+                  GCancellable *cancellable, GError **error)
+{
+  DwUsageReport *report = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    report = dw_usage_report_new_for_sessions (attempt.index, sessions, n_sessions, &attempt.error);
+  return report;
+}
+
 static GStrv
 dup_roots (const DwContext *context, const DwAgent *agent, gboolean existing_only)
 {

@@ -135,6 +135,10 @@ gboolean dw_service_export_to_file (DwService *self, const DwSession *session,
 DwUsageReport *dw_service_usage (DwService *self, const DwFilter *filter, const char *prices,
                                  GCancellable *cancellable, GError **error);
 
+/* What these sessions cost; see dw_usage_report_new_for_sessions(). */
+DwUsageReport *dw_service_price (DwService *self, DwSession *const *sessions, guint n_sessions,
+                                 GCancellable *cancellable, GError **error);
+
 /* DwAgentInfo for every agent, enabled or not, sorted by key. */
 GPtrArray *dw_service_list_agents (DwService *self, GCancellable *cancellable, GError **error);
 

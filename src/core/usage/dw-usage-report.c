@@ -61,8 +61,8 @@ add_dollars (double *sum, double dollars)
     *sum = MAX (*sum, 0) + dollars;
 }
 
-static void
-add_sum (DwUsageSum *self, const DwUsageSum *other)
+void
+dw_usage_sum_add (DwUsageSum *self, const DwUsageSum *other)
 {
   dw_tokens_add (&self->tokens, &other->tokens, 1);
   add_dollars (&self->cost, other->cost);
@@ -145,30 +145,18 @@ count_cb (gint64 reading_id, const DwUsage *usage, gpointer data)
   /* Agents record zero for a model whose price they do not know. */
   if (usage->cost <= 0)
     price_response (self, usage, &sum);
-  add_sum (&run->sum, &sum);
+  dw_usage_sum_add (&run->sum, &sum);
 }
 
+/* Sums the responses of the report's sessions between two times, which may be unknown. */
 static gboolean
-tally (DwUsageReport *self, DwIndex *index, const DwFilter *filter, GError **error)
+tally (DwUsageReport *self, DwIndex *index, gint64 since, gint64 until, GError **error)
 {
   g_autoptr (GHashTable) by_reading = g_hash_table_new (g_int64_hash, g_int64_equal);
   g_autoptr (GTimeZone) zone = g_time_zone_new_local ();
-  g_autoptr (DwFilter) any_time = dw_filter_copy (filter);
-  Tally state = { self,
-                  dw_index_get_context (index),
-                  dw_filter_get_time (any_time, DW_FILTER_SINCE),
-                  dw_filter_get_time (any_time, DW_FILTER_UNTIL),
-                  by_reading,
-                  zone,
-                  .quarter = -1 };
-
-  dw_filter_set (any_time, DW_FILTER_SINCE, NULL);
-  dw_filter_set (any_time, DW_FILTER_UNTIL, NULL);
-  any_time->with_overhead = TRUE;
-  any_time->offset = any_time->limit = 0;
-  self->sessions = dw_index_list (index, any_time, error);
-  if (self->sessions == NULL)
-    return FALSE;
+  Tally state = {
+    self, dw_index_get_context (index), since, until, by_reading, zone, .quarter = -1
+  };
 
   for (guint i = 0; i < self->sessions->len; i++)
     {
@@ -178,29 +166,74 @@ tally (DwUsageReport *self, DwIndex *index, const DwFilter *filter, GError **err
       self->n_uncounted +=
           !session->has_tokens && session->prompts > 0 && is_in_range (&state, session->updated_at);
     }
-  return dw_index_foreach_usage (index, count_cb, &state, error);
+  if (!dw_index_foreach_usage (index, self->sessions, count_cb, &state, error))
+    return FALSE;
+
+  for (guint i = 0; i < self->runs->len; i++)
+    dw_usage_sum_add (&self->total, &g_array_index (self->runs, DwUsageRun, i).sum);
+  return TRUE;
 }
 
-DwUsageReport *
-dw_usage_report_new (DwIndex *index, const DwFilter *filter, DwPriceFile *prices, GError **error)
+static DwUsageReport *
+report_new (DwPriceFile *prices)
 {
-  g_autoptr (DwUsageReport) self = g_new0 (DwUsageReport, 1);
-  gboolean is_whole;
-
-  g_return_val_if_fail (index != NULL && prices != NULL, NULL);
+  DwUsageReport *self = g_new0 (DwUsageReport, 1);
 
   self->runs = g_array_new (FALSE, FALSE, sizeof (DwUsageRun));
   self->total = DW_USAGE_SUM_INIT;
   self->prices = prices;
+  return self;
+}
 
-  /* In one transaction, as a refresh in between could give a session another reading_id. */
+/* In one transaction, as a refresh in between could give a session another reading_id. */
+DwUsageReport *
+dw_usage_report_new (DwIndex *index, const DwFilter *filter, DwPriceFile *prices, GError **error)
+{
+  g_autoptr (DwUsageReport) self = report_new (prices);
+  g_autoptr (DwFilter) any_time = dw_filter_copy (filter);
+  gint64 since = dw_filter_get_time (any_time, DW_FILTER_SINCE);
+  gint64 until = dw_filter_get_time (any_time, DW_FILTER_UNTIL);
+  gboolean is_whole;
+
+  g_return_val_if_fail (index != NULL && prices != NULL, NULL);
+
+  dw_filter_set (any_time, DW_FILTER_SINCE, NULL);
+  dw_filter_set (any_time, DW_FILTER_UNTIL, NULL);
+  any_time->with_overhead = TRUE;
+  any_time->offset = any_time->limit = 0;
+
   dw_index_begin_read (index);
-  is_whole = tally (self, index, filter, error);
+  self->sessions = dw_index_list (index, any_time, error);
+  is_whole = self->sessions != NULL && tally (self, index, since, until, error);
   if (!dw_index_end_read (index, is_whole ? error : NULL) || !is_whole)
     return NULL;
+  return g_steal_pointer (&self);
+}
 
-  for (guint i = 0; i < self->runs->len; i++)
-    add_sum (&self->total, &g_array_index (self->runs, DwUsageRun, i).sum);
+DwUsageReport *
+dw_usage_report_new_for_sessions (DwIndex *index, DwSession *const *sessions, guint n_sessions,
+                                  GError **error)
+{
+  g_autoptr (DwUsageReport) self = NULL;
+  gboolean is_whole;
+
+  g_return_val_if_fail (index != NULL, NULL);
+
+  self = report_new (dw_price_file_load (dw_index_get_context (index)->config, NULL));
+  self->sessions = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_session_unref);
+
+  /* Each is looked up again, as it may have been read anew. The end reports a failed index. */
+  dw_index_begin_read (index);
+  for (guint i = 0; i < n_sessions; i++)
+    {
+      DwSession *current = dw_index_get_session (index, sessions[i]->agent, sessions[i]->id, NULL);
+
+      if (current != NULL)
+        g_ptr_array_add (self->sessions, current);
+    }
+  is_whole = tally (self, index, DW_TIME_UNKNOWN, DW_TIME_UNKNOWN, error);
+  if (!dw_index_end_read (index, is_whole ? error : NULL) || !is_whole)
+    return NULL;
   return g_steal_pointer (&self);
 }
 
@@ -283,7 +316,7 @@ dw_usage_report_group (const DwUsageReport *self, DwUsageGrouping by)
           g_hash_table_insert (by_key, row->key != NULL ? row->key : (gpointer) "", row);
           g_ptr_array_add (rows, row);
         }
-      add_sum (&row->sum, &run->sum);
+      dw_usage_sum_add (&row->sum, &run->sum);
     }
 
   g_ptr_array_sort_with_data (rows, compare_rows, GINT_TO_POINTER (by));

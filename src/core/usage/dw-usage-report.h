@@ -31,6 +31,8 @@ typedef struct
 
 #define DW_USAGE_SUM_INIT ((DwUsageSum){ .cost = DW_COST_UNKNOWN, .estimate = DW_COST_UNKNOWN })
 
+void dw_usage_sum_add (DwUsageSum *self, const DwUsageSum *other);
+
 /* Consecutive responses in one session, on one day and under one model. */
 typedef struct
 {
@@ -53,6 +55,11 @@ typedef struct
  * limit do not apply. */
 DwUsageReport *dw_usage_report_new (DwIndex *index, const DwFilter *filter, DwPriceFile *prices,
                                     GError **error);
+
+/* The responses of just these sessions, without their subagents', at the configured prices. One
+ * that is no longer listed is left out. */
+DwUsageReport *dw_usage_report_new_for_sessions (DwIndex *index, DwSession *const *sessions,
+                                                 guint n_sessions, GError **error);
 void dw_usage_report_free (DwUsageReport *self);
 
 typedef enum

@@ -2,6 +2,7 @@
 
 #include "base/dw-time.h"
 #include "index/refresh/dw-library-sync-private.h"
+#include "index/search/dw-file-pattern-private.h"
 #include "index/search/dw-needle-private.h"
 #include "index/storage/dw-session-table-private.h"
 #include "index/storage/dw-usage-table-private.h"
@@ -17,6 +18,7 @@ typedef enum
 {
   STATE_STARRED,
   STATE_ERROR,
+  STATE_FAILED,
   STATE_LIVE,
   STATE_KEPT,
   STATE_MISSING,
@@ -24,7 +26,7 @@ typedef enum
   N_STATES,
 } State;
 
-static const char *const states[N_STATES] = { "starred", "error",   "live",
+static const char *const states[N_STATES] = { "starred", "error",   "failed",  "live",
                                               "kept",    "missing", "subagent" };
 
 typedef struct
@@ -162,6 +164,8 @@ is_valid (DwFilterKey key, const char *value)
 {
   if (key == DW_FILTER_IS)
     return find_state (value) < N_STATES;
+  if (key == DW_FILTER_HAS)
+    return g_ascii_strcasecmp (value, "image") == 0;
   return key < DW_FILTER_SINCE || parse_time (key, value) != DW_TIME_UNKNOWN;
 }
 
@@ -282,6 +286,7 @@ typedef struct
   DwNeedle *needle;
   const char *agent; /* NULL if the value names none. */
   char *folder;      /* For a project that is given as a folder. */
+  DwFilePattern *file;
   gint64 time;
   State state;
 } Test;
@@ -310,6 +315,7 @@ prepare_test (const Condition *condition, const DwContext *context)
     .folder = key == DW_FILTER_PROJECT && g_path_is_absolute (value)
                   ? g_canonicalize_filename (value, NULL)
                   : NULL,
+    .file = key == DW_FILTER_FILE ? dw_file_pattern_new (value) : NULL,
     .time = key >= DW_FILTER_SINCE ? parse_time (key, value) : DW_TIME_UNKNOWN,
     .state = key == DW_FILTER_IS ? find_state (value) : N_STATES,
   };
@@ -323,7 +329,8 @@ is_cheap (const Test *test)
 
   if (key == DW_FILTER_IS)
     return test->state == STATE_STARRED;
-  return ((KEY (BRANCH) | KEY (MODEL) | KEY (TAG) | KEY (TOOL) | KEY (FILE)) & 1U << key) == 0;
+  return ((KEY (BRANCH) | KEY (MODEL) | KEY (TAG) | KEY (TOOL) | KEY (FILE) | KEY (HAS)) &
+          1U << key) == 0;
 }
 
 DwMatcher *
@@ -350,6 +357,7 @@ dw_matcher_free (DwMatcher *self)
     {
       dw_needle_free (self->tests[i].needle);
       g_free (self->tests[i].folder);
+      g_clear_pointer (&self->tests[i].file, dw_file_pattern_free);
     }
   g_free (self->tests);
   dw_filter_free (self->filter);
@@ -379,6 +387,15 @@ matches_any (const Test *test, GStrv texts, gboolean as_whole)
 {
   for (; texts != NULL && *texts != NULL; texts++)
     if (matches_text (test, *texts, as_whole))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+matches_file (const Test *test, const DwSession *session)
+{
+  for (char **file = session->edited_files; file != NULL && *file != NULL; file++)
+    if (dw_file_pattern_matches (test->file, session, *file))
       return TRUE;
   return FALSE;
 }
@@ -428,6 +445,8 @@ is_in_state (DwMatcher *self, State state, const DwSession *session)
       return session->starred;
     case STATE_ERROR:
       return session->n_errors > 0;
+    case STATE_FAILED:
+      return session->has_failed;
     case STATE_LIVE:
       return dw_live_snapshot_get (self->live, session, dw_time_now ()) >= DW_LIVENESS_LIVE;
     case STATE_KEPT:
@@ -470,7 +489,9 @@ passes (DwMatcher *self, const Test *test, const DwSession *session)
     case DW_FILTER_TOOL:
       return matches_any (test, session->tools, FALSE);
     case DW_FILTER_FILE:
-      return matches_any (test, session->edited_files, FALSE);
+      return matches_file (test, session);
+    case DW_FILTER_HAS:
+      return session->n_images > 0;
     case DW_FILTER_IS:
       return is_in_state (self, test->state, session);
     case DW_FILTER_SINCE:
@@ -607,6 +628,10 @@ dw_matcher_query (DwMatcher *self, const char *select, gboolean is_paged)
     g_string_append (sql, " AND (agent = ?6 OR orchestrator = ?6)");
   if (dw_filter_get_starred (filter) && !dw_library_sync_is_pending (self->index))
     g_string_append (sql, " AND starred");
+  if (dw_filter_get (filter, DW_FILTER_HAS) != NULL)
+    g_string_append (sql, " AND n_images > 0");
+  if (dw_filter_get (filter, DW_FILTER_TAG) != NULL && !dw_library_sync_is_pending (self->index))
+    g_string_append (sql, " AND tags IS NOT NULL");
   if (self->keys != 0)
     append_call (self, sql);
   if (filter->top_level)

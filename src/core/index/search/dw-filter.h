@@ -24,7 +24,8 @@ typedef enum
   DW_FILTER_TAG,    /* The whole tag. */
   DW_FILTER_TOOL,   /* Part of the name of a tool that it called. */
   DW_FILTER_FILE,   /* Part of the path of a file that it edited. */
-  DW_FILTER_IS,     /* "starred", "error", "live", "kept", "missing" or "subagent". */
+  DW_FILTER_IS,     /* "starred", "error", "failed", "live", "kept", "missing" or "subagent". */
+  DW_FILTER_HAS,    /* "image". */
 
   /* Text for dw_time_parse_bound(). It is parsed at each use, so "today" moves on at midnight. */
   DW_FILTER_SINCE,  /* Active on or after that day or time. */
@@ -59,8 +60,7 @@ gboolean dw_filter_equal (const DwFilter *a, const DwFilter *b);
 /* Whether it has no conditions. Paging and top_level are not conditions. */
 gboolean dw_filter_is_empty (const DwFilter *self);
 
-/* Adds a condition. Returns FALSE, and changes nothing, if @value is not a date or a state where
- * @key needs one. */
+/* Adds a condition. Returns FALSE, and changes nothing, if @value is not one that @key takes. */
 gboolean dw_filter_add (DwFilter *self, DwFilterKey key, const char *value, gboolean is_negated);
 
 /* Replaces the conditions with @key by this one, or by none if @value is NULL. Returns FALSE as
@@ -83,6 +83,7 @@ typedef enum
   DW_FACET_AGENT,
   DW_FACET_PROJECT,
   DW_FACET_MACHINE,
+  DW_FACET_TAG,
 } DwFacet;
 
 typedef struct

@@ -12,6 +12,10 @@ struct DwQuery
   GPtrArray *excluded; /* DwNeedle that it must not. */
   DwFilter *filter;
   guint tiers; /* Has bit (1 << tier) for each DwTier that is searched. */
+  char *text;  /* Kept only if a word in it, such as "#release", may be a tag. */
 };
+
+/* The query in which each "#word" that is one of @tags (DwFacetCount) has become a filter. */
+DwQuery *dw_query_bind_tags (const DwQuery *self, const GPtrArray *tags);
 
 G_END_DECLS

@@ -33,6 +33,7 @@ clear (gpointer data)
   g_ptr_array_unref (self->needles);
   g_ptr_array_unref (self->excluded);
   dw_filter_free (self->filter);
+  g_free (self->text);
 }
 
 void
@@ -96,7 +97,7 @@ add_filter (DwQuery *self, const char *name, const char *value, gboolean is_nega
     [DW_FILTER_AGENT] = "agent", [DW_FILTER_PROJECT] = "project", [DW_FILTER_BRANCH] = "branch",
     [DW_FILTER_MODEL] = "model", [DW_FILTER_MACHINE] = "machine", [DW_FILTER_TAG] = "tag",
     [DW_FILTER_TOOL] = "tool",   [DW_FILTER_FILE] = "file",       [DW_FILTER_IS] = "is",
-    [DW_FILTER_SINCE] = "after", [DW_FILTER_BEFORE] = "before",
+    [DW_FILTER_SINCE] = "after", [DW_FILTER_BEFORE] = "before",   [DW_FILTER_HAS] = "has",
   };
 
   for (guint key = 0; key < G_N_ELEMENTS (names); key++)
@@ -133,30 +134,74 @@ is_exclusion (const char *at)
                         at[1] == '_' || at[1] == '#' || g_str_has_prefix (at + 1, "“"));
 }
 
-DwQuery *
-dw_query_parse (const char *text)
+static gboolean
+add_known_tag (DwQuery *self, const char *name, const GPtrArray *tags, gboolean is_negated)
 {
-  g_autofree char *valid = NULL;
+  g_autofree char *wanted = g_utf8_casefold (name, -1);
+
+  for (guint i = 0; tags != NULL && i < tags->len; i++)
+    {
+      const DwFacetCount *tag = tags->pdata[i];
+      g_autofree char *folded = g_utf8_casefold (tag->value, -1);
+
+      /* A tag may have been saved with its sign. */
+      if (g_str_equal (folded, wanted) || g_str_equal (folded, wanted + 1))
+        return dw_filter_add (self->filter, DW_FILTER_TAG, tag->value, is_negated);
+    }
+  return FALSE;
+}
+
+static DwQuery *
+parse (const char *valid, const GPtrArray *tags)
+{
   DwQuery *self = query_new ();
 
-  g_return_val_if_fail (text != NULL, NULL);
-
-  valid = g_utf8_make_valid (text, -1);
   for (const char *at = valid; *at != '\0';)
     {
       gboolean is_negated = is_exclusion (at);
       g_autofree char *word = NULL;
+      gboolean may_be_tag;
 
       at += is_negated;
+      may_be_tag = *at == '#';
       if (is_space (at))
         at = g_utf8_next_char (at);
       else if (!read_filter (self, &at, is_negated))
         word = read_value (&at);
 
+      if (may_be_tag && add_known_tag (self, word, tags, is_negated))
+        continue;
+      if (may_be_tag)
+        dw_text_fill (&self->text, valid);
       if (!dw_text_is_blank (word))
         g_ptr_array_add (is_negated ? self->excluded : self->needles, dw_needle_new (word, FALSE));
     }
   return self;
+}
+
+DwQuery *
+dw_query_parse (const char *text)
+{
+  g_autofree char *valid = NULL;
+
+  g_return_val_if_fail (text != NULL, NULL);
+
+  valid = g_utf8_make_valid (text, -1);
+  return parse (valid, NULL);
+}
+
+DwQuery *
+dw_query_bind_tags (const DwQuery *self, const GPtrArray *tags)
+{
+  return parse (self->text, tags);
+}
+
+const DwFilter *
+dw_query_get_filter (const DwQuery *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  return self->filter;
 }
 
 DwQuery *

@@ -1,6 +1,8 @@
 /* The query language; docs/search.md describes it. */
 #pragma once
 
+#include "index/search/dw-filter.h"
+
 #include <gio/gio.h>
 
 G_BEGIN_DECLS
@@ -19,6 +21,9 @@ DwQuery *dw_query_new_literal (const char *text);
 
 DwQuery *dw_query_ref (DwQuery *self);
 void dw_query_unref (DwQuery *self);
+
+/* The filters in the query. */
+const DwFilter *dw_query_get_filter (const DwQuery *self);
 
 /* The first match of any of the query's words at or after byte @from, for highlighting. */
 gboolean dw_query_match (const DwQuery *self, const char *text, gsize length, gsize from,

@@ -4,7 +4,9 @@
  * common word can stop after one page of results. */
 #include "index/search/dw-search.h"
 
+#include "index/dw-catalog.h"
 #include "index/refresh/dw-library-sync-private.h"
+#include "index/search/dw-filter-hit-private.h"
 #include "index/search/dw-filter-private.h"
 #include "index/search/dw-verifier-private.h"
 #include "index/storage/dw-session-table-private.h"
@@ -199,6 +201,19 @@ list_hits (Search *self, const RankedSession *ranked, const char *title, DwVerif
   return hits;
 }
 
+static void
+add_filter_hit (Search *self, const DwSession *session, GPtrArray *hits)
+{
+  DwHit *hit;
+
+  if (hits->len > 0 && ((DwHit *) hits->pdata[0])->event != DW_EVENT_NONE)
+    return;
+
+  hit = dw_filter_find_hit (self->index, self->query->filter, session);
+  if (hit != NULL)
+    g_ptr_array_add (hits, hit);
+}
+
 /* Returns the session's result, or else NULL and worsens its rank. */
 static DwSearchResult *
 examine (Search *self, RankedSession *ranked)
@@ -221,6 +236,7 @@ examine (Search *self, RankedSession *ranked)
     return NULL;
 
   result.hits = list_hits (self, ranked, session->title, &verifier);
+  add_filter_hit (self, session, result.hits);
   result.session = g_steal_pointer (&session);
   return g_memdup2 (&result, sizeof result);
 }
@@ -247,9 +263,19 @@ dw_index_search (DwIndex *self, const DwQuery *query, const DwFilter *filter,
 {
   g_autoptr (GPtrArray) results = g_ptr_array_new_with_free_func (result_free);
   guint offset = filter != NULL ? filter->offset : 0;
+  g_autoptr (DwQuery) bound = NULL;
   g_auto (Search) search = { 0 };
 
   g_return_val_if_fail (self != NULL && query != NULL, NULL);
+
+  if (query->text != NULL)
+    {
+      g_autoptr (GPtrArray) tags = dw_index_count (self, DW_FACET_TAG, error);
+
+      if (tags == NULL)
+        return NULL;
+      query = bound = dw_query_bind_tags (query, tags);
+    }
 
   search = (Search){
     .index = self,

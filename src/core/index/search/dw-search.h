@@ -20,11 +20,11 @@ typedef struct
 typedef struct
 {
   DwSession *session;
-  GPtrArray *hits; /* A few DwHit, best first. Empty for a query of filters alone. */
+  GPtrArray *hits; /* A few DwHit, best first. */
 } DwSearchResult;
 
 /* DwSearchResult, best first: titles and prompts above replies above tools, and recent above old.
- */
+ * A query of filters alone has no hits, but for the edit that "file:" found or the first image. */
 GPtrArray *dw_index_search (DwIndex *self, const DwQuery *query, const DwFilter *filter,
                             GCancellable *cancellable, GError **error);
 

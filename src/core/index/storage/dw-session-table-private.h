@@ -23,7 +23,7 @@ G_BEGIN_DECLS
   " machine, path, parent_id, forked_from, orchestrator, resume_key,"                              \
   " started_at, updated_at, has_tokens,"                                                           \
   " input, output, cache_read, cache_write, cost, prompts, n_events, n_errors, n_unreadable, "     \
-  "n_unread,"                                                                                      \
+  "n_unread, n_images, has_failed,"                                                                \
   " starred, kept, missing, tags, tools, edited_files, (SELECT count (*) FROM sessions AS c"       \
   " WHERE c.parent_id = s.id AND c.agent = s.agent AND c.is_listed), " DW_SESSION_OWN_TITLE        \
   " FROM sessions AS s"

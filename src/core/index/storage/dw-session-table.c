@@ -80,6 +80,8 @@ dw_session_from_row (DwIndex *index, sqlite3_stmt *row)
   self->n_errors = (guint) get_number (row, &column);
   self->n_unreadable = (guint) get_number (row, &column);
   self->n_unread = (guint) get_number (row, &column);
+  self->n_images = (guint) get_number (row, &column);
+  self->has_failed = get_number (row, &column) != 0;
   self->starred = get_number (row, &column) != 0;
   self->kept = get_number (row, &column) != 0;
   self->missing = get_number (row, &column) != 0;
@@ -121,13 +123,13 @@ dw_session_table_store (DwIndex *index, gint64 reading_id, const DwUnit *unit,
       " cwd = ?, project = ?, branch = ?, model = ?, writer_version = ?, machine = ?,"
       " path = ?, own_orchestrator = ?, started_at = ?, updated_at = ?, prompts = ?,"
       " n_events = ?, n_errors = ?, n_unreadable = ?, n_unread = ?, tools = ?, edited_files = ?,"
-      " resume_key = ? WHERE reading_id = ?",
-      "sssssssssssslliiiiibbsl", session->id, session->title, session->parent_id,
+      " resume_key = ?, n_images = ?, has_failed = ? WHERE reading_id = ?",
+      "sssssssssssslliiiiibbsiil", session->id, session->title, session->parent_id,
       session->forked_from, session->cwd, session->project, session->branch, session->model,
       session->writer_version, session->machine, session->path, session->orchestrator,
       session->started_at, session->updated_at, session->prompts, session->n_events,
       session->n_errors, session->n_unreadable, session->n_unread, tools, files,
-      session->resume_key, reading_id);
+      session->resume_key, session->n_images, session->has_failed, reading_id);
 }
 
 #define LIBRARY_STATE_OF_S                                                                         \

@@ -355,13 +355,19 @@ dw_usage_table_store_totals (DwIndex *index, gint64 reading_id, const DwSession 
 }
 
 gboolean
-dw_index_foreach_usage (DwIndex *self, DwUsageFunc func, gpointer data, GError **error)
+dw_index_foreach_usage (DwIndex *self, const GPtrArray *sessions, DwUsageFunc func, gpointer data,
+                        GError **error)
 {
   sqlite3_stmt *rows;
 
   g_return_val_if_fail (self != NULL, FALSE);
 
   dw_database_begin (self);
+  for (guint i = 0; sessions != NULL && i < sessions->len; i++)
+    dw_usage_table_foreach (self, ((DwSession *) sessions->pdata[i])->reading_id, func, data);
+  if (sessions != NULL)
+    return dw_database_end (self, error);
+
   rows = dw_database_query (self, "SELECT reading_id FROM sessions WHERE is_listed OR is_overhead",
                             "");
   while (dw_database_next (self, rows))
