@@ -21,6 +21,7 @@
     <file preprocess="xml-stripblanks">compatibility/dw-sidebar.ui</file>
     <file preprocess="xml-stripblanks">compatibility/dw-task-status.ui</file>
     <file preprocess="xml-stripblanks">compatibility/dw-timeline-row.ui</file>
+    <file preprocess="xml-stripblanks">compatibility/dw-watch-offer.ui</file>
     <file preprocess="xml-stripblanks">list/dw-index-status.ui</file>
     <file preprocess="xml-stripblanks">list/dw-keep-offer.ui</file>
     <file preprocess="xml-stripblanks">list/dw-session-list.ui</file>

@@ -1,5 +1,6 @@
 /* The compatibility sidebar and page, with a script in place of the one agent that is turned on. */
 #include "compatibility/dw-check-model.h"
+#include "os/dw-process.h"
 #include "support/dw-test-chat.h"
 #include "support/dw-test-server.h"
 #include "transcript/dw-record-mark-private.h"
@@ -27,7 +28,7 @@ install_agent (const char *shell_code)
 }
 
 static void
-set_up (void)
+write_config (void)
 {
   g_autoptr (DwContext) context = dw_test_new_context ();
   g_autoptr (GString) config = g_string_new ("{\"offline\": true, \"agents\": {");
@@ -41,6 +42,12 @@ set_up (void)
     }
   g_string_append (config, "\"pi\": {\"max_verified_version\": \"1.10.0\"}}}");
   dw_test_write (DW_TEST_CONFIG, config->str);
+}
+
+static void
+set_up (void)
+{
+  write_config ();
   dw_test_use_fixture ("pi/tools");
   dw_test_use_fixture ("pi/branches");
   install_agent ("exit 1");
@@ -583,6 +590,145 @@ test_validation_is_cancelled (void)
   dw_window_test_close ();
 }
 
+/* Serves Pi 1.11.0 to npm, from loopback. */
+static GSubprocess *
+publish_release (const char *shell_code)
+{
+  const char *argv[] = { dw_test_source_path ("tests/support/fake-registry.py"),
+                         dw_test_path ("package"), "whole", NULL };
+  g_autofree char *script = g_strconcat (
+      "#!/bin/sh\n[ \"$1\" = --version ] && { echo 1.11.0; exit; }\n", shell_code, NULL);
+  g_autoptr (GDataInputStream) output = NULL;
+  g_autofree char *url = NULL;
+  g_autofree char *npmrc = NULL;
+  GSubprocess *registry;
+
+  dw_test_write_with_mode ("package/pi.sh", script, 0755);
+  dw_test_write ("package/package.json", "{\"name\": \"@earendil-works/pi-coding-agent\", "
+                                         "\"version\": \"1.11.0\", \"bin\": {\"pi\": \"pi.sh\"}}");
+  registry = dw_process_start (argv, G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL);
+  output = g_data_input_stream_new (g_subprocess_get_stdout_pipe (registry));
+  url = g_data_input_stream_read_line (output, NULL, NULL, NULL);
+  npmrc = g_strdup_printf ("registry=%s\nfetch-retries=0\n", url);
+  dw_test_write (".npmrc", npmrc);
+  return registry;
+}
+
+static void
+test_before_upgrading (void)
+{
+  g_autoptr (DwTestServer) server = dw_test_server_new ();
+  g_autoptr (GSubprocess) registry = NULL;
+  g_autofree char *npm = g_find_program_in_path ("npm");
+  g_autofree char *code =
+      g_strdup_printf ("'%s' \"$@\"", dw_test_source_path ("tests/support/fake-pi.py"));
+  g_autofree char *patch =
+      g_strdup_printf ("{\"offline\": false, \"agents\": {\"pi\": {\"upstream\": [{\"url\": \"%s\","
+                       " \"kind\": \"url_regex_semver_max\", \"pattern\": \"[0-9.]+\"}]}}}",
+                       dw_test_server_url (server, "/latest"));
+
+  if (npm == NULL)
+    {
+      g_test_skip ("npm is not installed");
+      return;
+    }
+  set_up ();
+  patch_config (patch);
+  dw_test_server_answer (server, "/latest", 200, "", "1.11.0");
+  registry = publish_release (code);
+  dw_window_test_open (WIDE);
+  unfold_readable ();
+  g_assert_null (dw_ui_test_find (NULL, "Test Before Upgrading…"));
+  run_check ();
+  dw_ui_test_wait_for (NULL, "1.11.0 is out");
+  dw_window_test_close ();
+
+  /* The package is named by the usual source of versions. With no further check, nothing asks it.
+   */
+  write_config ();
+  patch_config ("{\"offline\": false}");
+  dw_window_test_open (WIDE);
+  unfold_readable ();
+
+  dw_ui_test_click (NULL, "Test Before Upgrading…");
+  dw_ui_test_click (NULL, "Cancel");
+  g_assert_null (dw_ui_test_find (NULL, "Stop"));
+  dw_ui_test_click (NULL, "Test Before Upgrading…");
+  dw_ui_test_click (NULL, "Download and Test");
+  dw_ui_test_click (NULL, "Stop");
+  dw_ui_test_wait_for (NULL, "Cancelled.");
+  dw_window_test_settle ();
+
+  dw_ui_test_click (NULL, "Test Before Upgrading…");
+  dw_ui_test_click (NULL, "Download and Test");
+  dw_ui_test_wait_for_text (NULL, "Pi 1.11.0: safe to upgrade.");
+  dw_window_test_settle ();
+  dw_ui_test_screenshot (dw_ui_test_wait_for (NULL, "Pi: Readable"), "upgrade");
+
+  g_subprocess_force_exit (registry);
+  g_subprocess_wait (registry, NULL, NULL);
+  dw_ui_test_click (NULL, "Test Before Upgrading…");
+  dw_ui_test_click (NULL, "Download and Test");
+  dw_ui_test_wait_for_text (NULL, "ECONNREFUSED");
+  dw_window_test_close ();
+}
+
+static void
+answer_offer (const char *answer, DwScheduleState expected)
+{
+  g_autoptr (DwContext) context = NULL;
+  g_autoptr (DwService) service = NULL;
+
+  set_up ();
+  dw_test_write_script ("systemctl", "exit 0");
+  dw_window_test_open (WIDE);
+  g_assert_null (dw_ui_test_find (NULL, answer));
+  run_check ();
+  dw_ui_test_screenshot (dw_ui_test_wait_for (NULL, answer), "watch-offer");
+  dw_ui_test_click (NULL, answer);
+  dw_ui_test_wait_until (dw_ui_test_find (NULL, answer) == NULL);
+  dw_window_test_close ();
+
+  context = dw_test_new_context ();
+  service = dw_service_open (context, NULL);
+  g_assert_cmpint (dw_service_get_background (service), ==, expected);
+  dw_window_test_open (WIDE);
+  g_assert_null (dw_ui_test_find (NULL, answer));
+  dw_window_test_close ();
+}
+
+static void
+test_watch_is_chosen (void)
+{
+  answer_offer ("Watch", DW_SCHEDULE_ON);
+}
+
+static void
+test_watch_is_declined (void)
+{
+  answer_offer ("Do Not Watch", DW_SCHEDULE_OFF);
+}
+
+static void
+test_demo (void)
+{
+  g_autoptr (DwContext) context = dw_context_new (NULL, TRUE, NULL);
+
+  g_assert_nonnull (context);
+  dw_window_test_open_context (context, WIDE);
+  dw_ui_test_wait_for (NULL, "1 losing content");
+  dw_ui_test_wait_for (NULL, "Codex: Stale sample · Needs prebump");
+  dw_ui_test_wait_for (NULL, "Pi: Harmless drift");
+  dw_ui_test_click (NULL, "Validate All");
+  dw_ui_test_wait_for_text (NULL, "The demo starts no agents");
+
+  dw_ui_test_click (NULL, "Claude Code: Losing content · Needs prebump");
+  dw_ui_test_click (NULL, "Repair…");
+  dw_ui_test_click (NULL, "Apply Repair");
+  dw_ui_test_wait_until (dw_ui_test_find (NULL, "1 losing content") == NULL);
+  dw_window_test_close ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -604,5 +750,9 @@ main (int argc, char **argv)
   dw_test_add ("/sidebar/validation-proves-nothing", test_validation_proves_nothing);
   dw_test_add ("/sidebar/validation-fails", test_validation_fails);
   dw_test_add ("/sidebar/validation-is-cancelled", test_validation_is_cancelled);
+  dw_test_add ("/sidebar/before-upgrading", test_before_upgrading);
+  dw_test_add ("/sidebar/watch-is-chosen", test_watch_is_chosen);
+  dw_test_add ("/sidebar/watch-is-declined", test_watch_is_declined);
+  dw_test_add ("/sidebar/demo", test_demo);
   return g_test_run ();
 }

@@ -257,9 +257,8 @@ dw_agent_result_dup_explanation (const DwAgentResult *self)
   if (self->decision.stale_sample)
     explain_staleness (text, self);
   if (self->decision.needs_prebump)
-    add_sentence (text,
-                  _ ("%s is newer than the verified build, %s, and has passed no validation."),
-                  self->installed->version, self->verified_version);
+    add_sentence (text, "%s",
+                  _ ("The installed build is newer than the verified one, and not validated."));
   if (text->len == 0 && explain_unflagged (self) != NULL)
     add_sentence (text, "%s", explain_unflagged (self));
 

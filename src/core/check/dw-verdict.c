@@ -282,6 +282,7 @@ dw_verdict_decide (const DwVerdictInput *input)
   self.latest_status = input->latest_status;
   self.installed_is_newer = dw_version_is_newer (input->installed, input->verified);
   self.latest_is_newer = dw_version_is_newer (input->latest, input->verified);
+  self.has_upgrade = dw_version_is_newer (input->latest, input->installed);
   if (!input->is_daily)
     {
       weigh_evidence (&self, input);

@@ -208,6 +208,7 @@ typedef struct
   DwAnswer supports_latest;
   gboolean installed_is_newer; /* Than the verified version. */
   gboolean latest_is_newer;
+  gboolean has_upgrade; /* The latest version is newer than the installed one. */
 
   /* The evidence as a whole: the sample and the prebump run together. */
   DwAnswer matches;

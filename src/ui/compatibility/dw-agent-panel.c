@@ -19,9 +19,17 @@ struct _DwAgentPanel
   GtkWidget *repair_button;
   GtkWidget *validate_button;
   GtkWidget *accept_button;
+  GtkWidget *upgrade_button;
   GtkWidget *undo_repairs_button;
   GtkWidget *undo_accept_button;
 };
+
+/* The user agrees to one version, whichever is the latest by the time of the answer. */
+typedef struct
+{
+  DwAgentTask *task;
+  char *version;
+} UpgradeQuestion;
 
 G_DEFINE_FINAL_TYPE (DwAgentPanel, dw_agent_panel, GTK_TYPE_BOX)
 
@@ -47,11 +55,15 @@ update_actions (DwAgentPanel *self)
   const DwAgentResult *result = get_result (self);
   const DwDecision *decision = &result->decision;
   gboolean can_repair = dw_agent_result_can_repair (result);
+  const char *upgrade = dw_agent_result_item_get_upgrade (self->item);
 
   offer (self, self->repair_button, can_repair);
   offer (self, self->validate_button, dw_agent_result_item_can_validate (self->item, FALSE));
   offer (self, self->accept_button,
          result->findings->len > dw_finding_array_count_breaking (result->findings));
+  offer (self, self->upgrade_button,
+         upgrade != NULL &&
+             dw_candidate_get_package (dw_agent_task_get_agent (self->task), upgrade) != NULL);
   offer (self, self->undo_repairs_button, !dw_repairs_is_empty (result->repairs));
   offer (self, self->undo_accept_button, dw_agent_result_has_accepted (result));
   dw_ui_set_css_class (self->validate_button, "suggested-action",
@@ -121,6 +133,38 @@ validate_live_cb (GtkWidget *widget, const char *action, GVariant *parameter)
 
   confirm (self, _ ("Validate With Your Account?"), body, _ ("_Spend Quota"),
            ADW_RESPONSE_DESTRUCTIVE, live_confirmed_cb);
+}
+
+static void
+upgrade_question_free (gpointer data)
+{
+  g_autofree UpgradeQuestion *question = data;
+
+  g_object_unref (question->task);
+  g_free (question->version);
+}
+
+static void
+upgrade_confirmed_cb (GtkWidget *window, gpointer data)
+{
+  const UpgradeQuestion *question = data;
+
+  if (!dw_agent_task_is_busy (question->task))
+    dw_agent_task_test_upgrade (question->task, question->version);
+}
+
+static void
+test_upgrade_cb (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  DwAgentPanel *self = DW_AGENT_PANEL (widget);
+  UpgradeQuestion question = { g_object_ref (self->task),
+                               g_strdup (dw_agent_result_item_get_upgrade (self->item)) };
+  g_autofree char *body =
+      dw_candidate_dup_question (dw_agent_task_get_agent (self->task), question.version);
+
+  dw_dialog_confirm (GTK_WIDGET (gtk_widget_get_root (widget)), _ ("Test Before Upgrading?"), body,
+                     _ ("_Download and Test"), ADW_RESPONSE_SUGGESTED, upgrade_confirmed_cb,
+                     g_memdup2 (&question, sizeof question), upgrade_question_free);
 }
 
 static void
@@ -233,6 +277,7 @@ dw_agent_panel_class_init (DwAgentPanelClass *klass)
   G_OBJECT_CLASS (klass)->dispose = dw_agent_panel_dispose;
   gtk_widget_class_install_action (widget_class, "agent.validate", NULL, validate_cb);
   gtk_widget_class_install_action (widget_class, "agent.validate-live", NULL, validate_live_cb);
+  gtk_widget_class_install_action (widget_class, "agent.test-upgrade", NULL, test_upgrade_cb);
   gtk_widget_class_install_action (widget_class, "agent.accept", NULL, accept_cb);
   gtk_widget_class_install_action (widget_class, "agent.undo-accept", NULL, undo_accept_cb);
   gtk_widget_class_install_action (widget_class, "agent.repair", NULL, repair_cb);
@@ -250,6 +295,7 @@ dw_agent_panel_class_init (DwAgentPanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DwAgentPanel, repair_button);
   gtk_widget_class_bind_template_child (widget_class, DwAgentPanel, validate_button);
   gtk_widget_class_bind_template_child (widget_class, DwAgentPanel, accept_button);
+  gtk_widget_class_bind_template_child (widget_class, DwAgentPanel, upgrade_button);
   gtk_widget_class_bind_template_child (widget_class, DwAgentPanel, undo_repairs_button);
   gtk_widget_class_bind_template_child (widget_class, DwAgentPanel, undo_accept_button);
 }

@@ -153,6 +153,14 @@ dw_agent_result_item_can_validate (DwAgentResultItem *self, gboolean is_live)
          agent != NULL && dw_prebump_can_run (agent, is_live);
 }
 
+const char *
+dw_agent_result_item_get_upgrade (DwAgentResultItem *self)
+{
+  const DwAgentResult *result = dw_agent_result_item_get_result (self);
+
+  return result->decision.has_upgrade ? result->upstream->version : NULL;
+}
+
 static DwSection
 choose_unflagged_section (const DwAgentResult *result)
 {

@@ -39,6 +39,9 @@ void dw_agent_result_item_set_result (DwAgentResultItem *self, DwAgentResult *re
  * user's account. */
 gboolean dw_agent_result_item_can_validate (DwAgentResultItem *self, gboolean is_live);
 
+/* The latest release, if that is newer than the installed build; else NULL. */
+const char *dw_agent_result_item_get_upgrade (DwAgentResultItem *self);
+
 /* An item keeps its place in lists until this is called, and even then while its task is busy or
  * shows an outcome. So a row stays where it is when the user acts on it. TRUE if it moved. */
 gboolean dw_agent_result_item_update_place (DwAgentResultItem *self);

@@ -10,6 +10,7 @@
 typedef struct
 {
   const char *agent; /* Interned. */
+  char *candidate;   /* A version to download, or NULL for the installed build. */
   gboolean is_live;
   gboolean uses_real_home;
   GAsyncQueue *lines;
@@ -116,6 +117,7 @@ run_free (gpointer data)
 {
   g_autofree Run *run = data;
 
+  g_free (run->candidate);
   g_async_queue_unref (run->lines);
 }
 
@@ -149,6 +151,8 @@ prebump_run (DwService *service, gpointer data, GCancellable *cancellable, GErro
     .on_step = note_step,
     .on_log = note_line,
     .data = run,
+    .candidate = run->candidate,
+    .may_download = run->candidate != NULL,
   };
 
   return dw_service_prebump (service, &options, cancellable, error);
@@ -187,19 +191,39 @@ describe_validation (const DwPrebumpResult *result)
 }
 
 static void
+finish_validation (DwAgentTask *self, const DwPrebumpResult *result)
+{
+  g_autofree char *message = describe_validation (result);
+
+  finish (self, judge (result), message);
+}
+
+static void
+finish_upgrade_test (DwAgentTask *self, const DwPrebumpResult *result)
+{
+  g_autofree char *answer = dw_candidate_dup_answer (result, dw_agent_task_get_agent (self)->name);
+  DwUpgrade upgrade = dw_prebump_result_get_upgrade (result);
+
+  if (upgrade == DW_UPGRADE_SAFE)
+    finish (self, DW_TASK_SUCCEEDED, answer);
+  else if (upgrade == DW_UPGRADE_LOSSY || result->failure != DW_FAILURE_NONE)
+    finish (self, DW_TASK_FAILED, answer);
+  else
+    finish (self, DW_TASK_INCONCLUSIVE, answer);
+}
+
+static void
 prebump_done (GObject *object, GAsyncResult *task, gpointer owner)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (DwPrebumpReport) report = dw_job_runner_run_finish (task, &error);
-  g_autofree char *message = NULL;
 
   if (report == NULL)
-    {
-      finish (owner, DW_TASK_FAILED, error->message);
-      return;
-    }
-  message = describe_validation (report->results->pdata[0]);
-  finish (owner, judge (report->results->pdata[0]), message);
+    finish (owner, DW_TASK_FAILED, error->message);
+  else if (((const Run *) dw_job_get_data (task))->candidate != NULL)
+    finish_upgrade_test (owner, report->results->pdata[0]);
+  else
+    finish_validation (owner, report->results->pdata[0]);
 }
 
 /* Takes @run. */
@@ -210,6 +234,7 @@ start_run (DwAgentTask *self, Run *run)
                              (GDestroyNotify) dw_prebump_report_free };
 
   run->agent = self->agent;
+  run->step = run->candidate != NULL ? DW_PREBUMP_STEP_DOWNLOAD : DW_PREBUMP_STEP_IDENTIFY;
   run->lines = g_async_queue_new_full (g_free);
   self->run = run;
   self->progress_source = g_timeout_add (PROGRESS_MS, progress_cb, self);
@@ -235,6 +260,18 @@ dw_agent_task_validate (DwAgentTask *self, gboolean is_live)
   run = g_new0 (Run, 1);
   run->is_live = is_live;
   run->uses_real_home = is_live && dw_agent_task_get_agent (self)->spec->prebump->real_home_session;
+  start_run (self, run);
+}
+
+void
+dw_agent_task_test_upgrade (DwAgentTask *self, const char *version)
+{
+  Run *run;
+
+  g_return_if_fail (!dw_agent_task_is_busy (self) && version != NULL);
+
+  run = g_new0 (Run, 1);
+  run->candidate = g_strdup (version);
   start_run (self, run);
 }
 

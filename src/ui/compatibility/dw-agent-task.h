@@ -44,6 +44,10 @@ gboolean dw_agent_task_is_busy (DwAgentTask *self);
 
 void dw_agent_task_wait (DwAgentTask *self);
 void dw_agent_task_validate (DwAgentTask *self, gboolean is_live);
+
+/* Downloads the release @version and tries it. The user must have agreed to that. */
+void dw_agent_task_test_upgrade (DwAgentTask *self, const char *version);
+
 void dw_agent_task_accept (DwAgentTask *self);
 void dw_agent_task_undo_accept (DwAgentTask *self);
 void dw_agent_task_plan_repair (DwAgentTask *self);

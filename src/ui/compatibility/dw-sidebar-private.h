@@ -41,4 +41,11 @@ G_DECLARE_FINAL_TYPE (DwTaskStatus, dw_task_status, DW, TASK_STATUS, GtkBox)
 
 GtkWidget *dw_task_status_new (DwAgentTask *task);
 
+/* Offers to watch in the background, until the user answers. Property: "runner". */
+#define DW_TYPE_WATCH_OFFER (dw_watch_offer_get_type ())
+G_DECLARE_FINAL_TYPE (DwWatchOffer, dw_watch_offer, DW, WATCH_OFFER, AdwBin)
+
+/* Shows it, if it is due. */
+void dw_watch_offer_consider (DwWatchOffer *self);
+
 G_END_DECLS

@@ -4,6 +4,8 @@
 #include "common/dw-wrap-box.h"
 #include "compatibility/dw-flag-style-private.h"
 
+#include <glib/gi18n.h>
+
 struct _DwSidebarRow
 {
   GtkListBoxRow parent_instance;
@@ -16,6 +18,7 @@ struct _DwSidebarRow
   DwWrapBox *flags;
   GtkWidget *headline; /* Takes the place of the flags where there are none. */
   GtkWidget *drift;
+  GtkLabel *upgrade;
   GtkWidget *flag_labels[DW_N_FLAGS];
   GtkWidget *panel; /* Made when it is first unfolded. */
 };
@@ -31,6 +34,9 @@ update (DwSidebarRow *self)
   g_autofree char *headline = dw_agent_result_dup_headline (result);
   g_autofree char *explanation = dw_agent_result_dup_explanation (result);
   g_autofree char *name = g_strjoin (": ", result->name, headline, NULL);
+  const char *latest = dw_agent_result_item_get_upgrade (self->item);
+  /* Translators: a version, as in "1.2.3 is out". */
+  g_autofree char *upgrade = latest != NULL ? g_strdup_printf (_ ("%s is out"), latest) : NULL;
   gboolean has_flags = FALSE;
 
   for (DwFlag flag = 0; flag < DW_N_FLAGS; flag++)
@@ -41,6 +47,7 @@ update (DwSidebarRow *self)
   gtk_widget_set_visible (self->headline, !has_flags);
   gtk_widget_set_visible (self->drift, decision->format_drift != DW_DRIFT_NONE);
   gtk_widget_insert_after (self->drift, GTK_WIDGET (self->flags), self->flag_labels[drift]);
+  dw_ui_set_label (self->upgrade, decision->needs_attention ? NULL : upgrade);
   dw_flag_style_apply (dw_decision_get_style (decision), self->icon);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->header), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   name, GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
@@ -102,6 +109,7 @@ dw_sidebar_row_class_init (DwSidebarRowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DwSidebarRow, flags);
   gtk_widget_class_bind_template_child (widget_class, DwSidebarRow, headline);
   gtk_widget_class_bind_template_child (widget_class, DwSidebarRow, drift);
+  gtk_widget_class_bind_template_child (widget_class, DwSidebarRow, upgrade);
   gtk_widget_class_bind_template_callback (widget_class, toggled_cb);
 }
 
@@ -118,6 +126,7 @@ dw_sidebar_row_init (DwSidebarRow *self)
           (const char *[]){ "flag", dw_flag_get_style (flag)->css_class, NULL });
       dw_wrap_box_append (self->flags, self->flag_labels[flag]);
     }
+  gtk_widget_insert_before (GTK_WIDGET (self->upgrade), GTK_WIDGET (self->flags), NULL);
 }
 
 GtkWidget *

@@ -23,6 +23,7 @@ struct _DwSidebar
 
   DwFlagSummary *summary;
   GtkBox *body;
+  DwWatchOffer *offer;
   GtkWidget *validate_all_button;
 };
 
@@ -56,8 +57,14 @@ refilter (DwSidebar *self)
 static void
 model_changed_cb (DwSidebar *self)
 {
-  dw_flag_summary_set_report (self->summary, dw_check_model_get_report (self->check_model));
+  const DwCheckReport *report = dw_check_model_get_report (self->check_model);
+
+  dw_flag_summary_set_report (self->summary, report);
   refilter (self);
+
+  /* The offer makes sense only to someone who has seen what a check does. */
+  if (report->checked_at != DW_TIME_UNKNOWN)
+    dw_watch_offer_consider (self->offer);
 }
 
 static void
@@ -193,10 +200,12 @@ dw_sidebar_class_init (DwSidebarClass *klass)
 
   g_type_ensure (DW_TYPE_CHECK_CONTROLS);
   g_type_ensure (DW_TYPE_FLAG_SUMMARY);
+  g_type_ensure (DW_TYPE_WATCH_OFFER);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                DW_RESOURCE ("compatibility/dw-sidebar.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwSidebar, summary);
   gtk_widget_class_bind_template_child (widget_class, DwSidebar, body);
+  gtk_widget_class_bind_template_child (widget_class, DwSidebar, offer);
   gtk_widget_class_bind_template_child (widget_class, DwSidebar, validate_all_button);
   gtk_widget_class_bind_template_callback (widget_class, check_model_set_cb);
   gtk_widget_class_bind_template_callback (widget_class, validate_all_clicked_cb);

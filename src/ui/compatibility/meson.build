@@ -15,4 +15,5 @@ ui_sources += files(
   'dw-sidebar.c',
   'dw-task-status.c',
   'dw-timeline-view.c',
+  'dw-watch-offer.c',
 )

@@ -12,6 +12,12 @@ dw_window_test_open (int width)
 {
   g_autoptr (DwContext) context = dw_test_new_context ();
 
+  return dw_window_test_open_context (context, width);
+}
+
+DwWindow *
+dw_window_test_open_context (DwContext *context, int width)
+{
   runner = dw_job_runner_new (context);
   window = dw_window_new (NULL, runner);
   if (width > 0)

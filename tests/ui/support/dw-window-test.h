@@ -8,6 +8,7 @@ G_BEGIN_DECLS
 
 /* One at a time. With a @width of 0 it has the size that it remembers. */
 DwWindow *dw_window_test_open (int width);
+DwWindow *dw_window_test_open_context (DwContext *context, int width);
 
 /* Fails if the window, or anything that holds its job runner, stays alive. */
 void dw_window_test_close (void);
