@@ -17,6 +17,7 @@
 /* Results as text for people. */
 #include "check/dw-flag-messages.h"
 #include "check/dw-timeline.h"
+#include "export/dw-call-view.h"
 #include "export/dw-markdown.h"
 #include "export/dw-readable.h"
 #include "model/dw-notice.h"

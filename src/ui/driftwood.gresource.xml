@@ -63,6 +63,19 @@
     <file alias="icons/scalable/actions/dw-info-symbolic.svg">icons/dw-info-symbolic.svg</file>
     <file alias="icons/scalable/actions/dw-prebump-symbolic.svg">icons/dw-prebump-symbolic.svg</file>
     <file alias="icons/scalable/actions/dw-record-symbolic.svg">icons/dw-record-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-checked-symbolic.svg">icons/dw-checked-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-tool-edit-symbolic.svg">icons/dw-tool-edit-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-tool-mcp-symbolic.svg">icons/dw-tool-mcp-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-tool-other-symbolic.svg">icons/dw-tool-other-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-tool-plan-symbolic.svg">icons/dw-tool-plan-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-tool-question-symbolic.svg">icons/dw-tool-question-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-tool-read-symbolic.svg">icons/dw-tool-read-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-tool-search-symbolic.svg">icons/dw-tool-search-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-tool-shell-symbolic.svg">icons/dw-tool-shell-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-tool-subagent-symbolic.svg">icons/dw-tool-subagent-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-tool-todo-symbolic.svg">icons/dw-tool-todo-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-tool-web-symbolic.svg">icons/dw-tool-web-symbolic.svg</file>
+    <file alias="icons/scalable/actions/dw-unchecked-symbolic.svg">icons/dw-unchecked-symbolic.svg</file>
     <file alias="icons/scalable/actions/dw-usage-symbolic.svg">icons/dw-usage-symbolic.svg</file>
   </gresource>
 </gresources>

@@ -1,3 +1,4 @@
 test_sources += files(
+  'test-calls.c',
   'test-export.c',
 )

@@ -43,6 +43,7 @@ static const char style[] =
     "table { border-collapse: collapse; overflow-wrap: normal; display: block; overflow-x: auto }\n"
     "th, td { padding: .25rem .7rem; border: 1px solid var(--line) } th { background: var(--card) "
     "}\n"
+    "li:has(> input) { list-style: none } li > input { margin: 0 .3rem 0 -1.4rem }\n"
     "summary { cursor: pointer } summary b { color: var(--fg) }\n"
     "ins, pre del, .hunk { display: block; text-decoration: none } .hunk { color: var(--dim) }\n"
     "ins { background: #2ec27e30 } pre del { background: #e01b2428 }\n"
@@ -105,13 +106,13 @@ append_diff (GString *out, const char *diff)
 }
 
 static void
-append_summary (GString *out, const DwEvent *event)
+append_summary (GString *out, const DwEvent *event, const DwCallView *view)
 {
-  const char *text = event->fields[DW_FIELD_TEXT];
-  g_autofree char *line = text != NULL ? dw_text_to_line (text, MAX_SUMMARY_CHARS) : NULL;
+  g_autofree char *line =
+      view->summary != NULL ? dw_text_to_line (view->summary, MAX_SUMMARY_CHARS) : NULL;
 
-  append_text (out, "<summary><b>", dw_event_get_label (event), "</b>");
-  append_text (out, " <code>", line, "</code>");
+  append_text (out, "<summary><b>", view->label, "</b>");
+  append_text (out, view->is_worded ? " " : " <code>", line, view->is_worded ? "" : "</code>");
   if (event->fields[DW_FIELD_DIFF] != NULL)
     {
       guint added;
@@ -121,24 +122,30 @@ append_summary (GString *out, const DwEvent *event)
       g_string_append_printf (
           out, " <span class=\"good\">+%u</span> <span class=\"bad\">−%u</span>", added, removed);
     }
-  if (event->flags & DW_EVENT_ERROR)
-    append_text (out, " <span class=\"bad\">", _ ("Failed"), "</span>");
+  append_text (out,
+               view->is_declined || (event->flags & DW_EVENT_ERROR) ? " <span class=\"bad\">"
+                                                                    : " <span class=\"good\">",
+               view->outcome, "</span>");
   g_string_append (out, "</summary>\n");
 }
 
 static void
-append_call (GString *out, const DwEvent *event)
+append_call (GString *out, const DwEvent *event, const DwCallView *view)
 {
   char *const *fields = event->fields;
 
-  g_string_append (out, "<details>");
-  append_summary (out, event);
-  if (fields[DW_FIELD_DIFF] != NULL)
+  g_string_append (out, event->flags & DW_EVENT_FOR_PERSON ? "<details open>" : "<details>");
+  append_summary (out, event, view);
+  if (view->body != NULL)
+    append_message (out, view->body, TRUE);
+  else if (fields[DW_FIELD_DIFF] != NULL)
     append_diff (out, fields[DW_FIELD_DIFF]);
   else
     append_text (out, "<pre>", fields[fields[DW_FIELD_INPUT] ? DW_FIELD_INPUT : DW_FIELD_TEXT],
                  "</pre>\n");
-  append_text (out, "<pre>", fields[DW_FIELD_OUTPUT], "</pre>\n");
+  append_message (out, view->reason, TRUE);
+  if (!view->tells_result)
+    append_text (out, "<pre>", fields[DW_FIELD_OUTPUT], "</pre>\n");
   if (fields[DW_FIELD_SUBAGENT] != NULL)
     {
       append_text (out, "<p>", _ ("Subagent"), " ");
@@ -219,8 +226,8 @@ add (GString *out, const DwExportItem *item)
     append_message (out, text, text != NULL && dw_markdown_is_intended (text));
   else if (event->kind == DW_EVENT_ASSISTANT)
     append_message (out, text, TRUE);
-  else if (event->kind == DW_EVENT_TOOL || event->kind == DW_EVENT_COMMAND)
-    append_call (out, event);
+  else if (item->call != NULL)
+    append_call (out, event, item->call);
   else if (event->kind == DW_EVENT_IMAGE)
     append_image (out, item);
   else

@@ -10,25 +10,12 @@
 
 #define MAX_SUMMARY_CHARS 200
 
-/* @text on one line, with nothing in it that Markdown would act on. */
 static void
 append_literal (GString *out, const char *text)
 {
   g_autofree char *line = dw_text_to_line (text, 1000);
 
-  for (const char *at = line; *at != '\0'; at++)
-    {
-      gboolean is_in_word = at > line && g_ascii_isalnum (at[-1]) && g_ascii_isalnum (at[1]);
-
-      if (*at == '<')
-        {
-          g_string_append (out, "&lt;");
-          continue;
-        }
-      if (strchr ("\\`*[]>&", *at) != NULL || (*at == '_' && !is_in_word))
-        g_string_append_c (out, '\\');
-      g_string_append_c (out, *at);
-    }
+  dw_markdown_append_literal (out, line);
 }
 
 /* More backticks than @text has in a row. */
@@ -142,22 +129,24 @@ append_message (GString *out, const char *text)
 }
 
 static void
-append_label (GString *out, const DwEvent *event)
+append_label (GString *out, const char *label)
 {
   g_string_append (out, "**");
-  append_literal (out, dw_event_get_label (event));
+  append_literal (out, label);
   g_string_append (out, "**");
 }
 
 static void
-append_call (GString *out, const DwEvent *event)
+append_call (GString *out, const DwEvent *event, const DwCallView *view)
 {
   char *const *fields = event->fields;
   const char *input = fields[DW_FIELD_INPUT];
 
-  append_label (out, event);
-  if (fields[DW_FIELD_TEXT] != NULL)
-    append_code (g_string_append_c (out, ' '), fields[DW_FIELD_TEXT]);
+  append_label (out, view->label);
+  if (view->summary != NULL && !view->is_worded)
+    append_code (g_string_append_c (out, ' '), view->summary);
+  else if (view->summary != NULL && view->kind == DW_TOOL_TODO)
+    append_literal (g_string_append_c (out, ' '), view->summary);
   if (fields[DW_FIELD_DIFF] != NULL)
     {
       guint added;
@@ -166,8 +155,8 @@ append_call (GString *out, const DwEvent *event)
       dw_unified_diff_count (fields[DW_FIELD_DIFF], &added, &removed);
       g_string_append_printf (out, " +%u −%u", added, removed);
     }
-  if (event->flags & DW_EVENT_ERROR)
-    g_string_append_printf (out, " — **%s**", _ ("Failed"));
+  if (view->outcome != NULL)
+    g_string_append_printf (out, " — **%s**", view->outcome);
   if (fields[DW_FIELD_SUBAGENT] != NULL)
     {
       g_string_append_printf (out, " — %s ", _ ("Subagent"));
@@ -178,11 +167,15 @@ append_call (GString *out, const DwEvent *event)
   if (input == NULL && fields[DW_FIELD_TEXT] != NULL &&
       (strchr (fields[DW_FIELD_TEXT], '\n') || strlen (fields[DW_FIELD_TEXT]) > MAX_SUMMARY_CHARS))
     input = fields[DW_FIELD_TEXT];
-  if (fields[DW_FIELD_DIFF] != NULL)
+  if (view->body != NULL)
+    append_message (out, view->body);
+  else if (fields[DW_FIELD_DIFF] != NULL)
     append_block (out, "diff", fields[DW_FIELD_DIFF]);
   else
     append_block (out, "", input);
-  append_block (out, "", fields[DW_FIELD_OUTPUT]);
+  append_message (out, view->reason);
+  if (!view->tells_result)
+    append_block (out, "", fields[DW_FIELD_OUTPUT]);
 }
 
 static void
@@ -191,7 +184,7 @@ append_aside (GString *out, const DwEvent *event)
   g_autoptr (GString) aside = g_string_new (NULL);
   const char *quote;
 
-  append_label (aside, event);
+  append_label (aside, dw_event_get_label (event));
   g_string_append (aside, "\n\n");
   append_message (aside, event->fields[DW_FIELD_TEXT]);
 
@@ -241,8 +234,8 @@ add (GString *out, const DwExportItem *item)
 
   if (event->kind == DW_EVENT_USER || event->kind == DW_EVENT_ASSISTANT)
     append_message (out, event->fields[DW_FIELD_TEXT]);
-  else if (event->kind == DW_EVENT_TOOL || event->kind == DW_EVENT_COMMAND)
-    append_call (out, event);
+  else if (item->call != NULL)
+    append_call (out, event, item->call);
   else
     append_aside (out, event);
 }

@@ -1,7 +1,7 @@
 /* What each format implements. Everything that a writer gets is already redacted. */
 #pragma once
 
-#include "model/dw-event.h"
+#include "export/dw-call-view.h"
 
 G_BEGIN_DECLS
 
@@ -15,6 +15,7 @@ typedef struct
 typedef struct
 {
   const DwEvent *event;
+  const DwCallView *call; /* For a tool or a command, in a format for people; else NULL. */
   gboolean is_first;
   gboolean is_yours;
   const char *speaker; /* Who speaks and when, if the event starts a turn; else NULL. */

@@ -70,6 +70,7 @@ typedef struct
   const char *agent_name;
   GOutputStream *stream;
   GString *out;
+  GPtrArray *todos; /* The todo list so far, from events that are already masked. */
   guint n_written;
   gboolean was_yours;
   DwEventKind last_kind;
@@ -199,6 +200,7 @@ write_event (Export *self, const DwEvent *event)
 {
   g_autoptr (GBytes) image = load_image (self, event);
   g_autofree char *time = NULL;
+  g_autoptr (DwCallView) call = NULL;
   DwExportItem item = { .event = event, .image = image, .is_first = self->n_written == 0 };
 
   item.is_yours = dw_outline_is_yours (dw_transcript_get_outline (self->transcript), event->id);
@@ -215,6 +217,13 @@ write_event (Export *self, const DwEvent *event)
     }
   if (dw_event_kind_is_spoken (event->kind) || event->kind == DW_EVENT_COMPACTION)
     self->last_kind = event->kind;
+
+  if (self->writer->is_for_people &&
+      (event->kind == DW_EVENT_TOOL || event->kind == DW_EVENT_COMMAND))
+    {
+      item.call = call = dw_call_view_new (event, self->todos);
+      dw_todos_apply (self->todos, event);
+    }
 
   self->writer->add (self->out, &item);
   self->n_written++;
@@ -267,12 +276,14 @@ dw_export (DwIndex *index, const DwSession *session, const DwExportOptions *opti
       dw_transcript_open (index, session->agent, session->id, error);
   g_autoptr (DwRedactor) redactor = NULL;
   g_autoptr (GString) out = g_string_new (NULL);
+  g_autoptr (GPtrArray) todos = dw_todos_new ();
   Export self = {
     .writer = writers[options->format],
     .transcript = transcript,
     .agent_name = agent != NULL ? agent->name : session->agent,
     .stream = stream,
     .out = out,
+    .todos = todos,
     .last_kind = DW_EVENT_COMPACTION,
   };
   GArray *outline;

@@ -178,3 +178,22 @@ dw_markdown_parse (const char *text, gboolean *was_active)
     *was_active = is_active;
   return document;
 }
+
+void
+dw_markdown_append_literal (GString *out, const char *line)
+{
+  for (const char *at = line; *at != '\0'; at++)
+    {
+      gboolean is_in_word = at > line && g_ascii_isalnum (at[-1]) && g_ascii_isalnum (at[1]);
+
+      if (*at == '<')
+        {
+          g_string_append (out, "&lt;");
+          continue;
+        }
+      if (strchr ("\\`*[]>&", *at) != NULL || (*at == '_' && !is_in_word) ||
+          (*at == '~' && (at[1] == '~' || (at > line && at[-1] == '~'))))
+        g_string_append_c (out, '\\');
+      g_string_append_c (out, *at);
+    }
+}

@@ -17,6 +17,9 @@ cmark_node *dw_markdown_parse (const char *text, gboolean *was_active);
 /* Whether typed text was meant as Markdown. Pasted logs and names like __init__.py were not. */
 gboolean dw_markdown_is_intended (const char *text);
 
+/* Appends one line of text, with nothing in it that Markdown would act on within a line. */
+void dw_markdown_append_literal (GString *out, const char *line);
+
 /* Tells the extensions' nodes, which have no constants: "table", "table_header", "table_row",
  * "table_cell", "strikethrough" and "tasklist". */
 gboolean dw_markdown_node_is (cmark_node *node, const char *type);

@@ -1,4 +1,5 @@
 core_sources += files(
+  'dw-call-view.c',
   'dw-export-html.c',
   'dw-export-markdown.c',
   'dw-export.c',

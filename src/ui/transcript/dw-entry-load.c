@@ -6,6 +6,9 @@
 #define SUMMARY_CHARS 200
 #define MAX_NAMED_CALLS 64
 
+/* How many events back the text of a todo item is looked for. */
+#define MAX_TODO_DISTANCE 4096
+
 /* Text is cut only if that hides a good deal: twice these. */
 #define PREVIEW_LINES 24
 #define PREVIEW_BYTES 2400
@@ -102,18 +105,17 @@ add_message (DwEntry *self)
       (kind == DW_EVENT_USER && !dw_markdown_is_intended (text)))
     add_preview (self, DW_ROW_PROSE, DW_FIELD_TEXT, PROMPT_PREVIEW_SCALE);
   else
-    dw_entry_add_markdown (self, DW_FIELD_TEXT);
+    dw_entry_add_markdown (self, DW_FIELD_TEXT, text);
 }
 
 static DwRow *
-add_fold (DwEntry *self, DwField field, gboolean has_summary)
+add_fold (DwEntry *self, DwField field, const char *label, const char *text)
 {
-  const char *text = has_summary ? self->event->fields[DW_FIELD_TEXT] : NULL;
   DwRow *row = dw_entry_add_row (self, DW_ROW_FOLD, field,
                                  text != NULL ? dw_text_to_line (text, SUMMARY_CHARS) : NULL);
 
   self->fold = row;
-  row->label = dw_text_to_line (dw_event_get_label (self->event), SUMMARY_CHARS);
+  row->label = dw_text_to_line (label, SUMMARY_CHARS);
   return row;
 }
 
@@ -137,39 +139,112 @@ drop_folder (char *summary, const char *folder)
     memmove (summary, summary + length + 1, strlen (summary + length));
 }
 
-static void
-add_call (DwEntry *self, const char *folder)
+static gboolean
+names_todo (const DwEvent *call, const char *id)
 {
-  char **fields = self->event->fields;
-  gboolean is_tool = self->event->kind == DW_EVENT_TOOL;
-  gboolean is_unfolded = self->spec.display & DW_DISPLAY_UNFOLDED;
-  gboolean repeats_text = is_unfolded && fields[DW_FIELD_INPUT] == NULL;
+  g_autoptr (GPtrArray) changed = dw_todos_dup_changed (NULL, call);
 
-  if (fields[DW_FIELD_DIFF] != NULL)
-    dw_unified_diff_count (fields[DW_FIELD_DIFF], &self->n_added, &self->n_removed);
-  drop_folder (add_fold (self, repeats_text ? DW_FIELD_NONE : DW_FIELD_TEXT, TRUE)->text, folder);
-  if (!is_unfolded)
-    return;
+  for (guint i = 0; changed != NULL && i < changed->len; i++)
+    if (g_strcmp0 (((DwTodo *) changed->pdata[i])->id, id) == 0 &&
+        dw_todo_is_named (changed->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
 
-  if (fields[DW_FIELD_DIFF] == NULL || (self->spec.display & DW_DISPLAY_WITH_INPUT))
-    add_preview (self, DW_ROW_CODE, repeats_text ? DW_FIELD_TEXT : DW_FIELD_INPUT, 1);
-  add_preview (self, DW_ROW_DIFF, DW_FIELD_DIFF, DIFF_PREVIEW_SCALE);
+/* The todo list before the event @end, replayed from the call that gave the item @id its text. */
+static GPtrArray *
+recall_todos (DwTranscript *transcript, DwEventId end, const char *id)
+{
+  GArray *outline = dw_transcript_get_outline (transcript);
+  g_autoptr (GPtrArray) calls = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_event_free);
+  GPtrArray *todos = dw_todos_new ();
+
+  for (DwEventId event = end; event-- > end - MIN (end, MAX_TODO_DISTANCE);)
+    {
+      DwOutlineItem mark = g_array_index (outline, DwOutlineItem, event);
+      g_autoptr (DwEvent) head = NULL;
+      DwEvent *call = NULL;
+
+      if (mark.kind == DW_EVENT_TOOL && !(mark.flags & DW_EVENT_ABANDONED))
+        head = dw_transcript_load_event (transcript, event, FIELD (DW_FIELD_NAME), NULL);
+      if (head != NULL && dw_tool_get_kind (head->fields[DW_FIELD_NAME]) == DW_TOOL_TODO)
+        call = dw_transcript_load_event (transcript, event, DW_FIELDS_ALL, NULL);
+      if (call == NULL)
+        continue;
+
+      dw_event_make_readable (call);
+      g_ptr_array_add (calls, call);
+      if (names_todo (call, id))
+        break;
+    }
+  for (guint i = calls->len; i-- > 0;)
+    dw_todos_apply (todos, calls->pdata[i]);
+  return todos;
+}
+
+static DwCallView *
+view_call (const DwEvent *call, DwTranscript *transcript)
+{
+  g_autoptr (DwCallView) view = dw_call_view_new (call, NULL);
+  g_autoptr (GPtrArray) todos = NULL;
+
+  if (view->unnamed_todo == NULL)
+    return g_steal_pointer (&view);
+  todos = recall_todos (transcript, call->id, view->unnamed_todo);
+  return dw_call_view_new (call, todos);
+}
+
+static void
+add_result (DwEntry *self)
+{
+  const char *output = self->event->fields[DW_FIELD_OUTPUT];
+
   if (is_report (self->event))
-    dw_entry_add_markdown (self, DW_FIELD_OUTPUT);
+    dw_entry_add_markdown (self, DW_FIELD_OUTPUT, output);
   else
     add_preview (self, DW_ROW_CODE, DW_FIELD_OUTPUT, 1);
 
-  if (is_tool && fields[DW_FIELD_OUTPUT] == NULL)
+  if (self->event->kind == DW_EVENT_TOOL && output == NULL)
     add_note (self, self->event->flags & DW_EVENT_ANSWERED
                         ? _ ("No output")
                         : _ ("The session holds no result for this call"));
 }
 
 static void
+add_call (DwEntry *self, DwTranscript *transcript)
+{
+  char **fields = self->event->fields;
+  const DwCallView *view = self->view = view_call (self->event, transcript);
+  gboolean is_unfolded = self->spec.display & DW_DISPLAY_UNFOLDED;
+  gboolean shows_all = self->spec.display & DW_DISPLAY_WITH_INPUT;
+  gboolean repeats_text = is_unfolded && (fields[DW_FIELD_INPUT] == NULL || view->body != NULL);
+  gboolean opens_with_summary = is_unfolded && view->body != NULL && view->kind != DW_TOOL_TODO;
+  DwRow *fold = add_fold (self, repeats_text ? DW_FIELD_NONE : DW_FIELD_TEXT, view->label,
+                          opens_with_summary ? NULL : view->summary);
+
+  if (fields[DW_FIELD_DIFF] != NULL)
+    dw_unified_diff_count (fields[DW_FIELD_DIFF], &self->n_added, &self->n_removed);
+  drop_folder (fold->text, dw_transcript_get_session (transcript)->cwd);
+  if (!is_unfolded)
+    return;
+
+  if (view->body != NULL)
+    dw_entry_add_markdown (self, DW_FIELD_TEXT, view->body);
+  if (shows_all || (fields[DW_FIELD_DIFF] == NULL && view->body == NULL))
+    add_preview (self, DW_ROW_CODE, fields[DW_FIELD_INPUT] ? DW_FIELD_INPUT : DW_FIELD_TEXT, 1);
+  add_preview (self, DW_ROW_DIFF, DW_FIELD_DIFF, DIFF_PREVIEW_SCALE);
+  if (view->reason != NULL)
+    dw_entry_add_markdown (self, DW_FIELD_OUTPUT, view->reason);
+  if (shows_all || !view->tells_result)
+    add_result (self);
+}
+
+static void
 add_aside (DwEntry *self)
 {
   gboolean is_unfolded = self->spec.display & DW_DISPLAY_UNFOLDED;
-  DwRow *row = add_fold (self, DW_FIELD_NONE, !is_unfolded);
+  DwRow *row = add_fold (self, DW_FIELD_NONE, dw_event_get_label (self->event),
+                         is_unfolded ? NULL : self->event->fields[DW_FIELD_TEXT]);
 
   /* Reasoning often starts with a heading in bold, which then says enough. */
   if (self->event->kind == DW_EVENT_REASONING)
@@ -196,7 +271,7 @@ add_unread (DwEntry *self)
 }
 
 static void
-add_body (DwEntry *self, const char *folder)
+add_body (DwEntry *self, DwTranscript *transcript)
 {
   guint n_rows = self->rows->len;
 
@@ -204,7 +279,7 @@ add_body (DwEntry *self, const char *folder)
     {
     case DW_EVENT_TOOL:
     case DW_EVENT_COMMAND:
-      add_call (self, folder);
+      add_call (self, transcript);
       break;
     case DW_EVENT_REASONING:
     case DW_EVENT_CONTEXT:
@@ -246,9 +321,13 @@ name_tools (DwTranscript *transcript, const DwEntrySpec *run)
 
       if (mark.kind == DW_EVENT_TOOL && !((mark.flags ^ run->flags) & DW_EVENT_ABANDONED))
         call = dw_transcript_load_event (transcript, id, FIELD (DW_FIELD_NAME), NULL);
-      if (call != NULL &&
-          !g_ptr_array_find_with_equal_func (names, dw_event_get_label (call), g_str_equal, NULL))
-        g_ptr_array_add (names, g_strdup (dw_event_get_label (call)));
+      if (call != NULL)
+        {
+          g_autoptr (DwCallView) view = dw_call_view_new (call, NULL);
+
+          if (!g_ptr_array_find_with_equal_func (names, view->label, g_str_equal, NULL))
+            g_ptr_array_add (names, g_steal_pointer (&view->label));
+        }
     }
   if (end < run->run_end)
     g_ptr_array_add (names, g_strdup ("…"));
@@ -266,14 +345,27 @@ add_run (DwEntry *self, DwTranscript *transcript)
   row->label = g_strdup_printf (ngettext ("%u tool call", "%u tool calls", n_calls), n_calls);
 }
 
+/* A folded event needs its input and output only if its line tells of them. */
+static DwEvent *
+load_event (DwTranscript *transcript, const DwEntrySpec *spec, GError **error)
+{
+  guint fields = DW_FIELDS_ALL;
+  g_autoptr (DwEvent) event = NULL;
+
+  if (!(spec->display & DW_DISPLAY_UNFOLDED))
+    fields &= ~(FIELD (DW_FIELD_INPUT) | FIELD (DW_FIELD_OUTPUT));
+  event = dw_transcript_load_event (transcript, spec->event, fields, error);
+  if (event == NULL || (dw_call_view_get_fields (event) & ~fields) == 0)
+    return g_steal_pointer (&event);
+  return dw_transcript_load_event (transcript, spec->event,
+                                   fields | dw_call_view_get_fields (event), error);
+}
+
 DwEntry *
 dw_entry_load (DwTranscript *transcript, const DwEntrySpec *spec)
 {
-  guint unseen =
-      spec->display & DW_DISPLAY_UNFOLDED ? 0 : FIELD (DW_FIELD_INPUT) | FIELD (DW_FIELD_OUTPUT);
   g_autoptr (GError) error = NULL;
-  DwEvent *event =
-      dw_transcript_load_event (transcript, spec->event, DW_FIELDS_ALL & ~unseen, &error);
+  DwEvent *event = load_event (transcript, spec, &error);
   DwEntry *self;
 
   /* The session was read again, and the model is about to reopen it. */
@@ -297,7 +389,7 @@ dw_entry_load (DwTranscript *transcript, const DwEntrySpec *spec)
   if (spec->display & DW_DISPLAY_STARTS_RUN)
     add_run (self, transcript);
   if (!(spec->display & DW_DISPLAY_STARTS_RUN) || (spec->display & DW_DISPLAY_RUN_OPEN))
-    add_body (self, dw_transcript_get_session (transcript)->cwd);
+    add_body (self, transcript);
   return self;
 }
 

@@ -50,6 +50,7 @@ entry_clear (gpointer data)
   DwEntry *self = data;
 
   dw_event_free (self->event);
+  g_clear_pointer (&self->view, dw_call_view_free);
   g_ptr_array_unref (self->rows);
   g_ptr_array_unref (self->pool);
 }
@@ -177,6 +178,9 @@ dw_entry_locate (const DwEntry *self, const DwQuery *query, DwField field, guint
   gboolean is_in_diff = field == DW_FIELD_INPUT && self->event->fields[DW_FIELD_DIFF] != NULL &&
                         !(self->spec.display & DW_DISPLAY_WITH_INPUT);
 
+  if (field == DW_FIELD_INPUT && self->view != NULL && self->view->body != NULL &&
+      !(self->spec.display & DW_DISPLAY_WITH_INPUT))
+    field = DW_FIELD_TEXT;
   if (query != NULL)
     find_match (self, query, is_in_diff ? DW_FIELD_DIFF : field, nth, &position);
   if (query != NULL && position.match < 0 && !is_in_diff)

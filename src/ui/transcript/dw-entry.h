@@ -11,6 +11,10 @@ G_BEGIN_DECLS
 #define DW_ROW_MAX_BYTES 2048
 #define DW_ROW_MAX_LINES 30
 
+/* The labels of a checklist's items. */
+#define DW_MARKER_CHECKED "☑"
+#define DW_MARKER_UNCHECKED "☐"
+
 /* The field of a row that shows none. */
 #define DW_FIELD_NONE DW_N_FIELDS
 
@@ -85,7 +89,8 @@ struct DwEntry
   DwEvent *event;
   guint64 digest; /* Equal for two entries that look the same. */
   gsize size;
-  DwRow *fold; /* The row that folds the others, or NULL. */
+  DwCallView *view; /* Of a tool or a command; else NULL. */
+  DwRow *fold;      /* The row that folds the others, or NULL. */
   guint n_added;
   guint n_removed;
   GPtrArray *rows; /* DwRow; never empty. */
@@ -107,7 +112,7 @@ void dw_entry_add_block (DwEntry *self, DwRowType type, DwField field, const cha
 
 /* Adds the rows of a message in Markdown. Paragraphs that follow each other share a row, so that
  * a selection can run through them. */
-void dw_entry_add_markdown (DwEntry *self, DwField field);
+void dw_entry_add_markdown (DwEntry *self, DwField field, const char *text);
 
 /* Gives the entry @memory to free, and returns it. */
 gpointer dw_entry_keep (DwEntry *self, gpointer memory);
@@ -125,7 +130,7 @@ typedef struct
 } DwTranscriptPosition;
 
 /* The query's @nth match in @field, or the nearest thing to it: Markdown hides some text. An edit's
- * diff stands in for its input. */
+ * diff stands in for its input, and a call's view for what it replaces. */
 DwTranscriptPosition dw_entry_locate (const DwEntry *self, const DwQuery *query, DwField field,
                                       guint nth);
 

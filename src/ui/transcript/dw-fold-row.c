@@ -37,6 +37,23 @@ line_add (Line *line, const char *text, const char *css_class)
 }
 
 static void
+line_add_icon (Line *line, DwToolKind kind)
+{
+  static const char *const names[] = {
+    [DW_TOOL_OTHER] = "other",       [DW_TOOL_SHELL] = "shell",       [DW_TOOL_READ] = "read",
+    [DW_TOOL_SEARCH] = "search",     [DW_TOOL_EDIT] = "edit",         [DW_TOOL_WRITE] = "edit",
+    [DW_TOOL_WEB] = "web",           [DW_TOOL_TODO] = "todo",         [DW_TOOL_PLAN] = "plan",
+    [DW_TOOL_QUESTION] = "question", [DW_TOOL_SUBAGENT] = "subagent", [DW_TOOL_MCP] = "mcp",
+  };
+  g_autofree char *name = g_strdup_printf ("dw-tool-%s-symbolic", names[kind]);
+
+  gtk_box_append (GTK_BOX (line->box),
+                  g_object_new (GTK_TYPE_IMAGE, "icon-name", name, "tooltip-text",
+                                kind == DW_TOOL_MCP ? _ ("MCP server and tool") : NULL,
+                                "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL));
+}
+
+static void
 line_add_name (Line *line, const char *name)
 {
   g_object_set (line_add (line, name, "name"), "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
@@ -104,6 +121,8 @@ dw_row_build_fold (DwRowWidget *self)
   Line line = line_begin (entry->spec.display & DW_DISPLAY_UNFOLDED);
   GtkWidget *button;
 
+  if (entry->event->kind == DW_EVENT_TOOL)
+    line_add_icon (&line, entry->view->kind);
   line_add_name (&line, self->row->label);
   if (entry->event->kind == DW_EVENT_COMPACTION)
     return put_between_rules (line_finish (&line, self, DW_DISPLAY_UNFOLDED));
@@ -117,8 +136,10 @@ dw_row_build_fold (DwRowWidget *self)
       line_add (&line, added, "n-added");
       line_add (&line, removed, "n-removed");
     }
-  if (entry->event->flags & DW_EVENT_ERROR)
-    line_add (&line, _ ("Failed"), "failure");
+  if (entry->view != NULL && entry->view->outcome != NULL)
+    line_add (&line, entry->view->outcome,
+              entry->event->flags & DW_EVENT_ERROR ? "failure" : "outcome");
+  dw_ui_set_css_class (line.box, "worded", entry->view != NULL && entry->view->is_worded);
 
   button = line_finish (&line, self, DW_DISPLAY_UNFOLDED);
   return subagent != NULL ? put_subagent_after (self, button, subagent) : button;

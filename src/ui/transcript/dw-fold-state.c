@@ -24,13 +24,25 @@ dw_fold_state_free (DwFoldState *self)
   g_free (self);
 }
 
+static gboolean
+is_for_person (const GArray *outline, DwEventId event)
+{
+  return event < outline->len &&
+         (g_array_index (outline, DwOutlineItem, event).flags & DW_EVENT_FOR_PERSON) != 0;
+}
+
 void
 dw_fold_state_set_outline (DwFoldState *self, GArray *outline)
 {
-  g_array_ref (outline);
-  g_array_unref (self->outline);
-  self->outline = outline;
+  g_autoptr (GArray) old = self->outline;
+
+  self->outline = g_array_ref (outline);
   g_array_set_size (self->displays, outline->len);
+
+  /* What is meant for the person opens once, so the user can fold it. */
+  for (DwEventId event = 0; event < outline->len; event++)
+    if (is_for_person (outline, event) && !is_for_person (old, event))
+      LOOK (self, event) |= DW_DISPLAY_UNFOLDED;
 }
 
 void
@@ -68,7 +80,8 @@ dw_fold_state_admits (const DwFoldState *self, DwEventId event)
          (self->chips == 0 || (self->chips & get_chips (self, event)) != 0);
 }
 
-/* A run is tool calls with nothing between them but reasoning. It ends with its last call. */
+/* A run is tool calls with nothing between them but reasoning. It ends with its last call, and
+ * never hides one that is meant for the person. */
 static void
 measure_run (const DwFoldState *self, DwEntrySpec *spec)
 {
@@ -81,7 +94,7 @@ measure_run (const DwFoldState *self, DwEntrySpec *spec)
 
       if (!dw_fold_state_admits (self, event) || mark.kind == DW_EVENT_REASONING)
         continue;
-      if (mark.kind != DW_EVENT_TOOL ||
+      if (mark.kind != DW_EVENT_TOOL || is_for_person (self->outline, event) ||
           (mark.flags & (DW_EVENT_ABANDONED | DW_EVENT_INHERITED)) != branch)
         break;
       spec->run_end = event + 1;

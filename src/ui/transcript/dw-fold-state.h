@@ -21,7 +21,7 @@ typedef enum
   /* The user's choices. */
   DW_DISPLAY_UNFOLDED = 1 << 0,
   DW_DISPLAY_WHOLE = 1 << 1,      /* Long text is not cut to a preview. */
-  DW_DISPLAY_WITH_INPUT = 1 << 2, /* An edit shows its arguments as well as its diff. */
+  DW_DISPLAY_WITH_INPUT = 1 << 2, /* A call also shows what its diff or its view stands for. */
   DW_DISPLAY_RUN_OPEN = 1 << 3,   /* On the first event of a run. */
   DW_DISPLAY_CHOICES = (1 << 4) - 1,
 

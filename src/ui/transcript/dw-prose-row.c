@@ -76,6 +76,17 @@ new_notice_icon (const DwEvent *event)
 }
 
 static GtkWidget *
+new_check_mark (gboolean is_checked)
+{
+  GtkWidget *icon =
+      gtk_image_new_from_icon_name (is_checked ? "dw-checked-symbolic" : "dw-unchecked-symbolic");
+
+  dw_ui_set_name (icon, is_checked ? _ ("Checked") : _ ("Not checked"));
+  dw_ui_set_css_class (icon, "checked", is_checked);
+  return icon;
+}
+
+static GtkWidget *
 new_list_marker (const char *text)
 {
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 1.0, NULL);
@@ -103,6 +114,9 @@ dw_row_build_prose (DwRowWidget *self)
 
   if (row->entry->event->kind == DW_EVENT_NOTICE && row->offset == 0)
     return put_after (new_notice_icon (row->entry->event), text);
+  if (g_strcmp0 (row->label, DW_MARKER_CHECKED) == 0 ||
+      g_strcmp0 (row->label, DW_MARKER_UNCHECKED) == 0)
+    return put_after (new_check_mark (g_str_equal (row->label, DW_MARKER_CHECKED)), text);
   return row->label != NULL ? put_after (new_list_marker (row->label), text) : text;
 }
 

@@ -137,7 +137,9 @@ begin_item (Writer *self, cmark_node *item)
   int *number = &g_array_index (self->numbers, int, self->numbers->len - 1);
 
   if (dw_markdown_node_is (item, "tasklist"))
-    self->marker = g_strdup (cmark_gfm_extensions_get_tasklist_item_checked (item) ? "☑" : "☐");
+    self->marker =
+        g_strdup (cmark_gfm_extensions_get_tasklist_item_checked (item) ? DW_MARKER_CHECKED
+                                                                        : DW_MARKER_UNCHECKED);
   else if (*number < 0)
     self->marker = g_strdup (self->numbers->len % 2 == 1 ? "•" : "◦");
   else
@@ -340,9 +342,9 @@ visit (Writer *self, cmark_node *node, gboolean is_entering)
 }
 
 void
-dw_entry_add_markdown (DwEntry *self, DwField field)
+dw_entry_add_markdown (DwEntry *self, DwField field, const char *text)
 {
-  g_autoptr (cmark_node) document = dw_markdown_parse (self->event->fields[field], NULL);
+  g_autoptr (cmark_node) document = dw_markdown_parse (text, NULL);
   g_autoptr (cmark_iter) iter = cmark_iter_new (document);
   g_autoptr (GString) plain = g_string_new (NULL);
   g_autoptr (GString) markup = g_string_new (NULL);

@@ -160,12 +160,12 @@ store_entry (DwRowModel *self, DwEntry *entry, guint revision)
     }
 }
 
-/* An edit shows its arguments only for a match that its diff lacks. */
+/* A call shows what its diff or its view stands for only for a match that these lack. */
 static gboolean
 try_input (DwRowModel *self, const Batch *batch)
 {
   if (batch->position.match >= 0 || batch->reveal.query == NULL ||
-      batch->reveal.field != DW_FIELD_INPUT ||
+      (batch->reveal.field != DW_FIELD_INPUT && batch->reveal.field != DW_FIELD_OUTPUT) ||
       (batch->revealed->spec.display & DW_DISPLAY_WITH_INPUT))
     return FALSE;
   dw_fold_state_choose (self->folds, batch->reveal.event, DW_DISPLAY_WITH_INPUT, TRUE);

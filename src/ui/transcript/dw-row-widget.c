@@ -160,12 +160,18 @@ dw_row_widget_new_tool (const char *icon, const char *name, const char *action)
   return button;
 }
 
+static const char *
+get_message (const DwEntry *entry)
+{
+  return entry->view != NULL && entry->view->body != NULL ? entry->view->body
+                                                          : entry->event->fields[DW_FIELD_TEXT];
+}
+
 static void
 copy_cb (GtkWidget *widget, const char *action, GVariant *argument)
 {
   const DwRow *row = DW_ROW_WIDGET (widget)->row;
-  const char *text =
-      g_str_equal (action, "row.copy") ? row->entry->event->fields[DW_FIELD_TEXT] : row->block;
+  const char *text = g_str_equal (action, "row.copy") ? get_message (row->entry) : row->block;
 
   if (text != NULL)
     dw_ui_copy (widget, text, _ ("Copied"));
@@ -236,6 +242,8 @@ style (DwRowWidget *self)
   dw_ui_set_css_class (widget, "rewound", entry->spec.flags & DW_EVENT_ABANDONED);
   dw_ui_set_css_class (widget, "failed",
                        is_about_event (row) && (entry->event->flags & DW_EVENT_ERROR));
+  dw_ui_set_css_class (widget, "declined",
+                       is_about_event (row) && entry->view != NULL && entry->view->is_declined);
   dw_ui_set_css_class (widget, "first", row->is_first);
   dw_ui_set_css_class (widget, "last", row->is_last);
   dw_ui_set_css_class (widget, "quoted", row->is_quoted);
