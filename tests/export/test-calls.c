@@ -47,7 +47,8 @@ test_markdown (void)
                     "- [x] Dig &lt;img src=x\\>\n- [ ] \\# Sow \\[x\\]\n\n");
   assert_has (text, "**Todo** Revoke \\[REDACTED\\] — **Done**\n\n- [x] Revoke \\[REDACTED\\]\n\n");
   assert_has (text, "**Question**\n\n**Timer?**\n\n- [x] A b\n- [ ] C\n\n> **Answer:** A b\n\n");
-  assert_has (text, "**Plan** — **Declined**\n\n# Beds\n\n\\<script\\>\n\n");
+  assert_has (text, "**Plan** — **Declined**\n\n# Beds\n\n");
+  assert_lacks (text, "\n<script");
   assert_has (text, "\n\n> **Reason:** Not \\[REDACTED\\]\n\n");
   assert_has (text, "**tickets › lookup** `ticket: G-12`");
 }

@@ -17,6 +17,7 @@ ui_test_names = [
   'compatibility',
   'window',
   'session-actions',
+  'tools',
   'transcript',
   'usage',
 ]

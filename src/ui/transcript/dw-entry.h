@@ -45,6 +45,18 @@ typedef struct
   float xalign;
 } DwColumn;
 
+#define DW_CELL_PADDING_CHARS 3
+#define DW_CELL_MAX_WORD_CHARS 12
+
+/* The least widths of a table's columns may add up to this, in a window that is not narrow. */
+#define DW_TABLE_MAX_CHARS 64
+
+static inline guint
+dw_column_get_least_chars (const DwColumn *column)
+{
+  return CLAMP (column->word_chars, 2, DW_CELL_MAX_WORD_CHARS) + DW_CELL_PADDING_CHARS;
+}
+
 typedef struct
 {
   guint start; /* Bytes into a row's text. */

@@ -1,6 +1,13 @@
 #include "transcript/dw-entry.h"
 
+#include <glib/gi18n.h>
+
 #define MAX_INDENT 5
+
+/* A table that is too wide is cut into parts if it has more columns than this. One with fewer reads
+ * better as a list of titles and values. */
+#define MAX_UNCUT_COLUMNS 8
+
 #define PARAGRAPH_GAP "\n<span size=\"45%\">\n</span>"
 
 typedef struct
@@ -193,80 +200,141 @@ measure_cell (DwColumn *column, const char *text)
   column->n_chars = MAX (column->n_chars, n_chars);
 }
 
-/* Rows are laid out one by one, so they agree on the columns beforehand. FALSE if a row is too
- * long for that. */
-static gboolean
-begin_table (Writer *self, cmark_node *table)
-{
-  guint n_columns = cmark_gfm_extensions_get_table_columns (table);
-  const guint8 *alignments = cmark_gfm_extensions_get_table_alignments (table);
-  DwColumn *columns = dw_entry_keep (self->entry, g_new0 (DwColumn, n_columns));
+static void visit_all (Writer *self, cmark_node *root);
 
-  for (cmark_node *row = cmark_node_first_child (table); row != NULL; row = cmark_node_next (row))
+typedef struct
+{
+  guint n_columns;
+  guint n_rows;
+  GPtrArray *cells; /* cmark_node, row by row. */
+  DwColumn *columns;
+} Table;
+
+/* Rows are laid out one by one, so they agree on the columns beforehand. FALSE if a row has too
+ * much text for that. */
+static gboolean
+measure_table (Writer *self, cmark_node *node, Table *table)
+{
+  const guint8 *alignments = cmark_gfm_extensions_get_table_alignments (node);
+
+  for (cmark_node *row = cmark_node_first_child (node); row != NULL; row = cmark_node_next (row))
     {
       cmark_node *cell = cmark_node_first_child (row);
       gsize length = 0;
 
-      for (guint i = 0; i < n_columns && cell != NULL; i++, cell = cmark_node_next (cell))
+      for (guint i = 0; i < table->n_columns; i++, cell = cmark_node_next (cell))
         {
-          g_autofree char *text = dup_plain_text (cell);
+          DwColumn *column = &table->columns[i];
+          g_autofree char *text = cell != NULL ? dup_plain_text (cell) : g_strdup ("");
 
-          length += strlen (text) + 64;
-          measure_cell (&columns[i], text);
-          columns[i].xalign = alignments[i] == 'r' ? 1 : alignments[i] == 'c' ? 0.5F : 0;
-          if (columns[i].title == NULL)
-            columns[i].title = dw_entry_keep (self->entry, g_steal_pointer (&text));
+          length = strlen (text) + (table->n_columns > MAX_UNCUT_COLUMNS ? 0 : length);
+          if (length > (gsize) 4 * DW_ROW_MAX_BYTES)
+            return FALSE;
+          g_ptr_array_add (table->cells, cell);
+          measure_cell (column, text);
+          column->xalign = alignments[i] == 'r' ? 1 : alignments[i] == 'c' ? 0.5F : 0;
+          if (column->title == NULL)
+            column->title = dw_entry_keep (self->entry, g_steal_pointer (&text));
         }
-      if (length > (gsize) 4 * DW_ROW_MAX_BYTES)
-        return FALSE;
+      table->n_rows++;
     }
-  self->columns = columns;
   return TRUE;
 }
 
 static void
-end_cell (Writer *self)
+add_cell (Writer *self, cmark_node *cell)
 {
+  if (cell != NULL)
+    for (cmark_node *node = cmark_node_first_child (cell); node; node = cmark_node_next (node))
+      visit_all (self, node);
   g_string_append_printf (self->cells_text, "%s%s", self->cells->len > 0 ? "\t" : "",
                           self->text->str);
   g_ptr_array_add (self->cells, g_strdup (self->markup->str));
   clear_text (self);
 }
 
+/* Adds the first column, which names the rows, and those from @first up to @end. */
 static void
-end_table_row (Writer *self, cmark_node *node)
+add_table_part (Writer *self, const Table *table, guint first, guint end)
 {
-  DwRow *row =
-      dw_entry_add_row (self->entry, DW_ROW_TABLE, self->field, g_strdup (self->cells_text->str));
+  self->columns = dw_entry_keep (self->entry, g_new (DwColumn, end - first + 1));
+  self->columns[0] = table->columns[0];
+  memcpy (self->columns + 1, table->columns + first, (end - first) * sizeof (DwColumn));
 
-  g_ptr_array_add (self->cells, NULL);
-  row->cells = (GStrv) g_ptr_array_steal (self->cells, NULL);
-  row->columns = self->columns;
-  row->is_first = cmark_node_previous (node) == NULL;
-  row->is_last = cmark_node_next (node) == NULL;
-  place_row (self, row);
-  g_string_truncate (self->cells_text, 0);
+  for (guint i = 0; i < table->n_rows; i++)
+    {
+      gpointer *cells = table->cells->pdata + (gsize) i * table->n_columns;
+      DwRow *row;
+
+      add_cell (self, cells[0]);
+      for (guint column = first; column < end; column++)
+        add_cell (self, cells[column]);
+      g_ptr_array_add (self->cells, NULL);
+
+      row = dw_entry_add_row (self->entry, DW_ROW_TABLE, self->field,
+                              g_strdup (self->cells_text->str));
+      row->cells = (GStrv) g_ptr_array_steal (self->cells, NULL);
+      row->columns = self->columns;
+      row->is_first = i == 0;
+      row->is_last = i + 1 == table->n_rows;
+      place_row (self, row);
+      g_string_truncate (self->cells_text, 0);
+    }
+  self->columns = NULL;
 }
 
+/* The end of the columns from @first on that fit beside the first one. */
+static guint
+fit_columns (const Table *table, guint first)
+{
+  guint chars = dw_column_get_least_chars (&table->columns[0]);
+  guint end = first;
+
+  if (table->n_columns <= MAX_UNCUT_COLUMNS)
+    return table->n_columns;
+  while (end < table->n_columns &&
+         (chars += dw_column_get_least_chars (&table->columns[end])) <= DW_TABLE_MAX_CHARS)
+    end++;
+  return end;
+}
+
+static gboolean
+add_table (Writer *self, cmark_node *node)
+{
+  guint n_columns = cmark_gfm_extensions_get_table_columns (node);
+  g_autoptr (GPtrArray) cells = g_ptr_array_new ();
+  g_autofree DwColumn *columns = g_new0 (DwColumn, n_columns);
+  Table table = { n_columns, 0, cells, columns };
+  guint first = 1;
+
+  end_row (self, FALSE);
+  if (!measure_table (self, node, &table))
+    return FALSE;
+
+  do
+    {
+      guint end = fit_columns (&table, first);
+
+      if (first > 1 || end < n_columns)
+        place_row (self,
+                   dw_entry_add_row (self->entry, DW_ROW_NOTE, DW_FIELD_NONE,
+                                     g_strdup_printf (_ ("Columns %u–%u of %u"),
+                                                      first > 1 ? first + 1 : 1, end, n_columns)));
+      add_table_part (self, &table, first, end);
+      first = end;
+    }
+  while (first < n_columns);
+  return TRUE;
+}
+
+/* The cells of a table that could not be laid out become paragraphs. */
 static void
 visit_extension (Writer *self, cmark_node *node, gboolean is_entering)
 {
   if (dw_markdown_node_is (node, "strikethrough"))
     self->struck += is_entering ? 1 : -1;
-  else if (dw_markdown_node_is (node, "table"))
-    {
-      end_row (self, FALSE);
-      if (!is_entering || !begin_table (self, node))
-        self->columns = NULL;
-    }
-  else if (is_entering)
-    return;
-  else if (self->columns == NULL)
+  else if (!is_entering)
     end_row (self, FALSE);
-  else if (dw_markdown_node_is (node, "table_cell"))
-    end_cell (self);
-  else
-    end_table_row (self, node);
 }
 
 static void
@@ -341,11 +409,28 @@ visit (Writer *self, cmark_node *node, gboolean is_entering)
     }
 }
 
+static void
+visit_all (Writer *self, cmark_node *root)
+{
+  g_autoptr (cmark_iter) iter = cmark_iter_new (root);
+  cmark_event_type event;
+
+  while ((event = cmark_iter_next (iter)) != CMARK_EVENT_DONE)
+    {
+      cmark_node *node = cmark_iter_get_node (iter);
+
+      if (event == CMARK_EVENT_ENTER && dw_markdown_node_is (node, "table") &&
+          add_table (self, node))
+        cmark_iter_reset (iter, node, CMARK_EVENT_EXIT);
+      else
+        visit (self, node, event == CMARK_EVENT_ENTER);
+    }
+}
+
 void
 dw_entry_add_markdown (DwEntry *self, DwField field, const char *text)
 {
   g_autoptr (cmark_node) document = dw_markdown_parse (text, NULL);
-  g_autoptr (cmark_iter) iter = cmark_iter_new (document);
   g_autoptr (GString) plain = g_string_new (NULL);
   g_autoptr (GString) markup = g_string_new (NULL);
   g_autoptr (GString) cells_text = g_string_new (NULL);
@@ -360,8 +445,6 @@ dw_entry_add_markdown (DwEntry *self, DwField field, const char *text)
     .cells = cells,
     .cells_text = cells_text,
   };
-  cmark_event_type event;
 
-  while ((event = cmark_iter_next (iter)) != CMARK_EVENT_DONE)
-    visit (&writer, cmark_iter_get_node (iter), event == CMARK_EVENT_ENTER);
+  visit_all (&writer, document);
 }

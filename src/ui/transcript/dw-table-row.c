@@ -2,9 +2,6 @@
  * on the columns and on the room. */
 #include "transcript/dw-row-widget-private.h"
 
-#define CELL_PADDING_CHARS 3
-#define MAX_WORD_CHARS 12
-#define MAX_CHARS 64
 #define MAX_NARROW_CHARS 36
 
 static const DwRow *
@@ -14,15 +11,10 @@ get_row (GtkWidget *cells)
 }
 
 static guint
-get_least (const DwColumn *column)
-{
-  return CLAMP (column->word_chars, 2, MAX_WORD_CHARS) + CELL_PADDING_CHARS;
-}
-
-static guint
 get_most (const DwColumn *column)
 {
-  return MAX (column->n_chars + column->n_chars / 10 + CELL_PADDING_CHARS, get_least (column));
+  return MAX (column->n_chars + column->n_chars / 10 + DW_CELL_PADDING_CHARS,
+              dw_column_get_least_chars (column));
 }
 
 static guint
@@ -54,16 +46,17 @@ get_cell_width (GtkWidget *cells, GtkWidget *cell, guint index, int width)
   const DwRow *row = get_row (cells);
   const DwColumn *column = &row->columns[index];
   double room = width / get_char_width (cells);
-  double least = add_up (row, get_least);
+  double least = add_up (row, dw_column_get_least_chars);
   double most = add_up (row, get_most);
   double chars = get_most (column) * room / most;
   int minimum;
 
   if (room <= least)
-    chars = get_least (column) * room / least;
+    chars = dw_column_get_least_chars (column) * room / least;
   else if (room < most)
-    chars = get_least (column) +
-            (get_most (column) - get_least (column)) * (room - least) / (most - least);
+    chars =
+        dw_column_get_least_chars (column) +
+        (get_most (column) - dw_column_get_least_chars (column)) * (room - least) / (most - least);
 
   gtk_widget_measure (cell, GTK_ORIENTATION_HORIZONTAL, -1, &minimum, NULL, NULL, NULL);
   return MAX (minimum, (int) (chars * width / room));
@@ -127,7 +120,8 @@ GtkWidget *
 dw_row_build_table (DwRowWidget *self)
 {
   const DwRow *row = self->row;
-  gboolean is_stacked = add_up (row, get_least) > (self->is_narrow ? MAX_NARROW_CHARS : MAX_CHARS);
+  gboolean is_stacked = add_up (row, dw_column_get_least_chars) >
+                        (self->is_narrow ? MAX_NARROW_CHARS : DW_TABLE_MAX_CHARS);
   GtkWidget *cells = g_object_new (GTK_TYPE_BOX, "css-name", "cells", "orientation",
                                    GTK_ORIENTATION_VERTICAL, NULL);
   gsize offset = 0;
