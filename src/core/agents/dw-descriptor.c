@@ -102,6 +102,7 @@ read_tables (Storage *self, const DwJson *json)
       .splice = dw_json_string (table, "splice"),
       .rename = dw_json_member (table, "rename"),
       .omit = read_strings (self, table, "omit"),
+      .entries = { dw_json_string (table, "entries.list"), dw_json_string (table, "entries.id") },
     };
   return tables;
 }

@@ -62,7 +62,8 @@ make_table (sqlite3 *source, sqlite3 *copy, const char *table, GError **error)
 static sqlite3_stmt *
 select_rows (sqlite3 *source, const DwTableSpec *table, const char *columns, GError **error)
 {
-  g_autofree char *sql = g_strdup_printf ("SELECT %s FROM \"%s\" WHERE %s", columns, table->name,
+  g_autofree char *from = dw_table_spec_dup_from (table);
+  g_autofree char *sql = g_strdup_printf ("SELECT %s FROM %s WHERE %s", columns, from,
                                           table->where != NULL ? table->where : "1");
 
   return dw_sqlite_prepare (source, sql, error);

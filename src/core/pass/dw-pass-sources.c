@@ -273,8 +273,9 @@ dw_pass_open_table (DwPass *self, const DwFile *file, const char *table, DwOpenF
   const DwTableSpec *spec = file != NULL ? dw_table_spec_find (file->layout->tables, table) : NULL;
   const char *where = spec != NULL ? spec->where : NULL;
   const char *order = spec != NULL ? spec->order : NULL;
+  g_autofree char *from = dw_table_spec_dup_from (spec != NULL ? spec : &(DwTableSpec){ table });
   g_autofree char *sql =
-      g_strdup_printf ("SELECT * FROM \"%s\" WHERE %s%s%s", table, where != NULL ? where : "1",
+      g_strdup_printf ("SELECT * FROM %s WHERE %s%s%s", from, where != NULL ? where : "1",
                        order != NULL ? " ORDER BY " : "", order != NULL ? order : "");
 
   return dw_pass_open_query (self, file, table, sql, self->unit->member, flags);

@@ -3,6 +3,7 @@
 #include "base/dw-glob.h"
 #include "base/dw-text.h"
 #include "base/dw-zstd.h"
+#include "records/dw-list-row-private.h"
 #include "records/dw-record.h"
 
 #include <glib/gi18n.h>
@@ -55,6 +56,16 @@ dw_table_spec_find (const DwTableSpec *tables, const char *name)
   return NULL;
 }
 
+char *
+dw_table_spec_dup_from (const DwTableSpec *self)
+{
+  if (self->entries.list == NULL)
+    return g_strdup_printf ("\"%s\"", self->name);
+  return g_strdup_printf ("(SELECT _rowid_ AS _rowid_, key, " DW_LIST_ROW_FUNCTION
+                          " ('%s', ?1) AS value FROM \"%s\")",
+                          self->name, self->name);
+}
+
 static int
 authorize_cb (void *tables, int action, const char *first, const char *second, const char *database,
               const char *view)
@@ -83,6 +94,7 @@ dw_store_open_tables (DwStore *self, const char *path, const DwTableSpec *tables
     {
       sqlite3_db_config (db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
       sqlite3_limit (db, SQLITE_LIMIT_LENGTH, (int) DW_RECORD_MAX_SIZE);
+      dw_list_row_register (db, tables);
       sqlite3_set_authorizer (db, authorize_cb, (gpointer) tables);
     }
   return db;

@@ -21,10 +21,21 @@ typedef struct DwTableSpec
   const char *splice;      /* A column whose object's members become the record's own. */
   const DwJson *rename;    /* Maps columns to other names. */
   const char *const *omit; /* Columns that are left out. */
+
+  /* For a table of "key" and "value" in which @where picks one row that lists every session. That
+   * row reads as if it listed only the one. */
+  struct
+  {
+    const char *list; /* The member of its JSON object that is the array of entries. */
+    const char *id;   /* An entry's member that has the session's id. */
+  } entries;
 } DwTableSpec;
 
 /* NULL if @tables, which may be NULL, has none of that name. */
 const DwTableSpec *dw_table_spec_find (const DwTableSpec *tables, const char *name);
+
+/* What follows FROM in a query for a session's rows, with ?1 as its id. */
+char *dw_table_spec_dup_from (const DwTableSpec *self);
 
 /* Paths are relative to the store's root. An absent source is G_IO_ERROR_NOT_FOUND. */
 struct DwStore

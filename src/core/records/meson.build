@@ -1,5 +1,6 @@
 core_sources += files(
   'dw-lines.c',
+  'dw-list-row.c',
   'dw-pickle.c',
   'dw-protobuf.c',
   'dw-records.c',

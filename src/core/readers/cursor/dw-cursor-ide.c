@@ -17,14 +17,29 @@ typedef struct
   GHashTable *ids;
 } Listing;
 
-/* A cache by absolute path, or else each old session would open every workspace's database. */
+/* Which workspace lists each session, as of one state of the main database. */
+typedef struct
+{
+  DwStamp stamp;
+  GHashTable *paths; /* Of workspaces' databases, by id. */
+} Owners;
+
+/* Caches by absolute path, or else each old session would look at every workspace's database. */
 static GHashTable *listings;
+static GHashTable *owners_by_root;
 G_LOCK_DEFINE_STATIC (listings);
 
 static void
 listing_free (gpointer data)
 {
   g_hash_table_unref (((Listing *) data)->ids);
+  g_free (data);
+}
+
+static void
+owners_free (gpointer data)
+{
+  g_hash_table_unref (((Owners *) data)->paths);
   g_free (data);
 }
 
@@ -55,28 +70,71 @@ load_listing (const DwUnit *unit, const char *path, const DwStamp *stamp)
   return listing;
 }
 
+/* FALSE if its database was locked. */
 static gboolean
-lists_session (const DwUnit *unit, const char *path)
+add_workspace (Owners *owners, const DwUnit *unit, const char *path)
 {
   g_autofree char *key = g_build_filename (unit->root, path, NULL);
+  Listing *listing = g_hash_table_lookup (listings, key);
   DwStamp stamp = { 0 };
-  Listing *listing;
-  gboolean is_listed;
+  GHashTableIter iter;
+  gpointer id;
 
-  unit->store->stamp (unit->store, path, &stamp);
-  G_LOCK (listings);
-  if (listings == NULL)
-    listings = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, listing_free);
-
-  listing = g_hash_table_lookup (listings, key);
+  dw_unit_stamp (unit, path, DW_FORMAT_SQLITE, &stamp);
   if (listing == NULL || !dw_stamp_equal (&listing->stamp, &stamp))
     {
       listing = load_listing (unit, path, &stamp);
       g_hash_table_insert (listings, g_steal_pointer (&key), listing);
     }
-  is_listed = g_hash_table_contains (listing->ids, unit->member);
+
+  g_hash_table_iter_init (&iter, listing->ids);
+  while (g_hash_table_iter_next (&iter, &id, NULL))
+    if (!g_hash_table_contains (owners->paths, id))
+      g_hash_table_insert (owners->paths, g_strdup (id), g_strdup (path));
+  return dw_stamp_equal (&listing->stamp, &stamp);
+}
+
+static Owners *
+load_owners (DwPass *pass, const DwFile *file)
+{
+  g_auto (GStrv) paths = dw_pass_find (pass, "workspaceStorage/*/state.vscdb");
+  Owners *owners = g_new0 (Owners, 1);
+
+  owners->stamp = file->stamp;
+  owners->paths = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  for (char **path = paths; *path != NULL; path++)
+    if (!add_workspace (owners, dw_pass_get_unit (pass), *path))
+      owners->stamp = (DwStamp){ 0 };
+  return owners;
+}
+
+/* The database of the workspace that lists the session, or NULL. */
+static char *
+dup_owner (DwPass *pass, const DwFile *file)
+{
+  const DwUnit *unit = dw_pass_get_unit (pass);
+
+  /* Reading a kept copy, which has one workspace, must not displace the answer for the store. */
+  g_autofree char *key = g_strconcat (unit->kept_version != 0 ? "kept:" : "", unit->root, NULL);
+  Owners *owners;
+  char *path;
+
+  G_LOCK (listings);
+  if (listings == NULL)
+    {
+      listings = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, listing_free);
+      owners_by_root = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, owners_free);
+    }
+
+  owners = g_hash_table_lookup (owners_by_root, key);
+  if (owners == NULL || unit->kept_version != 0 || !dw_stamp_equal (&owners->stamp, &file->stamp))
+    {
+      owners = load_owners (pass, file);
+      g_hash_table_insert (owners_by_root, g_steal_pointer (&key), owners);
+    }
+  path = g_strdup (g_hash_table_lookup (owners->paths, unit->member));
   G_UNLOCK (listings);
-  return is_listed;
+  return path;
 }
 
 static char *
@@ -122,20 +180,18 @@ find_in_row (DwPass *pass, const DwFile *file)
 }
 
 static char *
-find_in_workspaces (DwPass *pass)
+find_in_workspaces (DwPass *pass, const DwFile *file)
 {
-  g_auto (GStrv) paths = dw_pass_find (pass, "workspaceStorage/*/state.vscdb");
+  g_autofree char *path = dup_owner (pass, file);
+  g_autofree char *id = NULL;
 
-  for (char **path = paths; *path != NULL; path++)
-    if (lists_session (dw_pass_get_unit (pass), *path))
-      {
-        g_autofree char *id = dw_reader_dup_name (*path, -2);
+  if (path == NULL)
+    return NULL;
 
-        /* So that a kept copy has it. */
-        dw_record_iter_free (dw_decode_open_shared (pass, *path, "ItemTable", SELECT_LIST, NULL));
-        return load_folder (pass, id);
-      }
-  return NULL;
+  /* So that a kept copy has it. */
+  dw_record_iter_free (dw_decode_open_shared (pass, path, "ItemTable", SELECT_LIST, NULL));
+  id = dw_reader_dup_name (path, -2);
+  return load_folder (pass, id);
 }
 
 /* The folder of the IDE's session, from whichever index its generation keeps. May return NULL. */
@@ -148,7 +204,7 @@ find_workspace (DwPass *pass, const DwFile *file, const DwJson *composer)
     folder = find_in_table (pass, file);
   if (folder == NULL)
     folder = find_in_row (pass, file);
-  return folder != NULL ? folder : find_in_workspaces (pass);
+  return folder != NULL ? folder : find_in_workspaces (pass, file);
 }
 
 /* Composers and bubbles */
