@@ -97,7 +97,7 @@ dw_specimen_new (DwContext *context, const char *fixtures, const char *name, con
   self->agent = dw_context_find_agent (context, key);
   self->home = dw_home_new (home, NULL, NULL);
   self->pieces = g_ptr_array_new_with_free_func (piece_free);
-  paths = store->find (store, "**/*");
+  paths = store->find (store, "**/*", NULL);
   for (GStrv path = paths; *path != NULL; path++)
     add_file (self, *path);
   return self;

@@ -40,7 +40,7 @@ int
 LLVMFuzzerInitialize (int *argc, char ***argv)
 {
   g_autoptr (DwStore) store = dw_store_new_for_folder (DW_FIXTURES);
-  g_auto (GStrv) found = store->find (store, "*/*/expected.json");
+  g_auto (GStrv) found = store->find (store, "*/*/expected.json", NULL);
   g_autoptr (DwContext) context = dw_context_new (NULL, FALSE, NULL);
   g_autofree char *scratch = g_build_filename (g_get_user_cache_dir (), "driftwood-fuzz", NULL);
   const char *corpus = g_getenv ("DW_FUZZ_CORPUS");

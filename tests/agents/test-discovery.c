@@ -58,9 +58,9 @@ test_projects (void)
   found = discover (context, "aider");
   g_assert_cmpuint (found->units->len, ==, 3);
 
-  dw_discover_project (found, aider, dw_test_path ("clients/a/b/c"));
+  dw_discover_project (found, aider, dw_test_path ("clients/a/b/c"), (const char *[]){ NULL });
   g_assert_cmpuint (found->units->len, ==, 3);
-  dw_discover_project (found, aider, dw_test_path ("elsewhere"));
+  dw_discover_project (found, aider, dw_test_path ("elsewhere"), (const char *[]){ NULL });
   g_assert_cmpuint (found->units->len, ==, 4);
 }
 
@@ -112,6 +112,41 @@ test_variables (void)
 }
 
 static void
+write_pi_session (const char *folder, const char *id)
+{
+  g_autofree char *path = g_strdup_printf ("%s/2026_%s.jsonl", folder, id);
+  g_autofree char *text =
+      g_strdup_printf ("{\"type\":\"session\",\"version\":3,\"id\":\"%s\"}\n"
+                       "{\"type\":\"message\",\"id\":\"m\",\"message\":{\"role\":\"user\","
+                       "\"content\":\"Hello there\"}}\n",
+                       id);
+
+  dw_test_write (path, text);
+}
+
+static void
+test_root_in_each_project (void)
+{
+  g_autofree char *line =
+      g_strdup_printf ("{\"type\":\"user\",\"uuid\":\"u\",\"sessionId\":\"c\",\"cwd\":\"%s\","
+                       "\"message\":{\"role\":\"user\",\"content\":\"Hello there\"}}\n",
+                       dw_test_path ("clients/acme"));
+
+  dw_test_write (".pi/agent/settings.json", "{\"sessionDir\": \".pi/sessions\"}");
+  dw_test_write (".claude/projects/-acme/c.jsonl", line);
+  write_pi_session ("clients/acme/.pi/sessions", "known");
+  write_pi_session ("src/shop/.pi/sessions", "likely");
+  for (int i = 0; i < 2; i++)
+    {
+      g_autoptr (DwTestRun) run = dw_test_run ("list", "--json", "--agent", "pi", NULL);
+
+      g_assert_cmpuint (run->json->length, ==, 2);
+      g_assert_nonnull (strstr (run->out, "\"known\""));
+      g_assert_nonnull (strstr (run->out, "\"likely\""));
+    }
+}
+
+static void
 test_settings (void)
 {
   static const struct
@@ -123,7 +158,8 @@ test_settings (void)
     { "qwen", "{\"advanced\": {\"runtimeOutputDir\": \"~/moved\"}}", 1 },
     { "qwen", "\xef\xbb\xbf{ // Mine\r\n\"advanced\": {\"runtimeOutputDir\": \"$HOME/moved\"}}",
       1 },
-    { "qwen", "{\"advanced\": {\"runtimeOutputDir\": \"moved\"}}", 0 },
+    { "qwen", "{\"advanced\": {\"runtimeOutputDir\": \"moved\"}}", 1 },
+    { "qwen", "{\"advanced\": {\"runtimeOutputDir\": \"absent\"}}", 0 },
     { "qwen", "{\"advanced\": {\"runtimeOutputDir\": 7}}", 0 },
     { "qwen", "{\"advanced\": [\"~/moved\"]}", 0 },
     { "qwen", "{\"advanced\": {", 0 },
@@ -299,5 +335,6 @@ main (int argc, char **argv)
   dw_test_add_data ("/secrets/cursor-ide", "cursor/ide", test_secrets);
   dw_test_add_data ("/secrets/cursor-store", "cursor/store", test_secrets);
   dw_test_add_data ("/secrets/kiro", "kiro/classic", test_secrets);
+  dw_test_add ("/discovery/root-in-each-project", test_root_in_each_project);
   return g_test_run ();
 }

@@ -174,7 +174,7 @@ unpack (const char *fixture, Walk *walk)
 
   g_assert_true (dw_files_remove_tree (g_getenv ("HOME"), NULL));
   dw_test_use_fixture (fixture);
-  names = store->find (store, "**/*");
+  names = store->find (store, "**/*", NULL);
   for (GStrv name = names; *name != NULL; name++)
     if (g_str_has_suffix (*name, ".db"))
       walk_database (walk, dw_test_path (*name));

@@ -403,7 +403,7 @@ test_profile (gconstpointer data)
   g_autofree char *folder = g_build_filename (DW_SOURCE_ROOT, "fixtures", key, NULL);
   g_autofree char *path = g_strdup_printf (DW_SOURCE_ROOT "/data/profiles/%s.json", key);
   g_autoptr (DwStore) store = dw_store_new_for_folder (folder);
-  g_auto (GStrv) fixtures = store->find (store, "*/expected.json");
+  g_auto (GStrv) fixtures = store->find (store, "*/expected.json", NULL);
   g_autoptr (GHashTable) scopes = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, scope_free);
   g_autoptr (GHashTable) layouts = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
   g_autofree char *derived = NULL;

@@ -1,6 +1,7 @@
 /* Agents' databases as the index meets them: changing, locked, migrated, and holding logins. */
 #include "agents/dw-discovery.h"
 #include "base/dw-text.h"
+#include "index/dw-catalog.h"
 #include "pass/dw-pass.h"
 #include "support/dw-test.h"
 #include "json/dw-json-writer.h"
@@ -175,6 +176,86 @@ test_devin_spares_nodes (void)
   g_assert_cmpint (walked->status, ==, 1);
 }
 
+#define DEVIN_NODE(node, parent, id, role, more)                                                   \
+  "INSERT INTO message_nodes (session_id, node_id, parent_node_id, chat_message) VALUES "          \
+  "('calm-tern', " #node ", " #parent ", '{\"message_id\":\"" id "\",\"role\":\"" role "\"," more  \
+  "}');"
+
+static void
+test_devin_abandoned (void)
+{
+  static const char *const nodes[] = {
+    /* A retry below an older copy of the chain. */
+    DEVIN_NODE (20, NULL, "calm-tern-1", "user", "\"content\":\"Why is this flat?\""),
+    DEVIN_NODE (21, 20, "retry", "assistant", "\"content\":\"zeppelin\""),
+    /* An edit of the first prompt, and its answer. */
+    DEVIN_NODE (22, 0, "edit", "user", "\"content\":\"Hm\",\"metadata\":{\"is_user_input\":true}"),
+    DEVIN_NODE (23, 22, "answer", "assistant", "\"content\":\"gondola\""),
+    /* A subagent that is still running, below the same system prompt. */
+    DEVIN_NODE (24, 0, "brief", "user", "\"content\":\"Look\""),
+    DEVIN_NODE (25, 24, "finding", "assistant", "\"content\":\"ballast\""),
+    /* One that was given its parent's turns. */
+    DEVIN_NODE (26, 4, "forked", "assistant", "\"content\":\"mooring\""),
+    "INSERT INTO subagent_heads VALUES ('calm-tern', 'fork03', 26)",
+  };
+  g_autoptr (DwTestRun) shown = NULL;
+
+  dw_test_use_fixture ("devin/sessions");
+  for (gsize i = 0; i < G_N_ELEMENTS (nodes); i++)
+    dw_test_run_sql (DEVIN_PATH, nodes[i]);
+
+  assert_finds ("zeppelin", "calm-tern");
+  assert_finds ("gondola", "calm-tern");
+  assert_finds ("ballast", NULL);
+  assert_finds ("mooring", "fork03");
+  shown = dw_test_run_expect (dw_test_run ("show", "calm-tern", NULL), 0);
+  g_assert_null (strstr (shown->out, "zeppelin"));
+}
+
+#define CURSOR_PATH "Library/Application Support/Cursor/User/globalStorage/state.vscdb"
+#define CURSOR_ID "c0000000-0000-4000-8000-000000000003"
+
+static void
+assert_cursor_folder (const char *folder)
+{
+  g_autoptr (DwIndex) index = dw_test_new_index ();
+  g_autoptr (DwSession) session = dw_index_get_session (index, "cursor", CURSOR_ID, NULL);
+
+  g_assert_cmpstr (session->cwd, ==, folder);
+}
+
+/* One process reads the row in two states, and then from a copy that has no other entry. */
+static void
+test_cursor_list_row (void)
+{
+  g_autoptr (sqlite3) db = NULL;
+  g_autoptr (sqlite3_stmt) row = NULL;
+  g_autoptr (DwIndex) index = NULL;
+  g_autoptr (DwSession) session = NULL;
+  g_autoptr (DwUnit) unit = NULL;
+
+  dw_test_use_fixture ("cursor/ide");
+  assert_cursor_folder ("/home/dev/work/row");
+  dw_test_run_sql (CURSOR_PATH,
+                   "UPDATE ItemTable SET value = json_insert (replace (value, '/row', '/moved'),"
+                   " '$.allComposers[#]', json_object ('composerId', 'other', 'name', 'Private'))"
+                   " WHERE key = 'composer.composerHeaders'");
+  assert_cursor_folder ("/home/dev/work/moved");
+
+  dw_test_run_free (dw_test_run_expect (dw_test_run ("keep", CURSOR_ID, NULL), 0));
+  dw_test_move ("Library", "gone");
+  assert_cursor_folder ("/home/dev/work/moved");
+
+  index = dw_test_new_index ();
+  session = dw_index_get_session (index, "cursor", CURSOR_ID, NULL);
+  unit = dw_index_get_unit (index, session, NULL);
+  db = unit->store->open_database (unit->store, dw_unit_get_main (unit)->path, NULL);
+  row = dw_sqlite_prepare (db, "SELECT json_array_length (value, '$.allComposers') FROM ItemTable",
+                           NULL);
+  g_assert_true (dw_sqlite_next (row, NULL));
+  g_assert_cmpint (sqlite3_column_int (row, 0), ==, 1);
+}
+
 static void
 test_goose_machines (void)
 {
@@ -298,5 +379,7 @@ main (int argc, char **argv)
   dw_test_add ("/databases/opencode/version-2/forks", test_opencode_forks);
   dw_test_add_data ("/databases/opencode/version-2/kept", "opencode/version-2", test_opencode_kept);
   dw_test_add_data ("/databases/opencode/upgraded/kept", "opencode/upgraded", test_opencode_kept);
+  dw_test_add ("/databases/devin/abandoned", test_devin_abandoned);
+  dw_test_add ("/databases/cursor/list-row", test_cursor_list_row);
   return g_test_run ();
 }

@@ -54,7 +54,7 @@ use_with_unmatched_ids (const char *fixture)
 {
   g_autofree char *folder = g_build_filename (DW_SOURCE_ROOT, "fixtures", fixture, NULL);
   g_autoptr (DwStore) store = dw_store_new_for_folder (folder);
-  g_auto (GStrv) files = store->find (store, "home/**/*");
+  g_auto (GStrv) files = store->find (store, "home/**/*", NULL);
   g_autoptr (GRegex) ids = g_regex_new (id_pattern, G_REGEX_RAW, 0, NULL);
   guint n_replaced = 0;
 

@@ -31,7 +31,7 @@ find_files (const char *folder, const char *glob)
 {
   g_autoptr (DwStore) store = dw_store_new_for_folder (folder);
 
-  return store->find (store, glob);
+  return store->find (store, glob, NULL);
 }
 
 static void

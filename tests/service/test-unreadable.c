@@ -253,6 +253,24 @@ test_corrupt (gconstpointer fixture)
   assert_lists (before, NULL);
 }
 
+/* The reader lists this folder itself. */
+static void
+test_folder_of_parts (void)
+{
+  static const char parts[] = ".local/share/opencode/storage/part";
+  g_autofree char *before = NULL;
+
+  dw_test_use_fixture ("opencode/generations");
+  before = list_sessions (NULL);
+  block (parts);
+  assert_lists (before, "storage/part");
+
+  g_assert_true (dw_files_remove_tree (dw_test_path (".cache"), NULL));
+  g_free (list_sessions ("storage/part"));
+  unblock (parts);
+  assert_lists (before, NULL);
+}
+
 /* Every read at the start of this file fails with EIO. */
 static void
 test_input_error (void)
@@ -280,6 +298,7 @@ main (int argc, char **argv)
   dw_test_add ("/unreadable/broken-link", test_broken_link);
   dw_test_add ("/unreadable/turned-off", test_turned_off);
   dw_test_add ("/unreadable/projects", test_projects);
+  dw_test_add ("/unreadable/folder-of-parts", test_folder_of_parts);
   dw_test_add ("/unreadable/locked", test_locked);
   dw_test_add_data ("/unreadable/corrupt/container", "opencode/database", test_corrupt);
   dw_test_add_data ("/unreadable/corrupt/session", "cursor/store", test_corrupt);

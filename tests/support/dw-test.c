@@ -130,7 +130,7 @@ void
 dw_test_add_for_each_fixture (const char *prefix, GTestDataFunc func)
 {
   g_autoptr (DwStore) store = dw_store_new_for_folder (DW_SOURCE_ROOT "/fixtures");
-  g_auto (GStrv) found = store->find (store, "*/*/expected.json");
+  g_auto (GStrv) found = store->find (store, "*/*/expected.json", NULL);
 
   for (GStrv path = found; *path != NULL; path++)
     {

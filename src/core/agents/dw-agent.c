@@ -204,10 +204,10 @@ dup_setting (const char *path, const char *key)
   return g_strdup (dw_json_string (settings, key));
 }
 
-/* Skips a relative folder, which means one in each project, and an absolute one in another
- * machine's settings. */
+/* Adds the absolute folders that the agent's settings name, or with @in_projects the relative ones,
+ * which mean one in each project. Skips an absolute one in another machine's settings. */
 static void
-add_configured (GPtrArray *paths, const DwHome *home, const DwAgentSpec *spec)
+add_configured (GPtrArray *paths, const DwHome *home, const DwAgentSpec *spec, gboolean in_projects)
 {
   g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
   const char *key = spec->root_setting.key;
@@ -218,10 +218,23 @@ add_configured (GPtrArray *paths, const DwHome *home, const DwAgentSpec *spec)
       g_autofree char *value = dup_setting (files->pdata[i], key);
       g_autofree char *folder = value != NULL ? dw_home_expand (home, value) : NULL;
 
-      if (folder != NULL && g_path_is_absolute (folder) &&
+      if (folder != NULL && *folder != '\0' && g_path_is_absolute (folder) != in_projects &&
           (home->is_own || !g_path_is_absolute (value)))
         g_ptr_array_add (paths, g_steal_pointer (&folder));
     }
+}
+
+GStrv
+dw_agent_dup_project_roots (const DwAgent *self, const DwHome *home)
+{
+  GPtrArray *roots;
+
+  g_return_val_if_fail (self != NULL && home != NULL, NULL);
+
+  roots = g_ptr_array_new ();
+  add_configured (roots, home, self->spec, TRUE);
+  g_ptr_array_add (roots, NULL);
+  return (GStrv) g_ptr_array_free (roots, FALSE);
 }
 
 static gboolean
@@ -256,7 +269,7 @@ dup_roots (const DwAgent *self, const DwHome *home, gboolean existing_only, gboo
   g_return_val_if_fail (self != NULL && home != NULL, NULL);
 
   add_candidates (candidates, home, self->spec->roots);
-  add_configured (candidates, home, self->spec);
+  add_configured (candidates, home, self->spec, FALSE);
   if (with_others)
     {
       add_existing (candidates, home, self->spec->embedded_roots);

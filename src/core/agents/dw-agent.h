@@ -69,6 +69,9 @@ GStrv dw_agent_dup_own_folders (const DwAgent *self, const DwHome *home);
 /* For an agent that writes into its projects: the folders that "likely_projects" names. */
 GStrv dw_agent_dup_likely_projects (const DwAgent *self, const DwHome *home);
 
+/* The roots that the agent's settings put in each project, as relative paths. */
+GStrv dw_agent_dup_project_roots (const DwAgent *self, const DwHome *home);
+
 gboolean dw_agent_has_role (const DwAgent *self, DwRole role);
 
 /* The layout for a path below a root, or NULL. @key may be NULL. */

@@ -60,7 +60,7 @@ dw_fixture_unpack (const char *fixture, const char *home, GError **error)
 
   g_autofree char *source = g_build_filename (fixture, "home", NULL);
   g_autoptr (DwStore) store = dw_store_new_for_folder (source);
-  g_auto (GStrv) paths = store->find (store, "**/*");
+  g_auto (GStrv) paths = store->find (store, "**/*", NULL);
 
   if (paths[0] == NULL)
     {
@@ -97,7 +97,7 @@ static gboolean
 date_files (const char *home, gint64 time, GError **error)
 {
   g_autoptr (DwStore) store = dw_store_new_for_folder (home);
-  g_auto (GStrv) paths = store->find (store, "**/*");
+  g_auto (GStrv) paths = store->find (store, "**/*", NULL);
 
   for (GStrv path = paths; *path != NULL; path++)
     {

@@ -197,12 +197,30 @@ scan_project (DwDiscovery *self, const DwAgent *agent, const char *folder, const
   end_scan (&scan);
 }
 
-void
-dw_discover_project (DwDiscovery *self, const DwAgent *agent, const char *folder)
+/* Many projects can lead to one root, as by "../sessions". */
+static void
+scan_project_roots (DwDiscovery *self, const DwAgent *agent, const char *folder,
+                    const char *const *roots, const char *machine)
 {
-  g_return_if_fail (self != NULL && agent != NULL && folder != NULL);
+  for (; *roots != NULL; roots++)
+    {
+      g_autofree char *root = g_canonicalize_filename (*roots, folder);
 
-  scan_project (self, agent, folder, NULL);
+      if (g_file_test (root, G_FILE_TEST_IS_DIR) &&
+          g_hash_table_add (self->file_ids, dup_file_id (agent, root)))
+        dw_discover_root (self, agent, root, machine);
+    }
+}
+
+void
+dw_discover_project (DwDiscovery *self, const DwAgent *agent, const char *folder,
+                     const char *const *roots)
+{
+  g_return_if_fail (self != NULL && agent != NULL && folder != NULL && roots != NULL);
+
+  if (agent->spec->search_projects)
+    scan_project (self, agent, folder, NULL);
+  scan_project_roots (self, agent, folder, roots, NULL);
 }
 
 void
@@ -211,10 +229,20 @@ dw_discover_home (DwDiscovery *self, const DwAgent *agent, const DwHome *home)
   g_return_if_fail (self != NULL && agent != NULL && home != NULL);
 
   g_auto (GStrv) roots = dw_agent_dup_roots (agent, home, FALSE);
-  g_auto (GStrv) projects = dw_agent_dup_likely_projects (agent, home);
+  g_auto (GStrv) inner = dw_agent_dup_project_roots (agent, home);
+  g_auto (GStrv) projects = NULL;
 
   for (GStrv root = roots; *root != NULL; root++)
-    dw_discover_root (self, agent, *root, home->machine);
+    if (g_hash_table_add (self->file_ids, dup_file_id (agent, *root)))
+      dw_discover_root (self, agent, *root, home->machine);
+  if (!agent->spec->search_projects && *inner == NULL)
+    return;
+
+  projects = dw_agent_dup_likely_projects (agent, home);
   for (GStrv project = projects; *project != NULL; project++)
-    scan_project (self, agent, *project, home->machine);
+    {
+      if (agent->spec->search_projects)
+        scan_project (self, agent, *project, home->machine);
+      scan_project_roots (self, agent, *project, (const char *const *) inner, home->machine);
+    }
 }

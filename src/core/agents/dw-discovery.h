@@ -14,7 +14,7 @@ typedef struct
   guint n_sealed;
 
   /* Private. */
-  GHashTable *file_ids; /* Of the main files of the first @n_identified units. */
+  GHashTable *file_ids; /* Of roots, and of the main files of the first @n_identified units. */
   guint n_identified;
 } DwDiscovery;
 
@@ -25,8 +25,10 @@ void dw_discover_root (DwDiscovery *self, const DwAgent *agent, const char *root
                        const char *machine);
 void dw_discover_home (DwDiscovery *self, const DwAgent *agent, const DwHome *home);
 
-/* For an agent that writes into the folders it works in: looks at @folder, and not below it. */
-void dw_discover_project (DwDiscovery *self, const DwAgent *agent, const char *folder);
+/* For an agent that writes into the folders it works in: looks at @folder itself, and at @roots
+ * in it, which are from dw_agent_dup_project_roots(). */
+void dw_discover_project (DwDiscovery *self, const DwAgent *agent, const char *folder,
+                          const char *const *roots);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwDiscovery, dw_discovery_free)
 

@@ -97,11 +97,11 @@ shared_stamp (DwStore *store, const char *path, DwStamp *stamp)
 }
 
 static GStrv
-shared_find (DwStore *store, const char *glob)
+shared_find (DwStore *store, const char *glob, DwProblem **unlisted)
 {
   DwStore *own = ((SharedStore *) store)->own;
 
-  return own->find (own, glob);
+  return own->find (own, glob, unlisted);
 }
 
 static void

@@ -52,7 +52,7 @@ kept_stamp (DwStore *store, const char *path, DwStamp *stamp)
 }
 
 static GStrv
-kept_find (DwStore *store, const char *glob)
+kept_find (DwStore *store, const char *glob, DwProblem **unlisted)
 {
   g_auto (GStrv) paths = dw_text_dup_sorted_keys (((KeptStore *) store)->files);
   g_autoptr (GStrvBuilder) found = g_strv_builder_new ();

@@ -430,7 +430,7 @@ dw_pass_find (DwPass *self, const char *glob)
 {
   if (!stays_below_root (glob))
     return g_new0 (char *, 1);
-  return self->unit->store->find (self->unit->store, glob);
+  return self->unit->store->find (self->unit->store, glob, &self->reading->source_error);
 }
 
 void

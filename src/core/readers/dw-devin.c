@@ -52,8 +52,7 @@ reverse (GArray *nodes)
 }
 
 /* The ids (gint64) of the nodes that lead to @tip, from the oldest on, through any compactions.
- * With NO_NODE the tip is the highest node. Most of a session's nodes are on no such
- * chain, and are never loaded. */
+ * With NO_NODE the tip is the highest node. */
 static GArray *
 walk (DwPass *pass, const char *session, gint64 tip)
 {
@@ -236,9 +235,73 @@ add_rejections (Chain *self, const char *session)
     }
 }
 
-/* Adds the events of a chain. */
 static void
-read_chain (DwPass *pass, const char *session, gint64 tip)
+add_nodes (Chain *self, const char *session, const GArray *nodes)
+{
+  for (guint i = 0; i < nodes->len; i++)
+    {
+      g_autoptr (DwRecordIter) row =
+          open_node (self->pass, session, g_array_index (nodes, gint64, i), "*", DW_OPEN_DEFAULT);
+
+      add_node (self, dw_record_iter_next (row));
+    }
+}
+
+/* The nodes of retried, edited and reverted turns, oldest first, once the chain has been read. They
+ * lie below one of its messages or below something typed, in any copy of the chain. The system
+ * prompt alone does not count, since a subagent may share it. */
+static GArray *
+find_abandoned (Chain *self, const char *session, GHashTable *of_subagents)
+{
+  static const char sql[] =
+      "SELECT node_id, parent_node_id, json_extract (message, '$.message_id') AS message_id,"
+      " json_extract (message, '$.role') AS role,"
+      " json_extract (message, '$.metadata.is_user_input') AS is_typed FROM (SELECT node_id,"
+      " parent_node_id, iif (json_valid (chat_message), chat_message, '{}') AS message"
+      " FROM message_nodes WHERE session_id = ?1 ORDER BY node_id LIMIT -1 OFFSET 0)";
+  g_autoptr (DwRecordIter) rows =
+      dw_pass_open_query (self->pass, dw_unit_get_main (dw_pass_get_unit (self->pass)),
+                          "message_nodes", sql, session, DW_OPEN_QUIET);
+  g_autoptr (GHashTable) own = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+  GArray *nodes = g_array_new (FALSE, FALSE, sizeof (gint64));
+  const DwJson *row;
+
+  while ((row = dw_record_iter_next (rows)) != NULL)
+    {
+      gint64 node = get_node_id (dw_json_member (row, "node_id"));
+      gint64 parent = get_node_id (dw_json_member (row, "parent_node_id"));
+      const char *id = dw_json_string (row, "message_id");
+      gboolean is_read = id != NULL && g_hash_table_contains (self->message_ids, id);
+
+      if (is_read
+              ? dw_json_equals (row, "role", "system") && !g_hash_table_contains (own, &parent)
+              : g_hash_table_contains (of_subagents, &node) ||
+                    (dw_json_int (row, "is_typed") == 0 && !g_hash_table_contains (own, &parent)))
+        continue;
+
+      g_hash_table_add (own, g_memdup2 (&node, sizeof node));
+      if (!is_read && id != NULL)
+        g_array_append_val (nodes, node);
+    }
+  return nodes;
+}
+
+static void
+add_abandoned (Chain *self, const char *session, GHashTable *of_subagents)
+{
+  g_autoptr (GArray) nodes = find_abandoned (self, session, of_subagents);
+  g_autofree char *model = g_strdup (self->session->model);
+  DwEventId first = dw_pass_get_next_event (self->pass);
+
+  add_nodes (self, session, nodes);
+  dw_pass_mark (self->pass, first, dw_pass_get_next_event (self->pass), DW_EVENT_ABANDONED, TRUE);
+  dw_text_update (&self->session->model, model);
+}
+
+/* Adds the events of a chain. For a session's own chain, @of_subagents has the nodes of the others,
+ * and the turns that were abandoned follow. For a subagent's it is NULL. */
+static void
+read_chain (DwPass *pass, const char *session, gint64 tip, GHashTable *of_subagents)
 {
   g_autoptr (GArray) nodes = walk (pass, session, tip);
   g_autoptr (GHashTable) ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -246,13 +309,9 @@ read_chain (DwPass *pass, const char *session, gint64 tip)
   DwSession *about = dw_pass_get_session (pass);
   Chain self = { pass, about, ids, calls, about->parent_id != NULL };
 
-  for (guint i = 0; i < nodes->len; i++)
-    {
-      g_autoptr (DwRecordIter) row =
-          open_node (pass, session, g_array_index (nodes, gint64, i), "*", DW_OPEN_DEFAULT);
-
-      add_node (&self, dw_record_iter_next (row));
-    }
+  add_nodes (&self, session, nodes);
+  if (of_subagents != NULL)
+    add_abandoned (&self, session, of_subagents);
   if (g_hash_table_size (calls) > 0)
     add_rejections (&self, session);
 }
@@ -370,6 +429,25 @@ find_subagents (DwPass *pass, const char *session, gint64 tip)
   return tips;
 }
 
+static GHashTable *
+list_subagent_nodes (DwPass *pass, const char *session, gint64 tip)
+{
+  g_autoptr (GHashTable) tips = find_subagents (pass, session, tip);
+  GHashTable *all = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+  GHashTableIter iter;
+  gpointer own_tip;
+
+  g_hash_table_iter_init (&iter, tips);
+  while (g_hash_table_iter_next (&iter, NULL, &own_tip))
+    {
+      g_autoptr (GArray) nodes = walk (pass, session, *(const gint64 *) own_tip);
+
+      for (guint i = 0; i < nodes->len; i++)
+        g_hash_table_add (all, g_memdup2 (&g_array_index (nodes, gint64, i), sizeof (gint64)));
+    }
+  return all;
+}
+
 /* A session's revision is that of its row, and then a line for each subagent. Finding those takes a
  * walk of the whole chain, which is so left out while the row stays the same. */
 static char *
@@ -434,6 +512,8 @@ read_member (DwPass *pass, const DwFile *file)
   gboolean is_subagent = g_strv_length (parts) == 3;
   g_autoptr (DwJson) row = dw_record_iter_take_first (
       dw_pass_open_table (pass, file, "sessions", is_subagent ? DW_OPEN_QUIET : DW_OPEN_DEFAULT));
+  gint64 tip = get_node_id (dw_json_member (row, "main_chain_id"));
+  g_autoptr (GHashTable) of_subagents = NULL;
 
   if (row == NULL)
     return;
@@ -443,7 +523,7 @@ read_member (DwPass *pass, const DwFile *file)
   if (is_subagent)
     {
       dw_text_update (&session->parent_id, parts[0]);
-      read_chain (pass, parts[0], g_ascii_strtoll (parts[2], NULL, 10));
+      read_chain (pass, parts[0], g_ascii_strtoll (parts[2], NULL, 10), NULL);
       return;
     }
 
@@ -451,7 +531,8 @@ read_member (DwPass *pass, const DwFile *file)
   dw_text_update (&session->model, dw_json_string (row, "model"));
   session->started_at = dw_json_time (row, "created_at");
   session->updated_at = dw_json_time (row, "last_activity_at");
-  read_chain (pass, parts[0], get_node_id (dw_json_member (row, "main_chain_id")));
+  of_subagents = list_subagent_nodes (pass, parts[0], tip);
+  read_chain (pass, parts[0], tip, of_subagents);
 }
 
 static void
@@ -465,4 +546,4 @@ read_session (DwPass *pass)
     read_member (pass, file);
 }
 
-const DwReader dw_devin_reader = { .version = 1, .read = read_session, .list = list_members };
+const DwReader dw_devin_reader = { .version = 2, .read = read_session, .list = list_members };

@@ -115,6 +115,8 @@ typedef struct
   const char *glob;
   const char *prefix;
   GPtrArray *paths;
+  const char *folder; /* Absolute; where the walk starts. */
+  DwProblem **unlisted;
 } Search;
 
 static char *
@@ -214,10 +216,24 @@ visit_cb (const char *path, gpointer data)
     g_ptr_array_add (search->paths, g_strconcat (search->prefix, path, NULL));
 }
 
-static GStrv
-folder_find (DwStore *store, const char *glob)
+static void
+fail_cb (const char *path, const GError *error, gpointer data)
 {
-  static const DwWalker walker = { enter_cb, visit_cb };
+  Search *search = data;
+  g_autofree char *absolute = NULL;
+
+  if (search->unlisted == NULL || *search->unlisted != NULL ||
+      (*path != '\0' && !enter_cb (path, search) && !dw_glob_match (search->glob, path, NULL)))
+    return;
+
+  absolute = g_build_filename (search->folder, path, NULL);
+  *search->unlisted = dw_problem_new (absolute, 0, error->message);
+}
+
+static GStrv
+folder_find (DwStore *store, const char *glob, DwProblem **unlisted)
+{
+  static const DwWalker walker = { enter_cb, visit_cb, fail_cb };
   gsize literal = strcspn (glob, "*?{");
 
   /* Starting below the folders that the glob names spares listing their neighbours. */
@@ -225,8 +241,9 @@ folder_find (DwStore *store, const char *glob)
     literal--;
 
   g_autofree char *prefix = g_strndup (glob, literal);
-  g_autofree char *folder = resolve (store, prefix);
-  Search search = { glob + literal, prefix, g_ptr_array_new () };
+  g_autofree char *name = g_strndup (glob, literal > 0 ? literal - 1 : 0);
+  g_autofree char *folder = resolve (store, name);
+  Search search = { glob + literal, prefix, g_ptr_array_new (), folder, unlisted };
 
   dw_files_walk (folder, &walker, &search);
   g_ptr_array_sort (search.paths, dw_text_compare_pointers);

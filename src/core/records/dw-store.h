@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/dw-sqlite.h"
+#include "model/dw-session.h"
 #include "os/dw-files.h"
 #include "json/dw-json.h"
 
@@ -45,8 +46,9 @@ struct DwStore
   sqlite3 *(*open_database) (DwStore *self, const char *path, GError **error);
   gboolean (*stamp) (DwStore *self, const char *path, DwStamp *stamp);
 
-  /* The sorted paths of the files that match; see dw-glob.h. */
-  GStrv (*find) (DwStore *self, const char *glob);
+  /* The sorted paths of the files that match; see dw-glob.h. If @unlisted is not NULL, it receives
+   * the first folder that may hold more of them and could not be read, unless it has one. */
+  GStrv (*find) (DwStore *self, const char *glob, DwProblem **unlisted);
   void (*free) (DwStore *self);
 
   /* The folder that holds @path. NULL in a store that has only one. */

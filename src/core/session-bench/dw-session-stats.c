@@ -194,7 +194,7 @@ lone_stamp (DwStore *store, const char *path, DwStamp *stamp)
 }
 
 static GStrv
-lone_find (DwStore *store, const char *glob)
+lone_find (DwStore *store, const char *glob, DwProblem **unlisted)
 {
   const char *path = ((LoneStore *) store)->path;
   GStrv found = g_new0 (char *, 2);

@@ -297,14 +297,14 @@ add_discovery (DwScan *self, const DwAgent *agent, DwDiscovery *discovery)
 /* An agent that writes into projects is looked for in folders that may have nothing to do with it.
  * Such a folder is an omission only if the index has a session from there. */
 static void
-add_errors (DwScan *self, const DwAgent *agent, const DwHome *home, GPtrArray *errors)
+add_errors (DwScan *self, const DwAgent *agent, const char *machine, GPtrArray *errors)
 {
   while (errors->len > 0)
     {
       DwProblem *problem = g_ptr_array_steal_index_fast (errors, errors->len - 1);
 
       if (!agent->spec->search_projects)
-        dw_unreadable_add (self->unreadable, agent, home->machine, problem);
+        dw_unreadable_add (self->unreadable, agent, machine, problem);
       if (!g_hash_table_contains (self->unlisted, problem->path))
         g_ptr_array_add (self->errors, dw_problem_dup_text (problem));
       g_hash_table_replace (self->unlisted, problem->path, problem);
@@ -329,13 +329,13 @@ dw_scan_homes (DwScan *self)
           if (agent->enabled)
             dw_discover_home (discovery, agent, home);
           add_discovery (self, agent, discovery);
-          add_errors (self, agent, home, discovery->errors);
+          add_errors (self, agent, home->machine, discovery->errors);
         }
     }
 }
 
 static void
-scan_projects_for (DwScan *self, const DwAgent *agent)
+scan_projects_for (DwScan *self, const DwAgent *agent, const char *const *roots)
 {
   g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
   sqlite3_stmt *folders =
@@ -350,25 +350,28 @@ scan_projects_for (DwScan *self, const DwAgent *agent)
       const char *cwd = dw_sqlite_text (folders, 0);
       const char *project = dw_sqlite_text (folders, 1);
 
-      dw_discover_project (discovery, agent, cwd);
+      dw_discover_project (discovery, agent, cwd, roots);
       if (project != NULL && !g_str_equal (project, cwd))
-        dw_discover_project (discovery, agent, project);
+        dw_discover_project (discovery, agent, project, roots);
     }
   add_discovery (self, agent, discovery);
+  add_errors (self, agent, NULL, discovery->errors);
 }
 
 void
 dw_scan_projects (DwScan *self)
 {
+  DW_UNTRANSLATED_BLOCK;
   const DwContext *context = self->index->context;
 
   self->in_projects = TRUE;
   for (guint i = 0; i < context->agents->len && !context->config->is_demo; i++)
     {
       const DwAgent *agent = context->agents->pdata[i];
+      g_auto (GStrv) roots = dw_agent_dup_project_roots (agent, context->homes->pdata[0]);
 
-      if (agent->enabled && agent->spec->search_projects)
-        scan_projects_for (self, agent);
+      if (agent->enabled && (agent->spec->search_projects || *roots != NULL))
+        scan_projects_for (self, agent, (const char *const *) roots);
     }
 }
 
