@@ -3,6 +3,7 @@
 DW_COMMAND ("list", dw_cmd_list, N_ ("List sessions, newest first"))
 DW_COMMAND ("search", dw_cmd_search, N_ ("Search every session"))
 DW_COMMAND ("show", dw_cmd_show, N_ ("Print a session"))
+DW_COMMAND ("overview", dw_cmd_overview, N_ ("Sum up what a session did"))
 DW_COMMAND ("usage", dw_cmd_usage, N_ ("Sum tokens and cost"))
 DW_COMMAND ("agents", dw_cmd_agents, N_ ("List the agents, and where their history is looked for"))
 DW_COMMAND ("index", dw_cmd_index, N_ ("Bring the index up to date"))

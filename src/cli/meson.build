@@ -8,6 +8,7 @@ cli_sources = files(
   'dw-cmd-launch.c',
   'dw-cmd-library.c',
   'dw-cmd-live.c',
+  'dw-cmd-overview.c',
   'dw-cmd-prebump.c',
   'dw-cmd-repair.c',
   'dw-cmd-sessions.c',

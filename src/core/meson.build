@@ -31,6 +31,7 @@ subdir('check')
 subdir('prebump')
 subdir('session-bench')
 subdir('usage')
+subdir('overview')
 subdir('export')
 subdir('service')
 

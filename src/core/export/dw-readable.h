@@ -3,6 +3,7 @@
 
 #include "model/dw-event.h"
 #include "model/dw-session.h"
+#include "model/dw-unified-diff.h"
 
 G_BEGIN_DECLS
 
@@ -25,19 +26,5 @@ gboolean dw_outline_is_yours (const GArray *outline, DwEventId id);
 
 /* The media type of PNG, JPEG, GIF or WebP data, else NULL. What a store claims does not count. */
 const char *dw_image_sniff_type (GBytes *image);
-
-/* The values are letters, so that the kinds of a diff's lines make a string. */
-typedef enum
-{
-  DW_DIFF_CONTEXT = ' ',
-  DW_DIFF_ADDED = '+',
-  DW_DIFF_REMOVED = '-',
-  DW_DIFF_HEADER = '@', /* Names a file or starts a hunk. */
-} DwDiffLine;
-
-/* A DwDiffLine for each line of @diff. */
-char *dw_unified_diff_classify (const char *diff);
-
-void dw_unified_diff_count (const char *diff, guint *added, guint *removed);
 
 G_END_DECLS

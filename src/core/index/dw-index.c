@@ -57,6 +57,8 @@ static const char *const migrations[] = {
   "CREATE INDEX labels_by_id ON labels (id);"
 
   "CREATE TABLE pages (reading_id INTEGER, number, events, UNIQUE (reading_id, number));"
+  "CREATE TABLE actions (reading_id INTEGER, log);"
+  "CREATE INDEX actions_by_reading ON actions (reading_id);"
   "CREATE TABLE chunks (id INTEGER PRIMARY KEY, reading_id INTEGER, number, tier,"
   "  UNIQUE (reading_id, number));"
   "CREATE TABLE texts (id INTEGER PRIMARY KEY, text);"

@@ -25,6 +25,7 @@ core_sources += files(
   'search/dw-terms.c',
   'search/dw-verifier.c',
   'search/dw-words.c',
+  'storage/dw-action-log.c',
   'storage/dw-chunk.c',
   'storage/dw-database.c',
   'storage/dw-page.c',

@@ -8,5 +8,6 @@ core_sources += files(
   'dw-tool-questions.c',
   'dw-tool-todos.c',
   'dw-tool.c',
+  'dw-unified-diff.c',
   'dw-usage.c',
 )

@@ -401,6 +401,19 @@ dw_service_open_redactor (DwService *self, const DwSession *session, GCancellabl
   return redactor;
 }
 
+DwOverview *
+dw_service_overview (DwService *self, const DwSession *session, const DwOverviewOptions *options,
+                     GCancellable *cancellable, GError **error)
+{
+  DwOverview *overview = NULL;
+
+  g_return_val_if_fail (self != NULL && session != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    overview = dw_overview_new (attempt.index, session, options, &attempt.error);
+  return overview;
+}
+
 gboolean
 dw_service_export (DwService *self, const DwSession *session, const DwExportOptions *options,
                    GOutputStream *stream, DwRedactions *redactions, GCancellable *cancellable,

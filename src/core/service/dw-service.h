@@ -16,6 +16,7 @@
 #include "index/search/dw-search.h"
 #include "model/dw-omission.h"
 #include "os/dw-schedule.h"
+#include "overview/dw-overview.h"
 #include "prebump/dw-prebump.h"
 #include "service/dw-config-edit.h"
 #include "service/dw-results.h"
@@ -118,6 +119,11 @@ DwSessionContent *dw_service_read (DwService *self, const DwSession *session,
 /* For masking any text of the session; see dw_redactor_new_for_transcript(). */
 DwRedactor *dw_service_open_redactor (DwService *self, const DwSession *session,
                                       GCancellable *cancellable, GError **error);
+
+/* What a session did. @options may be NULL, for every item and no diffs. */
+DwOverview *dw_service_overview (DwService *self, const DwSession *session,
+                                 const DwOverviewOptions *options, GCancellable *cancellable,
+                                 GError **error);
 
 /* With no @stream it only counts what it would mask. @redactions may be NULL. */
 gboolean dw_service_export (DwService *self, const DwSession *session,

@@ -205,9 +205,9 @@ compare_later (DwIndexWriter *self, gint64 reading_id)
 static void
 remove_reading (DwIndexWriter *self, gint64 reading_id)
 {
-  static const char *const tables[] = { "units",     "readings", "problems", "sessions",
-                                        "labels",    "pages",    "usage",    "duplicate_usage",
-                                        "fragments", "omissions" };
+  static const char *const tables[] = { "units",     "readings",  "problems", "sessions",
+                                        "labels",    "pages",     "usage",    "duplicate_usage",
+                                        "fragments", "omissions", "actions" };
   sqlite3_stmt *ids = dw_database_query (self->index,
                                          "SELECT id FROM sessions WHERE reading_id = ?1 UNION ALL "
                                          "SELECT id FROM labels WHERE reading_id = ?1",
@@ -386,6 +386,7 @@ store_session (DwIndexWriter *self, const DwReadJob *job)
   for (guint i = 0; i < job->pages->len; i++)
     dw_database_run (self->index, "REPLACE INTO pages VALUES (?, ?, ?)", "lib", job->reading_id,
                      first_page + i, job->pages->pdata[i]);
+  dw_action_log_store (self->index, job->reading_id, job->actions);
 
   /* Where a subagent's own record does not name its parent, the parent's call does. */
   for (guint i = 0; i < job->children->len; i++)

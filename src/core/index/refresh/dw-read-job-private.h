@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agents/dw-context.h"
+#include "index/storage/dw-action-log-private.h"
 #include "index/storage/dw-page-private.h"
 #include "pass/dw-pass.h"
 
@@ -35,6 +36,7 @@ typedef struct
   GError *error;
   DwReading *reading;
   GBytes *outline;
+  GBytes *actions; /* Those of this pass alone. */
   GBytes *fingerprint;
   GBytes *checkpoint;
   GPtrArray *pages;    /* GBytes, from DwResumeState.first_page on. */

@@ -15,6 +15,7 @@ typedef struct
   gpointer data;
   DwChunkBuilder *builders[DW_N_TIERS];
   GArray *entries;
+  DwActionLog *actions;
   DwEventId first_event;
   gboolean reached_back; /* An event changed whose page is not here. */
 } Run;
@@ -44,6 +45,7 @@ dw_read_job_clear (DwReadJob *self)
   g_clear_error (&self->error);
   g_clear_pointer (&self->reading, dw_reading_free);
   g_clear_pointer (&self->outline, g_bytes_unref);
+  g_clear_pointer (&self->actions, g_bytes_unref);
   g_clear_pointer (&self->fingerprint, g_bytes_unref);
   g_clear_pointer (&self->checkpoint, g_bytes_unref);
   g_clear_pointer (&self->pages, g_ptr_array_unref);
@@ -110,6 +112,7 @@ update_cb (gpointer data, DwEventId event, DwEventKind kind, DwField field, cons
 
   g_array_index (run->entries, DwPageEntry, event - run->first_event).fields[field] =
       length > 0 ? add_piece (run, &piece) : (DwPieceRef){ 0 };
+  dw_action_log_note (run->actions, &piece);
   if (field == DW_FIELD_SUBAGENT && length > 0)
     g_ptr_array_add (run->job->children, g_strndup (text, length));
 }
@@ -203,7 +206,8 @@ dw_read_job_run (DwReadJob *self, DwChunkFunc func, gpointer data, GCancellable 
 {
   DW_UNTRANSLATED_BLOCK;
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (DwPageEntry));
-  Run run = { .job = self, .func = func, .data = data, .entries = entries };
+  g_autoptr (DwActionLog) actions = dw_action_log_new ();
+  Run run = { .job = self, .func = func, .data = data, .entries = entries, .actions = actions };
 
   if (dw_read_job_check_tables (self, &self->error))
     read_unit (&run, cancellable);
@@ -219,6 +223,7 @@ dw_read_job_run (DwReadJob *self, DwChunkFunc func, gpointer data, GCancellable 
 
   keep_fingerprint (self, self->reading->fingerprint);
   keep_outcome (self, entries);
+  self->actions = dw_action_log_dup_packed (actions);
 }
 
 void

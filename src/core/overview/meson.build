@@ -1,0 +1,7 @@
+core_sources += files(
+  'dw-calls.c',
+  'dw-overview-files.c',
+  'dw-overview-format.c',
+  'dw-overview-todos.c',
+  'dw-overview.c',
+)
