@@ -217,6 +217,39 @@ test_hits (void)
 }
 
 static void
+test_hard_patterns (void)
+{
+  DwTestLog log = dw_test_log_init ("trace", 1);
+  g_autofree char *filler = g_strnfill (20000, 'x');
+  g_autofree char *output = g_strdup_printf ("Traceback %s! KeyError y", filler);
+  g_autoptr (DwQuery) deep = dw_query_new_regex ("Traceback(.|\\n)*KeyError", NULL);
+  g_autoptr (DwQuery) endless = dw_query_new_regex ("Traceback (x+x+)+\\d", NULL);
+  g_autoptr (DwIndex) index = NULL;
+  g_autoptr (DwTranscript) transcript = NULL;
+  g_autoptr (GPtrArray) results = NULL;
+  g_autoptr (GArray) matches = NULL;
+  g_autoptr (GError) error = NULL;
+  const DwSession *session;
+
+  dw_test_log_prompt (&log, "Run it");
+  dw_test_log_result (&log, dw_test_log_call (&log, "run"), output, FALSE);
+  index = dw_test_new_index ();
+
+  g_assert_null (dw_index_search (index, endless, NULL, NULL, &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT);
+  g_clear_error (&error);
+  results = dw_index_search (index, deep, NULL, NULL, NULL);
+  g_assert_cmpuint (results->len, ==, 1);
+
+  session = ((DwSearchResult *) results->pdata[0])->session;
+  transcript = dw_transcript_open (index, session->agent, session->id, NULL);
+  g_assert_null (dw_transcript_find (transcript, endless, 0, NULL, &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT);
+  matches = dw_transcript_find (transcript, deep, 0, NULL, NULL);
+  g_assert_cmpuint (matches->len, ==, 1);
+}
+
+static void
 test_pages (void)
 {
   g_autoptr (DwIndex) index = index_history ();
@@ -307,8 +340,8 @@ test_terms_miss_nothing (void)
       gsize end;
 
       for (guint i = 0; i < texts->len; i++)
-        if (*phrase == '\0' ||
-            dw_needle_find (needle, texts->pdata[i], strlen (texts->pdata[i]), 0, &start, &end))
+        if (*phrase == '\0' || dw_needle_find (needle, texts->pdata[i], strlen (texts->pdata[i]), 0,
+                                               &start, &end, NULL))
           g_string_append_printf (wanted, "%s%u", wanted->len > 0 ? " " : "", i);
       dw_needle_free (needle);
 
@@ -327,6 +360,7 @@ main (int argc, char **argv)
   dw_test_add ("/search/paths-of-edits", test_paths_of_edits);
   dw_test_add ("/search/endings-images-and-tags", test_endings_images_and_tags);
   dw_test_add ("/search/hits", test_hits);
+  dw_test_add ("/search/hard-patterns", test_hard_patterns);
   dw_test_add ("/search/pages", test_pages);
   dw_test_add ("/search/find", test_find);
   dw_test_add ("/search/base64-has-no-terms", test_base64_has_no_terms);

@@ -254,12 +254,18 @@ add_matches (DwTranscript *self, const DwChunk *chunk, const DwQuery *query, GAr
       const DwPiece *piece = &g_array_index (chunk->pieces, DwPiece, i);
       gsize start;
       gsize end = 0;
+      GError *error = NULL;
 
       while (matches->len < limit && piece->event < self->outline->len &&
-             dw_query_match (query, piece->text, piece->length, end, &start, &end) &&
+             dw_query_find (query, piece->text, piece->length, end, &start, &end, &error) &&
              dw_pager_is_current (&self->pager, chunk, i))
         g_array_append_val (
             matches, ((DwMatch){ piece->event, piece->field, (guint32) start, (guint32) end }));
+      if (error != NULL)
+        {
+          dw_database_fail (self->index, error);
+          return;
+        }
     }
 }
 

@@ -57,7 +57,7 @@ is_in (const DwFilePattern *self, const char *path)
   gsize end;
 
   for (guint i = 0; i < self->spellings->len; i++)
-    if (dw_needle_find (self->spellings->pdata[i], valid, strlen (valid), 0, &start, &end))
+    if (dw_needle_find (self->spellings->pdata[i], valid, strlen (valid), 0, &start, &end, NULL))
       return TRUE;
   return FALSE;
 }

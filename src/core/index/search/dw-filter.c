@@ -378,7 +378,7 @@ matches_text (const Test *test, const char *text, gboolean as_whole)
     text = mended = g_utf8_make_valid (text, -1);
 
   return (*test->needle->text == '\0' ||
-          dw_needle_find (test->needle, text, strlen (text), 0, &start, &end)) &&
+          dw_needle_find (test->needle, text, strlen (text), 0, &start, &end, NULL)) &&
          (!as_whole || (start == 0 && text[end] == '\0'));
 }
 

@@ -2,7 +2,13 @@
 
 #include "index/search/dw-words-private.h"
 
+#include <glib/gi18n.h>
 #include <string.h>
+
+#define PATTERN_FLAGS (G_REGEX_CASELESS | G_REGEX_MULTILINE)
+
+/* In KiB. PCRE's own limit is 20 GB. */
+#define HEAP_LIMIT "(*LIMIT_HEAP=262144)"
 
 DwNeedle *
 dw_needle_new (const char *text, gboolean is_anywhere)
@@ -29,12 +35,18 @@ DwNeedle *
 dw_needle_new_regex (const char *pattern, GError **error)
 {
   g_autofree char *valid = g_utf8_make_valid (pattern, -1);
-  DwNeedle needle = {
-    .regex = g_regex_new (valid, G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE,
-                          G_REGEX_MATCH_NOTEMPTY, error),
-  };
+  g_autofree char *limited = g_strconcat (HEAP_LIMIT, valid, NULL);
+  g_autoptr (GRegex) regex =
+      g_regex_new (valid, PATTERN_FLAGS | G_REGEX_OPTIMIZE, G_REGEX_MATCH_NOTEMPTY, error);
+  DwNeedle needle = { 0 };
 
-  return needle.regex != NULL ? g_memdup2 (&needle, sizeof needle) : NULL;
+  if (regex != NULL)
+    needle.slow_regex = g_regex_new (limited, PATTERN_FLAGS, G_REGEX_MATCH_NOTEMPTY, error);
+  if (needle.slow_regex == NULL)
+    return NULL;
+
+  needle.regex = g_steal_pointer (&regex);
+  return g_memdup2 (&needle, sizeof needle);
 }
 
 void
@@ -43,6 +55,7 @@ dw_needle_free (DwNeedle *self)
   g_free (self->text);
   g_free (self->folded);
   g_clear_pointer (&self->regex, g_regex_unref);
+  g_clear_pointer (&self->slow_regex, g_regex_unref);
   g_free (self);
 }
 
@@ -102,13 +115,14 @@ find_candidate (gunichar first, const char *at, const char *end, const char *cas
 }
 
 static gboolean
-find_pattern (GRegex *regex, const char *text, gsize length, gsize from, gsize *start, gsize *end)
+match_regex (GRegex *regex, const char *text, gsize length, gsize from, gsize *start, gsize *end,
+             GError **error)
 {
   g_autoptr (GMatchInfo) match = NULL;
   int first;
   int last;
 
-  if (!g_regex_match_full (regex, text, (gssize) length, (int) from, 0, &match, NULL) ||
+  if (!g_regex_match_full (regex, text, (gssize) length, (int) from, 0, &match, error) ||
       !g_match_info_fetch_pos (match, 0, &first, &last) || last <= first)
     return FALSE;
 
@@ -117,9 +131,29 @@ find_pattern (GRegex *regex, const char *text, gsize length, gsize from, gsize *
   return TRUE;
 }
 
+static gboolean
+find_pattern (const DwNeedle *self, const char *text, gsize length, gsize from, gsize *start,
+              gsize *end, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  gboolean is_found = match_regex (self->regex, text, length, from, start, end, &failure);
+
+  if (failure != NULL)
+    {
+      g_clear_error (&failure);
+      is_found = match_regex (self->slow_regex, text, length, from, start, end, &failure);
+    }
+  if (failure != NULL)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                 _ ("The regular expression “%s” takes too many steps on a long text. Simplify "
+                    "its repeated groups."),
+                 g_regex_get_pattern (self->regex));
+  return is_found;
+}
+
 gboolean
 dw_needle_find (const DwNeedle *self, const char *text, gsize length, gsize from, gsize *start,
-                gsize *end)
+                gsize *end, GError **error)
 {
   const char *limit = text + length;
   const char *cases[3] = { NULL };
@@ -127,7 +161,7 @@ dw_needle_find (const DwNeedle *self, const char *text, gsize length, gsize from
   if (from >= length || (self->regex == NULL && self->folded[0] == 0))
     return FALSE;
   if (self->regex != NULL)
-    return find_pattern (self->regex, text, length, from, start, end);
+    return find_pattern (self, text, length, from, start, end, error);
 
   for (const char *at = text + from;
        (at = find_candidate (self->folded[0], at, limit, cases)) < limit; at++)

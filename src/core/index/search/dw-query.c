@@ -232,8 +232,8 @@ dw_query_new_literal (const char *text)
 }
 
 gboolean
-dw_query_match (const DwQuery *self, const char *text, gsize length, gsize from, gsize *start,
-                gsize *end)
+dw_query_find (const DwQuery *self, const char *text, gsize length, gsize from, gsize *start,
+               gsize *end, GError **error)
 {
   gboolean is_found = FALSE;
 
@@ -244,7 +244,7 @@ dw_query_match (const DwQuery *self, const char *text, gsize length, gsize from,
       gsize first;
       gsize last;
 
-      if (dw_needle_find (self->needles->pdata[i], text, length, from, &first, &last) &&
+      if (dw_needle_find (self->needles->pdata[i], text, length, from, &first, &last, error) &&
           (!is_found || first < *start || (first == *start && last > *end)))
         {
           *start = first;
@@ -253,4 +253,11 @@ dw_query_match (const DwQuery *self, const char *text, gsize length, gsize from,
         }
     }
   return is_found;
+}
+
+gboolean
+dw_query_match (const DwQuery *self, const char *text, gsize length, gsize from, gsize *start,
+                gsize *end)
+{
+  return dw_query_find (self, text, length, from, start, end, NULL);
 }

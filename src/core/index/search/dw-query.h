@@ -25,7 +25,13 @@ void dw_query_unref (DwQuery *self);
 /* The filters in the query. */
 const DwFilter *dw_query_get_filter (const DwQuery *self);
 
-/* The first match of any of the query's words at or after byte @from, for highlighting. */
+/* The first match of any of the query's words at or after byte @from. It fails with
+ * G_IO_ERROR_INVALID_ARGUMENT if PCRE gives up on a regular expression. */
+gboolean dw_query_find (const DwQuery *self, const char *text, gsize length, gsize from,
+                        gsize *start, gsize *end, GError **error);
+
+/* The same for highlighting what a search has found, where a failure only leaves a match unmarked.
+ */
 gboolean dw_query_match (const DwQuery *self, const char *text, gsize length, gsize from,
                          gsize *start, gsize *end);
 

@@ -66,12 +66,9 @@ result_free (gpointer data)
 static gboolean
 title_has (const Search *self, const char *title, const DwNeedle *needle)
 {
-  gsize start;
-  gsize end;
-
   return title != NULL && (self->query->tiers & 1U << DW_TIER_TITLE) != 0 &&
-         dw_needle_find (needle, title, strlen (title), 0, &start, &end) &&
-         g_utf8_validate (title, -1, NULL);
+         g_utf8_validate (title, -1, NULL) &&
+         dw_text_has_needle (self->index, title, strlen (title), needle);
 }
 
 static NeedleState *

@@ -25,6 +25,10 @@ gboolean dw_verifier_verify (DwVerifier *self, const DwNeedle *needle, DwCandida
 /* DwHit from the verified chunks: events with more of the query's words come first. */
 GPtrArray *dw_verifier_list_hits (DwVerifier *self, const DwQuery *query);
 
+/* If PCRE gives up, the work on @index fails. */
+gboolean dw_text_has_needle (DwIndex *index, const char *text, gsize length,
+                             const DwNeedle *needle);
+
 /* For the match from byte @start up to @end of the piece. */
 DwHit *dw_hit_new (const DwPiece *piece, gsize start, gsize end);
 

@@ -1,6 +1,7 @@
 #include "index/search/dw-verifier-private.h"
 
 #include "base/dw-text.h"
+#include "index/storage/dw-database-private.h"
 
 #include <string.h>
 
@@ -115,20 +116,32 @@ get_piece (const DwChunk *chunk, guint position)
   return &g_array_index (chunk->pieces, DwPiece, position);
 }
 
-static gboolean
-piece_has (const DwPiece *piece, const DwNeedle *needle)
+gboolean
+dw_text_has_needle (DwIndex *index, const char *text, gsize length, const DwNeedle *needle)
 {
+  GError *error = NULL;
   gsize start;
   gsize end;
+  gboolean is_found =
+      index->failure == NULL && dw_needle_find (needle, text, length, 0, &start, &end, &error);
 
-  return dw_needle_find (needle, piece->text, piece->length, 0, &start, &end);
+  if (error != NULL)
+    dw_database_fail (index, error);
+  return is_found;
+}
+
+static gboolean
+piece_has (DwVerifier *self, const DwPiece *piece, const DwNeedle *needle)
+{
+  return dw_text_has_needle (self->pager.index, piece->text, piece->length, needle);
 }
 
 static gboolean
 chunk_has (DwVerifier *self, const DwChunk *chunk, const DwNeedle *needle)
 {
   for (guint i = 0; i < chunk->pieces->len; i++)
-    if (piece_has (get_piece (chunk, i), needle) && dw_pager_is_current (&self->pager, chunk, i))
+    if (piece_has (self, get_piece (chunk, i), needle) &&
+        dw_pager_is_current (&self->pager, chunk, i))
       return TRUE;
   return FALSE;
 }
@@ -174,7 +187,7 @@ compare_choices (gconstpointer a, gconstpointer b)
 }
 
 static void
-add_choices (GArray *choices, const DwChunk *chunk, const DwQuery *query)
+add_choices (DwVerifier *self, GArray *choices, const DwChunk *chunk, const DwQuery *query)
 {
   for (guint position = 0; position < chunk->pieces->len; position++)
     {
@@ -182,7 +195,7 @@ add_choices (GArray *choices, const DwChunk *chunk, const DwQuery *query)
 
       for (guint i = 0; i < query->needles->len; i++)
         choice.n_needles +=
-            (guint) piece_has (get_piece (chunk, position), query->needles->pdata[i]);
+            (guint) piece_has (self, get_piece (chunk, position), query->needles->pdata[i]);
       if (choice.n_needles > 0)
         g_array_append_val (choices, choice);
     }
@@ -204,7 +217,7 @@ dw_verifier_list_hits (DwVerifier *self, const DwQuery *query)
   g_autoptr (GArray) choices = g_array_new (FALSE, FALSE, sizeof (Choice));
 
   for (guint i = 0; i < self->chunks->len; i++)
-    add_choices (choices, self->chunks->pdata[i], query);
+    add_choices (self, choices, self->chunks->pdata[i], query);
   g_array_sort (choices, compare_choices);
 
   for (guint i = 0; i < choices->len && hits->len < MAX_HITS; i++)
