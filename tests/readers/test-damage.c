@@ -119,6 +119,31 @@ test_fixture (gconstpointer name)
   assert_same (saved, clean, "The copy with byte order marks and CRLF");
 }
 
+/* Continue's documents come as records, and Amp's reader decodes its own. */
+static void
+test_truncated_documents (void)
+{
+  static const char *const ids[] = { "continue:cut", "amp:T-cut" };
+
+  dw_test_write (".continue/sessions/cut.json",
+                 "{\"sessionId\":\"cut\",\"history\":["
+                 "{\"message\":{\"role\":\"user\",\"content\":\"Wind it\"}},"
+                 "{\"message\":{\"role\":\"assistant\",\"content\":\"It is wou");
+  dw_test_write (".local/share/amp/threads/T-cut.json",
+                 "{\"id\":\"T-cut\",\"messages\":["
+                 "{\"role\":\"user\",\"content\":[{\"type\":\"text\",\"text\":\"Wind it\"}]},"
+                 "{\"role\":\"assistant\",\"content\":[{\"type\":\"text\",\"text\":\"It is wou");
+
+  for (guint i = 0; i < G_N_ELEMENTS (ids); i++)
+    {
+      g_autoptr (DwTestRun) run =
+          dw_test_run_expect (dw_test_run ("show", "--json", ids[i], NULL), 0);
+
+      dw_test_assert_json (run->json, "{\"unreadable_records\": 1, \"events\": ["
+                                      "{\"text\": \"Wind it\"}, {\"text\": \"It is wou…\"}]}");
+    }
+}
+
 static void
 test_finds (void)
 {
@@ -153,6 +178,7 @@ main (int argc, char **argv)
 {
   dw_test_init (&argc, &argv);
   dw_test_add_for_each_fixture ("/damage", test_fixture);
+  dw_test_add ("/truncated-documents", test_truncated_documents);
   dw_test_add ("/finds", test_finds);
   return g_test_run ();
 }

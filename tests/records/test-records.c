@@ -56,6 +56,52 @@ test_lines (void)
   ASSERT_LINES ("[\"\\ud83d\", \"a\xff\"]\n", "1=[\"\xef\xbf\xbd\",\"a\xef\xbf\xbd\"]");
 }
 
+static char *
+describe_document (const char *data, gsize size)
+{
+  g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_data (data, (gssize) size, NULL);
+
+  return describe (dw_records_new_document (stream));
+}
+
+static void
+test_truncated_document (void)
+{
+  static const char *const cases[][2] = {
+    { "{'a':[1,2]}", "1={'a':[1,2]}" },
+    { "{'a':[1,23", "1! 1={'a':[1]}" },
+    { "{'a':[{'b':'c'},{'d", "1! 1={'a':[{'b':'c'}]}" },
+    { "{'a':{},'b':[{'id':'half-an-", "1! 1={'a':{}}" },
+    { "{'a':'b','cwd':'/work/Shop Fro", "1! 1={'a':'b'}" },
+    { "[{'text':'a ] b\\u00", "1! 1=[{'text':'a ] b…'}]" },
+    { "\xef\xbb\xbf['修复\xe6\x95", "1! 1=['修复…']" },
+    { "{'a':", "failed" },
+    { "{'a':1 'b':2,", "failed" },
+    { "{'a':1,}", "failed" },
+  };
+  static const char whole[] =
+      "{\"a\": \"\\\\\", \"b\" : [ {\"c\": \"é \\\"\\ud83d\\ude00\"}, -1.5e3,\r\n"
+      "true, [[], {}], null ], \"d\": \"}\"}";
+  static const char filled[] = "[\"a b\0\0\0";
+  g_autofree char *unfilled = describe_document (filled, sizeof filled);
+
+  g_assert_cmpstr (unfilled, ==, "1! 1=[\"a b…\"]");
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *data = g_strdelimit (g_strdup (cases[i][0]), "'", '"');
+      g_autofree char *text = describe_document (data, strlen (data));
+
+      g_assert_cmpstr (g_strdelimit (text, "\"", '\''), ==, cases[i][1]);
+    }
+
+  for (gsize size = (gsize) (strchr (whole, ',') - whole); size < strlen (whole); size++)
+    {
+      g_autofree char *text = describe_document (whole, size);
+
+      g_assert_true (g_str_has_prefix (text, "1! 1={\"a\":\"\\\\\""));
+    }
+}
+
 static void
 test_deep_nesting (void)
 {
@@ -168,6 +214,7 @@ main (int argc, char **argv)
 {
   dw_test_init (&argc, &argv);
   dw_test_add ("/records/lines", test_lines);
+  dw_test_add ("/records/truncated-document", test_truncated_document);
   dw_test_add ("/records/deep-nesting", test_deep_nesting);
   dw_test_add ("/records/zstd", test_zstd);
   dw_test_add ("/records/zstd-bomb", test_zstd_bomb);

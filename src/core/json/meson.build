@@ -4,6 +4,7 @@ core_sources += files(
   'dw-json-mend.c',
   'dw-json-parser.cpp',
   'dw-json-schema.c',
+  'dw-json-truncated.c',
   'dw-json-writer.c',
   'dw-json.c',
   'dw-mapping.c',

@@ -1,8 +1,10 @@
 #include "records/dw-records.h"
 
 #include "os/dw-files.h"
+#include "json/dw-json-truncated.h"
 
 #include <glib/gi18n.h>
+#include <string.h>
 
 #define READ_SIZE ((gsize) 64 * 1024)
 
@@ -60,6 +62,8 @@ typedef struct
   GInputStream *stream; /* NULL once it has been read. */
   GBytes *content;
   DwJsonParser *parser;
+  char *closed;          /* What a truncated document still has, as text. */
+  const DwJson *pending; /* The same parsed, until it has been given. */
 } Document;
 
 static DwRecordsStatus
@@ -68,6 +72,15 @@ document_next (DwRecords *records, DwRecord *record, GError **error)
   Document *self = (Document *) records;
   g_autoptr (GInputStream) stream = g_steal_pointer (&self->stream);
 
+  record->place.line = 1;
+  record->place.offset = 0;
+  if (self->pending != NULL)
+    {
+      record->json = g_steal_pointer (&self->pending);
+      record->text = self->closed;
+      record->length = strlen (self->closed);
+      return DW_RECORDS_GOOD;
+    }
   if (stream == NULL)
     return DW_RECORDS_END;
 
@@ -81,10 +94,14 @@ document_next (DwRecords *records, DwRecord *record, GError **error)
   if (record->length == 0)
     return DW_RECORDS_END;
 
-  record->place.line = 1;
-  record->place.offset = 0;
   record->json = dw_json_parser_parse (self->parser, record->text, (gssize) record->length, error);
-  return record->json != NULL ? DW_RECORDS_GOOD : DW_RECORDS_FAILED;
+  if (record->json != NULL)
+    return DW_RECORDS_GOOD;
+
+  self->closed = dw_json_close_truncated (record->text, record->length);
+  if (self->closed != NULL)
+    self->pending = dw_json_parser_parse (self->parser, self->closed, -1, NULL);
+  return self->pending != NULL ? DW_RECORDS_BAD : DW_RECORDS_FAILED;
 }
 
 static void
@@ -95,6 +112,7 @@ document_free (DwRecords *records)
   g_clear_object (&self->stream);
   g_clear_pointer (&self->content, g_bytes_unref);
   dw_json_parser_free (self->parser);
+  g_free (self->closed);
   g_free (self);
 }
 

@@ -32,7 +32,8 @@ struct DwRecords
  * is positioned @offset bytes and @newlines lines into its file. */
 DwRecords *dw_records_new_lines (GInputStream *stream, gint64 offset, guint32 newlines);
 
-/* The whole stream as one record. */
+/* The whole stream as one record. A truncated one is a bad record, and then a good one with what it
+ * still has. */
 DwRecords *dw_records_new_document (GInputStream *stream);
 
 /* Each row as an object keyed by column, with no nulls and with blobs in base64. Takes

@@ -2,6 +2,7 @@
 
 #include "base/dw-text.h"
 #include "readers/common/dw-reader-util.h"
+#include "json/dw-json-truncated.h"
 #include "json/dw-json-writer.h"
 
 #include <string.h>
@@ -11,10 +12,14 @@ dw_decode_json (DwPass *pass, const char *stream, const guint8 *data, gsize size
 {
   g_autoptr (GError) error = NULL;
   DwJson *value = size > 0 ? dw_json_parse ((const char *) data, (gssize) size, &error) : NULL;
+  g_autofree char *closed = NULL;
 
-  if (error != NULL)
-    dw_pass_report (pass, stream, error->message);
-  return value;
+  if (error == NULL)
+    return value;
+
+  dw_pass_report (pass, stream, error->message);
+  closed = dw_json_close_truncated ((const char *) data, size);
+  return closed != NULL ? dw_json_parse (closed, -1, NULL) : NULL;
 }
 
 DwJson *

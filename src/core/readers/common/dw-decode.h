@@ -8,7 +8,8 @@
 
 G_BEGIN_DECLS
 
-/* These make no record. A source that is absent or empty is no damage. */
+/* These make no record. A source that is absent or empty is no damage. A truncated one is reported,
+ * and gives what it still has. */
 DwJson *dw_decode_json (DwPass *pass, const char *stream, const guint8 *data, gsize size);
 DwJson *dw_decode_json_file (DwPass *pass, const char *stream, const char *path);
 
