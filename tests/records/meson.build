@@ -1,4 +1,5 @@
 test_sources += files(
   'test-decoders.c',
+  'test-quiet-database.c',
   'test-records.c',
 )

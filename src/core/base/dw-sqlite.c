@@ -30,8 +30,8 @@ error_code (int code)
     }
 }
 
-static gboolean
-fail_at (sqlite3 *db, const char *path, GError **error)
+gboolean
+dw_sqlite_fail_at (sqlite3 *db, const char *path, GError **error)
 {
   g_autofree char *name = g_filename_display_name (path != NULL ? path : "");
 
@@ -43,7 +43,7 @@ fail_at (sqlite3 *db, const char *path, GError **error)
 gboolean
 dw_sqlite_fail (sqlite3 *db, GError **error)
 {
-  return fail_at (db, sqlite3_db_filename (db, "main"), error);
+  return dw_sqlite_fail_at (db, sqlite3_db_filename (db, "main"), error);
 }
 
 sqlite3 *
@@ -53,7 +53,7 @@ dw_sqlite_open (const char *path, int flags, int busy_ms, GError **error)
 
   if (sqlite3_open_v2 (path, &db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
     {
-      fail_at (db, path, error);
+      dw_sqlite_fail_at (db, path, error);
       return NULL;
     }
 

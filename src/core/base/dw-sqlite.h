@@ -11,6 +11,9 @@ G_BEGIN_DECLS
  * G_IO_ERROR_INVALID_DATA. */
 gboolean dw_sqlite_fail (sqlite3 *db, GError **error);
 
+/* The same for a connection that may not know its file, since it failed to open. */
+gboolean dw_sqlite_fail_at (sqlite3 *db, const char *path, GError **error);
+
 /* @flags are SQLITE_OPEN_*. The connection waits up to @busy_ms for a lock, and belongs to one
  * thread at a time. */
 sqlite3 *dw_sqlite_open (const char *path, int flags, int busy_ms, GError **error);

@@ -1,6 +1,7 @@
 /* Lists the sessions in a container, by the layout's query or by its reader. */
 #include "base/dw-text.h"
 #include "pass/dw-pass-private.h"
+#include "records/dw-quiet-database.h"
 
 #include <string.h>
 
@@ -100,7 +101,20 @@ dw_discover_members_again (DwUnit *container, GHashTable *revisions, GError **er
   if (file->stamp.size == 0)
     return g_ptr_array_new ();
 
-  if (file->layout->members[0] != NULL)
-    return query_members (container, error);
-  return dw_pass_list (container, revisions, error);
+  for (guint n_tries = 1;; n_tries++)
+    {
+      g_autoptr (GError) failure = NULL;
+      GPtrArray *members = file->layout->members[0] != NULL
+                               ? query_members (container, &failure)
+                               : dw_pass_list (container, revisions, &failure);
+
+      if (members != NULL)
+        return members;
+      if (n_tries == DW_QUIET_DATABASE_TRIES ||
+          !g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_BUSY))
+        {
+          g_propagate_error (error, g_steal_pointer (&failure));
+          return NULL;
+        }
+    }
 }

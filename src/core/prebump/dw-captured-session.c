@@ -9,6 +9,7 @@
 #include "os/dw-files.h"
 #include "os/dw-system.h"
 #include "pass/dw-pass.h"
+#include "records/dw-quiet-database.h"
 
 #include <glib/gstdio.h>
 #include <stdlib.h>
@@ -360,7 +361,7 @@ dw_captured_session_check_contract (const DwCapturedSession *self, const DwDrive
 static gboolean
 copy_database (const char *from, const char *to)
 {
-  g_autoptr (sqlite3) db = dw_sqlite_open (from, SQLITE_OPEN_READONLY, BUSY_MS, NULL);
+  g_autoptr (sqlite3) db = dw_quiet_database_open (from, NULL);
   g_autoptr (sqlite3_stmt) vacuum =
       db != NULL ? dw_sqlite_prepare (db, "VACUUM INTO ?1", NULL) : NULL;
 

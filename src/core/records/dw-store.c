@@ -4,6 +4,7 @@
 #include "base/dw-text.h"
 #include "base/dw-zstd.h"
 #include "records/dw-list-row-private.h"
+#include "records/dw-quiet-database.h"
 #include "records/dw-record.h"
 
 #include <glib/gi18n.h>
@@ -102,8 +103,6 @@ dw_store_open_tables (DwStore *self, const char *path, const DwTableSpec *tables
 
 /* The agent's own folder */
 
-#define BUSY_MS 1500
-
 typedef struct
 {
   DwStore store;
@@ -134,45 +133,9 @@ folder_open (DwStore *store, const char *path, GError **error)
 }
 
 static sqlite3 *
-open_for_reading (const char *name, int flags, GError **error)
-{
-  sqlite3 *db = dw_sqlite_open (name, SQLITE_OPEN_READONLY | flags, 0, error);
-
-  if (db != NULL)
-    sqlite3_db_config (db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-  return db;
-}
-
-/* Readers of a database with a write-ahead log share a file that they may have to make or mend. */
-static gboolean
-needs_to_write (sqlite3 *db)
-{
-  int code = sqlite3_exec (db, "PRAGMA schema_version", NULL, NULL, NULL);
-
-  return code == SQLITE_READONLY || code == SQLITE_CANTOPEN;
-}
-
-/* With no locks, and the log's index in memory: for a folder such as a read-only mount. */
-static sqlite3 *
-open_unshared (const char *path, GError **error)
-{
-  g_autofree char *log = g_strconcat (path, "-wal", NULL);
-  g_autofree char *escaped = g_uri_escape_string (path, "/", FALSE);
-  gboolean has_log = g_file_test (log, G_FILE_TEST_EXISTS);
-  g_autofree char *uri =
-      g_strconcat ("file:", escaped, has_log ? "?vfs=unix-none" : "?immutable=1", NULL);
-  g_autoptr (sqlite3) db = open_for_reading (uri, SQLITE_OPEN_URI, error);
-
-  if (db == NULL || !dw_sqlite_exec (db, "PRAGMA locking_mode = EXCLUSIVE", error))
-    return NULL;
-  return g_steal_pointer (&db);
-}
-
-static sqlite3 *
 folder_open_database (DwStore *store, const char *path, GError **error)
 {
   g_autofree char *full = resolve (store, path);
-  sqlite3 *db;
 
   /* Not dw_files_open(): closing any descriptor would drop the locks of other connections. */
   if (!g_file_test (full, G_FILE_TEST_IS_REGULAR))
@@ -181,16 +144,7 @@ folder_open_database (DwStore *store, const char *path, GError **error)
       return NULL;
     }
 
-  db = open_for_reading (full, 0, error);
-  if (db != NULL && needs_to_write (db))
-    {
-      sqlite3_close_v2 (db);
-      return open_unshared (full, error);
-    }
-
-  if (db != NULL)
-    sqlite3_busy_timeout (db, BUSY_MS);
-  return db;
+  return dw_quiet_database_open (full, error);
 }
 
 static gboolean

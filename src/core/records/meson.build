@@ -3,6 +3,7 @@ core_sources += files(
   'dw-list-row.c',
   'dw-pickle.c',
   'dw-protobuf.c',
+  'dw-quiet-database.c',
   'dw-records.c',
   'dw-rows.c',
   'dw-selector.c',

@@ -31,6 +31,7 @@ typedef struct
   DwResumeState *resume; /* NULL when reading from the start. */
   GArray *fragment_ids;  /* For a joined unit, the readings of its fragments; else NULL. */
   gboolean has_stored_chunks;
+  guint n_busy; /* How often its database was locked, or changed while it was read. */
 
   /* The outcome: an error, or the rest. Blobs are as they are stored. */
   GError *error;

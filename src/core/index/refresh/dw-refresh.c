@@ -7,6 +7,7 @@
 #include "index/refresh/dw-scan-private.h"
 #include "index/refresh/dw-staleness-private.h"
 #include "index/refresh/dw-worker-pool-private.h"
+#include "records/dw-quiet-database.h"
 
 /* More workers than this only wait for the writer. */
 #define MAX_WORKERS 6
@@ -110,7 +111,9 @@ finish_job (Run *run, DwWorkerPool *pool, DwReadJob *job)
   else
     dw_index_writer_abandon (run->writer, job);
 
-  if (job->resume != NULL && g_error_matches (job->error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG))
+  if ((job->resume != NULL && g_error_matches (job->error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG)) ||
+      (g_error_matches (job->error, G_IO_ERROR, G_IO_ERROR_BUSY) &&
+       ++job->n_busy < DW_QUIET_DATABASE_TRIES))
     {
       dw_index_writer_prepare (run->writer, job, FALSE);
       dw_worker_pool_add (pool, job);

@@ -86,8 +86,8 @@ timer_dispatch (GSource *timer, GSourceFunc func, gpointer data)
   return G_SOURCE_CONTINUE;
 }
 
-/* Any reader of a database, ourselves included, writes its "-shm" and may make or remove an empty
- * "-wal". If that counted, each scan would cause the next. */
+/* Other programs that only read a database write its "-shm", and may make or remove an empty
+ * "-wal". SQLite sets the owner of a "-shm" that root opens, so each scan could cause the next. */
 static gboolean
 is_left_by_reader (DwNotifyKind kind, const char *name)
 {
