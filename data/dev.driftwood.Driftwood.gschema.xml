@@ -28,6 +28,10 @@
       <default>true</default>
       <summary>Whether a wide window shows the compatibility sidebar</summary>
     </key>
+    <key name="zoom" type="i">
+      <default>100</default>
+      <summary>Size of the transcript’s text, in percent</summary>
+    </key>
     <key name="keep-offer-answered" type="b">
       <default>false</default>
       <summary>Whether the offer to keep every session was answered</summary>

@@ -1,5 +1,6 @@
 ui_test_support = static_library(
   'ui-test-support',
+  'support/dw-ui-test-input.c',
   'support/dw-ui-test-widgets.c',
   'support/dw-ui-test.c',
   'support/dw-window-test.c',
@@ -14,6 +15,7 @@ ui_test_names = [
   'session-bench',
   'list',
   'navigation',
+  'reading',
   'compatibility',
   'window',
   'session-actions',

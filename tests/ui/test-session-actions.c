@@ -160,7 +160,7 @@ test_details (void)
   dw_ui_test_wait_for (test->view, "01a1f000-0000-7000-8000-000000000021");
   g_assert_nonnull (dw_ui_test_find (test->view, "claude-sonnet-4-6"));
   g_assert_nonnull (dw_ui_test_find (test->view, "tidetable/stations.py"));
-  g_assert_nonnull (dw_ui_test_find_text (test->view, "2305 input\n417 output"));
+  g_assert_nonnull (dw_ui_test_find_text (test->view, "2,305 input\n417 output"));
   g_assert_nonnull (dw_ui_test_find_text (test->view, "as the agent recorded it"));
 
   /* GTK 4.8 leaves a tooltip's timer running on a popover that is destroyed while open. */

@@ -91,8 +91,8 @@ dw_badges_get (DwBadges *self, const DwSession *session)
 {
   static const DwBadge badges[] = {
     [DW_LIVENESS_RECENT] = { N_ ("Recent"), N_ ("Changed in the last two minutes"), "recent" },
-    [DW_LIVENESS_LIVE] = { N_ ("Live"), N_ ("The agent is running"), "live" },
-    [DW_LIVENESS_WORKING] = { N_ ("Live · working"), N_ ("The agent is answering"), "live" },
+    [DW_LIVENESS_LIVE] = { N_ ("Live"), N_ ("The agent is running"), "live", TRUE },
+    [DW_LIVENESS_WORKING] = { N_ ("Live · working"), N_ ("The agent is answering"), "live", TRUE },
     [DW_LIVENESS_IDLE] = { N_ ("Live · idle"), N_ ("The agent is waiting for you"), "live" },
   };
   DwLiveness liveness = self->snapshot != NULL

@@ -15,6 +15,7 @@ typedef struct
   const char *label;
   const char *meaning;
   const char *css_class;
+  gboolean may_be_working; /* The agent runs, and is not known to be waiting. */
 } DwBadge;
 
 #define DW_TYPE_BADGES (dw_badges_get_type ())

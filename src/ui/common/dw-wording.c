@@ -1,6 +1,7 @@
 #include "common/dw-wording.h"
 
 #include <glib/gi18n.h>
+#include <locale.h>
 
 static gint64
 get_day_number (GDateTime *time)
@@ -57,6 +58,22 @@ dw_wording_moment (gint64 time)
 {
   /* Translators: a date and time, as in "Mar 2, 2026, 14:02". */
   return dw_time_format_local (time, _ ("%b %-d, %Y, %H:%M"));
+}
+
+char *
+dw_wording_number (gint64 number)
+{
+  const struct lconv *rules = localeconv ();
+  GString *text = g_string_new (NULL);
+
+  /* A narrow space cannot be taken for a decimal comma. */
+  const char *separator = g_str_equal (rules->decimal_point, ".") ? "," : "\u202f";
+
+  g_string_printf (text, "%'lld", (long long) number);
+  if (*rules->thousands_sep == '\0')
+    for (gssize at = (gssize) text->len - 3; at > (number < 0); at -= 3)
+      g_string_insert (text, at, separator);
+  return g_string_free (text, FALSE);
 }
 
 char *

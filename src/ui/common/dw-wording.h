@@ -1,4 +1,4 @@
-/* Formats times, paths and agent names for display. */
+/* Formats times, numbers, paths and agent names for display. */
 #pragma once
 
 #include "driftwood.h"
@@ -13,6 +13,9 @@ char *dw_wording_time (gint64 time, gint64 now, gboolean with_day);
 
 /* A short date with its time, which stays true however long it is shown. */
 char *dw_wording_moment (gint64 time);
+
+/* With its digits in groups, also in a locale that has no rule for them, such as C.UTF-8. */
+char *dw_wording_number (gint64 number);
 
 /* Valid UTF-8, with "~" for the user's home. */
 char *dw_wording_path (const char *path);

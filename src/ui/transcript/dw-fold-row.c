@@ -72,6 +72,14 @@ line_add_summary (Line *line, const char *text)
   return label;
 }
 
+static void
+line_add_spinner (Line *line)
+{
+  gtk_box_append (GTK_BOX (line->box), g_object_new (GTK_TYPE_SPINNER, "spinning", TRUE,
+                                                     "tooltip-text", _ ("Running"), NULL));
+  g_string_append_printf (line->spoken, ", %s", _ ("Running"));
+}
+
 static GtkWidget *
 line_finish (Line *line, DwRowWidget *self, DwEventDisplay choice)
 {
@@ -140,6 +148,8 @@ dw_row_build_fold (DwRowWidget *self)
     line_add (&line, entry->view->outcome,
               entry->event->flags & DW_EVENT_ERROR ? "failure" : "outcome");
   dw_ui_set_css_class (line.box, "worded", entry->view != NULL && entry->view->is_worded);
+  if (entry->spec.display & DW_DISPLAY_RUNNING)
+    line_add_spinner (&line);
 
   button = line_finish (&line, self, DW_DISPLAY_UNFOLDED);
   return subagent != NULL ? put_subagent_after (self, button, subagent) : button;

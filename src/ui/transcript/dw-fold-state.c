@@ -181,10 +181,37 @@ mark_run (DwFoldState *self, const DwEntrySpec *run)
     }
 }
 
+gboolean
+dw_fold_state_set_running (DwFoldState *self, gboolean is_running)
+{
+  gboolean has_changed = self->is_running != is_running;
+
+  self->is_running = is_running;
+  return has_changed;
+}
+
+/* A call from before the last prompt or reply that has no result was interrupted. */
+static void
+mark_running_calls (DwFoldState *self)
+{
+  for (DwEventId event = self->outline->len; event-- > 0;)
+    {
+      DwOutlineItem mark = MARK (self, event);
+
+      if (mark.kind == DW_EVENT_USER || mark.kind == DW_EVENT_ASSISTANT)
+        break;
+      if (mark.kind == DW_EVENT_TOOL && !(mark.flags & (DW_EVENT_ANSWERED | DW_EVENT_ERROR |
+                                                        DW_EVENT_ABANDONED | DW_EVENT_INHERITED)))
+        LOOK (self, event) |= DW_DISPLAY_RUNNING;
+    }
+}
+
 void
 dw_fold_state_update (DwFoldState *self)
 {
   mark_turns (self);
+  if (self->is_running)
+    mark_running_calls (self);
 
   for (DwEventId event = 0; self->chips == 0 && event < self->outline->len; event++)
     if (MARK (self, event).kind == DW_EVENT_TOOL && (LOOK (self, event) & DW_DISPLAY_VISIBLE))

@@ -33,6 +33,7 @@ typedef enum
   DW_DISPLAY_IN_RUN = 1 << 8,
   DW_DISPLAY_STARTS_FORK = 1 << 9, /* The first event that was not inherited. */
   DW_DISPLAY_ENDS_YOURS = 1 << 10, /* The last event of a turn of the person's. */
+  DW_DISPLAY_RUNNING = 1 << 15,    /* A call whose result a running agent is waiting for. */
 } DwEventDisplay;
 
 /* All that decides an event's rows, besides its text. It has no padding, so memcmp() compares. */
@@ -53,7 +54,8 @@ typedef struct
   GArray *displays; /* A DwEventDisplay for each event, as guint16. */
   DwChips chips;    /* None lets everything through. */
   gboolean shows_hidden;
-  DwEventId last_run; /* The latest run that was opened for being at the end. */
+  gboolean is_running; /* The agent may be at work on the session. */
+  DwEventId last_run;  /* The latest run that was opened for being at the end. */
 } DwFoldState;
 
 DwFoldState *dw_fold_state_new (void);
@@ -62,6 +64,7 @@ void dw_fold_state_free (DwFoldState *self);
 /* Choices stay with their events. Call dw_fold_state_update() after any change. */
 void dw_fold_state_set_outline (DwFoldState *self, GArray *outline);
 void dw_fold_state_choose (DwFoldState *self, DwEventId event, DwEventDisplay choices, gboolean on);
+gboolean dw_fold_state_set_running (DwFoldState *self, gboolean is_running); /* TRUE if changed. */
 void dw_fold_state_update (DwFoldState *self);
 
 /* Changes whatever hides @event: the chips, the toggle or a folded run. It updates the state. */

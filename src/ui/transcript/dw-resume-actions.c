@@ -10,11 +10,15 @@ typedef struct
   DwJobRunner *runner;
   DwSession *session;
   gboolean only_copies;
-  DwResume *resume; /* NULL until there is a command. */
+  DwResume *resume;      /* NULL until there is a command. */
+  gboolean is_confirmed; /* The user knows that the session may be running. */
+  DwLiveness liveness;   /* Unless it is DW_LIVENESS_NONE, no terminal was opened. */
 } Attempt;
 
 static void start (GtkWidget *parent, DwJobRunner *runner, DwSession *session, gboolean only_copies,
                    const char *folder);
+
+static void confirmed_cb (GtkWidget *parent, gpointer data);
 
 static Attempt *
 attempt_new (DwJobRunner *runner, DwSession *session, gboolean only_copies)
@@ -113,11 +117,36 @@ resume_worker (DwService *service, gpointer data, GCancellable *cancellable, GEr
 {
   Attempt *attempt = data;
 
-  if (attempt->only_copies)
+  attempt->liveness = DW_LIVENESS_NONE;
+  if (!attempt->only_copies && !attempt->is_confirmed)
+    {
+      g_autoptr (DwLiveSnapshot) live =
+          dw_live_snapshot_take (dw_service_get_context (service)->config);
+
+      attempt->liveness = dw_live_snapshot_get (live, attempt->session, dw_time_now ());
+    }
+
+  if (attempt->only_copies || attempt->liveness != DW_LIVENESS_NONE)
     dw_resume_check (attempt->resume, error);
   else
     dw_resume_open_terminal (attempt->resume, error);
   return NULL;
+}
+
+static void
+ask_first (GtkWidget *parent, Attempt *attempt)
+{
+  gboolean is_known = attempt->liveness != DW_LIVENESS_RECENT;
+
+  dw_dialog_confirm (
+      parent,
+      is_known ? _ ("Resume a Running Session?") : _ ("Resume a Session That May Be Running?"),
+      is_known ? _ ("An agent already has this session open. A second one would write to the same "
+                    "history, and could change the same files.")
+               : _ ("It changed in the last two minutes. If an agent still has it open, a second "
+                    "one would write to the same history, and could change the same files."),
+      _ ("_Resume Anyway"), ADW_RESPONSE_DESTRUCTIVE, confirmed_cb, g_rc_box_acquire (attempt),
+      attempt_unref);
 }
 
 static void
@@ -128,7 +157,9 @@ resumed_cb (GObject *object, GAsyncResult *task, gpointer parent)
   g_autofree char *warning = NULL;
 
   dw_job_runner_run_finish (task, &error);
-  if (error == NULL)
+  if (error == NULL && attempt->liveness != DW_LIVENESS_NONE)
+    ask_first (parent, attempt);
+  else if (error == NULL)
     dw_ui_toast (parent, attempt->only_copies ? _ ("Command copied") : _ ("Opened in a terminal"));
   else if (!attempt->only_copies ||
            g_error_matches (error, DW_RESUME_ERROR, DW_RESUME_ERROR_NO_FOLDER))
@@ -138,6 +169,16 @@ resumed_cb (GObject *object, GAsyncResult *task, gpointer parent)
 }
 
 static const DwJob resume_job = { DW_LANE_OWN, resume_worker, attempt_unref };
+
+static void
+confirmed_cb (GtkWidget *parent, gpointer data)
+{
+  Attempt *attempt = data;
+
+  attempt->is_confirmed = TRUE;
+  dw_job_runner_run_async (attempt->runner, &resume_job, g_rc_box_acquire (attempt), NULL,
+                           resumed_cb, parent);
+}
 
 static void
 start (GtkWidget *parent, DwJobRunner *runner, DwSession *session, gboolean only_copies,

@@ -258,6 +258,18 @@ dw_row_list_go_to_end (DwRowList *self)
   dw_row_list_queue_fill (self);
 }
 
+DwViewpoint
+dw_row_list_get_viewpoint (DwRowList *self)
+{
+  return (DwViewpoint){ self->anchor, self->anchor_y - get_top (self) };
+}
+
+void
+dw_row_list_set_viewpoint (DwRowList *self, const DwViewpoint *viewpoint)
+{
+  move_to (self, viewpoint->position, get_top (self) + viewpoint->y);
+}
+
 void
 dw_row_list_set_query (DwRowList *self, DwQuery *query)
 {

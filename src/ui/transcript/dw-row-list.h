@@ -26,6 +26,16 @@ void dw_row_list_set_model (DwRowList *self, DwRowModel *model);
 void dw_row_list_go_to_start (DwRowList *self);
 void dw_row_list_go_to_end (DwRowList *self);
 
+/* What is on the screen: @position lies @y pixels below its top. */
+typedef struct
+{
+  DwTranscriptPosition position;
+  double y;
+} DwViewpoint;
+
+DwViewpoint dw_row_list_get_viewpoint (DwRowList *self);
+void dw_row_list_set_viewpoint (DwRowList *self, const DwViewpoint *viewpoint);
+
 /* Marks every match of @query, which may be NULL. */
 void dw_row_list_set_query (DwRowList *self, DwQuery *query);
 

@@ -175,14 +175,16 @@ dup_path (const char *path)
 static char *
 describe_tokens (const DwSession *session)
 {
-  const DwTokens *tokens = &session->tokens;
+  g_autofree char *input = dw_wording_number (session->tokens.input);
+  g_autofree char *output = dw_wording_number (session->tokens.output);
+  g_autofree char *read = dw_wording_number (session->tokens.cache_read);
+  g_autofree char *written = dw_wording_number (session->tokens.cache_write);
 
   if (!session->has_tokens)
     return g_strdup (_ ("Not recorded"));
   return g_strdup_printf (
-      _ ("%'lld input\n%'lld output\n%'lld read from the cache\n%'lld written to the cache"),
-      (long long) tokens->input, (long long) tokens->output, (long long) tokens->cache_read,
-      (long long) tokens->cache_write);
+      _ ("%s input\n%s output\n%s read from the cache\n%s written to the cache"), input, output,
+      read, written);
 }
 
 static char *

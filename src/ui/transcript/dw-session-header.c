@@ -16,6 +16,7 @@ struct _DwSessionHeader
   gboolean is_narrow;
 
   GtkWidget *dot;
+  GtkLabel *badge;
   GtkWidget *star;
   AdwSplitButton *resume;
   GtkMenuButton *details;
@@ -263,6 +264,7 @@ dw_session_header_class_init (DwSessionHeaderClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class,
                                                DW_RESOURCE ("transcript/dw-session-header.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, dot);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, badge);
   gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, star);
   gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, resume);
   gtk_widget_class_bind_template_child (widget_class, DwSessionHeader, details);
@@ -296,4 +298,15 @@ dw_session_header_show_details (DwSessionHeader *self)
                          g_object_new (DW_TYPE_SESSION_DETAILS, "runner", self->runner, "session",
                                        self->session, "narrow", TRUE, NULL),
                          360, -1);
+}
+
+void
+dw_session_header_set_badge (DwSessionHeader *self, const DwBadge *badge)
+{
+  dw_ui_set_label (self->badge, badge != NULL ? _ (badge->label) : NULL);
+  if (badge == NULL)
+    return;
+  gtk_widget_set_css_classes (GTK_WIDGET (self->badge),
+                              (const char *[]){ "badge", badge->css_class, NULL });
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->badge), _ (badge->meaning));
 }

@@ -1,6 +1,7 @@
 /* The parts of the session view. Its template creates the widgets and binds their properties. */
 #pragma once
 
+#include "common/dw-badges.h"
 #include "transcript/dw-row-list.h"
 #include "transcript/dw-session-view.h"
 
@@ -12,6 +13,9 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (DwSessionHeader, dw_session_header, DW, SESSION_HEADER, GtkBox)
 
 void dw_session_header_show_details (DwSessionHeader *self);
+
+/* @badge may be NULL. */
+void dw_session_header_set_badge (DwSessionHeader *self, const DwBadge *badge);
 
 /* All that is known about a session. Properties: "runner", "session", "narrow". */
 #define DW_TYPE_SESSION_DETAILS (dw_session_details_get_type ())

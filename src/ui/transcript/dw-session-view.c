@@ -1,6 +1,7 @@
 #include "transcript/dw-session-view-private.h"
 
 #include "common/dw-widget-util.h"
+#include "transcript/dw-places.h"
 #include "transcript/dw-record-viewer.h"
 
 #include <glib/gi18n.h>
@@ -9,14 +10,14 @@ struct _DwSessionView
 {
   AdwBin parent_instance;
   DwJobRunner *runner;
+  DwBadges *badges;
   DwRowModel *model;
   GSignalGroup *model_signals;
   DwSession *session; /* The last one opened: the header shows it while the next one loads. */
   gboolean is_narrow;
   DwTarget *target; /* Where to go once the model has opened. */
   gboolean has_failed;
-  char *left_id; /* The session that was left for a subagent, and where. */
-  DwEventId left_at;
+  DwPlaces *places;
 
   GtkStack *pages;
   AdwStatusPage *failure;
@@ -30,6 +31,7 @@ struct _DwSessionView
 enum
 {
   PROP_RUNNER = 1,
+  PROP_BADGES,
   PROP_MODEL,
   PROP_SESSION,
   PROP_NARROW,
@@ -74,10 +76,42 @@ target_free (DwTarget *target)
   g_free (target);
 }
 
+static const DwBadge *
+get_badge (DwSessionView *self)
+{
+  return self->badges != NULL && self->session != NULL ? dw_badges_get (self->badges, self->session)
+                                                       : NULL;
+}
+
+static void
+show_liveness (DwSessionView *self)
+{
+  const DwBadge *badge = get_badge (self);
+
+  if (dw_session_view_get_session (self) == NULL)
+    return;
+  dw_session_header_set_badge (self->header, badge);
+  if (dw_fold_state_set_running (dw_row_model_get_fold_state (self->model),
+                                 badge != NULL && badge->may_be_working))
+    dw_row_model_refold (self->model);
+}
+
+static void
+go_to_place (DwSessionView *self, gboolean prefers_end)
+{
+  gboolean has_badge = get_badge (self) != NULL;
+
+  if ((has_badge && prefers_end) ||
+      (!dw_places_restore (self->places, self->model, self->list) && has_badge))
+    dw_row_list_go_to_end (self->list);
+}
+
 static void
 go_to (DwSessionView *self, const DwTarget *target)
 {
-  if (target->kind == DW_TARGET_END)
+  if (target->kind == DW_TARGET_DEFAULT || target->kind == DW_TARGET_PLACE)
+    go_to_place (self, target->kind == DW_TARGET_DEFAULT);
+  else if (target->kind == DW_TARGET_END)
     dw_row_list_go_to_end (self->list);
   else if (target->kind == DW_TARGET_LINE)
     dw_record_viewer_show_line (GTK_WIDGET (self), self->model, target);
@@ -104,6 +138,7 @@ opened_cb (DwSessionView *self)
   gtk_widget_action_set_enabled (widget, "session.forget", session->kept);
   gtk_widget_action_set_enabled (widget, "session.restore", session->missing);
   gtk_stack_set_visible_child_name (self->pages, "session");
+  show_liveness (self);
 
   if (self->target != NULL)
     go_to (self, self->target);
@@ -143,6 +178,8 @@ adapted_cb (DwSessionView *self)
 static void
 set_model (DwSessionView *self, DwRowModel *model)
 {
+  if (dw_session_view_get_session (self) != NULL)
+    dw_places_save (self->places, self->model, self->list);
   g_clear_pointer (&self->target, target_free);
   self->has_failed = FALSE;
   g_set_object (&self->model, model);
@@ -191,14 +228,8 @@ open_relative (DwSessionView *self, const char *id)
 {
   g_autoptr (DwSession) session = dw_session_ref (self->session);
 
-  if (id == NULL)
-    return;
-  if (g_strcmp0 (id, self->left_id) != 0)
-    {
-      dw_text_update (&self->left_id, session->id);
-      self->left_at = dw_row_list_get_current (self->list);
-    }
-  g_signal_emit (self, signals[OPEN_SESSION], 0, session->agent, id);
+  if (id != NULL)
+    g_signal_emit (self, signals[OPEN_SESSION], 0, session->agent, id);
 }
 
 static void
@@ -388,6 +419,9 @@ dw_session_view_get_property (GObject *object, guint id, GValue *value, GParamSp
     case PROP_RUNNER:
       g_value_set_object (value, self->runner);
       break;
+    case PROP_BADGES:
+      g_value_set_object (value, self->badges);
+      break;
     case PROP_MODEL:
       g_value_set_object (value, self->model);
       break;
@@ -416,6 +450,10 @@ dw_session_view_set_property (GObject *object, guint id, const GValue *value, GP
     case PROP_RUNNER:
       g_set_object (&self->runner, g_value_get_object (value));
       break;
+    case PROP_BADGES:
+      if (g_set_object (&self->badges, g_value_get_object (value)) && self->badges != NULL)
+        dw_ui_connect (self->badges, "changed", show_liveness, self);
+      break;
     case PROP_SHOWS_HIDDEN:
       set_shows_hidden (self, g_value_get_boolean (value));
       break;
@@ -436,7 +474,8 @@ dw_session_view_dispose (GObject *object)
   g_clear_object (&self->model_signals);
   g_clear_object (&self->runner);
   g_clear_pointer (&self->session, dw_session_unref);
-  g_clear_pointer (&self->left_id, g_free);
+  g_clear_object (&self->badges);
+  g_clear_pointer (&self->places, dw_places_free);
   G_OBJECT_CLASS (dw_session_view_parent_class)->dispose (object);
 }
 
@@ -451,6 +490,8 @@ dw_session_view_class_init (DwSessionViewClass *klass)
   object_class->set_property = dw_session_view_set_property;
 
   properties[PROP_RUNNER] = g_param_spec_object ("runner", NULL, NULL, DW_TYPE_JOB_RUNNER,
+                                                 G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_BADGES] = g_param_spec_object ("badges", NULL, NULL, DW_TYPE_BADGES,
                                                  G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
   properties[PROP_MODEL] = g_param_spec_object ("model", NULL, NULL, DW_TYPE_ROW_MODEL,
                                                 G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
@@ -491,6 +532,7 @@ dw_session_view_class_init (DwSessionViewClass *klass)
 static void
 dw_session_view_init (DwSessionView *self)
 {
+  self->places = dw_places_new ();
   self->model_signals = g_signal_group_new (DW_TYPE_ROW_MODEL);
   g_signal_group_connect_swapped (self->model_signals, "opened", G_CALLBACK (opened_cb), self);
   g_signal_group_connect_swapped (self->model_signals, "failed", G_CALLBACK (failed_cb), self);
@@ -510,17 +552,8 @@ dw_session_view_show (DwSessionView *self, const char *agent, const char *id,
                       const DwTarget *target)
 {
   g_autoptr (DwRowModel) model = dw_row_model_new (self->runner, agent, id);
-  DwTarget *copy = target_copy (target != NULL ? target : &(DwTarget){ DW_TARGET_START });
+  DwTarget *copy = target_copy (target != NULL ? target : &(DwTarget){ DW_TARGET_DEFAULT });
 
-  if (g_strcmp0 (id, self->left_id) == 0)
-    {
-      if (target == NULL && self->left_at > 0)
-        {
-          copy->kind = DW_TARGET_EVENT;
-          copy->event = self->left_at;
-        }
-      g_clear_pointer (&self->left_id, g_free);
-    }
   set_model (self, model);
   self->target = copy;
 }

@@ -1,5 +1,7 @@
-/* The middle pane: one session's header, tools and transcript. * Properties: "runner",
- * "shows-hidden", and for its parts to bind "model", "session" and "narrow".
+/* The middle pane: one session's header, tools and transcript.
+ *
+ * Properties: "runner", "badges" (may be NULL), "shows-hidden", and for its parts to bind "model",
+ * "session" and "narrow".
  *
  * Signals:
  *   "open-session" (const char *agent, const char *id)  the user chose a subagent or a parent.
@@ -20,6 +22,8 @@ G_BEGIN_DECLS
 
 typedef enum
 {
+  DW_TARGET_DEFAULT, /* The end of a session that has a badge, else as the next. */
+  DW_TARGET_PLACE, /* Where it was left. The first time, its start, or its end if it has a badge. */
   DW_TARGET_START,
   DW_TARGET_END,
   DW_TARGET_EVENT,
@@ -52,8 +56,7 @@ G_DECLARE_FINAL_TYPE (DwSessionView, dw_session_view, DW, SESSION_VIEW, AdwBin)
 
 GtkWidget *dw_session_view_new (DwJobRunner *runner);
 
-/* A @target of NULL is the start, or on the way back from a subagent the previous position. The
- * view then follows the service's changes by itself. */
+/* A @target of NULL is DW_TARGET_DEFAULT. The view then follows the service's changes by itself. */
 void dw_session_view_show (DwSessionView *self, const char *agent, const char *id,
                            const DwTarget *target);
 

@@ -11,6 +11,7 @@ ui_sources += files(
   'dw-highlight.c',
   'dw-image-row.c',
   'dw-library-actions.c',
+  'dw-places.c',
   'dw-prose-row.c',
   'dw-prose.c',
   'dw-record-mark.c',

@@ -8,9 +8,11 @@
 /* On a Mac, Option types characters and moves by words. */
 #if DW_ON_MACOS
 #define BACK DW_PRIMARY "bracketleft"
+#define FORWARD DW_PRIMARY "bracketright"
 #define PAGE DW_PRIMARY
 #else
 #define BACK "<Alt>Left"
+#define FORWARD "<Alt>Right"
 #define PAGE "<Alt>"
 #endif
 
@@ -20,6 +22,11 @@ typedef struct
   const char *keys;     /* NULL for the title of a group. */
   const char *action;   /* NULL for one that a widget binds itself. */
   const char *argument; /* As GVariant text. */
+
+  /* The window takes the key before the widgets in it. A scrolled window would page sideways on
+   * Ctrl+Page Down. On F6 a GtkPaned would give the focus to whatever had it last, even in a
+   * popover that has closed, from where no key works. */
+  gboolean captures;
 } Shortcut;
 
 static const Shortcut shortcuts[] = {
@@ -27,8 +34,8 @@ static const Shortcut shortcuts[] = {
   { N_ ("Search all sessions"), DW_PRIMARY "k", "win.focus-search" },
   { NULL, DW_PRIMARY "<Shift>f", "win.focus-search" },
   { N_ ("Use a regular expression"), DW_PRIMARY "<Shift>x", "win.toggle-regex" },
-  { N_ ("Next session"), DW_PRIMARY "Page_Down", "win.step", "1" },
-  { N_ ("Previous session"), DW_PRIMARY "Page_Up", "win.step", "-1" },
+  { N_ ("Next session"), DW_PRIMARY "Page_Down", "win.step", "1", .captures = TRUE },
+  { N_ ("Previous session"), DW_PRIMARY "Page_Up", "win.step", "-1", .captures = TRUE },
   { N_ ("Show or fold subagents"), "Right Left" },
   { N_ ("Menu of the session"), "<Shift>F10" },
 
@@ -43,6 +50,11 @@ static const Shortcut shortcuts[] = {
   { N_ ("Details"), DW_PRIMARY "i", "win.session", "'session.details'" },
   { N_ ("Show rewound turns and context"), DW_PRIMARY "<Shift>h", "win.session",
     "'session.show-hidden'" },
+  { N_ ("Larger text"), DW_PRIMARY "plus", "win.zoom", "1" },
+  { NULL, DW_PRIMARY "equal|" DW_PRIMARY "KP_Add", "win.zoom", "1" },
+  { N_ ("Smaller text"), DW_PRIMARY "minus", "win.zoom", "-1" },
+  { NULL, DW_PRIMARY "KP_Subtract", "win.zoom", "-1" },
+  { N_ ("Text of normal size"), DW_PRIMARY "0", "win.zoom", "0" },
 
   { N_ ("Compatibility") },
   { N_ ("Show or hide the sidebar"), "F9", "win.toggle-sidebar" },
@@ -50,8 +62,10 @@ static const Shortcut shortcuts[] = {
   { N_ ("Export the report"), DW_PRIMARY "<Shift>e", "win.export-report" },
 
   { N_ ("General") },
-  { N_ ("Go to the next pane"), "F6", "win.next-pane" },
+  { N_ ("Go to the next pane"), "F6", "win.next-pane", .captures = TRUE },
+  { N_ ("Go to the previous pane"), "<Shift>F6", "win.previous-pane", .captures = TRUE },
   { N_ ("Go back"), BACK, "win.back" },
+  { N_ ("Go forward"), FORWARD, "win.forward" },
   { NULL, PAGE "1", "win.page", "0" },
   { NULL, PAGE "2", "win.page", "1" },
   { NULL, PAGE "3", "win.page", "2" },
@@ -64,11 +78,15 @@ static const Shortcut shortcuts[] = {
 };
 
 void
-dw_shortcuts_install (GtkWidgetClass *window_class)
+dw_shortcuts_install (GtkWidget *window)
 {
+  GtkEventController *before = gtk_shortcut_controller_new ();
+  GtkEventController *after = gtk_shortcut_controller_new ();
+
+  gtk_event_controller_set_propagation_phase (before, GTK_PHASE_CAPTURE);
   for (const Shortcut *row = shortcuts; row < shortcuts + G_N_ELEMENTS (shortcuts); row++)
     {
-      g_autoptr (GtkShortcut) shortcut = NULL;
+      GtkShortcut *shortcut;
 
       if (row->action == NULL)
         continue;
@@ -80,8 +98,29 @@ dw_shortcuts_install (GtkWidgetClass *window_class)
 
           gtk_shortcut_set_arguments (shortcut, argument);
         }
-      gtk_widget_class_add_shortcut (window_class, shortcut);
+      gtk_shortcut_controller_add_shortcut (
+          GTK_SHORTCUT_CONTROLLER (row->captures ? before : after), shortcut);
     }
+  gtk_widget_add_controller (window, before);
+  gtk_widget_add_controller (window, after);
+}
+
+/* Where GTK has no translation, it shows a key by its name in the code, such as Page_Down. */
+static GtkWidget *
+new_keycaps (const char *keys)
+{
+  GtkWidget *caps =
+      g_object_new (GTK_TYPE_SHORTCUT_LABEL, "accelerator", keys, "valign", GTK_ALIGN_CENTER, NULL);
+
+  for (GtkWidget *cap = gtk_widget_get_first_child (caps); cap != NULL;
+       cap = gtk_widget_get_next_sibling (cap))
+    if (GTK_IS_LABEL (cap))
+      {
+        g_autofree char *name = g_strdup (gtk_label_get_label (GTK_LABEL (cap)));
+
+        gtk_label_set_label (GTK_LABEL (cap), g_strdelimit (name, "_", ' '));
+      }
+  return caps;
 }
 
 void
@@ -100,9 +139,7 @@ dw_shortcuts_show (GtkWindow *parent)
       {
         GtkWidget *widget = dw_ui_new_row (_ (row->title), NULL);
 
-        adw_action_row_add_suffix (ADW_ACTION_ROW (widget),
-                                   g_object_new (GTK_TYPE_SHORTCUT_LABEL, "accelerator", row->keys,
-                                                 "valign", GTK_ALIGN_CENTER, NULL));
+        adw_action_row_add_suffix (ADW_ACTION_ROW (widget), new_keycaps (row->keys));
         adw_preferences_group_add (group, widget);
       }
   dw_dialog_show_page (GTK_WIDGET (parent), _ ("Keyboard Shortcuts"), page, 520, 680);

@@ -6,7 +6,7 @@
 G_BEGIN_DECLS
 
 /* One table both binds the shortcuts and shows them. */
-void dw_shortcuts_install (GtkWidgetClass *window_class);
+void dw_shortcuts_install (GtkWidget *window);
 void dw_shortcuts_show (GtkWindow *parent);
 
 /* Shows the query language by example. */

@@ -134,6 +134,11 @@ go_back (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   DwWindow *self = DW_WINDOW (widget);
 
+  if (!dw_window_covers_list (self))
+    {
+      dw_window_history_go (self, -1);
+      return;
+    }
   if (self->opened_sidebar)
     dw_window_hide_sidebar (self);
   else
@@ -142,19 +147,30 @@ go_back (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
-next_pane (GtkWidget *widget, const char *action, GVariant *parameter)
+go_forward (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  DwWindow *self = DW_WINDOW (widget);
-  GtkWidget *focus = gtk_window_get_focus (GTK_WINDOW (self));
-  guint current = DW_N_PANES - 1;
+  dw_window_history_go (DW_WINDOW (widget), 1);
+}
 
-  for (guint pane = 0; focus != NULL && pane < DW_N_PANES; pane++)
+static void
+zoom (GtkWidget *widget, const char *action, GVariant *direction)
+{
+  dw_window_zoom (DW_WINDOW (widget), g_variant_get_int32 (direction));
+}
+
+static void
+step_pane (DwWindow *self, int direction)
+{
+  GtkWidget *focus = gtk_window_get_focus (GTK_WINDOW (self));
+  int current = direction > 0 ? DW_N_PANES - 1 : 0;
+
+  for (int pane = 0; focus != NULL && pane < DW_N_PANES; pane++)
     if (gtk_widget_is_ancestor (focus, dw_window_get_pane (self, pane)))
       current = pane;
 
-  for (guint i = 1; i <= DW_N_PANES; i++)
+  for (int i = 1; i <= DW_N_PANES; i++)
     {
-      DwPane pane = (current + i) % DW_N_PANES;
+      int pane = (current + DW_N_PANES + i * direction) % DW_N_PANES;
 
       if (!gtk_widget_get_mapped (dw_window_get_pane (self, pane)))
         continue;
@@ -164,6 +180,18 @@ next_pane (GtkWidget *widget, const char *action, GVariant *parameter)
         focus_pane (self, pane);
       return;
     }
+}
+
+static void
+next_pane (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  step_pane (DW_WINDOW (widget), 1);
+}
+
+static void
+previous_pane (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  step_pane (DW_WINDOW (widget), -1);
 }
 
 static void
@@ -285,11 +313,13 @@ dw_window_actions_class_init (GtkWidgetClass *widget_class)
   gtk_widget_class_install_action (widget_class, "win.find", NULL, find);
   gtk_widget_class_install_action (widget_class, "win.focus-search", NULL, focus_search);
   gtk_widget_class_install_action (widget_class, "win.focus-session", NULL, focus_session);
+  gtk_widget_class_install_action (widget_class, "win.forward", NULL, go_forward);
   gtk_widget_class_install_action (widget_class, "win.next-pane", NULL, next_pane);
   gtk_widget_class_install_action (widget_class, "win.open-record", "(ssayuayay)", open_record);
   gtk_widget_class_install_action (widget_class, "win.open-session", "s", open_session);
   gtk_widget_class_install_action (widget_class, "win.page", "i", show_page);
   gtk_widget_class_install_action (widget_class, "win.preferences", NULL, show_preferences);
+  gtk_widget_class_install_action (widget_class, "win.previous-pane", NULL, previous_pane);
   gtk_widget_class_install_action (widget_class, "win.refresh", NULL, refresh);
   gtk_widget_class_install_action (widget_class, "win.run-check", NULL, run_check);
   gtk_widget_class_install_action (widget_class, "win.search", "s", search);
@@ -301,5 +331,5 @@ dw_window_actions_class_init (GtkWidgetClass *widget_class)
   gtk_widget_class_install_action (widget_class, "win.step", "i", step);
   gtk_widget_class_install_action (widget_class, "win.toggle-regex", NULL, toggle_regex);
   gtk_widget_class_install_action (widget_class, "win.toggle-sidebar", NULL, toggle_sidebar);
-  dw_shortcuts_install (widget_class);
+  gtk_widget_class_install_action (widget_class, "win.zoom", "i", zoom);
 }

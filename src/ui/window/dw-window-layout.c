@@ -81,16 +81,27 @@ place_search (DwWindow *self, gboolean is_below, gboolean is_shown)
     gtk_widget_grab_focus (self->search_entry);
 }
 
+gboolean
+dw_window_covers_list (DwWindow *self)
+{
+  return self->n_fitting == 1 && (self->opened_sidebar || (self->is_reading && !self->is_empty));
+}
+
 static void
 update_header (DwWindow *self, gboolean is_on_sessions, gboolean shows_sidebar)
 {
   gboolean is_narrow = self->n_fitting == 1;
-  gboolean has_back =
-      is_narrow && is_on_sessions && (shows_sidebar || (self->is_reading && !self->is_empty));
+  gboolean has_back = is_on_sessions && dw_window_covers_list (self);
   gboolean switches_above = self->n_fitting == DW_N_PANES;
+  gboolean shows_history = !is_narrow && !self->is_empty;
 
-  gtk_widget_set_visible (self->back_button, has_back);
-  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.back", has_back);
+  gtk_widget_set_visible (self->back_button, has_back || shows_history);
+  gtk_widget_set_visible (self->forward_button, shows_history);
+  gtk_widget_action_set_enabled (
+      GTK_WIDGET (self), "win.back",
+      has_back || (is_on_sessions && !is_narrow && dw_window_history_can_go (self, -1)));
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.forward",
+                                 is_on_sessions && dw_window_history_can_go (self, 1));
   place_search (self, is_narrow, !self->is_empty && !has_back && (is_on_sessions || !is_narrow));
   gtk_widget_set_visible (self->demo_badge,
                           !is_narrow && dw_job_runner_get_context (self->runner)->config->is_demo);
@@ -266,6 +277,7 @@ dw_window_layout_save (DwWindow *self)
     g_settings_set_int (self->state, "list-width", gtk_paned_get_position (self->outer));
   g_settings_set_int (self->state, "sidebar-width", self->sidebar_width);
   g_settings_set_boolean (self->state, "show-sidebar", self->wants_sidebar);
+  g_settings_set_int (self->state, "zoom", self->zoom);
   g_settings_apply (self->state);
 }
 

@@ -1,4 +1,4 @@
-/* Shared by dw-window.c (state), dw-window-layout.c and dw-window-actions.c. */
+/* Shared by dw-window.c (state) and the other dw-window-*.c files. */
 #pragma once
 
 #include "common/dw-widget-util.h"
@@ -32,6 +32,11 @@ struct _DwWindow
   gboolean has_shown_session;
   gboolean is_empty; /* There is no session at all, so the welcome page shows. */
 
+  GPtrArray *history; /* The sessions that were shown, as "agent:id", oldest first. */
+  guint n_visited;    /* How many of them lead up to the present one, which counts. */
+  int zoom;           /* Of the transcript's text, in percent. */
+  double zoom_scroll; /* How far the wheel has turned towards the next step. */
+
   int width;
   guint n_fitting;         /* How many panes fit side by side. */
   gboolean is_reading;     /* With room for one pane, the session has it and not the list. */
@@ -49,6 +54,7 @@ struct _DwWindow
   GtkWidget *frame;
   AdwToastOverlay *toasts;
   GtkWidget *back_button;
+  GtkWidget *forward_button;
   AdwBin *search_in_header;
   AdwBin *search_below;
   GtkWidget *search_box;
@@ -82,6 +88,21 @@ GtkWidget *dw_window_get_pane (DwWindow *self, DwPane pane);
 /* Brings a pane into view, on the Sessions page. */
 void dw_window_reveal_pane (DwWindow *self, DwPane pane);
 void dw_window_hide_sidebar (DwWindow *self);
+
+/* With room for one pane, whether Back leads to the list instead of to the session before. */
+gboolean dw_window_covers_list (DwWindow *self);
+
+void dw_window_history_init (DwWindow *self);
+void dw_window_history_add (DwWindow *self, const char *agent, const char *id);
+
+/* @direction is -1 for back and 1 for forward. */
+gboolean dw_window_history_can_go (DwWindow *self, int direction);
+void dw_window_history_go (DwWindow *self, int direction);
+
+void dw_window_zoom_init (DwWindow *self);
+
+/* By a step of 1 or -1; 0 is the normal size. */
+void dw_window_zoom (DwWindow *self, int direction);
 
 void dw_window_actions_class_init (GtkWidgetClass *widget_class);
 

@@ -2,6 +2,7 @@
 #include "common/dw-agent-colours.h"
 #include "session-bench/dw-session-bench-page.h"
 #include "usage/dw-usage-page.h"
+#include "window/dw-help.h"
 #include "window/dw-omission-banner.h"
 #include "window/dw-welcome.h"
 #include "window/dw-window-private.h"
@@ -18,6 +19,7 @@ dw_window_show_session (DwWindow *self, const char *agent, const char *id, const
   g_autofree char *own_id = g_strdup (id);
 
   self->has_shown_session = TRUE;
+  dw_window_history_add (self, own_agent, own_id);
   dw_window_reveal_pane (self, DW_PANE_SESSION);
   dw_session_view_show (self->view, own_agent, own_id, target);
   dw_session_list_mark (self->list, own_agent, own_id);
@@ -75,11 +77,10 @@ selected_cb (DwWindow *self, DwSessionItem *item)
       dw_session_model_get_query (dw_session_list_get_model (self->list), &target.query_text);
   if (target.query != NULL)
     target.kind = DW_TARGET_HIT;
-  else if (dw_badges_get (self->badges, fields->session) != NULL)
-    target.kind = DW_TARGET_END;
 
   self->has_shown_session = TRUE;
   g_clear_pointer (&self->wanted_session, g_free);
+  dw_window_history_add (self, fields->session->agent, fields->session->id);
   dw_session_view_show (self->view, fields->session->agent, fields->session->id, &target);
 }
 
@@ -94,7 +95,7 @@ entered_cb (DwWindow *self, gboolean by_key)
 static void
 open_session_cb (DwWindow *self, const char *agent, const char *id)
 {
-  dw_window_show_session (self, agent, id, NULL);
+  dw_window_show_session (self, agent, id, &(DwTarget){ DW_TARGET_PLACE });
 }
 
 static void
@@ -273,12 +274,15 @@ dw_window_constructed (GObject *object)
   self->refresher = dw_refresher_new (self->runner);
   self->badges = dw_badges_new (self->runner);
   self->check_model = dw_check_model_new (self->runner, self->refresher);
+  dw_window_history_init (self);
   gtk_widget_init_template (GTK_WIDGET (self));
 
   if (config->is_demo)
     gtk_window_set_title (GTK_WINDOW (self), _ ("Driftwood Demo"));
   dw_session_list_connect_entry (self->list, GTK_SEARCH_ENTRY (self->search_entry));
   dw_window_layout_init (self);
+  dw_window_zoom_init (self);
+  dw_shortcuts_install (GTK_WIDGET (self));
   apply_colours (self);
   update_config_banner (self);
   gtk_window_set_focus (GTK_WINDOW (self), self->search_entry);
@@ -310,6 +314,7 @@ dw_window_dispose (GObject *object)
   g_clear_object (&self->state);
   g_clear_pointer (&self->wanted_session, g_free);
   g_clear_pointer (&self->config_warnings, g_free);
+  g_clear_pointer (&self->history, g_ptr_array_unref);
 }
 
 static void
@@ -343,6 +348,7 @@ dw_window_class_init (DwWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DwWindow, frame);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, toasts);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, back_button);
+  gtk_widget_class_bind_template_child (widget_class, DwWindow, forward_button);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, search_in_header);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, search_below);
   gtk_widget_class_bind_template_child (widget_class, DwWindow, search_box);

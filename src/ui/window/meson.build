@@ -4,6 +4,8 @@ ui_sources += files(
   'dw-omission-banner.c',
   'dw-welcome.c',
   'dw-window-actions.c',
+  'dw-window-history.c',
   'dw-window-layout.c',
+  'dw-window-zoom.c',
   'dw-window.c',
 )

@@ -72,6 +72,7 @@ dw_ui_test_init (int *argc, char ***argv)
   give_toolkit_a_home ();
   for (guint i = 0; i < G_N_ELEMENTS (settings); i++)
     g_setenv (settings[i][0], settings[i][1], TRUE);
+  dw_ui_test_init_input ();
   display = start_display ();
   g_setenv ("DISPLAY", display, TRUE);
 

@@ -57,6 +57,19 @@ void dw_ui_test_type (gpointer root, const char *name, const char *text);
 /* Waits for a file chooser, and answers it with @path. */
 void dw_ui_test_choose_file (const char *path);
 
+/* Real input, which needs xdotool. A test that sends any returns at once if the second is TRUE. */
+void dw_ui_test_init_input (void);
+gboolean dw_ui_test_skip_without_input (void);
+
+/* Presses @keys, such as "ctrl+i Escape", one after the other in the window around @widget. */
+void dw_ui_test_press (gpointer widget, const char *keys);
+
+/* Moves the pointer to a point of @widget. */
+void dw_ui_test_point (gpointer widget, double x, double y);
+
+/* Runs xdotool's @commands, such as "mousedown 1", and lets the window around @widget draw. */
+void dw_ui_test_send (gpointer widget, const char *commands);
+
 char *dw_ui_test_dup_clipboard (void);
 
 /* Saves the window around @widget as @name.png. */
