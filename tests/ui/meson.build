@@ -16,6 +16,7 @@ ui_test_names = [
   'list',
   'navigation',
   'reading',
+  'selection',
   'compatibility',
   'window',
   'session-actions',

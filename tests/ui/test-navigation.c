@@ -202,43 +202,27 @@ test_replaced_and_removed (void)
   dw_ui_test_wait_for (test->view, "No Session Selected");
 }
 
-/* Runs the shortcut that the list takes before the label with the focus can. */
 static void
-press (DwViewTest *test, guint nth)
+press (DwViewTest *test, const char *keys)
 {
-  GtkWidget *list = dw_ui_test_find (test->view, "Transcript");
-  g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (list);
-
-  for (guint i = 0; i < g_list_model_get_n_items (controllers); i++)
-    {
-      g_autoptr (GtkEventController) keys = g_list_model_get_item (controllers, i);
-      g_autoptr (GtkShortcut) shortcut = NULL;
-
-      if (gtk_event_controller_get_propagation_phase (keys) != GTK_PHASE_CAPTURE)
-        continue;
-      shortcut = g_list_model_get_item (G_LIST_MODEL (keys), nth);
-      gtk_shortcut_action_activate (gtk_shortcut_get_action (shortcut), 0, list, NULL);
-    }
+  dw_ui_test_press (test->view, keys);
   dw_view_test_settle (test);
 }
 
 static void
 test_keys (void)
 {
-  enum
-  {
-    FIND,
-    HOME,
-    END
-  };
   g_autoptr (DwTestChat) session = dw_view_test_write_turns (50);
   g_autoptr (DwViewTest) test = dw_view_test_new ("pi:one", WIDE, NULL);
 
-  press (test, END);
+  if (dw_ui_test_skip_without_input ())
+    return;
+  gtk_widget_grab_focus (GTK_WIDGET (test->view));
+  press (test, "End");
   dw_assert_sees (test, "Prompt 50.");
-  press (test, HOME);
+  press (test, "Home");
   dw_assert_sees (test, "Round the total");
-  press (test, FIND);
+  press (test, "ctrl+f");
   g_assert_nonnull (dw_ui_test_find (test->view, "Find in This Session"));
 }
 

@@ -23,7 +23,6 @@ test_markdown (void)
   test = dw_view_test_new ("pi:one", WIDE, NULL);
 
   label = dw_view_test_see (test, "It is rounded & <b>safe</b>: docs, this, chart.");
-  g_assert_true (gtk_label_get_selectable (GTK_LABEL (label)));
   g_assert_nonnull (dw_view_test_get_style (label, "rounded", PANGO_ATTR_WEIGHT));
   g_assert_null (dw_view_test_get_style (label, "safe", PANGO_ATTR_WEIGHT));
   g_assert_nonnull (

@@ -18,20 +18,6 @@ append_literal (GString *out, const char *text)
   dw_markdown_append_literal (out, line);
 }
 
-/* More backticks than @text has in a row. */
-static char *
-make_fence (const char *text, gsize length)
-{
-  for (const char *at = strchr (text, '`'); at != NULL; at = strchr (at, '`'))
-    {
-      gsize run = strspn (at, "`");
-
-      length = MAX (length, run + 1);
-      at += run;
-    }
-  return g_strnfill (length, '`');
-}
-
 static void
 append_block (GString *out, const char *language, const char *text)
 {
@@ -39,7 +25,7 @@ append_block (GString *out, const char *language, const char *text)
 
   if (text == NULL)
     return;
-  fence = make_fence (text, 3);
+  fence = dw_markdown_make_fence (text, 3);
   g_string_append_printf (out, "%s%s\n", fence, language);
   g_string_append (out, text);
   g_string_append_printf (out, "\n%s\n\n", fence);
@@ -49,7 +35,7 @@ static void
 append_code (GString *out, const char *text)
 {
   g_autofree char *line = dw_text_to_line (text, MAX_SUMMARY_CHARS);
-  g_autofree char *fence = make_fence (line, 1);
+  g_autofree char *fence = dw_markdown_make_fence (line, 1);
   const char *pad = fence[1] != '\0' ? " " : "";
 
   g_string_append_printf (out, "%s%s%s%s%s", fence, pad, line, pad, fence);

@@ -197,3 +197,16 @@ dw_markdown_append_literal (GString *out, const char *line)
       g_string_append_c (out, *at);
     }
 }
+
+char *
+dw_markdown_make_fence (const char *text, gsize length)
+{
+  for (const char *at = strchr (text, '`'); at != NULL; at = strchr (at, '`'))
+    {
+      gsize run = strspn (at, "`");
+
+      length = MAX (length, run + 1);
+      at += run;
+    }
+  return g_strnfill (length, '`');
+}

@@ -24,6 +24,9 @@ void dw_markdown_append_literal (GString *out, const char *line);
  * "table_cell", "strikethrough" and "tasklist". */
 gboolean dw_markdown_node_is (cmark_node *node, const char *type);
 
+/* More backticks than @text has in a row, and at least @length. */
+char *dw_markdown_make_fence (const char *text, gsize length);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (cmark_node, cmark_node_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (cmark_iter, cmark_iter_free)
 

@@ -137,6 +137,7 @@ dw_entry_add_block (DwEntry *self, DwRowType type, DwField field, const char *bl
       row->block = block;
       row->offset = offset;
       row->is_first = offset == 0;
+      row->ends_line = shown < fit;
       offset += fit;
       row->is_last = offset == length;
     }

@@ -80,6 +80,7 @@ typedef struct
   guint8 heading;  /* Its level, or 0. */
   guint8 is_first; /* Of the rows of one block. */
   guint8 is_last;
+  guint8 ends_line; /* It was cut at a line break, which neither row has. */
 
   const char *block; /* All the code, of which this row starts at @offset. */
   gsize offset;
@@ -122,8 +123,7 @@ DwRow *dw_entry_add_row (DwEntry *self, DwRowType type, DwField field, char *tex
 void dw_entry_add_block (DwEntry *self, DwRowType type, DwField field, const char *block,
                          gsize length);
 
-/* Adds the rows of a message in Markdown. Paragraphs that follow each other share a row, so that
- * a selection can run through them. */
+/* Adds the rows of a message in Markdown. Paragraphs that follow each other share a row. */
 void dw_entry_add_markdown (DwEntry *self, DwField field, const char *text);
 
 /* Gives the entry @memory to free, and returns it. */

@@ -115,9 +115,14 @@ append_text (Writer *self, const char *text, gboolean is_code)
 static void
 break_line (Writer *self)
 {
+  GPtrArray *rows = self->entry->rows;
+
   if (self->columns == NULL &&
       (++self->n_lines >= DW_ROW_MAX_LINES || self->text->len > DW_ROW_MAX_BYTES / 2))
-    end_row (self, TRUE);
+    {
+      end_row (self, TRUE);
+      ((DwRow *) rows->pdata[rows->len - 1])->ends_line = TRUE;
+    }
   else
     append_span (self, "\n", 1, FALSE);
 }

@@ -31,7 +31,11 @@ static void
 mark_slot (DwRowList *self, const Slot *slot)
 {
   gboolean is_revealed = get_event (slot) == self->revealed.event;
+  gsize start;
+  gsize end;
 
+  dw_selection_clip (&self->selection, slot->row, &start, &end);
+  dw_row_widget_select (slot->widget, start, end);
   dw_row_widget_mark (slot->widget, self->query,
                       is_revealed && slot->row->index == self->revealed.row ? self->revealed.match
                                                                             : -1);
@@ -103,9 +107,8 @@ drop_slots (DwRowList *self, GArray *slots)
   g_array_unref (slots);
 }
 
-/* NULL at the end, or where the next event is not loaded. */
-static DwRow *
-get_neighbour (DwRowList *self, const DwRow *row, int direction)
+DwRow *
+dw_row_list_get_neighbour (DwRowList *self, const DwRow *row, int direction)
 {
   DwEntry *entry = row->entry;
 
@@ -124,7 +127,7 @@ extend_down (DwRowList *self, double limit, GArray *spare)
   DwRow *row;
 
   while (get_end (LAST_SLOT (self)) < limit &&
-         (row = get_neighbour (self, LAST_SLOT (self)->row, 1)) != NULL)
+         (row = dw_row_list_get_neighbour (self, LAST_SLOT (self)->row, 1)) != NULL)
     {
       Slot slot = take_slot (self, row, spare);
 
@@ -139,7 +142,8 @@ extend_up (DwRowList *self, double limit, GArray *spare)
 {
   DwRow *row;
 
-  while (SLOT (self, 0)->y > limit && (row = get_neighbour (self, SLOT (self, 0)->row, -1)) != NULL)
+  while (SLOT (self, 0)->y > limit &&
+         (row = dw_row_list_get_neighbour (self, SLOT (self, 0)->row, -1)) != NULL)
     {
       Slot slot = take_slot (self, row, spare);
 
@@ -383,7 +387,7 @@ dw_row_list_covers_screen (DwRowList *self)
           (SLOT (self, 0)->row->index == 0 &&
            dw_fold_state_step (folds, get_event (SLOT (self, 0)), -1) == DW_EVENT_NONE)) &&
          (get_end (LAST_SLOT (self)) >= get_top (self) + get_page (self) ||
-          (get_neighbour (self, LAST_SLOT (self)->row, 1) == NULL &&
+          (dw_row_list_get_neighbour (self, LAST_SLOT (self)->row, 1) == NULL &&
            dw_fold_state_step (folds, get_event (LAST_SLOT (self)), 1) == DW_EVENT_NONE));
 }
 
@@ -427,6 +431,8 @@ dw_row_list_size_allocate (GtkWidget *widget, int width, int height, int baselin
     allocate_slot (self, SLOT (self, i));
   if (self->heading.widget != NULL)
     allocate_heading (self);
+  if (self->menu != NULL)
+    gtk_popover_present (GTK_POPOVER (self->menu));
 
   if (self->model != NULL &&
       (needs_adapting (self, &is_narrow, &is_far_from_end) || !dw_row_list_covers_screen (self) ||

@@ -1,7 +1,8 @@
-/* Shared by dw-row-list.c (the widget, and what moves it) and dw-row-list-layout.c. */
+/* Shared by dw-row-list.c (the widget, and what moves it) and the other dw-row-list-*.c files. */
 #pragma once
 
 #include "transcript/dw-row-list.h"
+#include "transcript/dw-selection.h"
 
 G_BEGIN_DECLS
 
@@ -38,6 +39,16 @@ struct _DwRowList
   DwTranscriptPosition revealed;
   gboolean is_narrow;
   gboolean is_far_from_end;
+
+  DwSelection selection;
+  gboolean has_cursor;           /* The selection has a place, though it may be empty. */
+  DwEventDisplay anchor_display; /* How the events at its ends looked when it was made. */
+  DwEventDisplay cursor_display;
+  GtkGesture *drag;
+  guint drag_tick_id;
+  GCancellable *copying[2]; /* To the clipboard, and to the primary selection. */
+  GtkWidget *menu;          /* NULL until it is first needed. */
+  DwTextPoint menu_point;   /* The row that it was opened on. */
 };
 
 #define SLOT(self, i) (&g_array_index ((self)->slots, Slot, i))
@@ -74,10 +85,21 @@ void dw_row_list_queue_layout (DwRowList *self);
 void dw_row_list_size_allocate (GtkWidget *widget, int width, int height, int baseline);
 void dw_row_list_drop_all (DwRowList *self);
 
-/* Shows the query's matches and the revealed event in the rows that have widgets. */
+/* NULL at the end, or where the next event is not loaded. */
+DwRow *dw_row_list_get_neighbour (DwRowList *self, const DwRow *row, int direction);
+
+/* Shows the query's matches, the revealed event and the selection in the rows that have widgets. */
 void dw_row_list_mark_slots (DwRowList *self);
 
 /* Whether the slots reach both edges of the screen, or the ends of the session. */
 gboolean dw_row_list_covers_screen (DwRowList *self);
+
+void dw_row_list_selection_class_init (GtkWidgetClass *widget_class);
+void dw_row_list_selection_init (DwRowList *self);
+void dw_row_list_selection_dispose (DwRowList *self);
+void dw_row_list_unselect (DwRowList *self);
+
+/* Drops the selection if an event at one of its ends now has other rows. */
+void dw_row_list_check_selection (DwRowList *self);
 
 G_END_DECLS

@@ -114,13 +114,6 @@ hold_action (GtkWidget *widget, const char *action, GVariant *argument)
   DW_ROW_LIST (widget)->is_following = FALSE;
 }
 
-static void
-clicked_cb (DwRowList *self)
-{
-  if (gtk_widget_get_focus_child (GTK_WIDGET (self)) == NULL)
-    gtk_widget_grab_focus (GTK_WIDGET (self));
-}
-
 /* Tab brings the row that it reaches onto the screen, which makes widgets for the rows after it. */
 static gboolean
 dw_row_list_focus (GtkWidget *widget, GtkDirectionType direction)
@@ -171,6 +164,7 @@ static void
 dw_row_list_dispose (GObject *object)
 {
   dw_row_list_set_model (DW_ROW_LIST (object), NULL);
+  dw_row_list_selection_dispose (DW_ROW_LIST (object));
   G_OBJECT_CLASS (dw_row_list_parent_class)->dispose (object);
 }
 
@@ -206,6 +200,7 @@ dw_row_list_class_init (DwRowListClass *klass)
   g_signal_new ("adapted", DW_TYPE_ROW_LIST, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                 0);
   gtk_widget_class_install_action (widget_class, "transcript.hold", NULL, hold_action);
+  dw_row_list_selection_class_init (widget_class);
   gtk_widget_class_set_css_name (widget_class, "transcript");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_DOCUMENT);
 }
@@ -214,16 +209,14 @@ static void
 dw_row_list_init (DwRowList *self)
 {
   GtkEventController *keys = gtk_event_controller_key_new ();
-  GtkGesture *click = gtk_gesture_click_new ();
 
   self->slots = g_array_new (FALSE, FALSE, sizeof (Slot));
   gtk_widget_set_overflow (GTK_WIDGET (self), GTK_OVERFLOW_HIDDEN);
   gtk_widget_set_focusable (GTK_WIDGET (self), TRUE);
 
   g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (key_pressed_cb), self);
-  g_signal_connect_swapped (click, "pressed", G_CALLBACK (clicked_cb), self);
   gtk_widget_add_controller (GTK_WIDGET (self), keys);
-  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (click));
+  dw_row_list_selection_init (self);
   dw_ui_connect (adw_style_manager_get_default (), "notify::dark", rebuild_cb, self);
 }
 
@@ -235,11 +228,13 @@ dw_row_list_set_model (DwRowList *self, DwRowModel *model)
     g_signal_handlers_disconnect_by_data (self->model, self);
   g_set_object (&self->model, model);
   self->revealed.event = DW_EVENT_NONE;
+  dw_row_list_unselect (self);
   if (model == NULL)
     return;
 
   g_signal_connect_swapped (model, "opened", G_CALLBACK (opened_cb), self);
   g_signal_connect_swapped (model, "folds-changed", G_CALLBACK (dw_row_list_queue_fill), self);
+  g_signal_connect_swapped (model, "folds-changed", G_CALLBACK (dw_row_list_check_selection), self);
   g_signal_connect_swapped (model, "loaded", G_CALLBACK (dw_row_list_queue_fill), self);
   g_signal_connect_swapped (model, "revealed", G_CALLBACK (revealed_cb), self);
   dw_row_list_go_to_start (self);

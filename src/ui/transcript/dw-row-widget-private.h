@@ -22,6 +22,8 @@ struct _DwRowWidget
 
   DwQuery *query;
   int current;
+  gsize selection_start;
+  gsize selection_end;
   guint colour_id;
   GCancellable *cancellable; /* Cancelled when the widget goes. */
 };
@@ -29,7 +31,7 @@ struct _DwRowWidget
 /* Makes @label the piece that shows the row's text from @offset on, so that it gets marks. */
 void dw_row_widget_add_piece (DwRowWidget *self, GtkWidget *label, gsize offset);
 
-/* A piece that wraps and can be selected. It shows @markup, or else @length bytes at @offset. */
+/* A piece that wraps. It shows @markup, or else @length bytes at @offset. */
 GtkWidget *dw_row_widget_new_text (DwRowWidget *self, gsize offset, gsize length,
                                    const char *markup);
 

@@ -5,7 +5,9 @@
 
 #define MARGIN_WIDTH 28
 #define LIST_INDENT 24
+#define LINE_SLACK 6 /* A pointer this far above or below a text is still on it. */
 #define MAX_MARKS 256
+#define SELECTION_ALPHA 0x5800
 
 typedef struct
 {
@@ -68,6 +70,22 @@ insert_marks (DwRowWidget *self, PangoAttrList *list, const Piece *piece)
     }
 }
 
+static void
+insert_selection (DwRowWidget *self, PangoAttrList *list, const Piece *piece)
+{
+  GdkRGBA colour = { 0.5F, 0.5F, 0.5F, 1 };
+
+  gtk_style_context_lookup_color (gtk_widget_get_style_context (GTK_WIDGET (self)),
+                                  "accent_bg_color", &colour);
+  insert_within (list, piece,
+                 pango_attr_background_new ((guint16) (colour.red * 0xffff),
+                                            (guint16) (colour.green * 0xffff),
+                                            (guint16) (colour.blue * 0xffff)),
+                 self->selection_start, self->selection_end);
+  insert_within (list, piece, pango_attr_background_alpha_new (SELECTION_ALPHA),
+                 self->selection_start, self->selection_end);
+}
+
 void
 dw_row_widget_repaint (DwRowWidget *self)
 {
@@ -81,6 +99,8 @@ dw_row_widget_repaint (DwRowWidget *self)
       if (self->row->type != DW_ROW_FOLD && self->row->heading == 0)
         pango_attr_list_insert (list, pango_attr_line_height_new (DW_LINE_HEIGHT));
       insert_colours (self, list, piece);
+      if (self->selection_start < self->selection_end)
+        insert_selection (self, list, piece);
       if (self->query != NULL && self->row->field != DW_FIELD_NONE)
         insert_marks (self, list, piece);
       gtk_label_set_attributes (piece->label, list);
@@ -97,29 +117,16 @@ dw_row_widget_add_piece (DwRowWidget *self, GtkWidget *label, gsize offset)
   g_array_append_val (self->pieces, piece);
 }
 
-static GMenuModel *
-new_menu (const DwRow *row)
-{
-  GMenu *menu = g_menu_new ();
-
-  if (row->type == DW_ROW_CODE || row->type == DW_ROW_DIFF)
-    g_menu_append (menu, _ ("Copy _Block"), "row.copy-block");
-  if (row->field == DW_FIELD_TEXT)
-    g_menu_append (menu, _ ("Copy _Message"), "row.copy");
-  g_menu_append (menu, _ ("Show _Raw Record"), "row.show-record");
-  return G_MENU_MODEL (menu);
-}
-
 GtkWidget *
 dw_row_widget_new_text (DwRowWidget *self, gsize offset, gsize length, const char *markup)
 {
   g_autofree char *text = markup == NULL ? g_strndup (self->row->text + offset, length) : NULL;
-  g_autoptr (GMenuModel) menu = new_menu (self->row);
-  GtkWidget *label = g_object_new (
-      GTK_TYPE_LABEL, "use-markup", markup != NULL, "label", markup != NULL ? markup : text,
-      "xalign", 0.0, "yalign", 0.0, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "width-chars",
-      2, "max-width-chars", 2, "hexpand", TRUE, "selectable", TRUE, "extra-menu", menu, NULL);
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "use-markup", markup != NULL, "label",
+                                   markup != NULL ? markup : text, "xalign", 0.0, "yalign", 0.0,
+                                   "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "width-chars",
+                                   2, "max-width-chars", 2, "hexpand", TRUE, NULL);
 
+  gtk_widget_set_cursor_from_name (GTK_WIDGET (self), "text");
   dw_row_widget_add_piece (self, label, offset);
   return label;
 }
@@ -156,6 +163,7 @@ dw_row_widget_new_tool (const char *icon, const char *name, const char *action)
                     "has-frame", FALSE, "valign", GTK_ALIGN_START, "focus-on-click", FALSE, NULL);
 
   gtk_widget_add_css_class (button, "row-tool");
+  gtk_widget_set_cursor_from_name (button, "default");
   dw_ui_set_name (button, name);
   return button;
 }
@@ -416,6 +424,70 @@ dw_row_widget_mark (GtkWidget *widget, DwQuery *query, int current)
   self->query = query != NULL ? dw_query_ref (query) : NULL;
   self->current = current;
   dw_row_widget_repaint (self);
+}
+
+void
+dw_row_widget_select (GtkWidget *widget, gsize start, gsize end)
+{
+  DwRowWidget *self = DW_ROW_WIDGET (widget);
+
+  if (start == self->selection_start && end == self->selection_end)
+    return;
+  self->selection_start = start;
+  self->selection_end = end;
+  dw_row_widget_repaint (self);
+}
+
+/* Above its text is its start, and below it is its end. */
+static gsize
+locate_in_piece (const Piece *piece, const graphene_point_t *point)
+{
+  PangoLayout *layout = gtk_label_get_layout (piece->label);
+  const char *text = pango_layout_get_text (layout);
+  int left;
+  int top;
+  int height;
+  int index;
+  int trailing;
+
+  gtk_label_get_layout_offsets (piece->label, &left, &top);
+  pango_layout_get_pixel_size (layout, NULL, &height);
+  if (point->y < (float) (top - LINE_SLACK))
+    return piece->start;
+  if (point->y > (float) (top + height + LINE_SLACK))
+    return piece->end;
+  pango_layout_xy_to_index (layout, ((int) point->x - left) * PANGO_SCALE,
+                            CLAMP ((int) point->y - top, 0, height - 1) * PANGO_SCALE, &index,
+                            &trailing);
+  return piece->start + (g_utf8_offset_to_pointer (text + index, trailing) - text);
+}
+
+gsize
+dw_row_widget_locate (GtkWidget *widget, GtkWidget *origin, double x, double y)
+{
+  DwRowWidget *self = DW_ROW_WIDGET (widget);
+  graphene_point_t point = GRAPHENE_POINT_INIT ((float) x, (float) y);
+  double least = G_MAXDOUBLE;
+  gsize offset = 0;
+
+  for (guint i = 0; i < self->pieces->len; i++)
+    {
+      const Piece *piece = &g_array_index (self->pieces, Piece, i);
+      GtkWidget *label = GTK_WIDGET (piece->label);
+      graphene_point_t inside;
+      double distance;
+
+      if (!gtk_widget_compute_point (origin, label, &point, &inside))
+        continue;
+      distance = ABS (inside.x - CLAMP (inside.x, 0, (float) gtk_widget_get_width (label))) +
+                 ABS (inside.y - CLAMP (inside.y, 0, (float) gtk_widget_get_height (label)));
+      if (distance < least)
+        {
+          least = distance;
+          offset = locate_in_piece (piece, &inside);
+        }
+    }
+  return offset;
 }
 
 void

@@ -16,6 +16,12 @@ GtkWidget *dw_row_widget_new (DwRowModel *model, DwRow *row, gboolean is_narrow)
 /* Marks the matches of @query, which may be NULL; the one numbered @current stands out. */
 void dw_row_widget_mark (GtkWidget *widget, DwQuery *query, int current);
 
+/* Shows these bytes of the row's text as selected. */
+void dw_row_widget_select (GtkWidget *widget, gsize start, gsize end);
+
+/* The offset in the row's text that is nearest to a point of the ancestor @origin. */
+gsize dw_row_widget_locate (GtkWidget *widget, GtkWidget *origin, double x, double y);
+
 /* Gives the focus to the row's main button, if it has one. */
 void dw_row_widget_focus (GtkWidget *widget);
 

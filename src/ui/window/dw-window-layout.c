@@ -106,6 +106,7 @@ update_header (DwWindow *self, gboolean is_on_sessions, gboolean shows_sidebar)
   gtk_widget_set_visible (self->demo_badge,
                           !is_narrow && dw_job_runner_get_context (self->runner)->config->is_demo);
   gtk_stack_set_visible_child_name (self->titles, switches_above ? "switcher" : "title");
+  gtk_widget_set_visible (GTK_WIDGET (self->titles), is_narrow || switches_above);
   adw_view_switcher_bar_set_reveal (self->switcher_bar, !switches_above && !has_back);
   gtk_toggle_button_set_active (self->sidebar_button, is_on_sessions && shows_sidebar);
 }
