@@ -92,8 +92,7 @@ write_dialogue (void)
                      "User has approved your plan.");
   dw_test_chat_call (session, "mcp__tickets__look_up", "{\"ticket\":\"G-12\"}", "It leaks");
   dw_test_chat_call (session, "bash", "{\"command\":\"rm -r build\"}", NULL);
-  dw_test_chat_answer (session, "The user rejected it with the following feedback: Keep *all*",
-                       TRUE);
+  dw_test_chat_answer (session, "The user rejected this tool call. Feedback: Keep *all*", TRUE);
   return session;
 }
 

@@ -278,7 +278,7 @@ test_odd_text (void)
   test = dw_view_test_new ("pi:one", WIDE, NULL);
 
   dw_assert_sees (test, "שלום 潮汐 a b d end");
-  dw_assert_sees (test, "☑");
+  g_assert_nonnull (dw_ui_test_find (test->view, "Checked"));
   dw_assert_sees (test, "a\nc");
   dw_assert_sees (test, "[only]: http://a.definition");
   dw_assert_sees (test, "deep");

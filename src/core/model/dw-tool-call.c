@@ -6,11 +6,14 @@
 
 #include <string.h>
 
-/* How a result opens when the person declined the call. */
+/* How a result opens when the person declined the call. A failing program can speak of its own
+ * user, so these name the tool or the like. */
 #define REFUSAL                                                                                    \
-  "(Error: |\\[Operation Cancelled\\] Reason: )?"                                                  \
-  "((The )?user (doesn't want to (proceed|take)|did not allow|(has )?(rejected|denied|declined)"   \
-  "|dismissed)|Plan rejected|[^\\n]{0,120}(rejected by (the )?user|because the user rejected))"
+  "(Error: |\\[Operation Cancelled\\] Reason: |Tool \"[^\"]*\" was not run because )?"             \
+  "((The )?user (doesn't want to (proceed|take)|(has )?(rejected|denied|declined|dismissed|did "   \
+  "not allow)[^\\n.]{0,40} (tool|this operation|execution|this question|the approval request))"    \
+  "|Plan rejected|(exec command|patch|The tool call (is|was)) rejected by (the )?user"             \
+  "|exec_command failed[^\\n]*rejected by user)"
 
 /* What comes between that and the words that they typed, and what may follow these. */
 #define REASON                                                                                     \
