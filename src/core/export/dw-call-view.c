@@ -12,7 +12,7 @@
 static void
 append_text (GString *out, const char *before, const char *text, const char *after)
 {
-  g_autofree char *line = dw_text_to_line (text, G_MAXINT);
+  g_autofree char *line = dw_text_to_line (text, (guint) strlen (text) + 1);
   gsize digits = strspn (line, G_CSET_DIGITS);
 
   /* At the start of a line, these would open a heading or a list. */
