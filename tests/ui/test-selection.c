@@ -145,6 +145,57 @@ test_clicks (void)
   dw_ui_test_wait_for (test->view, "Built");
 }
 
+static gboolean
+note_link_cb (char **noted, const char *uri)
+{
+  *noted = g_strdup (uri);
+  return TRUE;
+}
+
+static void
+test_links (void)
+{
+  g_autoptr (DwTestChat) chat = dw_view_test_begin_chat ();
+  g_autoptr (DwViewTest) test = NULL;
+  g_autofree char *opened = NULL;
+
+  if (dw_ui_test_skip_without_input ())
+    return;
+  dw_test_chat_reply (chat, "[The manual](https://example.org/) says so, in short.");
+  test = dw_view_test_new ("pi:one", WIDE, NULL);
+  g_signal_connect_swapped (dw_view_test_see (test, "manual"), "activate-link",
+                            G_CALLBACK (note_link_cb), &opened);
+  drag (test, ", in", "manual");
+  assert_copies (test, "ctrl+c", "[manual](https://example.org/) says so");
+  g_assert_null (opened);
+
+  point_at (test, "nual");
+  dw_ui_test_send (test->view, "click 1");
+  g_assert_cmpstr (opened, ==, "https://example.org/");
+}
+
+static void
+test_changes (void)
+{
+  g_autoptr (DwTestChat) chat = dw_view_test_write_turns (2);
+  g_autoptr (DwViewTest) test = NULL;
+
+  if (dw_ui_test_skip_without_input ())
+    return;
+  test = dw_view_test_new ("pi:one", WIDE, NULL);
+  drag (test, "Prompt 1", " 2.");
+  dw_test_chat_reply (chat, "Later");
+  dw_view_test_refresh (test);
+  assert_copies (test, "ctrl+c", "Prompt 1.\n\n## Pi\n\nReply");
+
+  /* A chip hides one of its ends. */
+  dw_view_test_click (test, "You");
+  gtk_widget_grab_focus (get_list (test));
+  assert_copies (test, "ctrl+c", "");
+  assert_copies (test, "ctrl+a ctrl+shift+c",
+                 "You\nRound the total\nYou\nPrompt 1.\nYou\nPrompt 2.");
+}
+
 static void
 test_keyboard (void)
 {
@@ -239,6 +290,8 @@ main (int argc, char **argv)
   dw_test_add ("/selection/round-trip", test_round_trip);
   dw_test_add ("/selection/drag", test_drag);
   dw_test_add ("/selection/clicks", test_clicks);
+  dw_test_add ("/selection/links", test_links);
+  dw_test_add ("/selection/changes", test_changes);
   dw_test_add ("/selection/keyboard", test_keyboard);
   dw_test_add ("/selection/beyond-the-screen", test_beyond_the_screen);
   return g_test_run ();

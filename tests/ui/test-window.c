@@ -363,6 +363,10 @@ test_omissions (void)
   dw_ui_test_click (window, "Details");
   dw_ui_test_wait_for_text (window, "<b>turns, in ~/.local/share/opencode/opencode.db");
 
+  /* GTK 4.8 leaves a tooltip's timer running on a popover that is destroyed while open. */
+  gtk_popover_popdown (GTK_POPOVER (dw_ui_test_find_type (window, GTK_TYPE_POPOVER)));
+  dw_window_test_settle ();
+
   dw_test_run_sql (database, "DROP TABLE \"<b>turns\"");
   dw_window_test_press ("F5");
   dw_ui_test_wait_until (dw_ui_test_find_text (window, "are incomplete") == NULL);

@@ -169,17 +169,25 @@ show_menu (DwRowList *self, const Slot *slot, double x, double y)
   gtk_popover_popup (GTK_POPOVER (self->menu));
 }
 
-/* Links keep their clicks, and buttons and scrollbars those of the main button. */
+/* A label tells that the pointer is on one of its links only by the cursor that it shows. */
+static gboolean
+is_pointing_at_link (GtkWidget *widget)
+{
+  GdkCursor *cursor = gtk_widget_get_cursor (widget);
+
+  return GTK_IS_LABEL (widget) && cursor != NULL &&
+         g_strcmp0 (gdk_cursor_get_name (cursor), "pointer") == 0;
+}
+
+/* Links keep their clicks, and buttons those of the main button. */
 static gboolean
 is_on_control (DwRowList *self, double x, double y, gboolean wants_menu)
 {
-  for (GtkWidget *widget = gtk_widget_pick (GTK_WIDGET (self), x, y, GTK_PICK_DEFAULT);
-       widget != NULL && widget != GTK_WIDGET (self); widget = gtk_widget_get_parent (widget))
-    if (GTK_IS_LABEL (widget)
-            ? gtk_label_get_current_uri (GTK_LABEL (widget)) != NULL
-            : !wants_menu && (GTK_IS_BUTTON (widget) || GTK_IS_SCROLLBAR (widget)))
-      return TRUE;
-  return FALSE;
+  GtkWidget *widget = gtk_widget_pick (GTK_WIDGET (self), x, y, GTK_PICK_DEFAULT);
+
+  return widget != NULL &&
+         (is_pointing_at_link (widget) ||
+          (!wants_menu && gtk_widget_get_ancestor (widget, GTK_TYPE_BUTTON) != NULL));
 }
 
 static void
