@@ -83,7 +83,10 @@ dw_pass_update (DwPass *self, DwEventId event, DwField field, const char *text)
   if (field == DW_FIELD_INPUT || field == DW_FIELD_OUTPUT)
     dw_pass_mark (self, event, event + 1,
                   field == DW_FIELD_INPUT ? DW_EVENT_HAS_INPUT : DW_EVENT_HAS_OUTPUT, length > 0);
-  if (mark->kind < DW_EVENT_CONTEXT)
+
+  /* A reader may take a new speaker's words for context, so only a wrapper is sure to be that. */
+  if (mark->kind < DW_EVENT_CONTEXT ||
+      (mark->kind == DW_EVENT_CONTEXT && text[strspn (text, " \n")] == '<'))
     dw_pass_note_shown (self, text, length);
   if (mark->kind == DW_EVENT_USER && field == DW_FIELD_TEXT)
     dw_pass_set_prompt_title (self, event, text);

@@ -224,9 +224,14 @@ void
 dw_inventory_add_home (DwInventory *self, const DwHome *home)
 {
   g_autoptr (DwDiscovery) discovery = dw_discovery_new ();
+  const DwHome *own = self->home;
 
   dw_discover_home (discovery, self->agent, home);
+
+  /* Which roots are excluded depends on the home. */
+  self->home = home;
   add_discovery (self, discovery);
+  self->home = own;
   g_ptr_array_sort (self->entries, compare_entries);
 }
 
