@@ -78,8 +78,11 @@ test_todo_changes (void)
   dw_test_chat_call (session, "TaskUpdate", "{\"taskId\":\"1\",\"status\":\"completed\"}", "Saved");
   test = dw_view_test_new ("pi:one", WIDE, NULL);
 
-  dw_view_test_click (test, "Todo, Dig, Done");
-  g_assert_nonnull (dw_ui_test_find (test->view, "Checked"));
+  g_assert_null (dw_ui_test_find (test->view, "Checked"));
+  gtk_widget_grab_focus (dw_ui_test_wait_for (test->view, "Todo, Dig, Done"));
+  dw_ui_test_press (test->view, "Return");
+  dw_ui_test_wait_for (test->view, "Checked");
+  dw_view_test_settle (test);
 }
 
 static DwTestChat *
