@@ -1,7 +1,9 @@
 /* Keys and the pointer, sent through the X server so that they take the path that a person's do. */
 #include "ui/support/dw-ui-test.h"
 
+#ifdef GDK_WINDOWING_X11
 #include <gdk/x11/gdkx.h>
+#endif
 
 static char *xdotool;
 
@@ -41,7 +43,11 @@ dw_ui_test_send (gpointer widget, const char *commands)
 static gulong
 get_xid (gpointer widget)
 {
+#ifdef GDK_WINDOWING_X11
   return gdk_x11_surface_get_xid (gtk_native_get_surface (gtk_widget_get_native (widget)));
+#else
+  g_error ("This GTK has no X11 backend");
+#endif
 }
 
 void
