@@ -32,9 +32,9 @@
       <default>100</default>
       <summary>Size of the transcript’s text, in percent</summary>
     </key>
-    <key name="keep-offer-answered" type="b">
+    <key name="keep-notice-seen" type="b">
       <default>false</default>
-      <summary>Whether the offer to keep every session was answered</summary>
+      <summary>Whether the notice that expiring sessions are kept was seen</summary>
     </key>
   </schema>
 </schemalist>

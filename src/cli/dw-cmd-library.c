@@ -165,12 +165,38 @@ keep_progress_cb (guint done, guint total, gpointer data)
   dw_output_progress (done < total ? text : NULL);
 }
 
+static int
+decide_held (DwCommand *command, gboolean keep)
+{
+  g_autoptr (GError) error = NULL;
+  guint count = 0;
+
+  command->is_deciding_held = TRUE;
+  if (dw_command_get_service (command) == NULL)
+    return command->status;
+  if (!dw_service_decide_held (command->service, keep, &count, NULL, &error))
+    return dw_command_fail (command, error);
+
+  if (!command->json && keep)
+    dw_output (DW_STYLE_PLAIN,
+               ngettext ("Kept %u vanished session\n", "Kept %u vanished sessions\n", count),
+               count);
+  else if (!command->json)
+    dw_output (DW_STYLE_PLAIN,
+               ngettext ("Erased %u vanished session\n", "Erased %u vanished sessions\n", count),
+               count);
+  return print_space (command);
+}
+
 int
 dw_cmd_keep (DwCommand *command)
 {
   gboolean all = FALSE;
+  gboolean vanished = FALSE;
   const GOptionEntry entries[] = {
     { "all", 0, 0, G_OPTION_ARG_NONE, &all, N_ ("Keep every session that there is now") },
+    { "vanished", 0, 0, G_OPTION_ARG_NONE, &vanished,
+      N_ ("Keep the sessions that went with their whole store") },
     { NULL },
   };
   g_autoptr (DwSession) session = NULL;
@@ -178,8 +204,10 @@ dw_cmd_keep (DwCommand *command)
 
   if (!dw_command_parse (command, _ ("[SESSION]"), entries, 0, 1))
     return command->status;
-  if (all == (command->arguments[0] != NULL))
-    return dw_command_fail_usage (command, _ ("Give either a session or --all"));
+  if (all + vanished + (command->arguments[0] != NULL) != 1)
+    return dw_command_fail_usage (command, _ ("Give one of a session, --all and --vanished"));
+  if (vanished)
+    return decide_held (command, TRUE);
 
   if (!all)
     session = dw_command_find_session (command, command->arguments[0]);
@@ -299,15 +327,28 @@ dw_cmd_restore (DwCommand *command)
 int
 dw_cmd_forget (DwCommand *command)
 {
+  gboolean vanished = FALSE;
+  const GOptionEntry entries[] = {
+    { "vanished", 0, 0, G_OPTION_ARG_NONE, &vanished,
+      N_ ("Erase the copies of the sessions that went with their whole store") },
+    { NULL },
+  };
   g_autoptr (DwSession) session = NULL;
   g_autoptr (GError) error = NULL;
   DwForgetResult result;
 
-  if (!dw_command_parse (command, _ ("SESSION"), NULL, 1, 1))
+  if (!dw_command_parse (command, _ ("[SESSION]"), entries, 0, 1))
     return command->status;
-  session = dw_command_find_session (command, command->arguments[0]);
+  if (vanished == (command->arguments[0] != NULL))
+    return dw_command_fail_usage (command, _ ("Give either a session or --vanished"));
+  if (vanished)
+    return decide_held (command, FALSE);
+
+  if (dw_command_get_service (command) == NULL)
+    return command->status;
+  session = dw_service_resolve_counted (command->service, command->arguments[0], NULL, &error);
   if (session == NULL)
-    return command->status;
+    return dw_command_fail (command, error);
   if (!dw_service_forget (command->service, session, &result, NULL, &error))
     return dw_command_fail (command, error);
 

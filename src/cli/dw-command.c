@@ -257,9 +257,26 @@ progress_cb (guint done, guint total, gpointer data)
 static void
 refreshed_cb (const DwRefresh *refresh, gpointer data)
 {
+  const DwCommand *command = data;
+  g_autofree char *question = NULL;
+
   dw_output_progress (NULL);
   if (refresh->library_error != NULL)
     print_error (refresh->library_error->message);
+  if (refresh->n_held == 0 || command->is_deciding_held)
+    return;
+
+  question = g_strdup_printf (
+      ngettext (
+          "%u session vanished before its agent was due to delete it, and Driftwood still has "
+          "a copy. “driftwood keep --vanished” keeps it; “driftwood forget --vanished” "
+          "erases it.",
+          "%u sessions vanished before their agent was due to delete them, and Driftwood "
+          "still has copies. “driftwood keep --vanished” keeps them; “driftwood forget "
+          "--vanished” erases them.",
+          refresh->n_held),
+      refresh->n_held);
+  print_error (question);
 }
 
 DwService *
@@ -269,6 +286,7 @@ dw_command_get_service (DwCommand *self)
     .policy = self->no_refresh ? DW_REFRESH_NEVER : self->policy,
     .progress = progress_cb,
     .refreshed = refreshed_cb,
+    .data = self,
   };
 
   if (self->service == NULL && dw_command_get_context (self) != NULL)
@@ -300,7 +318,7 @@ dw_command_refresh (DwCommand *self, gboolean rebuild)
 
   refresh = dw_service_refresh (self->service, &options, NULL, &error);
   if (refresh != NULL)
-    refreshed_cb (refresh, NULL);
+    refreshed_cb (refresh, self);
   else
     dw_command_fail (self, error);
   return refresh;

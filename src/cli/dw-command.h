@@ -27,8 +27,9 @@ typedef struct
   gboolean no_refresh;
   char *config_path;
 
-  gboolean takes_dashes;  /* Set it before parsing to have "-word" be an argument. */
-  DwRefreshPolicy policy; /* Set it before the service is opened. --no-refresh overrides it. */
+  gboolean takes_dashes;     /* Set it before parsing to have "-word" be an argument. */
+  DwRefreshPolicy policy;    /* Set it before the service is opened. --no-refresh overrides it. */
+  gboolean is_deciding_held; /* So a refresh need not ask for that. */
 
   DwContext *context;
   DwService *service;

@@ -23,7 +23,7 @@
     <file preprocess="xml-stripblanks">compatibility/dw-timeline-row.ui</file>
     <file preprocess="xml-stripblanks">compatibility/dw-watch-offer.ui</file>
     <file preprocess="xml-stripblanks">list/dw-index-status.ui</file>
-    <file preprocess="xml-stripblanks">list/dw-keep-offer.ui</file>
+    <file preprocess="xml-stripblanks">list/dw-keep-notice.ui</file>
     <file preprocess="xml-stripblanks">list/dw-session-list.ui</file>
     <file preprocess="xml-stripblanks">list/dw-session-row.ui</file>
     <file preprocess="xml-stripblanks">preferences/dw-agent-row.ui</file>

@@ -1,5 +1,6 @@
 test_sources += files(
   'test-archive.c',
+  'test-keeping.c',
   'test-library-faults.c',
   'test-library.c',
 )

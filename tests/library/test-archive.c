@@ -26,14 +26,38 @@ describe (const DwMemorySession *loaded)
   return dw_object_to_text (object);
 }
 
-static void
-assert_same_file_cb (const char *path, gpointer moved_root)
+/* A copy has only its own part of such a file. */
+static gboolean
+is_shared (const DwMemorySession *loaded, const char *path)
 {
+  const DwFile *file = dw_unit_get_main (loaded->unit);
+
+  for (guint i = 0; i < loaded->reading->sources->len; i++)
+    {
+      const DwSource *source = loaded->reading->sources->pdata[i];
+
+      if (g_str_equal (source->path, path) && (source->flags & DW_OPEN_SHARED) != 0)
+        return TRUE;
+    }
+  return g_str_equal (file->path, path) && file->layout->role == DW_ROLE_CONTAINER &&
+         file->layout->format != DW_FORMAT_LINES;
+}
+
+static void
+assert_same_file_cb (const char *path, gpointer data)
+{
+  const DwMemorySession *loaded = data;
+  g_autofree char *moved_root = g_strconcat (loaded->unit->root, ".moved", NULL);
   g_autofree char *ours = g_build_filename (dw_test_path ("out"), path, NULL);
   g_autofree char *theirs = g_build_filename (moved_root, path, NULL);
   g_autofree char *restored = NULL;
   g_autofree char *original = NULL;
   gsize restored_size, original_size;
+
+  /* The second kind lies below another root. */
+  if (is_shared (loaded, path) || (loaded->unit->agent->spec->shared_files[0] != NULL &&
+                                   !g_file_test (theirs, G_FILE_TEST_EXISTS)))
+    return;
 
   g_assert_true (g_file_get_contents (ours, &restored, &restored_size, NULL));
   g_assert_true (g_file_get_contents (theirs, &original, &original_size, NULL));
@@ -73,7 +97,7 @@ assert_round_trip (const DwMemorySession *loaded)
   dw_files_remove_tree (dw_test_path ("out"), NULL);
   g_assert_cmpint (dw_copy_test_restore (session, "out", &error) > 0, ==, !is_rows);
   g_assert_cmpint (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED), ==, is_rows);
-  dw_files_walk (dw_test_path ("out"), &(DwWalker){ NULL, assert_same_file_cb }, moved);
+  dw_files_walk (dw_test_path ("out"), &(DwWalker){ NULL, assert_same_file_cb }, (gpointer) loaded);
   g_assert_cmpint (g_rename (moved, loaded->unit->root), ==, 0);
 }
 
@@ -155,9 +179,8 @@ overwrite (gint64 offset, char byte)
 }
 
 static void
-test_large_growth (void)
+test_edit_while_growing (void)
 {
-  g_autoptr (GPtrArray) loaded = NULL;
   g_autofree char *text = NULL;
 
   append_prompts (1, 34, DW_FRAME_SIZE);
@@ -165,11 +188,7 @@ test_large_growth (void)
   overwrite (5 * DW_FRAME_SIZE / 2, 'z');
   append_prompts (35, 1, 0);
   dw_copy_test_keep ("claude");
-  g_assert_cmpint (dw_copy_test_query ("SELECT is_checked FROM versions"), ==, 0);
-
-  loaded = dw_copy_test_load ("claude");
-  g_assert_true (dw_copy_test_keep_loaded (loaded->pdata[0], TRUE, NULL));
-  g_assert_cmpint (dw_copy_test_query ("SELECT min (is_checked) FROM versions"), ==, 1);
+  g_assert_cmpuint (dw_copy_test_count_versions (), ==, 1);
   text = dw_test_read (TRANSCRIPT);
   dw_copy_test_assert_kept (TRANSCRIPT, text);
 }
@@ -206,7 +225,7 @@ test_shrinking_and_damage (void)
   dw_copy_test_keep ("claude");
   longer = dw_test_read (TRANSCRIPT);
   dw_copy_test_assert_kept (TRANSCRIPT, longer);
-  g_assert_cmpuint (dw_copy_test_count_versions (), ==, 4);
+  g_assert_cmpuint (dw_copy_test_count_versions (), ==, 3);
 }
 
 static void
@@ -231,7 +250,8 @@ test_rewriting (void)
   dw_copy_test_add_prompts (text, 5, 1, 0);
   dw_test_write (TRANSCRIPT, text->str);
   dw_copy_test_keep ("claude");
-  g_assert_cmpuint (dw_copy_test_count_versions (), ==, 2);
+  g_assert_cmpuint (dw_copy_test_count_versions (), ==, 1);
+  dw_copy_test_assert_kept (TRANSCRIPT, text->str);
 }
 
 static void
@@ -384,7 +404,7 @@ main (int argc, char **argv)
   dw_test_init (&argc, &argv);
   dw_copy_test_add ("/copies/bytes-are-exact", test_bytes_are_exact);
   dw_copy_test_add ("/copies/growth", test_growth);
-  dw_copy_test_add ("/copies/large-growth", test_large_growth);
+  dw_copy_test_add ("/copies/edit-while-growing", test_edit_while_growing);
   dw_copy_test_add ("/copies/shrinking-and-damage", test_shrinking_and_damage);
   dw_copy_test_add ("/copies/rewriting", test_rewriting);
   dw_copy_test_add ("/copies/moving", test_moving);

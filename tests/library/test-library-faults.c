@@ -1,5 +1,6 @@
 /* A kill or a full disk at any write to the library loses nothing that it held. */
 #include "library/dw-annotations.h"
+#include "library/dw-ledger.h"
 #include "support/dw-copy-test.h"
 #include "support/dw-test-faults.h"
 
@@ -71,6 +72,143 @@ test_faults_in_keep (void)
   try_keep (NULL, first, first);
   try_keep (first, grown, grown);
   try_keep (grown, rewritten, rewritten);
+}
+
+/* The older version has a turn of its own, and one whose text the source has changed. */
+static void
+check_scrub (gboolean done)
+{
+  g_autoptr (GPtrArray) versions = NULL;
+  g_autoptr (DwArchive) archive = NULL;
+  g_autoptr (DwUnit) unit = NULL;
+  g_autoptr (DwMemorySession) older = NULL;
+
+  g_assert_true (done || keep_work (NULL));
+  dw_copy_test_assert_kept (TRANSCRIPT, new_text);
+  versions = dw_copy_test_list_versions (to_keep->reading->session);
+  g_assert_cmpuint (versions->len, ==, 2);
+  archive = dw_archive_open (dw_copy_test_context, NULL);
+  unit = dw_archive_get_unit (archive, versions->pdata[0], NULL);
+  older = dw_memory_session_new (unit, NULL, 0, NULL, NULL);
+  g_assert_cmpuint (older->events->len, ==, 4);
+  g_assert_true (g_str_has_prefix (((DwEvent *) older->events->pdata[0])->fields[0], "prompt 1"));
+  g_assert_true (g_str_has_prefix (((DwEvent *) older->events->pdata[2])->fields[0], "PROMPT 3"));
+}
+
+static void
+test_faults_in_scrub (void)
+{
+  g_autofree char *first = dw_copy_test_dup_prompts (1, 4, 0);
+  g_autofree char *rest = dw_copy_test_dup_prompts (2, 3, 0);
+  g_autoptr (GString) scrubbed = g_string_new (rest);
+  g_autoptr (GPtrArray) loaded = NULL;
+
+  dw_test_write (TRANSCRIPT, first);
+  dw_copy_test_keep ("claude");
+  g_string_replace (scrubbed, "prompt 3", "PROMPT 3", 0);
+  dw_test_write (TRANSCRIPT, scrubbed->str);
+  loaded = dw_copy_test_load ("claude");
+  to_keep = loaded->pdata[0];
+  new_text = scrubbed->str;
+  dw_test_try_every_step (COPIES, keep_work, check_scrub);
+}
+
+static gboolean
+settle_work (GError **error)
+{
+  g_autoptr (DwArchive) archive = dw_archive_open_to_write (dw_copy_test_context, NULL, error);
+
+  return archive != NULL && dw_archive_settle_mirror (archive, 1, DW_MIRROR_DROP, error) &&
+         dw_archive_commit (archive, error);
+}
+
+static void
+check_settle (gboolean done)
+{
+  if (dw_copy_test_count_versions () == 0)
+    g_assert_cmpint (dw_copy_test_query ("SELECT count (*) FROM frames"), ==, 0);
+  else
+    {
+      g_assert_false (done);
+      dw_copy_test_assert_kept (TRANSCRIPT, old_text);
+    }
+}
+
+static void
+test_faults_in_settling (void)
+{
+  g_autofree char *text = dw_copy_test_dup_prompts (1, 3, 0);
+
+  dw_test_write (TRANSCRIPT, text);
+  dw_copy_test_keep ("claude");
+  dw_test_run_sql (COPIES, "UPDATE versions SET due_at = 1");
+  old_text = text;
+  dw_test_try_every_step (COPIES, settle_work, check_settle);
+}
+
+static gboolean
+open_work (GError **error)
+{
+  g_autoptr (DwArchive) archive = dw_archive_open (dw_copy_test_context, error);
+
+  return archive != NULL;
+}
+
+static void
+check_migration (gboolean done)
+{
+  g_assert_true (open_work (NULL));
+  g_assert_cmpint (dw_copy_test_query ("SELECT count (lineage) FROM versions"), ==, 7);
+  g_assert_cmpint (dw_copy_test_query ("SELECT integrity_check = 'ok' FROM pragma_integrity_check"),
+                   ==, 1);
+}
+
+static void
+test_faults_in_migration (void)
+{
+  g_assert_true (dw_fixture_unpack (dw_test_source_path ("tests/data/released/0.1.0"),
+                                    dw_test_path (""), NULL));
+  dw_test_try_every_step (COPIES, open_work, check_migration);
+}
+
+static gboolean
+save_usage (guint n_responses, GError **error)
+{
+  g_autoptr (DwLedger) ledger = dw_ledger_open (dw_copy_test_context->config, error);
+  g_autoptr (DwLedgerEntry) entry = dw_ledger_entry_new ("claude");
+
+  if (ledger == NULL)
+    return FALSE;
+
+  entry->session->id = g_strdup (ID);
+  for (guint i = 0; i < n_responses; i++)
+    g_array_append_vals (entry->current, &(DwUsage){ .key = i, .tokens.input = 100 }, 1);
+  dw_ledger_save (ledger, entry);
+  return dw_ledger_commit (ledger, error);
+}
+
+static gboolean
+ledger_work (GError **error)
+{
+  return save_usage (1000, error);
+}
+
+static void
+check_ledger (gboolean done)
+{
+  g_autoptr (DwLedger) ledger = dw_ledger_open (dw_copy_test_context->config, NULL);
+  g_autoptr (GPtrArray) entries = dw_ledger_load (ledger, ID);
+  const GArray *usage = ((const DwLedgerEntry *) entries->pdata[0])->current;
+
+  g_assert_true (usage->len == 1000 || (!done && usage->len == 2));
+  g_assert_cmpint (g_array_index (usage, DwUsage, usage->len - 1).tokens.input, ==, 100);
+}
+
+static void
+test_faults_in_ledger (void)
+{
+  g_assert_true (save_usage (2, NULL));
+  dw_test_try_every_step (".local/share/driftwood/usage.db", ledger_work, check_ledger);
 }
 
 static void
@@ -181,6 +319,10 @@ main (int argc, char **argv)
 {
   dw_test_init (&argc, &argv);
   dw_copy_test_add ("/faults/keep", test_faults_in_keep);
+  dw_copy_test_add ("/faults/scrub", test_faults_in_scrub);
+  dw_copy_test_add ("/faults/settling", test_faults_in_settling);
+  dw_copy_test_add ("/faults/migration", test_faults_in_migration);
+  dw_copy_test_add ("/faults/ledger", test_faults_in_ledger);
   dw_copy_test_add ("/faults/forget", test_faults_in_forget);
   dw_copy_test_add ("/faults/rename", test_faults_in_rename);
   dw_copy_test_add ("/faults/restore", test_faults_in_restore);

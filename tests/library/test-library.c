@@ -37,11 +37,12 @@ assert_output (DwTestRun *run, const char *expected)
 static void
 say (const char *path, const char *id, const char *text)
 {
+  static guint n_said;
   g_autofree char *line =
       g_strdup_printf ("{\"type\": \"user\", \"sessionId\": \"%s\", \"cwd\": \"%s\", "
-                       "\"timestamp\": \"2026-01-01T00:00:00Z\","
+                       "\"timestamp\": \"2026-01-01T00:00:00.%03uZ\","
                        " \"message\": {\"role\": \"user\", \"content\": \"%s\"}}\n",
-                       id, dw_test_path ("work"), text);
+                       id, dw_test_path ("work"), n_said++, text);
 
   dw_test_append (path, line);
 }
@@ -140,7 +141,7 @@ test_emptied_source (void)
   say (TRANSCRIPT, ID, "bilby");
   assert_json ("[{\"version\": 1}, {\"version\": 2}]", "kept", ID);
   run_ok ("restore", ID, "--version", "1", "--to", "out");
-  assert_json ("[]", "search", "quokka");
+  assert_json ("[{\"prompts\": 2, \"missing\": false}]", "search", "quokka");
   remove_tree (".claude");
   g_assert_cmpint (g_rename (dw_test_path ("out"), dw_test_path (".claude")), ==, 0);
   assert_json ("[{\"missing\": false}]", "search", "quokka");

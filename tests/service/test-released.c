@@ -52,15 +52,16 @@ test_restore (void)
   g_autofree char *restored = NULL;
 
   use_release ();
+
+  /* The second version is the file's first five lines. */
+  dw_test_run_free (dw_test_run_expect (
+      dw_test_run ("restore", PI, "--version", "2", "--to", dw_test_path ("cut"), NULL), 0));
+
   dw_test_run_free (dw_test_run_expect (dw_test_run ("restore", PI, NULL), 0));
   restored = dw_test_read (PI_FILE);
   g_assert_true (g_file_get_contents (dw_test_source_path ("fixtures/pi/tools/home/" PI_FILE),
                                       &original, NULL, NULL));
   g_assert_cmpstr (restored, ==, original);
-
-  /* The second version is the file's first five lines. */
-  dw_test_run_free (dw_test_run_expect (
-      dw_test_run ("restore", PI, "--version", "2", "--to", dw_test_path ("cut"), NULL), 0));
 }
 
 static void

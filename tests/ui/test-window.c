@@ -408,34 +408,61 @@ test_config_warnings (void)
 }
 
 static void
-test_keep_offer_accepted (void)
+test_keep_notice (void)
 {
+  DwWindow *window;
   GtkWidget *dialog;
 
   add_session ();
-  dw_window_test_open (WIDE);
+  window = dw_window_test_open (WIDE);
   g_assert_null (dw_ui_test_find_text (NULL, "deletes old sessions"));
   dw_test_use_fixture ("claude/demo");
   dw_ui_test_wait_for_text (NULL, "Claude Code deletes old sessions");
-  dw_ui_test_click (NULL, "Keep All");
-  dw_window_test_expect_setting ("keep_all", "true");
+  dw_window_test_settle ();
+  dw_ui_test_screenshot (window, "keep-notice");
+  dw_ui_test_click (NULL, "Turn Off");
+  dw_window_test_expect_setting ("keep_expiring", "false");
 
   dialog = open_dialog (DW_PRIMARY "comma", "Space Used");
   dw_ui_test_wait_for_text (dialog, "of history");
+  dw_ui_test_screenshot (dialog, "keep-preferences");
   dw_window_test_close ();
 }
 
 static void
-test_keep_offer_is_made_once (void)
+test_keep_notice_is_shown_once (void)
 {
   dw_test_use_fixture ("claude/demo");
   dw_window_test_open (WIDE);
-  dw_ui_test_click (NULL, "No Thanks");
+  dw_ui_test_click (NULL, "Got It");
   dw_window_test_close ();
 
   dw_window_test_open (WIDE);
-  g_assert_null (dw_ui_test_find (NULL, "No Thanks"));
-  g_assert_false (g_file_test (dw_test_path (DW_TEST_CONFIG), G_FILE_TEST_EXISTS));
+  dw_window_test_settle ();
+  g_assert_null (dw_ui_test_find_text (NULL, "deletes old sessions"));
+  dw_window_test_close ();
+}
+
+static void
+test_vanished_store (void)
+{
+  DwWindow *window;
+
+  add_session ();
+  dw_test_use_fixture ("claude/demo");
+  window = dw_window_test_open (WIDE);
+  dw_ui_test_click (NULL, "Got It");
+  dw_test_move (".claude", "moved");
+  dw_window_test_press ("F5");
+  dw_ui_test_wait_for (window, "History Has Vanished");
+  dw_window_test_resize (NARROW);
+  assert_panes (window, "L");
+  dw_ui_test_screenshot (window, "keep-question");
+
+  dw_ui_test_click (window, "Erase…");
+  dw_ui_test_click (NULL, "Erase");
+  dw_window_test_expect_list ("one");
+  dw_ui_test_wait_until (dw_ui_test_find_text (window, "Has Vanished") == NULL);
   dw_window_test_close ();
 }
 
@@ -528,8 +555,9 @@ main (int argc, char **argv)
   dw_test_add ("/window/config-warnings", test_config_warnings);
   dw_test_add ("/window/unreadable-store", test_unreadable_store);
   dw_test_add ("/window/omissions", test_omissions);
-  dw_test_add ("/window/keep-offer-accepted", test_keep_offer_accepted);
-  dw_test_add ("/window/keep-offer-is-made-once", test_keep_offer_is_made_once);
+  dw_test_add ("/window/keep-notice", test_keep_notice);
+  dw_test_add ("/window/keep-notice-is-shown-once", test_keep_notice_is_shown_once);
+  dw_test_add ("/window/vanished-store", test_vanished_store);
   dw_test_add ("/window/damaged-library", test_damaged_library);
   dw_test_add ("/window/help", test_help);
   dw_test_add ("/window/controls-have-names", test_controls_have_names);

@@ -186,13 +186,12 @@ dw_roots_find (const char *const *patterns, const DwHome *home, const char *path
 }
 
 /* Settings are JSON with comments. The pattern matches strings too, which it leaves as they are. */
-static char *
-dup_setting (const char *path, const char *key)
+DwJson *
+dw_agent_load_settings (const char *path)
 {
   g_autoptr (GRegex) comments = NULL;
   g_autofree char *text = NULL;
   g_autofree char *plain = NULL;
-  g_autoptr (DwJson) settings = NULL;
 
   if (!g_file_test (path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents (path, &text, NULL, NULL))
     return NULL;
@@ -200,8 +199,7 @@ dup_setting (const char *path, const char *key)
   comments = g_regex_new ("(\"(?:[^\"\\\\]++|\\\\.)*+\")|//[^\\n]*|/\\*.*?\\*/",
                           G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
   plain = g_regex_replace (comments, text, -1, 0, "\\1", 0, NULL);
-  settings = plain != NULL ? dw_json_parse (plain, -1, NULL) : NULL;
-  return g_strdup (dw_json_string (settings, key));
+  return plain != NULL ? dw_json_parse (plain, -1, NULL) : NULL;
 }
 
 /* Adds the absolute folders that the agent's settings name, or with @in_projects the relative ones,
@@ -215,7 +213,8 @@ add_configured (GPtrArray *paths, const DwHome *home, const DwAgentSpec *spec, g
   add_candidates (files, home, spec->root_setting.files);
   for (guint i = 0; key != NULL && i < files->len; i++)
     {
-      g_autofree char *value = dup_setting (files->pdata[i], key);
+      g_autoptr (DwJson) settings = dw_agent_load_settings (files->pdata[i]);
+      const char *value = dw_json_string (settings, key);
       g_autofree char *folder = value != NULL ? dw_home_expand (home, value) : NULL;
 
       if (folder != NULL && *folder != '\0' && g_path_is_absolute (folder) != in_projects &&

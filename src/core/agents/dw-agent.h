@@ -72,6 +72,9 @@ GStrv dw_agent_dup_likely_projects (const DwAgent *self, const DwHome *home);
 /* The roots that the agent's settings put in each project, as relative paths. */
 GStrv dw_agent_dup_project_roots (const DwAgent *self, const DwHome *home);
 
+/* An agent's own file of settings: JSON, perhaps with comments. NULL if it cannot be read. */
+DwJson *dw_agent_load_settings (const char *path);
+
 gboolean dw_agent_has_role (const DwAgent *self, DwRole role);
 
 /* The layout for a path below a root, or NULL. @key may be NULL. */

@@ -186,6 +186,15 @@ read_discovery (Storage *self, const DwJson *json)
   spec->rebranded_roots = read_strings (self, json, "rebranded_roots");
   spec->root_setting.files = read_strings (self, json, "root_setting.files");
   spec->root_setting.key = dw_json_string (json, "root_setting.key");
+  spec->retention = (DwRetentionSpec){
+    .days = (guint) dw_json_int (json, "retention.days"),
+    .count = (guint) dw_json_int (json, "retention.count"),
+    .by_last_event = dw_json_bool (json, "retention.by_last_event"),
+    .files = read_strings (self, json, "retention.files"),
+    .age_key = dw_json_string (json, "retention.age_key"),
+    .count_key = dw_json_string (json, "retention.count_key"),
+    .enabled_key = dw_json_string (json, "retention.enabled_key"),
+  };
   spec->own_folders = read_strings (self, json, "own_folders");
   spec->shared_files = read_strings (self, json, "shared_files");
   spec->search_projects = dw_json_bool (json, "search_projects");
@@ -405,7 +414,6 @@ dw_agent_spec_new (DwJson *descriptor)
   spec->enabled = is_on_by_default (dw_json_member (descriptor, "enabled"));
   spec->legacy = dw_json_bool (descriptor, "legacy");
   spec->orchestrator = dw_json_bool (descriptor, "orchestrator");
-  spec->deletes_history = dw_json_bool (descriptor, "deletes_history");
   spec->sums_usage = dw_json_bool (descriptor, "sums_usage");
   spec->resume = read_strings (self, descriptor, "resume");
   spec->fingerprint = dw_json_member (descriptor, "fingerprint");

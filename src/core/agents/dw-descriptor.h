@@ -204,6 +204,17 @@ typedef struct
 
 typedef struct
 {
+  guint days; /* 0 if unset, as is the count. */
+  guint count;
+  gboolean by_last_event;
+  const char *const *files;
+  const char *age_key;
+  const char *count_key;
+  const char *enabled_key;
+} DwRetentionSpec;
+
+typedef struct
+{
   const char *name;
   const char *const *aliases;
   const char *colour;
@@ -212,7 +223,7 @@ typedef struct
   gboolean enabled;
   gboolean legacy;
   gboolean orchestrator;
-  gboolean deletes_history;
+  DwRetentionSpec retention;
   gboolean sums_usage;
   const char *const *resume;
 

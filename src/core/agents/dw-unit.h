@@ -26,8 +26,9 @@ typedef struct
   GBytes *content;  /* That member's part of the container, if listing extracted it. */
   gint64 changed_at;
   DwStore *store;
-  gint64 kept_version;  /* Which kept copy the store is; 0 for the agent's own folder. */
-  GPtrArray *fragments; /* For a joined unit, the DwUnit that it is read from; else NULL. */
+  gint64 kept_version;      /* Which kept copy the store is; 0 for the agent's own folder. */
+  gboolean has_only_events; /* Its file is from dw_memory_session_pack(). */
+  GPtrArray *fragments;     /* For a joined unit, the DwUnit that it is read from; else NULL. */
 } DwUnit;
 
 /* Takes @store; NULL means the agent's own folder. */

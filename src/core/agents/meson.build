@@ -6,6 +6,7 @@ core_sources += files(
   'dw-discovery.c',
   'dw-repairs.c',
   'dw-resume.c',
+  'dw-retention.c',
   'dw-shared-files.c',
   'dw-unit.c',
 )

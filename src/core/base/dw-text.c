@@ -155,3 +155,21 @@ dw_hash (gconstpointer data, gsize length, guint64 seed)
     }
   return hash;
 }
+
+/* Four lanes keep the processor busy while each waits for its multiplication. */
+guint64
+dw_hash_bulk (gconstpointer data, gsize length, guint64 seed)
+{
+  const guchar *bytes = data;
+  guint64 lanes[] = { seed, 1, 2, 3 };
+
+  for (; length >= sizeof lanes; length -= sizeof lanes, bytes += sizeof lanes)
+    {
+      guint64 words[G_N_ELEMENTS (lanes)];
+
+      memcpy (words, bytes, sizeof words);
+      for (gsize i = 0; i < G_N_ELEMENTS (lanes); i++)
+        lanes[i] = mix (lanes[i] ^ words[i]);
+    }
+  return dw_hash (bytes, length, bytes != data ? dw_hash (lanes, sizeof lanes, 0) : seed);
+}

@@ -31,4 +31,7 @@ GStrv dw_text_dup_sorted_keys (GHashTable *table);
 /* A stable 64-bit hash. It is stored in the index, and is not cryptographic. */
 guint64 dw_hash (gconstpointer data, gsize length, guint64 seed);
 
+/* Another such hash, which is several times as fast on long data. */
+guint64 dw_hash_bulk (gconstpointer data, gsize length, guint64 seed);
+
 G_END_DECLS

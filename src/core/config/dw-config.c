@@ -179,6 +179,8 @@ read_settings (DwConfig *self, const DwHome *home, GError **error)
 
   self->offline = self->is_demo || dw_json_bool (self->settings, "offline");
   self->keep_all = dw_json_bool (self->settings, "keep_all");
+  self->keep_expiring = dw_json_get (self->settings, "keep_expiring") == NULL ||
+                        dw_json_bool (self->settings, "keep_expiring");
   self->terminal = get_text (self->settings, "terminal");
   self->price_list = get_text (self->settings, "price_list");
   self->price_list_url = get_text (self->settings, "price_list_url");

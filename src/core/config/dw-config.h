@@ -40,7 +40,8 @@ typedef struct
 
   gboolean offline; /* The demo always is. */
   gboolean keep_all;
-  const char *terminal; /* These three are NULL if unset or blank. */
+  gboolean keep_expiring; /* TRUE unless it is switched off. */
+  const char *terminal;   /* These three are NULL if unset or blank. */
   const char *price_list;
   const char *price_list_url;
   GPtrArray *homes;     /* DwHomeSetting */

@@ -43,17 +43,18 @@ dw_index_list (DwIndex *self, const DwFilter *filter, GError **error)
 }
 
 static GPtrArray *
-find_sessions (DwIndex *self, const char *agent, const char *id, gboolean by_start, GError **error)
+find_sessions (DwIndex *self, const char *agent, const char *id, gboolean by_start,
+               gboolean is_vanished, GError **error)
 {
   g_autofree char *last = g_strconcat (id, by_start ? "\xff" : "", NULL);
   sqlite3_stmt *rows;
 
   dw_database_begin (self);
-  rows =
-      dw_database_query (self,
-                         DW_SESSION_SELECT " WHERE id BETWEEN ? AND ? AND is_listed"
-                                           " AND agent = coalesce (?, agent) ORDER BY id LIMIT ?",
-                         "sssi", id, last, agent, MAX_CANDIDATES);
+  rows = dw_database_query (self,
+                            DW_SESSION_SELECT
+                            " WHERE id BETWEEN ? AND ? AND iif (?, reading_id < 0, is_listed)"
+                            " AND agent = coalesce (?, agent) ORDER BY id LIMIT ?",
+                            "ssisi", id, last, is_vanished, agent, MAX_CANDIDATES);
   return end_with (self, collect_sessions (self, rows), error);
 }
 
@@ -88,14 +89,14 @@ dw_index_get_session (DwIndex *self, const char *agent, const char *id, GError *
 
   g_return_val_if_fail (self != NULL && agent != NULL && id != NULL, NULL);
 
-  sessions = find_sessions (self, agent, id, FALSE, error);
+  sessions = find_sessions (self, agent, id, FALSE, FALSE, error);
   name = g_strconcat (agent, ":", id, NULL);
   return sessions != NULL ? take_only (sessions, name, error) : NULL;
 }
 
 /* An id may itself have a colon, and may be the start of another. */
-DwSession *
-dw_index_resolve (DwIndex *self, const char *name, GError **error)
+static DwSession *
+resolve (DwIndex *self, const char *name, gboolean or_vanished, GError **error)
 {
   const char *colon;
   g_autofree char *prefix = NULL;
@@ -110,14 +111,31 @@ dw_index_resolve (DwIndex *self, const char *name, GError **error)
     {
       gboolean has_agent = agent != NULL && attempt % 2 == 0;
       const char *id = has_agent ? colon + 1 : name;
-      g_autoptr (GPtrArray) sessions = find_sessions (self, has_agent ? agent->key : NULL, id,
-                                                      attempt >= 2 && *id != '\0', error);
+      gboolean by_start = attempt >= 4 && *id != '\0';
+      gboolean is_vanished = or_vanished && attempt % 4 >= 2;
+      g_autoptr (GPtrArray) sessions = NULL;
 
+      if (!or_vanished && attempt % 4 >= 2)
+        continue;
+      sessions =
+          find_sessions (self, has_agent ? agent->key : NULL, id, by_start, is_vanished, error);
       if (sessions == NULL)
         return NULL;
-      if (sessions->len > 0 || attempt == 3)
+      if (sessions->len > 0 || attempt == (or_vanished ? 7 : 5))
         return take_only (sessions, name, error);
     }
+}
+
+DwSession *
+dw_index_resolve (DwIndex *self, const char *name, GError **error)
+{
+  return resolve (self, name, FALSE, error);
+}
+
+DwSession *
+dw_index_resolve_counted (DwIndex *self, const char *name, GError **error)
+{
+  return resolve (self, name, TRUE, error);
 }
 
 static void
@@ -275,7 +293,7 @@ load_single_unit (DwIndex *self, gint64 reading_id)
       DwArchiveAddress address = { dw_sqlite_text (found, 1), dw_sqlite_text (found, 3),
                                    dw_sqlite_text (found, 5) };
 
-      unit = dw_library_sync_find_unit (self, &session, &address);
+      unit = dw_library_sync_find_unit (self, &session, sqlite3_column_int64 (found, 8), &address);
     }
   sqlite3_reset (found);
   return unit;
@@ -332,7 +350,7 @@ get_unit (DwIndex *self, const DwSession *session, gboolean whole, GError **erro
     return NULL;
 
   if (unit == NULL)
-    unit = dw_library_sync_find_unit (self, session, NULL);
+    unit = dw_library_sync_find_unit (self, session, 0, NULL);
   if (unit == NULL && !dw_index_is_unreadable (self, session->path, error))
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("%s: the session’s file is gone"),
                  session->path);

@@ -16,6 +16,9 @@ DwSession *dw_index_get_session (DwIndex *self, const char *agent, const char *i
 /* By "agent:id", an id or an unambiguous start of one; else G_IO_ERROR_NOT_FOUND. */
 DwSession *dw_index_resolve (DwIndex *self, const char *name, GError **error);
 
+/* The same, but it also finds a session of which only the usage is left. */
+DwSession *dw_index_resolve_counted (DwIndex *self, const char *name, GError **error);
+
 /* DwFacetCount, the most recently used first. */
 GPtrArray *dw_index_count (DwIndex *self, DwFacet facet, GError **error);
 

@@ -17,11 +17,11 @@
  * reading_id is an INTEGER. */
 static const char *const migrations[] = {
   "CREATE TABLE state (revision, last_reading_id, last_chunk, is_tidy, terms_version,"
-  "  library_token);"
+  "  library_token, ledger_stamp, has_remains);"
 
   "CREATE TABLE units (reading_id INTEGER PRIMARY KEY, identity, container, stamp, from_project,"
   "  agent, root, machine, key, member, revision, changed_at, session_id, writer_version,"
-  "  has_tokens, was_read, watched, files, kept_version);"
+  "  has_tokens, was_read, watched, files, kept_version, digest, checked_at);"
   "CREATE INDEX units_kept ON units (kept_version) WHERE kept_version > 0;"
   "CREATE TABLE readings (reading_id INTEGER PRIMARY KEY, n_chunks, n_first_chunks, rules,"
   "  sources, outline, fingerprint, checkpoint);"
@@ -42,6 +42,7 @@ static const char *const migrations[] = {
   "  PRIMARY KEY (reading_id, position)) WITHOUT ROWID;"
   "CREATE INDEX fragments_by_id ON fragments (fragment_id);"
   "CREATE TABLE to_compare (agent, id, PRIMARY KEY (id, agent)) WITHOUT ROWID;"
+  "CREATE TABLE to_count (id PRIMARY KEY) WITHOUT ROWID;"
   "CREATE INDEX sessions_by_id ON sessions (id, agent);"
   /* With the titles in it, a search need not visit every session's row. */
   "CREATE INDEX sessions_by_time ON sessions"

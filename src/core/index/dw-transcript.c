@@ -54,6 +54,7 @@ load_reading (DwTranscript *self)
       DwSource source = { g_strdup (dw_unpack_string (&sources)) };
 
       source.format = (DwFormat) dw_unpack_number (&sources);
+      source.flags = (DwOpenFlags) dw_unpack_number (&sources);
       g_array_append_val (self->sources, source);
     }
 }

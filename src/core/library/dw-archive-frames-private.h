@@ -11,6 +11,9 @@ G_BEGIN_DECLS
 /* The id of a frame with these bytes, which is added if there is none. 0 on failure. */
 gint64 dw_archive_frames_add (sqlite3 *db, GBytes *block, GError **error);
 
+/* Whether the frame has this block's hash: much quicker than loading it, but blind to damage. */
+gboolean dw_archive_frames_has_hash (sqlite3 *db, gint64 frame, GBytes *block);
+
 /* Checks the frame's checksum. Damage is G_IO_ERROR_INVALID_DATA. */
 GBytes *dw_archive_frames_load (sqlite3 *db, gint64 frame, GError **error);
 

@@ -73,6 +73,20 @@ dw_archive_frames_add (sqlite3 *db, GBytes *block, GError **error)
   return dw_sqlite_run (insert, error) ? sqlite3_last_insert_rowid (db) : 0;
 }
 
+gboolean
+dw_archive_frames_has_hash (sqlite3 *db, gint64 frame, GBytes *block)
+{
+  gsize size;
+  gconstpointer data = g_bytes_get_data (block, &size);
+  g_autoptr (sqlite3_stmt) row =
+      dw_sqlite_prepare (db, "SELECT 1 FROM frames WHERE id = ? AND hash = ?", NULL);
+
+  if (row == NULL)
+    return FALSE;
+  dw_sqlite_bind (row, "ll", frame, (gint64) dw_hash (data, size, 0));
+  return dw_sqlite_next (row, NULL);
+}
+
 GBytes *
 dw_archive_frames_load (sqlite3 *db, gint64 frame, GError **error)
 {

@@ -21,6 +21,7 @@ struct DwArchive
   sqlite3 *db;
   DwFileLock *lock;    /* NULL for a reader. */
   gint64 batch_opened; /* Monotonic. */
+  GHashTable *folders; /* The listings that its writers have made. */
 };
 
 typedef struct
@@ -29,7 +30,6 @@ typedef struct
   char *path; /* Relative to the root. */
   DwPart part;
   gboolean is_database;
-  gboolean is_checked; /* All of it has been compared with the source. */
   gint64 size;
   DwStamp source; /* From before it was read. */
 } DwArchivedFile;
@@ -44,6 +44,8 @@ gboolean dw_archive_end_batch (DwArchive *self, gboolean now, GError **error);
 gboolean dw_archive_run (DwArchive *self, const char *sql, gint64 first, gint64 second,
                          GError **error);
 
+gboolean dw_archive_drop_version (DwArchive *self, gint64 version, GError **error);
+
 /* A root is stored with "~" for the home folder, so that a library can move with its user. */
 char *dw_archive_shorten_root (const char *root);
 
@@ -56,20 +58,31 @@ typedef struct
   DwArchive *archive;
   const DwKeepRequest *request;
   GCancellable *cancellable;
-  GHashTable *earlier; /* The DwArchivedFile of the latest version; empty if there is none. */
+  const DwArchiveVersion *latest; /* NULL if there is none. */
+  GHashTable *earlier;            /* Its DwArchivedFile. */
+  gboolean has_older;             /* The copy has other versions than that. */
+  gboolean is_mirroring; /* That is a mirror that is not due, so nothing of it need stay. */
+  gint64 due_at;
 
   gint64 version_id;
-  gboolean is_rewritten;    /* Something that a reader sees changed other than by growing. */
-  gboolean has_lost_extras; /* So did a file that no reader opens. */
-  gboolean source_failed;   /* The error is a source's, and the database is intact. */
+  gboolean is_rewritten;   /* Something that a reader sees changed other than by growing. */
+  gboolean has_new_extras; /* So did a file that no reader opens. */
+  gboolean source_failed;  /* The error is a source's, and the database is intact. */
 } DwArchiveWriter;
 
-/* Sets the fields after @earlier. */
+/* Sets the fields after @due_at. */
 gboolean dw_archive_writer_write (DwArchiveWriter *self, GError **error);
 
-/* The rows that the layout's "tables" give the session @id, read in one transaction. */
-GBytes *dw_archive_rows_extract (const DwUnit *unit, const char *path, const char *id,
-                                 GError **error);
+/* The rows that the layout's "tables" give the session, read in one transaction. */
+GBytes *dw_archive_rows_extract (const DwKeepRequest *request, const char *path, GError **error);
+
+/* A JSON document without the entries of other sessions. NULL if @text is no object or array. */
+char *dw_archive_excerpt_json (const DwKeepRequest *request, const char *text, gsize length);
+
+/* The same for a file of any format. It fails if the session has no part in it, unless the
+ * result is a document and @may_be_empty. */
+GBytes *dw_archive_excerpt_file (const DwKeepRequest *request, const char *path, DwFormat format,
+                                 gboolean may_be_empty, GError **error);
 
 /* A read-only connection to such a copy. */
 sqlite3 *dw_archive_rows_open (GInputStream *stream, gint64 size, GError **error);

@@ -94,6 +94,14 @@ plan_version (DwArchive *self, GArray *steps, const DwArchiveVersion *version, g
   GHashTableIter iter;
   gpointer file;
 
+  if (version->has_only_events)
+    {
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                           _ ("This version’s files had text that was changed later, so only its "
+                              "turns were kept. They can be read and exported."));
+      return FALSE;
+    }
+
   /* Folders made there would be hidden by the next mount. */
   if (folder == NULL && version->machine != NULL && !g_file_test (root, G_FILE_TEST_IS_DIR))
     {

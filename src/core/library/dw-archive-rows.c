@@ -69,9 +69,28 @@ select_rows (sqlite3 *source, const DwTableSpec *table, const char *columns, GEr
   return dw_sqlite_prepare (source, sql, error);
 }
 
+/* @owner is NULL unless the row is one that all sessions share. */
+static void
+bind_column (sqlite3_stmt *insert, sqlite3_stmt *row, int column, const DwKeepRequest *owner)
+{
+  int type = sqlite3_column_type (row, column);
+  const char *text = owner != NULL && (type == SQLITE_TEXT || type == SQLITE_BLOB)
+                         ? sqlite3_column_blob (row, column)
+                         : NULL;
+  char *excerpt =
+      text != NULL
+          ? dw_archive_excerpt_json (owner, text, (gsize) sqlite3_column_bytes (row, column))
+          : NULL;
+
+  if (excerpt != NULL)
+    sqlite3_bind_text (insert, column + 1, excerpt, -1, g_free);
+  else
+    sqlite3_bind_value (insert, column + 1, sqlite3_column_value (row, column));
+}
+
 static gboolean
 move_rows (sqlite3_stmt *rows, sqlite3 *copy, const char *table, const char *columns,
-           GError **error)
+           const DwKeepRequest *owner, GError **error)
 {
   g_autoptr (GString) sql = g_string_new (NULL);
   g_autoptr (sqlite3_stmt) insert = NULL;
@@ -85,7 +104,7 @@ move_rows (sqlite3_stmt *rows, sqlite3 *copy, const char *table, const char *col
   while (failure == NULL && dw_sqlite_next (rows, &failure))
     {
       for (int i = 0; i < sqlite3_column_count (rows); i++)
-        sqlite3_bind_value (insert, i + 1, sqlite3_column_value (rows, i));
+        bind_column (insert, rows, i, owner);
       dw_sqlite_run (insert, &failure);
     }
   if (failure == NULL)
@@ -96,9 +115,10 @@ move_rows (sqlite3_stmt *rows, sqlite3 *copy, const char *table, const char *col
 }
 
 static gboolean
-copy_table (sqlite3 *source, sqlite3 *copy, const DwTableSpec *table, const char *id,
-            GError **error)
+copy_table (sqlite3 *source, sqlite3 *copy, const DwTableSpec *table, const DwKeepRequest *request,
+            gboolean is_shared, GError **error)
 {
+  const char *member = request->unit->member;
   g_autofree char *columns = make_table (source, copy, table->name, error);
   g_autofree char *with_rowid = NULL;
   g_autoptr (sqlite3_stmt) rows = NULL;
@@ -117,13 +137,15 @@ copy_table (sqlite3 *source, sqlite3 *copy, const DwTableSpec *table, const char
   if (rows == NULL)
     return table->optional;
 
-  dw_sqlite_bind (rows, "s", id);
-  return move_rows (rows, copy, table->name, with_rowid != NULL ? with_rowid : columns, error);
+  dw_sqlite_bind (rows, "s", member != NULL ? member : request->session->id);
+  return move_rows (rows, copy, table->name, with_rowid != NULL ? with_rowid : columns,
+                    is_shared && !dw_table_spec_names_session (table) ? request : NULL, error);
 }
 
 GBytes *
-dw_archive_rows_extract (const DwUnit *unit, const char *path, const char *id, GError **error)
+dw_archive_rows_extract (const DwKeepRequest *request, const char *path, GError **error)
 {
+  const DwUnit *unit = request->unit;
   const DwLayout *layout = dw_agent_match_layout (unit->agent, path, NULL);
   const DwTableSpec *tables = layout != NULL ? layout->tables : NULL;
   g_autoptr (sqlite3) source = dw_store_open_tables (unit->store, path, tables, error);
@@ -138,7 +160,7 @@ dw_archive_rows_extract (const DwUnit *unit, const char *path, const char *id, G
     return NULL;
 
   for (const DwTableSpec *table = tables; table != NULL && table->name != NULL; table++)
-    if (!copy_table (source, copy, table, unit->member != NULL ? unit->member : id, error))
+    if (!copy_table (source, copy, table, request, layout->role > DW_ROLE_SIDECAR, error))
       return NULL;
 
   image = sqlite3_serialize (copy, "main", &size, 0);

@@ -8,18 +8,17 @@
 /* A shorter id could be part of a folder's name by chance. */
 #define MIN_DISTINCT_ID 8
 
-/* About what can be compared while a new message is on its way to the window. */
-#define ALWAYS_COMPARED (32 * DW_FRAME_SIZE)
-
 typedef struct
 {
   char *path; /* Relative to the root. */
   DwPart part;
-  gboolean is_database; /* Only the session's rows are kept. */
+  DwFormat format;
+  gboolean is_shared; /* Only the session's entries are kept, as of any database. */
 } SessionFile;
 
 typedef struct
 {
+  DwArchive *archive;
   const DwUnit *unit;
   GPtrArray *found;
   GHashTable *paths;
@@ -34,7 +33,7 @@ session_file_free (gpointer data)
 }
 
 static void
-add (Listing *self, const char *path, DwPart part, DwFormat format)
+add (Listing *self, const char *path, DwPart part, DwFormat format, gboolean is_shared)
 {
   SessionFile *member;
 
@@ -42,7 +41,7 @@ add (Listing *self, const char *path, DwPart part, DwFormat format)
     return;
 
   member = g_new (SessionFile, 1);
-  *member = (SessionFile){ g_strdup (path), part, format == DW_FORMAT_SQLITE };
+  *member = (SessionFile){ g_strdup (path), part, format, is_shared };
   g_ptr_array_add (self->found, member);
   g_hash_table_add (self->paths, member->path);
 }
@@ -79,7 +78,7 @@ visit_cb (const char *name, gpointer data)
   /* A subagent's files are in a copy of their own. */
   if ((layout == NULL || layout->role == DW_ROLE_IGNORED) && !is_transient (name) &&
       is_plain_cb (name, self))
-    add (self, path, DW_PART_EXTRA, DW_FORMAT_BYTES);
+    add (self, path, DW_PART_EXTRA, DW_FORMAT_BYTES, FALSE);
 }
 
 static void
@@ -93,6 +92,47 @@ add_folder (Listing *self, const char *folder)
   self->folder = NULL;
 }
 
+static char *
+dup_stem (const char *name)
+{
+  return g_strndup (name, strcspn (name, "."));
+}
+
+/* The names in a folder, in arrays by what precedes their first dot. It is listed once for all of
+ * its sessions. */
+static GHashTable *
+list_folder (DwArchive *archive, const char *path)
+{
+  GHashTable *by_stem;
+  g_autoptr (GDir) folder = NULL;
+  const char *name;
+
+  if (archive->folders == NULL)
+    archive->folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
+                                              (GDestroyNotify) g_hash_table_unref);
+  by_stem = g_hash_table_lookup (archive->folders, path);
+  if (by_stem != NULL)
+    return by_stem;
+
+  by_stem =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
+  g_hash_table_insert (archive->folders, g_strdup (path), by_stem);
+  folder = g_dir_open (path, 0, NULL);
+  while (folder != NULL && (name = g_dir_read_name (folder)) != NULL)
+    {
+      g_autofree char *stem = dup_stem (name);
+      GPtrArray *names = g_hash_table_lookup (by_stem, stem);
+
+      if (names == NULL)
+        {
+          names = g_ptr_array_new_with_free_func (g_free);
+          g_hash_table_insert (by_stem, g_steal_pointer (&stem), names);
+        }
+      g_ptr_array_add (names, g_strdup (name));
+    }
+  return by_stem;
+}
+
 /* Files such as ID.settings.json beside ID.jsonl. */
 static void
 add_namesakes (Listing *self, const char *main_path, const char *id)
@@ -101,16 +141,16 @@ add_namesakes (Listing *self, const char *main_path, const char *id)
   g_autofree char *folder = g_strndup (main_path, slash != NULL ? (gsize) (slash - main_path) : 0);
   g_autofree char *absolute = g_build_filename (self->unit->root, folder, NULL);
   g_autofree char *start = g_strconcat (id, ".", NULL);
-  g_autoptr (GDir) listing = NULL;
-  const char *name;
+  g_autofree char *stem = dup_stem (id);
+  const GPtrArray *names = NULL;
 
   if (g_str_has_prefix (slash != NULL ? slash + 1 : main_path, start))
-    listing = g_dir_open (absolute, 0, NULL);
+    names = g_hash_table_lookup (list_folder (self->archive, absolute), stem);
 
   self->folder = folder;
-  while (listing != NULL && (name = g_dir_read_name (listing)) != NULL)
-    if (g_str_has_prefix (name, start))
-      visit_cb (name, self);
+  for (guint i = 0; names != NULL && i < names->len; i++)
+    if (g_str_has_prefix (names->pdata[i], start))
+      visit_cb (names->pdata[i], self);
   self->folder = NULL;
 }
 
@@ -133,25 +173,28 @@ add_own_folder (Listing *self, const char *main_path, const char *id)
 
 /* SessionFile, each path once. @sources holds the DwSource of the unit's last reading. */
 static GPtrArray *
-list_session_files (const DwUnit *unit, const char *id, GPtrArray *sources)
+list_session_files (DwArchive *archive, const DwUnit *unit, const char *id, GPtrArray *sources)
 {
   g_autoptr (GHashTable) paths = g_hash_table_new (g_str_hash, g_str_equal);
-  Listing self = { unit, g_ptr_array_new_with_free_func (session_file_free), paths };
+  Listing self = { archive, unit, g_ptr_array_new_with_free_func (session_file_free), paths };
 
   for (guint i = 0; i < unit->files->len; i++)
     {
       const DwFile *file = unit->files->pdata[i];
 
+      /* A container of lines has a session with its subagents. */
       add (&self, file->path,
            file->layout->role == DW_ROLE_SIDECAR ? DW_PART_SIDECAR : DW_PART_MAIN,
-           file->layout->format);
+           file->layout->format,
+           file->layout->role == DW_ROLE_CONTAINER && file->layout->format != DW_FORMAT_LINES);
     }
 
   for (guint i = 0; i < sources->len; i++)
     {
       const DwSource *source = sources->pdata[i];
 
-      add (&self, source->path, DW_PART_READ, source->format);
+      add (&self, source->path, DW_PART_READ, source->format,
+           (source->flags & DW_OPEN_SHARED) != 0);
     }
 
   if (strlen (id) >= MIN_DISTINCT_ID)
@@ -169,16 +212,16 @@ typedef struct
   DwArchivedFile file;
   GInputStream *stream;
   GArray *earlier; /* The frames that it had; empty if it is new. */
-  guint n_trusted; /* Those from 1 up to here are taken to be unchanged. */
   gboolean has_only_grown;
+  gboolean is_start; /* So far it has nothing that the earlier file lacks. */
 } Transfer;
 
 static gboolean
 add_version (DwArchiveWriter *self, GError **error)
 {
-  static const char sql[] =
-      "INSERT INTO versions (agent, id, label, root, machine, key, member,"
-      " changed_at, kept_at, signature) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+  static const char sql[] = "INSERT INTO versions (agent, id, label, root, machine, key, member,"
+                            " changed_at, kept_at, signature, lineage, due_at)"
+                            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif (?, 0), ?)";
   const DwSession *session = self->request->session;
   const DwUnit *unit = self->request->unit;
   g_autofree char *root = dw_archive_shorten_root (unit->root);
@@ -187,9 +230,10 @@ add_version (DwArchiveWriter *self, GError **error)
   if (insert == NULL)
     return FALSE;
 
-  dw_sqlite_bind (insert, "ssssssslll", session->agent, session->id, self->request->label, root,
+  dw_sqlite_bind (insert, "ssssssslllll", session->agent, session->id, self->request->label, root,
                   unit->machine, unit->key, unit->member, unit->changed_at, dw_time_now (),
-                  self->request->signature);
+                  self->request->signature,
+                  self->latest != NULL ? self->latest->lineage : (gint64) 0, self->due_at);
   if (!dw_sqlite_run (insert, error))
     return FALSE;
   self->version_id = sqlite3_last_insert_rowid (self->archive->db);
@@ -201,14 +245,14 @@ static gint64
 add_file (DwArchiveWriter *self, const DwArchivedFile *file, GError **error)
 {
   g_autoptr (sqlite3_stmt) insert = dw_sqlite_prepare (
-      self->archive->db, "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", error);
+      self->archive->db, "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", error);
 
   if (insert == NULL)
     return 0;
 
-  dw_sqlite_bind (insert, "lsiiilllll", self->version_id, file->path, (int) file->part,
-                  file->is_database, file->is_checked, file->size, file->source.size,
-                  file->source.mtime_ns, file->source.ctime_ns, (gint64) file->source.inode);
+  dw_sqlite_bind (insert, "lsiilllll", self->version_id, file->path, (int) file->part,
+                  file->is_database, file->size, file->source.size, file->source.mtime_ns,
+                  file->source.ctime_ns, (gint64) file->source.inode);
   return dw_sqlite_run (insert, error) ? sqlite3_last_insert_rowid (self->archive->db) : 0;
 }
 
@@ -234,26 +278,24 @@ take_frame (Transfer *self, guint position, GError **error)
   g_autoptr (GBytes) block = NULL;
   g_autoptr (GBytes) before = NULL;
 
-  if (position > 0 && position < self->n_trusted && self->has_only_grown &&
-      g_input_stream_skip (self->stream, DW_FRAME_SIZE, NULL, NULL) == DW_FRAME_SIZE)
-    {
-      self->file.size += DW_FRAME_SIZE;
-      self->file.is_checked = FALSE;
-      return earlier;
-    }
-
   block = dw_archive_frames_read_block (self->stream, self->writer->cancellable, error);
   self->writer->source_failed = block == NULL;
   if (block == NULL)
     return 0;
 
   self->file.size += (gint64) g_bytes_get_size (block);
+  if (earlier != 0 && !self->writer->request->is_thorough &&
+      dw_archive_frames_has_hash (db, earlier, block))
+    return earlier;
+
   before = earlier != 0 ? dw_archive_frames_load (db, earlier, NULL) : NULL;
   if (earlier != 0 && (before == NULL || !dw_bytes_has_prefix (block, before)))
     self->has_only_grown = FALSE;
 
   if (g_bytes_get_size (block) == 0)
     return 0;
+  if (before == NULL || !dw_bytes_has_prefix (before, block))
+    self->is_start = FALSE;
   return before != NULL && g_bytes_equal (block, before) ? earlier
                                                          : dw_archive_frames_add (db, block, error);
 }
@@ -287,61 +329,32 @@ add_pieces (Transfer *self, GError **error)
 }
 
 static GInputStream *
-open_source (const DwArchiveWriter *self, const DwArchivedFile *file, GError **error)
+open_source (const DwArchiveWriter *self, const SessionFile *source, GError **error)
 {
   const DwUnit *unit = self->request->unit;
-  g_autoptr (GBytes) rows = NULL;
+  g_autoptr (GBytes) part = NULL;
 
-  if (!file->is_database)
-    return unit->store->open (unit->store, file->path, error);
+  /* An entry that a shared list has lost stays in the copy. */
+  gboolean is_new = !g_hash_table_contains (self->earlier, source->path);
 
-  rows = dw_archive_rows_extract (unit, file->path, self->request->session->id, error);
-  return rows != NULL ? g_memory_input_stream_new_from_bytes (rows) : NULL;
-}
-
-/* Whether an older version holds this file in another state. */
-static gboolean
-has_changed_before (const DwArchiveWriter *self, const DwArchivedFile *earlier)
-{
-  static const char sql[] =
-      "SELECT 1 FROM versions JOIN files ON version = versions.row"
-      " WHERE agent = ? AND id = ? AND path = ? AND files.row < ? AND source_ctime != ?";
-  g_autoptr (sqlite3_stmt) query = dw_sqlite_prepare (self->archive->db, sql, NULL);
-
-  if (query == NULL)
-    return FALSE;
-  dw_sqlite_bind (query, "sssll", self->request->session->agent, self->request->session->id,
-                  earlier->path, earlier->file_id, earlier->source.ctime_ns);
-  return dw_sqlite_next (query, NULL);
-}
-
-/* No reader can judge an extra file. Its first rewrite may be damage, but one that is rewritten
- * again and again holds running state, and must not add a version for each turn. */
-static void
-note_rewrite (DwArchiveWriter *self, const DwArchivedFile *file, const DwArchivedFile *earlier)
-{
-  if (file->part != DW_PART_EXTRA)
-    self->is_rewritten = TRUE;
-  else if (file->size < earlier->size || !has_changed_before (self, earlier))
-    self->has_lost_extras = TRUE;
+  if (source->format == DW_FORMAT_SQLITE)
+    part = dw_archive_rows_extract (self->request, source->path, error);
+  else if (source->is_shared)
+    part = dw_archive_excerpt_file (self->request, source->path, source->format,
+                                    source->part == DW_PART_READ && is_new, error);
+  else
+    return unit->store->open (unit->store, source->path, error);
+  return part != NULL ? g_memory_input_stream_new_from_bytes (part) : NULL;
 }
 
 static gboolean
-may_trust (const DwArchiveWriter *self, const DwArchivedFile *file, const DwArchivedFile *earlier)
-{
-  return !self->request->is_thorough && earlier != NULL && !file->is_database &&
-         (gsize) earlier->size > ALWAYS_COMPARED && file->source.size > earlier->size &&
-         file->source.inode == earlier->source.inode;
-}
-
-static gboolean
-transfer (DwArchiveWriter *self, DwArchivedFile file, const DwArchivedFile *earlier, gboolean trust,
-          GError **error)
+transfer (DwArchiveWriter *self, const SessionFile *source, DwArchivedFile file,
+          const DwArchivedFile *earlier, GError **error)
 {
   g_autoptr (GInputStream) stream =
-      open_source (self, &file, file.part <= DW_PART_SIDECAR ? error : NULL);
+      open_source (self, source, file.part <= DW_PART_SIDECAR ? error : NULL);
   g_autoptr (GArray) frames = NULL;
-  Transfer state = { self, file, stream, .has_only_grown = TRUE };
+  Transfer state = { self, file, stream, .has_only_grown = TRUE, .is_start = TRUE };
 
   /* The transcript is worth keeping without a file that it only refers to. */
   if (stream == NULL && file.part > DW_PART_SIDECAR)
@@ -356,25 +369,23 @@ transfer (DwArchiveWriter *self, DwArchivedFile file, const DwArchivedFile *earl
     {
       frames = g_array_new (FALSE, FALSE, sizeof (gint64));
       state.has_only_grown = earlier == NULL;
+      state.is_start = FALSE;
     }
   state.earlier = frames;
-  state.n_trusted = trust && frames->len > 2 ? frames->len - 2 : 0;
   state.file.file_id = add_file (self, &file, error);
   if (state.file.file_id == 0 || !add_pieces (&state, error))
     return FALSE;
 
-  /* Its end shows that it was rewritten, so the frames that were skipped may be stale. */
-  if (!state.has_only_grown && !state.file.is_checked)
+  /* A file beside the transcript that was only cut short stays whole. */
+  if (earlier != NULL && !state.has_only_grown && state.is_start && file.part > DW_PART_SIDECAR &&
+      !source->is_shared && !self->is_mirroring)
     return dw_archive_run (self->archive, "DELETE FROM files WHERE row = ?1", state.file.file_id, 0,
                            error) &&
-           transfer (self, file, earlier, FALSE, error);
+           carry_over (self, earlier, error);
 
-  if (!state.has_only_grown && earlier != NULL)
-    note_rewrite (self, &state.file, earlier);
-  return dw_archive_run (self->archive,
-                         state.file.is_checked
-                             ? "UPDATE files SET size = ?2 WHERE row = ?1"
-                             : "UPDATE files SET size = ?2, is_checked = 0 WHERE row = ?1",
+  self->is_rewritten |= !state.has_only_grown && file.part != DW_PART_EXTRA;
+  self->has_new_extras |= !state.has_only_grown && file.part == DW_PART_EXTRA;
+  return dw_archive_run (self->archive, "UPDATE files SET size = ?2 WHERE row = ?1",
                          state.file.file_id, state.file.size, error);
 }
 
@@ -385,8 +396,7 @@ add_session_file (DwArchiveWriter *self, const SessionFile *member, GHashTable *
   const DwArchivedFile *earlier = g_hash_table_lookup (self->earlier, member->path);
   DwArchivedFile file = { .path = member->path,
                           .part = member->part,
-                          .is_database = member->is_database,
-                          .is_checked = TRUE };
+                          .is_database = member->format == DW_FORMAT_SQLITE };
 
   if (!dw_unit_stamp (self->request->unit, file.path,
                       file.is_database ? DW_FORMAT_SQLITE : DW_FORMAT_BYTES, &file.source))
@@ -403,7 +413,7 @@ add_session_file (DwArchiveWriter *self, const SessionFile *member, GHashTable *
   if (earlier != NULL && earlier->part == file.part && !self->request->is_thorough &&
       dw_stamp_equal (&earlier->source, &file.source))
     return carry_over (self, earlier, error);
-  return transfer (self, file, earlier, may_trust (self, &file, earlier), error);
+  return transfer (self, member, file, earlier, error);
 }
 
 /* Whether the draft has the same bytes under the same name, in a folder that is new to it. */
@@ -434,8 +444,8 @@ has_transcript_moved (const DwArchiveWriter *self)
 }
 
 /* Agents delete a session's files one by one, so what has gone from beside the transcript stays in
- * the copy. A transcript that has gone has moved, and must not be read twice. What moved
- * with it must not be restored twice. */
+ * the copy, unless it was not due. A transcript that has gone has moved, and must not be read
+ * twice. What moved with it must not be restored twice. */
 static gboolean
 add_vanished (DwArchiveWriter *self, GHashTable *added, GError **error)
 {
@@ -451,7 +461,7 @@ add_vanished (DwArchiveWriter *self, GHashTable *added, GError **error)
         continue;
       if (earlier->part == DW_PART_MAIN)
         self->is_rewritten = TRUE;
-      else if (!(has_transcript_moved (self) && has_moved (self, earlier)) &&
+      else if (!self->is_mirroring && !(has_transcript_moved (self) && has_moved (self, earlier)) &&
                !carry_over (self, earlier, error))
         return FALSE;
     }
@@ -463,7 +473,7 @@ dw_archive_writer_write (DwArchiveWriter *self, GError **error)
 {
   const DwKeepRequest *request = self->request;
   g_autoptr (GPtrArray) members =
-      list_session_files (request->unit, request->session->id, request->sources);
+      list_session_files (self->archive, request->unit, request->session->id, request->sources);
   g_autoptr (GHashTable) added = g_hash_table_new (g_str_hash, g_str_equal);
 
   if (!add_version (self, error))

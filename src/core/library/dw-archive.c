@@ -30,12 +30,30 @@ static const char *const migrations[] = {
   "CREATE TRIGGER release_frame AFTER DELETE ON pieces"
   "  WHEN NOT EXISTS (SELECT 1 FROM pieces WHERE frame = old.frame)"
   "  BEGIN DELETE FROM frames WHERE id = old.frame; END;",
+
+  /* Version 1 kept changed text in older versions, copied shared files whole, and did not always
+   * compare all of a large file. With no inode and no signature, these are copied again. */
+  "UPDATE files SET source_inode = 0 WHERE NOT is_checked OR is_database OR part = 2"
+  "  OR version IN (SELECT row FROM versions WHERE member IS NOT NULL);"
+  "ALTER TABLE files DROP COLUMN is_checked;"
+  "ALTER TABLE versions DROP COLUMN is_checked;"
+  "ALTER TABLE versions ADD COLUMN lineage INTEGER;"
+  "ALTER TABLE versions ADD COLUMN needs_comparing INTEGER NOT NULL DEFAULT 0;"
+  "ALTER TABLE versions ADD COLUMN has_only_events INTEGER NOT NULL DEFAULT 0;"
+  "ALTER TABLE versions ADD COLUMN due_at INTEGER NOT NULL DEFAULT 0;"
+  "ALTER TABLE versions ADD COLUMN is_held INTEGER NOT NULL DEFAULT 0;"
+  "UPDATE versions AS v SET signature = 0, lineage = (SELECT min (row) FROM versions AS o"
+  "  WHERE o.agent = v.agent AND o.id = v.id AND o.root = v.root AND o.key = v.key"
+  "  AND o.member IS v.member);"
+  "UPDATE versions SET needs_comparing = lineage != row;"
+  "CREATE TABLE forgotten (agent TEXT, id TEXT, PRIMARY KEY (agent, id)) WITHOUT ROWID;",
   NULL,
 };
 
 #define SELECT_VERSIONS                                                                            \
   "SELECT row, agent, id, label, root, machine, key, member, changed_at, kept_at, signature,"      \
-  " events, unreadable, size, is_checked FROM versions WHERE events IS NOT NULL"
+  " events, unreadable, size, lineage, needs_comparing, has_only_events, due_at, is_held"          \
+  " FROM versions WHERE events IS NOT NULL"
 
 char *
 dw_archive_dup_path (const DwConfig *config)
@@ -105,6 +123,20 @@ dw_archive_open_to_write (DwContext *context, GCancellable *cancellable, GError 
   return g_steal_pointer (&self);
 }
 
+DwArchive *
+dw_archive_try_open_to_write (DwContext *context, GError **error)
+{
+  g_autoptr (GCancellable) at_once = g_cancellable_new ();
+  g_autoptr (GError) cause = NULL;
+  DwArchive *self;
+
+  g_cancellable_cancel (at_once);
+  self = dw_archive_open_to_write (context, at_once, &cause);
+  if (self == NULL && !g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    g_propagate_error (error, g_steal_pointer (&cause));
+  return self;
+}
+
 gboolean
 dw_archive_commit (DwArchive *self, GError **error)
 {
@@ -133,6 +165,7 @@ void
 dw_archive_free (DwArchive *self)
 {
   sqlite3_close_v2 (self->db);
+  g_clear_pointer (&self->folders, g_hash_table_unref);
   g_clear_pointer (&self->lock, dw_file_lock_free);
   dw_context_unref (self->context);
   g_free (self->path);
@@ -202,7 +235,11 @@ read_version (sqlite3_stmt *row, const char *home)
     .n_events = (guint) sqlite3_column_int64 (row, 11),
     .n_unreadable = (guint) sqlite3_column_int64 (row, 12),
     .size = sqlite3_column_int64 (row, 13),
-    .is_checked = sqlite3_column_int (row, 14),
+    .lineage = sqlite3_column_int64 (row, 14),
+    .needs_comparing = sqlite3_column_int (row, 15),
+    .has_only_events = sqlite3_column_int (row, 16),
+    .due_at = sqlite3_column_int64 (row, 17),
+    .is_held = sqlite3_column_int (row, 18),
   };
   return self;
 }
@@ -274,6 +311,8 @@ dw_archive_list (DwArchive *self, GError **error)
 static gboolean
 is_fuller (const DwArchiveVersion *a, const DwArchiveVersion *b)
 {
+  if (a->has_only_events != b->has_only_events)
+    return b->has_only_events;
   if (a->n_events != b->n_events)
     return a->n_events > b->n_events;
   if (a->n_unreadable != b->n_unreadable)
@@ -332,7 +371,7 @@ GHashTable *
 dw_archive_list_files (DwArchive *self, gint64 version, GError **error)
 {
   static const char sql[] =
-      "SELECT row, path, part, is_database, is_checked, size, source_size,"
+      "SELECT row, path, part, is_database, size, source_size,"
       " source_mtime, source_ctime, source_inode FROM files WHERE version = ?";
   g_autoptr (GHashTable) files =
       g_hash_table_new_full (g_str_hash, g_str_equal, NULL, kept_file_free);
@@ -350,10 +389,9 @@ dw_archive_list_files (DwArchive *self, gint64 version, GError **error)
         .path = g_strdup (dw_sqlite_text (rows, 1)),
         .part = (DwPart) sqlite3_column_int (rows, 2),
         .is_database = sqlite3_column_int (rows, 3),
-        .is_checked = sqlite3_column_int (rows, 4),
-        .size = sqlite3_column_int64 (rows, 5),
-        .source = { sqlite3_column_int64 (rows, 6), sqlite3_column_int64 (rows, 7),
-                    sqlite3_column_int64 (rows, 8), (guint64) sqlite3_column_int64 (rows, 9) },
+        .size = sqlite3_column_int64 (rows, 4),
+        .source = { sqlite3_column_int64 (rows, 5), sqlite3_column_int64 (rows, 6),
+                    sqlite3_column_int64 (rows, 7), (guint64) sqlite3_column_int64 (rows, 8) },
       };
 
       g_hash_table_replace (files, file.path, g_memdup2 (&file, sizeof file));
@@ -380,6 +418,7 @@ new_unit (DwArchive *self, const DwAgent *agent, const DwArchiveVersion *version
 
   unit->member = g_strdup (version->member);
   unit->kept_version = version->version_id;
+  unit->has_only_events = version->has_only_events;
   unit->changed_at = version->changed_at;
   return unit;
 }
@@ -408,16 +447,73 @@ dw_archive_get_unit (DwArchive *self, const DwArchiveVersion *version, GError **
 }
 
 gboolean
-dw_archive_forget (DwArchive *self, const DwSession *session, GError **error)
+dw_archive_drop_version (DwArchive *self, gint64 version, GError **error)
 {
-  g_autoptr (sqlite3_stmt) statement = NULL;
+  return dw_archive_run (self, "DELETE FROM versions WHERE row = ?1", version, 0, error);
+}
 
-  g_return_val_if_fail (self != NULL && session != NULL, FALSE);
+static gboolean
+run_for_session (DwArchive *self, const char *sql, const DwSession *session, GError **error)
+{
+  g_autoptr (sqlite3_stmt) statement = dw_sqlite_prepare (self->db, sql, error);
 
-  statement =
-      dw_sqlite_prepare (self->db, "DELETE FROM versions WHERE agent = ? AND id = ?", error);
   if (statement == NULL)
     return FALSE;
   dw_sqlite_bind (statement, "ss", session->agent, session->id);
   return dw_sqlite_run (statement, error);
+}
+
+gboolean
+dw_archive_end_mirrors (DwArchive *self, const DwSession *session, GError **error)
+{
+  g_return_val_if_fail (self != NULL && session != NULL, FALSE);
+
+  return run_for_session (self,
+                          "UPDATE versions SET due_at = 0, is_held = 0"
+                          " WHERE agent = ? AND id = ? AND due_at != 0",
+                          session, error) &&
+         run_for_session (self, "DELETE FROM forgotten WHERE agent = ? AND id = ?", session, error);
+}
+
+gboolean
+dw_archive_settle_mirror (DwArchive *self, gint64 version, DwMirrorFate fate, GError **error)
+{
+  static const char *const statements[] = {
+    [DW_MIRROR_KEEP] = "UPDATE versions SET due_at = 0, is_held = 0 WHERE row = ?1",
+    [DW_MIRROR_HOLD] = "UPDATE versions SET is_held = 1 WHERE row = ?1 AND due_at != 0",
+    [DW_MIRROR_DROP] = "DELETE FROM versions WHERE row = ?1 AND due_at != 0",
+  };
+
+  g_return_val_if_fail (self != NULL && fate <= DW_MIRROR_DROP, FALSE);
+
+  return dw_archive_run (self, statements[fate], version, 0, error);
+}
+
+GHashTable *
+dw_archive_list_forgotten (DwArchive *self, GError **error)
+{
+  g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (sqlite3_stmt) rows =
+      dw_sqlite_prepare (self->db, "SELECT agent || ':' || id FROM forgotten", error);
+  GError *failure = NULL;
+
+  if (rows == NULL)
+    return NULL;
+  while (dw_sqlite_next (rows, &failure))
+    g_hash_table_add (names, g_strdup (dw_sqlite_text (rows, 0)));
+  if (failure == NULL)
+    return g_steal_pointer (&names);
+
+  g_propagate_error (error, failure);
+  return NULL;
+}
+
+gboolean
+dw_archive_forget (DwArchive *self, const DwSession *session, GError **error)
+{
+  g_return_val_if_fail (self != NULL && session != NULL, FALSE);
+
+  return run_for_session (self, "DELETE FROM versions WHERE agent = ? AND id = ?", session,
+                          error) &&
+         run_for_session (self, "INSERT OR IGNORE INTO forgotten VALUES (?, ?)", session, error);
 }

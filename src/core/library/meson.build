@@ -1,5 +1,8 @@
 core_sources += files(
+  'dw-alignment.c',
   'dw-annotations.c',
+  'dw-archive-compare.c',
+  'dw-archive-excerpt.c',
   'dw-archive-frames.c',
   'dw-archive-keep.c',
   'dw-archive-restore.c',
@@ -7,5 +10,6 @@ core_sources += files(
   'dw-archive-store.c',
   'dw-archive-writer.c',
   'dw-archive.c',
+  'dw-ledger.c',
   'dw-library-file.c',
 )

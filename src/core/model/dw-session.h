@@ -49,7 +49,8 @@ typedef struct
   gboolean starred;
   GStrv tags;
   gboolean kept;
-  gboolean missing; /* The agent's own file is gone. */
+  gboolean is_only_mirrored; /* Its copy was made unasked, and goes if a person deletes it. */
+  gboolean missing;          /* The agent's own file is gone. */
 } DwSession;
 
 #define DW_TYPE_SESSION (dw_session_get_type ())

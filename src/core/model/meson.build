@@ -2,6 +2,7 @@ core_sources += files(
   'dw-event.c',
   'dw-notice.c',
   'dw-omission.c',
+  'dw-packing.c',
   'dw-session.c',
   'dw-tool-arguments.c',
   'dw-tool-call.c',

@@ -27,7 +27,7 @@ dw_memory_session_new (DwUnit *unit, const DwObserver *observers, guint n_observ
 {
   g_autoptr (GPtrArray) events = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_event_free);
   DwSink sink = { append_cb, update_cb, events };
-  DwPassOptions options = { &sink, observers, n_observers };
+  DwPassOptions options = { &sink, observers, n_observers, .needs_no_checkpoint = TRUE };
   DwReading *reading = dw_pass_run (unit, &options, cancellable, error);
   DwMemorySession *self;
 

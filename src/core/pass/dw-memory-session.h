@@ -17,6 +17,9 @@ DwMemorySession *dw_memory_session_new (DwUnit *unit, const DwObserver *observer
                                         GError **error);
 void dw_memory_session_free (DwMemorySession *self);
 
+/* Its events and usage, as the one file of a unit that has only events. */
+GBytes *dw_memory_session_pack (const DwMemorySession *self);
+
 /* A DwMemorySession for every listed session of @agent in @home, sorted by id. */
 GPtrArray *dw_memory_sessions_load (const DwAgent *agent, const DwHome *home,
                                     const DwObserver *observers, guint n_observers, GError **error);

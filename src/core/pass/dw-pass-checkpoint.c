@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-/* This much at each end of what was read must be unchanged. */
-#define PROOF_SIZE 4096
+#define BLOCK_SIZE ((gint64) 128 * 1024)
 
 /* Results come soon after their calls; an older call makes the pass start again. */
 #define RECENT_EVENTS 256
@@ -12,26 +11,38 @@
 #define SOURCE_TYPE "(ayuu(xxxt)xu)"
 #define SOURCE_FORMAT "(^ayuu(xxxt)xu)"
 
+/* The hash of the file's first @end bytes. It goes on from the whole blocks of the call before, so
+ * a pass that resumes and then saves a checkpoint reads the file once. */
 static guint64
-hash_range (DwPass *self, const char *path, gint64 from, gint64 to)
+hash_start (DwPass *self, const char *path, gint64 end)
 {
-  g_autoptr (GInputStream) stream = dw_store_read (self->unit->store, path, from, NULL);
-  char data[PROOF_SIZE];
-  gsize n_read = 0;
+  g_autoptr (GInputStream) stream =
+      dw_store_read (self->unit->store, path, self->hashed_size, NULL);
+  g_autofree char *block = g_malloc (BLOCK_SIZE);
 
-  if (stream != NULL)
-    g_input_stream_read_all (stream, data, (gsize) (to - from), &n_read, NULL, NULL);
-  return dw_hash (data, n_read, (guint64) from);
+  for (;; self->hashed_size += BLOCK_SIZE)
+    {
+      gsize n_read = 0;
+      guint64 hash;
+
+      if (stream != NULL)
+        g_input_stream_read_all (stream, block,
+                                 (gsize) CLAMP (end - self->hashed_size, 0, BLOCK_SIZE), &n_read,
+                                 NULL, NULL);
+      hash = dw_hash_bulk (block, n_read, self->hash_of_blocks);
+      if (n_read < BLOCK_SIZE)
+        return hash;
+      self->hash_of_blocks = hash;
+    }
 }
 
-/* Covers both ends of what was read of the growing file, and the stamps of the unit's others. */
+/* Covers all that was read of the growing file, and the stamps of the unit's others. */
 static guint64
 make_proof (DwPass *self)
 {
   const DwSource *growing = self->reading->sources->pdata[self->growing_source];
   gint64 end = g_array_index (self->progress, DwProgress, self->growing_source).offset;
-  guint64 proof = hash_range (self, growing->path, 0, MIN (end, PROOF_SIZE)) * 31 +
-                  hash_range (self, growing->path, MAX (end - PROOF_SIZE, 0), end);
+  guint64 proof = hash_start (self, growing->path, end);
 
   for (guint i = 0; i < self->unit->files->len; i++)
     {

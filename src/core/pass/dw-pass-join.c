@@ -23,6 +23,7 @@ typedef struct
   GHashTable *usage_positions;
   GArray *usage;
   GPtrArray *sources;
+  gboolean has_only_totals; /* The agent stores sums, not responses. */
 } Join;
 
 static GHashTable *
@@ -151,7 +152,7 @@ identify_usage (const DwUsage *usage, GHashTable *counts)
 }
 
 static void
-add_usage (Join *self, const GArray *responses)
+add_usage (Join *self, const GArray *responses, gboolean without_totals)
 {
   g_autoptr (GHashTable) counts = key_table_new ();
 
@@ -159,6 +160,9 @@ add_usage (Join *self, const GArray *responses)
     {
       DwUsage usage = g_array_index (responses, DwUsage, i);
       gpointer position;
+
+      if (without_totals && (usage.is_spread || self->has_only_totals))
+        continue;
 
       usage.key = identify_usage (&usage, counts);
       usage.is_global = usage.is_global && !usage.is_spread;
@@ -171,6 +175,24 @@ add_usage (Join *self, const GArray *responses)
                g_array_index (self->usage, DwUsage, GPOINTER_TO_UINT (position)).tokens.output)
         g_array_index (self->usage, DwUsage, GPOINTER_TO_UINT (position)) = usage;
     }
+}
+
+/* Whether a later version of the same file has a total that takes in this fragment's. */
+static gboolean
+is_total_repeated (GPtrArray *loaded, guint position)
+{
+  const DwMemorySession *ours = loaded->pdata[position];
+
+  for (guint i = position + 1; i < loaded->len; i++)
+    {
+      const DwMemorySession *later = loaded->pdata[i];
+
+      if (ours->unit->kept_version != 0 && g_strcmp0 (later->unit->key, ours->unit->key) == 0 &&
+          dw_tokens_get_total (&later->reading->session->tokens) >=
+              dw_tokens_get_total (&ours->reading->session->tokens))
+        return TRUE;
+    }
+  return FALSE;
 }
 
 /* The fragments may have different roots, so the paths become absolute. */
@@ -317,7 +339,8 @@ dw_pass_join (const DwUnit *unit, const DwPassOptions *options, GCancellable *ca
   g_autoptr (GHashTable) usage_positions = key_table_new ();
   g_autoptr (GArray) usage = g_array_new (FALSE, FALSE, sizeof (DwUsage));
   g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_source_free);
-  Join self = { options, turns, turns_by_key, event_positions, usage_positions, usage, sources };
+  Join self = { options,         turns, turns_by_key, event_positions,
+                usage_positions, usage, sources,      unit->agent->spec->sums_usage };
   const DwObserver observer = { .record = record_cb, .bad_record = bad_record_cb, .data = &self };
   DwMemorySession *fragment = NULL;
   const DwEvent *last_event = NULL;
@@ -331,7 +354,6 @@ dw_pass_join (const DwUnit *unit, const DwPassOptions *options, GCancellable *ca
 
       g_ptr_array_add (loaded, fragment);
       add_events (&self, fragment, last_event);
-      add_usage (&self, fragment->reading->usage);
       take_sources (&self, fragment);
       if (fragment->events->len > 0)
         last_event = fragment->events->pdata[fragment->events->len - 1];
@@ -339,6 +361,9 @@ dw_pass_join (const DwUnit *unit, const DwPassOptions *options, GCancellable *ca
 
   g_return_val_if_fail (fragment != NULL, NULL);
 
+  for (guint i = 0; i < loaded->len; i++)
+    add_usage (&self, ((DwMemorySession *) loaded->pdata[i])->reading->usage,
+               is_total_repeated (loaded, i));
   for (guint i = 0; i + 1 < loaded->len; i++)
     add_summary (fragment->reading, ((DwMemorySession *) loaded->pdata[i])->reading);
   finish (&self, fragment->reading);

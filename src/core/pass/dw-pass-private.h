@@ -46,6 +46,8 @@ struct DwPass
   GHashTable *databases;        /* By path; NULL for one that failed. */
   guint32 growing_source;       /* The lines that were read last, or G_MAXUINT32. */
   gboolean is_cut_short;        /* A source failed, so no checkpoint is saved. */
+  gint64 hashed_size;           /* How much of the growing source is in @hash_of_blocks. */
+  guint64 hash_of_blocks;
   DwPlace place;
   gint64 n_unplaced; /* Records with no offset. */
   DwJsonParser *submitted_parser;
@@ -84,6 +86,9 @@ DwReading *dw_pass_join (const DwUnit *unit, const DwPassOptions *options,
 
 /* Sets the session's numbers of events of each kind, and its ending, from the outline. */
 void dw_reading_count_events (DwReading *self);
+
+/* Takes the place of the reader for a unit that has only events. */
+void dw_pass_read_stored_events (DwPass *self);
 
 /* Runs DwReader.list. */
 GPtrArray *dw_pass_list (DwUnit *container, GHashTable *earlier_revisions, GError **error);

@@ -229,7 +229,10 @@ run (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellable, GErr
     }
 
   self->fingerprinter = dw_fingerprint_observe (self->reading->fingerprint);
-  unit->agent->reader->read (self);
+  if (unit->has_only_events)
+    dw_pass_read_stored_events (self);
+  else
+    unit->agent->reader->read (self);
   can_resume = dw_pass_finish_unread (self);
   can_resume &= dw_pass_finish_stand_ins (self);
   if (self->failure != NULL)
@@ -238,7 +241,8 @@ run (DwUnit *unit, const DwPassOptions *options, GCancellable *cancellable, GErr
       return NULL;
     }
 
-  self->reading->checkpoint = can_resume ? dw_pass_save_checkpoint (self) : NULL;
+  self->reading->checkpoint =
+      can_resume && !self->options.needs_no_checkpoint ? dw_pass_save_checkpoint (self) : NULL;
   finish_session (self);
   return g_steal_pointer (&self->reading);
 }

@@ -61,9 +61,10 @@ typedef struct
   const DwSink *sink; /* May be NULL. */
   const DwObserver *observers;
   guint n_observers;
-  GBytes *checkpoint;        /* From an earlier reading, or NULL to read from the start. */
-  GBytes *fingerprint;       /* That reading's, saved. */
-  const GPtrArray *mappings; /* DwMapping to apply after the agent's own, or NULL. */
+  GBytes *checkpoint;           /* From an earlier reading, or NULL to read from the start. */
+  GBytes *fingerprint;          /* That reading's, saved. */
+  const GPtrArray *mappings;    /* DwMapping to apply after the agent's own, or NULL. */
+  gboolean needs_no_checkpoint; /* Making one reads the file a second time. */
 } DwPassOptions;
 
 /* Blocks. Damage is no failure: it is in the reading. This fails when cancelled, with

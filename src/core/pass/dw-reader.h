@@ -23,6 +23,7 @@ typedef enum
   DW_OPEN_DEFAULT = 0,
   DW_OPEN_QUIET = 1 << 0,     /* Hidden from observers: another session's, or only a wrapper. */
   DW_OPEN_UNWATCHED = 1 << 1, /* A change to this file alone does not make the unit stale. */
+  DW_OPEN_SHARED = 1 << 2, /* It lists many sessions. A kept copy gets only this one's entries. */
 } DwOpenFlags;
 
 const DwUnit *dw_pass_get_unit (DwPass *self);
@@ -84,7 +85,8 @@ void dw_pass_discard (DwPass *self);
 void dw_pass_add_member (DwPass *self, const char *member, const char *revision, gint64 changed_at);
 
 /* The same for a container that can only be read whole, which then need not be read again for each
- * session. The revision is a hash of @content. */
+ * session. The revision is a hash of @content. Unless the container is JSON, a kept copy holds
+ * @content in its place, so that must read like a container with this one member. */
 void dw_pass_add_member_content (DwPass *self, const char *member, const char *content, gsize size,
                                  gint64 changed_at);
 

@@ -13,5 +13,6 @@ core_sources += files(
   'dw-pass-unread.c',
   'dw-pass-usage.c',
   'dw-pass.c',
+  'dw-stored-events.c',
   'dw-wrapper.c',
 )

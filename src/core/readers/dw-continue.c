@@ -207,7 +207,7 @@ find_start (DwPass *pass, const char *id)
 {
   g_autoptr (DwJson) index = dw_record_iter_take_first (
       dw_pass_open_path (pass, "sessions/sessions.json", "index", DW_FORMAT_DOCUMENT,
-                         DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
+                         DW_OPEN_QUIET | DW_OPEN_SHARED | DW_OPEN_UNWATCHED));
 
   DW_JSON_FOREACH (entry, index)
     if (dw_json_equals (entry, "sessionId", id))

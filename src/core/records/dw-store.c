@@ -67,6 +67,12 @@ dw_table_spec_dup_from (const DwTableSpec *self)
                           self->name, self->name);
 }
 
+gboolean
+dw_table_spec_names_session (const DwTableSpec *table)
+{
+  return table->where != NULL && strstr (table->where, "?1") != NULL;
+}
+
 static int
 authorize_cb (void *tables, int action, const char *first, const char *second, const char *database,
               const char *view)

@@ -38,6 +38,9 @@ const DwTableSpec *dw_table_spec_find (const DwTableSpec *tables, const char *na
 /* What follows FROM in a query for a session's rows, with ?1 as its id. */
 char *dw_table_spec_dup_from (const DwTableSpec *self);
 
+/* Whether its condition picks one session's rows, rather than rows that all share. */
+gboolean dw_table_spec_names_session (const DwTableSpec *table);
+
 /* Paths are relative to the store's root. An absent source is G_IO_ERROR_NOT_FOUND. */
 struct DwStore
 {

@@ -5,6 +5,7 @@ core_sources += files(
   'dw-protobuf.c',
   'dw-quiet-database.c',
   'dw-records.c',
+  'dw-row-digest.c',
   'dw-rows.c',
   'dw-selector.c',
   'dw-store.c',

@@ -150,8 +150,8 @@ notify (Job *self, const DwAgentResult *result, GError **error)
 static gboolean
 work (Job *self, GError **error)
 {
-  g_autoptr (DwRefresh) refresh =
-      dw_service_refresh (self->service, NULL, self->cancellable, error);
+  g_autoptr (DwRefresh) refresh = dw_service_refresh (
+      self->service, &(DwRefreshOptions){ .leisure = G_MAXINT64 }, self->cancellable, error);
   g_autoptr (DwCheckReport) report = refresh != NULL ? check (self, error) : NULL;
 
   if (report == NULL)

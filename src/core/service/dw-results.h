@@ -78,7 +78,7 @@ typedef struct
   guint n_events;
   guint n_unreadable;
   gint64 original_size;
-  gboolean is_fullest; /* It has the most events, so it is the one that is read and restored. */
+  gboolean is_fullest; /* It has the most events, so it is the one that is restored. */
 } DwKeptVersion;
 
 JsonObject *dw_kept_version_to_json (const DwKeptVersion *self);

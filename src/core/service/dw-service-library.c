@@ -2,10 +2,12 @@
 #include "service/dw-service-private.h"
 
 #include "base/dw-text.h"
+#include "index/dw-catalog.h"
 #include "index/dw-omissions.h"
 #include "index/refresh/dw-auto-keep.h"
 #include "library/dw-annotations.h"
 #include "library/dw-archive.h"
+#include "library/dw-ledger.h"
 #include "os/dw-files.h"
 
 #include <glib/gi18n.h>
@@ -138,6 +140,72 @@ check_readable (DwIndex *index, const DwSession *session, GError **error)
   return omissions != NULL;
 }
 
+static gboolean
+settle_mirrors (DwArchive *archive, const DwSession *session, DwMirrorFate fate, GError **error)
+{
+  g_autoptr (GPtrArray) versions = dw_archive_list_versions (archive, session, error);
+
+  for (guint i = 0; versions != NULL && i < versions->len; i++)
+    {
+      const DwArchiveVersion *version = versions->pdata[i];
+
+      if (version->is_held && !dw_archive_settle_mirror (archive, version->version_id, fate, error))
+        return FALSE;
+    }
+  return versions != NULL;
+}
+
+/* For the family of @session, or for all if that is NULL. */
+static gboolean
+decide_held (DwIndex *index, const DwSession *session, gboolean keep, guint *count,
+             GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) sessions = session != NULL
+                                       ? dw_auto_keep_list_family (index, session, error)
+                                       : dw_auto_keep_list_held (index, error);
+  g_autoptr (DwArchive) archive = NULL;
+
+  if (sessions == NULL)
+    return FALSE;
+  if (count != NULL)
+    *count = sessions->len;
+  if (sessions->len == 0)
+    return TRUE;
+
+  archive = dw_archive_open_to_write (dw_index_get_context (index), cancellable, error);
+  for (guint i = 0; archive != NULL && i < sessions->len; i++)
+    if (!settle_mirrors (archive, sessions->pdata[i], keep ? DW_MIRROR_KEEP : DW_MIRROR_DROP,
+                         error))
+      return FALSE;
+  return archive != NULL && dw_archive_commit (archive, error) &&
+         dw_library_sync_apply (index, !keep, error);
+}
+
+gboolean
+dw_service_decide_held (DwService *self, gboolean keep, guint *count, GCancellable *cancellable,
+                        GError **error)
+{
+  gboolean is_done = FALSE;
+
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    is_done = decide_held (attempt.index, NULL, keep, count, cancellable, &attempt.error);
+  return is_done;
+}
+
+GPtrArray *
+dw_service_list_held (DwService *self, GCancellable *cancellable, GError **error)
+{
+  GPtrArray *sessions = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    sessions = dw_auto_keep_list_held (attempt.index, &attempt.error);
+  return sessions;
+}
+
 gboolean
 dw_service_keep (DwService *self, const DwSession *session, DwProgressFunc progress, gpointer data,
                  GCancellable *cancellable, GError **error)
@@ -149,7 +217,9 @@ dw_service_keep (DwService *self, const DwSession *session, DwProgressFunc progr
   g_return_val_if_fail (self != NULL, FALSE);
 
   for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
-    is_done = dw_auto_keep_run (attempt.index, &options, cancellable, &attempt.error) &&
+    is_done = ((session != NULL && !session->missing) ||
+               decide_held (attempt.index, session, TRUE, NULL, cancellable, &attempt.error)) &&
+              dw_auto_keep_run (attempt.index, &options, cancellable, &attempt.error) &&
               check_readable (attempt.index, session, &attempt.error);
   return is_done;
 }
@@ -226,6 +296,17 @@ dw_service_restore (DwService *self, const DwSession *session, const DwRestoreOp
   return dw_service_prepare (self, cancellable, error);
 }
 
+static gboolean
+forget_usage (const DwConfig *config, GPtrArray *sessions, GError **error)
+{
+  g_autoptr (DwLedger) ledger = dw_ledger_open (config, error);
+
+  for (guint i = 0; ledger != NULL && i < sessions->len; i++)
+    dw_ledger_remove (ledger, ((DwSession *) sessions->pdata[i])->agent,
+                      ((DwSession *) sessions->pdata[i])->id);
+  return ledger != NULL && dw_ledger_commit (ledger, error);
+}
+
 /* The star goes first, or a refresh would keep the session again. The lock on the copies is held
  * until the index has caught up, for the same reason. */
 static gboolean
@@ -242,7 +323,9 @@ forget_family (DwIndex *index, const DwSession *session, GCancellable *cancellab
   for (guint i = 0; i < family->len; i++)
     if (!dw_archive_forget (archive, family->pdata[i], error))
       return FALSE;
-  return dw_archive_commit (archive, error) && dw_library_sync_apply (index, TRUE, error);
+  return dw_archive_commit (archive, error) &&
+         forget_usage (dw_index_get_context (index)->config, family, error) &&
+         dw_library_sync_apply (index, TRUE, error);
 }
 
 static gboolean
@@ -253,7 +336,21 @@ will_be_kept_again (DwService *self, const DwSession *session)
           ? dw_service_get_session (self, session->agent, session->parent_id, NULL, NULL)
           : NULL;
 
-  return self->context->config->keep_all || (parent != NULL && parent->kept);
+  return self->context->config->keep_all ||
+         (parent != NULL && parent->kept && !parent->is_only_mirrored);
+}
+
+DwSession *
+dw_service_resolve_counted (DwService *self, const char *name, GCancellable *cancellable,
+                            GError **error)
+{
+  DwSession *session = NULL;
+
+  g_return_val_if_fail (self != NULL && name != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    session = dw_index_resolve_counted (attempt.index, name, &attempt.error);
+  return session;
 }
 
 gboolean

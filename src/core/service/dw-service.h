@@ -187,8 +187,21 @@ gboolean dw_service_restore (DwService *self, const DwSession *session,
                              const DwRestoreOptions *options, GStrv *written,
                              GCancellable *cancellable, GError **error);
 
-/* Erases the star, name, tags and copies of @session and its subagents. Where the agent's own file
- * is gone, their indexed text goes too. This cannot be undone, so ask first. @result may be NULL.
+/* DwSession: those that were copied unasked and then went with their whole store. Their copies stay
+ * until the user decides. */
+GPtrArray *dw_service_list_held (DwService *self, GCancellable *cancellable, GError **error);
+
+/* Keeps all of those for good, or erases their copies and text. @count may be NULL. */
+gboolean dw_service_decide_held (DwService *self, gboolean keep, guint *count,
+                                 GCancellable *cancellable, GError **error);
+
+/* As dw_service_resolve(), but it also finds a session of which only the usage is left. */
+DwSession *dw_service_resolve_counted (DwService *self, const char *name, GCancellable *cancellable,
+                                       GError **error);
+
+/* Erases the star, name, tags, copies and saved usage of @session and its subagents. Where the
+ * agent's own file is gone, their indexed text goes too. This cannot be undone, so ask first.
+ * @result may be NULL.
  */
 gboolean dw_service_forget (DwService *self, const DwSession *session, DwForgetResult *result,
                             GCancellable *cancellable, GError **error);

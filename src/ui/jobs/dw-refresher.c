@@ -9,6 +9,10 @@
 #define LONGEST_REST_MS 500
 #define RETRY_SECONDS 5
 
+/* Copies that can wait are made in slices, so that a new message never waits for long. */
+#define LEISURE (500 * G_TIME_SPAN_MILLISECOND)
+#define LEISURE_PAUSE_SECONDS 1
+
 /* One refresh. Reference counted: the job and the progress timer share it. */
 typedef struct
 {
@@ -71,7 +75,7 @@ static gpointer
 refresh_run (DwService *service, gpointer data, GCancellable *cancellable, GError **error)
 {
   Run *run = data;
-  DwRefreshOptions options = { .progress = note_progress, .data = run };
+  DwRefreshOptions options = { .progress = note_progress, .data = run, .leisure = LEISURE };
   DwRefresh *refresh = dw_service_refresh (service, &options, cancellable, error);
   g_autoptr (GPtrArray) folders = NULL;
 
@@ -165,7 +169,9 @@ refreshed_cb (GObject *object, GAsyncResult *task, gpointer owner)
   end_run (self);
   dw_reloader_done (self->reloader, task);
   self->revision = run->revision;
-  if (refresh != NULL && refresh->n_postponed > 0)
+  if (refresh != NULL && refresh->needs_leisure)
+    self->retry_source = g_timeout_add_seconds (LEISURE_PAUSE_SECONDS, retry_cb, self);
+  else if (refresh != NULL && refresh->n_postponed > 0)
     self->retry_source = g_timeout_add_seconds (RETRY_SECONDS, retry_cb, self);
 
   /* "changed" comes first, so that nobody takes the old, empty list for the finished one. */

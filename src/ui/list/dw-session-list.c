@@ -3,7 +3,7 @@
 #include "common/dw-filter-bar.h"
 #include "common/dw-widget-util.h"
 #include "list/dw-index-status.h"
-#include "list/dw-keep-offer.h"
+#include "list/dw-keep-notice.h"
 #include "list/dw-session-row.h"
 
 #include <glib/gi18n.h>
@@ -390,7 +390,7 @@ dw_session_list_class_init (DwSessionListClass *klass)
 
   g_type_ensure (DW_TYPE_FILTER_BAR);
   g_type_ensure (DW_TYPE_INDEX_STATUS);
-  g_type_ensure (DW_TYPE_KEEP_OFFER);
+  g_type_ensure (DW_TYPE_KEEP_NOTICE);
   g_type_ensure (DW_TYPE_SESSION_MODEL);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                DW_RESOURCE ("list/dw-session-list.ui"));

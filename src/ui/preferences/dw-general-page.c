@@ -15,6 +15,7 @@ struct _DwGeneralPage
   GCancellable *cancellable;
   gboolean is_loading;
 
+  GtkSwitch *keep_expiring;
   GtkSwitch *keep_all;
   AdwActionRow *space;
   DwBackgroundRow *background;
@@ -69,6 +70,7 @@ load (DwGeneralPage *self)
   const DwConfig *config = dw_job_runner_get_context (self->runner)->config;
 
   self->is_loading = TRUE;
+  gtk_switch_set_active (self->keep_expiring, config->keep_expiring);
   gtk_switch_set_active (self->keep_all, config->keep_all);
   gtk_switch_set_active (self->offline, config->offline);
   gtk_widget_set_sensitive (GTK_WIDGET (self->offline), !config->is_demo);
@@ -90,11 +92,12 @@ load (DwGeneralPage *self)
 static void
 switched_cb (DwGeneralPage *self, GParamSpec *pspec, GtkSwitch *toggle)
 {
+  /* Each switch has the name of its setting. */
+  const char *key = gtk_buildable_get_buildable_id (GTK_BUILDABLE (toggle));
+
   if (!self->is_loading)
     dw_ui_edit_config (GTK_WIDGET (self), self->runner,
-                       dw_config_edit_new_switch (NULL,
-                                                  toggle == self->offline ? "offline" : "keep_all",
-                                                  gtk_switch_get_active (toggle)));
+                       dw_config_edit_new_switch (NULL, key, gtk_switch_get_active (toggle)));
 }
 
 static void
@@ -153,6 +156,7 @@ dw_general_page_class_init (DwGeneralPageClass *klass)
   g_type_ensure (DW_TYPE_BACKGROUND_ROW);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                DW_RESOURCE ("preferences/dw-general-page.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, keep_expiring);
   gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, keep_all);
   gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, space);
   gtk_widget_class_bind_template_child (widget_class, DwGeneralPage, background);

@@ -251,7 +251,10 @@ update (DwSessionDetails *self)
   show_row (self, self->cost, describe_cost (session->cost));
   show_row (self, self->files, list_files (session));
   show_row (self, self->path, dup_path (session->path));
-  show_row (self, self->copy, g_strdup (session->kept ? _ ("Kept by Driftwood") : NULL));
+  if (session->is_only_mirrored && !session->missing)
+    show_row (self, self->copy, g_strdup (_ ("Kept unless you delete the session")));
+  else
+    show_row (self, self->copy, g_strdup (session->kept ? _ ("Kept by Driftwood") : NULL));
 }
 
 static void

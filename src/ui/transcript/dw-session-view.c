@@ -134,7 +134,8 @@ opened_cb (DwSessionView *self)
   g_clear_pointer (&self->session, dw_session_unref);
   self->session = dw_session_ref (session);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_SESSION]);
-  gtk_widget_action_set_enabled (widget, "session.keep", !session->kept);
+  gtk_widget_action_set_enabled (widget, "session.keep",
+                                 !session->kept || session->is_only_mirrored);
   gtk_widget_action_set_enabled (widget, "session.forget", session->kept);
   gtk_widget_action_set_enabled (widget, "session.restore", session->missing);
   gtk_stack_set_visible_child_name (self->pages, "session");

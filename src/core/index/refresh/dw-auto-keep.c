@@ -1,6 +1,7 @@
 #include "index/refresh/dw-auto-keep.h"
 
 #include "index/dw-catalog.h"
+#include "index/refresh/dw-keep-plan-private.h"
 #include "index/refresh/dw-library-sync-private.h"
 #include "index/storage/dw-session-table-private.h"
 #include "library/dw-annotations.h"
@@ -10,94 +11,6 @@
 #include <string.h>
 
 #define REPORT_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
-
-#define WITH_FAMILY(heads)                                                                         \
-  "WITH RECURSIVE family (agent, id) AS (" heads " UNION SELECT c.agent, c.id FROM family AS f"    \
-  " JOIN sessions AS c ON c.parent_id = f.id AND c.agent = f.agent AND c.is_listed) "
-
-/* A joined session has no unit, and is kept as its fragments. */
-#define CANDIDATES(from)                                                                           \
-  "SELECT s.reading_id, s.agent || ':' || s.id, u.identity, u.stamp, u.watched, u.root, u.key,"    \
-  " u.member, NOT s.is_listed FROM " from                                                          \
-  " CROSS JOIN units AS u ON u.reading_id = s.reading_id WHERE NOT s.missing AND (s.is_listed OR"  \
-  " s.reading_id IN (SELECT fragment_id FROM fragments)) ORDER BY s.updated_at"
-
-#define OF_FAMILY CANDIDATES ("family CROSS JOIN sessions AS s USING (agent, id)")
-
-typedef struct
-{
-  gint64 reading_id;
-  gint64 signature;
-  gboolean is_new;
-  gboolean is_fragment;
-} Task;
-
-static sqlite3_stmt *
-query_candidates (DwIndex *index, const DwKeepOptions *options)
-{
-  if (options->scope == DW_KEEP_FAMILY)
-    return dw_database_query (index, WITH_FAMILY ("SELECT ?, ?") OF_FAMILY, "ss",
-                              options->session->agent, options->session->id);
-  if (options->scope == DW_KEEP_ALL || index->context->config->keep_all)
-    return dw_database_query (index, CANDIDATES ("sessions AS s"), "");
-  return dw_database_query (
-      index, WITH_FAMILY ("SELECT agent, id FROM library_state WHERE starred OR kept") OF_FAMILY,
-      "");
-}
-
-static gint64
-get_signature (sqlite3_stmt *row)
-{
-  DwUnpacker watched = dw_database_unpack (row, 4);
-  gint64 state[] = { sqlite3_column_int64 (row, 2), sqlite3_column_int64 (row, 3) };
-
-  return (gint64) dw_hash (watched.at, watched.at != NULL ? (gsize) (watched.end - watched.at) : 0,
-                           dw_hash (state, sizeof state, 0));
-}
-
-/* From the columns root, key and member. */
-static DwArchiveAddress
-get_address (sqlite3_stmt *row, int first)
-{
-  return (DwArchiveAddress){ dw_sqlite_text (row, first), dw_sqlite_text (row, first + 1),
-                             dw_sqlite_text (row, first + 2) };
-}
-
-static gboolean
-is_due (const DwArchiveVersion *latest, gint64 signature, DwKeepScope scope)
-{
-  return latest == NULL || latest->signature != signature || scope == DW_KEEP_FAMILY ||
-         (scope == DW_KEEP_ALL && !latest->is_checked);
-}
-
-/* Tasks, oldest session first: those are the next that an agent deletes. */
-static GArray *
-plan (DwIndex *index, DwArchive *archive, const DwKeepOptions *options, GError **error)
-{
-  g_autoptr (GHashTable) kept = dw_archive_list (archive, error);
-  g_autoptr (GArray) tasks = g_array_new (FALSE, FALSE, sizeof (Task));
-  sqlite3_stmt *rows;
-
-  if (kept == NULL)
-    return NULL;
-
-  dw_database_begin (index);
-  rows = query_candidates (index, options);
-  while (dw_database_next (index, rows))
-    {
-      GPtrArray *versions = g_hash_table_lookup (kept, dw_sqlite_text (rows, 1));
-      Task task = { sqlite3_column_int64 (rows, 0), get_signature (rows), versions == NULL,
-                    sqlite3_column_int (rows, 8) };
-      DwArchiveAddress address = get_address (rows, 5);
-
-      if (is_due (versions != NULL
-                      ? dw_archive_versions_get_previous (versions, &address, task.is_fragment)
-                      : NULL,
-                  task.signature, options->scope))
-        g_array_append_val (tasks, task);
-    }
-  return dw_database_end (index, error) ? g_steal_pointer (&tasks) : NULL;
-}
 
 /* NULL, with no error, if another refresh has replaced the reading. That one then keeps the
  * session. */
@@ -121,6 +34,7 @@ load_reading (DwIndex *index, gint64 reading_id, GPtrArray *sources, char **labe
 
           source->path = g_strdup (dw_unpack_string (&packed));
           source->format = (DwFormat) dw_unpack_number (&packed);
+          source->flags = (DwOpenFlags) dw_unpack_number (&packed);
           g_ptr_array_add (sources, source);
         }
       *label = g_strdup (dw_sqlite_text (found, 1));
@@ -128,8 +42,17 @@ load_reading (DwIndex *index, gint64 reading_id, GPtrArray *sources, char **labe
   return dw_database_end (index, error) ? g_steal_pointer (&session) : NULL;
 }
 
-static void
-run_task (DwIndex *index, DwArchive *archive, const Task *task, DwKeepScope scope,
+static gboolean
+has_several_versions (DwArchive *archive, const DwSession *session)
+{
+  g_autoptr (GPtrArray) versions = dw_archive_list_versions (archive, session, NULL);
+
+  return versions != NULL && versions->len > 1;
+}
+
+/* Returns whether the index may have to read other versions now. */
+static gboolean
+run_task (DwIndex *index, DwArchive *archive, const DwKeepTask *task, DwKeepScope scope,
           GCancellable *cancellable, GError **error)
 {
   g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_source_free);
@@ -137,17 +60,33 @@ run_task (DwIndex *index, DwArchive *archive, const Task *task, DwKeepScope scop
   g_autoptr (DwSession) session = load_reading (index, task->reading_id, sources, &label, error);
   g_autoptr (DwUnit) unit = NULL;
   DwKeepRequest request;
+  gboolean had_several;
 
   /* A file that has just gone, or whose disk is not mounted, is an error only if it was named. */
   if (session != NULL)
     unit = dw_index_get_unit (index, session, scope == DW_KEEP_FAMILY ? error : NULL);
   if (unit == NULL || unit->kept_version != 0)
-    return;
+    return FALSE;
 
   request = (DwKeepRequest){
-    session, unit, sources, task->signature, scope != DW_KEEP_WANTED, label, task->is_fragment
+    session,           unit,        sources, task->signature, scope != DW_KEEP_WANTED, label,
+    task->is_fragment, task->due_at
   };
-  dw_archive_keep (archive, &request, cancellable, error);
+
+  /* A fragment may be joined to the copy of the very file that it was moved from. */
+  had_several = task->is_fragment || has_several_versions (archive, session);
+  return dw_archive_keep (archive, &request, cancellable, error) &&
+         (had_several || has_several_versions (archive, session));
+}
+
+static guint
+count_urgent (GArray *tasks)
+{
+  guint count = 0;
+
+  while (count < tasks->len && !g_array_index (tasks, DwKeepTask, count).can_wait)
+    count++;
+  return count;
 }
 
 static gboolean
@@ -155,6 +94,8 @@ run_tasks (DwIndex *index, DwArchive *archive, GArray *tasks, const DwKeepOption
            GCancellable *cancellable, GError **error)
 {
   g_autoptr (GError) first = NULL;
+  guint n_urgent = count_urgent (tasks);
+  gint64 start = g_get_monotonic_time ();
   gint64 next_report = 0;
   guint n_failed = 0;
 
@@ -162,8 +103,16 @@ run_tasks (DwIndex *index, DwArchive *archive, GArray *tasks, const DwKeepOption
     {
       g_autoptr (GError) failure = NULL;
 
-      run_task (index, archive, &g_array_index (tasks, Task, i), options->scope, cancellable,
-                &failure);
+      /* One that is copied at each run is enough to get through them all. */
+      if (i > n_urgent + n_failed && g_get_monotonic_time () - start > options->leisure)
+        {
+          options->outcome->needs_leisure = TRUE;
+          break;
+        }
+
+      options->outcome->has_changed_versions |=
+          run_task (index, archive, &g_array_index (tasks, DwKeepTask, i), options->scope,
+                    cancellable, &failure);
       if (dw_archive_has_failed (archive))
         {
           g_propagate_error (error, g_steal_pointer (&failure));
@@ -171,10 +120,10 @@ run_tasks (DwIndex *index, DwArchive *archive, GArray *tasks, const DwKeepOption
         }
       if (failure != NULL && n_failed++ == 0)
         first = g_steal_pointer (&failure);
-      if (options->progress != NULL &&
-          (g_get_monotonic_time () >= next_report || i + 1 == tasks->len))
+      if (options->progress != NULL && i < n_urgent &&
+          (g_get_monotonic_time () >= next_report || i + 1 == n_urgent))
         {
-          options->progress (i + 1, tasks->len, options->data);
+          options->progress (i + 1, n_urgent, options->data);
           next_report = g_get_monotonic_time () + REPORT_INTERVAL;
         }
     }
@@ -191,30 +140,12 @@ run_tasks (DwIndex *index, DwArchive *archive, GArray *tasks, const DwKeepOption
 }
 
 static gboolean
-adds_copies (GArray *tasks)
+changes_marks (GArray *tasks)
 {
   for (guint i = 0; i < tasks->len; i++)
-    if (g_array_index (tasks, Task, i).is_new)
+    if (g_array_index (tasks, DwKeepTask, i).changes_marks)
       return TRUE;
   return FALSE;
-}
-
-static DwArchive *
-lock_archive (DwIndex *index, const DwKeepOptions *options, GCancellable *cancellable,
-              GError **error)
-{
-  g_autoptr (GCancellable) at_once = g_cancellable_new ();
-  g_autoptr (GError) cause = NULL;
-  DwArchive *archive;
-
-  if (!options->never_wait)
-    return dw_archive_open_to_write (index->context, cancellable, error);
-
-  g_cancellable_cancel (at_once);
-  archive = dw_archive_open_to_write (index->context, at_once, &cause);
-  if (archive == NULL && !g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    g_propagate_error (error, g_steal_pointer (&cause));
-  return archive;
 }
 
 /* The plan is made twice: first with no lock, because mostly there is nothing to do, and then with
@@ -222,23 +153,33 @@ lock_archive (DwIndex *index, const DwKeepOptions *options, GCancellable *cancel
 static gboolean
 keep_once (DwIndex *index, const DwKeepOptions *options, GCancellable *cancellable, GError **error)
 {
+  g_autoptr (GPtrArray) uncompared =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) dw_session_unref);
   g_autoptr (DwArchive) archive = dw_archive_open (index->context, error);
-  g_autoptr (GArray) tasks = archive != NULL ? plan (index, archive, options, error) : NULL;
+  g_autoptr (GArray) tasks =
+      archive != NULL ? dw_keep_plan (index, archive, options, uncompared, error) : NULL;
   gboolean succeeded;
 
-  if (tasks == NULL || tasks->len == 0)
+  if (tasks == NULL || (tasks->len == 0 && uncompared->len == 0))
     return FALSE;
 
   g_clear_pointer (&tasks, g_array_unref);
+  g_ptr_array_set_size (uncompared, 0);
   dw_archive_free (archive);
-  archive = lock_archive (index, options, cancellable, error);
-  tasks = archive != NULL ? plan (index, archive, options, error) : NULL;
+  archive = options->never_wait ? dw_archive_try_open_to_write (index->context, error)
+                                : dw_archive_open_to_write (index->context, cancellable, error);
+  tasks = archive != NULL ? dw_keep_plan (index, archive, options, uncompared, error) : NULL;
   if (tasks == NULL)
     return FALSE;
 
+  options->outcome->has_changed_versions |= uncompared->len > 0;
+  for (guint i = 0; i < uncompared->len; i++)
+    if (!dw_archive_compare_versions (archive, uncompared->pdata[i], cancellable, error))
+      return FALSE;
+
   succeeded = run_tasks (index, archive, tasks, options, cancellable, error);
   g_clear_pointer (&archive, dw_archive_free);
-  if (adds_copies (tasks) && !g_cancellable_is_cancelled (cancellable))
+  if (changes_marks (tasks) && !g_cancellable_is_cancelled (cancellable))
     dw_library_sync_apply (index, FALSE, succeeded ? error : NULL);
   return TRUE;
 }
@@ -259,12 +200,15 @@ dw_auto_keep_run (DwIndex *index, const DwKeepOptions *options, GCancellable *ca
                   GError **error)
 {
   GError *failure = NULL;
+  DwKeepOutcome unasked = { 0 };
   DwKeepOptions next;
   DwStamp before;
 
   g_return_val_if_fail (index != NULL && options != NULL, FALSE);
 
   next = *options;
+  if (next.outcome == NULL)
+    next.outcome = &unasked;
   before = stamp_annotations (index);
   while (keep_once (index, &next, cancellable, &failure) && failure == NULL)
     {
@@ -292,14 +236,33 @@ dw_auto_keep_list_family (DwIndex *index, const DwSession *session, GError **err
 
   g_ptr_array_add (family, dw_session_ref ((DwSession *) session));
   dw_database_begin (index);
-  rows =
-      dw_database_query (index,
-                         WITH_FAMILY ("SELECT ?1, ?2") DW_SESSION_SELECT
-                         " WHERE is_listed AND id != ?2 AND (agent, id) IN (SELECT * FROM family)",
-                         "ss", session->agent, session->id);
+  rows = dw_database_query (index,
+                            DW_WITH_FAMILY ("SELECT ?1, ?2") DW_SESSION_SELECT
+                            " WHERE (is_listed OR reading_id < 0) AND id != ?2"
+                            " AND (agent, id) IN (SELECT * FROM family)",
+                            "ss", session->agent, session->id);
   while (dw_database_next (index, rows))
     g_ptr_array_add (family, dw_session_from_row (index, rows));
   return dw_database_end (index, error) ? g_steal_pointer (&family) : NULL;
+}
+
+GPtrArray *
+dw_auto_keep_list_held (DwIndex *index, GError **error)
+{
+  g_autoptr (GPtrArray) held = g_ptr_array_new_with_free_func ((GDestroyNotify) dw_session_unref);
+  sqlite3_stmt *rows;
+
+  g_return_val_if_fail (index != NULL, NULL);
+
+  dw_database_begin (index);
+  rows =
+      dw_database_query (index,
+                         DW_SESSION_SELECT " WHERE is_listed AND (id, agent) IN"
+                                           " (SELECT id, agent FROM library_state WHERE kept & ?)",
+                         "i", DW_KEPT_ON_HOLD);
+  while (dw_database_next (index, rows))
+    g_ptr_array_add (held, dw_session_from_row (index, rows));
+  return dw_database_end (index, error) ? g_steal_pointer (&held) : NULL;
 }
 
 gboolean
@@ -317,10 +280,11 @@ dw_auto_keep_choose_versions (DwIndex *index, const DwSession *session, GPtrArra
                             "ss", session->id, session->agent);
   while (dw_database_next (index, rows))
     {
-      DwArchiveAddress address = get_address (rows, 0);
+      DwArchiveAddress address = { dw_sqlite_text (rows, 0), dw_sqlite_text (rows, 1),
+                                   dw_sqlite_text (rows, 2) };
       const DwArchiveVersion *version = dw_archive_versions_get_fullest_from (versions, &address);
 
-      if (version != NULL)
+      if (version != NULL && !g_ptr_array_find (chosen, version, NULL))
         g_ptr_array_add (chosen, (gpointer) version);
     }
 

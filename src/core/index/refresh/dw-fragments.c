@@ -8,6 +8,7 @@ typedef struct
   DwTranscript *transcript;
   DwSession *session;
   const char *format; /* Interned: the name of its layout. */
+  gint64 kept_version;
 } Candidate;
 
 static void
@@ -108,7 +109,8 @@ choose_fragments (DwIndex *index, const DwAgent *agent, const char *id)
   GArray *chosen = g_array_new (FALSE, FALSE, sizeof (Candidate));
   sqlite3_stmt *rows = dw_database_query (
       index,
-      "SELECT reading_id, layout FROM sessions WHERE id = ? AND agent = ? AND NOT is_joined"
+      "SELECT reading_id, layout, (SELECT kept_version FROM units WHERE reading_id = s.reading_id)"
+      " FROM sessions AS s WHERE id = ? AND agent = ? AND NOT is_joined"
       " AND NOT is_overhead ORDER BY " DW_SESSION_RANK,
       "ss", id, agent->key);
 
@@ -118,6 +120,7 @@ choose_fragments (DwIndex *index, const DwAgent *agent, const char *id)
       Candidate candidate = {
         .transcript = dw_transcript_open_reading (index, sqlite3_column_int64 (rows, 0)),
         .format = g_intern_string (dw_sqlite_text (rows, 1)),
+        .kept_version = sqlite3_column_int64 (rows, 2),
       };
       gboolean is_covered = FALSE;
 
@@ -139,12 +142,16 @@ choose_fragments (DwIndex *index, const DwAgent *agent, const char *id)
 static int
 compare_fragments (gconstpointer a, gconstpointer b)
 {
-  const DwSession *first = ((const Candidate *) a)->session;
-  const DwSession *second = ((const Candidate *) b)->session;
+  const Candidate *ours = a;
+  const Candidate *theirs = b;
+  const DwSession *first = ours->session;
+  const DwSession *second = theirs->session;
 
   if (first->missing != second->missing)
     return first->missing ? -1 : 1;
-  return (first->updated_at > second->updated_at) - (first->updated_at < second->updated_at);
+  if (first->updated_at != second->updated_at)
+    return first->updated_at < second->updated_at ? -1 : 1;
+  return (ours->kept_version > theirs->kept_version) - (ours->kept_version < theirs->kept_version);
 }
 
 /* NULL if a fragment is out of reach. The next refresh then tries again. */

@@ -18,6 +18,10 @@ DwIndexWriter *dw_index_writer_new (DwIndex *index, GCancellable *cancellable);
 /* Moves the sessions of each folder whose project has changed. */
 void dw_index_writer_update_projects (DwIndexWriter *self);
 
+/* Saves the usage of the sessions that changed, and counts that of those that went. The error is
+ * the ledger's. */
+gboolean dw_index_writer_count_usage (DwIndexWriter *self, GError **error);
+
 /* Deduplicates usage, sweeps garbage, commits and frees. */
 gboolean dw_index_writer_finish (DwIndexWriter *self, GError **error);
 void dw_index_writer_commit (DwIndexWriter *self);

@@ -1,5 +1,6 @@
 #include "index/refresh/dw-index-writer-private.h"
 
+#include "index/refresh/dw-ledger-sync-private.h"
 #include "index/refresh/dw-project-private.h"
 #include "index/refresh/dw-staleness-private.h"
 #include "index/storage/dw-session-table-private.h"
@@ -17,6 +18,7 @@ struct DwIndexWriter
   DwPostings *postings;
   DwProjects *projects;
   GHashTable *touched_ids; /* Of sessions to list or label again. */
+  GPtrArray *removed_ids;  /* Of sessions that may be gone altogether. */
   gint64 last_reading_id;
   gint64 last_chunk;
   gboolean is_tidy; /* Nothing has changed since usage was deduplicated and garbage swept. */
@@ -43,6 +45,7 @@ dw_index_writer_new (DwIndex *index, GCancellable *cancellable)
   self->postings = dw_postings_new (index);
   self->projects = dw_projects_new (index);
   self->touched_ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->removed_ids = g_ptr_array_new_with_free_func (g_free);
 
   dw_database_begin (index);
   state = dw_database_query (index, "SELECT last_reading_id, last_chunk, is_tidy FROM state", "");
@@ -79,7 +82,10 @@ relist_touched (DwIndexWriter *self)
 
   g_hash_table_iter_init (&iter, self->touched_ids);
   while (g_hash_table_iter_next (&iter, &id, NULL))
-    dw_session_relist (self->index, id);
+    {
+      dw_session_relist (self->index, id);
+      dw_database_run (self->index, "INSERT OR IGNORE INTO to_count VALUES (?)", "s", id);
+    }
   g_hash_table_remove_all (self->touched_ids);
 }
 
@@ -102,6 +108,27 @@ dw_index_writer_commit (DwIndexWriter *self)
 }
 
 gboolean
+dw_index_writer_count_usage (DwIndexWriter *self, GError **error)
+{
+  gboolean succeeded;
+
+  relist_touched (self);
+  succeeded = dw_ledger_sync_run (self->index, error);
+  self->is_tidy &= dw_database_get_number (self->index, "SELECT is_tidy FROM state", "") != 0;
+  return succeeded;
+}
+
+static void
+note_remains (DwIndexWriter *self)
+{
+  for (guint i = 0; i < self->removed_ids->len; i++)
+    dw_database_run (self->index,
+                     "UPDATE state SET has_remains = 1 WHERE NOT EXISTS (SELECT 1 FROM sessions"
+                     " WHERE id = ? AND NOT is_overhead)",
+                     "s", self->removed_ids->pdata[i]);
+}
+
+gboolean
 dw_index_writer_finish (DwIndexWriter *self, GError **error)
 {
   DwIndex *index = self->index;
@@ -116,7 +143,9 @@ dw_index_writer_finish (DwIndexWriter *self, GError **error)
       self->is_tidy = TRUE;
     }
 
+  note_remains (self);
   flush (self);
+  g_ptr_array_unref (self->removed_ids);
   dw_postings_free (self->postings);
   dw_projects_free (self->projects);
   g_hash_table_unref (self->touched_ids);
@@ -198,7 +227,8 @@ compare_later (DwIndexWriter *self, gint64 reading_id)
   dw_database_run (self->index,
                    "INSERT OR IGNORE INTO to_compare SELECT agent, id FROM sessions AS s"
                    " WHERE reading_id = ?1 AND NOT is_joined AND EXISTS (SELECT 1 FROM sessions"
-                   " AS o WHERE o.id = s.id AND o.agent = s.agent AND o.reading_id != ?1)",
+                   " AS o WHERE o.id = s.id AND o.agent = s.agent AND o.reading_id != ?1"
+                   " AND o.reading_id > 0)",
                    "l", reading_id);
 }
 
@@ -236,7 +266,12 @@ dw_index_writer_remove (DwIndexWriter *self, gint64 reading_id)
       "SELECT j.reading_id FROM sessions AS s JOIN sessions AS j USING (id, agent)"
       " WHERE s.reading_id = ?1 AND j.reading_id != ?1 AND j.is_joined",
       "l", reading_id);
+  sqlite3_stmt *ids = dw_database_query (
+      self->index, "SELECT id FROM sessions WHERE reading_id = ? AND NOT is_overhead", "l",
+      reading_id);
 
+  while (dw_database_next (self->index, ids))
+    g_ptr_array_add (self->removed_ids, g_strdup (dw_sqlite_text (ids, 0)));
   remove_reading (self, reading_id);
   if (joined != 0)
     remove_reading (self, joined);
@@ -263,6 +298,7 @@ pack_sources (GPtrArray *sources)
 
       dw_pack_string (packed, source->path);
       dw_pack_number (packed, source->format);
+      dw_pack_number (packed, source->flags);
     }
   return g_string_free_to_bytes (packed);
 }
@@ -277,12 +313,12 @@ store_unit (DwIndex *index, const DwReadJob *job)
   g_autoptr (GBytes) watched = reading != NULL ? dw_watched_pack (unit, reading->sources) : NULL;
 
   dw_database_run (
-      index, "REPLACE INTO units VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
-      "llllisssssslssiibbl", job->reading_id, job->identity, job->container, job->stamp,
+      index, "REPLACE INTO units VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+      "llllisssssslssiibblll", job->reading_id, job->identity, job->container, job->stamp,
       job->from_project, unit->agent->key, unit->root, unit->machine, unit->key, unit->member,
       unit->revision, unit->changed_at, session != NULL && reading->is_listed ? session->id : NULL,
       session != NULL ? session->writer_version : NULL, session != NULL && session->has_tokens,
-      job->fingerprint != NULL, watched, files, unit->kept_version);
+      job->fingerprint != NULL, watched, files, unit->kept_version, job->digest, job->checked_at);
 }
 
 static void
@@ -371,6 +407,7 @@ store_session (DwIndexWriter *self, const DwReadJob *job)
     totals = dw_session_new (NULL);
 
   touch (self, totals->id);
+  touch (self, session->id);
   session->project = dw_projects_add (self->projects, session->cwd, session->machine == NULL);
   dw_session_table_store (self->index, job->reading_id, job->unit, session);
   dw_session_relist (self->index, session->id);
@@ -403,6 +440,7 @@ store_overhead (DwIndexWriter *self, const DwReadJob *job)
 
   session->project = dw_projects_add (self->projects, session->cwd, session->machine == NULL);
   dw_session_table_store (self->index, job->reading_id, job->unit, session);
+  touch (self, session->id);
   dw_database_run (self->index, "UPDATE sessions SET is_overhead = 1 WHERE reading_id = ?", "l",
                    job->reading_id);
   dw_session_relist (self->index, session->id);

@@ -16,6 +16,14 @@ G_BEGIN_DECLS
 
 typedef struct DwLibrarySync DwLibrarySync;
 
+/* What versions a session has: the column "kept". */
+typedef enum
+{
+  DW_KEPT_FOR_GOOD = 1 << 0,
+  DW_KEPT_AS_MIRROR = 1 << 1,
+  DW_KEPT_ON_HOLD = 1 << 2,
+} DwKeptFlags;
+
 /* Reads the library. To store it, do so under the index's lock, or a later change could be undone.
  */
 DwLibrarySync *dw_library_sync_load (DwIndex *index, GError **error);
@@ -25,7 +33,7 @@ void dw_library_sync_free (DwLibrarySync *self);
 void dw_library_sync_update_sessions (DwLibrarySync *self, DwIndex *index);
 
 /* Removes the readings of copies that are no longer needed, and adds to @scan, if that is not NULL,
- * a job for each copy whose unit is in no store. Returns the number removed. */
+ * a job for each version that no store has. Returns the number removed. */
 guint dw_library_sync_plan (DwLibrarySync *self, DwIndex *index, DwIndexWriter *writer,
                             DwScan *scan);
 
@@ -38,7 +46,7 @@ gboolean dw_library_sync_is_pending (DwIndex *index);
 typedef struct
 {
   gboolean starred;
-  gboolean kept;
+  DwKeptFlags kept;
   const char *name;        /* NULL if the user gave none. */
   const char *const *tags; /* NULL if there are none. */
 } DwLibraryMarks;
@@ -46,9 +54,15 @@ typedef struct
 /* While changes are pending: what the library has on a session, until the transaction ends. */
 DwLibraryMarks dw_library_sync_get_pending (DwIndex *index, const char *agent, const char *id);
 
-/* The unit of the session's copy from @address, or from anywhere if that is NULL. NULL if none. */
-DwUnit *dw_library_sync_find_unit (DwIndex *index, const DwSession *session,
+/* The unit of the session's version @version_id, or if there is none of its latest from @address,
+ * which may be NULL. NULL if there is none. */
+DwUnit *dw_library_sync_find_unit (DwIndex *index, const DwSession *session, gint64 version_id,
                                    const DwArchiveAddress *address);
+
+/* Wipes the text of sessions that have gone from the index's files, if there is any. Needs the
+ * lock.
+ */
+gboolean dw_library_sync_erase_remains (DwIndex *index, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwLibrarySync, dw_library_sync_free)
 

@@ -13,7 +13,8 @@ typedef struct
   const char *agent;
   const char *id;
   const DwAnnotation *annotation;
-  const DwArchiveVersion *version; /* The fullest. */
+  DwKeptFlags kept;
+  const char *label; /* The latest version's. */
 } Entry;
 
 struct DwLibrarySync
@@ -37,6 +38,22 @@ get_entry (DwLibrarySync *self, const char *agent, const char *id)
       g_hash_table_insert (self->entries, g_steal_pointer (&name), entry);
     }
   return entry;
+}
+
+static void
+add_versions (DwLibrarySync *self, GPtrArray *versions)
+{
+  const DwArchiveVersion *latest = versions->pdata[versions->len - 1];
+  Entry *entry = get_entry (self, latest->agent, latest->id);
+
+  entry->label = latest->label;
+  for (guint i = 0; i < versions->len; i++)
+    {
+      const DwArchiveVersion *version = versions->pdata[i];
+
+      entry->kept |= version->due_at != 0 ? DW_KEPT_AS_MIRROR : DW_KEPT_FOR_GOOD;
+      entry->kept |= version->is_held ? DW_KEPT_ON_HOLD : 0;
+    }
 }
 
 /* NULL if no change has ever found the lock taken. */
@@ -91,11 +108,7 @@ dw_library_sync_load (DwIndex *index, GError **error)
 
   g_hash_table_iter_init (&iter, self->versions);
   while (g_hash_table_iter_next (&iter, NULL, &versions))
-    {
-      const DwArchiveVersion *version = dw_archive_versions_get_fullest (versions);
-
-      get_entry (self, version->agent, version->id)->version = version;
-    }
+    add_versions (self, versions);
   return g_steal_pointer (&self);
 }
 
@@ -125,10 +138,9 @@ is_stored_as (const Entry *entry, sqlite3_stmt *row)
   g_autoptr (GBytes) stored_tags = dw_sqlite_bytes (row, 6);
 
   return sqlite3_column_int (row, 2) == (annotation != NULL && annotation->starred) &&
-         sqlite3_column_int (row, 3) == (entry->version != NULL) &&
+         sqlite3_column_int (row, 3) == (int) entry->kept &&
          g_strcmp0 (dw_sqlite_text (row, 4), annotation != NULL ? annotation->name : NULL) == 0 &&
-         g_strcmp0 (dw_sqlite_text (row, 5),
-                    entry->version != NULL ? entry->version->label : NULL) == 0 &&
+         g_strcmp0 (dw_sqlite_text (row, 5), entry->label) == 0 &&
          (tags != NULL && stored_tags != NULL ? g_bytes_equal (tags, stored_tags)
                                               : tags == stored_tags);
 }
@@ -139,14 +151,14 @@ store_entry (DwIndex *index, const Entry *entry)
   const DwAnnotation *annotation = entry->annotation;
   g_autoptr (GBytes) tags = pack_tags (annotation);
 
-  if (annotation == NULL && entry->version == NULL)
+  if (annotation == NULL && entry->kept == 0)
     dw_database_run (index, "DELETE FROM library_state WHERE agent = ? AND id = ?", "ss",
                      entry->agent, entry->id);
   else
     dw_database_run (index, "REPLACE INTO library_state VALUES (?, ?, ?, ?, ?, ?, ?)", "ssiissb",
                      entry->agent, entry->id, annotation != NULL && annotation->starred,
-                     entry->version != NULL, annotation != NULL ? annotation->name : NULL,
-                     entry->version != NULL ? entry->version->label : NULL, tags);
+                     (int) entry->kept, annotation != NULL ? annotation->name : NULL, entry->label,
+                     tags);
   dw_session_relist (index, entry->id);
 }
 
@@ -219,7 +231,7 @@ dw_library_sync_get_pending (DwIndex *index, const char *agent, const char *id)
 {
   g_autofree char *name = g_strconcat (agent, ":", id, NULL);
   const Entry *entry = g_hash_table_lookup (index->pending->entries, name);
-  DwLibraryMarks marks = { .kept = entry != NULL && entry->version != NULL };
+  DwLibraryMarks marks = { .kept = entry != NULL ? entry->kept : 0 };
 
   if (entry != NULL && entry->annotation != NULL)
     {
@@ -246,21 +258,28 @@ get_stamp (const DwContext *context, const DwArchiveVersion *version, GHashTable
   return *rules ^ version->kept_at;
 }
 
-/* Adds the fullest version from each unit. */
+/* Versions that are still to be compared may have text that the source has changed, so until then
+ * only the latest of their lineage is read. */
 static void
-add_fullest (GHashTable *needed, GPtrArray *versions)
+add_readable (GHashTable *needed, GPtrArray *versions)
 {
   for (guint i = 0; i < versions->len; i++)
     {
       DwArchiveVersion *version = versions->pdata[i];
-      DwArchiveAddress address = { version->root, version->key, version->member };
+      gboolean is_waiting = FALSE;
 
-      if (dw_archive_versions_get_fullest_from (versions, &address) == version)
+      for (guint j = i + 1; j < versions->len; j++)
+        {
+          const DwArchiveVersion *later = versions->pdata[j];
+
+          is_waiting |= later->needs_comparing && later->lineage == version->lineage;
+        }
+      if (!is_waiting)
         g_hash_table_insert (needed, &version->version_id, version);
     }
 }
 
-/* The DwArchiveVersion that have to stand in for a unit that is gone, by version id. */
+/* The DwArchiveVersion that have to be read, by version id: all but those whose source is there. */
 static GHashTable *
 list_needed (DwLibrarySync *self, DwIndex *index)
 {
@@ -276,7 +295,7 @@ list_needed (DwLibrarySync *self, DwIndex *index)
       const DwAgent *agent = dw_context_find_agent (index->context, first->agent);
 
       if (agent != NULL && agent->enabled)
-        add_fullest (needed, value);
+        add_readable (needed, value);
     }
 
   present = dw_database_query (index,
@@ -290,7 +309,7 @@ list_needed (DwLibrarySync *self, DwIndex *index)
       DwArchiveAddress address = { dw_sqlite_text (present, 1), dw_sqlite_text (present, 2),
                                    dw_sqlite_text (present, 3) };
       const DwArchiveVersion *version =
-          versions != NULL ? dw_archive_versions_get_fullest_from (versions, &address) : NULL;
+          versions != NULL ? dw_archive_versions_get_previous (versions, &address, TRUE) : NULL;
 
       if (version != NULL)
         g_hash_table_remove (needed, &version->version_id);
@@ -358,22 +377,33 @@ dw_library_sync_plan (DwLibrarySync *self, DwIndex *index, DwIndexWriter *writer
 }
 
 /* Deleted terms stay in their segments, and deleted rows in free pages and in the log. */
-static gboolean
-erase_remains (DwIndex *index, GError **error)
+gboolean
+dw_library_sync_erase_remains (DwIndex *index, GError **error)
 {
+  gboolean has_remains;
+
   dw_database_begin (index);
-  dw_postings_sweep (index, TRUE);
+  has_remains = dw_database_get_number (index, "SELECT has_remains FROM state", "") != 0;
+  if (has_remains)
+    dw_postings_sweep (index, TRUE);
   return dw_database_end (index, error) &&
-         dw_sqlite_exec (index->db, "VACUUM; PRAGMA wal_checkpoint (TRUNCATE)", error);
+         (!has_remains || dw_sqlite_exec (index->db,
+                                          "VACUUM; UPDATE state SET has_remains = 0;"
+                                          " PRAGMA wal_checkpoint (TRUNCATE)",
+                                          error));
 }
 
 static gboolean
 erase_forgotten (DwLibrarySync *self, DwIndex *index, GError **error)
 {
   DwIndexWriter *writer = dw_index_writer_new (index, NULL);
-  guint n_removed = dw_library_sync_plan (self, index, writer, NULL);
+  gboolean is_counted;
 
-  return dw_index_writer_finish (writer, error) && (n_removed == 0 || erase_remains (index, error));
+  if (dw_library_sync_plan (self, index, writer, NULL) > 0)
+    dw_database_run (index, "UPDATE state SET has_remains = 1", "");
+  is_counted = dw_index_writer_count_usage (writer, error);
+  return dw_index_writer_finish (writer, is_counted ? error : NULL) && is_counted &&
+         dw_library_sync_erase_remains (index, error);
 }
 
 gboolean
@@ -404,14 +434,17 @@ dw_library_sync_apply (DwIndex *index, gboolean erase, GError **error)
 }
 
 DwUnit *
-dw_library_sync_find_unit (DwIndex *index, const DwSession *session,
+dw_library_sync_find_unit (DwIndex *index, const DwSession *session, gint64 version_id,
                            const DwArchiveAddress *address)
 {
   g_autoptr (DwArchive) archive = dw_archive_open (index->context, NULL);
   g_autoptr (GPtrArray) versions =
       archive != NULL ? dw_archive_list_versions (archive, session, NULL) : NULL;
   const DwArchiveVersion *version =
-      versions != NULL ? dw_archive_versions_get_fullest_from (versions, address) : NULL;
+      versions != NULL ? dw_archive_versions_get_previous (versions, address, TRUE) : NULL;
 
+  for (guint i = 0; versions != NULL && i < versions->len; i++)
+    if (((const DwArchiveVersion *) versions->pdata[i])->version_id == version_id)
+      version = versions->pdata[i];
   return version != NULL ? dw_archive_get_unit (archive, version, NULL) : NULL;
 }

@@ -31,7 +31,9 @@ typedef struct
   DwResumeState *resume; /* NULL when reading from the start. */
   GArray *fragment_ids;  /* For a joined unit, the readings of its fragments; else NULL. */
   gboolean has_stored_chunks;
-  guint n_busy; /* How often its database was locked, or changed while it was read. */
+  guint n_busy;      /* How often its database was locked, or changed while it was read. */
+  gint64 digest;     /* For a session in a database, that of its rows before they were read. */
+  gint64 checked_at; /* For a database, when those were last compared. */
 
   /* The outcome: an error, or the rest. Blobs are as they are stored. */
   GError *error;

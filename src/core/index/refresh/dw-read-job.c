@@ -3,6 +3,7 @@
 #include "base/dw-zstd.h"
 #include "fingerprint/dw-fingerprint.h"
 #include "os/dw-locale.h"
+#include "records/dw-row-digest.h"
 #include "records/dw-unread-tables.h"
 
 /* A smaller session is read again faster than its checkpoint is stored. */
@@ -153,8 +154,22 @@ keep_outcome (DwReadJob *self, GArray *entries)
 
   self->outline =
       dw_zstd_compress (reading->outline->data, reading->outline->len * sizeof (DwOutlineItem), 1);
-  if (reading->checkpoint != NULL && reading->is_listed && is_worth_resuming (self->unit))
+  if (reading->checkpoint != NULL && reading->is_listed)
     self->checkpoint = compress (reading->checkpoint);
+}
+
+static gint64
+digest_rows (const DwUnit *unit)
+{
+  const DwFile *file = dw_unit_get_main (unit);
+  g_autoptr (DwRowDigester) digester = NULL;
+
+  if (unit->member == NULL || file->layout->format != DW_FORMAT_SQLITE || unit->kept_version != 0 ||
+      unit->fragments != NULL)
+    return 0;
+
+  digester = dw_row_digester_new (unit->store, file->path, file->layout->tables);
+  return dw_row_digester_get (digester, unit->member);
 }
 
 static void
@@ -162,7 +177,7 @@ read_unit (Run *run, GCancellable *cancellable)
 {
   DwReadJob *self = run->job;
   DwSink sink = { append_cb, update_cb, run };
-  DwPassOptions options = { &sink };
+  DwPassOptions options = { &sink, .needs_no_checkpoint = !is_worth_resuming (self->unit) };
 
   if (self->resume != NULL)
     {
@@ -173,6 +188,7 @@ read_unit (Run *run, GCancellable *cancellable)
       g_array_append_vals (run->entries, self->resume->entries->data, self->resume->entries->len);
     }
 
+  self->digest = digest_rows (self->unit);
   self->children = g_ptr_array_new_with_free_func (g_free);
   self->reading = dw_pass_run (self->unit, &options, cancellable, &self->error);
   for (DwTier tier = 0; tier < DW_N_TIERS; tier++)

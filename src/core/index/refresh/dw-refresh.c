@@ -1,8 +1,10 @@
 #include "index/refresh/dw-refresh.h"
 
 #include "index/refresh/dw-auto-keep.h"
+#include "index/refresh/dw-expiry-private.h"
 #include "index/refresh/dw-fragments-private.h"
 #include "index/refresh/dw-index-writer-private.h"
+#include "index/refresh/dw-ledger-sync-private.h"
 #include "index/refresh/dw-library-sync-private.h"
 #include "index/refresh/dw-scan-private.h"
 #include "index/refresh/dw-staleness-private.h"
@@ -198,18 +200,22 @@ apply_scan (Run *run)
 }
 
 static DwRefresh *
-refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellable, GError **error)
+refresh (DwIndex *self, const DwRefreshOptions *options, gboolean *has_library,
+         GCancellable *cancellable, GError **error)
 {
   g_autoptr (DwRefresh) result = g_new0 (DwRefresh, 1);
   g_autoptr (DwLibrarySync) library = dw_library_sync_load (self, &result->library_error);
+  g_autoptr (GError) ledger_error = NULL;
   DwIndexWriter *writer = dw_index_writer_new (self, cancellable);
   g_autoptr (DwScan) scan = dw_scan_new (self);
   Run run = {
     self, options, cancellable, writer, scan, result, .commit_interval = FIRST_COMMIT_US
   };
 
+  *has_library = library != NULL;
   if (library != NULL)
     dw_library_sync_update_sessions (library, self);
+  dw_ledger_sync_resume (self);
   dw_index_writer_update_projects (writer);
   dw_scan_homes (scan);
   run.next_commit = g_get_monotonic_time () + FIRST_COMMIT_US;
@@ -233,12 +239,21 @@ refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellab
     }
   if (!has_stopped (&run))
     dw_index_writer_set_folder_problems (writer, scan->errors);
+  if (!has_stopped (&run))
+    dw_index_writer_count_usage (writer, &ledger_error);
   dw_library_sync_catch_up (self);
+  result->n_held = (guint) dw_database_get_number (
+      self, "SELECT count (*) FROM library_state WHERE kept & ?", "i", DW_KEPT_ON_HOLD);
 
   if (!dw_index_writer_finish (writer, error) ||
       g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
 
+  /* It needs free space. If there is none, a later refresh does it. */
+  dw_library_sync_erase_remains (self, NULL);
+
+  if (result->library_error == NULL)
+    result->library_error = g_steal_pointer (&ledger_error);
   result->n_postponed += scan->n_postponed;
   g_debug ("Refreshed the index: %u units read, %u removed, %u postponed", result->n_read,
            result->n_removed, result->n_postponed);
@@ -247,8 +262,8 @@ refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellab
 }
 
 static DwRefresh *
-lock_and_refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellable,
-                  GError **error)
+lock_and_refresh (DwIndex *self, const DwRefreshOptions *options, gboolean *has_library,
+                  GCancellable *cancellable, GError **error)
 {
   g_autoptr (DwFileLock) lock = options->never_wait ? dw_index_try_lock (self, error)
                                                     : dw_index_lock (self, cancellable, error);
@@ -258,10 +273,10 @@ lock_and_refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *
   if (lock == NULL || !dw_index_prepare (self, options->rebuild ? "it was asked for" : NULL, error))
     return NULL;
 
-  result = refresh (self, options, cancellable, &failure);
+  result = refresh (self, options, has_library, cancellable, &failure);
   if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA))
     return dw_index_prepare (self, failure->message, error)
-               ? refresh (self, options, cancellable, error)
+               ? refresh (self, options, has_library, cancellable, error)
                : NULL;
 
   if (result == NULL)
@@ -269,21 +284,53 @@ lock_and_refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *
   return result;
 }
 
+/* Returns whether the index must be refreshed again to show what became of the copies. */
+static gboolean
+update_copies (DwIndex *self, const DwRefreshOptions *options, DwRefresh *result,
+               GCancellable *cancellable)
+{
+  g_autoptr (GError) keep_error = NULL;
+  g_autoptr (GError) settle_error = NULL;
+  DwKeepOutcome outcome = { 0 };
+  DwKeepOptions keep = {
+    DW_KEEP_WANTED,   NULL,    options->progress, options->data, options->never_wait,
+    options->leisure, &outcome
+  };
+  gboolean has_settled;
+
+  dw_auto_keep_run (self, &keep, cancellable, &keep_error);
+  has_settled = dw_expiry_settle (self, options->never_wait, cancellable, &settle_error);
+  result->needs_leisure = outcome.needs_leisure;
+  if (result->library_error == NULL)
+    result->library_error =
+        keep_error != NULL ? g_steal_pointer (&keep_error) : g_steal_pointer (&settle_error);
+  return outcome.has_changed_versions || has_settled;
+}
+
 DwRefresh *
 dw_index_refresh (DwIndex *self, const DwRefreshOptions *options, GCancellable *cancellable,
                   GError **error)
 {
-  static const DwRefreshOptions defaults = { 0 };
-  const DwRefreshOptions *chosen = options != NULL ? options : &defaults;
+  DwRefreshOptions chosen = options != NULL ? *options : (DwRefreshOptions){ 0 };
   g_autoptr (DwRefresh) result = NULL;
-  DwKeepOptions keep = { DW_KEEP_WANTED, NULL, chosen->progress, chosen->data, chosen->never_wait };
+  g_autoptr (DwRefresh) again = NULL;
+  gboolean has_library = FALSE;
 
   g_return_val_if_fail (self != NULL && self->depth == 0, NULL);
 
-  result = lock_and_refresh (self, chosen, cancellable, error);
-  if (result != NULL && result->library_error == NULL)
-    dw_auto_keep_run (self, &keep, cancellable, &result->library_error);
-  if (result == NULL || g_cancellable_set_error_if_cancelled (cancellable, error))
+  result = lock_and_refresh (self, &chosen, &has_library, cancellable, error);
+  if (result == NULL)
+    return NULL;
+
+  chosen.rebuild = FALSE;
+  if (has_library && update_copies (self, &chosen, result, cancellable))
+    {
+      again = lock_and_refresh (self, &chosen, &has_library, cancellable, error);
+      if (again == NULL)
+        return NULL;
+      result->n_held = again->n_held;
+    }
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
   return g_steal_pointer (&result);
 }

@@ -14,15 +14,20 @@ typedef struct
   DwProgressFunc progress; /* May be NULL. */
   gpointer data;
   gboolean never_wait; /* Fails with G_IO_ERROR_BUSY if another is refreshing. */
+
+  /* How long to go on copying sessions that their agent will delete, but not soon. */
+  GTimeSpan leisure;
 } DwRefreshOptions;
 
 typedef struct
 {
   guint n_read; /* Units that were new or had changed. */
   guint n_removed;
-  guint n_postponed;     /* In a database that stayed locked; the next refresh tries again. */
-  GPtrArray *folders;    /* Absolute paths of the folders where sessions may appear or change. */
-  GError *library_error; /* Why the library could not be read, or a copy not made; else NULL. */
+  guint n_postponed;      /* In a database that stayed locked; the next refresh tries again. */
+  GPtrArray *folders;     /* Absolute paths of the folders where sessions may appear or change. */
+  GError *library_error;  /* Why the library could not be read, or a copy not made; else NULL. */
+  gboolean needs_leisure; /* The leisure ran out with such sessions left. */
+  guint n_held; /* Sessions that went with their whole store, and wait for the user's decision. */
 } DwRefresh;
 
 /* Waits while another thread or process is refreshing. @options may be NULL. */

@@ -1,5 +1,6 @@
 #include "index/refresh/dw-scan-private.h"
 
+#include "index/refresh/dw-row-check-private.h"
 #include "index/refresh/dw-staleness-private.h"
 #include "os/dw-locale.h"
 
@@ -173,16 +174,24 @@ list_members (DwScan *self, DwUnit *unit, const Known *container, GError **error
 }
 
 static void
-consider_members (DwScan *self, DwUnit *unit, GPtrArray *members, Known *container, guint64 rules)
+consider_members (DwScan *self, DwReadJob *job, GPtrArray *members, Known *container, guint64 rules)
 {
-  const DwFile *file = dw_unit_get_main (unit);
+  const DwFile *file = dw_unit_get_main (job->unit);
+  g_autoptr (DwRowDigester) digester = dw_row_check_begin (self->index, job);
   guint n_jobs = self->jobs->len;
 
   for (guint i = 0; i < members->len; i++)
-    consider (self, members->pdata[i], get_known (self, dw_unit_get_identity (members->pdata[i])),
-              container->identity, rules);
+    {
+      DwUnit *unit = members->pdata[i];
+      Known *member = get_known (self, dw_unit_get_identity (unit));
 
-  /* An edit in place may change no revision, so a small database is then reread whole. */
+      if (digester != NULL && member->stamp == dw_unit_get_stamp (unit, rules) &&
+          dw_row_check_has_changed (digester, self->index, unit, member->reading_id))
+        member->stamp = 0;
+      consider (self, unit, member, container->identity, rules);
+    }
+
+  /* No digest covers the rows that all sessions share, so a small database is reread whole. */
   if (self->jobs->len > n_jobs || file->layout->format != DW_FORMAT_SQLITE ||
       file->stamp.size > SMALL_CONTAINER_SIZE)
     return;
@@ -245,7 +254,7 @@ consider_container (DwScan *self, DwUnit *unit, Known *known, guint64 rules)
   if (members == NULL)
     fail_container (self, job, known, error);
   else
-    consider_members (self, unit, members, known, rules);
+    consider_members (self, job, members, known, rules);
 }
 
 static void

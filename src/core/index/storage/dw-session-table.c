@@ -40,12 +40,19 @@ dw_session_pack_list (const char *const *strings)
 }
 
 static void
+set_kept (DwSession *session, DwKeptFlags flags)
+{
+  session->kept = flags != 0;
+  session->is_only_mirrored = session->kept && (flags & DW_KEPT_FOR_GOOD) == 0;
+}
+
+static void
 apply_pending_marks (DwIndex *index, DwSession *session, const char *own_title)
 {
   DwLibraryMarks marks = dw_library_sync_get_pending (index, session->agent, session->id);
 
   session->starred = marks.starred;
-  session->kept = marks.kept;
+  set_kept (session, marks.kept);
   g_free (session->title);
   session->title = g_strdup (marks.name != NULL ? marks.name : own_title);
   g_strfreev (session->tags);
@@ -83,7 +90,7 @@ dw_session_from_row (DwIndex *index, sqlite3_stmt *row)
   self->n_images = (guint) get_number (row, &column);
   self->has_failed = get_number (row, &column) != 0;
   self->starred = get_number (row, &column) != 0;
-  self->kept = get_number (row, &column) != 0;
+  set_kept (self, (DwKeptFlags) get_number (row, &column));
   self->missing = get_number (row, &column) != 0;
   self->tags = dup_list (row, &column);
   self->tools = dup_list (row, &column);
@@ -146,15 +153,15 @@ dw_session_relist (DwIndex *index, const char *id)
       "UPDATE sessions AS s SET"
       " is_listed = NOT is_overhead AND"
       " reading_id = (SELECT reading_id FROM sessions AS o WHERE o.id = s.id AND "
-      "o.agent = s.agent"
+      "o.agent = s.agent AND o.reading_id > 0"
       "   ORDER BY is_joined DESC, " DW_SESSION_RANK " LIMIT 1)"
       "  AND NOT (is_stand_in AND EXISTS (SELECT 1 FROM sessions AS o WHERE o.id = s.id"
-      "   AND NOT o.is_stand_in)),"
-      " (starred, kept, name, tags) = (SELECT total (starred) > 0, total (kept) > 0, name,"
+      "   AND NOT o.is_stand_in AND o.reading_id > 0)),"
+      " (starred, kept, name, tags) = (SELECT total (starred) > 0, coalesce (kept, 0), name,"
       "  tags " LIBRARY_STATE_OF_S "),"
       " label = coalesce ((SELECT l.title " LABELS_OF_S " AND l.title IS NOT NULL"
       "   ORDER BY l.orchestrator IS NULL, l.source, l.rowid DESC),"
-      "  (SELECT label " LIBRARY_STATE_OF_S " AND s.missing)),"
+      "  (SELECT label " LIBRARY_STATE_OF_S ")),"
       " orchestrator = coalesce ((SELECT min (l.orchestrator) " LABELS_OF_S "), own_orchestrator),"
       " parent_id = coalesce (own_parent_id, (SELECT l.parent_id " LABELS_OF_S
       "   AND l.parent_id != s.id AND s.forked_from IS NULL ORDER BY (SELECT started_at"

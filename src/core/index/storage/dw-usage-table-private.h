@@ -18,6 +18,9 @@ typedef void (*DwUsageFunc) (gint64 reading_id, const DwUsage *usage, gpointer d
 
 /* The responses that @reading_id owns. */
 void dw_usage_table_foreach (DwIndex *index, gint64 reading_id, DwUsageFunc func, gpointer data);
+
+/* Appends all of its responses, also those that count in another session. */
+void dw_usage_table_load (DwIndex *index, gint64 reading_id, GArray *usage);
 void dw_usage_table_store_totals (DwIndex *index, gint64 reading_id, const DwSession *totals);
 
 G_END_DECLS

@@ -2,6 +2,7 @@
 #include "index/storage/dw-usage-table-private.h"
 
 #include "index/dw-catalog.h"
+#include "model/dw-packing.h"
 
 #include <string.h>
 
@@ -10,16 +11,6 @@
 
 /* More keys than this are deduplicated in several rounds, which bounds the memory. */
 #define KEYS_AT_ONCE 600000
-
-enum
-{
-  HAS_COST = 1,
-  HAS_NEW_MODEL = 2,
-  HAS_HOUR_WRITES = 4,
-  HAS_TIER = 8,
-  IS_SPREAD = 16,
-  IS_OVERHEAD = 32,
-};
 
 /* A set of well-mixed 64-bit keys other than 0, with a flag for each, in nine bytes a slot. */
 typedef struct
@@ -113,67 +104,6 @@ stored_key (const DwUsage *usage)
 }
 
 static void
-pack_response (GString *packed, const DwUsage *usage, DwUsage *previous)
-{
-  guint64 cost;
-
-  dw_pack_number (packed, (usage->cost >= 0 ? HAS_COST : 0) |
-                              (usage->model != previous->model ? HAS_NEW_MODEL : 0) |
-                              (usage->tokens.cache_write_1h != 0 ? HAS_HOUR_WRITES : 0) |
-                              (usage->tier != DW_RATE_TIER_STANDARD ? HAS_TIER : 0) |
-                              (usage->is_spread ? IS_SPREAD : 0) |
-                              (usage->is_overhead ? IS_OVERHEAD : 0));
-  dw_pack_step (packed, &previous->time, usage->time);
-  dw_pack_signed (packed, usage->tokens.input);
-  dw_pack_signed (packed, usage->tokens.output);
-  dw_pack_signed (packed, usage->tokens.cache_read);
-  dw_pack_signed (packed, usage->tokens.cache_write);
-  if (usage->tokens.cache_write_1h != 0)
-    dw_pack_signed (packed, usage->tokens.cache_write_1h);
-  if (usage->tier != DW_RATE_TIER_STANDARD)
-    dw_pack_number (packed, usage->tier);
-
-  memcpy (&cost, &usage->cost, sizeof cost);
-  if (usage->cost >= 0)
-    dw_pack_number (packed, cost);
-  if (usage->model != previous->model)
-    dw_pack_string (packed, usage->model != NULL ? usage->model : "");
-  previous->model = usage->model;
-}
-
-/* On entry @usage holds the previous response. */
-static void
-unpack_response (DwUnpacker *packed, DwUsage *usage)
-{
-  guint64 flags = dw_unpack_number (packed);
-
-  dw_unpack_step (packed, &usage->time);
-  usage->tokens.input = dw_unpack_signed (packed);
-  usage->tokens.output = dw_unpack_signed (packed);
-  usage->tokens.cache_read = dw_unpack_signed (packed);
-  usage->tokens.cache_write = dw_unpack_signed (packed);
-  usage->tokens.cache_write_1h = (flags & HAS_HOUR_WRITES) != 0 ? dw_unpack_signed (packed) : 0;
-  usage->tier =
-      (flags & HAS_TIER) != 0 ? (DwRateTier) dw_unpack_number (packed) : DW_RATE_TIER_STANDARD;
-  usage->is_spread = (flags & IS_SPREAD) != 0;
-  usage->is_overhead = (flags & IS_OVERHEAD) != 0;
-
-  usage->cost = DW_COST_UNKNOWN;
-  if ((flags & HAS_COST) != 0)
-    {
-      guint64 cost = dw_unpack_number (packed);
-
-      memcpy (&usage->cost, &cost, sizeof cost);
-    }
-  if ((flags & HAS_NEW_MODEL) != 0)
-    {
-      const char *model = dw_unpack_string (packed);
-
-      usage->model = *model != '\0' ? g_intern_string (model) : NULL;
-    }
-}
-
-static void
 store_block (DwIndex *index, gint64 reading_id, int number, const DwUsage *usage, guint count)
 {
   guint64 *keys = g_new (guint64, count);
@@ -187,7 +117,7 @@ store_block (DwIndex *index, gint64 reading_id, int number, const DwUsage *usage
     {
       keys[i] = stored_key (&usage[i]);
       has_global |= usage[i].is_global;
-      pack_response (packed, &usage[i], &previous);
+      dw_usage_pack (packed, &usage[i], &previous);
     }
 
   responses = g_string_free_to_bytes (packed);
@@ -206,7 +136,7 @@ unpack_block (sqlite3_stmt *block)
 
   for (guint64 key; next_key (&keys, &key);)
     {
-      unpack_response (&responses, &usage);
+      dw_usage_unpack (&responses, &usage);
       usage.key = key >> 1;
       usage.is_global = (key & 1) != 0;
       g_array_append_val (all, usage);
@@ -341,6 +271,21 @@ dw_usage_table_foreach (DwIndex *index, gint64 reading_id, DwUsageFunc func, gpo
       for (guint i = 0; i < block->len; i++)
         if (key_set_find (&duplicates, stored_key (&g_array_index (block, DwUsage, i))) == NULL)
           func (reading_id, &g_array_index (block, DwUsage, i), data);
+    }
+}
+
+void
+dw_usage_table_load (DwIndex *index, gint64 reading_id, GArray *usage)
+{
+  sqlite3_stmt *rows = dw_database_query (
+      index, "SELECT keys, responses FROM usage WHERE reading_id = ? ORDER BY number", "l",
+      reading_id);
+
+  while (dw_database_next (index, rows))
+    {
+      g_autoptr (GArray) block = unpack_block (rows);
+
+      g_array_append_vals (usage, block->data, block->len);
     }
 }
 
@@ -516,12 +461,12 @@ dw_usage_table_deduplicate (DwIndex *index)
     return;
 
   /* A copy begins when its original does, and ends later. A fork with no turn of its own has no
-   * start. */
-  readings =
-      list_readings (index, "SELECT reading_id FROM sessions NOT INDEXED"
-                            " WHERE is_listed OR is_overhead"
-                            " ORDER BY own_parent_id IS NOT NULL, ifnull (started_at, 0) = 0,"
-                            " started_at, forked_from IS NOT NULL, updated_at, agent, id");
+   * start. What only the ledger has comes last. */
+  readings = list_readings (
+      index, "SELECT reading_id FROM sessions NOT INDEXED"
+             " WHERE is_listed OR is_overhead"
+             " ORDER BY reading_id < 0, own_parent_id IS NOT NULL, ifnull (started_at, 0) = 0,"
+             " started_at, forked_from IS NOT NULL, updated_at, agent, id");
   duplicates =
       g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, (GDestroyNotify) g_array_unref);
   self = (Deduplication){ index, readings, duplicates, (guint) (n_keys / KEYS_AT_ONCE) + 1 };

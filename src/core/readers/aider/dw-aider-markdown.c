@@ -51,7 +51,8 @@ dw_aider_split_runs (const char *history, gsize length)
           run.length = (gsize) (at - run.text);
           g_array_append_val (runs, run);
           memcpy (run.started, at + strlen (HEADER), strlen (TIME_SHAPE));
-          run.text = at + strlen (HEADER TIME_SHAPE);
+          run.header_length = strlen (HEADER TIME_SHAPE);
+          run.text = at + run.header_length;
         }
       at += strlen (HEADER);
     }

@@ -11,6 +11,7 @@ typedef struct
   char started[sizeof "2024-08-21 16:07:18"]; /* Local time. Empty for text before any header. */
   const char *text;                           /* What follows the header, inside the history. */
   gsize length;
+  gsize header_length; /* Of what lies directly before the text. */
 } DwAiderRun;
 
 typedef enum

@@ -279,19 +279,33 @@ read_if_member (DwPass *pass, const DwAiderRun *run, const char *name)
     read_member (pass, run->text, run->length);
 }
 
+/* A member's content is a history of its own, in which the run has the same name. So each earlier
+ * run of the same second leaves its header. */
 static void
 list_member (DwPass *pass, const DwAiderRun *run, const char *name)
 {
-  if (dw_memory_find (run->text, run->length, "#### ") != NULL ||
-      dw_memory_find (run->text, run->length, "> Tokens: ") != NULL)
-    dw_pass_add_member_content (pass, name, run->text, run->length, get_start (name));
+  const char *header = run->text - run->header_length;
+  g_autoptr (GString) content = NULL;
+
+  if (dw_memory_find (run->text, run->length, "#### ") == NULL &&
+      dw_memory_find (run->text, run->length, "> Tokens: ") == NULL)
+    return;
+
+  content = g_string_new (NULL);
+  if (strlen (name) > strlen (NAME_SHAPE))
+    for (guint64 use = g_ascii_strtoull (name + sizeof NAME_SHAPE, NULL, 10); use > 1; use--)
+      g_string_append_c (g_string_append_len (content, header, (gssize) run->header_length), '\n');
+  g_string_append_len (content, header, (gssize) (run->header_length + run->length));
+  dw_pass_add_member_content (pass, name, content->str, content->len, get_start (name));
 }
 
 static void
 visit_runs (DwPass *pass, void (*visit) (DwPass *pass, const DwAiderRun *run, const char *name))
 {
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
-  g_autoptr (GBytes) history = dw_pass_load (pass, file->path, DW_OPEN_DEFAULT);
+  GBytes *content = dw_pass_get_member_content (pass);
+  g_autoptr (GBytes) history =
+      content != NULL ? g_bytes_ref (content) : dw_pass_load (pass, file->path, DW_OPEN_DEFAULT);
   g_autoptr (GHashTable) uses = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GArray) runs = NULL;
 
@@ -310,12 +324,7 @@ visit_runs (DwPass *pass, void (*visit) (DwPass *pass, const DwAiderRun *run, co
 static void
 read_history (DwPass *pass)
 {
-  GBytes *content = dw_pass_get_member_content (pass);
-
-  if (content != NULL)
-    read_member (pass, g_bytes_get_data (content, NULL), g_bytes_get_size (content));
-  else
-    visit_runs (pass, read_if_member);
+  visit_runs (pass, read_if_member);
 }
 
 static void

@@ -54,7 +54,8 @@ read_document (DwPass *pass, const DwFile *file)
 static DwRecordIter *
 open_shared (DwPass *pass, const char *path, DwFormat format)
 {
-  return dw_pass_open_path (pass, path, "shared", format, DW_OPEN_QUIET | DW_OPEN_UNWATCHED);
+  return dw_pass_open_path (pass, path, "shared", format,
+                            DW_OPEN_QUIET | DW_OPEN_SHARED | DW_OPEN_UNWATCHED);
 }
 
 /* The entry for a conversation's first prompt has no id yet. */

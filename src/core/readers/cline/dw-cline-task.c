@@ -17,7 +17,7 @@ load_history_entry (DwPass *pass, const char *id)
 {
   g_autoptr (DwRecordIter) iter =
       dw_pass_open_path (pass, "state/taskHistory.json", "task_history", DW_FORMAT_DOCUMENT,
-                         DW_OPEN_QUIET | DW_OPEN_UNWATCHED);
+                         DW_OPEN_QUIET | DW_OPEN_SHARED | DW_OPEN_UNWATCHED);
 
   DW_JSON_FOREACH (entry, dw_record_iter_next (iter))
     if (dw_json_equals (entry, "id", id))

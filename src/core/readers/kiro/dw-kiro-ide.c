@@ -204,8 +204,9 @@ read_answer (DwPass *pass, const DwJson *entry, GHashTable *executions)
 static DwJson *
 load_index (DwPass *pass, const char *path)
 {
-  return dw_record_iter_take_first (dw_pass_open_path (
-      pass, path, "workspace_index", DW_FORMAT_DOCUMENT, DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
+  return dw_record_iter_take_first (
+      dw_pass_open_path (pass, path, "workspace_index", DW_FORMAT_DOCUMENT,
+                         DW_OPEN_QUIET | DW_OPEN_SHARED | DW_OPEN_UNWATCHED));
 }
 
 static void

@@ -270,8 +270,9 @@ load_index (Files *self, const char *folder)
   DwJson *index = NULL;
 
   dw_pass_restart (self->pass);
-  index = dw_record_iter_take_first (dw_pass_open_path (
-      self->pass, path, "index", DW_FORMAT_DOCUMENT, DW_OPEN_QUIET | DW_OPEN_UNWATCHED));
+  index = dw_record_iter_take_first (
+      dw_pass_open_path (self->pass, path, "index", DW_FORMAT_DOCUMENT,
+                         DW_OPEN_QUIET | DW_OPEN_SHARED | DW_OPEN_UNWATCHED));
   dw_pass_set_place (self->pass, place);
   return index;
 }
