@@ -2,7 +2,7 @@
  *
  * Permissions do not stop root, so a path is put out of reach by a link that leads to itself. */
 #include "base/dw-sqlite.h"
-#include "support/dw-test.h"
+#include "support/dw-test-session.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -90,6 +90,22 @@ test_blocked (gconstpointer path)
   unblock (path);
   assert_found (1, NULL);
   assert_keep ("--all", 0);
+}
+
+static void
+test_check_fails (void)
+{
+  g_autoptr (DwJson) result = NULL;
+
+  dw_test_session_plant ("claude", 1, 0, NULL, NULL);
+  write_claude (SHOP, "one");
+  block (SHOP);
+  result = dw_test_check ("claude");
+  dw_test_assert_quoted (
+      result,
+      "{'compatibility':{'verdict':'monitoring_broken'},'flags':{'format_drift':'none'},"
+      "'weekly':{'discovery_path_contract':{'unreadable':[{'file':'%s'}]}}}",
+      dw_test_path (SHOP));
 }
 
 static void
@@ -293,6 +309,7 @@ main (int argc, char **argv)
   dw_test_add_data ("/unreadable/projects-folder", ".claude/projects", test_blocked);
   dw_test_add_data ("/unreadable/store", ".claude", test_blocked);
   dw_test_add ("/unreadable/never-read", test_never_read);
+  dw_test_add ("/unreadable/check-fails", test_check_fails);
   dw_test_add ("/unreadable/commands", test_commands);
   dw_test_add ("/unreadable/shared-folder", test_shared_folder);
   dw_test_add ("/unreadable/broken-link", test_broken_link);

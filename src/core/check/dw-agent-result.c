@@ -61,6 +61,7 @@ dw_layout_check_free (DwLayoutCheck *self)
   g_strfreev (self->moved_files);
   g_clear_pointer (&self->new_roots, g_ptr_array_unref);
   g_clear_pointer (&self->omissions, g_ptr_array_unref);
+  g_clear_pointer (&self->unreadable, g_ptr_array_unref);
   g_free (self);
 }
 
@@ -68,6 +69,12 @@ gboolean
 dw_layout_check_has_failed (const DwLayoutCheck *self)
 {
   return self != NULL && self->state != DW_LAYOUT_OK && self->state != DW_LAYOUT_NO_SESSIONS;
+}
+
+gboolean
+dw_layout_check_is_incomplete (const DwLayoutCheck *self)
+{
+  return self != NULL && self->unreadable != NULL && self->unreadable->len > 0;
 }
 
 DwAgentResult *
@@ -197,6 +204,7 @@ get_input (const DwAgentResult *self)
     .sample_is_stale = self->freshness != NULL && self->freshness->is_stale,
     .stale_reason = self->freshness != NULL ? self->freshness->reason : DW_STALE_NONE,
     .layout_failed = dw_layout_check_has_failed (self->layout),
+    .read_failed = dw_layout_check_is_incomplete (self->layout),
     .probe_failed = has_failed_probe (self),
     .prebump_matches = get_match (self->prebump_diff),
     .prebump_is_thin = is_thin (self->prebump_diff),

@@ -90,12 +90,17 @@ typedef struct
   GStrv moved_files;     /* New sessions that fit no layout. */
   GPtrArray *new_roots;  /* DwNewRoot, under which some of them would. */
   GPtrArray *omissions;  /* DwOmission: history in tables that are not read. May be NULL. */
+  GPtrArray *unreadable; /* DwOmission: places that could not be read. May be NULL. */
 } DwLayoutCheck;
 
 void dw_layout_check_free (DwLayoutCheck *self);
 
 /* @self may be NULL. */
 gboolean dw_layout_check_has_failed (const DwLayoutCheck *self);
+
+/* Whether some of the store could not be read, so that nothing is known of it. @self may be NULL.
+ */
+gboolean dw_layout_check_is_incomplete (const DwLayoutCheck *self);
 
 /* Reference counted. */
 typedef struct

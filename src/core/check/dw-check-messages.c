@@ -173,6 +173,14 @@ dw_agent_result_dup_failures (const DwAgentResult *self)
   if (self->layout != NULL)
     add_layout_failures (sentences, files, self->layout);
 
+  for (guint i = 0;
+       dw_layout_check_is_incomplete (self->layout) && i < self->layout->unreadable->len; i++)
+    {
+      g_autofree char *text = dw_omission_dup_text (self->layout->unreadable->pdata[i]);
+
+      g_strv_builder_add (sentences, text);
+    }
+
   for (guint i = 0; i < self->probes->len; i++)
     {
       const DwProbeResult *probe = self->probes->pdata[i];

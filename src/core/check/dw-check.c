@@ -140,8 +140,9 @@ sample_sessions (const Run *run, AgentCheck *check, GError **error)
   g_ptr_array_extend_and_steal (result->probes, g_steal_pointer (&sampling->probes));
   check->writer_version = g_steal_pointer (&sampling->writer_version);
 
-  check->versions->has_history |=
-      sampling->newest != NULL || dw_layout_check_has_failed (result->layout);
+  check->versions->has_history |= sampling->newest != NULL ||
+                                  dw_layout_check_has_failed (result->layout) ||
+                                  dw_layout_check_is_incomplete (result->layout);
   for (guint i = 0; i < inventory->entries->len; i++)
     check->versions->has_history |=
         ((DwInventoryEntry *) inventory->entries->pdata[i])->session_id != NULL;

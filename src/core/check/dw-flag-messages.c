@@ -249,7 +249,9 @@ dw_agent_result_dup_explanation (const DwAgentResult *self)
 
   text = g_string_new (NULL);
   explain_drift (text, self);
-  if (self->decision.check_failed)
+  if (dw_layout_check_is_incomplete (self->layout))
+    add_sentence (text, "%s", _ ("Some of its history cannot be read, and was not checked."));
+  else if (self->decision.check_failed)
     add_sentence (text, "%s",
                   self->upstream->has_failed
                       ? _ ("The source of the latest version gave a bad answer.")

@@ -41,7 +41,7 @@ latest_is_unknown (const DwVerdictInput *input)
 static gboolean
 is_broken (const DwVerdictInput *input)
 {
-  return input->source_failed || input->probe_failed || input->layout_failed;
+  return input->source_failed || input->probe_failed || input->layout_failed || input->read_failed;
 }
 
 /* A pass makes up for a stale sample, but never for drift; and more evidence is never thinner. */
@@ -142,7 +142,8 @@ list_blockers (const DwDecision *self, const DwVerdictInput *input)
   } rows[] = {
     { input->source_failed, DW_BLOCKER_SOURCE_FAILED },
     { input->used_cache && !input->source_failed, DW_BLOCKER_SOURCE_DEGRADED },
-    { input->probe_failed || input->layout_failed, DW_BLOCKER_PROBE_OR_LAYOUT },
+    { input->probe_failed || input->layout_failed || input->read_failed,
+      DW_BLOCKER_PROBE_OR_LAYOUT },
     { self->matches == DW_ANSWER_NO, DW_BLOCKER_DRIFT },
     { self->matches == DW_ANSWER_UNKNOWN, DW_BLOCKER_NOT_COMPARED },
     { self->is_stale || self->stale_reason == DW_STALE_NO_PROGRAM, DW_BLOCKER_STALE },
@@ -252,7 +253,8 @@ raise_flags (DwDecision *self, const DwVerdictInput *input)
   else if (self->matches == DW_ANSWER_NO)
     self->format_drift = DW_DRIFT_HARMLESS;
 
-  self->check_failed = input->is_present && (input->source_failed || input->probe_failed);
+  self->check_failed =
+      input->is_present && (input->source_failed || input->probe_failed || input->read_failed);
   self->needs_attention = self->stale_sample || self->needs_prebump || self->check_failed ||
                           self->format_drift == DW_DRIFT_LOSSY;
 }

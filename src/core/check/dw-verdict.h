@@ -184,6 +184,7 @@ typedef struct
   gboolean sample_is_stale;
   DwStaleReason stale_reason;
   gboolean layout_failed;
+  gboolean read_failed; /* Some of the store could not be read. */
   gboolean probe_failed;
 
   /* The newest pass or mismatch of the installed binary, against today's baseline. */

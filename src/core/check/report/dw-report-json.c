@@ -73,6 +73,19 @@ write_unread_tables (JsonArray *list, const GPtrArray *omissions)
 }
 
 static void
+write_unreadable (JsonArray *list, const GPtrArray *omissions)
+{
+  for (guint i = 0; i < omissions->len; i++)
+    {
+      const DwOmission *omission = omissions->pdata[i];
+      JsonObject *json = dw_array_add_object (list);
+
+      json_object_set_string_member (json, "file", omission->path);
+      json_object_set_string_member (json, "cause", omission->detail);
+    }
+}
+
+static void
 write_layout (JsonObject *json, JsonObject *sample, const DwLayoutCheck *layout)
 {
   static const char *const errors[] = {
@@ -96,6 +109,8 @@ write_layout (JsonObject *json, JsonObject *sample, const DwLayoutCheck *layout)
     }
   if (layout->omissions != NULL && layout->omissions->len > 0)
     write_unread_tables (dw_object_add_array (json, "unread_tables"), layout->omissions);
+  if (dw_layout_check_is_incomplete (layout))
+    write_unreadable (dw_object_add_array (json, "unreadable"), layout->unreadable);
   if (layout->file != NULL)
     {
       json_object_set_string_member (json, "file", layout->file);

@@ -136,7 +136,7 @@ check_sample (DwLayoutCheck *self, const DwSampling *sampling)
 }
 
 static GPtrArray *
-list_unread_tables (const DwInventory *inventory)
+list_omissions (const DwInventory *inventory, DwOmissionCause cause)
 {
   g_autoptr (DwFilter) filter = dw_filter_new ();
   GPtrArray *omissions;
@@ -148,7 +148,7 @@ list_unread_tables (const DwInventory *inventory)
   dw_filter_set (filter, DW_FILTER_MACHINE, "");
   omissions = dw_index_list_omissions (inventory->index, filter, NULL);
   for (guint i = omissions != NULL ? omissions->len : 0; i-- > 0;)
-    if (((const DwOmission *) omissions->pdata[i])->cause != DW_OMISSION_TABLES)
+    if (((const DwOmission *) omissions->pdata[i])->cause != cause)
       g_ptr_array_remove_index (omissions, i);
   return omissions;
 }
@@ -166,7 +166,8 @@ dw_layout_check_run (const DwSampling *sampling)
     check_sample (self, sampling);
   else
     self->state = DW_LAYOUT_NO_SESSIONS;
-  self->omissions = list_unread_tables (sampling->inventory);
+  self->omissions = list_omissions (sampling->inventory, DW_OMISSION_TABLES);
+  self->unreadable = list_omissions (sampling->inventory, DW_OMISSION_UNREADABLE);
   if (self->moved_files[0] != NULL || (self->omissions != NULL && self->omissions->len > 0))
     self->state = DW_LAYOUT_STORE_MOVED;
   return self;
