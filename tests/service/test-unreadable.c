@@ -230,6 +230,11 @@ test_locked (void)
   db = dw_sqlite_open (dw_test_path (OPENCODE), SQLITE_OPEN_READWRITE, 0, NULL);
   g_assert_true (dw_sqlite_exec (
       db, "PRAGMA journal_mode = DELETE; PRAGMA user_version = 7; BEGIN EXCLUSIVE", NULL));
+  assert_lists (before, NULL);
+
+  /* With no room to hold them back, a transaction's changes are in the file before it commits. */
+  g_assert_true (dw_sqlite_exec (
+      db, "PRAGMA cache_size = 1; CREATE TABLE bulk AS SELECT zeroblob (1000000) AS bytes", NULL));
   assert_lists (before, OPENCODE " cannot be read: database is locked");
 
   g_assert_true (dw_sqlite_exec (db, "COMMIT", NULL));

@@ -213,17 +213,38 @@ test_wording (void)
   g_assert_cmpstr (tiny, ==, "<$0.01");
 }
 
+/* The tokens of an agent's own side calls, which are not among a session's. */
+static DwTokens
+sum_overhead (const DwContext *context, const char *fixture)
+{
+  g_autofree char *key = g_path_get_dirname (fixture);
+  g_autoptr (GPtrArray) sessions = dw_memory_sessions_load (
+      dw_context_find_agent (context, key), context->homes->pdata[0], NULL, 0, NULL);
+  DwTokens sum = { 0 };
+
+  for (guint i = 0; i < sessions->len; i++)
+    {
+      const GArray *usage = ((DwMemorySession *) sessions->pdata[i])->reading->usage;
+
+      for (guint j = 0; j < usage->len; j++)
+        if (g_array_index (usage, DwUsage, j).is_overhead)
+          dw_tokens_add (&sum, &g_array_index (usage, DwUsage, j).tokens, 1);
+    }
+  return sum;
+}
+
 /* Whatever a reader yields, every grouping adds up to what the sessions say. */
 static void
 test_agrees_with_sessions (gconstpointer fixture)
 {
   g_autoptr (DwIndex) index = NULL;
   g_autoptr (DwUsageReport) report = NULL;
-  DwTokens listed = { 0 };
+  DwTokens listed;
   double cost = 0;
 
   dw_test_use_fixture (fixture);
   index = dw_test_new_index ();
+  listed = sum_overhead (dw_index_get_context (index), fixture);
   report = dw_usage_report_new (
       index, NULL, dw_price_file_load (dw_index_get_context (index)->config, NULL), NULL);
   for (guint i = 0; i < report->sessions->len; i++)
