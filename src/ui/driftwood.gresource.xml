@@ -9,6 +9,7 @@
     <file alias="window.css">window/window.css</file>
 
     <file preprocess="xml-stripblanks">common/dw-choice-row.ui</file>
+    <file preprocess="xml-stripblanks">common/dw-export-dialog.ui</file>
     <file preprocess="xml-stripblanks">common/dw-filter-bar.ui</file>
     <file preprocess="xml-stripblanks">common/dw-filter-button.ui</file>
     <file preprocess="xml-stripblanks">common/dw-page-window.ui</file>
@@ -22,8 +23,10 @@
     <file preprocess="xml-stripblanks">compatibility/dw-task-status.ui</file>
     <file preprocess="xml-stripblanks">compatibility/dw-timeline-row.ui</file>
     <file preprocess="xml-stripblanks">compatibility/dw-watch-offer.ui</file>
+    <file preprocess="xml-stripblanks">list/dw-digest-page.ui</file>
     <file preprocess="xml-stripblanks">list/dw-index-status.ui</file>
     <file preprocess="xml-stripblanks">list/dw-keep-notice.ui</file>
+    <file preprocess="xml-stripblanks">list/dw-selection-bar.ui</file>
     <file preprocess="xml-stripblanks">list/dw-session-list.ui</file>
     <file preprocess="xml-stripblanks">list/dw-session-row.ui</file>
     <file preprocess="xml-stripblanks">preferences/dw-agent-row.ui</file>
@@ -38,7 +41,6 @@
     <file preprocess="xml-stripblanks">session-bench/dw-session-bench-page.ui</file>
     <file preprocess="xml-stripblanks">transcript/dw-chip.ui</file>
     <file preprocess="xml-stripblanks">transcript/dw-detail-row.ui</file>
-    <file preprocess="xml-stripblanks">transcript/dw-export-dialog.ui</file>
     <file preprocess="xml-stripblanks">transcript/dw-find-bar.ui</file>
     <file preprocess="xml-stripblanks">transcript/dw-record-viewer.ui</file>
     <file preprocess="xml-stripblanks">transcript/dw-session-details.ui</file>
@@ -59,6 +61,7 @@
     <file preprocess="xml-stripblanks">window/dw-window.ui</file>
 
     <file>icons/scalable/apps/dev.driftwood.Driftwood.svg</file>
+    <file alias="icons/scalable/actions/dw-branch-symbolic.svg">icons/dw-branch-symbolic.svg</file>
     <file alias="icons/scalable/actions/dw-formats-symbolic.svg">icons/dw-formats-symbolic.svg</file>
     <file alias="icons/scalable/actions/dw-info-symbolic.svg">icons/dw-info-symbolic.svg</file>
     <file alias="icons/scalable/actions/dw-prebump-symbolic.svg">icons/dw-prebump-symbolic.svg</file>

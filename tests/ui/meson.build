@@ -17,6 +17,7 @@ ui_test_names = [
   'navigation',
   'reading',
   'selection',
+  'outcomes',
   'compatibility',
   'window',
   'session-actions',

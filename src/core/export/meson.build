@@ -1,5 +1,6 @@
 core_sources += files(
   'dw-call-view.c',
+  'dw-digest-format.c',
   'dw-export-html.c',
   'dw-export-markdown.c',
   'dw-export.c',

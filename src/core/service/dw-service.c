@@ -483,6 +483,32 @@ dw_service_price (DwService *self, DwSession *const *sessions, guint n_sessions,
   return report;
 }
 
+GHashTable *
+dw_service_digest (DwService *self, const DwFilter *filter, DwDay first, GCancellable *cancellable,
+                   GError **error)
+{
+  GHashTable *digests = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    digests = dw_digests_new (attempt.index, filter, first, &attempt.error);
+  return digests;
+}
+
+char *
+dw_service_export_digest (DwService *self, const DwDigest *digest, GCancellable *cancellable,
+                          GError **error)
+{
+  char *markdown = NULL;
+
+  g_return_val_if_fail (self != NULL && digest != NULL, NULL);
+
+  for (DwAttempt attempt = { self, cancellable }; dw_attempt_next (&attempt, error);)
+    markdown = dw_digest_to_markdown (digest, attempt.index, cancellable, &attempt.error);
+  return markdown;
+}
+
 static GStrv
 dup_roots (const DwContext *context, const DwAgent *agent, gboolean existing_only)
 {

@@ -10,6 +10,7 @@
 
 #include "check/dw-baseline-update.h"
 #include "check/loss/dw-repair-plan.h"
+#include "export/dw-digest-format.h"
 #include "export/dw-export.h"
 #include "index/dw-transcript.h"
 #include "index/refresh/dw-refresh.h"
@@ -144,6 +145,12 @@ DwUsageReport *dw_service_usage (DwService *self, const DwFilter *filter, const 
 /* What these sessions cost; see dw_usage_report_new_for_sessions(). */
 DwUsageReport *dw_service_price (DwService *self, DwSession *const *sessions, guint n_sessions,
                                  GCancellable *cancellable, GError **error);
+
+/* See dw_digests_new() and dw_digest_to_markdown(). */
+GHashTable *dw_service_digest (DwService *self, const DwFilter *filter, DwDay first,
+                               GCancellable *cancellable, GError **error);
+char *dw_service_export_digest (DwService *self, const DwDigest *digest, GCancellable *cancellable,
+                                GError **error);
 
 /* DwAgentInfo for every agent, enabled or not, sorted by key. */
 GPtrArray *dw_service_list_agents (DwService *self, GCancellable *cancellable, GError **error);

@@ -1,4 +1,5 @@
 core_sources += files(
+  'dw-digest.c',
   'dw-price-list.c',
   'dw-price.c',
   'dw-usage-format.c',

@@ -15,7 +15,9 @@ struct _DwFilterBar
   DwFilterButton *agent;
   DwFilterButton *project;
   DwFilterButton *date;
+  DwFilterButton *tag;
   DwFilterButton *machine;
+  GtkToggleButton *images;
   GtkToggleButton *starred;
 };
 
@@ -42,6 +44,8 @@ describe (const DwContext *context, DwFacet facet, const DwFacetCount *count)
       choice.label = dw_wording_project (value);
       choice.detail = dw_wording_path (value);
     }
+  else if (facet == DW_FACET_TAG)
+    choice.label = g_strconcat ("#", value, NULL);
   else
     choice.label = g_strdup (*value != '\0' ? value : _ ("This Computer"));
   return choice;
@@ -72,6 +76,8 @@ get_facet_button (DwFilterBar *self, DwFacet facet)
 {
   if (facet == DW_FACET_AGENT)
     return self->agent;
+  if (facet == DW_FACET_TAG)
+    return self->tag;
   return facet == DW_FACET_PROJECT ? self->project : self->machine;
 }
 
@@ -94,7 +100,7 @@ opening_cb (DwFilterBar *self, DwFilterButton *button)
 {
   static const DwJob job = { DW_LANE_LIST, count_run, NULL, (GDestroyNotify) g_array_unref };
 
-  for (guint i = DW_FACET_AGENT; i <= DW_FACET_MACHINE; i++)
+  for (guint i = DW_FACET_AGENT; i <= DW_FACET_TAG; i++)
     if (get_facet_button (self, i) == button)
       dw_job_runner_run_async (self->runner, &job, GINT_TO_POINTER (i), NULL, count_done, self);
 }
@@ -106,6 +112,9 @@ update_filter (DwFilterBar *self)
   dw_filter_set (self->filter, DW_FILTER_PROJECT, dw_filter_button_get_value (self->project));
   dw_filter_set (self->filter, DW_FILTER_SINCE, dw_filter_button_get_value (self->date));
   dw_filter_set (self->filter, DW_FILTER_MACHINE, dw_filter_button_get_value (self->machine));
+  dw_filter_set (self->filter, DW_FILTER_TAG, dw_filter_button_get_value (self->tag));
+  dw_filter_set (self->filter, DW_FILTER_HAS,
+                 gtk_toggle_button_get_active (self->images) ? "image" : NULL);
   dw_filter_set_starred (self->filter, gtk_toggle_button_get_active (self->starred));
   g_object_notify (G_OBJECT (self), "filter");
 }
@@ -153,6 +162,8 @@ dw_filter_bar_reset (DwFilterBar *self)
   dw_filter_button_reset (self->project);
   dw_filter_button_reset (self->date);
   dw_filter_button_reset (self->machine);
+  dw_filter_button_reset (self->tag);
+  gtk_toggle_button_set_active (self->images, FALSE);
   gtk_toggle_button_set_active (self->starred, FALSE);
   g_object_thaw_notify (G_OBJECT (self));
 }
@@ -216,6 +227,8 @@ dw_filter_bar_class_init (DwFilterBarClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DwFilterBar, project);
   gtk_widget_class_bind_template_child (widget_class, DwFilterBar, date);
   gtk_widget_class_bind_template_child (widget_class, DwFilterBar, machine);
+  gtk_widget_class_bind_template_child (widget_class, DwFilterBar, tag);
+  gtk_widget_class_bind_template_child (widget_class, DwFilterBar, images);
   gtk_widget_class_bind_template_child (widget_class, DwFilterBar, starred);
   gtk_widget_class_bind_template_callback (widget_class, opening_cb);
   gtk_widget_class_bind_template_callback (widget_class, runner_set_cb);

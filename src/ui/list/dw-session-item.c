@@ -16,15 +16,23 @@ struct _DwSessionItem
   char *key;
   const char *agent_name; /* Interned. */
   DwSessionFields fields;
+  DwUsageSum cost;
+  char *heading_sum;
 };
 
 typedef enum
 {
   PROP_HEADING = 1,
+  PROP_HEADING_SUM,
   PROP_TITLE,
   PROP_TITLE_ATTRIBUTES,
   PROP_ORIGIN,
   PROP_TIME,
+  PROP_FAILED,
+  PROP_BRANCH,
+  PROP_OUTCOME,
+  PROP_OUTCOME_DETAILS,
+  PROP_HAS_OUTCOME,
   PROP_TAGS,
   PROP_SNIPPET,
   PROP_SNIPPET_ATTRIBUTES,
@@ -67,6 +75,26 @@ dup_origin (DwSessionItem *self)
   if (session->missing)
     g_string_append_printf (text, " · %s", _ ("Kept copy"));
   return dw_text_to_line (text->str, MAX_TITLE_CHARS);
+}
+
+static char *
+dup_outcome_details (DwSessionItem *self)
+{
+  g_autofree char *cost = dw_usage_word_cost (&self->cost);
+
+  /* Translators: %s is as in "$1.20 + ~$3.40 + unknown". */
+  return g_strdup_printf (_ ("Time from start to end, files changed, and cost without subagents.\n"
+                             "Cost: %s (~ marks an estimate)"),
+                          cost);
+}
+
+/* It does not depend on the price, so that a row's height stays the same when that arrives. */
+static gboolean
+has_outcome (const DwSession *session)
+{
+  return session->branch != NULL || session->has_failed || session->has_tokens ||
+         session->cost > 0 || dw_session_get_duration (session) >= 1000 ||
+         (session->edited_files != NULL && session->edited_files[0] != NULL);
 }
 
 static char *
@@ -158,6 +186,25 @@ dw_session_item_get_property (GObject *object, guint id, GValue *value, GParamSp
       g_value_take_string (value, dw_wording_time (fields->session->updated_at, dw_time_now (),
                                                    fields->query != NULL || fields->depth > 0));
       break;
+    case PROP_HEADING_SUM:
+      g_value_set_string (value, self->heading_sum);
+      break;
+    case PROP_FAILED:
+      g_value_set_boolean (value, fields->session->has_failed);
+      break;
+    case PROP_BRANCH:
+      if (fields->session->branch != NULL)
+        g_value_take_string (value, dw_text_to_line (fields->session->branch, MAX_TITLE_CHARS));
+      break;
+    case PROP_OUTCOME:
+      g_value_take_string (value, dw_session_word_outcome (fields->session, &self->cost));
+      break;
+    case PROP_OUTCOME_DETAILS:
+      g_value_take_string (value, dup_outcome_details (self));
+      break;
+    case PROP_HAS_OUTCOME:
+      g_value_set_boolean (value, has_outcome (fields->session));
+      break;
     case PROP_TAGS:
       g_value_take_string (value, dup_tags (self));
       break;
@@ -188,6 +235,7 @@ dw_session_item_finalize (GObject *object)
   DwSessionItem *self = DW_SESSION_ITEM (object);
 
   g_free (self->key);
+  g_free (self->heading_sum);
   g_free (self->fields.heading);
   g_clear_pointer (&self->fields.query, dw_query_unref);
   g_free (self->fields.hit.snippet);
@@ -210,6 +258,13 @@ dw_session_item_class_init (DwSessionItemClass *klass)
       g_param_spec_boxed ("title-attributes", NULL, NULL, PANGO_TYPE_ATTR_LIST, flags);
   properties[PROP_ORIGIN] = g_param_spec_string ("origin", NULL, NULL, NULL, flags);
   properties[PROP_TIME] = g_param_spec_string ("time", NULL, NULL, NULL, flags);
+  properties[PROP_HEADING_SUM] = g_param_spec_string ("heading-sum", NULL, NULL, NULL, flags);
+  properties[PROP_BRANCH] = g_param_spec_string ("branch", NULL, NULL, NULL, flags);
+  properties[PROP_OUTCOME] = g_param_spec_string ("outcome", NULL, NULL, NULL, flags);
+  properties[PROP_OUTCOME_DETAILS] =
+      g_param_spec_string ("outcome-details", NULL, NULL, NULL, flags);
+  properties[PROP_FAILED] = g_param_spec_boolean ("failed", NULL, NULL, FALSE, flags);
+  properties[PROP_HAS_OUTCOME] = g_param_spec_boolean ("has-outcome", NULL, NULL, FALSE, flags);
   properties[PROP_TAGS] = g_param_spec_string ("tags", NULL, NULL, NULL, flags);
   properties[PROP_SNIPPET] = g_param_spec_string ("snippet", NULL, NULL, NULL, flags);
   properties[PROP_SNIPPET_ATTRIBUTES] =
@@ -224,6 +279,7 @@ dw_session_item_class_init (DwSessionItemClass *klass)
 static void
 dw_session_item_init (DwSessionItem *self)
 {
+  self->cost = DW_USAGE_SUM_INIT;
 }
 
 DwSessionItem *
@@ -257,6 +313,24 @@ dw_session_item_get_fields (DwSessionItem *self)
   g_return_val_if_fail (DW_IS_SESSION_ITEM (self), NULL);
 
   return &self->fields;
+}
+
+void
+dw_session_item_set_figures (DwSessionItem *self, const DwUsageSum *cost, const DwDigest *digest)
+{
+  g_autofree char *previous_sum = self->heading_sum;
+  DwUsageSum previous = self->cost;
+
+  self->heading_sum = digest != NULL ? dw_digest_word_sum (digest->n_sessions, &digest->sum) : NULL;
+  if (g_strcmp0 (previous_sum, self->heading_sum) != 0)
+    g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_HEADING_SUM]);
+
+  self->cost = cost != NULL ? *cost : DW_USAGE_SUM_INIT;
+  if (previous.cost == self->cost.cost && previous.estimate == self->cost.estimate &&
+      previous.unpriced_tokens == self->cost.unpriced_tokens)
+    return;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_OUTCOME]);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_OUTCOME_DETAILS]);
 }
 
 /* Swaps fields with @newer, an item for the same session. */

@@ -2,8 +2,9 @@
  *
  * Its read-only properties are what the row shows. A text that the row lacks is NULL.
  *   "heading", "title", "origin", "time", "tags", "snippet", "subagents"   plain text
+ *   "heading-sum", "branch", "outcome", "outcome-details"                  plain text
  *   "title-attributes", "snippet-attributes"                               highlights of matches
- *   "starred", "unfolded"                                                  booleans
+ *   "starred", "unfolded", "failed", "has-outcome"                         booleans
  *   "indent"                                                               in pixels
  */
 #pragma once
@@ -19,9 +20,11 @@ typedef struct
 {
   DwSession *session;
   char *heading; /* Shown above the first row of a group. */
+  DwDay day;     /* Of that group, unless it is of search results. */
   guint depth;   /* 1 for a subagent below its parent, and so on. */
   gboolean can_unfold;
   gboolean is_unfolded;
+  gboolean shows_images;
   DwQuery *query; /* Set if it is a search result. */
   DwHit hit;      /* The best one. With none, its snippet is NULL and its event DW_EVENT_NONE. */
 } DwSessionFields;
@@ -34,6 +37,11 @@ const char *dw_session_item_get_key (DwSessionItem *self);
 
 /* Valid until the next "notify". */
 const DwSessionFields *dw_session_item_get_fields (DwSessionItem *self);
+
+/* Copies what it needs of the session's cost and of the digest of its heading. Either may be NULL.
+ */
+void dw_session_item_set_figures (DwSessionItem *self, const DwUsageSum *cost,
+                                  const DwDigest *digest);
 
 /* Makes @store equal to @items with the fewest removals and insertions. A list view anchors its
  * scroll position to an item, so an item that stays is updated in place. */

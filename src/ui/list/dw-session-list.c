@@ -2,8 +2,10 @@
 
 #include "common/dw-filter-bar.h"
 #include "common/dw-widget-util.h"
+#include "list/dw-digest-page.h"
 #include "list/dw-index-status.h"
 #include "list/dw-keep-notice.h"
+#include "list/dw-selection-bar.h"
 #include "list/dw-session-row.h"
 
 #include <glib/gi18n.h>
@@ -17,6 +19,7 @@ struct _DwSessionList
   GSettings *state;
 
   char *selected_key;   /* Kept when a search or an update removes its row. */
+  char *anchor_key;     /* The last that was checked, where a range begins. */
   gboolean is_shown;    /* "selected" was emitted for it since the filter or search changed. */
   gboolean is_updating; /* The selection is being changed, but not by the user. */
   gboolean was_at_top;
@@ -26,6 +29,7 @@ struct _DwSessionList
   DwSessionModel *model;
   GtkSingleSelection *selection;
   DwFilterBar *filters;
+  DwSelectionBar *checks;
   GtkStack *stack;
   GtkAdjustment *adjustment;
   GtkWidget *view;
@@ -40,6 +44,7 @@ enum
 {
   SELECTED,
   ENTERED,
+  EVENT_CHOSEN,
   N_SIGNALS,
 };
 
@@ -227,6 +232,12 @@ dw_session_list_step (DwSessionList *self, int offset)
 }
 
 void
+dw_session_list_select_first (DwSessionList *self)
+{
+  select_position (self, 0);
+}
+
+void
 dw_session_list_go_to_first (DwSessionList *self)
 {
   self->wants_first = dw_session_model_is_outdated (self->model);
@@ -301,11 +312,116 @@ reset_action (GtkWidget *widget, const char *name, GVariant *parameter)
   dw_filter_bar_reset (DW_SESSION_LIST (widget)->filters);
 }
 
+static void
+open_event_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  DwSessionList *self = DW_SESSION_LIST (widget);
+  g_autoptr (DwSessionItem) item = NULL;
+  const char *key;
+  guint event;
+
+  g_variant_get (parameter, "(&su)", &key, &event);
+  item = g_list_model_get_item (G_LIST_MODEL (self->selection), find_position (self, key));
+  if (item != NULL)
+    g_signal_emit (self, signals[EVENT_CHOSEN], 0, item, event);
+}
+
+static void
+digest_action (GtkWidget *widget, const char *name, GVariant *day)
+{
+  DwSessionList *self = DW_SESSION_LIST (widget);
+  g_autoptr (DwFilter) filter = dw_session_model_dup_day_filter (self->model);
+
+  if (g_variant_get_uint32 (day) != DW_DAY_UNKNOWN)
+    dw_digest_page_show (widget, self->runner, filter, g_variant_get_uint32 (day));
+}
+
+static void
+digest_selected_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  DwSessionItem *item =
+      gtk_single_selection_get_selected_item (DW_SESSION_LIST (widget)->selection);
+  gint64 time =
+      item != NULL ? dw_session_item_get_fields (item)->session->updated_at : dw_time_now ();
+
+  gtk_widget_activate_action (widget, "sessions.digest", "u", dw_day_from_time (time));
+}
+
+/* An empty key is the selected session's. */
+static void
+check_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  DwSessionList *self = DW_SESSION_LIST (widget);
+  const char *key = g_variant_get_string (parameter, NULL);
+  gboolean has_anchor = dw_selection_bar_is_active (self->checks) && self->anchor_key != NULL;
+  guint from = find_position (self, has_anchor ? self->anchor_key : self->selected_key);
+  guint to;
+
+  if (*key == '\0')
+    key = self->selected_key;
+  to = find_position (self, key);
+  if (to == GTK_INVALID_LIST_POSITION)
+    return;
+
+  if (g_str_equal (name, "sessions.check-to"))
+    dw_selection_bar_check_range (self->checks, from != GTK_INVALID_LIST_POSITION ? from : to, to);
+  else
+    dw_selection_bar_toggle (self->checks, key);
+  dw_text_update (&self->anchor_key, key);
+}
+
+/* A click that checks a row gives it the focus, and leaves another one selected. */
+static void
+check_focused (DwSessionList *self)
+{
+  GtkWidget *focused = gtk_widget_get_focus_child (self->view);
+  g_autoptr (DwSessionItem) item = NULL;
+
+  if (focused != NULL)
+    g_object_get (gtk_widget_get_first_child (focused), "item", &item, NULL);
+  gtk_widget_activate_action (self->view, "sessions.check", "s",
+                              item != NULL ? dw_session_item_get_key (item) : "");
+}
+
+static void
+check_and_step (DwSessionList *self, int offset)
+{
+  guint from = gtk_single_selection_get_selected (self->selection);
+
+  dw_session_list_step (self, offset);
+  if (from != GTK_INVALID_LIST_POSITION)
+    dw_selection_bar_check_range (self->checks, from,
+                                  gtk_single_selection_get_selected (self->selection));
+}
+
+static gboolean
+handle_checking_key (DwSessionList *self, guint key, GdkModifierType state)
+{
+  gboolean is_primary = (state & (GDK_CONTROL_MASK | GDK_META_MASK)) != 0;
+  gboolean is_active = dw_selection_bar_is_active (self->checks);
+
+  if (key == GDK_KEY_space && (is_primary || is_active))
+    check_focused (self);
+  else if (gdk_keyval_to_lower (key) == GDK_KEY_a && is_primary)
+    dw_selection_bar_check_all (self->checks);
+  else if ((key == GDK_KEY_Up || key == GDK_KEY_Down) && (state & GDK_SHIFT_MASK) != 0)
+    check_and_step (self, key == GDK_KEY_Up ? -1 : 1);
+  else if (key == GDK_KEY_Escape && is_active)
+    dw_selection_bar_close (self->checks);
+  else if (key == GDK_KEY_Tab && is_active)
+    return gtk_widget_child_focus (GTK_WIDGET (self->checks), GTK_DIR_TAB_FORWARD);
+  else
+    return GDK_EVENT_PROPAGATE;
+  return GDK_EVENT_STOP;
+}
+
 static gboolean
 key_pressed_cb (DwSessionList *self, guint key, guint code, GdkModifierType state)
 {
   gboolean is_rtl = gtk_widget_get_direction (self->view) == GTK_TEXT_DIR_RTL;
 
+  if (handle_checking_key (self, key, state))
+    return GDK_EVENT_STOP;
   if ((state & (GDK_CONTROL_MASK | GDK_ALT_MASK | GDK_META_MASK)) != 0)
     return GDK_EVENT_PROPAGATE;
 
@@ -330,7 +446,8 @@ key_pressed_cb (DwSessionList *self, guint key, guint code, GdkModifierType stat
 static void
 setup_cb (DwSessionList *self, GtkListItem *list_item)
 {
-  GtkWidget *row = g_object_new (DW_TYPE_SESSION_ROW, "badges", self->badges, NULL);
+  GtkWidget *row = g_object_new (DW_TYPE_SESSION_ROW, "runner", self->runner, "badges",
+                                 self->badges, "selection", self->checks, NULL);
 
   gtk_list_item_set_child (list_item, row);
   g_object_bind_property (list_item, "item", row, "item", G_BINDING_SYNC_CREATE);
@@ -360,6 +477,7 @@ dw_session_list_dispose (GObject *object)
   g_clear_object (&self->refresher);
   g_clear_object (&self->runner);
   g_clear_pointer (&self->selected_key, g_free);
+  g_clear_pointer (&self->anchor_key, g_free);
   G_OBJECT_CLASS (dw_session_list_parent_class)->dispose (object);
 }
 
@@ -382,7 +500,16 @@ dw_session_list_class_init (DwSessionListClass *klass)
                                     NULL, NULL, G_TYPE_NONE, 1, DW_TYPE_SESSION_ITEM);
   signals[ENTERED] = g_signal_new ("entered", DW_TYPE_SESSION_LIST, G_SIGNAL_RUN_LAST, 0, NULL,
                                    NULL, NULL, G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
+  signals[EVENT_CHOSEN] =
+      g_signal_new ("event-chosen", DW_TYPE_SESSION_LIST, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                    G_TYPE_NONE, 2, DW_TYPE_SESSION_ITEM, G_TYPE_UINT);
 
+  gtk_widget_class_install_action (widget_class, "sessions.check", "s", check_action);
+  gtk_widget_class_install_action (widget_class, "sessions.check-to", "s", check_action);
+  gtk_widget_class_install_action (widget_class, "sessions.digest", "u", digest_action);
+  gtk_widget_class_install_action (widget_class, "sessions.digest-selected", NULL,
+                                   digest_selected_action);
+  gtk_widget_class_install_action (widget_class, "sessions.open-event", "(su)", open_event_action);
   gtk_widget_class_install_action (widget_class, "sessions.open", "s", open_action);
   gtk_widget_class_install_action (widget_class, "sessions.menu", "s", menu_action);
   gtk_widget_class_install_action (widget_class, "sessions.fold", "(sb)", fold_action);
@@ -391,12 +518,14 @@ dw_session_list_class_init (DwSessionListClass *klass)
   g_type_ensure (DW_TYPE_FILTER_BAR);
   g_type_ensure (DW_TYPE_INDEX_STATUS);
   g_type_ensure (DW_TYPE_KEEP_NOTICE);
+  g_type_ensure (DW_TYPE_SELECTION_BAR);
   g_type_ensure (DW_TYPE_SESSION_MODEL);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                DW_RESOURCE ("list/dw-session-list.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwSessionList, model);
   gtk_widget_class_bind_template_child (widget_class, DwSessionList, selection);
   gtk_widget_class_bind_template_child (widget_class, DwSessionList, filters);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionList, checks);
   gtk_widget_class_bind_template_child (widget_class, DwSessionList, stack);
   gtk_widget_class_bind_template_child (widget_class, DwSessionList, adjustment);
   gtk_widget_class_bind_template_child (widget_class, DwSessionList, view);

@@ -5,6 +5,7 @@
  * Signals:
  *   "selected" (DwSessionItem *)  that session should be shown, at its hit if it has one.
  *   "entered" (gboolean by_key)   the user clicked the selected session or pressed Enter on it.
+ *   "event-chosen" (DwSessionItem *, guint event)  that session should be shown at that event.
  */
 #pragma once
 
@@ -31,6 +32,9 @@ void dw_session_list_mark (DwSessionList *self, const char *agent, const char *i
 
 /* Selects the session @offset rows on from the selected one, or the first if there is none. */
 void dw_session_list_step (DwSessionList *self, int offset);
+
+/* Selects the first session, and leaves the focus alone. */
+void dw_session_list_select_first (DwSessionList *self);
 
 /* Selects and focuses the first session, once the current search has loaded. */
 void dw_session_list_go_to_first (DwSessionList *self);

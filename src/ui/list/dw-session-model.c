@@ -3,11 +3,13 @@
 #include "common/dw-widget-util.h"
 #include "common/dw-wording.h"
 #include "jobs/dw-reloader.h"
+#include "list/dw-session-figures.h"
 
 #include <glib/gi18n.h>
 
 #define FIRST_LIMIT 30
 #define GROWTH 4
+#define NO_LIMIT G_MAXINT32
 #define REST_FACTOR 3
 #define LONGEST_REST_MS 60000
 #define MAX_DEPTH 8
@@ -31,6 +33,7 @@ struct _DwSessionModel
 
   /* What the last load found. */
   GListStore *items;
+  DwSessionFigures *figures;
   DwQuery *query;
   char *query_text;
   gboolean has_more;
@@ -85,6 +88,20 @@ load_free (gpointer data)
   g_clear_pointer (&load->query, dw_query_unref);
 }
 
+static gboolean
+asks_for_images (const DwFilter *filter)
+{
+  return dw_filter_get (filter, DW_FILTER_HAS) != NULL;
+}
+
+/* A subagent with a star, a tag or an image must be listed even if its parent has none. */
+static gboolean
+folds_subagents (const DwFilter *filter)
+{
+  return !dw_filter_get_starred (filter) && dw_filter_get (filter, DW_FILTER_TAG) == NULL &&
+         !asks_for_images (filter);
+}
+
 /* Adds an item and, if it is unfolded, its subagents, which do not count toward the limit. */
 static gboolean
 add_tree (Load *load, DwService *service, DwSessionFields fields, GCancellable *cancellable,
@@ -121,8 +138,7 @@ list_by_day (Load *load, DwService *service, GCancellable *cancellable, GError *
   g_autofree char *heading = NULL;
   gint64 now = dw_time_now ();
 
-  /* A starred subagent must be listed even if its parent has no star. */
-  load->filter->top_level = !dw_filter_get_starred (load->filter);
+  load->filter->top_level = folds_subagents (load->filter);
   sessions = dw_service_list (service, load->filter, cancellable, error);
   if (sessions == NULL)
     return;
@@ -130,12 +146,16 @@ list_by_day (Load *load, DwService *service, GCancellable *cancellable, GError *
   load->has_more = sessions->len == load->filter->limit;
   for (guint i = 0; i < sessions->len - load->has_more; i++)
     {
-      DwSessionFields fields = { .session = sessions->pdata[i] };
+      DwSessionFields fields = { .session = sessions->pdata[i],
+                                 .shows_images = asks_for_images (load->filter) };
       g_autofree char *previous = heading;
 
       heading = dw_wording_day (fields.session->updated_at, now);
       if (g_strcmp0 (heading, previous) != 0)
-        fields.heading = heading;
+        {
+          fields.heading = heading;
+          fields.day = dw_day_from_time (fields.session->updated_at);
+        }
       if (!add_tree (load, service, fields, cancellable, error))
         return;
     }
@@ -212,6 +232,8 @@ search (Load *load, DwService *service, GCancellable *cancellable, GError **erro
       DwSessionFields fields = {
         .session = result->session,
         .heading = i == 0 ? heading : NULL,
+        .shows_images =
+            asks_for_images (load->filter) || asks_for_images (dw_query_get_filter (load->query)),
         .query = load->query,
         .hit = hit != NULL ? copy_hit (hit) : (DwHit){ 0 },
       };
@@ -258,6 +280,7 @@ loaded_cb (GObject *object, GAsyncResult *task, gpointer owner)
 
   g_signal_emit (self, signals[UPDATING], 0);
   dw_session_items_merge (self->items, load->items);
+  dw_session_figures_update (self->figures, load->filter);
   g_signal_emit (self, signals[UPDATED], 0, is_new);
   if (is_new)
     g_object_notify (G_OBJECT (self), "is-outdated");
@@ -299,6 +322,7 @@ invalidate (DwSessionModel *self)
 static void
 runner_set_cb (DwSessionModel *self)
 {
+  self->figures = dw_session_figures_new (self->runner, G_LIST_MODEL (self->items));
   dw_ui_connect (self->runner, "changed", invalidate, self);
   dw_reloader_set_paused (self->reloader, FALSE);
   start_over (self);
@@ -369,6 +393,26 @@ dw_session_model_load_more (DwSessionModel *self)
     return;
   self->limit *= GROWTH;
   dw_reloader_restart (self->reloader);
+}
+
+gboolean
+dw_session_model_load_all (DwSessionModel *self)
+{
+  if (self->has_more && self->limit != NO_LIMIT)
+    {
+      self->limit = NO_LIMIT;
+      dw_reloader_restart (self->reloader);
+    }
+  return self->has_more;
+}
+
+DwFilter *
+dw_session_model_dup_day_filter (DwSessionModel *self)
+{
+  DwFilter *filter = dw_filter_copy (self->filter);
+
+  filter->top_level = folds_subagents (filter);
+  return filter;
 }
 
 DwQuery *
@@ -460,6 +504,7 @@ dw_session_model_finalize (GObject *object)
   DwSessionModel *self = DW_SESSION_MODEL (object);
 
   dw_reloader_free (self->reloader);
+  g_clear_object (&self->figures);
   g_source_remove (self->midnight_source);
   g_clear_object (&self->runner);
   dw_filter_free (self->filter);

@@ -32,6 +32,12 @@ const char *dw_session_model_get_text (DwSessionModel *self);
 void dw_session_model_set_unfolded (DwSessionModel *self, const char *key, gboolean is_unfolded);
 void dw_session_model_load_more (DwSessionModel *self);
 
+/* Returns whether there is more to come. */
+gboolean dw_session_model_load_all (DwSessionModel *self);
+
+/* The filter as the days are listed with it. */
+DwFilter *dw_session_model_dup_day_filter (DwSessionModel *self);
+
 /* The query that found the items, and its text; NULL unless they are search results. */
 DwQuery *dw_session_model_get_query (DwSessionModel *self, const char **text);
 

@@ -1,6 +1,8 @@
 #include "list/dw-session-row.h"
 
 #include "common/dw-widget-util.h"
+#include "list/dw-selection-bar.h"
+#include "list/dw-thumbnails.h"
 
 #include <glib/gi18n.h>
 
@@ -9,10 +11,16 @@
 struct _DwSessionRow
 {
   GtkBox parent_instance;
+  DwJobRunner *runner;
   DwBadges *badges;
+  DwSelectionBar *selection;
   DwSessionItem *item;
   GSignalGroup *item_signals;
 
+  GtkWidget *heading;
+  GtkWidget *heading_arrow;
+  GtkCheckButton *check;
+  DwThumbnails *thumbnails;
   GtkWidget *title;
   GtkWidget *dot;
   GtkLabel *badge;
@@ -38,6 +46,27 @@ update_badge (DwSessionRow *self)
                               (const char *[]){ "badge", badge->css_class, NULL });
 }
 
+static void
+update_check (DwSessionRow *self)
+{
+  if (self->item == NULL)
+    return;
+  gtk_widget_set_visible (GTK_WIDGET (self->check), dw_selection_bar_is_active (self->selection));
+  gtk_check_button_set_active (
+      self->check,
+      dw_selection_bar_is_checked (self->selection, dw_session_item_get_key (self->item)));
+}
+
+static void
+update_heading (DwSessionRow *self, const DwSessionFields *fields)
+{
+  gboolean has_digest = fields->day != DW_DAY_UNKNOWN;
+
+  gtk_widget_set_sensitive (self->heading, has_digest);
+  gtk_widget_set_visible (self->heading_arrow, has_digest);
+  gtk_widget_set_tooltip_text (self->heading, has_digest ? _ ("Digest of This Day") : NULL);
+}
+
 /* What a template cannot bind: style classes and accessible attributes. */
 static void
 update (DwSessionRow *self)
@@ -48,16 +77,23 @@ update (DwSessionRow *self)
   g_autofree char *origin = NULL;
   g_autofree char *time = NULL;
   g_autofree char *subagents = NULL;
+  g_autofree char *outcome = NULL;
   g_autofree char *name = NULL;
 
   g_object_get (self->item, "title", &title, "origin", &origin, "time", &time, "subagents",
-                &subagents, NULL);
+                &subagents, "outcome", &outcome, NULL);
   dw_ui_set_css_class (self->title, "dim-label", dw_text_is_blank (fields->session->title));
   gtk_widget_set_tooltip_text (self->title, strlen (title) > LONG_TITLE_BYTES ? title : NULL);
   dw_ui_set_agent_dot (self->dot, fields->session->agent);
   update_badge (self);
+  update_check (self);
+  update_heading (self, fields);
+  dw_thumbnails_set_session (self->thumbnails, self->runner,
+                             fields->shows_images ? fields->session : NULL);
 
-  name = g_strjoin (", ", title, origin, time, NULL);
+  name = fields->session->has_failed
+             ? g_strjoin (", ", title, origin, time, C_ ("session", "Failed"), outcome, NULL)
+             : g_strjoin (", ", title, origin, time, outcome, NULL);
   if (list_item != NULL)
     dw_ui_set_name (list_item, name);
   if (subagents == NULL)
@@ -73,12 +109,20 @@ item_set_cb (DwSessionRow *self)
   g_signal_group_set_target (self->item_signals, self->item);
   if (self->item != NULL)
     update (self);
+  else
+    dw_thumbnails_set_session (self->thumbnails, self->runner, NULL);
 }
 
 static void
 badges_set_cb (DwSessionRow *self)
 {
   dw_ui_connect (self->badges, "changed", update_badge, self);
+}
+
+static void
+selection_set_cb (DwSessionRow *self)
+{
+  dw_ui_connect (self->selection, "changed", update_check, self);
 }
 
 static char *
@@ -95,12 +139,36 @@ fold_clicked_cb (DwSessionRow *self)
                               !dw_session_item_get_fields (self->item)->is_unfolded);
 }
 
+static const char *
+get_click_action (DwSessionRow *self, GtkGesture *click)
+{
+  GdkModifierType state =
+      gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (click));
+
+  if ((state & GDK_SHIFT_MASK) != 0)
+    return "sessions.check-to";
+  if ((state & (GDK_CONTROL_MASK | GDK_META_MASK)) != 0 ||
+      dw_selection_bar_is_active (self->selection))
+    return "sessions.check";
+  return "sessions.open";
+}
+
+/* A click that checks a session must not reach the list view, which would open it. */
+static void
+pressed_cb (DwSessionRow *self, int n_presses, double x, double y, GtkGesture *click)
+{
+  if (g_str_equal (get_click_action (self, click), "sessions.open"))
+    return;
+  gtk_gesture_set_state (click, GTK_EVENT_SEQUENCE_CLAIMED);
+  gtk_widget_grab_focus (gtk_widget_get_parent (GTK_WIDGET (self)));
+}
+
 /* A list view activates on a double click, or on a single one only if hovering selects too. */
 static void
-released_cb (DwSessionRow *self)
+released_cb (DwSessionRow *self, int n_presses, double x, double y, GtkGesture *click)
 {
   if (self->item != NULL)
-    gtk_widget_activate_action (GTK_WIDGET (self), "sessions.open", "s",
+    gtk_widget_activate_action (GTK_WIDGET (self), get_click_action (self, click), "s",
                                 dw_session_item_get_key (self->item));
 }
 
@@ -113,9 +181,10 @@ menu_pressed_cb (DwSessionRow *self)
 }
 
 static void
-heading_pressed_cb (GtkGesture *gesture)
+heading_clicked_cb (DwSessionRow *self)
 {
-  gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
+  gtk_widget_activate_action (GTK_WIDGET (self), "sessions.digest", "u",
+                              dw_session_item_get_fields (self->item)->day);
 }
 
 static void
@@ -127,6 +196,8 @@ dw_session_row_dispose (GObject *object)
   gtk_widget_dispose_template (GTK_WIDGET (self), DW_TYPE_SESSION_ROW);
   g_clear_object (&self->item);
   g_clear_object (&self->badges);
+  g_clear_object (&self->selection);
+  g_clear_object (&self->runner);
   G_OBJECT_CLASS (dw_session_row_parent_class)->dispose (object);
 }
 
@@ -137,11 +208,20 @@ dw_session_row_class_init (DwSessionRowClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = dw_session_row_dispose;
   dw_ui_install_object_property (klass, DwSessionRow, badges, DW_TYPE_BADGES, G_PARAM_READWRITE);
+  dw_ui_install_object_property (klass, DwSessionRow, runner, DW_TYPE_JOB_RUNNER,
+                                 G_PARAM_READWRITE);
+  dw_ui_install_object_property (klass, DwSessionRow, selection, DW_TYPE_SELECTION_BAR,
+                                 G_PARAM_READWRITE);
   dw_ui_install_object_property (klass, DwSessionRow, item, DW_TYPE_SESSION_ITEM,
                                  G_PARAM_READWRITE);
 
+  g_type_ensure (DW_TYPE_THUMBNAILS);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                DW_RESOURCE ("list/dw-session-row.ui"));
+  gtk_widget_class_bind_template_child (widget_class, DwSessionRow, heading);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionRow, heading_arrow);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionRow, check);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionRow, thumbnails);
   gtk_widget_class_bind_template_child (widget_class, DwSessionRow, title);
   gtk_widget_class_bind_template_child (widget_class, DwSessionRow, dot);
   gtk_widget_class_bind_template_child (widget_class, DwSessionRow, badge);
@@ -153,13 +233,15 @@ dw_session_row_class_init (DwSessionRowClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, fold_clicked_cb);
   gtk_widget_class_bind_template_callback (widget_class, menu_pressed_cb);
   gtk_widget_class_bind_template_callback (widget_class, released_cb);
-  gtk_widget_class_bind_template_callback (widget_class, heading_pressed_cb);
+  gtk_widget_class_bind_template_callback (widget_class, heading_clicked_cb);
+  gtk_widget_class_bind_template_callback (widget_class, pressed_cb);
+  gtk_widget_class_bind_template_callback (widget_class, selection_set_cb);
 }
 
 static void
 dw_session_row_init (DwSessionRow *self)
 {
   self->item_signals = g_signal_group_new (DW_TYPE_SESSION_ITEM);
-  g_signal_group_connect_swapped (self->item_signals, "notify::title", G_CALLBACK (update), self);
+  g_signal_group_connect_swapped (self->item_signals, "notify::outcome", G_CALLBACK (update), self);
   gtk_widget_init_template (GTK_WIDGET (self));
 }

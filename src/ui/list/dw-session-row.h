@@ -1,5 +1,5 @@
-/* Shows the DwSessionItem in its property "item", which may be NULL. Set "badges" first. Clicks
- * activate the session list's actions. */
+/* Shows the DwSessionItem in its property "item", which may be NULL. Set "runner", "badges" and
+ * "selection" (DwSelectionBar) first. Clicks activate the session list's actions. */
 #pragma once
 
 #include "common/dw-badges.h"

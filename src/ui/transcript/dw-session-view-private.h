@@ -56,8 +56,6 @@ DwSessionAction dw_action_resume;
 DwSessionAction dw_action_resume_elsewhere;
 DwSessionAction dw_action_copy_command;
 
-DwSessionAction dw_action_export;
-
 DwSessionAction dw_action_star;
 DwSessionAction dw_action_rename;
 DwSessionAction dw_action_edit_tags;

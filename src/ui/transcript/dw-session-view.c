@@ -1,5 +1,6 @@
 #include "transcript/dw-session-view-private.h"
 
+#include "common/dw-export-dialog.h"
 #include "common/dw-widget-util.h"
 #include "transcript/dw-places.h"
 #include "transcript/dw-record-viewer.h"
@@ -58,7 +59,7 @@ target_copy (const DwTarget *target)
   DwTarget *copy = g_memdup2 (target, sizeof *target);
 
   copy->query = target->query != NULL ? dw_query_ref (target->query) : NULL;
-  copy->query_text = g_strdup (target->query_text != NULL ? target->query_text : "");
+  copy->query_text = g_strdup (target->query_text);
   copy->path = g_strdup (target->path);
   copy->bucket = g_strdup (target->bucket);
   copy->key = g_strdup (target->key);
@@ -117,11 +118,11 @@ go_to (DwSessionView *self, const DwTarget *target)
     dw_record_viewer_show_line (GTK_WIDGET (self), self->model, target);
   else if (target->kind == DW_TARGET_START || target->event == DW_EVENT_NONE)
     dw_row_list_go_to_start (self->list);
-  else if (target->kind == DW_TARGET_HIT && target->query != NULL)
+  else if (target->kind == DW_TARGET_HIT && target->query_text != NULL)
     dw_find_bar_show_hit (self->find_bar, target->query, target->query_text, target->event,
                           target->field);
   else
-    dw_row_model_reveal (self->model, target->event, NULL, DW_FIELD_NONE, 0);
+    dw_row_model_reveal (self->model, target->event, target->query, DW_FIELD_NONE, 0);
 }
 
 static void

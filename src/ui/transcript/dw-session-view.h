@@ -42,7 +42,7 @@ typedef struct
 
   /* For a hit: what to highlight, and how the user wrote it. */
   DwQuery *query;
-  const char *query_text;
+  const char *query_text; /* For the find bar, which stays closed if this is NULL. */
 
   /* For a line. */
   const char *path;

@@ -4,7 +4,6 @@ ui_sources += files(
   'dw-code-row.c',
   'dw-entry-load.c',
   'dw-entry.c',
-  'dw-export-dialog.c',
   'dw-find-bar.c',
   'dw-fold-row.c',
   'dw-fold-state.c',

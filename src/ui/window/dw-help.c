@@ -38,6 +38,10 @@ static const Shortcut shortcuts[] = {
   { N_ ("Previous session"), DW_PRIMARY "Page_Up", "win.step", "-1", .captures = TRUE },
   { N_ ("Show or fold subagents"), "Right Left" },
   { N_ ("Menu of the session"), "<Shift>F10" },
+  { N_ ("Digest of the session’s day"), DW_PRIMARY "j", "win.digest" },
+  { N_ ("Select the session"), DW_PRIMARY "space" },
+  { N_ ("Select the next or previous too"), "<Shift>Down <Shift>Up" },
+  { N_ ("Select all sessions"), DW_PRIMARY "a" },
 
   { N_ ("Reading a Session") },
   { N_ ("Find in the session"), DW_PRIMARY "f", "win.find" },
@@ -161,7 +165,8 @@ static const struct
   { "in:prompt  in:reply  in:tool", N_ ("Where the words must be") },
   { "agent:  project:  branch:  model:", N_ ("Where and by what the session was run") },
   { "tool:bash  file:cart.py", N_ ("It called that tool, or edited that file") },
-  { "tag:review", N_ ("It has that tag") },
+  { "tag:review  #review", N_ ("It has that tag") },
+  { "has:image  is:failed", N_ ("It has an image, or ended with an error") },
   { "is:starred  is:error  is:live", N_ ("It has a star, has an error, or is running") },
   { "after:7d  before:2026-03-01", N_ ("When it was active") },
 };

@@ -108,6 +108,13 @@ step (GtkWidget *widget, const char *action, GVariant *offset)
 }
 
 static void
+show_digest (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  gtk_widget_activate_action (GTK_WIDGET (DW_WINDOW (widget)->list), "sessions.digest-selected",
+                              NULL);
+}
+
+static void
 show_page (GtkWidget *widget, const char *action, GVariant *position)
 {
   DwWindow *self = DW_WINDOW (widget);
@@ -309,6 +316,7 @@ dw_window_actions_class_init (GtkWidgetClass *widget_class)
   gtk_widget_class_install_action (widget_class, "win.about", NULL, show_about);
   gtk_widget_class_install_action (widget_class, "win.back", NULL, go_back);
   gtk_widget_class_install_action (widget_class, "win.config-warnings", NULL, show_config_warnings);
+  gtk_widget_class_install_action (widget_class, "win.digest", NULL, show_digest);
   gtk_widget_class_install_action (widget_class, "win.export-report", NULL, export_report);
   gtk_widget_class_install_action (widget_class, "win.find", NULL, find);
   gtk_widget_class_install_action (widget_class, "win.focus-search", NULL, focus_search);

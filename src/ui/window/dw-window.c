@@ -75,6 +75,8 @@ selected_cb (DwWindow *self, DwSessionItem *item)
 
   target.query =
       dw_session_model_get_query (dw_session_list_get_model (self->list), &target.query_text);
+  if (fields->hit.event != DW_EVENT_NONE && fields->hit.start == fields->hit.end)
+    target.query_text = NULL; /* A filter found it, so the find bar would have no matches. */
   if (target.query != NULL)
     target.kind = DW_TARGET_HIT;
 
@@ -85,8 +87,18 @@ selected_cb (DwWindow *self, DwSessionItem *item)
 }
 
 static void
+event_chosen_cb (DwWindow *self, DwSessionItem *item, guint event)
+{
+  const DwSession *session = dw_session_item_get_fields (item)->session;
+
+  dw_window_show_session (self, session->agent, session->id,
+                          &(DwTarget){ .kind = DW_TARGET_EVENT, .event = event });
+}
+
+static void
 entered_cb (DwWindow *self, gboolean by_key)
 {
+  self->has_shown_session = TRUE;
   dw_window_reveal_pane (self, DW_PANE_SESSION);
   if (by_key || self->n_fitting == 1)
     gtk_widget_activate_action (GTK_WIDGET (self), "win.focus-session", NULL);
@@ -102,6 +114,20 @@ static void
 reveal_agent_cb (DwWindow *self, const char *agent)
 {
   gtk_widget_activate_action (GTK_WIDGET (self), "win.show-agent", "s", agent);
+}
+
+/* Files are not read in the order of their sessions, so until the first refresh is over a newer one
+ * may appear. The window follows it, unless the user has chosen a session or gone into this one. */
+static void
+show_newest (DwWindow *self, gboolean is_final)
+{
+  if (gtk_widget_get_focus_child (GTK_WIDGET (self->view)) != NULL)
+    self->has_shown_session |= dw_session_view_get_session (self->view) != NULL;
+  if (self->has_shown_session)
+    return;
+
+  dw_session_list_select_first (self->list);
+  self->has_shown_session = is_final;
 }
 
 /* An empty list means an empty history only after the first refresh. */
@@ -121,9 +147,8 @@ list_updated_cb (DwWindow *self)
   self->is_empty = !has_items;
   dw_window_layout_update (self);
 
-  if (has_items && is_unfiltered && !self->has_shown_session && self->wanted_session == NULL &&
-      self->n_fitting > 1)
-    dw_session_list_step (self->list, 0);
+  if (has_items && is_unfiltered && self->wanted_session == NULL && self->n_fitting > 1)
+    show_newest (self, status->has_finished && !dw_session_model_is_loading (model));
 }
 
 static void
@@ -373,6 +398,7 @@ dw_window_class_init (DwWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DwWindow, config_label);
   gtk_widget_class_bind_template_callback (widget_class, dismiss_clicked_cb);
   gtk_widget_class_bind_template_callback (widget_class, entered_cb);
+  gtk_widget_class_bind_template_callback (widget_class, event_chosen_cb);
   gtk_widget_class_bind_template_callback (widget_class, open_session_cb);
   gtk_widget_class_bind_template_callback (widget_class, reveal_agent_cb);
   gtk_widget_class_bind_template_callback (widget_class, selected_cb);

@@ -4,6 +4,7 @@
 #include "index/dw-transcript.h"
 #include "index/search/dw-file-pattern-private.h"
 #include "model/dw-tool.h"
+#include "os/dw-paths.h"
 
 #include <string.h>
 
@@ -42,6 +43,14 @@ dup_file_in_diff (const DwFilePattern *pattern, const DwSession *session, const 
   return NULL;
 }
 
+static const char *
+shorten (const char *file, const DwSession *session)
+{
+  const char *below = session->cwd != NULL ? dw_path_get_below (file, session->cwd) : NULL;
+
+  return below != NULL ? below : file;
+}
+
 /* Some stores have no diff, or one that lacks the folder. The call's summary is the path then. */
 static DwHit *
 match_edit (const DwFilePattern *pattern, const DwSession *session, const DwEvent *call)
@@ -52,10 +61,10 @@ match_edit (const DwFilePattern *pattern, const DwSession *session, const DwEven
   g_autofree char *file = diff != NULL ? dup_file_in_diff (pattern, session, diff) : NULL;
 
   if (file != NULL)
-    return hit_new (call, DW_FIELD_DIFF, file);
+    return hit_new (call, DW_FIELD_DIFF, shorten (file, session));
   if ((diff != NULL || kind == DW_TOOL_EDIT || kind == DW_TOOL_WRITE) && summary != NULL &&
       dw_file_pattern_matches (pattern, session, summary))
-    return hit_new (call, diff != NULL ? DW_FIELD_DIFF : DW_FIELD_TEXT, summary);
+    return hit_new (call, diff != NULL ? DW_FIELD_DIFF : DW_FIELD_TEXT, shorten (summary, session));
   return NULL;
 }
 
