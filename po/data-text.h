@@ -35,7 +35,7 @@ N_ ("Sessions are listed under the agent that Conductor ran. Its own copy is lis
 N_ ("Sessions in Hermes’s optional PostgreSQL backend are not on disk, and cannot be read.")
 
 /* Translators: what cannot be read of an agent. */
-N_ ("Sessions of Devin in the cloud are on Cognition’s servers, and cannot be read. Retried and edited turns are neither shown nor counted, and it is not known whether input counts include cached tokens.")
+N_ ("Sessions of Devin in the cloud are on Cognition’s servers, and cannot be read. It is not known whether input counts include cached tokens.")
 
 /* Translators: what cannot be read of an agent. */
 N_ ("The model service encrypts full reasoning and often a subagent's task; only summaries of reasoning can be read.")
