@@ -309,7 +309,7 @@ measure_distance (const DwAgent *a, const DwAgent *b)
   GdkRGBA one = dw_agent_colours_get (a);
   GdkRGBA other = dw_agent_colours_get (b);
 
-  return hypot (hypot (one.red - other.red, one.green - other.green), one.blue - other.blue);
+  return hypotf (hypotf (one.red - other.red, one.green - other.green), one.blue - other.blue);
 }
 
 static void
