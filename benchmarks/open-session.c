@@ -1,5 +1,6 @@
 /* Times the session view from being asked for a session to the first complete paint, for a small
- * and a large one, and measures the memory that the large one adds. It needs Linux and Xvfb.
+ * and a large one, without and with the overview, and measures the memory that the large one adds.
+ * It needs Linux and Xvfb.
  *
  *   open-session                                 writes sessions of 100 KB and 500 MB
  *   open-session SMALL_HOME LARGE_HOME QUERY     uses the session in each home that QUERY finds
@@ -28,13 +29,22 @@ write_turn (DwTestChat *session, guint turn, gsize *size)
 {
   g_autoptr (GString) output = g_string_new (NULL);
   g_autofree char *prompt = g_strdup_printf ("Why does station %u report no tide?", turn);
+  g_autofree char *edit = g_strdup_printf (
+      "{\"path\":\"src/station%u.c\",\"oldText\":\"off\",\"newText\":\"on\"}", turn % 500);
 
   for (guint line = 0; line < OUTPUT_LINES; line++)
     g_string_append_printf (output, "station_%u.height[%u] = %u;\n", turn, line, turn * line % 977);
   dw_test_chat_ask (session, prompt);
   dw_test_chat_call (session, "read", "{\"path\":\"src/stations.c\"}", output->str);
-  dw_test_chat_reply (session, "The gauge is **offline**:\n\n```c\nheight = read (gauge);\n```");
-  *size += output->len + 1000;
+  dw_test_chat_call (session, "edit", edit, "Done.");
+  dw_test_chat_call (session, "bash", "{\"command\":\"make test\"}", NULL);
+  dw_test_chat_answer (session, "One station is left.", turn % 2);
+  dw_test_chat_add (
+      session,
+      "\"type\":\"message\",\"message\":{\"role\":\"assistant\","
+      "\"model\":\"gpt-5\",\"usage\":{\"input\":900,\"output\":40},\"content\":[{\"type\":\"text\","
+      "\"text\":\"The gauge is **offline**:\\n\\n```c\\nheight = read (gauge);\\n```\"}]}");
+  *size += output->len + 1900;
 }
 
 static char *
@@ -181,6 +191,8 @@ compare_all (void)
   compare (test, "Start", DW_TARGET_START, results, query);
   compare (test, "End", DW_TARGET_END, results, query);
   compare (test, "Search hit", DW_TARGET_HIT, results, query);
+  dw_view_test_act (test, "session.overview");
+  compare (test, "Overview", DW_TARGET_START, results, query);
   g_print ("# Peak memory above that with the small session open: %.0f MiB\n",
            read_mebibytes ("VmHWM:") - before);
 }

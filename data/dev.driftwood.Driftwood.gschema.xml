@@ -24,6 +24,10 @@
       <default>320</default>
       <summary>Width of the compatibility sidebar</summary>
     </key>
+    <key name="show-overview" type="b">
+      <default>true</default>
+      <summary>Whether a wide session shows its overview</summary>
+    </key>
     <key name="show-sidebar" type="b">
       <default>true</default>
       <summary>Whether a wide window shows the compatibility sidebar</summary>

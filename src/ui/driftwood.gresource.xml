@@ -4,6 +4,7 @@
     <!-- Every style sheet at the top of the prefix is loaded. -->
     <file alias="compatibility.css">compatibility/compatibility.css</file>
     <file alias="session-bench.css">session-bench/session-bench.css</file>
+    <file alias="overview.css">transcript/overview.css</file>
     <file alias="transcript.css">transcript/transcript.css</file>
     <file alias="usage.css">usage/usage.css</file>
     <file alias="window.css">window/window.css</file>
@@ -43,6 +44,8 @@
     <file preprocess="xml-stripblanks">transcript/dw-detail-row.ui</file>
     <file preprocess="xml-stripblanks">transcript/dw-find-bar.ui</file>
     <file preprocess="xml-stripblanks">transcript/dw-record-viewer.ui</file>
+    <file preprocess="xml-stripblanks">transcript/dw-overview-pane.ui</file>
+    <file preprocess="xml-stripblanks">transcript/dw-review-page.ui</file>
     <file preprocess="xml-stripblanks">transcript/dw-session-details.ui</file>
     <file preprocess="xml-stripblanks">transcript/dw-session-header.ui</file>
     <file preprocess="xml-stripblanks">transcript/dw-session-view.ui</file>

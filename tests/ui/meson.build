@@ -18,6 +18,7 @@ ui_test_names = [
   'reading',
   'selection',
   'outcomes',
+  'overview-pane',
   'compatibility',
   'window',
   'session-actions',

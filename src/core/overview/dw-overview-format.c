@@ -31,7 +31,7 @@ static const struct
 } statuses[] = {
   [DW_CALL_OK] = { "ok" },
   [DW_CALL_FAILED] = { "failed", N_ ("Failed") },
-  [DW_CALL_REFUSED] = { "refused", N_ ("Refused") },
+  [DW_CALL_REFUSED] = { "refused", N_ ("Declined") },
   [DW_CALL_UNANSWERED] = { "unanswered", N_ ("No result") },
 };
 

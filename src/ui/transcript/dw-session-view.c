@@ -2,6 +2,7 @@
 
 #include "common/dw-export-dialog.h"
 #include "common/dw-widget-util.h"
+#include "transcript/dw-overview-pane-private.h"
 #include "transcript/dw-places.h"
 #include "transcript/dw-record-viewer.h"
 
@@ -27,6 +28,8 @@ struct _DwSessionView
   DwRowList *list;
   DwBlankPage *blank;
   GtkWidget *to_end;
+  DwOverviewSplit *split;
+  DwOverviewPane *overview;
 };
 
 enum
@@ -37,6 +40,8 @@ enum
   PROP_SESSION,
   PROP_NARROW,
   PROP_SHOWS_HIDDEN,
+  PROP_SHOWS_OVERVIEW,
+  PROP_WANTS_OVERVIEW,
   N_PROPS,
 };
 
@@ -142,6 +147,8 @@ opened_cb (DwSessionView *self)
   gtk_stack_set_visible_child_name (self->pages, "session");
   show_liveness (self);
 
+  if (self->target != NULL && self->target->kind == DW_TARGET_HIT)
+    dw_overview_split_uncover (self->split);
   if (self->target != NULL)
     go_to (self, self->target);
   g_clear_pointer (&self->target, target_free);
@@ -204,6 +211,22 @@ static gboolean
 is_open (DwSessionView *self)
 {
   return dw_session_view_get_session (self) != NULL;
+}
+
+static void
+split_changed_cb (DwSessionView *self, GParamSpec *pspec)
+{
+  if (pspec->owner_type == DW_TYPE_OVERVIEW_SPLIT)
+    g_object_notify (G_OBJECT (self), pspec->name);
+}
+
+static void
+jump_cb (DwSessionView *self, guint event)
+{
+  if (!is_open (self))
+    return;
+  dw_overview_split_uncover (self->split);
+  dw_row_model_reveal (self->model, event, NULL, DW_FIELD_NONE, 0);
 }
 
 static void
@@ -318,8 +341,10 @@ find_cb (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   DwSessionView *self = DW_SESSION_VIEW (widget);
 
-  if (is_open (self))
-    dw_find_bar_open (self->find_bar);
+  if (!is_open (self))
+    return;
+  dw_overview_split_uncover (self->split);
+  dw_find_bar_open (self->find_bar);
 }
 
 static void
@@ -401,6 +426,7 @@ install_actions (GtkWidgetClass *widget_class)
   gtk_widget_class_install_action (widget_class, "session.open", "s", open_cb);
   gtk_widget_class_install_action (widget_class, "session.open-origin", NULL, open_origin_cb);
   gtk_widget_class_install_property_action (widget_class, "session.show-hidden", "shows-hidden");
+  gtk_widget_class_install_property_action (widget_class, "session.overview", "shows-overview");
 }
 
 static gboolean
@@ -408,7 +434,9 @@ dw_session_view_grab_focus (GtkWidget *widget)
 {
   DwSessionView *self = DW_SESSION_VIEW (widget);
 
-  return self->model != NULL && gtk_widget_grab_focus (GTK_WIDGET (self->list));
+  return self->model != NULL && gtk_widget_grab_focus (dw_overview_split_is_covered (self->split)
+                                                           ? GTK_WIDGET (self->overview)
+                                                           : GTK_WIDGET (self->list));
 }
 
 static void
@@ -433,6 +461,11 @@ dw_session_view_get_property (GObject *object, guint id, GValue *value, GParamSp
     case PROP_NARROW:
       g_value_set_boolean (value, self->is_narrow);
       break;
+    case PROP_SHOWS_OVERVIEW:
+    case PROP_WANTS_OVERVIEW:
+      if (self->split != NULL)
+        g_object_get_property (G_OBJECT (self->split), pspec->name, value);
+      break;
     case PROP_SHOWS_HIDDEN:
       g_value_set_boolean (value, self->model != NULL &&
                                       dw_row_model_get_fold_state (self->model)->shows_hidden);
@@ -455,6 +488,10 @@ dw_session_view_set_property (GObject *object, guint id, const GValue *value, GP
     case PROP_BADGES:
       if (g_set_object (&self->badges, g_value_get_object (value)) && self->badges != NULL)
         dw_ui_connect (self->badges, "changed", show_liveness, self);
+      break;
+    case PROP_SHOWS_OVERVIEW:
+    case PROP_WANTS_OVERVIEW:
+      g_object_set_property (G_OBJECT (self->split), pspec->name, value);
       break;
     case PROP_SHOWS_HIDDEN:
       set_shows_hidden (self, g_value_get_boolean (value));
@@ -503,6 +540,10 @@ dw_session_view_class_init (DwSessionViewClass *klass)
       g_param_spec_boolean ("narrow", NULL, NULL, FALSE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
   properties[PROP_SHOWS_HIDDEN] = g_param_spec_boolean ("shows-hidden", NULL, NULL, FALSE,
                                                         G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_SHOWS_OVERVIEW] = g_param_spec_boolean (
+      "shows-overview", NULL, NULL, FALSE, G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_WANTS_OVERVIEW] = g_param_spec_boolean (
+      "wants-overview", NULL, NULL, TRUE, G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
   g_object_class_install_properties (object_class, N_PROPS, properties);
 
   signals[OPEN_SESSION] =
@@ -519,6 +560,8 @@ dw_session_view_class_init (DwSessionViewClass *klass)
   g_type_ensure (DW_TYPE_CHIP);
   g_type_ensure (DW_TYPE_FIND_BAR);
   g_type_ensure (DW_TYPE_ROW_LIST);
+  g_type_ensure (DW_TYPE_OVERVIEW_PANE);
+  g_type_ensure (DW_TYPE_OVERVIEW_SPLIT);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                DW_RESOURCE ("transcript/dw-session-view.ui"));
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, pages);
@@ -528,7 +571,11 @@ dw_session_view_class_init (DwSessionViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, list);
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, blank);
   gtk_widget_class_bind_template_child (widget_class, DwSessionView, to_end);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionView, split);
+  gtk_widget_class_bind_template_child (widget_class, DwSessionView, overview);
   gtk_widget_class_bind_template_callback (widget_class, adapted_cb);
+  gtk_widget_class_bind_template_callback (widget_class, jump_cb);
+  gtk_widget_class_bind_template_callback (widget_class, split_changed_cb);
 }
 
 static void
@@ -578,5 +625,7 @@ dw_session_view_is_settled (DwSessionView *self)
 {
   if (self->model == NULL || self->has_failed)
     return TRUE;
-  return dw_row_model_get_session (self->model) != NULL && dw_row_list_is_settled (self->list);
+  return dw_row_model_get_session (self->model) != NULL &&
+         !dw_overview_pane_is_loading (self->overview) &&
+         (dw_overview_split_is_covered (self->split) || dw_row_list_is_settled (self->list));
 }

@@ -51,6 +51,7 @@ static const Shortcut shortcuts[] = {
   { N_ ("Star"), DW_PRIMARY "d", "win.session", "'session.star'" },
   { N_ ("Rename"), "F2", "win.session", "'session.rename'" },
   { N_ ("Export"), DW_PRIMARY "e", "win.session", "'session.export'" },
+  { N_ ("Show or hide the overview"), DW_PRIMARY "o", "win.session", "'session.overview'" },
   { N_ ("Details"), DW_PRIMARY "i", "win.session", "'session.details'" },
   { N_ ("Show rewound turns and context"), DW_PRIMARY "<Shift>h", "win.session",
     "'session.show-hidden'" },

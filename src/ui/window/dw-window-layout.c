@@ -257,11 +257,14 @@ restore (DwWindow *self, GSettings *state)
   gtk_paned_set_position (self->outer, g_settings_get_int (state, "list-width"));
   self->sidebar_width = g_settings_get_int (state, "sidebar-width");
   self->wants_sidebar = g_settings_get_boolean (state, "show-sidebar");
+  g_object_set (self->view, "wants-overview", g_settings_get_boolean (state, "show-overview"),
+                NULL);
 }
 
 void
 dw_window_layout_save (DwWindow *self)
 {
+  gboolean wants_overview;
   int width;
   int height;
 
@@ -279,6 +282,8 @@ dw_window_layout_save (DwWindow *self)
   g_settings_set_int (self->state, "sidebar-width", self->sidebar_width);
   g_settings_set_boolean (self->state, "show-sidebar", self->wants_sidebar);
   g_settings_set_int (self->state, "zoom", self->zoom);
+  g_object_get (self->view, "wants-overview", &wants_overview, NULL);
+  g_settings_set_boolean (self->state, "show-overview", wants_overview);
   g_settings_apply (self->state);
 }
 
