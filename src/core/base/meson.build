@@ -1,5 +1,6 @@
 core_sources += files(
   'dw-bloom.c',
+  'dw-duration.c',
   'dw-glob.c',
   'dw-pack.c',
   'dw-shell.c',

@@ -1,5 +1,6 @@
 #include "export/dw-digest-format.h"
 
+#include "base/dw-duration.h"
 #include "base/dw-text.h"
 #include "export/dw-markdown.h"
 #include "export/dw-session-redactor.h"
@@ -17,25 +18,6 @@ add_part (GString *line, char *part)
   if (part != NULL)
     g_string_append_printf (line, "%s%s", line->len > 0 ? SEPARATOR : "", part);
   g_free (part);
-}
-
-static char *
-word_duration (gint64 duration)
-{
-  guint seconds = (guint) MIN (duration / 1000, G_MAXUINT);
-  guint minutes = seconds / 60;
-  guint days = minutes / (24 * 60);
-
-  if (seconds == 0)
-    return NULL;
-  if (minutes == 0)
-    /* Translators: a duration in seconds. */
-    return g_strdup_printf (_ ("%u s"), seconds);
-  if (minutes < 60)
-    return g_strdup_printf (_ ("%u min"), minutes);
-  if (days == 0)
-    return g_strdup_printf (_ ("%u h %u min"), minutes / 60, minutes % 60);
-  return g_strdup_printf (ngettext ("%u day", "%u days", days), days);
 }
 
 /* One amount. A tilde says that some of it is estimated, and a plus that some has no price. */
@@ -62,7 +44,7 @@ dw_session_word_outcome (const DwSession *session, const DwUsageSum *sum)
   GString *line = g_string_new (NULL);
   guint n_files = dw_session_count_files (session);
 
-  add_part (line, word_duration (dw_session_get_duration (session)));
+  add_part (line, dw_duration_format (dw_session_get_duration (session)));
   if (n_files > 0)
     add_part (line, g_strdup_printf (ngettext ("%'u file", "%'u files", n_files), n_files));
   add_part (line, word_cost (sum));

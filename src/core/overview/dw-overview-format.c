@@ -1,6 +1,7 @@
 /* An overview as JSON, whose keys are public, and the words that front ends use for it. */
 #include "overview/dw-overview.h"
 
+#include "base/dw-duration.h"
 #include "usage/dw-usage-format.h"
 
 #include <glib/gi18n.h>
@@ -50,18 +51,7 @@ dw_call_status_get_label (DwCallStatus status)
 char *
 dw_overview_dup_duration (const DwOverview *self)
 {
-  guint seconds = (guint) MIN ((self->duration + 999) / 1000, G_MAXINT);
-  guint minutes = seconds / 60;
-  guint hours = minutes / 60;
-
-  if (self->duration == 0)
-    return NULL;
-  if (hours >= 24)
-    return g_strdup_printf (_ ("%u d %u h"), hours / 24, hours % 24);
-  if (hours > 0)
-    return g_strdup_printf (_ ("%u h %u min"), hours, minutes % 60);
-  return minutes > 0 ? g_strdup_printf (_ ("%u min"), minutes)
-                     : g_strdup_printf (_ ("%u s"), seconds);
+  return dw_duration_format (self->duration);
 }
 
 char *

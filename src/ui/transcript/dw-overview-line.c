@@ -136,7 +136,7 @@ word_heading (DwOverviewLine *line, const DwOverview *overview, guint total)
   for (guint i = 0; i < total; i++)
     n_done += ((const DwTodo *) overview->todos->pdata[i])->status == DW_TODO_COMPLETED;
   line->heading = g_strdup (_ ("To-Do List"));
-  line->count = g_strdup_printf (_ ("%u of %u done"), n_done, total);
+  line->count = g_strdup_printf (ngettext ("%u of %u done", "%u of %u done", total), n_done, total);
 }
 
 static void
