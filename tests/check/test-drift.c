@@ -370,7 +370,7 @@ test_sql_change (gconstpointer data)
 /* clang-format off */
 static const Change sql_changes[] = {
   { "opencode", "no-session-table", NULL, "DROP TABLE session",
-    "unparseable database breaking" },
+    "unparseable database breaking; unparseable session breaking" }, /* The session stays listed. */
   { "opencode", "no-part-table", NULL, "DROP TABLE part",
     "unparseable part breaking" },
   { "opencode", "new-column", NULL, "ALTER TABLE session ADD wick DEFAULT 1",

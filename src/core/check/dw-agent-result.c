@@ -204,7 +204,8 @@ get_input (const DwAgentResult *self)
     .sample_is_stale = self->freshness != NULL && self->freshness->is_stale,
     .stale_reason = self->freshness != NULL ? self->freshness->reason : DW_STALE_NONE,
     .layout_failed = dw_layout_check_has_failed (self->layout),
-    .read_failed = dw_layout_check_is_incomplete (self->layout),
+    .read_failed = dw_layout_check_is_incomplete (self->layout) &&
+                   !dw_finding_array_has_breaking (self->findings),
     .probe_failed = has_failed_probe (self),
     .prebump_matches = get_match (self->prebump_diff),
     .prebump_is_thin = is_thin (self->prebump_diff),
