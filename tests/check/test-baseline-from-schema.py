@@ -56,7 +56,7 @@ class BaselineFromSchema(unittest.TestCase):
 
     def run_script(self, status: int, *options: str) -> str:
         command = [sys.executable, str(SCRIPT), DRIFTWOOD, "copilot", str(self.schema), "--into", str(self.baseline)]
-        done = subprocess.run([*command, *options], env={}, capture_output=True, encoding="utf-8", check=False)
+        done = subprocess.run([*command, *options], env={"LANG": "C.UTF-8"}, capture_output=True, encoding="utf-8", check=False)
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done.stdout + done.stderr
 

@@ -34,8 +34,8 @@ DwCapturedSession *dw_captured_session_keep (const DwCapturedSession *self, cons
                                              GError **error);
 
 /* In dw-readback.c. Compares the reader's output with what the stub model served of @script. */
-DwReadback *dw_captured_session_read_back (const DwCapturedSession *self, const DwDriverRun *run,
-                                           const DwJson *script);
+DwReadback *dw_captured_session_read_back (const DwCapturedSession *captured,
+                                           const DwDriverRun *run, const DwJson *script);
 
 /* May be NULL. */
 const DwSession *dw_captured_session_get_session (const DwCapturedSession *self);
