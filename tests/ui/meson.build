@@ -1,5 +1,6 @@
 ui_test_support = static_library(
   'ui-test-support',
+  'support/dw-sidebar-test.c',
   'support/dw-ui-test-input.c',
   'support/dw-ui-test-widgets.c',
   'support/dw-ui-test.c',
@@ -20,6 +21,7 @@ ui_test_names = [
   'outcomes',
   'overview-pane',
   'compatibility',
+  'validation',
   'window',
   'session-actions',
   'tools',

@@ -1,10 +1,8 @@
 /* The compatibility sidebar and page, with a script in place of the one agent that is turned on. */
 #include "compatibility/dw-check-model.h"
-#include "os/dw-process.h"
 #include "support/dw-test-chat.h"
-#include "support/dw-test-server.h"
 #include "transcript/dw-record-mark-private.h"
-#include "ui/support/dw-window-test.h"
+#include "ui/support/dw-sidebar-test.h"
 
 #include <glib/gstdio.h>
 
@@ -16,65 +14,6 @@
 #define NEW_RECORD                                                                                 \
   "{\"type\":\"lantern_lit\",\"id\":\"l1\",\"parentId\":\"a9b4aed7\","                             \
   "\"timestamp\":\"2026-12-22T14:02:00.000Z\",\"wick\":\"trimmed\"}\n"
-
-static void
-install_agent (const char *shell_code)
-{
-  g_autofree char *script =
-      g_strconcat ("if [ \"$1\" = --version ]; then echo 1.10.0; exit; fi\n", shell_code, NULL);
-
-  dw_test_write_script ("pi", script);
-  dw_test_set_age ("bin/pi", 100 * DW_TEST_DAY);
-}
-
-static void
-write_config (void)
-{
-  g_autoptr (DwContext) context = dw_test_new_context ();
-  g_autoptr (GString) config = g_string_new ("{\"offline\": true, \"agents\": {");
-
-  for (guint i = 0; i < context->agents->len; i++)
-    {
-      const DwAgent *agent = context->agents->pdata[i];
-
-      if (!g_str_equal (agent->key, "pi"))
-        g_string_append_printf (config, "\"%s\": {\"enabled\": false},", agent->key);
-    }
-  g_string_append (config, "\"pi\": {\"max_verified_version\": \"1.10.0\"}}}");
-  dw_test_write (DW_TEST_CONFIG, config->str);
-}
-
-static void
-set_up (void)
-{
-  write_config ();
-  dw_test_use_fixture ("pi/tools");
-  dw_test_use_fixture ("pi/branches");
-  install_agent ("exit 1");
-}
-
-static void
-install_working_agent (void)
-{
-  g_autofree char *code =
-      g_strdup_printf ("'%s' \"$@\"", dw_test_source_path ("tests/support/fake-pi.py"));
-
-  install_agent (code);
-}
-
-static void
-patch_config (const char *patch)
-{
-  g_autoptr (DwContext) context = dw_test_new_context ();
-
-  g_assert_true (dw_config_save_patch (context->config, patch, NULL));
-}
-
-static void
-lower_verified_version (void)
-{
-  patch_config ("{\"agents\": {\"pi\": {\"max_verified_version\": \"1.9.0\"}}}");
-}
 
 /* A session whose four messages have their text under a key that the reader does not know. */
 static void
@@ -98,20 +37,6 @@ write_lossy_session (void)
   dw_test_write (chat->path, changed->str);
 }
 
-static void
-unfold_readable (void)
-{
-  dw_ui_test_click (NULL, "Nothing to Do");
-  dw_ui_test_click (NULL, "Pi: Readable");
-}
-
-static void
-choose_from_menu (const char *item)
-{
-  dw_ui_test_click (NULL, "More Actions");
-  dw_ui_test_click (NULL, item);
-}
-
 /* The line of the raw record that is marked. */
 static char *
 dup_marked_line (GtkWidget *view)
@@ -126,14 +51,6 @@ dup_marked_line (GtkWidget *view)
   end = start;
   gtk_text_iter_forward_to_tag_toggle (&end, tag);
   return g_strstrip (gtk_text_iter_get_text (&start, &end));
-}
-
-static void
-run_check (void)
-{
-  dw_ui_test_click (NULL, "Run Format Check");
-  dw_window_test_settle ();
-  dw_ui_test_wait_for_text (dw_window_test_get_sidebar (), "Checked ");
 }
 
 static DwJson *
@@ -151,7 +68,7 @@ test_find_read_check_export (void)
   g_autoptr (DwJson) before = NULL;
   g_autoptr (DwJson) after = NULL;
 
-  set_up ();
+  dw_sidebar_test_set_up ();
   dw_window_test_open (WIDE);
   dw_window_test_search ("high_water_in_november");
   dw_window_test_expect_list (ID);
@@ -160,14 +77,14 @@ test_find_read_check_export (void)
   dw_ui_test_wait_for_text (dw_window_test_get_view (), "1 failed, 11 passed");
   dw_ui_test_wait_for_text (dw_window_test_get_view (), "The chart is right again");
 
-  run_check ();
+  dw_sidebar_test_run_check ();
   before = export_report ("before.json");
   dw_test_assert_json (dw_json_get (before, "results.pi"),
                        "{\"installed\": {\"parsed_version\": \"1.10.0\"},"
                        " \"evidence\": {\"schema_matches_baseline\": true}}");
 
   dw_test_append (SESSION, NEW_RECORD);
-  run_check ();
+  dw_sidebar_test_run_check ();
   dw_ui_test_wait_for (NULL, "Pi: Harmless drift");
   after = export_report ("report.json");
   g_assert_nonnull (dw_json_string (after, "report_dir"));
@@ -185,7 +102,7 @@ test_drift_needs_no_click (void)
   g_autofree char *marked = NULL;
   DwWindow *window;
 
-  set_up ();
+  dw_sidebar_test_set_up ();
   dw_test_write_script ("pi", "touch \"$HOME/ran\"");
   dw_test_set_age ("bin/pi", 100 * DW_TEST_DAY);
   window = dw_window_test_open (WIDE);
@@ -197,7 +114,7 @@ test_drift_needs_no_click (void)
   g_assert_false (g_file_test (dw_test_path ("ran"), G_FILE_TEST_EXISTS));
 
   dw_ui_test_click (window, "Pi: Harmless drift");
-  choose_from_menu ("Copy Bug Report");
+  dw_sidebar_test_choose_from_menu ("Copy Bug Report");
   report = dw_ui_test_dup_clipboard ();
   g_assert_nonnull (strstr (report, "lantern_lit"));
   g_assert_null (strstr (report, "trimmed"));
@@ -226,7 +143,7 @@ test_model (void)
   GListModel *results;
   guint n_attention;
 
-  set_up ();
+  dw_sidebar_test_set_up ();
   context = dw_test_new_context ();
   runner = dw_job_runner_new (context);
   refresher = dw_refresher_new (runner);
@@ -253,7 +170,7 @@ test_model (void)
 static void
 test_accept_and_undo (void)
 {
-  set_up ();
+  dw_sidebar_test_set_up ();
   dw_test_append (SESSION, NEW_RECORD);
   dw_window_test_open (WIDE);
   dw_ui_test_click (NULL, "Pi: Harmless drift");
@@ -279,7 +196,7 @@ test_loss_is_shown_and_repaired (void)
   GtkWidget *record;
   GtkWidget *window;
 
-  set_up ();
+  dw_sidebar_test_set_up ();
   write_lossy_session ();
   window = GTK_WIDGET (dw_window_test_open (WIDE));
   dw_ui_test_wait_for (NULL, "1 losing content");
@@ -339,7 +256,7 @@ test_record_marks (void)
 static void
 test_moved_store (void)
 {
-  set_up ();
+  dw_sidebar_test_set_up ();
   g_assert_no_errno (
       g_rename (dw_test_path (".pi/agent/sessions"), dw_test_path (".pi/agent/threads")));
   dw_window_test_open (WIDE);
@@ -355,22 +272,22 @@ test_moved_store (void)
 static void
 test_flags_and_filters (void)
 {
-  set_up ();
+  dw_sidebar_test_set_up ();
   dw_window_test_open (WIDE);
-  run_check ();
+  dw_sidebar_test_run_check ();
   dw_ui_test_wait_for (NULL, "All is well");
   g_assert_null (dw_ui_test_find (NULL, "Validate All"));
   dw_window_test_close ();
 
   /* Codex is stale too, but is no newer than its verified build. */
-  patch_config ("{\"agents\": {\"codex\": {\"enabled\": true}}}");
+  dw_sidebar_test_patch_config ("{\"agents\": {\"codex\": {\"enabled\": true}}}");
   dw_test_use_fixture ("codex/branches");
   dw_test_write_script ("codex", "echo 0.1.0");
   dw_test_set_age ("bin/codex", -DW_TEST_DAY);
   dw_test_write_script ("pi", "echo 99.0.0");
   dw_test_set_age ("bin/pi", -DW_TEST_DAY);
   dw_window_test_open (WIDE);
-  run_check ();
+  dw_sidebar_test_run_check ();
   dw_ui_test_wait_for (NULL, "Pi: Stale sample · Needs prebump");
   dw_ui_test_wait_for (NULL, "1.10.0 → 99.0.0");
   dw_ui_test_wait_for (NULL, "2 stale");
@@ -402,13 +319,13 @@ test_flags_stay_whole (void)
   GtkSettings *settings = gtk_settings_get_default ();
   GtkWidget *flag;
 
-  set_up ();
+  dw_sidebar_test_set_up ();
   write_lossy_session ();
   dw_test_write_script ("pi", "echo 99.0.0");
   dw_test_set_age ("bin/pi", -DW_TEST_DAY);
   g_object_set (settings, "gtk-xft-dpi", 144 * 1024, NULL);
   dw_window_test_open (WIDE);
-  run_check ();
+  dw_sidebar_test_run_check ();
   dw_ui_test_screenshot (dw_window_test_get_sidebar (), "large-text");
   for (DwFlag id = DW_FLAG_LOSS; id <= DW_FLAG_PREBUMP; id += id == DW_FLAG_LOSS ? 2 : 1)
     {
@@ -430,14 +347,14 @@ test_page (void)
   g_autofree char *text = NULL;
   GtkWidget *window;
 
-  set_up ();
+  dw_sidebar_test_set_up ();
   dw_test_write_script ("pi", "echo 99.0.0");
   dw_test_set_age ("bin/pi", -DW_TEST_DAY);
   dw_test_append (SESSION, NEW_RECORD);
   window = GTK_WIDGET (dw_window_test_open (WIDE));
-  run_check ();
+  dw_sidebar_test_run_check ();
   dw_ui_test_click (NULL, "Pi: Stale sample · Needs prebump · Harmless drift");
-  choose_from_menu ("Timeline and Details");
+  dw_sidebar_test_choose_from_menu ("Timeline and Details");
   dw_ui_test_wait_for (NULL, "Timeline");
   dw_ui_test_click (NULL, "Codes");
   dw_ui_test_wait_for_text (NULL, "verdict: format_drift_detected");
@@ -480,7 +397,7 @@ test_encrypted_history (void)
   gtk_widget_activate_action (GTK_WIDGET (dw_window_test_open (WIDE)), "win.show-agent", "s",
                               "windsurf");
   dw_ui_test_wait_for_text (dw_window_test_get_sidebar (), "1 encrypted file cannot be read.");
-  choose_from_menu ("Timeline and Details");
+  dw_sidebar_test_choose_from_menu ("Timeline and Details");
   dw_ui_test_wait_for_text (NULL, "Windsurf encrypts its own history.");
   dw_window_test_close ();
 }
@@ -488,7 +405,7 @@ test_encrypted_history (void)
 static void
 test_cancel_check (void)
 {
-  set_up ();
+  dw_sidebar_test_set_up ();
   dw_test_write_script ("pi", "exec sleep 600");
   dw_window_test_open (WIDE);
   dw_ui_test_click (NULL, "Run Format Check");
@@ -503,7 +420,7 @@ test_cancel_check (void)
 static void
 test_export_failure (void)
 {
-  set_up ();
+  dw_sidebar_test_set_up ();
 
   dw_window_test_open (WIDE);
   dw_ui_test_click (NULL, "Export Report…");
@@ -515,175 +432,16 @@ test_export_failure (void)
 }
 
 static void
-test_validation_passes (void)
-{
-  GtkWidget *row;
-
-  set_up ();
-  install_working_agent ();
-  lower_verified_version ();
-  dw_window_test_open (WIDE);
-  run_check ();
-  row = dw_ui_test_wait_for (NULL, "Pi: Needs prebump");
-  dw_ui_test_wait_for (NULL, "1.9.0 → 1.10.0");
-  dw_ui_test_click (NULL, "Validate All");
-  dw_ui_test_wait_for_text (NULL, "Passed.");
-  g_assert_true (dw_ui_test_wait_for (NULL, "Pi: Readable") == row);
-  dw_ui_test_wait_for (NULL, "All is well");
-  g_assert_null (dw_ui_test_find (NULL, "Validate All"));
-  dw_window_test_close ();
-}
-
-static void
-test_validation_proves_nothing (void)
-{
-  g_autofree char *code = g_strdup_printf ("'%s' \"$@\"; echo '# updated' >>\"$0\"; exit",
-                                           dw_test_source_path ("tests/support/fake-pi.py"));
-
-  set_up ();
-  install_agent (code);
-  dw_window_test_open (WIDE);
-  unfold_readable ();
-  dw_ui_test_click (NULL, "Validate");
-  dw_ui_test_wait_for_text (NULL, "The program changed during the run");
-  dw_ui_test_screenshot (dw_window_test_get_sidebar (), "proves-nothing");
-  g_assert_null (dw_ui_test_find_text (NULL, "Passed."));
-  dw_window_test_close ();
-}
-
-static void
-test_validation_fails (void)
-{
-  set_up ();
-  install_agent ("echo 'The <gears> are stuck' >&2; exit 1");
-  dw_window_test_open (WIDE);
-  unfold_readable ();
-  dw_ui_test_click (NULL, "Validate");
-  g_assert_true (
-      gtk_widget_has_css_class (gtk_widget_get_parent (gtk_widget_get_parent (
-                                    dw_ui_test_wait_for_text (NULL, "The validation failed."))),
-                                "failed"));
-  dw_ui_test_click (NULL, "Steps and Log");
-  dw_ui_test_wait_for_text (NULL, "Making a sandbox");
-  dw_ui_test_wait_for_text (NULL, "The <gears> are stuck");
-  dw_ui_test_screenshot (dw_window_test_get_sidebar (), "validation");
-  dw_window_test_close ();
-}
-
-static void
-test_validation_is_cancelled (void)
-{
-  set_up ();
-  install_agent ("exec sleep 600");
-  dw_window_test_open (WIDE);
-  unfold_readable ();
-  choose_from_menu ("Validate With My Account…");
-  dw_ui_test_wait_for_text (NULL, "spends some of your quota");
-  dw_ui_test_click (NULL, "Cancel");
-  g_assert_null (dw_ui_test_find (NULL, "Steps and Log"));
-
-  dw_ui_test_click (NULL, "Validate");
-  dw_ui_test_wait_for (NULL, "Running the agent");
-  dw_ui_test_click (NULL, "Stop");
-  dw_window_test_settle ();
-  dw_ui_test_wait_for (NULL, "Cancelled.");
-  dw_window_test_close ();
-}
-
-/* Serves Pi 1.11.0 to npm, from loopback. */
-static GSubprocess *
-publish_release (const char *shell_code)
-{
-  const char *argv[] = { dw_test_source_path ("tests/support/fake-registry.py"),
-                         dw_test_path ("package"), "whole", NULL };
-  g_autofree char *script = g_strconcat (
-      "#!/bin/sh\n[ \"$1\" = --version ] && { echo 1.11.0; exit; }\n", shell_code, NULL);
-  g_autoptr (GDataInputStream) output = NULL;
-  g_autofree char *url = NULL;
-  g_autofree char *npmrc = NULL;
-  GSubprocess *registry;
-
-  dw_test_write_with_mode ("package/pi.sh", script, 0755);
-  dw_test_write ("package/package.json", "{\"name\": \"@earendil-works/pi-coding-agent\", "
-                                         "\"version\": \"1.11.0\", \"bin\": {\"pi\": \"pi.sh\"}}");
-  registry = dw_process_start (argv, G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL);
-  output = g_data_input_stream_new (g_subprocess_get_stdout_pipe (registry));
-  url = g_data_input_stream_read_line (output, NULL, NULL, NULL);
-  npmrc = g_strdup_printf ("registry=%s\nfetch-retries=0\n", url);
-  dw_test_write (".npmrc", npmrc);
-  return registry;
-}
-
-static void
-test_before_upgrading (void)
-{
-  g_autoptr (DwTestServer) server = dw_test_server_new ();
-  g_autoptr (GSubprocess) registry = NULL;
-  g_autofree char *npm = g_find_program_in_path ("npm");
-  g_autofree char *code =
-      g_strdup_printf ("'%s' \"$@\"", dw_test_source_path ("tests/support/fake-pi.py"));
-  g_autofree char *patch =
-      g_strdup_printf ("{\"offline\": false, \"agents\": {\"pi\": {\"upstream\": [{\"url\": \"%s\","
-                       " \"kind\": \"url_regex_semver_max\", \"pattern\": \"[0-9.]+\"}]}}}",
-                       dw_test_server_url (server, "/latest"));
-
-  if (npm == NULL)
-    {
-      g_test_skip ("npm is not installed");
-      return;
-    }
-  set_up ();
-  patch_config (patch);
-  dw_test_server_answer (server, "/latest", 200, "", "1.11.0");
-  registry = publish_release (code);
-  dw_window_test_open (WIDE);
-  unfold_readable ();
-  g_assert_null (dw_ui_test_find (NULL, "Test Before Upgrading…"));
-  run_check ();
-  dw_ui_test_wait_for (NULL, "1.11.0 is out");
-  dw_window_test_close ();
-
-  /* The package is named by the usual source of versions. With no further check, nothing asks it.
-   */
-  write_config ();
-  patch_config ("{\"offline\": false}");
-  dw_window_test_open (WIDE);
-  unfold_readable ();
-
-  dw_ui_test_click (NULL, "Test Before Upgrading…");
-  dw_ui_test_click (NULL, "Cancel");
-  g_assert_null (dw_ui_test_find (NULL, "Stop"));
-  dw_ui_test_click (NULL, "Test Before Upgrading…");
-  dw_ui_test_click (NULL, "Download and Test");
-  dw_ui_test_click (NULL, "Stop");
-  dw_ui_test_wait_for (NULL, "Cancelled.");
-  dw_window_test_settle ();
-
-  dw_ui_test_click (NULL, "Test Before Upgrading…");
-  dw_ui_test_click (NULL, "Download and Test");
-  dw_ui_test_wait_for_text (NULL, "Pi 1.11.0: safe to upgrade.");
-  dw_window_test_settle ();
-  dw_ui_test_screenshot (dw_ui_test_wait_for (NULL, "Pi: Readable"), "upgrade");
-
-  g_subprocess_force_exit (registry);
-  g_subprocess_wait (registry, NULL, NULL);
-  dw_ui_test_click (NULL, "Test Before Upgrading…");
-  dw_ui_test_click (NULL, "Download and Test");
-  dw_ui_test_wait_for_text (NULL, "ECONNREFUSED");
-  dw_window_test_close ();
-}
-
-static void
 answer_offer (const char *answer, DwScheduleState expected)
 {
   g_autoptr (DwContext) context = NULL;
   g_autoptr (DwService) service = NULL;
 
-  set_up ();
+  dw_sidebar_test_set_up ();
   dw_test_write_script ("systemctl", "exit 0");
   dw_window_test_open (WIDE);
   g_assert_null (dw_ui_test_find (NULL, answer));
-  run_check ();
+  dw_sidebar_test_run_check ();
   dw_ui_test_screenshot (dw_ui_test_wait_for (NULL, answer), "watch-offer");
   dw_ui_test_click (NULL, answer);
   dw_ui_test_wait_until (dw_ui_test_find (NULL, answer) == NULL);
@@ -746,11 +504,6 @@ main (int argc, char **argv)
   dw_test_add ("/sidebar/encrypted-history", test_encrypted_history);
   dw_test_add ("/sidebar/cancel-check", test_cancel_check);
   dw_test_add ("/sidebar/export-failure", test_export_failure);
-  dw_test_add ("/sidebar/validation-passes", test_validation_passes);
-  dw_test_add ("/sidebar/validation-proves-nothing", test_validation_proves_nothing);
-  dw_test_add ("/sidebar/validation-fails", test_validation_fails);
-  dw_test_add ("/sidebar/validation-is-cancelled", test_validation_is_cancelled);
-  dw_test_add ("/sidebar/before-upgrading", test_before_upgrading);
   dw_test_add ("/sidebar/watch-is-chosen", test_watch_is_chosen);
   dw_test_add ("/sidebar/watch-is-declined", test_watch_is_declined);
   dw_test_add ("/sidebar/demo", test_demo);
