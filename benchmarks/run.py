@@ -8,8 +8,11 @@ manifest.json like history.py's, and is only read. Wrong totals or a lost word e
 import argparse
 import json
 import os
+import random
+import re
 import shutil
 import statistics
+import string
 import subprocess
 import sys
 import tempfile
@@ -23,6 +26,7 @@ from typing import Any
 HISTORY = Path(__file__).with_name("history.py")
 MEBIBYTE = 1 << 20
 HALF_REMEMBERED = "vs code gray levles look the same"
+N_MISSPELT = 100
 
 
 @dataclass
@@ -96,7 +100,7 @@ def median(measure: Callable[[], Cost], runs: int) -> Cost:
 
 def report(what: str, cost: Cost, peer: Cost | None = None, peer_name: str = "") -> None:
     ratio = f"{cost.seconds / peer.seconds:7.2f} × {peer_name}" if peer else ""
-    print(f"{what:38}{cost.seconds * 1000:9.1f} ms{cost.cpu_seconds * 1000:9.0f} ms CPU{ratio}", flush=True)
+    print(f"{what:42}{cost.seconds * 1000:9.1f} ms{cost.cpu_seconds * 1000:9.0f} ms CPU{ratio}", flush=True)
 
 
 def measure_indexing(home: Home, runs: int) -> Cost:
@@ -107,8 +111,8 @@ def measure_indexing(home: Home, runs: int) -> Cost:
     first = median(home.index_afresh, runs)
     report("First index", first, ccusage, "ccusage")
     size = sum(path.stat().st_size for path in home.own.glob("driftwood/index*"))
-    print(f"{'Peak memory':38}{first.peak_mebibytes:9.1f} MiB")
-    print(f"{'Index size':38}{100 * size / home.manifest['bytes']:9.1f} % of the history")
+    print(f"{'Peak memory':42}{first.peak_mebibytes:9.1f} MiB")
+    print(f"{'Index size':42}{100 * size / home.manifest['bytes']:9.1f} % of the history")
     return first
 
 
@@ -116,7 +120,7 @@ def measure_larger(home: Home, first: Cost) -> None:
     home.scan()
     cost = home.index_afresh()
     report(f"First index of {home.manifest['bytes'] // MEBIBYTE} MiB", cost, first, "the first")
-    print(f"{'Its peak memory':38}{cost.peak_mebibytes:9.1f} MiB"
+    print(f"{'Its peak memory':42}{cost.peak_mebibytes:9.1f} MiB"
           f"{cost.peak_mebibytes / first.peak_mebibytes:22.2f} × the first")
     home.verify()
 
@@ -144,6 +148,37 @@ def measure_inexact(home: Home, ripgrep: Cost) -> None:
     report("Search, close match of seven words", cost, ripgrep, "ripgrep")
 
 
+def misspell(word: str, dice: random.Random) -> str:
+    at, letter = dice.randrange(1, len(word) - 1), dice.choice(string.ascii_lowercase)
+    swapped, dropped = word[:at] + word[at + 1] + word[at] + word[at + 2:], word[:at] + word[at + 1:]
+    return dice.choice([swapped, dropped, word[:at] + letter + word[at:], word[:at] + letter + word[at + 1:]])
+
+
+def draw_misspelt(home: Home, n_words: range) -> list[str]:
+    """Runs of words from the history's sentences, with a slip in the longest. None finds anything as it is."""
+    dice, paths = random.Random(1), sorted(home.path.rglob("*.jsonl"))
+    queries: list[str] = []
+    for _ in range(20 * N_MISSPELT):
+        with dice.choice(paths).open(errors="replace") as file:
+            sentences = re.findall(r"(?: [a-z]{2,}){8}(?= )", file.read(MEBIBYTE))
+        words = dice.choice(sentences).split()[:dice.choice(n_words)] if sentences else [""]
+        longest = max(words, key=len)
+        if len(longest) >= 5:
+            words[words.index(longest)] = misspell(longest, dice)
+            queries += [] if home.ask("search", *words) else [" ".join(words)]
+        if len(queries) == N_MISSPELT:
+            break
+    return queries
+
+
+def measure_misspelt(home: Home, ripgrep: Cost) -> None:
+    for what, n_words in ("one word", range(1, 2)), ("two to seven words", range(2, 8)):
+        costs = sorted((median(lambda: home.driftwood("search", "--no-refresh", "--json", "--close", query), 1)
+                        for query in draw_misspelt(home, n_words)), key=lambda cost: cost.seconds)
+        for rank, share in ("median", 0.5), ("ninth of ten", 0.9), ("slowest", 1):
+            report(f"Close, {what}, {rank}", costs[round(share * (len(costs) - 1))], ripgrep, "ripgrep")
+
+
 def measure_queries(home: Home) -> None:
     ripgrep = median(home.scan, 9)
     report("ripgrep, rare word", ripgrep)
@@ -154,6 +189,7 @@ def measure_queries(home: Home) -> None:
         report(f"Search, {what}", cost, ripgrep, "ripgrep")
     measure_blame(home, ripgrep)
     measure_inexact(home, ripgrep)
+    measure_misspelt(home, ripgrep)
     report("Usage by day", median(lambda: home.driftwood("usage", "--no-refresh", "--json"), 21))
     report("Refresh, nothing changed", median(lambda: home.driftwood("index"), 21), ripgrep, "ripgrep")
 

@@ -178,15 +178,14 @@ dw_cmd_search (DwCommand *command)
   if (!dw_command_get_service (command))
     return command->status;
 
-  results = dw_service_search (command->service, query, filter, NULL, &error);
-  if (results != NULL && results->len == 0 && (wants_close || !command->json))
-    closest =
-        dw_service_find_close_query (command->service, query, filter, !wants_close, NULL, &error);
-  if (wants_close && closest != NULL && closest->query != NULL)
-    {
-      g_ptr_array_unref (results);
-      results = dw_service_search (command->service, closest->query, filter, NULL, &error);
-    }
+  if (wants_close)
+    closest = dw_service_find_close_query (command->service, query, filter, FALSE, NULL, &error);
+  if (error == NULL)
+    results = dw_service_search (command->service,
+                                 closest != NULL && closest->query != NULL ? closest->query : query,
+                                 filter, NULL, &error);
+  if (results != NULL && results->len == 0 && !wants_close && !command->json)
+    closest = dw_service_find_close_query (command->service, query, filter, TRUE, NULL, &error);
   if (error != NULL)
     return dw_command_fail (command, error);
 

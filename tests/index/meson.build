@@ -9,5 +9,6 @@ test_sources += files(
   'test-library-sync.c',
   'test-relevance.c',
   'test-search.c',
+  'test-threads.c',
   'test-watcher.c',
 )

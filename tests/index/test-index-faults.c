@@ -198,7 +198,7 @@ assert_commands_work (void)
 static void
 test_damaged_pages (void)
 {
-  const gsize page = 16384;
+  const gsize page = 4096;
   g_auto (Snapshot) good = { 0 };
   gsize size;
 

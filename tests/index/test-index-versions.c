@@ -13,7 +13,8 @@
 /* A digest of the stored format for each version, from the oldest. Never edit one. If the format
  * changes, increase the version, add its migration, and append the new digest. */
 static const char *const index_digests[] = { "1d66b50dbaa4c4c1c3ff24c8e63e6b663d2cf340" };
-static const char *const signature_digests[] = { "fa0e2a1e74294c701adad44b546038654eb78f5f" };
+static const char *const signature_digests[] = { "fa0e2a1e74294c701adad44b546038654eb78f5f",
+                                                 "3d0596b2fd1f9ad5274295d85478aaf2c9ab4e6a" };
 
 static void
 hash_bytes (GChecksum *sum, GBytes *bytes)

@@ -283,6 +283,89 @@ test_order_agrees_with_a_scan (void)
   g_assert_cmpuint (n_compared, >, 200);
 }
 
+static char *
+describe_results (const GPtrArray *results, guint first, guint limit)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = first; i < results->len && i < first + limit; i++)
+    {
+      const DwSearchResult *result = results->pdata[i];
+
+      g_string_append_printf (text, "\n%s", result->session->id);
+      for (guint j = 0; j < result->hits->len; j++)
+        {
+          const DwHit *hit = result->hits->pdata[j];
+
+          g_string_append_printf (text, " %u.%u", hit->event, hit->nth);
+        }
+    }
+  return g_string_free (text, FALSE);
+}
+
+/* A few words, some inside others, and many too far apart for a passage. */
+static char *
+make_sparse_text (GRand *random)
+{
+  GString *text = g_string_new ("-");
+
+  for (int left = g_rand_int_range (random, 1, 6); left > 0; left--)
+    {
+      int gap = g_rand_boolean (random) ? 1 : g_rand_int_range (random, 1, 5000);
+
+      g_string_append_printf (text, "%*s%s", gap, g_rand_int_range (random, 0, 4) == 0 ? " x" : "",
+                              vocabulary[g_rand_int_range (random, 0, G_N_ELEMENTS (vocabulary))]);
+    }
+  return g_string_free (text, FALSE);
+}
+
+/* With no limit there is no cutoff, so nothing is passed over and then read again for its hits. */
+static void
+test_page_is_part_of_the_whole (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (78);
+  g_autoptr (DwFilter) filter = dw_filter_new ();
+  g_autoptr (DwIndex) index = NULL;
+
+  for (int i = 0; i < N_SESSIONS; i++)
+    {
+      g_autofree char *id = g_strdup_printf ("%d", i);
+      DwTestLog log = dw_test_log_init (id, 1);
+
+      log.time -= i * DW_TEST_HOUR * 1000;
+      for (int left = g_rand_int_range (random, 4, 40); left > 0; left--)
+        {
+          g_autofree char *text = make_sparse_text (random);
+
+          if (left % 4 == 0)
+            dw_test_log_prompt (&log, text);
+          else
+            dw_test_log_result (&log, dw_test_log_call (&log, "?"), text, FALSE);
+        }
+    }
+  index = dw_test_new_index ();
+
+  for (int round = 0; round < 16; round++)
+    {
+      g_autofree char *text =
+          g_strjoin (" ", vocabulary[round % 3], vocabulary[3 + round % 4],
+                     vocabulary[7 + round % 2], round % 5 == 0 ? "yew" : NULL, NULL);
+      g_autoptr (DwQuery) query = dw_query_parse (text);
+      g_autoptr (GPtrArray) whole = dw_index_search (index, query, NULL, NULL, NULL);
+      g_autoptr (GPtrArray) page = NULL;
+      g_autofree char *wanted = NULL;
+      g_autofree char *found = NULL;
+
+      filter->offset = (guint) g_rand_int_range (random, 0, 3);
+      filter->limit = (guint) g_rand_int_range (random, 1, 8);
+      page = dw_index_search (index, query, filter, NULL, NULL);
+      wanted = describe_results (whole, filter->offset, filter->limit);
+      found = describe_results (page, 0, filter->limit);
+      g_assert_cmpuint (page->len, ==, filter->limit);
+      g_assert_cmpstr (found, ==, wanted);
+    }
+}
+
 /* The weights of a search are remembered. */
 static void
 test_rarity_follows_the_history (void)
@@ -355,6 +438,7 @@ main (int argc, char **argv)
   dw_test_add ("/relevance/rare-words-count-more", test_rare_words_count_more);
   dw_test_add ("/relevance/rarity-follows-the-history", test_rarity_follows_the_history);
   dw_test_add ("/relevance/order-agrees-with-a-scan", test_order_agrees_with_a_scan);
+  dw_test_add ("/relevance/page-is-part-of-the-whole", test_page_is_part_of_the_whole);
   dw_test_add ("/relevance/find-steps-through-passages", test_find_steps_through_passages);
   dw_test_add ("/relevance/command", test_command);
   return g_test_run ();

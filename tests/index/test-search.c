@@ -1,5 +1,7 @@
 #include "index/dw-transcript.h"
+#include "index/search/dw-needle-private.h"
 #include "index/search/dw-search.h"
+#include "index/search/dw-signature-private.h"
 #include "index/search/dw-words-private.h"
 #include "index/storage/dw-database-private.h"
 #include "support/dw-test-chat.h"
@@ -490,6 +492,48 @@ test_agrees_with_a_scan (void)
   g_assert_cmpuint (MIN (n_found[1], n_found[2]), >, 100);
 }
 
+/* Every four letters of these words are in the text. */
+static void
+test_signature_tells_long_words_apart (void)
+{
+  static const char text[] = "alloc location authentic identification failure detailed";
+  g_autoptr (GBytes) signature = dw_signature_new (text, strlen (text));
+
+  g_assert_true (dw_signature_admits (signature, "dentificatio"));
+  g_assert_false (dw_signature_admits (signature, "allocation"));
+  g_assert_false (dw_signature_admits (signature, "authentification"));
+  g_assert_false (dw_signature_admits (signature, "failed"));
+}
+
+/* Text is tested in blocks, for bytes that a longer letter pushes out of place. */
+static void
+test_needle_at_every_place (void)
+{
+  static const char *const cases[][2] = {
+    { "q", "Q" },
+    { "basket", "BAſ\u212aET" },
+    { "strings", "ſtrİngs" },
+    { "internationalisations", "ınternationaliſations" },
+    { "to go", "to\n\tgo" },
+    { "über", "ÜBER" },
+    { "数据", "数据" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    for (int before = 0; before < 150; before++)
+      for (int after = 0; after <= 100; after += 50)
+        {
+          g_autoptr (DwNeedle) needle = dw_needle_new (cases[i][0], DW_NEEDLE_ANYWHERE);
+          g_autofree char *text = g_strdup_printf ("%*s%s%*s", before, "", cases[i][1], after, "");
+          gsize start;
+          gsize end;
+
+          g_assert_true (dw_needle_find (needle, text, strlen (text), 0, &start, &end, NULL));
+          g_assert_cmpuint (start, ==, (gsize) before);
+          g_assert_cmpuint (end - start, ==, strlen (cases[i][1]));
+        }
+}
+
 static char *
 make_pattern (GRand *random, GPtrArray *texts)
 {
@@ -642,5 +686,7 @@ main (int argc, char **argv)
   dw_test_add ("/search/agrees-with-a-scan", test_agrees_with_a_scan);
   dw_test_add ("/search/patterns-agree-with-a-scan", test_patterns_agree_with_a_scan);
   dw_test_add ("/search/order-of-indexing", test_order_of_indexing);
+  dw_test_add ("/search/signature-tells-long-words-apart", test_signature_tells_long_words_apart);
+  dw_test_add ("/search/needle-at-every-place", test_needle_at_every_place);
   return g_test_run ();
 }

@@ -14,30 +14,6 @@ dw_unpacker_init (gconstpointer data, gsize size)
   return (DwUnpacker){ data, data != NULL ? (const guint8 *) data + size : NULL };
 }
 
-guint64
-dw_unpack_number (DwUnpacker *self)
-{
-  guint64 number = 0;
-
-  for (guint shift = 0; shift < 64 && self->at < self->end; shift += 7)
-    {
-      guint8 byte = *self->at++;
-
-      number |= (guint64) (byte & 0x7f) << shift;
-      if (byte < 0x80)
-        break;
-    }
-  return number;
-}
-
-gint64
-dw_unpack_signed (DwUnpacker *self)
-{
-  guint64 number = dw_unpack_number (self);
-
-  return (gint64) ((number & 1) != 0 ? ~(number >> 1) : number >> 1);
-}
-
 const char *
 dw_unpack_string (DwUnpacker *self)
 {
@@ -46,11 +22,4 @@ dw_unpack_string (DwUnpacker *self)
 
   self->at = nul != NULL ? nul + 1 : self->end;
   return nul != NULL ? (const char *) start : "";
-}
-
-gint64
-dw_unpack_step (DwUnpacker *self, gint64 *previous)
-{
-  *previous = (gint64) ((guint64) *previous + (guint64) dw_unpack_signed (self));
-  return *previous;
 }

@@ -38,10 +38,41 @@ typedef struct
 } DwUnpacker;
 
 DwUnpacker dw_unpacker_init (gconstpointer data, gsize size);
-guint64 dw_unpack_number (DwUnpacker *self);
-gint64 dw_unpack_signed (DwUnpacker *self);
 const char *dw_unpack_string (DwUnpacker *self);
-gint64 dw_unpack_step (DwUnpacker *self, gint64 *previous);
+
+static inline guint64
+dw_unpack_number (DwUnpacker *self)
+{
+  guint64 number = 0;
+
+  if (G_LIKELY (self->at < self->end && *self->at < 0x80))
+    return *self->at++;
+
+  for (guint shift = 0; shift < 64 && self->at < self->end; shift += 7)
+    {
+      guint8 byte = *self->at++;
+
+      number |= (guint64) (byte & 0x7f) << shift;
+      if (byte < 0x80)
+        break;
+    }
+  return number;
+}
+
+static inline gint64
+dw_unpack_signed (DwUnpacker *self)
+{
+  guint64 number = dw_unpack_number (self);
+
+  return (gint64) ((number & 1) != 0 ? ~(number >> 1) : number >> 1);
+}
+
+static inline gint64
+dw_unpack_step (DwUnpacker *self, gint64 *previous)
+{
+  *previous = (gint64) ((guint64) *previous + (guint64) dw_unpack_signed (self));
+  return *previous;
+}
 
 static inline gboolean
 dw_unpacker_has_more (const DwUnpacker *self)

@@ -187,7 +187,7 @@ dw_zstd_compress (gconstpointer data, gsize size, int level)
   /* Zero is the level's own value. */
   ZSTD_CCtx_setParameter (context, ZSTD_c_compressionLevel, MAX (level, 1));
   ZSTD_CCtx_setParameter (context, ZSTD_c_minMatch, level == DW_ZSTD_QUICK ? 7 : 0);
-  ZSTD_CCtx_setParameter (context, ZSTD_c_hashLog, level == DW_ZSTD_QUICK ? 11 : 0);
+  ZSTD_CCtx_setParameter (context, ZSTD_c_hashLog, level == DW_ZSTD_QUICK ? 12 : 0);
   ZSTD_CCtx_setParameter (context, ZSTD_c_checksumFlag, 1);
   length = ZSTD_compress2 (context, frame, bound, data, size);
   if (ZSTD_isError (length))

@@ -4,7 +4,7 @@
 
 G_BEGIN_DECLS
 
-/* A level below 1: it takes a fifth less time, for a fourteenth more bytes. */
+/* A level below 1: it takes a tenth less time, for a twentieth more bytes. */
 #define DW_ZSTD_QUICK 0
 
 /* One frame, with a checksum. Any thread may call these. */

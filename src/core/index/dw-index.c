@@ -241,7 +241,7 @@ reset (DwIndex *self, const char *reason, GError **error)
   g_autofree char *mark = dw_index_dup_path (self, ".damaged");
 
   g_debug ("Rebuilding the index: %s", reason);
-  dw_sqlite_exec (self->db, "PRAGMA page_size = 16384", NULL);
+  dw_sqlite_exec (self->db, "PRAGMA page_size = 4096", NULL);
   if (!erase (self, error) || !dw_sqlite_exec (self->db, "PRAGMA journal_mode = WAL", error))
     return FALSE;
 
@@ -326,6 +326,7 @@ dw_index_open (DwContext *context, GError **error)
   self = g_new0 (DwIndex, 1);
   self->context = dw_context_ref (context);
   self->statements = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, finalize_statement);
+  g_rec_mutex_init (&self->mutex);
   self->weights = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   if (!open_file (self, error) || !wait_until_usable (self, error))
     return NULL;
@@ -337,6 +338,7 @@ dw_index_free (DwIndex *self)
 {
   g_clear_pointer (&self->pending, dw_library_sync_free);
   g_hash_table_unref (self->weights);
+  g_rec_mutex_clear (&self->mutex);
   g_hash_table_unref (self->statements);
   sqlite3_close_v2 (self->db);
   dw_context_unref (self->context);

@@ -37,6 +37,7 @@ core_sources += files(
   'search/dw-scope.c',
   'search/dw-search.c',
   'search/dw-signature.c',
+  'search/dw-threads.c',
   'search/dw-variants.c',
   'search/dw-verifier.c',
   'search/dw-weights.c',

@@ -20,8 +20,7 @@ typedef struct
   GPtrArray *needles;
   guint tiers;
   GCancellable *cancellable;
-  GMutex lock; /* Lets several threads load chunks. It guards the index and @pager. */
-  DwPager pager;
+  DwIndex *index;
   GArray *chunks;  /* DwCandidate, sorted by reading id, tier and number. */
   GArray *chances; /* DwChance. */
 } DwCandidates;
@@ -39,7 +38,8 @@ typedef struct
 
 DwCandidateRange dw_candidates_of_reading (const DwCandidates *self, gint64 reading_id);
 
-static inline const DwChance *
+/* Whoever reads the candidate may lower them to what its text has. */
+static inline DwChance *
 dw_candidates_get_chances (const DwCandidates *self, const DwCandidate *candidate)
 {
   return &g_array_index (self->chances, DwChance, candidate->first_chance);
@@ -48,23 +48,36 @@ dw_candidates_get_chances (const DwCandidates *self, const DwCandidate *candidat
 DwFit dw_candidates_get_chance (const DwCandidates *self, const DwCandidate *candidate,
                                 guint needle);
 
+/* The text of a candidate. Several threads may each have one. */
+typedef struct
+{
+  const DwCandidates *candidates;
+  DwChunk *chunk;
+  DwPager pager;
+} DwCandidateText;
+
 /* NULL once the work has failed or is cancelled. */
-DwChunk *dw_candidates_load (DwCandidates *self, const DwCandidate *candidate);
+DwCandidateText *dw_candidate_text_load (const DwCandidates *candidates,
+                                         const DwCandidate *candidate);
+void dw_candidate_text_free (DwCandidateText *self);
 
 /* Whether no later piece has replaced this one. */
-gboolean dw_candidates_is_current (DwCandidates *self, const DwChunk *chunk, guint position);
+gboolean dw_candidate_text_is_current (DwCandidateText *self, guint position);
 
-/* How many current pieces of a chunk have the needle, up to @limit. */
-guint dw_candidates_count_in_chunk (DwCandidates *self, const DwChunk *chunk, guint needle,
-                                    guint limit);
+/* How many current pieces have the needle, up to @limit. */
+guint dw_candidate_text_count (DwCandidateText *self, guint needle, guint limit);
 
-/* The same for a whole reading. */
-guint dw_candidates_count (DwCandidates *self, gint64 reading_id, guint needle, guint limit);
+/* The needle's best in any current piece. */
+DwFit dw_candidate_text_get_fit (DwCandidateText *self, guint needle);
+
+/* How many current pieces of a whole reading have the needle, up to @limit. */
+guint dw_candidates_count (const DwCandidates *self, gint64 reading_id, guint needle, guint limit);
 
 /* dw_needle_find(), but if PCRE gives up, the work on @index fails. */
 gboolean dw_index_find_needle (DwIndex *index, const DwNeedle *needle, const char *text,
                                gsize length, gsize from, gsize *start, gsize *end);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwCandidates, dw_candidates_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwCandidateText, dw_candidate_text_free)
 
 G_END_DECLS

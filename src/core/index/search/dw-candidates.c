@@ -22,7 +22,7 @@ is_among (guint32 tier, guint tiers)
 static void
 add_by_signature (DwCandidates *self, const DwProbes *probes, guint tiers)
 {
-  g_auto (DwSignatureCursor) cursor = dw_signature_cursor_init (self->pager.index);
+  g_auto (DwSignatureCursor) cursor = dw_signature_cursor_init (self->index);
 
   while (dw_signature_cursor_next (&cursor))
     if (is_among (cursor.chunk.tier, tiers))
@@ -32,7 +32,7 @@ add_by_signature (DwCandidates *self, const DwProbes *probes, guint tiers)
 static void
 add_all (DwCandidates *self, const DwProbes *probes, guint tiers)
 {
-  DwIndex *index = self->pager.index;
+  DwIndex *index = self->index;
   sqlite3_stmt *rows = dw_database_query (index, "SELECT reading_id, number, tier FROM chunks", "");
 
   while (dw_database_next (index, rows))
@@ -68,8 +68,7 @@ dw_candidates_find (DwIndex *index, GPtrArray *needles, guint tiers, GCancellabl
   self->needles = g_ptr_array_ref (needles);
   self->tiers = tiers;
   self->cancellable = cancellable;
-  g_mutex_init (&self->lock);
-  self->pager.index = index;
+  self->index = index;
   self->chunks = g_array_new (FALSE, FALSE, sizeof (DwCandidate));
   self->chances = g_array_new (FALSE, FALSE, sizeof (DwChance));
   if (needles->len == 0)
@@ -88,8 +87,6 @@ void
 dw_candidates_free (DwCandidates *self)
 {
   g_ptr_array_unref (self->needles);
-  g_mutex_clear (&self->lock);
-  dw_pager_clear (&self->pager);
   g_array_unref (self->chunks);
   g_array_unref (self->chances);
   g_free (self);
@@ -127,40 +124,30 @@ dw_candidates_get_chance (const DwCandidates *self, const DwCandidate *candidate
   return DW_FIT_NONE;
 }
 
-DwChunk *
-dw_candidates_load (DwCandidates *self, const DwCandidate *candidate)
+DwCandidateText *
+dw_candidate_text_load (const DwCandidates *candidates, const DwCandidate *candidate)
 {
-  g_autoptr (GBytes) compressed = NULL;
-  DwChunk *chunk;
+  DwCandidateText text = { candidates, NULL, { candidates->index, candidate->reading_id } };
 
-  if (g_cancellable_is_cancelled (self->cancellable))
-    return NULL;
+  if (!g_cancellable_is_cancelled (candidates->cancellable))
+    text.chunk = dw_chunk_load (candidates->index, candidate->reading_id, candidate->number);
+  return text.chunk != NULL ? g_memdup2 (&text, sizeof text) : NULL;
+}
 
-  g_mutex_lock (&self->lock);
-  compressed = dw_chunk_fetch (self->pager.index, candidate->reading_id, candidate->number);
-  g_mutex_unlock (&self->lock);
-  if (compressed == NULL)
-    return NULL;
-
-  chunk = dw_chunk_unpack (compressed, candidate->reading_id, candidate->number);
-  if (chunk == NULL)
-    {
-      g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-      dw_database_fail_damaged (self->pager.index);
-    }
-  return chunk;
+void
+dw_candidate_text_free (DwCandidateText *self)
+{
+  dw_chunk_free (self->chunk);
+  dw_pager_clear (&self->pager);
+  g_free (self);
 }
 
 gboolean
-dw_candidates_is_current (DwCandidates *self, const DwChunk *chunk, guint position)
+dw_candidate_text_is_current (DwCandidateText *self, guint position)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  DW_INDEX_MUTEX_BLOCK (self->candidates->index);
 
-  if (self->pager.reading_id != chunk->reading_id)
-    dw_pager_clear (&self->pager);
-  self->pager.reading_id = chunk->reading_id;
-  return dw_pager_is_current (&self->pager, chunk, position);
+  return dw_pager_is_current (&self->pager, self->chunk, position);
 }
 
 gboolean
@@ -176,38 +163,64 @@ dw_index_find_needle (DwIndex *index, const DwNeedle *needle, const char *text, 
   return is_found;
 }
 
-guint
-dw_candidates_count_in_chunk (DwCandidates *self, const DwChunk *chunk, guint needle, guint limit)
+/* The best fit in one piece, but none better than @enough is looked for. */
+static DwFit
+find_in_piece (const DwCandidateText *self, guint position, guint needle, DwFit enough)
 {
-  guint count = 0;
+  const DwPiece *piece = &g_array_index (self->chunk->pieces, DwPiece, position);
+  const DwNeedle *sought = self->candidates->needles->pdata[needle];
+  DwFit fit = DW_FIT_NONE;
+  gsize start;
+  gsize end;
 
-  for (guint i = 0; i < chunk->pieces->len && count < limit; i++)
-    {
-      const DwPiece *piece = &g_array_index (chunk->pieces, DwPiece, i);
-      gsize start;
-      gsize end;
-
-      count += dw_index_find_needle (self->pager.index, self->needles->pdata[needle], piece->text,
-                                     piece->length, 0, &start, &end) &&
-               dw_candidates_is_current (self, chunk, i);
-    }
-  return count;
+  for (gsize from = 0;
+       fit < enough && dw_index_find_needle (self->candidates->index, sought, piece->text,
+                                             piece->length, from, &start, &end);
+       from = (gsize) (g_utf8_next_char (piece->text + start) - piece->text))
+    fit = dw_needle_get_fit (sought, piece->text, piece->length, start);
+  return fit;
 }
 
 guint
-dw_candidates_count (DwCandidates *self, gint64 reading_id, guint needle, guint limit)
+dw_candidate_text_count (DwCandidateText *self, guint needle, guint limit)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < self->chunk->pieces->len && count < limit; i++)
+    count += find_in_piece (self, i, needle, DW_FIT_INNER) != DW_FIT_NONE &&
+             dw_candidate_text_is_current (self, i);
+  return count;
+}
+
+DwFit
+dw_candidate_text_get_fit (DwCandidateText *self, guint needle)
+{
+  DwFit best = DW_FIT_NONE;
+
+  for (guint i = 0; i < self->chunk->pieces->len && best < DW_FIT_START; i++)
+    {
+      DwFit fit = find_in_piece (self, i, needle, DW_FIT_START);
+
+      if (fit > best && dw_candidate_text_is_current (self, i))
+        best = fit;
+    }
+  return best;
+}
+
+guint
+dw_candidates_count (const DwCandidates *self, gint64 reading_id, guint needle, guint limit)
 {
   DwCandidateRange range = dw_candidates_of_reading (self, reading_id);
   guint count = 0;
 
   for (const DwCandidate *at = range.first; at != range.end && count < limit; at++)
     {
-      g_autoptr (DwChunk) chunk = dw_candidates_get_chance (self, at, needle) != DW_FIT_NONE
-                                      ? dw_candidates_load (self, at)
-                                      : NULL;
+      g_autoptr (DwCandidateText) text = dw_candidates_get_chance (self, at, needle) != DW_FIT_NONE
+                                             ? dw_candidate_text_load (self, at)
+                                             : NULL;
 
-      if (chunk != NULL)
-        count += dw_candidates_count_in_chunk (self, chunk, needle, limit - count);
+      if (text != NULL)
+        count += dw_candidate_text_count (text, needle, limit - count);
     }
   return count;
 }

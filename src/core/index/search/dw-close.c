@@ -4,6 +4,7 @@
 
 #include "base/dw-text.h"
 #include "index/search/dw-scope-private.h"
+#include "index/search/dw-threads-private.h"
 #include "index/search/dw-variants-private.h"
 #include "index/search/dw-weights-private.h"
 
@@ -54,6 +55,7 @@ typedef struct
   GPtrArray *by_rarity; /* The words, the rarest first. */
   guint n_words;
   guint n_tries_left;
+  int has_result; /* Atomic. */
 } Closer;
 
 static DwListed *
@@ -125,49 +127,83 @@ is_result (Closer *self, guint position)
          dw_scope_admits (self->scope, get_session (self, position));
 }
 
+static gboolean
+look_for_result_cb (guint position, gpointer data)
+{
+  Closer *self = data;
+
+  if (!is_result (self, position))
+    return TRUE;
+
+  g_atomic_int_set (&self->has_result, TRUE);
+  return FALSE;
+}
+
 /* Whether some session has all the kept words. */
 static gboolean
 has_results (Closer *self)
 {
-  for (guint i = 0; i < self->scope->sessions->len; i++)
-    if (is_result (self, i))
-      return TRUE;
-  return FALSE;
+  self->has_result = FALSE;
+  dw_threads_spread (self->scope->sessions->len, look_for_result_cb, self);
+  return self->has_result;
 }
 
 /* Variants */
 
-/* Sets @is_found for each variant that the session has. */
-static gboolean
-find_in_session (Closer *self, guint position, DwCandidates *variants, gboolean with_title,
-                 guint8 *is_found)
+/* The newest sessions with the kept words vote for the variants that they have. */
+typedef struct
 {
-  const DwListed *session = get_session (self, position);
+  Closer *closer;
+  DwCandidates *variants;
+  gboolean is_in_titles;
+  guint8 **ballots; /* For each session that votes, whether it has each variant. */
+  int n_ballots;    /* Atomic. */
+} Election;
+
+/* NULL if the session has no variant. */
+static guint8 *
+dup_ballot (const Election *self, const DwListed *session)
+{
+  const DwCandidates *variants = self->variants;
   DwCandidateRange range = dw_candidates_of_reading (variants, session->reading_id);
+  g_autofree guint8 *is_found = g_new0 (guint8, variants->needles->len);
   gboolean has_any = FALSE;
 
-  memset (is_found, 0, variants->needles->len);
-  for (guint i = 0; with_title && i < variants->needles->len; i++)
-    if (dw_scope_title_has (self->scope, session, variants->needles->pdata[i]))
+  for (guint i = 0; self->is_in_titles && i < variants->needles->len; i++)
+    if (dw_scope_title_has (self->closer->scope, session, variants->needles->pdata[i]))
       has_any = is_found[i] = TRUE;
 
   for (const DwCandidate *at = range.first; at != range.end; at++)
     {
       const DwChance *chances = dw_candidates_get_chances (variants, at);
-      g_autoptr (DwChunk) chunk = NULL;
+      g_autoptr (DwCandidateText) text = NULL;
 
       for (guint i = 0; i < at->n_chances; i++)
         {
           guint needle = chances[i].needle;
 
-          if (!is_found[needle] && chunk == NULL)
-            chunk = dw_candidates_load (variants, at);
-          if (!is_found[needle] && chunk != NULL &&
-              dw_candidates_count_in_chunk (variants, chunk, needle, 1) > 0)
+          if (!is_found[needle] && text == NULL)
+            text = dw_candidate_text_load (variants, at);
+          if (!is_found[needle] && text != NULL && dw_candidate_text_count (text, needle, 1) > 0)
             has_any = is_found[needle] = TRUE;
         }
     }
-  return has_any;
+  return has_any ? g_steal_pointer (&is_found) : NULL;
+}
+
+static gboolean
+vote_cb (guint position, gpointer data)
+{
+  Election *self = data;
+  g_autofree guint8 *ballot = holds_for_kept (self->closer, position, may_have)
+                                  ? dup_ballot (self, get_session (self->closer, position))
+                                  : NULL;
+
+  if (ballot == NULL || !is_result (self->closer, position))
+    return TRUE;
+
+  self->ballots[position] = g_steal_pointer (&ballot);
+  return g_atomic_int_add (&self->n_ballots, 1) + 1 < ENOUGH_SESSIONS;
 }
 
 static GPtrArray *
@@ -181,26 +217,29 @@ make_needles (GPtrArray *variants)
   return needles;
 }
 
-/* The variant that the newest sessions with the kept words vote for, else NULL. */
+/* The variant with the most votes, else NULL. */
 static const DwVariant *
 elect (Closer *self, GPtrArray *variants, guint tiers)
 {
+  guint n_sessions = self->scope->sessions->len;
   g_autoptr (GPtrArray) needles = make_needles (variants);
   g_autoptr (DwCandidates) candidates = find_candidates (self, needles, tiers);
-  g_autofree guint8 *is_found = g_new (guint8, variants->len);
+  g_autofree guint8 **ballots = g_new0 (guint8 *, n_sessions);
   g_autofree guint *votes = g_new0 (guint, variants->len);
+  Election election = { self, candidates, tiers == 1U << DW_TIER_TITLE, ballots };
   guint n_voters = 0;
   guint winner = 0;
 
-  for (guint i = 0; i < self->scope->sessions->len && n_voters < ENOUGH_SESSIONS; i++)
-    if (holds_for_kept (self, i, may_have) &&
-        find_in_session (self, i, candidates, tiers == 1U << DW_TIER_TITLE, is_found) &&
-        is_result (self, i))
-      {
-        n_voters++;
+  dw_threads_spread (n_sessions, vote_cb, &election);
+  for (guint i = 0; i < n_sessions; i++)
+    {
+      g_autofree guint8 *ballot = ballots[i];
+
+      /* A thread may have gone on to a later session than was needed. */
+      if (ballot != NULL && n_voters++ < ENOUGH_SESSIONS)
         for (guint j = 0; j < variants->len; j++)
-          votes[j] += is_found[j] * ((const DwVariant *) variants->pdata[j])->likelihood;
-      }
+          votes[j] += ballot[j] * ((const DwVariant *) variants->pdata[j])->likelihood;
+    }
 
   for (guint i = 0; i < variants->len; i++)
     if (votes[i] > votes[winner])

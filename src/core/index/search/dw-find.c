@@ -42,17 +42,16 @@ add_stops (Finder *self, const DwPiece *piece)
 static void
 read_chunk (Finder *self, const DwCandidate *candidate)
 {
-  DwCandidates *candidates = self->scanner->candidates;
-  g_autoptr (DwChunk) chunk = dw_candidates_load (candidates, candidate);
+  g_autoptr (DwCandidateText) text = dw_candidate_text_load (self->scanner->candidates, candidate);
 
-  for (guint i = 0; chunk != NULL && i < chunk->pieces->len; i++)
+  for (guint i = 0; text != NULL && i < text->chunk->pieces->len; i++)
     {
-      const DwPiece *piece = &g_array_index (chunk->pieces, DwPiece, i);
+      const DwPiece *piece = &g_array_index (text->chunk->pieces, DwPiece, i);
       DwInterest interest = { dw_score_get_least_shown (self->best), G_MAXUINT };
 
       if (piece->event < self->n_events &&
           dw_scanner_scan (self->scanner, candidate, piece->text, piece->length, interest) &&
-          dw_candidates_is_current (candidates, chunk, i))
+          dw_candidate_text_is_current (text, i))
         add_stops (self, piece);
     }
 }

@@ -31,11 +31,12 @@ typedef struct
   guint n_chars;
   DwNeedleMode mode;
 
-  /* The first three bytes of a match equal `head` once the bits of `blur` are set in them, unless
-   * a character beyond ASCII stands for one within it. */
-  guint8 head[3];
-  guint8 blur[3];
-  guint8 other_lead; /* The first byte of one that stands for the first character, else 0xff. */
+  /* A match has the three `marks` at these `offsets`, in the bits of `mask`, unless a character
+   * beyond ASCII stands in for one within it. The first offset is 0. */
+  guint8 marks[3];
+  guint8 offsets[3];
+  guint8 mask;
+  gboolean has_stand_ins;
 
   GRegex *regex;
   GRegex *slow_regex;  /* The same without the JIT, whose stack is small. */

@@ -14,40 +14,42 @@
 
 #define ASCII_CASE_BIT 0x20
 
-/* Some letters beyond ASCII fold into it: the dotted and dotless I, the long S, and the Kelvin. */
-static guint8
-get_other_lead (gunichar first)
-{
-  return first == 'i' ? 0xc4 : first == 's' ? 0xc5 : first == 'k' ? 0xe2 : 0xff;
-}
+/* Text is tested this many places at a time, and a mark lies less than a vector further on. */
+#define BLOCK_SIZE (4 * DW_VECTOR_SIZE)
 
 static void
-describe_head (DwNeedle *self)
+choose_marks (DwNeedle *self)
 {
-  gunichar first = self->folded[0];
-  char bytes[8];
+  char bytes[DW_VECTOR_SIZE] = { 0 };
+  guint length = 0;
 
-  memset (self->head, 0xff, sizeof self->head);
-  memset (self->blur, 0xff, sizeof self->blur);
-  self->other_lead = get_other_lead (first);
+  self->mask = (guint8) ~ASCII_CASE_BIT;
+  for (; length < sizeof bytes && self->folded[length] > ' ' && self->folded[length] < 0x80;
+       length++)
+    bytes[length] = (char) self->folded[length];
 
-  if (first >= 0x80 && dw_char_classify (first) == DW_CHAR_UNSPACED)
+  /* These fold into ASCII: the dotted and dotless I, the long S, and the Kelvin. */
+  for (guint i = 0; i < length; i++)
+    self->has_stand_ins |= strchr ("isk", bytes[i]) != NULL;
+
+  if (dw_char_classify (self->folded[0]) == DW_CHAR_UNSPACED)
     {
-      /* These have no cases, and three bytes or four. */
-      g_unichar_to_utf8 (first, bytes);
-      memcpy (self->head, bytes, sizeof self->head);
-      memset (self->blur, 0, sizeof self->blur);
+      /* These have no cases. */
+      length = (guint) g_unichar_to_utf8 (self->folded[0], bytes);
+      self->mask = 0xff;
     }
-  else if (first >= 0x80)
-    self->blur[0] = 0x3f;
-
-  for (guint i = 0; i < MIN (self->n_chars, sizeof self->head) && self->folded[i] < 0x80 &&
-                    self->folded[i] != ' ';
-       i++)
+  else if (length == 0)
     {
-      self->head[i] = (guint8) (self->folded[i] | ASCII_CASE_BIT);
-      self->blur[i] = ASCII_CASE_BIT;
+      /* Any first byte of a longer character will do, or for white space any at all. */
+      length = 1;
+      bytes[0] = '\xc0';
+      self->mask = self->folded[0] >= 0x80 ? 0xc0 : 0;
     }
+
+  self->offsets[1] = (guint8) (length / 2);
+  self->offsets[2] = (guint8) (length - 1);
+  for (gsize i = 0; i < sizeof self->marks; i++)
+    self->marks[i] = (guint8) bytes[self->offsets[i]];
 }
 
 DwNeedle *
@@ -67,7 +69,7 @@ dw_needle_new (const char *text, DwNeedleMode mode)
       else if (self->n_chars == 0 || self->folded[self->n_chars - 1] != ' ')
         self->folded[self->n_chars++] = ' ';
     }
-  describe_head (self);
+  choose_marks (self);
   return self;
 }
 
@@ -149,7 +151,7 @@ match_at (const gunichar *wanted, const char *at, const char *end)
         while (at < end && g_unichar_isspace (g_utf8_get_char (at)))
           at = g_utf8_next_char (at);
       else if (at < end && (guchar) *at < 0x80)
-        at += (gunichar) g_ascii_tolower (*at) == *wanted;
+        at += (gunichar) (*at | (g_ascii_isupper (*at) ? ASCII_CASE_BIT : 0)) == *wanted;
       else if (at < end && dw_char_fold (g_utf8_get_char (at)) == *wanted)
         at = g_utf8_next_char (at);
 
@@ -159,21 +161,53 @@ match_at (const gunichar *wanted, const char *at, const char *end)
   return at;
 }
 
-/* A bit for each of the sixteen places from @at on where a match may begin. */
-static inline guint
-find_heads (const DwNeedle *self, const char *at)
+static inline DwVector
+test_marks (const DwNeedle *self, const char *at)
+{
+  DwVector differences = (dw_vector_load (at) ^ self->marks[0]) |
+                         (dw_vector_load (at + self->offsets[1]) ^ self->marks[1]) |
+                         (dw_vector_load (at + self->offsets[2]) ^ self->marks[2]);
+
+  return (DwVector) ((differences & self->mask) == 0);
+}
+
+/* Where a stand-in may have moved the marks, only the first byte tells anything. */
+static inline DwVector
+test_first_byte (const DwNeedle *self, const char *at)
 {
   DwVector first = dw_vector_load (at);
-  DwVector second = dw_vector_load (at + 1);
-  DwVector third = dw_vector_load (at + 2);
-  guint8 is_folded = self->blur[1] == ASCII_CASE_BIT ? 0x80 : 0;
-  DwVector has_tail = (DwVector) (((second | self->blur[1]) == self->head[1]) &
-                                  ((third | self->blur[2]) == self->head[2]));
 
-  /* Only the top bit of each byte counts, and any byte beyond ASCII has it. */
-  return dw_vector_to_bits (((DwVector) ((first | self->blur[0]) == self->head[0]) &
-                             (has_tail | ((second | third) & is_folded))) |
-                            (DwVector) (first == self->other_lead));
+  return (DwVector) ((((first ^ self->marks[0]) & self->mask) == 0) | (first == 0xc4) |
+                     (first == 0xc5) | (first == 0xe2));
+}
+
+/* A bit for each place in the block at @at where a match may begin. */
+static inline guint64
+find_heads (const DwNeedle *self, const char *at)
+{
+  DwVector all_bytes = dw_vector_load (at + BLOCK_SIZE);
+  DwVector any_marks = { 0 };
+  gboolean may_stand_in;
+  guint64 heads = 0;
+
+#pragma GCC unroll 4
+  for (int i = 0; i < BLOCK_SIZE; i += DW_VECTOR_SIZE)
+    {
+      all_bytes |= dw_vector_load (at + i);
+      any_marks |= test_marks (self, at + i);
+    }
+
+  /* Any byte beyond ASCII has its top bit set. */
+  may_stand_in = self->has_stand_ins && dw_vector_to_bits (all_bytes) != 0;
+  if (G_LIKELY (!may_stand_in && dw_vector_to_bits (any_marks) == 0))
+    return 0;
+
+#pragma GCC unroll 4
+  for (int i = 0; i < BLOCK_SIZE; i += DW_VECTOR_SIZE)
+    heads |= (guint64) dw_vector_to_bits (may_stand_in ? test_first_byte (self, at + i)
+                                                       : test_marks (self, at + i))
+             << i;
+  return heads;
 }
 
 static gboolean
@@ -192,17 +226,17 @@ find_text (const DwNeedle *self, const char *text, gsize length, DwByteRange ran
   const DwNeedle needle = *self;
   const char *limit = text + length;
 
-  for (gsize offset = range.from; offset < range.until; offset += DW_VECTOR_SIZE)
+  for (gsize offset = range.from; offset < range.until; offset += BLOCK_SIZE)
     {
       const char *block = text + offset;
-      char padded[DW_VECTOR_SIZE + 2];
+      char padded[BLOCK_SIZE + DW_VECTOR_SIZE];
 
       if (length - offset < sizeof padded)
         block = memcpy (memset (padded, 0, sizeof padded), block, length - offset);
 
-      for (guint heads = find_heads (&needle, block); G_UNLIKELY (heads != 0); heads &= heads - 1)
+      for (guint64 heads = find_heads (&needle, block); G_UNLIKELY (heads != 0); heads &= heads - 1)
         {
-          gsize place = offset + (gsize) __builtin_ctz (heads);
+          gsize place = offset + (gsize) __builtin_ctzll (heads);
           const char *match_end = place < range.until && (text[place] & 0xc0) != 0x80
                                       ? match_at (self->folded, text + place, limit)
                                       : NULL;

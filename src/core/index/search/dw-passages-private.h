@@ -50,6 +50,7 @@ typedef struct
   guint *weights; /* For each needle. A rare word weighs more. */
 
   /* Of the text that was scanned last. */
+  guint most;       /* No less than its words add up to. Only this is set after any scan. */
   GArray *passages; /* DwPassage, in order, and none overlapping. */
   GArray *words;    /* DwChance, with the best fit of each needle that it has. */
   DwTally tally;    /* Of those words. */

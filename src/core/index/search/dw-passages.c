@@ -92,8 +92,8 @@ static gboolean
 advance (DwScanner *self, Cursor *cursor, const char *text, gsize length, gsize from)
 {
   cursor->next.is_set =
-      dw_index_find_needle (self->candidates->pager.index, get_needle (self, cursor), text, length,
-                            from, &cursor->next.start, &cursor->next.end);
+      dw_index_find_needle (self->candidates->index, get_needle (self, cursor), text, length, from,
+                            &cursor->next.start, &cursor->next.end);
   return cursor->next.is_set;
 }
 
@@ -187,11 +187,12 @@ list_words (DwScanner *self)
       dw_tally_add (&self->tally, self->weights[word.needle] * word.fit);
     }
   self->closeness += dw_tally_get_company (self->tally);
+  self->most = self->tally.sum;
 }
 
 /* Whether the words that were found, and all those from @position on, would be of interest. */
 static gboolean
-may_interest (const DwScanner *self, DwTally found, guint position, DwInterest interest)
+may_interest (DwScanner *self, DwTally found, guint position, DwInterest interest)
 {
   for (guint i = position; i < self->sought->len; i++)
     {
@@ -199,6 +200,7 @@ may_interest (const DwScanner *self, DwTally found, guint position, DwInterest i
 
       dw_tally_add (&found, self->weights[chance->needle] * chance->fit);
     }
+  self->most = found.sum;
   return found.sum >= interest.sum || dw_tally_get_closeness_bound (found) > interest.closeness;
 }
 
@@ -209,12 +211,13 @@ find_first_matches (DwScanner *self, const char *text, gsize length, DwInterest 
   DwTally found = { 0 };
 
   g_array_set_size (self->cursors, 0);
+  self->most = 0;
   for (guint i = 0; i < self->sought->len; i++)
     {
       const DwChance *chance = &g_array_index (self->sought, DwChance, i);
       Cursor cursor = { chance->needle };
 
-      if (advance (self, &cursor, text, length, 0))
+      if (chance->fit != DW_FIT_NONE && advance (self, &cursor, text, length, 0))
         {
           g_array_append_val (self->cursors, cursor);
           dw_tally_add (&found, self->weights[chance->needle] * chance->fit);

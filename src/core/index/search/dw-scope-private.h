@@ -37,7 +37,7 @@ DwScope *dw_scope_new (DwIndex *index, const DwQuery *query, const DwFilter *fil
 void dw_scope_free (DwScope *self);
 
 /* Whether it passes the query's own filters and has no excluded word. That takes reading, so ask
- * last. */
+ * last. Any thread may ask. */
 gboolean dw_scope_admits (DwScope *self, DwListed *session);
 
 gboolean dw_scope_title_has (DwScope *self, const DwListed *session, const DwNeedle *needle);

@@ -114,6 +114,8 @@ is_excluded (DwScope *self, const DwListed *session)
 gboolean
 dw_scope_admits (DwScope *self, DwListed *session)
 {
+  DW_INDEX_MUTEX_BLOCK (self->index);
+
   if (!session->is_judged)
     session->is_admitted = passes_filters (self, session) && !is_excluded (self, session);
   session->is_judged = TRUE;

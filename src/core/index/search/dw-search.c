@@ -1,17 +1,15 @@
 /* Sessions wait in a queue by the bound on their score. The first is read a step further and put
  * back, until it is first with its bound met. A search for a common word thus stops after one page
- * of results.
+ * of results. The scores that are certain by then give a cutoff, which the others must reach.
  *
  * A few threads each take the first session that no other has. That changes how far the losers are
  * read, but never the results. */
 #include "index/search/dw-search.h"
 
 #include "index/search/dw-filter-hit-private.h"
+#include "index/search/dw-threads-private.h"
 #include "index/search/dw-verifier-private.h"
 #include "index/storage/dw-session-table-private.h"
-
-/* More would only wait for the index. */
-#define MAX_THREADS 4
 
 /* How far down the queue a thread looks for work. */
 #define MAX_LOOKAHEAD 64
@@ -21,30 +19,28 @@ typedef struct
   DwListed *session;
   DwVerifier *verifier;
   guint bound;
+  GSequenceIter *least; /* Its place among the certain scores, if it has one. */
   gboolean is_settled;
   gboolean is_busy; /* A thread is reading it. */
   GPtrArray *hits;
 } Contender;
 
-/* The lock of the candidates guards all of it. */
 typedef struct
 {
   DwScope *scope;
   DwCandidates *candidates;
+  const DwScanner *scanner; /* For each thread to copy. */
+  GMutex mutex;             /* Guards the rest. */
   GCond has_moved;
   GSequence *queue;
+  GSequence
+      *certain;     /* What each admitted session is known to score at least, the highest first. */
+  guint64 n_needed; /* Winners, with those that are skipped. */
   GPtrArray *winners; /* Contender, the best first. */
   guint n_to_skip;
   guint limit;
   guint n_listed; /* The winners whose hits a thread has taken on. */
 } Search;
-
-typedef struct
-{
-  Search *search;
-  DwScanner *scanner;
-  GThread *thread;
-} Worker;
 
 static void
 contender_free (gpointer data)
@@ -100,17 +96,47 @@ has_all_winners (const Search *self)
          g_cancellable_is_cancelled (self->candidates->cancellable);
 }
 
+static int
+compare_scores (gconstpointer a, gconstpointer b, gpointer data)
+{
+  return (GPOINTER_TO_UINT (a) < GPOINTER_TO_UINT (b)) -
+         (GPOINTER_TO_UINT (a) > GPOINTER_TO_UINT (b));
+}
+
+static void
+update_least (Search *self, Contender *contender)
+{
+  g_clear_pointer (&contender->least, g_sequence_remove);
+  contender->least = g_sequence_insert_sorted (
+      self->certain, GUINT_TO_POINTER (dw_verifier_get_least (contender->verifier)), compare_scores,
+      NULL);
+}
+
+/* No session with a lower score can win. */
+static guint
+get_cutoff (const Search *self)
+{
+  return self->n_needed <= (guint64) g_sequence_get_length (self->certain)
+             ? GPOINTER_TO_UINT (g_sequence_get (
+                   g_sequence_get_iter_at_pos (self->certain, (int) self->n_needed - 1)))
+             : 0;
+}
+
 /* Takes the winners off the front. Gives the first session after them that is free to be read. */
 static GSequenceIter *
 find_work (Search *self)
 {
   GSequenceIter *at = g_sequence_get_begin_iter (self->queue);
+  guint cutoff = get_cutoff (self);
 
   for (guint n_passed = 0;
        n_passed < MAX_LOOKAHEAD && !g_sequence_iter_is_end (at) && !has_all_winners (self);)
     {
       GSequenceIter *current = at;
       Contender *contender = g_sequence_get (current);
+
+      if (contender->bound < cutoff)
+        break;
 
       at = g_sequence_iter_next (at);
       if (!dw_scope_admits (self->scope, contender->session))
@@ -138,17 +164,19 @@ static void
 step (Search *self, GSequenceIter *place, DwScanner *scanner)
 {
   Contender *contender = g_sequence_get (place);
+  guint cutoff = get_cutoff (self);
   gboolean has_all_words;
 
   contender->is_busy = TRUE;
-  g_mutex_unlock (&self->candidates->lock);
-  has_all_words = dw_verifier_step (contender->verifier, scanner);
-  g_mutex_lock (&self->candidates->lock);
+  g_mutex_unlock (&self->mutex);
+  has_all_words = dw_verifier_step (contender->verifier, scanner, cutoff);
+  g_mutex_lock (&self->mutex);
   contender->is_busy = FALSE;
 
   if (has_all_words)
     {
       update_bound (contender);
+      update_least (self, contender);
       g_sequence_sort_changed (place, compare_contenders, NULL);
     }
   else
@@ -159,30 +187,30 @@ step (Search *self, GSequenceIter *place, DwScanner *scanner)
 static void
 list_hits (Search *self, Contender *winner, DwScanner *scanner)
 {
-  g_mutex_unlock (&self->candidates->lock);
+  g_mutex_unlock (&self->mutex);
   winner->hits = dw_verifier_list_hits (winner->verifier, scanner);
-  g_mutex_lock (&self->candidates->lock);
+  g_mutex_lock (&self->mutex);
 }
 
 static gpointer
 work_cb (gpointer data)
 {
-  const Worker *worker = data;
-  Search *self = worker->search;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->candidates->lock);
+  Search *self = data;
+  g_autoptr (DwScanner) scanner = dw_scanner_copy (self->scanner);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
   for (;;)
     {
       GSequenceIter *next = find_work (self);
 
       if (next != NULL)
-        step (self, next, worker->scanner);
+        step (self, next, scanner);
       else if (self->n_listed < self->winners->len)
-        list_hits (self, self->winners->pdata[self->n_listed++], worker->scanner);
+        list_hits (self, self->winners->pdata[self->n_listed++], scanner);
       else if (has_all_winners (self))
         return NULL;
       else
-        g_cond_wait (&self->has_moved, &self->candidates->lock);
+        g_cond_wait (&self->has_moved, &self->mutex);
     }
 }
 
@@ -194,27 +222,7 @@ count_threads (const Search *self)
 
   if (needles->len == 0 || ((const DwNeedle *) needles->pdata[0])->regex != NULL)
     return 1;
-  return CLAMP ((guint) g_sequence_get_length (self->queue), 1,
-                MIN (g_get_num_processors (), MAX_THREADS));
-}
-
-static void
-run (Search *self, DwScanner *scanner)
-{
-  Worker workers[MAX_THREADS] = { { self, scanner } };
-  guint n_threads = count_threads (self);
-
-  for (guint i = 1; i < n_threads; i++)
-    {
-      workers[i] = (Worker){ self, dw_scanner_copy (scanner) };
-      workers[i].thread = g_thread_try_new ("search", work_cb, &workers[i], NULL);
-    }
-  work_cb (&workers[0]);
-
-  for (guint i = 1; i < n_threads; i++)
-    g_clear_pointer (&workers[i].thread, g_thread_join);
-  for (guint i = 1; i < n_threads; i++)
-    dw_scanner_free (workers[i].scanner);
+  return (guint) g_sequence_get_length (self->queue);
 }
 
 static void
@@ -251,14 +259,23 @@ collect (GPtrArray *results, DwScope *scope, guint offset, guint limit, GCancell
       dw_candidates_find (scope->index, scope->query->needles, scope->query->tiers, cancellable);
   g_autoptr (DwScanner) scanner = dw_scanner_new (candidates);
   g_autoptr (GSequence) queue = queue_sessions (scope, scanner);
+  g_autoptr (GSequence) certain = g_sequence_new (NULL);
   g_autoptr (GPtrArray) winners = g_ptr_array_new_with_free_func (contender_free);
-  Search search = {
-    scope, candidates, .queue = queue, .winners = winners, .n_to_skip = offset, .limit = limit
-  };
+  Search search = { scope,
+                    candidates,
+                    scanner,
+                    .queue = queue,
+                    .certain = certain,
+                    .n_needed = (guint64) offset + limit,
+                    .winners = winners,
+                    .n_to_skip = offset,
+                    .limit = limit };
 
+  g_mutex_init (&search.mutex);
   g_cond_init (&search.has_moved);
-  run (&search, scanner);
+  dw_threads_run (count_threads (&search), work_cb, &search);
   g_cond_clear (&search.has_moved);
+  g_mutex_clear (&search.mutex);
   for (guint i = 0; i < winners->len && !g_cancellable_is_cancelled (cancellable); i++)
     add_result (results, scope, winners->pdata[i]);
 }

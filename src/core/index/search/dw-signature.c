@@ -8,12 +8,17 @@
 #include "index/search/dw-words-private.h"
 
 #define N_GRAMS (DW_N_STRIPES * DW_GRAMS_PER_STRIPE)
+#define MAX_WIDTH (DW_GRAMS_PER_STRIPE / 8)
 #define BUFFER_SIZE 2048
 
 /* The bytes of a gram that come before its last. */
-#define CONTEXT 3
+#define CONTEXT 5
+
+/* For a word's first two, three, four and five bytes. */
+#define N_START_GRAMS 4
 
 #define WORD_SLOT_BITS 11
+#define START_SLOT_BITS 8
 
 /* About a sixth of a signature's bits are then set. */
 #define BITS_PER_GRAM 5
@@ -25,6 +30,7 @@ typedef struct
 {
   Pairs of_three;
   Pairs of_four;
+  Pairs of_six;
 } Grams;
 
 typedef struct
@@ -33,6 +39,7 @@ typedef struct
   const char *end;
   guint8 has_gram[N_GRAMS];
   guint64 words[1 << WORD_SLOT_BITS][2]; /* Some short ones that have been marked. */
+  guint64 starts[1 << START_SLOT_BITS];  /* And the first bytes of some parts. */
   guint8 folded[BUFFER_SIZE + 6 * DW_VECTOR_SIZE];
   guint8 fresh[CONTEXT + BUFFER_SIZE + 3 * DW_VECTOR_SIZE]; /* The same without those words. */
 } Signer;
@@ -43,19 +50,29 @@ has_no_zero (DwVector bytes)
   return (Pairs) ((Pairs) (bytes == 0) == 0);
 }
 
-/* The grams that end at folded[3], folded[5] and so on. Only a gram's first byte may be zero. */
+static inline Pairs
+mix (Pairs pairs)
+{
+  pairs *= 0x9e37;
+  return pairs ^ pairs >> 7;
+}
+
+/* The grams that end at folded[5], folded[7] and so on. A gram may begin with a zero, and one of
+ * six bytes may have that zero second, whatever comes before it. */
 static inline Grams
 hash_grams (const guint8 *folded)
 {
-  DwVector first = dw_vector_load (folded);
-  DwVector middle = dw_vector_load (folded + 1);
-  DwVector last = dw_vector_load (folded + 2);
-  Pairs mixed = (Pairs) last * 0x9e37;
+  DwVector first = dw_vector_load (folded) & (DwVector) (dw_vector_load (folded + 1) != 0);
+  DwVector second = dw_vector_load (folded + 2);
+  DwVector overlap = dw_vector_load (folded + 3);
+  DwVector last = dw_vector_load (folded + 4);
+  Pairs of_two = mix ((Pairs) last);
+  Pairs of_four = mix (of_two ^ (Pairs) second * 0x27d5);
 
-  mixed ^= mixed >> 7;
   return (Grams){
-    ((mixed ^ (Pairs) middle * 0x85eb) * 0xc2b5 >> 1) & has_no_zero (last),
-    ((mixed ^ (Pairs) first * 0x27d5) * 0x6659 >> 1) & has_no_zero (last) & has_no_zero (middle),
+    mix (of_two ^ (Pairs) overlap * 0x85eb) & has_no_zero (last),
+    of_four & has_no_zero (last) & has_no_zero (overlap),
+    mix (of_four ^ (Pairs) first * 0xc2b5) & has_no_zero (last) & has_no_zero (second),
   };
 }
 
@@ -75,27 +92,50 @@ fold_character (gunichar character, guint8 *folded)
   return folded;
 }
 
-/* The grams that begin with the start of a word at @at. */
+/* The grams that begin with the start of a word at @at, the longest first. */
 static void
-hash_start (const char *at, const char *end, DwGram grams[2])
+hash_start (const char *at, const char *end, DwGram grams[N_START_GRAMS])
 {
   guint8 folded[2 * DW_VECTOR_SIZE] = { 0 };
+  guint8 *word = folded + 4;
+  Grams even;
+  Grams odd;
 
-  for (guint8 *next = folded + 2; next < folded + 2 + CONTEXT && at < end;
-       at = g_utf8_next_char (at))
+  for (guint8 *next = word; next < word + CONTEXT && at < end; at = g_utf8_next_char (at))
     next = fold_character ((guchar) *at < 0x80 ? (guchar) *at : g_utf8_get_char (at), next);
-  grams[0] = hash_grams (folded).of_three[0];
-  grams[1] = hash_grams (folded + 1).of_four[0];
+  even = hash_grams (folded);
+  odd = hash_grams (folded + 1);
+  grams[0] = odd.of_six[1];
+  grams[1] = even.of_six[1];
+  grams[2] = odd.of_four[0];
+  grams[3] = even.of_three[0];
 }
 
 /* For a word or a part of one that no zero comes before. */
 static void
 mark_start (Signer *self, const char *at)
 {
-  DwGram grams[2];
+  DwGram grams[N_START_GRAMS];
 
   hash_start (at, self->end, grams);
-  self->has_gram[grams[0]] = self->has_gram[grams[1]] = G_MAXUINT8;
+  for (int i = 0; i < N_START_GRAMS; i++)
+    self->has_gram[grams[i]] = G_MAXUINT8;
+}
+
+/* The same for one in ASCII text, where most have come before. */
+static inline void
+mark_new_start (Signer *self, const char *at)
+{
+  guint64 bytes = G_MAXUINT64;
+  guint64 *slot;
+
+  if (self->end - at >= (gssize) sizeof bytes)
+    memcpy (&bytes, at, sizeof bytes);
+  bytes = GUINT64_FROM_LE (bytes) << 8 * (sizeof bytes - CONTEXT);
+  slot = &self->starts[bytes * 0x9e3779b97f4a7c15 >> (64 - START_SLOT_BITS)];
+  if (*slot != bytes || (bytes & 0x8080808080808080) != 0)
+    mark_start (self, at);
+  *slot = bytes;
 }
 
 static void
@@ -140,7 +180,7 @@ fold_ascii (Signer *self, const char *at, guint8 *folded)
       const char *start = at + __builtin_ctz (starts);
 
       if (g_ascii_isupper (*start))
-        mark_start (self, start);
+        mark_new_start (self, start);
       else
         mark_start_after_escape (self, start);
     }
@@ -249,7 +289,7 @@ mark_grams (Signer *self, gsize length)
   for (const guint8 *at = self->fresh; at < self->fresh + length; at += DW_VECTOR_SIZE)
     {
       Grams hashed[] = { hash_grams (at), hash_grams (at + 1) };
-      DwGram grams[2 * DW_VECTOR_SIZE];
+      DwGram grams[3 * DW_VECTOR_SIZE];
 
       memcpy (grams, hashed, sizeof grams);
 #pragma GCC unroll 8
@@ -288,7 +328,7 @@ GBytes *
 dw_signature_new (const char *text, gsize length)
 {
   g_autofree Signer *self = g_new0 (Signer, 1);
-  guint64 marks[N_GRAMS / 64] = { 0 };
+  guint8 marks[N_GRAMS / 8];
   guint n_grams = 0;
   guint width;
   guint8 *bits;
@@ -298,20 +338,24 @@ dw_signature_new (const char *text, gsize length)
   mark_text (self);
 
   for (guint i = 0; i < N_GRAMS; i += DW_VECTOR_SIZE)
-    marks[i / 64] |= (guint64) dw_vector_to_bits (dw_vector_load (self->has_gram + i)) << i % 64;
-  for (gsize i = 0; i < G_N_ELEMENTS (marks); i++)
-    n_grams += (guint) __builtin_popcountll (marks[i]);
+    {
+      guint16 pair = GUINT16_TO_LE (dw_vector_to_bits (dw_vector_load (self->has_gram + i)));
 
-  width = MIN (n_grams * BITS_PER_GRAM / 8 / DW_N_STRIPES + 1, DW_GRAMS_PER_STRIPE / 8);
+      memcpy (marks + i / 8, &pair, sizeof pair);
+    }
+  for (gsize i = 0; i < sizeof marks; i += sizeof (guint64))
+    {
+      guint64 eight;
+
+      memcpy (&eight, marks + i, sizeof eight);
+      n_grams += (guint) __builtin_popcountll (eight);
+    }
+
+  width = MIN (n_grams * BITS_PER_GRAM / 8 / DW_N_STRIPES + 1, MAX_WIDTH);
   bits = g_malloc0_n (DW_N_STRIPES, width);
-  for (guint i = 0; i < G_N_ELEMENTS (marks); i++)
-    for (guint64 left = marks[i]; left != 0; left &= left - 1)
-      {
-        DwGram gram = (DwGram) (i * 64 + (guint) __builtin_ctzll (left));
-        guint bit = dw_gram_get_bit (gram, width);
-
-        bits[dw_gram_get_stripe (gram) * width + bit / 8] |= (guint8) (1U << bit % 8);
-      }
+  for (gsize byte = 0; byte < MAX_WIDTH; byte++)
+    for (gsize stripe = 0; stripe < DW_N_STRIPES; stripe++)
+      bits[stripe * width + byte % width] |= marks[stripe * MAX_WIDTH + byte];
   return g_bytes_new_take (bits, (gsize) DW_N_STRIPES * width);
 }
 
@@ -326,15 +370,17 @@ void
 dw_grams_add_inner (GArray *grams, const char *needle)
 {
   g_autofree guint8 *folded = g_malloc0 (2 * (strlen (needle) + DW_VECTOR_SIZE));
-  guint8 *end = folded + 1;
+  guint8 *end = folded + CONTEXT;
 
   for (const char *at = needle; *at != '\0'; at = g_utf8_next_char (at))
     end = fold_character (g_utf8_get_char (at), end);
 
-  /* The longer grams rule out more, so they come first. The buffer's first byte is not known. */
-  for (const guint8 *at = folded + 1; at + CONTEXT < end; at++)
+  /* The longer grams rule out more, so they come first. None may begin before the needle. */
+  for (const guint8 *at = folded + CONTEXT; at + CONTEXT < end; at++)
+    add_gram (grams, hash_grams (at).of_six[0]);
+  for (const guint8 *at = folded + CONTEXT - 2; at + CONTEXT < end; at++)
     add_gram (grams, hash_grams (at).of_four[0]);
-  for (const guint8 *at = folded; at + CONTEXT < end; at++)
+  for (const guint8 *at = folded + CONTEXT - 3; at + CONTEXT < end; at++)
     add_gram (grams, hash_grams (at).of_three[0]);
 }
 
@@ -342,14 +388,14 @@ void
 dw_grams_add_start (GArray *grams, const char *needle)
 {
   const char *end = needle + strlen (needle);
-  DwGram start[2];
+  DwGram start[N_START_GRAMS];
 
   if (!begins_spaced_word (needle, needle, end))
     return;
 
   hash_start (needle, end, start);
-  add_gram (grams, start[1]);
-  add_gram (grams, start[0]);
+  for (int i = 0; i < N_START_GRAMS; i++)
+    add_gram (grams, start[i]);
 }
 
 gboolean

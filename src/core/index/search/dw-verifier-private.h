@@ -19,11 +19,17 @@ void dw_verifier_free (DwVerifier *self);
 
 guint dw_verifier_get_bound (const DwVerifier *self);
 
+/* What the score is known to reach, or 0 while the session may lack a word. */
+guint dw_verifier_get_least (const DwVerifier *self);
+
 /* Whether the bound is the score. */
 gboolean dw_verifier_is_settled (const DwVerifier *self);
 
-/* Reads on, with the first scanner or a copy of it. FALSE if the session lacks a word. */
-gboolean dw_verifier_step (DwVerifier *self, DwScanner *scanner);
+/* Reads on, with the first scanner or a copy of it. FALSE if the session lacks a word.
+ *
+ * A score below @cutoff is of no use, so it may come out lower than it is. That lets most texts be
+ * passed over once one word is missing from them. */
+gboolean dw_verifier_step (DwVerifier *self, DwScanner *scanner, guint cutoff);
 
 /* A few DwHit, the best passage first. Call it once. */
 GPtrArray *dw_verifier_list_hits (DwVerifier *self, DwScanner *scanner);

@@ -31,17 +31,25 @@ typedef struct
   DwHit *hit;
 } Choice;
 
+/* What is left to learn from a candidate. */
+typedef struct
+{
+  gboolean is_scored;
+  guint most; /* A bound on the hits that it has yet to offer; 0 once it has none. */
+} Prospect;
+
 struct DwVerifier
 {
   DwScanner *scanner; /* That of the latest call. */
   const DwQuery *query;
   const DwListed *session;
   DwCandidateRange range;
-  guint8 *is_read; /* For each candidate. */
+  Prospect *prospects; /* For each candidate. */
 
   Word *words;
   guint closeness;
   guint closeness_bound;
+  guint closeness_needed; /* To reach the cutoff. */
 
   Choice choices[MAX_HITS + 1]; /* Best first, each of another event. */
   guint n_choices;
@@ -66,10 +74,16 @@ get_closeness_bound (const DwVerifier *self, const DwCandidate *candidate)
   return dw_tally_get_closeness_bound (dw_scanner_get_bound (self->scanner, candidate));
 }
 
-static gboolean
-is_read (const DwVerifier *self, const DwCandidate *candidate)
+static Prospect *
+get_prospect (const DwVerifier *self, const DwCandidate *candidate)
 {
-  return self->is_read[candidate - self->range.first];
+  return &self->prospects[candidate - self->range.first];
+}
+
+static gboolean
+is_scored (const DwVerifier *self, const DwCandidate *candidate)
+{
+  return get_prospect (self, candidate)->is_scored;
 }
 
 /* FALSE if a word has no match and no chance left. */
@@ -84,7 +98,7 @@ update_bounds (DwVerifier *self)
     {
       const DwChance *chances = dw_candidates_get_chances (self->scanner->candidates, at);
 
-      if (is_read (self, at))
+      if (is_scored (self, at))
         continue;
       for (guint i = 0; i < at->n_chances; i++)
         {
@@ -171,90 +185,122 @@ offer_hit (DwVerifier *self, const DwPiece *piece, Merit merit)
 
 /* Reading */
 
-static gboolean
-raises_score (const DwVerifier *self, DwTier tier)
+static void
+raise_word (DwVerifier *self, DwChance match, DwTier tier)
 {
-  const GArray *words = self->scanner->words;
+  Word *word = &self->words[match.needle];
 
-  for (guint i = 0; i < words->len; i++)
-    if (get_value (g_array_index (words, DwChance, i).fit, tier) >
-        self->words[g_array_index (words, DwChance, i).needle].found)
-      return TRUE;
-  return self->scanner->closeness > self->closeness;
+  word->found = MAX (word->found, get_value (match.fit, tier));
 }
 
+/* Looks for each word that could do better in this text than it has so far. */
 static void
-raise_score (DwVerifier *self, DwTier tier)
+raise_words (DwVerifier *self, const DwCandidate *candidate, DwCandidateText *text)
 {
-  const GArray *words = self->scanner->words;
+  DwChance *chances = dw_candidates_get_chances (self->scanner->candidates, candidate);
 
-  for (guint i = 0; i < words->len; i++)
-    {
-      const DwChance *match = &g_array_index (words, DwChance, i);
-      Word *word = &self->words[match->needle];
-
-      word->found = MAX (word->found, get_value (match->fit, tier));
-    }
-  self->closeness = MAX (self->closeness, self->scanner->closeness);
+  for (DwChance *at = chances; at < chances + candidate->n_chances; at++)
+    if (get_value (at->fit, candidate->tier) > self->words[at->needle].found)
+      {
+        at->fit = dw_candidate_text_get_fit (text, at->needle);
+        raise_word (self, *at, candidate->tier);
+      }
 }
 
 static Merit
 get_merit_bound (const DwVerifier *self, const DwCandidate *candidate, guint position)
 {
-  guint sum = dw_scanner_get_bound (self->scanner, candidate).sum;
+  guint most = get_prospect (self, candidate)->most;
 
-  return (Merit){ sum, sum, candidate->tier, candidate->number, position };
+  return (Merit){ most, most, candidate->tier, candidate->number, position };
 }
 
-/* What a piece of @candidate needs to raise the score or to be a hit. */
-static DwInterest
-get_interest (const DwVerifier *self, const DwCandidate *candidate)
+static gboolean
+may_offer_hit (const DwVerifier *self, const DwCandidate *candidate, guint position)
 {
-  const DwChance *chances = dw_candidates_get_chances (self->scanner->candidates, candidate);
-  DwInterest interest = { 0, self->closeness, TRUE };
+  return get_prospect (self, candidate)->most > 0 &&
+         is_wanted (self, get_merit_bound (self, candidate, position));
+}
 
+/* What a piece needs to raise the closeness far enough, or to be a hit. */
+static DwInterest
+get_interest (const DwVerifier *self, gboolean with_hits)
+{
+  DwInterest interest = { with_hits ? 0 : G_MAXUINT, self->closeness, TRUE };
+
+  if (self->closeness_needed > self->closeness)
+    interest.closeness = self->closeness_needed - 1;
   if (self->n_choices > 0)
-    interest.sum = dw_score_get_least_shown (self->choices[0].merit.score);
+    interest.sum = MAX (interest.sum, dw_score_get_least_shown (self->choices[0].merit.score));
   if (self->n_choices == MAX_HITS)
     interest.sum = MAX (interest.sum, self->choices[MAX_HITS - 1].merit.score);
-
-  for (const DwChance *at = chances; at < chances + candidate->n_chances; at++)
-    if (get_value (at->fit, candidate->tier) > self->words[at->needle].found)
-      interest.sum = MIN (interest.sum, self->scanner->weights[at->needle]);
   return interest;
 }
 
 static void
+read_piece (DwVerifier *self, const DwCandidate *candidate, DwCandidateText *text, guint position,
+            gboolean with_hits)
+{
+  const DwPiece *piece = &g_array_index (text->chunk->pieces, DwPiece, position);
+  DwScanner *scanner = self->scanner;
+  Merit merit = { 0, 0, candidate->tier, candidate->number, position };
+  gboolean is_hit;
+
+  if (!dw_scanner_scan (scanner, candidate, piece->text, piece->length,
+                        get_interest (self, with_hits)))
+    return;
+
+  merit.score = dw_scanner_get_best (scanner)->score;
+  merit.text_score = scanner->tally.sum;
+  is_hit = with_hits && is_wanted (self, merit);
+  if ((!is_hit && scanner->closeness <= self->closeness) ||
+      !dw_candidate_text_is_current (text, position))
+    return;
+
+  self->closeness = MAX (self->closeness, scanner->closeness);
+  if (is_hit)
+    offer_hit (self, piece, merit);
+}
+
+/* Hits are gathered on the way only while the session stands to win. */
+static void
 read_chunk (DwVerifier *self, const DwCandidate *candidate)
 {
-  DwScanner *scanner = self->scanner;
-  g_autoptr (DwChunk) chunk = dw_candidates_load (scanner->candidates, candidate);
+  g_autoptr (DwCandidateText) text = dw_candidate_text_load (self->scanner->candidates, candidate);
+  Prospect *prospect = get_prospect (self, candidate);
+  gboolean with_hits = self->closeness >= self->closeness_needed;
+  guint position = 0;
+  guint most = 0;
+  DwTally bound;
 
-  self->is_read[candidate - self->range.first] = TRUE;
-  for (guint i = 0; chunk != NULL && i < chunk->pieces->len; i++)
+  prospect->is_scored = TRUE;
+  if (text == NULL)
+    return;
+
+  raise_words (self, candidate, text);
+  bound = dw_scanner_get_bound (self->scanner, candidate);
+  prospect->most = MIN (prospect->most, bound.sum);
+  while (position < text->chunk->pieces->len &&
+         (dw_tally_get_closeness_bound (bound) > get_interest (self, FALSE).closeness ||
+          (with_hits && may_offer_hit (self, candidate, position))))
     {
-      const DwPiece *piece = &g_array_index (chunk->pieces, DwPiece, i);
-      Merit merit = { 0, 0, candidate->tier, candidate->number, i };
-
-      if (!dw_scanner_scan (scanner, candidate, piece->text, piece->length,
-                            get_interest (self, candidate)))
-        continue;
-
-      merit.score = dw_scanner_get_best (scanner)->score;
-      merit.text_score = scanner->tally.sum;
-      if ((!raises_score (self, candidate->tier) && !is_wanted (self, merit)) ||
-          !dw_candidates_is_current (scanner->candidates, chunk, i))
-        continue;
-
-      raise_score (self, candidate->tier);
-      if (is_wanted (self, merit))
-        offer_hit (self, piece, merit);
-
-      /* A passage with all that the chunk can have leaves nothing to find but more hits. */
-      if (merit.score == get_merit_bound (self, candidate, i).score &&
-          !is_wanted (self, get_merit_bound (self, candidate, i + 1)))
-        return;
+      read_piece (self, candidate, text, position++, with_hits);
+      most = MAX (most, self->scanner->most);
     }
+
+  if (with_hits)
+    prospect->most = 0;
+  else if (position == text->chunk->pieces->len)
+    prospect->most = MIN (prospect->most, most);
+}
+
+/* For the title that was just scanned. */
+static void
+score_title (DwVerifier *self)
+{
+  for (guint i = 0; i < self->scanner->words->len; i++)
+    raise_word (self, g_array_index (self->scanner->words, DwChance, i), DW_TIER_TITLE);
+  self->closeness = self->scanner->closeness;
 }
 
 DwVerifier *
@@ -270,10 +316,12 @@ dw_verifier_new (DwScanner *scanner, const DwQuery *query, const DwListed *sessi
 
   self = g_new (DwVerifier, 1);
   *self = (DwVerifier){ scanner, query, session, range };
-  self->is_read = g_new0 (guint8, range.first != NULL ? (gsize) (range.end - range.first) : 0);
+  self->prospects = g_new (Prospect, range.first != NULL ? (gsize) (range.end - range.first) : 0);
+  for (const DwCandidate *at = range.first; at != range.end; at++)
+    *get_prospect (self, at) = (Prospect){ FALSE, dw_scanner_get_bound (scanner, at).sum };
   self->words = g_new0 (Word, count_words (self));
   if (is_in_title)
-    raise_score (self, DW_TIER_TITLE);
+    score_title (self);
   return update_bounds (self) ? g_steal_pointer (&self) : NULL;
 }
 
@@ -282,19 +330,39 @@ dw_verifier_free (DwVerifier *self)
 {
   for (guint i = 0; i < self->n_choices; i++)
     dw_hit_free (self->choices[i].hit);
-  g_free (self->is_read);
+  g_free (self->prospects);
   g_free (self->words);
   g_free (self);
+}
+
+static guint
+get_words_bound (const DwVerifier *self)
+{
+  guint bound = 0;
+
+  for (guint i = 0; i < count_words (self); i++)
+    bound += self->scanner->weights[i] * self->words[i].bound;
+  return bound;
 }
 
 guint
 dw_verifier_get_bound (const DwVerifier *self)
 {
-  guint bound = self->closeness_bound * CLOSENESS_FACTOR;
+  return get_words_bound (self) + self->closeness_bound * CLOSENESS_FACTOR;
+}
+
+guint
+dw_verifier_get_least (const DwVerifier *self)
+{
+  guint least = self->closeness * CLOSENESS_FACTOR;
 
   for (guint i = 0; i < count_words (self); i++)
-    bound += self->scanner->weights[i] * self->words[i].bound;
-  return bound;
+    {
+      if (self->words[i].found == 0)
+        return 0;
+      least += self->scanner->weights[i] * self->words[i].found;
+    }
+  return least;
 }
 
 /* The word that is likeliest to lower the bound most, else G_MAXUINT. */
@@ -329,7 +397,7 @@ verify_word (DwVerifier *self, guint needle)
 
   for (const DwCandidate *at = self->range.first;
        at != self->range.end && word->found < word->bound; at++)
-    if (!is_read (self, at) &&
+    if (!is_scored (self, at) &&
         get_value (dw_candidates_get_chance (self->scanner->candidates, at, needle), at->tier) ==
             word->bound)
       read_chunk (self, at);
@@ -340,16 +408,19 @@ verify_closeness (DwVerifier *self)
 {
   for (const DwCandidate *at = self->range.first;
        at != self->range.end && self->closeness < self->closeness_bound; at++)
-    if (!is_read (self, at) && get_closeness_bound (self, at) == self->closeness_bound)
+    if (!is_scored (self, at) && get_closeness_bound (self, at) == self->closeness_bound)
       read_chunk (self, at);
 }
 
 gboolean
-dw_verifier_step (DwVerifier *self, DwScanner *scanner)
+dw_verifier_step (DwVerifier *self, DwScanner *scanner, guint cutoff)
 {
-  guint needle = choose_word (self);
+  guint needle;
 
   self->scanner = scanner;
+  self->closeness_needed =
+      (cutoff - MIN (cutoff, get_words_bound (self)) + CLOSENESS_FACTOR - 1) / CLOSENESS_FACTOR;
+  needle = choose_word (self);
   if (needle != G_MAXUINT)
     verify_word (self, needle);
   else
@@ -381,8 +452,9 @@ dw_verifier_list_hits (DwVerifier *self, DwScanner *scanner)
   DwHit *title_hit;
 
   self->scanner = scanner;
+  self->closeness_needed = 0;
   for (const DwCandidate *at = self->range.first; at != self->range.end; at++)
-    if (!is_read (self, at) && is_wanted (self, get_merit_bound (self, at, 0)))
+    if (may_offer_hit (self, at, 0))
       read_chunk (self, at);
 
   for (guint i = 0; i < self->n_choices; i++)

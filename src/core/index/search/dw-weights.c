@@ -1,5 +1,7 @@
 #include "index/search/dw-weights-private.h"
 
+#include "index/search/dw-threads-private.h"
+
 #include <math.h>
 
 /* A word's rarity is measured on the newest sessions, until enough fields with it have been seen.
@@ -14,52 +16,94 @@
 
 #define MAX_REMEMBERED 256
 
-static guint
-measure (DwCandidates *candidates, guint needle)
+typedef struct
 {
-  DwIndex *index = candidates->pager.index;
-  sqlite3_stmt *sample = dw_database_query (
+  const DwCandidates *candidates;
+  gint64 revision;
+  GArray *sample; /* Reading ids. */
+  guint *weights;
+} Weigher;
+
+static GArray *
+list_sample (DwIndex *index)
+{
+  GArray *sample = g_array_new (FALSE, FALSE, sizeof (gint64));
+  sqlite3_stmt *rows = dw_database_query (
       index,
       "SELECT reading_id FROM sessions WHERE is_listed ORDER BY updated_at DESC, agent, id LIMIT ?",
       "i", MAX_SAMPLED_SESSIONS);
-  guint possible = 0;
-  guint seen = 0;
 
-  for (; seen < ENOUGH_FIELDS && dw_database_next (index, sample);
-       possible += MAX_FIELDS_PER_SESSION)
-    seen += dw_candidates_count (candidates, sqlite3_column_int64 (sample, 0), needle,
-                                 MAX_FIELDS_PER_SESSION);
-  return MIN_WEIGHT + (guint) lround (WEIGHT_STEP * log2 ((possible + 1) / (seen + 0.5)));
+  while (dw_database_next (index, rows))
+    g_array_append_val (sample, ((gint64){ sqlite3_column_int64 (rows, 0) }));
+  return sample;
 }
 
 static guint
-get_weight (DwCandidates *candidates, guint position)
+measure (const Weigher *self, guint needle)
 {
-  DwIndex *index = candidates->pager.index;
-  const DwNeedle *needle = candidates->needles->pdata[position];
-  g_autofree char *key =
-      g_strdup_printf ("%" G_GINT64_FORMAT " %u %d %s", dw_index_get_revision (index),
-                       candidates->tiers, needle->mode, needle->text);
-  guint weight = GPOINTER_TO_UINT (g_hash_table_lookup (index->weights, key));
+  guint n_sessions = 0;
+  guint seen = 0;
 
-  if (weight > 0)
-    return weight;
+  while (seen < ENOUGH_FIELDS && n_sessions < self->sample->len)
+    seen +=
+        dw_candidates_count (self->candidates, g_array_index (self->sample, gint64, n_sessions++),
+                             needle, MAX_FIELDS_PER_SESSION);
+  return MIN_WEIGHT +
+         (guint) lround (WEIGHT_STEP *
+                         log2 ((n_sessions * MAX_FIELDS_PER_SESSION + 1) / (seen + 0.5)));
+}
 
-  weight = measure (candidates, position);
+/* 0 if it is not known. */
+static guint
+recall (DwIndex *index, const char *key)
+{
+  DW_INDEX_MUTEX_BLOCK (index);
+
+  return GPOINTER_TO_UINT (g_hash_table_lookup (index->weights, key));
+}
+
+static void
+remember (const DwCandidates *candidates, const char *key, guint weight)
+{
+  DwIndex *index = candidates->index;
+  DW_INDEX_MUTEX_BLOCK (index);
+
   if (g_hash_table_size (index->weights) == MAX_REMEMBERED)
     g_hash_table_remove_all (index->weights);
   if (index->failure == NULL && !g_cancellable_is_cancelled (candidates->cancellable))
-    g_hash_table_insert (index->weights, g_steal_pointer (&key), GUINT_TO_POINTER (weight));
-  return weight;
+    g_hash_table_insert (index->weights, g_strdup (key), GUINT_TO_POINTER (weight));
+}
+
+static gboolean
+weigh_cb (guint position, gpointer data)
+{
+  Weigher *self = data;
+  const DwNeedle *needle = self->candidates->needles->pdata[position];
+  g_autofree char *key = g_strdup_printf ("%" G_GINT64_FORMAT " %u %d %s", self->revision,
+                                          self->candidates->tiers, needle->mode, needle->text);
+
+  self->weights[position] = recall (self->candidates->index, key);
+  if (self->weights[position] == 0)
+    {
+      self->weights[position] = measure (self, position);
+      remember (self->candidates, key, self->weights[position]);
+    }
+  return TRUE;
 }
 
 guint *
-dw_weights_dup (DwCandidates *candidates)
+dw_weights_dup (const DwCandidates *candidates)
 {
   guint n_needles = candidates->needles->len;
-  guint *weights = g_new (guint, n_needles);
+  Weigher weigher = { candidates };
 
-  for (guint i = 0; i < n_needles; i++)
-    weights[i] = n_needles > 1 ? get_weight (candidates, i) : MIN_WEIGHT;
-  return weights;
+  if (n_needles <= 1)
+    return g_memdup2 (&(guint){ MIN_WEIGHT }, sizeof (guint));
+
+  weigher.revision = dw_index_get_revision (candidates->index);
+  weigher.sample = list_sample (candidates->index);
+  weigher.weights = g_new (guint, n_needles);
+  dw_threads_spread (n_needles, weigh_cb, &weigher);
+  g_array_unref (weigher.sample);
+  return weigher.weights;
 }

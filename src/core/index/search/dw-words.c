@@ -25,6 +25,12 @@ is_unspaced (gunichar character)
 DwCharClass
 dw_char_classify (gunichar character)
 {
+  if (character < 0x80)
+    return g_ascii_islower (character)   ? DW_CHAR_LOWER
+           : g_ascii_isupper (character) ? DW_CHAR_UPPER
+           : g_ascii_isdigit (character) ? DW_CHAR_DIGIT
+                                         : DW_CHAR_OTHER;
+
   switch (g_unichar_type (character))
     {
     case G_UNICODE_UPPERCASE_LETTER:
@@ -53,7 +59,7 @@ dw_char_fold (gunichar character)
 static DwCharClass
 class_at (const char *at)
 {
-  return dw_char_classify (g_utf8_get_char (at));
+  return dw_char_classify ((guchar) *at < 0x80 ? (guchar) *at : g_utf8_get_char (at));
 }
 
 static gboolean

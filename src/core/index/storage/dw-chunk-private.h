@@ -59,13 +59,9 @@ typedef struct
   GArray *pieces; /* DwPiece. */
 } DwChunk;
 
-/* NULL if there is no such chunk. */
+/* NULL if there is no such chunk. It takes the index's mutex, but not while it decompresses. */
 DwChunk *dw_chunk_load (DwIndex *index, gint64 reading_id, guint32 number);
 void dw_chunk_free (DwChunk *self);
-
-/* The two halves of loading. The second needs no index, and gives NULL for a damaged chunk. */
-GBytes *dw_chunk_fetch (DwIndex *index, gint64 reading_id, guint32 number);
-DwChunk *dw_chunk_unpack (GBytes *compressed, gint64 reading_id, guint32 number);
 
 /* Removes the chunks of @reading_id from @first on. */
 void dw_chunks_remove (DwIndex *index, gint64 reading_id, guint32 first);

@@ -130,9 +130,10 @@ read_directory (DwChunk *self)
     }
 }
 
-GBytes *
-dw_chunk_fetch (DwIndex *index, gint64 reading_id, guint32 number)
+static GBytes *
+fetch (DwIndex *index, gint64 reading_id, guint32 number)
 {
+  DW_INDEX_MUTEX_BLOCK (index);
   sqlite3_stmt *found = dw_database_query (
       index, "SELECT text FROM chunks JOIN texts USING (id) WHERE reading_id = ? AND number = ?",
       "li", reading_id, number);
@@ -142,8 +143,9 @@ dw_chunk_fetch (DwIndex *index, gint64 reading_id, guint32 number)
   return compressed;
 }
 
-DwChunk *
-dw_chunk_unpack (GBytes *compressed, gint64 reading_id, guint32 number)
+/* NULL for a damaged chunk. */
+static DwChunk *
+unpack (GBytes *compressed, gint64 reading_id, guint32 number)
 {
   GBytes *content = dw_zstd_decompress (g_bytes_get_data (compressed, NULL),
                                         g_bytes_get_size (compressed), G_MAXINT32, NULL);
@@ -164,11 +166,15 @@ dw_chunk_unpack (GBytes *compressed, gint64 reading_id, guint32 number)
 DwChunk *
 dw_chunk_load (DwIndex *index, gint64 reading_id, guint32 number)
 {
-  g_autoptr (GBytes) compressed = dw_chunk_fetch (index, reading_id, number);
-  DwChunk *self = compressed != NULL ? dw_chunk_unpack (compressed, reading_id, number) : NULL;
+  g_autoptr (GBytes) compressed = fetch (index, reading_id, number);
+  DwChunk *self = compressed != NULL ? unpack (compressed, reading_id, number) : NULL;
 
   if (compressed != NULL && self == NULL)
-    dw_database_fail_damaged (index);
+    {
+      DW_INDEX_MUTEX_BLOCK (index);
+
+      dw_database_fail_damaged (index);
+    }
   return self;
 }
 

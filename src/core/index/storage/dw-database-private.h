@@ -35,6 +35,9 @@ struct DwIndex
   guint depth;
   GError *failure;
 
+  /* While a search runs on several threads, each holds this to use any other member. */
+  GRecMutex mutex;
+
   /* Those of the words that were searched for lately; see dw-weights-private.h. */
   GHashTable *weights;
 
@@ -43,6 +46,10 @@ struct DwIndex
   struct DwLibrarySync *pending;
   gboolean has_checked_pending; /* In this transaction. */
 };
+
+/* Holds the mutex until the end of the block. */
+#define DW_INDEX_MUTEX_BLOCK(index)                                                                \
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&(index)->mutex)
 
 /* These nest. Only the holder of the index's lock may write. */
 void dw_database_begin (DwIndex *self);

@@ -7,6 +7,9 @@
 
 G_BEGIN_DECLS
 
+/* In bytes. A wider block is quicker to search, and slower to change. */
+#define DW_MAX_BLOCK_WIDTH 16200
+
 typedef struct
 {
   gint64 id;
@@ -33,7 +36,7 @@ void dw_signature_writer_add (DwSignatureWriter *self, DwChunkKey chunk, GBytes 
 /* Must come before each commit. */
 void dw_signature_writer_flush (DwSignatureWriter *self);
 
-/* Visits the signatures in the order of their chunks' ids. */
+/* Visits all the signatures. Those that are not asked about are not loaded. */
 typedef struct
 {
   DwChunkKey chunk;
@@ -46,7 +49,7 @@ typedef struct
   DwUnpacker unread;
   guint offset; /* Of this signature, in each of the block's stripes. */
   guint width;
-  guint64 loaded; /* Has bit (1 << stripe) for those of this block that were needed. */
+  guint8 is_loaded[DW_N_STRIPES]; /* Those of this block that were needed. */
   guint8 *stripes;
 } DwSignatureCursor;
 
@@ -54,7 +57,24 @@ DwSignatureCursor dw_signature_cursor_init (DwIndex *index);
 void dw_signature_cursor_clear (DwSignatureCursor *self);
 gboolean dw_signature_cursor_next (DwSignatureCursor *self);
 
-gboolean dw_signature_cursor_has (DwSignatureCursor *self, DwGram gram);
+/* For the function below. */
+void dw_signature_cursor_load_stripe (DwSignatureCursor *self, guint stripe);
+
+static inline const guint8 *
+dw_signature_cursor_get_stripe (DwSignatureCursor *self, guint stripe)
+{
+  if (G_UNLIKELY (!self->is_loaded[stripe]))
+    dw_signature_cursor_load_stripe (self, stripe);
+  return self->stripes + (gsize) stripe * DW_MAX_BLOCK_WIDTH + self->offset;
+}
+
+static inline gboolean
+dw_signature_cursor_has (DwSignatureCursor *self, DwGram gram)
+{
+  return dw_stripe_has (dw_signature_cursor_get_stripe (self, dw_gram_get_stripe (gram)),
+                        self->width, gram);
+}
+
 GBytes *dw_signature_cursor_dup (DwSignatureCursor *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (DwSignatureCursor, dw_signature_cursor_clear)

@@ -1,14 +1,15 @@
-/* A block's id is no later than that of its first chunk, and later than those of the block before.
- * Its directory lists its chunks and the width of each one's signature. */
+/* There are two series of blocks: one for tool calls, which are most of the text, and one for the
+ * rest, so that it can be searched alone. A block's id is twice that of its first chunk, plus its
+ * series. Its directory lists its chunks and the width of each one's signature. */
 #include "index/storage/dw-signature-table-private.h"
 
 #include "base/dw-text.h"
 #include "base/dw-zstd.h"
+#include "index/storage/dw-chunk-private.h"
 
 #include <string.h>
 
-/* In bytes. A stripe of a full block fills one page of the database. */
-#define MAX_BLOCK_WIDTH 16200
+#define N_SERIES 2
 
 typedef struct
 {
@@ -16,12 +17,24 @@ typedef struct
   GBytes *signature;
 } Entry;
 
+/* The signatures of one series that are in no block yet. */
+typedef struct
+{
+  GArray *entries;
+  guint width;
+} Pending;
+
 struct DwSignatureWriter
 {
   DwIndex *index;
-  GArray *entries; /* Those that are in no block yet. */
-  guint width;
+  Pending pending[N_SERIES];
 };
+
+static guint
+get_series (DwChunkKey chunk)
+{
+  return chunk.tier == DW_TIER_TOOL;
+}
 
 gboolean
 dw_signatures_are_current (DwIndex *index)
@@ -36,7 +49,7 @@ DwSignatureCursor
 dw_signature_cursor_init (DwIndex *index)
 {
   return (DwSignatureCursor){ .index = index,
-                              .stripes = g_malloc_n (DW_N_STRIPES, MAX_BLOCK_WIDTH) };
+                              .stripes = g_malloc_n (DW_N_STRIPES, DW_MAX_BLOCK_WIDTH) };
 }
 
 void
@@ -63,7 +76,7 @@ open_block (DwSignatureCursor *self, gint64 id)
   self->block_width = (guint) sqlite3_column_int (found, 1);
   self->directory = dw_database_decompress (index, found, 2);
   sqlite3_reset (found);
-  if (self->directory == NULL || self->block < id || self->block_width > MAX_BLOCK_WIDTH)
+  if (self->directory == NULL || self->block < id || self->block_width > DW_MAX_BLOCK_WIDTH)
     {
       dw_database_fail_damaged (index);
       return FALSE;
@@ -86,7 +99,7 @@ step_in_block (DwSignatureCursor *self)
   self->chunk.tier = (guint32) dw_unpack_number (&self->unread);
   self->offset += self->width;
   self->width = (guint) dw_unpack_number (&self->unread);
-  if (self->offset + self->width <= self->block_width)
+  if (self->width > 0 && self->offset + self->width <= self->block_width)
     return TRUE;
 
   dw_database_fail_damaged (self->index);
@@ -111,15 +124,15 @@ checksum (const guint8 *bits, gsize width)
 }
 
 /* A changed bit would silently hide a session, so each stripe is checked. */
-static void
-load_stripe (DwSignatureCursor *self, guint stripe)
+void
+dw_signature_cursor_load_stripe (DwSignatureCursor *self, guint stripe)
 {
   sqlite3_stmt *found =
       dw_database_query (self->index, "SELECT checksum, bits FROM stripes WHERE id = ? * ? + ?",
                          "lii", self->block, DW_N_STRIPES, stripe);
   const guint8 *stored =
       dw_database_next (self->index, found) ? sqlite3_column_blob (found, 1) : NULL;
-  guint8 *bits = self->stripes + (gsize) stripe * MAX_BLOCK_WIDTH;
+  guint8 *bits = self->stripes + (gsize) stripe * DW_MAX_BLOCK_WIDTH;
 
   if (stored != NULL && (guint) sqlite3_column_bytes (found, 1) == self->block_width &&
       checksum (stored, self->block_width) == sqlite3_column_int64 (found, 0))
@@ -130,21 +143,7 @@ load_stripe (DwSignatureCursor *self, guint stripe)
       dw_database_fail_damaged (self->index);
     }
   sqlite3_reset (found);
-  self->loaded |= G_GUINT64_CONSTANT (1) << stripe;
-}
-
-static inline const guint8 *
-get_stripe (DwSignatureCursor *self, guint stripe)
-{
-  if (G_UNLIKELY ((self->loaded >> stripe & 1) == 0))
-    load_stripe (self, stripe);
-  return self->stripes + (gsize) stripe * MAX_BLOCK_WIDTH + self->offset;
-}
-
-gboolean
-dw_signature_cursor_has (DwSignatureCursor *self, DwGram gram)
-{
-  return dw_stripe_has (get_stripe (self, dw_gram_get_stripe (gram)), self->width, gram);
+  self->is_loaded[stripe] = TRUE;
 }
 
 GBytes *
@@ -153,7 +152,8 @@ dw_signature_cursor_dup (DwSignatureCursor *self)
   guint8 *bits = g_malloc_n (DW_N_STRIPES, self->width);
 
   for (guint stripe = 0; stripe < DW_N_STRIPES; stripe++)
-    memcpy (bits + (gsize) stripe * self->width, get_stripe (self, stripe), self->width);
+    memcpy (bits + (gsize) stripe * self->width, dw_signature_cursor_get_stripe (self, stripe),
+            self->width);
   return g_bytes_new_take (bits, (gsize) DW_N_STRIPES * self->width);
 }
 
@@ -251,7 +251,8 @@ store_block (DwIndex *index, GArray *entries)
       width += get_width (entry->signature);
     }
 
-  id = g_array_index (entries, Entry, 0).chunk.id;
+  id = g_array_index (entries, Entry, 0).chunk.id * N_SERIES +
+       get_series (g_array_index (entries, Entry, 0).chunk);
   compressed = dw_zstd_compress (directory->str, directory->len, 1);
   dw_database_run (index, "INSERT INTO blocks VALUES (?, 0, ?, ?)", "lib", id, width, compressed);
   for (guint stripe = 0; stripe < DW_N_STRIPES; stripe++)
@@ -264,8 +265,9 @@ dw_signatures_mark_stale (DwIndex *index, gint64 reading_id, guint32 first)
 {
   dw_database_run (index,
                    "UPDATE blocks SET is_stale = 1 WHERE id IN (SELECT (SELECT max (id) FROM blocks"
-                   " WHERE id <= c.id) FROM chunks AS c WHERE reading_id = ? AND number >= ?)",
-                   "li", reading_id, first);
+                   " WHERE id <= 2 * c.id + 1 AND id % 2 = (c.tier = ?)) FROM chunks AS c"
+                   " WHERE reading_id = ? AND number >= ?)",
+                   "ili", DW_TIER_TOOL, reading_id, first);
 }
 
 DwSignatureWriter *
@@ -274,45 +276,51 @@ dw_signature_writer_new (DwIndex *index)
   DwSignatureWriter *self = g_new0 (DwSignatureWriter, 1);
 
   self->index = index;
-  self->entries = entries_new ();
+  for (guint series = 0; series < N_SERIES; series++)
+    self->pending[series].entries = entries_new ();
   return self;
 }
 
 void
 dw_signature_writer_free (DwSignatureWriter *self)
 {
-  g_array_unref (self->entries);
+  for (guint series = 0; series < N_SERIES; series++)
+    g_array_unref (self->pending[series].entries);
   g_free (self);
 }
 
 /* Taking in the last block while it is not much larger keeps the small ones few. */
 static void
-store_pending (DwSignatureWriter *self)
+store_pending (DwSignatureWriter *self, guint series)
 {
-  while (self->width > 0)
+  Pending *pending = &self->pending[series];
+
+  while (pending->width > 0)
     {
-      sqlite3_stmt *last =
-          dw_database_query (self->index,
-                             "SELECT id, width FROM blocks WHERE id = (SELECT max (id) FROM blocks)"
-                             " AND width <= 2 * ?1 AND width + ?1 <= ?2",
-                             "ii", self->width, MAX_BLOCK_WIDTH);
+      sqlite3_stmt *last = dw_database_query (
+          self->index,
+          "SELECT id, width FROM blocks WHERE id = (SELECT max (id) FROM blocks WHERE id % 2 = ?3)"
+          " AND width <= 2 * ?1 AND width + ?1 <= ?2",
+          "iii", pending->width, DW_MAX_BLOCK_WIDTH, series);
 
       if (!dw_database_next (self->index, last))
         break;
-      self->width += (guint) sqlite3_column_int (last, 1);
-      take_block (self->index, sqlite3_column_int64 (last, 0), self->entries);
+      pending->width += (guint) sqlite3_column_int (last, 1);
+      take_block (self->index, sqlite3_column_int64 (last, 0), pending->entries);
     }
-  store_block (self->index, self->entries);
-  self->width = 0;
+  store_block (self->index, pending->entries);
+  pending->width = 0;
 }
 
 void
 dw_signature_writer_add (DwSignatureWriter *self, DwChunkKey chunk, GBytes *signature)
 {
-  if (self->width + get_width (signature) > MAX_BLOCK_WIDTH)
-    store_pending (self);
-  g_array_append_val (self->entries, ((Entry){ chunk, g_bytes_ref (signature) }));
-  self->width += get_width (signature);
+  Pending *pending = &self->pending[get_series (chunk)];
+
+  if (pending->width + get_width (signature) > DW_MAX_BLOCK_WIDTH)
+    store_pending (self, get_series (chunk));
+  g_array_append_val (pending->entries, ((Entry){ chunk, g_bytes_ref (signature) }));
+  pending->width += get_width (signature);
 }
 
 void
@@ -327,5 +335,6 @@ dw_signature_writer_flush (DwSignatureWriter *self)
       take_block (self->index, id, entries);
       store_block (self->index, entries);
     }
-  store_pending (self);
+  for (guint series = 0; series < N_SERIES; series++)
+    store_pending (self, series);
 }
