@@ -1,5 +1,6 @@
 test_sources += files(
   'test-databases.c',
+  'test-edit-logs.c',
   'test-filter.c',
   'test-fragments.c',
   'test-growth.c',

@@ -18,15 +18,11 @@ static const struct
   const char *fixture;
   guint n_restarts;
 } exceptions[] = {
-  { "antigravity/transcript", 1 }, /* Results come in the wrong order. */
-  { "claude/branches", 2 },        /* Each repeated message. */
+  { "claude/branches", 2 },   /* Each repeated message. */
   { "claude/order", 12 },     /* While a result waits for its call, or a summary for its record. */
   { "codex/generations", 1 }, /* A reply of an unknown kind is held back. */
   { "grok/history", 3 },      /* The log has no events, so the history is read in its place. */
-  { "kimi/generations", 2 },  /* The Python CLI's calls go on in later records. */
-  { "kimi/python-streams", 8 },
-  { "vibe/unified", 3 },  /* Its journal changes entries at any place, so it is read whole. */
-  { "vscode/chats", 12 }, /* Its lines edit a document at any place, so it is always read whole. */
+  { "vibe/unified", 3 },      /* One of the last entries is of an unknown kind. */
 
   /* These sidecars change with a renaming or not at all, and are read before the log. */
   { "claude/demo", 1 },

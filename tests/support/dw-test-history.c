@@ -3,6 +3,7 @@
 #include "index/dw-transcript.h"
 #include "index/search/dw-search.h"
 #include "index/storage/dw-chunk-private.h"
+#include "overview/dw-overview.h"
 #include "json/dw-json-writer.h"
 
 #include <string.h>
@@ -170,6 +171,15 @@ dump_events (GString *dump, DwIndex *index, const DwSession *session)
 }
 
 static void
+dump_overview (GString *dump, DwIndex *index, const DwSession *session)
+{
+  g_autoptr (DwOverview) overview = dw_overview_new (index, session, NULL, NULL);
+
+  g_assert_nonnull (overview);
+  dump_object (dump, dw_overview_to_json (overview));
+}
+
+static void
 usage_cb (gint64 reading_id, const DwUsage *usage, gpointer sum)
 {
   *(guint64 *) sum += (guint64) (dw_tokens_get_total (&usage->tokens) + usage->time);
@@ -227,6 +237,7 @@ dw_test_dump_index (DwIndex *index)
     {
       dump_object (dump, dw_session_to_json (sessions->pdata[i]));
       dump_events (dump, index, sessions->pdata[i]);
+      dump_overview (dump, index, sessions->pdata[i]);
     }
   for (guint i = 0; i < problems->len; i++)
     dump_object (dump, dw_problem_to_json (problems->pdata[i]));

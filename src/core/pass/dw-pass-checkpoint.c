@@ -276,6 +276,8 @@ dw_pass_begin_log (DwPass *self, guint32 source, DwStateFunc keep_state, gpointe
   if (!is_same || self->is_cut_short || log->loading.has_failed ||
       dw_unpacker_has_more (&log->loading.input))
     dw_pass_restart (self);
+  else
+    dw_pass_resume_sending (self);
   return self->failure == NULL;
 }
 
@@ -292,6 +294,7 @@ dw_pass_end_log (DwPass *self, DwLogEnd end)
     return;
 
   log->end = end;
+  log->n_settled = dw_pass_get_next_event (self);
   state.saved = g_string_new (NULL);
   keep_sources (&state, self);
   dw_state_require (&state, hash_log (self));

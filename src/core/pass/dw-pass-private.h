@@ -32,6 +32,10 @@ typedef struct
   /* Hashes of what the sink got after the end, in this pass and in the checkpoint's. */
   GHashTable *sent;
   GHashTable *sent_earlier;
+
+  /* The number of events at those two ends. Any later ones are provisional. */
+  DwEventId n_settled;
+  DwEventId n_settled_earlier;
 } DwLog;
 
 typedef struct
@@ -194,6 +198,7 @@ void dw_pass_send_event (DwPass *self, DwOutlineItem item, gint64 time, DwPlace 
                          guint32 image_value);
 void dw_pass_send_field (DwPass *self, DwEventId event, DwEventKind kind, DwField field,
                          const char *text, gsize length);
+void dw_pass_resume_sending (DwPass *self);
 void dw_pass_finish_sending (DwPass *self);
 
 /* dw-pass-checkpoint.c */

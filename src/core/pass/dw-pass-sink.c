@@ -10,9 +10,27 @@
 #define N_SENDINGS 4
 #define SLOTS_PER_EVENT ((gsize) (DW_N_FIELDS + 1) * N_SENDINGS)
 
-/* The lowest bit of a hash. Only reading from the start takes back a call, whose actions the index
- * has noted, or erases text from another source, in which it may have been overwritten. */
+/* The lowest bits of a hash. */
 #define IS_FIXED 1
+#define IS_CALL 2
+#define N_FLAG_BITS 2
+
+static gboolean
+is_call (DwEventKind kind)
+{
+  return kind == DW_EVENT_TOOL || kind == DW_EVENT_COMMAND;
+}
+
+/* Whether only reading from the start can take this back. The index has noted the actions of a
+ * settled call, and the parent of a subagent. Text from another source may have been overwritten
+ * there, and must then be erased. */
+static gboolean
+is_fixed (const DwPass *self, DwEventId event, guint field, DwEventKind kind)
+{
+  return (is_call (kind) && event < self->log.n_settled) || field == DW_FIELD_SUBAGENT ||
+         kind == DW_EVENT_UNREAD || kind == DW_EVENT_UNREAD_CONTEXT ||
+         self->place.source != self->log.source;
+}
 
 /* The field's first slot that is in @table or, with @is_taken false, that is not. Else its last. */
 static gsize
@@ -36,9 +54,9 @@ is_followed (const DwPass *self)
 static gboolean
 note_sending (DwPass *self, DwEventId event, guint field, DwEventKind kind, guint64 hash)
 {
-  gboolean is_fixed = kind == DW_EVENT_TOOL || kind == DW_EVENT_UNREAD ||
-                      kind == DW_EVENT_UNREAD_CONTEXT || self->place.source != self->log.source;
-  gpointer value = GSIZE_TO_POINTER (hash << 1 | (is_fixed ? IS_FIXED : 0));
+  gpointer value =
+      GSIZE_TO_POINTER (hash << N_FLAG_BITS | (is_fixed (self, event, field, kind) ? IS_FIXED : 0) |
+                        (is_call (kind) ? IS_CALL : 0));
   gsize slot = find_slot (self->log.sent_earlier, event, field, TRUE);
   gboolean is_different = FALSE;
   gpointer earlier;
@@ -51,7 +69,8 @@ note_sending (DwPass *self, DwEventId event, guint field, DwEventKind kind, guin
   while (
       g_hash_table_steal_extended (self->log.sent_earlier, GSIZE_TO_POINTER (slot), NULL, &earlier))
     {
-      if (!is_different && earlier == value)
+      if (!is_different &&
+          GPOINTER_TO_SIZE (earlier) >> N_FLAG_BITS == GPOINTER_TO_SIZE (value) >> N_FLAG_BITS)
         return FALSE;
 
       is_different = TRUE;
@@ -114,6 +133,26 @@ dw_pass_send_field (DwPass *self, DwEventId event, DwEventKind kind, DwField fie
     return;
   if (!is_followed (self) || note_sending (self, event, field, kind, dw_hash (text, length, 0)))
     sink->update (sink->data, event, kind, field, text, length);
+  else if (sink->repeat != NULL && is_call (kind) && event >= self->log.n_settled_earlier)
+    sink->repeat (sink->data, event, kind, field, text, length);
+}
+
+static gboolean
+is_provisional_call_cb (gpointer slot, gpointer value, gpointer data)
+{
+  return GPOINTER_TO_SIZE (slot) / SLOTS_PER_EVENT >= ((const DwLog *) data)->n_settled_earlier &&
+         (GPOINTER_TO_SIZE (value) & IS_CALL) != 0;
+}
+
+void
+dw_pass_resume_sending (DwPass *self)
+{
+  const DwSink *sink = self->options.sink;
+
+  self->log.n_settled_earlier = dw_pass_get_next_event (self);
+  if (sink != NULL && sink->reopen != NULL &&
+      g_hash_table_find (self->log.sent_earlier, is_provisional_call_cb, &self->log) != NULL)
+    sink->reopen (sink->data, self->log.n_settled_earlier);
 }
 
 void

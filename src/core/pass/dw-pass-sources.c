@@ -18,6 +18,7 @@ struct DwRecordIter
   char *path; /* Absolute. */
   guint32 source;
   gboolean is_log;
+  gboolean is_at_end;
   GInputStream *frames;  /* For a compressed log, what @records reads. */
   gboolean was_observed; /* Only the fingerprint has yet to see its records. */
   gboolean is_done;
@@ -269,14 +270,18 @@ dw_pass_open_log (DwPass *self, const DwFile *file, DwOpenFlags flags, DwStateFu
   return iter;
 }
 
-static void
-end_log (DwRecordIter *self)
+void
+dw_record_iter_end_log (DwRecordIter *self)
 {
-  const DwLogEnd *earlier = &self->pass->log.end;
-  DwLogEnd end = { self->records->offset, self->records->offset, self->records->newlines };
+  DwLogEnd end;
 
+  if (self == NULL || !self->is_log || !self->is_at_end)
+    return;
+
+  end = (DwLogEnd){ self->records->offset, self->records->offset, self->records->newlines };
   if (self->frames != NULL)
     {
+      const DwLogEnd *earlier = &self->pass->log.end;
       gint64 size = dw_zstd_stream_get_stored_size (self->frames, end.offset - earlier->offset);
 
       end.stored_offset = size >= 0 ? earlier->stored_offset + size : -1;
@@ -407,8 +412,9 @@ dw_record_iter_next (DwRecordIter *self)
       gboolean is_quiet = (self->flags & DW_OPEN_QUIET) != 0;
       gboolean is_early = (self->flags & DW_OPEN_CHANGING) != 0;
 
-      if (status == DW_RECORDS_END && self->is_log)
-        end_log (self);
+      self->is_at_end = status == DW_RECORDS_END;
+      if ((self->flags & DW_OPEN_EDITS) == 0)
+        dw_record_iter_end_log (self);
       if (record.place.offset < 0)
         record.place.offset = -++self->pass->n_unplaced;
       if ((self->flags & DW_OPEN_BORROWED) != 0)

@@ -22,6 +22,13 @@ typedef struct
   void (*update) (gpointer data, DwEventId event, DwEventKind kind, DwField field, const char *text,
                   gsize length);
   gpointer data;
+
+  /* May be NULL. For a sink that keeps more of a call than its fields, when a pass resumes: the
+   * events from @first on were provisional, and calls were among them. Each field of the calls that
+   * are there now comes again, through @update if it has changed and else through @repeat. */
+  void (*reopen) (gpointer data, DwEventId first);
+  void (*repeat) (gpointer data, DwEventId event, DwEventKind kind, DwField field, const char *text,
+                  gsize length);
 } DwSink;
 
 typedef struct

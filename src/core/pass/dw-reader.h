@@ -35,6 +35,11 @@ typedef enum
    * log has ended to put its values into the session, and use dw_state_require() for those on which
    * events depend. */
   DW_OPEN_CHANGING = 1 << 5,
+
+  /* A log whose records edit what earlier ones said. The reader replays them, adds the events that
+   * are unlikely to change again, and ends the log itself with dw_record_iter_end_log(). The rest
+   * stays in its state. For an edit to what it has added, it calls dw_pass_restart(). */
+  DW_OPEN_EDITS = 1 << 6,
 } DwOpenFlags;
 
 const DwUnit *dw_pass_get_unit (DwPass *self);
@@ -54,6 +59,9 @@ DwRecordIter *dw_pass_open (DwPass *self, const DwFile *file, DwOpenFlags flags)
  *   changes with the log, for totals, and for text that is still being collected. */
 DwRecordIter *dw_pass_open_log (DwPass *self, const DwFile *file, DwOpenFlags flags,
                                 DwStateFunc keep_state, gpointer data);
+
+/* For a log that was opened with DW_OPEN_EDITS, once it has no more records. */
+void dw_record_iter_end_log (DwRecordIter *self);
 
 /* For a record that the reader's state cannot place. Iterators end, and the unit is read again from
  * its start. Does nothing when it already is. */

@@ -127,6 +127,19 @@ update_cb (gpointer data, DwEventId event, DwEventKind kind, DwField field, cons
     g_ptr_array_add (run->job->children, g_strndup (text, length));
 }
 
+static void
+reopen_cb (gpointer data, DwEventId first)
+{
+  dw_action_log_take_back (((Run *) data)->actions, first);
+}
+
+static void
+repeat_cb (gpointer data, DwEventId event, DwEventKind kind, DwField field, const char *text,
+           gsize length)
+{
+  dw_action_log_note (((Run *) data)->actions, &(DwPiece){ event, kind, field, text, length });
+}
+
 static GBytes *
 compress (GBytes *bytes)
 {
@@ -186,7 +199,7 @@ static void
 read_unit (Run *run, GCancellable *cancellable)
 {
   DwReadJob *self = run->job;
-  DwSink sink = { append_cb, update_cb, run };
+  DwSink sink = { append_cb, update_cb, run, reopen_cb, repeat_cb };
   DwPassOptions options = { &sink, .needs_no_checkpoint = !dw_read_job_is_worth_resuming (self) };
 
   if (self->resume != NULL)

@@ -1,9 +1,9 @@
 /* What a session's calls did, noted while their text passes into the index, so that an overview
  * need not read that text again.
  *
- * A log is only ever added to: each pass stores one row. It holds nothing that a later record can
- * take back. Whether a call failed or was rewound is in the outline. Increase DW_PASS_VERSION when
- * the same text comes to yield other actions, as when a tool's kind changes.
+ * A log is only ever added to: each pass stores one row, which may take back the actions of the
+ * last events. Whether a call failed or was rewound is in the outline. Increase DW_PASS_VERSION
+ * when the same text comes to yield other actions, as when a tool's kind changes.
  */
 #pragma once
 
@@ -29,6 +29,8 @@ typedef enum
   DW_ACTION_ASKS_PULL_REQUEST,
   DW_ACTION_COMMIT,       /* The text is the hash, a space and the subject. */
   DW_ACTION_PULL_REQUEST, /* The text is the address. */
+
+  DW_ACTION_TAKE_BACK, /* Only ever the first of a row, and never replayed. */
 } DwActionType;
 
 typedef struct
@@ -45,6 +47,9 @@ typedef struct DwActionLog DwActionLog;
 
 DwActionLog *dw_action_log_new (void);
 void dw_action_log_free (DwActionLog *self);
+
+/* Voids what earlier passes noted of the events from @first on. It comes before any noting. */
+void dw_action_log_take_back (DwActionLog *self, DwEventId first);
 
 /* Call it for each field as it is read. The text must end in a NUL. */
 void dw_action_log_note (DwActionLog *self, const DwPiece *piece);

@@ -244,6 +244,12 @@ note_field (DwActionLog *self, const DwPiece *piece, guint8 traits)
 }
 
 void
+dw_action_log_take_back (DwActionLog *self, DwEventId first)
+{
+  add (self, first, DW_ACTION_TAKE_BACK, "");
+}
+
+void
 dw_action_log_note (DwActionLog *self, const DwPiece *piece)
 {
   guint8 *traits;
@@ -270,8 +276,19 @@ dw_action_log_store (DwIndex *index, gint64 reading_id, GBytes *packed)
     dw_database_run (index, "INSERT INTO actions VALUES (?, ?)", "lb", reading_id, packed);
 }
 
+/* The first event whose earlier actions the row takes back, else DW_EVENT_NONE. */
+static DwEventId
+get_taken_back (GBytes *row)
+{
+  DwUnpacker log = dw_unpacker_init (g_bytes_get_data (row, NULL), g_bytes_get_size (row));
+  DwEventId event = (DwEventId) dw_unpack_signed (&log);
+
+  return dw_unpack_number (&log) == DW_ACTION_TAKE_BACK ? event : DW_EVENT_NONE;
+}
+
+/* Leaves out the events from @end on. */
 static void
-replay_row (GBytes *row, DwActionFunc func, gpointer data)
+replay_row (GBytes *row, DwEventId end, DwActionFunc func, gpointer data)
 {
   DwUnpacker log = dw_unpacker_init (g_bytes_get_data (row, NULL), g_bytes_get_size (row));
   g_autoptr (GPtrArray) texts = g_ptr_array_new ();
@@ -294,7 +311,8 @@ replay_row (GBytes *row, DwActionFunc func, gpointer data)
           action.added = (guint) dw_unpack_number (&log);
           action.removed = (guint) dw_unpack_number (&log);
         }
-      func (&action, data);
+      if (action.type != DW_ACTION_TAKE_BACK && action.event < end)
+        func (&action, data);
     }
 }
 
@@ -304,15 +322,21 @@ dw_action_log_replay (DwIndex *index, gint64 reading_id, DwActionFunc func, gpoi
   GPtrArray *rows = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
   sqlite3_stmt *found = dw_database_query (
       index, "SELECT log FROM actions WHERE reading_id = ? ORDER BY rowid", "l", reading_id);
+  g_autofree DwEventId *ends = NULL;
 
   while (dw_database_next (index, found))
     {
       GBytes *row = dw_database_decompress (index, found, 0);
 
-      if (row == NULL)
-        continue;
-      g_ptr_array_add (rows, row);
-      replay_row (row, func, data);
+      if (row != NULL)
+        g_ptr_array_add (rows, row);
     }
+
+  ends = g_new (DwEventId, rows->len);
+  for (guint i = rows->len; i-- > 0;)
+    ends[i] =
+        i + 1 < rows->len ? MIN (ends[i + 1], get_taken_back (rows->pdata[i + 1])) : DW_EVENT_NONE;
+  for (guint i = 0; i < rows->len; i++)
+    replay_row (rows->pdata[i], ends[i], func, data);
   return rows;
 }

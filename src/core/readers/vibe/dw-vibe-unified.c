@@ -1,11 +1,15 @@
 /* Mistral Vibe's unified store. CURRENT names a generation, whose manifest names a snapshot of what
  * Vibe displays, the chunks that hold the snapshot's entries, and a journal of later changes. */
+#include "pass/dw-id-list.h"
 #include "readers/common/dw-reader-util.h"
 #include "readers/vibe/dw-vibe-private.h"
 
 #include <string.h>
 
 #define FILE_TOOLS "file_system."
+
+/* The journal may still change this many of the last entries, and any that is in progress. */
+#define N_OPEN_ENTRIES 16
 
 typedef struct
 {
@@ -17,8 +21,10 @@ typedef struct
 {
   DwPass *pass;
   char *folder;
-  GArray *entries;
-  DwJson *summary; /* The latest title and tokens. */
+  gboolean has_generation; /* Its snapshot has been applied. */
+  GArray *entries;         /* Those that have not become events yet. */
+  GHashTable *added;       /* The hashes of the others' ids. */
+  DwJson *summary;         /* The latest title and tokens. */
 } Store;
 
 static const DwTokenPaths token_paths = {
@@ -66,12 +72,17 @@ remove_entry (Store *self, const char *id)
         g_array_remove_index (self->entries, i);
         return i;
       }
+
+  if (id != NULL && g_hash_table_contains (self->added, GSIZE_TO_POINTER (dw_id_hash (id))))
+    dw_pass_restart (self->pass);
   return self->entries->len;
 }
 
 static void
 set_entries (Store *self, const DwJson *values)
 {
+  if (g_hash_table_size (self->added) > 0)
+    dw_pass_restart (self->pass);
   g_array_set_size (self->entries, 0);
   append_entries (self, values);
 }
@@ -110,15 +121,16 @@ apply_change (Store *self, const DwJson *change)
                   dw_json_member (change, "entry"));
 }
 
-/* Opens a file of the session. A document that the store names but lacks is reported. */
+/* Opens a document of the session. One that the store names but lacks is reported. */
 static DwRecordIter *
-open_part (Store *self, const char *folder, const char *name, const char *stream, DwFormat format)
+open_part (Store *self, const char *folder, const char *name, const char *stream)
 {
   g_autofree char *path = g_build_filename (self->folder, folder, name, NULL);
-  DwRecordIter *iter =
-      name != NULL ? dw_pass_open_path (self->pass, path, stream, format, DW_OPEN_DEFAULT) : NULL;
+  DwRecordIter *iter = name != NULL ? dw_pass_open_path (self->pass, path, stream,
+                                                         DW_FORMAT_DOCUMENT, DW_OPEN_DEFAULT)
+                                    : NULL;
 
-  if (iter == NULL && name != NULL && format == DW_FORMAT_DOCUMENT)
+  if (iter == NULL && name != NULL)
     {
       g_autofree char *message = g_strdup_printf ("%s cannot be opened", path);
 
@@ -130,34 +142,72 @@ open_part (Store *self, const char *folder, const char *name, const char *stream
 static DwJson *
 load_part (Store *self, const char *folder, const char *name, const char *stream)
 {
-  return dw_record_iter_take_first (open_part (self, folder, name, stream, DW_FORMAT_DOCUMENT));
+  return dw_record_iter_take_first (open_part (self, folder, name, stream));
 }
 
 static void
-replay (Store *self, const char *generation, const DwJson *manifest)
+apply_generation (Store *self, const char *generation, const DwJson *manifest)
 {
   g_autoptr (DwJson) state =
       load_part (self, generation, dw_json_string (manifest, "projection_state.path"), "snapshot");
-  g_autoptr (DwRecordIter) journal = NULL;
-  const DwJson *record;
 
   apply_snapshot (self, dw_json_member (state, "snapshot"));
   DW_JSON_FOREACH (digest, dw_json_get (manifest, "projection_state.chunks"))
     {
       g_autofree char *name = g_strconcat ("chunks/", dw_json_string (digest, NULL), ".json", NULL);
-      g_autoptr (DwRecordIter) chunk = open_part (self, "", name, "chunk", DW_FORMAT_DOCUMENT);
+      g_autoptr (DwRecordIter) chunk = open_part (self, "", name, "chunk");
 
       append_entries (self, dw_record_iter_next (chunk));
     }
+  self->has_generation = TRUE;
+}
 
-  journal = open_part (self, "", dw_json_string (manifest, "recovery_journal_segment.path"),
-                       "journal", DW_FORMAT_LINES);
+static void
+apply_journal (Store *self, DwRecordIter *journal)
+{
+  const DwJson *record;
+
   while ((record = dw_record_iter_next (journal)) != NULL)
     if (dw_json_equals (record, "type", "projection_advanced"))
       apply_snapshot (self, dw_json_get (record, "payload.snapshot"));
     else if (dw_json_equals (record, "type", "projection_delta"))
       DW_JSON_FOREACH (change, dw_json_get (record, "payload.delta"))
         apply_change (self, change);
+}
+
+static void
+keep_entry (DwState *state, gpointer address)
+{
+  Entry *entry = address;
+
+  dw_state_json (state, &entry->value);
+  DW_STATE_VALUE (state, entry->place);
+}
+
+static void
+keep_state (DwState *state, gpointer data)
+{
+  Store *self = data;
+
+  DW_STATE_VALUE (state, self->has_generation);
+  dw_state_array (state, self->entries, keep_entry);
+  dw_state_set (state, self->added, NULL);
+  dw_state_json (state, &self->summary);
+}
+
+static DwRecordIter *
+open_journal (Store *self, const DwJson *manifest)
+{
+  const GPtrArray *files = dw_pass_get_unit (self->pass)->files;
+  const char *name = dw_json_string (manifest, "recovery_journal_segment.path");
+  g_autofree char *path = name != NULL ? g_build_filename (self->folder, name, NULL) : NULL;
+
+  for (guint i = 0; i < files->len; i++)
+    if (g_strcmp0 (((const DwFile *) files->pdata[i])->path, path) == 0)
+      return dw_pass_open_log (self->pass, files->pdata[i], DW_OPEN_EDITS, keep_state, self);
+
+  /* It is watched for until it is there. */
+  return dw_pass_open_path (self->pass, path, "journal", DW_FORMAT_LINES, DW_OPEN_DEFAULT);
 }
 
 /* Entries */
@@ -255,6 +305,34 @@ read_entry (DwPass *pass, const DwJson *entry)
     dw_pass_mark (pass, first, dw_pass_get_next_event (pass), DW_EVENT_ABANDONED, TRUE);
 }
 
+static guint
+count_settled (const GArray *entries)
+{
+  guint count = 0;
+
+  while (count + N_OPEN_ENTRIES < entries->len &&
+         !dw_json_equals (g_array_index (entries, Entry, count).value, "generationStatus",
+                          "in_progress"))
+    count++;
+  return count;
+}
+
+/* Turns the first @count into events. */
+static void
+add_entries (Store *self, guint count)
+{
+  for (guint i = 0; i < count; i++)
+    {
+      const Entry *entry = &g_array_index (self->entries, Entry, i);
+
+      dw_pass_set_place (self->pass, entry->place);
+      read_entry (self->pass, entry->value);
+      g_hash_table_add (self->added,
+                        GSIZE_TO_POINTER (dw_id_hash (dw_json_string (entry->value, "id"))));
+    }
+  g_array_remove_range (self->entries, 0, count);
+}
+
 static void
 describe (Store *self, const DwJson *runtime)
 {
@@ -281,20 +359,24 @@ dw_vibe_read_unified (DwPass *pass)
   g_autofree char *folder = g_path_get_dirname (file->path);
   g_autofree char *generation =
       g_strconcat ("generations/", dw_json_string (current, "generation"), NULL);
-  g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (Entry));
-  Store self = { pass, folder, entries };
+  g_autoptr (GArray) entries = g_array_new (FALSE, TRUE, sizeof (Entry));
+  g_autoptr (GHashTable) added = g_hash_table_new (NULL, NULL);
+  g_autoptr (DwRecordIter) journal = NULL;
+  Store self = { pass, folder, .entries = entries, .added = added };
   g_autoptr (DwJson) manifest = load_part (&self, generation, "manifest.json", "manifest");
   g_autoptr (DwJson) runtime =
       load_part (&self, generation, dw_json_string (manifest, "runtime_state.path"), "runtime");
 
   g_array_set_clear_func (entries, clear_entry);
-  replay (&self, generation, manifest);
+  journal = open_journal (&self, manifest);
+  if (!self.has_generation)
+    apply_generation (&self, generation, manifest);
+  apply_journal (&self, journal);
+  add_entries (&self, count_settled (entries));
+  dw_record_iter_end_log (journal);
+
   describe (&self, runtime);
-  for (guint i = 0; i < entries->len; i++)
-    {
-      dw_pass_set_place (pass, g_array_index (entries, Entry, i).place);
-      read_entry (pass, g_array_index (entries, Entry, i).value);
-    }
+  add_entries (&self, entries->len);
   dw_pass_add_usage_from (pass, NULL, self.summary, &token_paths);
   g_free (self.summary);
 }

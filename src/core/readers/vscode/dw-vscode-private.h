@@ -5,8 +5,23 @@
 
 G_BEGIN_DECLS
 
-/* The chat that a log of edits leaves, as a record. It is valid until the next one is submitted. */
-const DwJson *dw_vscode_replay_log (DwPass *pass, DwRecordIter *entries);
+/* The chat that a log of edits leaves. Its requests are taken out one by one, so that a checkpoint
+ * need hold only the last. */
+typedef struct DwVscodeLog DwVscodeLog;
+
+DwVscodeLog *dw_vscode_log_new (DwPass *pass);
+void dw_vscode_log_free (DwVscodeLog *self);
+void dw_vscode_log_keep (DwState *state, DwVscodeLog *self);
+
+/* Restarts the pass if an entry changes a request that has been taken. */
+void dw_vscode_log_replay (DwVscodeLog *self, DwRecordIter *entries);
+
+/* Submits the next request, as the only one of a record's "requests", and gives a copy of that.
+ * NULL when only @n_to_leave remain. */
+DwJson *dw_vscode_log_take_request (DwVscodeLog *self, guint n_to_leave);
+
+/* The same for all that has not been taken. NULL for an empty log. */
+DwJson *dw_vscode_log_take_chat (DwVscodeLog *self);
 
 /* Adds all that a request was answered with. @ended_at is the time of its last words. */
 void dw_vscode_add_response (DwPass *pass, const DwJson *request, gint64 ended_at);
@@ -33,6 +48,7 @@ void dw_vscode_calls_end_edit (DwVscodeCalls *self);
 /* The text of a string, or of an object with Markdown. */
 const char *dw_vscode_get_text (const DwJson *text);
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwVscodeLog, dw_vscode_log_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwVscodeCalls, dw_vscode_calls_free)
 
 G_END_DECLS

@@ -10,6 +10,15 @@
 /* A value of "modelState.value". */
 #define STATE_CANCELLED 2
 
+typedef struct
+{
+  DwPass *pass;
+  DwVscodeLog *log;
+  DwJson *base_folder; /* The first that a request names. */
+  gboolean has_request;
+  gboolean has_times;
+} Chat;
+
 /* The prompt */
 
 /* Earlier builds store an image's bytes as numbers. */
@@ -180,22 +189,21 @@ load_workspace (DwPass *pass, const char *chat_path)
 
 /* A reply's links are relative to the workspace's first folder. */
 static const DwJson *
-find_base_folder (const DwJson *chat)
+find_base_folder (const DwJson *request)
 {
-  DW_JSON_FOREACH (request, dw_json_member (chat, "requests"))
-    DW_JSON_FOREACH (part, dw_json_member (request, "response"))
-      {
-        const char *path = dw_json_string (part, "baseUri.path");
+  DW_JSON_FOREACH (part, dw_json_member (request, "response"))
+    {
+      const char *path = dw_json_string (part, "baseUri.path");
 
-        if (path != NULL && g_str_has_suffix (path, "/"))
-          return dw_json_get (part, "baseUri.path");
-      }
+      if (path != NULL && g_str_has_suffix (path, "/"))
+        return dw_json_get (part, "baseUri.path");
+    }
   return NULL;
 }
 
 /* A workspace of several folders has a file of its own, which mostly lies in or above them. */
 static char *
-dup_folder (const DwJson *chat, const DwJson *workspace)
+dup_folder (const DwJson *chat, const DwJson *workspace, const DwJson *base_folder)
 {
   char *path = dw_reader_dup_path (dw_json_member (chat, "workingDirectory"));
 
@@ -204,7 +212,7 @@ dup_folder (const DwJson *chat, const DwJson *workspace)
   if (path != NULL)
     return path;
 
-  path = dw_reader_dup_path (find_base_folder (chat));
+  path = dw_reader_dup_path (base_folder);
   if (path == NULL)
     {
       path = dw_reader_dup_path (dw_json_member (workspace, "workspace"));
@@ -222,35 +230,78 @@ dup_folder (const DwJson *chat, const DwJson *workspace)
 }
 
 static void
+add_requests (Chat *self, const DwJson *record)
+{
+  DW_JSON_FOREACH (request, dw_json_member (record, "requests"))
+    {
+      if (!self->has_request)
+        self->has_times = dw_json_time (request, "timestamp") != DW_TIME_UNKNOWN;
+      self->has_request = TRUE;
+      if (self->base_folder == NULL)
+        self->base_folder = dw_json_copy (find_base_folder (request));
+      add_request (self->pass, request);
+    }
+}
+
+static void
+add_logged_requests (Chat *self, guint n_to_leave)
+{
+  for (DwJson *record; (record = dw_vscode_log_take_request (self->log, n_to_leave)) != NULL;
+       g_free (record))
+    add_requests (self, record);
+}
+
+static void
+keep_state (DwState *state, gpointer data)
+{
+  Chat *self = data;
+
+  dw_vscode_log_keep (state, self->log);
+  dw_state_json (state, &self->base_folder);
+  DW_STATE_VALUE (state, self->has_request);
+  DW_STATE_VALUE (state, self->has_times);
+}
+
+/* The editor no longer writes to a request that is over, so only the last is still open. Gives the
+ * rest of the chat. */
+static DwJson *
+read_log (Chat *self, const DwFile *file)
+{
+  g_autoptr (DwVscodeLog) log = self->log = dw_vscode_log_new (self->pass);
+  g_autoptr (DwRecordIter) entries =
+      dw_pass_open_log (self->pass, file, DW_OPEN_EDITS, keep_state, self);
+
+  dw_vscode_log_replay (log, entries);
+  add_logged_requests (self, 1);
+  dw_record_iter_end_log (entries);
+  add_logged_requests (self, 0);
+  return dw_vscode_log_take_chat (log);
+}
+
+static void
 read_chat (DwPass *pass)
 {
   const DwFile *file = dw_unit_get_main (dw_pass_get_unit (pass));
-  g_autoptr (DwJson) workspace = load_workspace (pass, file->path);
-  g_autoptr (DwRecordIter) iter = dw_pass_open (pass, file, DW_OPEN_DEFAULT);
-  g_autoptr (DwJson) replayed = NULL;
+  gboolean is_log = g_str_equal (file->layout->name, "log");
+  g_autoptr (DwJson) workspace = NULL;
+  g_autoptr (DwRecordIter) document = is_log ? NULL : dw_pass_open (pass, file, DW_OPEN_DEFAULT);
+  Chat self = { pass };
+  g_autoptr (DwJson) replayed = is_log ? read_log (&self, file) : NULL;
+  const DwJson *chat = is_log ? replayed : dw_record_iter_next (document);
   DwSession *session = dw_pass_get_session (pass);
-  const DwJson *requests;
-  const DwJson *chat;
 
-  /* A copy, since each image is submitted too. */
-  if (g_str_equal (file->layout->name, "log"))
-    chat = replayed = dw_json_copy (dw_vscode_replay_log (pass, iter));
-  else
-    chat = dw_record_iter_next (iter);
-
+  add_requests (&self, chat);
+  workspace = load_workspace (pass, file->path);
   session->id = dw_reader_dup_stem (file->path);
-  session->cwd = dup_folder (chat, workspace);
+  session->cwd = dup_folder (chat, workspace, self.base_folder);
   dw_text_update (&session->title,
                   dw_reader_pick_string (chat, "customTitle", "computedTitle", NULL));
-  requests = dw_json_member (chat, "requests");
-  DW_JSON_FOREACH (request, requests)
-    add_request (pass, request);
-
-  if (dw_json_time (dw_json_first (requests), "timestamp") == DW_TIME_UNKNOWN)
+  if (!self.has_times)
     {
       session->started_at = dw_json_time (chat, "creationDate");
       session->updated_at = dw_json_time (chat, "lastMessageDate");
     }
+  g_free (self.base_folder);
 }
 
-const DwReader dw_vscode_reader = { .version = 1, .read = read_chat };
+const DwReader dw_vscode_reader = { .version = 2, .read = read_chat };
