@@ -148,6 +148,25 @@ test_rare_words_count_more (void)
   g_assert_cmpstr (dw_test_search (index, "the quokka"), ==, "rare common");
 }
 
+static void
+test_opens_at_first_of_equal_words (void)
+{
+  static const char *const cases[][2] = { { "alder birch", "alder" }, { "birch alder", "birch" } };
+  DwTestLog log = dw_test_log_init ("trees", 1);
+  g_autoptr (DwIndex) index = NULL;
+
+  dw_test_log_reply (&log, "alder and birch", 0, 1);
+  index = dw_test_new_index ();
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (DwQuery) query = dw_query_parse (cases[i][0]);
+      g_autoptr (GPtrArray) results = dw_index_search (index, query, NULL, NULL, NULL);
+      const DwHit *hit = ((const DwSearchResult *) results->pdata[0])->hits->pdata[0];
+
+      g_assert_true (g_str_has_prefix (hit->snippet + hit->start, cases[i][1]));
+    }
+}
+
 #define N_SESSIONS 40
 #define N_TEXTS 6
 #define N_QUERY_WORDS 3
@@ -436,6 +455,7 @@ main (int argc, char **argv)
   dw_test_init (&argc, &argv);
   dw_test_add ("/relevance/queries", test_queries);
   dw_test_add ("/relevance/rare-words-count-more", test_rare_words_count_more);
+  dw_test_add ("/relevance/opens-at-first-of-equal-words", test_opens_at_first_of_equal_words);
   dw_test_add ("/relevance/rarity-follows-the-history", test_rarity_follows_the_history);
   dw_test_add ("/relevance/order-agrees-with-a-scan", test_order_agrees_with_a_scan);
   dw_test_add ("/relevance/page-is-part-of-the-whole", test_page_is_part_of_the_whole);

@@ -20,13 +20,17 @@ typedef struct
   Span latest[DW_FIT_START + 1]; /* By fit. */
 } Cursor;
 
+/* Of equal words, the query's first is the one at which a passage opens. */
 static int
 compare_weights (gconstpointer a, gconstpointer b, gpointer data)
 {
-  guint first = ((const guint *) data)[((const DwChance *) a)->needle];
-  guint second = ((const guint *) data)[((const DwChance *) b)->needle];
+  const guint *weights = data;
+  guint first = ((const DwChance *) a)->needle;
+  guint second = ((const DwChance *) b)->needle;
 
-  return (first < second) - (first > second);
+  if (weights[first] != weights[second])
+    return weights[first] > weights[second] ? -1 : 1;
+  return (first > second) - (first < second);
 }
 
 static void

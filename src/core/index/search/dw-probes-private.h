@@ -18,8 +18,7 @@ typedef struct DwProbes DwProbes;
 DwProbes *dw_probes_new (GPtrArray *needles);
 void dw_probes_free (DwProbes *self);
 
-/* Appends a DwChance for each needle that @signature does not rule out, or with NULL for all. Their
- * order depends on the needles alone. */
+/* Appends a DwChance for each needle that @signature does not rule out, or with NULL for all. */
 void dw_probes_try (const DwProbes *self, DwSignatureCursor *signature, GArray *chances);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwProbes, dw_probes_free)
