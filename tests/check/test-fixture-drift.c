@@ -106,6 +106,38 @@ test_change (gconstpointer data)
   assert_gaps (agent, change->gaps);
 }
 
+#define VIBE_FILE ".vibe/logs/session/unified/u1/journal/0000000000000009.jsonl"
+#define VSCODE_FILE ".config/Code - Insiders/User/workspaceStorage/w1/chatSessions/v1.jsonl"
+
+/* In an open bucket a new name is no finding, unless it stands for one that the reader needs. */
+static const Change renames[] = {
+  { "vibe/unified", "open-harmless", VIBE_FILE, "\"op\":", "\"wick\":\"trimmed\",\"op\":", "" },
+  { "vibe/unified", "open-record", VIBE_FILE, "projection_delta", "projection_delta_v2",
+    GAP ("unknown_type", "breaking") },
+  { "vibe/unified", "open-change", VIBE_FILE,
+    "\"entry\":", "\"entry_v2\":", GAP ("unknown_key", "breaking") },
+  { "vscode/chats", "open-key", VSCODE_FILE, "toolCallRounds", "toolCallRounds_v2",
+    GAP ("unknown_key", "breaking") },
+};
+
+static void
+test_rename (gconstpointer data)
+{
+  const Change *change = data;
+  g_autofree char *agent = g_path_get_dirname (change->fixture);
+  g_autoptr (DwJson) result = NULL;
+  const DwJson *findings;
+
+  dw_test_use_fixture (change->fixture);
+  edit_file (change);
+  result = dw_test_check (agent);
+  findings = dw_json_get (result, "evidence.schema_diff.findings");
+  if (*change->gaps == '\0')
+    dw_test_assert_json (findings, "[]");
+  else
+    dw_test_assert_json (dw_json_first (findings), change->gaps);
+}
+
 static void
 assert_local_schema (const char *agent, const char *expected)
 {
@@ -151,6 +183,13 @@ main (int argc, char **argv)
           g_strjoin ("/", "/fixture-drift", changes[i].fixture, changes[i].name, NULL);
 
       dw_test_add_data (path, &changes[i], test_change);
+    }
+  for (gsize i = 0; i < G_N_ELEMENTS (renames); i++)
+    {
+      g_autofree char *path =
+          g_strjoin ("/", "/fixture-drift", renames[i].fixture, renames[i].name, NULL);
+
+      dw_test_add_data (path, &renames[i], test_rename);
     }
   dw_test_add ("/fixture-drift/counts", test_counts);
   dw_test_add ("/fixture-drift/reported-companion", test_reported_companion);

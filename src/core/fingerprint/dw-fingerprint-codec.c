@@ -240,7 +240,7 @@ load_nodes (DwFingerprint *self, Input *in)
     {
       guint32 parent = i - 1 - get_index (in, i);
       guint tag = get_index (in, DW_TAG_REQUIRED + 1);
-      guint novelty = get_index (in, DW_NODE_IN_NOVEL + 1);
+      guint novelty = get_index (in, DW_NODE_OPEN + 1);
       guint n_unread = novelty == DW_NODE_NOVEL ? get_count (in) : 0;
       const char *name = get_text (in);
       DwNode *node;

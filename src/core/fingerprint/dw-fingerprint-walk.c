@@ -33,8 +33,9 @@ resolve_key (DwFingerprint *self, guint32 index)
   else if (node->tag == DW_JSON_OBJECT || node->tag == DW_JSON_ARRAY)
     {
       node->flags |= is_record ? SPLITS : 0;
-      node->flags |= dw_rules_find (self->rules, "opaque", bucket, key) != NULL ? CLOSED : 0;
       node->rule = dw_rules_find (self->rules, "inner", bucket, key);
+      if (node->rule == NULL && dw_rules_find (self->rules, "opaque", bucket, key) != NULL)
+        node->flags |= CLOSED;
     }
   else
     {
@@ -59,7 +60,7 @@ get_novelty (DwFingerprint *self, guint32 index)
 {
   DwFact fact;
 
-  if (self->trie.nodes[self->trie.nodes[index].parent].novelty != DW_NODE_KNOWN)
+  if (!dw_novelty_is_expected (self->trie.nodes[self->trie.nodes[index].parent].novelty))
     return DW_NODE_IN_NOVEL;
   if (self->baseline == NULL || !dw_fact_init_for_node (&fact, &self->trie, index, self->bucket))
     return DW_NODE_KNOWN;
@@ -73,7 +74,7 @@ get_novelty (DwFingerprint *self, guint32 index)
   if (fact.kind == DW_FACT_VALUE &&
       dw_rules_classify_values (self->rules, fact.bucket, fact.key, FALSE) == DW_VALUES_VERSION)
     return DW_NODE_KNOWN;
-  return dw_rules_find (self->rules, "open", fact.bucket, NULL) != NULL ? DW_NODE_KNOWN
+  return dw_rules_find (self->rules, "open", fact.bucket, NULL) != NULL ? DW_NODE_OPEN
                                                                         : DW_NODE_NOVEL;
 }
 

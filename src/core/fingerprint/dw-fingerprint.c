@@ -296,7 +296,8 @@ gboolean
 dw_fingerprint_is_foreign (DwFingerprint *self)
 {
   for (guint32 i = 1; i < self->trie.n_nodes; i++)
-    if (self->trie.nodes[i].tag == DW_TAG_RECORD && self->trie.nodes[i].novelty == DW_NODE_KNOWN)
+    if (self->trie.nodes[i].tag == DW_TAG_RECORD &&
+        dw_novelty_is_expected (self->trie.nodes[i].novelty))
       return FALSE;
   return self->n_records > 0;
 }

@@ -68,6 +68,10 @@ add_guess (Guesser *self, DwMappingKind kind, const char *key, const char *from,
   g_autoptr (DwMapping) mapping = dw_mapping_new (kind, key, from, to);
   DwGuess *guess = NULL;
 
+  /* An open bucket has many keys that the baseline lacks, and some would fit by chance. */
+  if (self->trie->nodes[self->node].novelty == DW_NODE_OPEN && rank != DW_GUESS_BY_NAME)
+    return;
+
   for (guint i = 0; guess == NULL && i < self->guesses->len; i++)
     if (dw_mapping_is_like (((DwGuess *) self->guesses->pdata[i])->mapping, mapping))
       guess = self->guesses->pdata[i];
@@ -396,7 +400,7 @@ guess_node (Guesser *self, GString *bucket)
   if (node->tag < DW_TAG_ELEMENT &&
       (is_first_level || dw_tag_is_record (self->trie->nodes[self->object].tag)))
     foreach_sorting (self, guess_record_key);
-  if (node->novelty != DW_NODE_NOVEL)
+  if (node->novelty == DW_NODE_IN_NOVEL)
     return;
 
   if (dw_tag_is_record (node->tag))

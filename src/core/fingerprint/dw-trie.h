@@ -27,7 +27,14 @@ typedef enum
   DW_NODE_KNOWN,
   DW_NODE_NOVEL, /* The built-in baseline lacks it. */
   DW_NODE_IN_NOVEL,
+  DW_NODE_OPEN, /* It lacks it in an open bucket, which matters only if something was renamed. */
 } DwNodeNovelty;
+
+static inline gboolean
+dw_novelty_is_expected (guint novelty)
+{
+  return novelty == DW_NODE_KNOWN || novelty == DW_NODE_OPEN;
+}
 
 typedef struct
 {
