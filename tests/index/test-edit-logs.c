@@ -28,13 +28,6 @@ log_clear (Log *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Log, log_clear)
 
-/* The JSON is written with single quotes. */
-static char *
-dup_line (const char *text)
-{
-  return g_strdelimit (g_strconcat (text, "\n", NULL), "'", '"');
-}
-
 /* Blank lines make it large enough to be worth resuming. */
 static Log
 log_init (const char *path, const char *first_lines)
@@ -62,14 +55,12 @@ static void
 append (Log *self, const char *format, ...)
 {
   g_autofree char *text = NULL;
-  g_autofree char *line = NULL;
   va_list values;
 
   va_start (values, format);
   text = g_strdup_vprintf (format, values);
   va_end (values);
-  line = dup_line (text);
-  dw_test_append (self->path, line);
+  dw_test_append_quoted (self->path, "%s\n", text);
   if (g_rand_int_range (self->random, 0, 3) == 0)
     return;
 
@@ -91,9 +82,7 @@ assert_never_restarted (Log *self)
 static void
 assert_restarts (Log *self, const char *text)
 {
-  g_autofree char *line = dup_line (text);
-
-  dw_test_append (self->path, line);
+  dw_test_append_quoted (self->path, "%s\n", text);
   g_assert_false (refresh (self));
   dw_test_assert_equals_rebuilt (self->index);
 }

@@ -29,7 +29,7 @@ test_spread (void)
     {
       Work work = { lasts[i] };
 
-      dw_threads_spread (N_ITEMS, count_cb, &work);
+      g_assert_cmpint (dw_threads_spread (N_ITEMS, count_cb, &work), ==, work.last < N_ITEMS);
 
       /* Each of the other three threads may have taken one more. */
       for (guint position = 0; position < N_ITEMS; position++)

@@ -35,6 +35,15 @@ dw_test_write_quoted (const char *relative, const char *format, ...)
 }
 
 void
+dw_test_append_quoted (const char *relative, const char *format, ...)
+{
+  g_autofree char *text = NULL;
+
+  FORMAT_QUOTED (text, format);
+  dw_test_append (relative, text);
+}
+
+void
 dw_test_assert_quoted (const DwJson *actual, const char *format, ...)
 {
   g_autofree char *text = NULL;

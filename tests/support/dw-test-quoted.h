@@ -10,6 +10,7 @@ DwJson *dw_test_parse_quoted (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
 /* To a path in the test's home. */
 void dw_test_write_quoted (const char *relative, const char *format, ...) G_GNUC_PRINTF (2, 3);
+void dw_test_append_quoted (const char *relative, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 /* As dw_test_assert_json(). The second takes @actual. */
 void dw_test_assert_quoted (const DwJson *actual, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -20,14 +20,12 @@ static void G_GNUC_PRINTF (3, 4)
 {
   g_autofree char *time = dw_time_format (start - age_minutes * MINUTE);
   g_autofree char *members = NULL;
-  g_autofree char *line = NULL;
   va_list values;
 
   va_start (values, format);
   members = g_strdup_vprintf (format, values);
   va_end (values);
-  line = g_strdup_printf ("{'timestamp':'%s',%s}\n", time, members);
-  dw_test_append (path, g_strdelimit (line, "'", '"'));
+  dw_test_append_quoted (path, "{'timestamp':'%s',%s}\n", time, members);
 }
 
 static const char *

@@ -55,7 +55,6 @@ typedef struct
   GPtrArray *by_rarity; /* The words, the rarest first. */
   guint n_words;
   guint n_tries_left;
-  int has_result; /* Atomic. */
 } Closer;
 
 static DwListed *
@@ -128,24 +127,16 @@ is_result (Closer *self, guint position)
 }
 
 static gboolean
-look_for_result_cb (guint position, gpointer data)
+is_no_result_cb (guint position, gpointer data)
 {
-  Closer *self = data;
-
-  if (!is_result (self, position))
-    return TRUE;
-
-  g_atomic_int_set (&self->has_result, TRUE);
-  return FALSE;
+  return !is_result (data, position);
 }
 
 /* Whether some session has all the kept words. */
 static gboolean
 has_results (Closer *self)
 {
-  self->has_result = FALSE;
-  dw_threads_spread (self->scope->sessions->len, look_for_result_cb, self);
-  return self->has_result;
+  return dw_threads_spread (self->scope->sessions->len, is_no_result_cb, self);
 }
 
 /* Variants */

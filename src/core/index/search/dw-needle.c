@@ -171,7 +171,8 @@ test_marks (const DwNeedle *self, const char *at)
   return (DwVector) ((differences & self->mask) == 0);
 }
 
-/* Where a stand-in may have moved the marks, only the first byte tells anything. */
+/* Where a stand-in may have moved the marks, only the first byte tells anything. It is the first
+ * mark, or begins a stand-in itself. */
 static inline DwVector
 test_first_byte (const DwNeedle *self, const char *at)
 {

@@ -37,7 +37,9 @@ do_next_item (Spread *self)
     return FALSE;
 
   position = (guint) g_atomic_int_add (&self->next, 1);
-  if (position < self->n_items && self->func (position, self->data))
+  if (position >= self->n_items)
+    return FALSE;
+  if (self->func (position, self->data))
     return TRUE;
 
   g_atomic_int_set (&self->is_ended, TRUE);
@@ -52,7 +54,7 @@ work_cb (gpointer data)
   return NULL;
 }
 
-void
+gboolean
 dw_threads_spread (guint n_items, DwItemFunc func, gpointer data)
 {
   Spread spread = { func, data, n_items };
@@ -60,6 +62,7 @@ dw_threads_spread (guint n_items, DwItemFunc func, gpointer data)
 
   while (g_get_monotonic_time () < deadline)
     if (!do_next_item (&spread))
-      return;
+      return spread.is_ended;
   dw_threads_run (n_items - (guint) spread.next, work_cb, &spread);
+  return spread.is_ended;
 }

@@ -359,7 +359,7 @@ dw_vibe_read_unified (DwPass *pass)
   g_autofree char *folder = g_path_get_dirname (file->path);
   g_autofree char *generation =
       g_strconcat ("generations/", dw_json_string (current, "generation"), NULL);
-  g_autoptr (GArray) entries = g_array_new (FALSE, TRUE, sizeof (Entry));
+  g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (Entry));
   g_autoptr (GHashTable) added = g_hash_table_new (NULL, NULL);
   g_autoptr (DwRecordIter) journal = NULL;
   Store self = { pass, folder, .entries = entries, .added = added };
