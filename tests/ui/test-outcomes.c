@@ -2,6 +2,7 @@
 #include "base/dw-time.h"
 #include "common/dw-agent-colours.h"
 #include "support/dw-test-chat.h"
+#include "support/dw-test-quoted.h"
 #include "ui/support/dw-window-test.h"
 
 #include <math.h>
@@ -18,12 +19,11 @@ add_record (const char *id, const char *project, int minutes, const char *rest)
   static guint number;
   g_autofree char *path = g_strdup_printf (".claude/projects/p/%s.jsonl", id);
   g_autofree char *time = dw_time_format (dw_time_parse (NOON) + (gint64) minutes * 60000);
-  g_autofree char *line =
-      g_strdup_printf ("{'uuid':'u%u','sessionId':'%s','timestamp':'%s','cwd':'/work/%s',"
-                       "'gitBranch':'fix/%s',%s}\n",
-                       ++number, id, time, project, id, rest);
 
-  dw_test_append (path, g_strdelimit (line, "'", '"'));
+  dw_test_append_quoted (path,
+                         "{'uuid':'u%u','sessionId':'%s','timestamp':'%s','cwd':'/work/%s',"
+                         "'gitBranch':'fix/%s',%s}\n",
+                         ++number, id, time, project, id, rest);
 }
 
 static void

@@ -15,12 +15,12 @@ add_session (const char *id, const char *project, int age_days, const char *mode
 {
   const char *path = dw_window_test_add_session (".", id, project, age_days * DW_TIME_DAY, id);
   g_autofree char *time = dw_time_format (dw_time_now () - age_days * DW_TIME_DAY);
-  g_autofree char *line = g_strdup_printf (
+
+  dw_test_append_quoted (
+      path,
       "{'type':'message','id':'2','parentId':'1','timestamp':'%s','message':{'role':'assistant',"
       "'model':'%s','content':'Done.','usage':{%s}}}\n",
       time, model, usage);
-
-  dw_test_append (path, g_strdelimit (line, "'", '"'));
 }
 
 static GtkWidget *

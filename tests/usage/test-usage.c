@@ -21,12 +21,12 @@ static void
 add_reply (const char *path, const char *time, const char *model, const char *usage)
 {
   static guint id;
-  g_autofree char *line = g_strdup_printf (
+
+  dw_test_append_quoted (
+      path,
       "{'type':'message','id':'%u','parentId':null,'timestamp':'%s','message':{'role':'assistant',"
       "'model':'%s','content':'Done.','usage':{'input':1,%s}}}\n",
       ++id, time, model, usage);
-
-  dw_test_append (path, g_strdelimit (line, "'", '"'));
 }
 
 #define assert_usage(expected, ...)                                                                \
