@@ -662,7 +662,7 @@ test_order_of_indexing (void)
   grown = dump_rankings (index);
   refresh = dw_index_refresh (index, &(DwRefreshOptions){ .rebuild = TRUE }, NULL, NULL);
   rebuilt = dump_rankings (index);
-  dw_test_run_sql (INDEX, "UPDATE state SET signature_version = 0");
+  dw_test_run_sql (INDEX, "UPDATE state SET signature_version = 0, revision = revision + 1");
   scanned = dump_rankings (index);
   g_assert_cmpuint (strlen (grown), >, 1000);
   g_assert_cmpstr (grown, ==, rebuilt);

@@ -327,7 +327,6 @@ dw_index_open (DwContext *context, GError **error)
   self->context = dw_context_ref (context);
   self->statements = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, finalize_statement);
   g_rec_mutex_init (&self->mutex);
-  self->weights = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   if (!open_file (self, error) || !wait_until_usable (self, error))
     return NULL;
   return g_steal_pointer (&self);
@@ -337,7 +336,7 @@ void
 dw_index_free (DwIndex *self)
 {
   g_clear_pointer (&self->pending, dw_library_sync_free);
-  g_hash_table_unref (self->weights);
+  g_clear_pointer (&self->words, g_hash_table_unref);
   g_rec_mutex_clear (&self->mutex);
   g_hash_table_unref (self->statements);
   sqlite3_close_v2 (self->db);

@@ -41,6 +41,7 @@ core_sources += files(
   'search/dw-variants.c',
   'search/dw-verifier.c',
   'search/dw-weights.c',
+  'search/dw-word-cache.c',
   'search/dw-words.c',
   'storage/dw-action-log.c',
   'storage/dw-chunk.c',

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "index/search/dw-probes-private.h"
+#include "index/search/dw-word-cache-private.h"
 #include "index/storage/dw-page-private.h"
 
 G_BEGIN_DECLS
@@ -18,7 +19,7 @@ typedef struct
 typedef struct
 {
   GPtrArray *needles;
-  guint tiers;
+  GPtrArray *words; /* For each needle, its DwCachedWord or NULL. */
   GCancellable *cancellable;
   DwIndex *index;
   GArray *chunks;  /* DwCandidate, sorted by reading id, tier and number. */

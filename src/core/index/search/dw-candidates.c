@@ -1,16 +1,75 @@
 #include "index/search/dw-candidates-private.h"
 
+/* One pass over the chunks. */
+typedef struct
+{
+  DwCandidates *candidates;
+  GArray *cached;   /* The positions of the needles whose chances are known already. */
+  DwProbes *probes; /* For the others. */
+  guint n_tried;
+} Pass;
+
+static Pass
+pass_init (DwCandidates *candidates)
+{
+  Pass self = { candidates, g_array_new (FALSE, FALSE, sizeof (guint32)) };
+  g_autoptr (GPtrArray) others = g_ptr_array_new ();
+
+  for (guint32 i = 0; i < candidates->needles->len; i++)
+    {
+      const DwCachedWord *word = candidates->words->pdata[i];
+      gboolean is_cached = word != NULL && word->has_chances;
+
+      if (is_cached)
+        g_array_append_val (self.cached, i);
+      g_ptr_array_add (others, is_cached ? NULL : candidates->needles->pdata[i]);
+    }
+  self.probes = dw_probes_new (others);
+  return self;
+}
+
+static void
+pass_finish (Pass *self)
+{
+  const GPtrArray *words = self->candidates->words;
+
+  for (guint i = 0; i < words->len && self->candidates->index->failure == NULL; i++)
+    if (words->pdata[i] != NULL)
+      ((DwCachedWord *) words->pdata[i])->has_chances = TRUE;
+  g_array_unref (self->cached);
+  dw_probes_free (self->probes);
+}
+
 /* With no @signature, every needle has a chance. */
 static void
-add_candidate (DwCandidates *self, const DwChunkKey *chunk, DwSignatureCursor *signature,
-               const DwProbes *probes)
+try_chunk (Pass *self, const DwChunkKey *chunk, DwSignatureCursor *signature)
 {
-  DwCandidate candidate = { chunk->reading_id, chunk->tier, chunk->number, self->chances->len };
+  const GPtrArray *words = self->candidates->words;
+  GArray *chances = self->candidates->chances;
+  DwCandidate candidate = { chunk->reading_id, chunk->tier, chunk->number, chances->len };
 
-  dw_probes_try (probes, signature, self->chances);
-  candidate.n_chances = self->chances->len - candidate.first_chance;
+  dw_probes_try (self->probes, signature, chances);
+  for (guint i = candidate.first_chance; i < chances->len; i++)
+    {
+      DwChance chance = g_array_index (chances, DwChance, i);
+
+      if (words->pdata[chance.needle] != NULL)
+        dw_cached_word_set_chance (words->pdata[chance.needle], self->n_tried, chance.fit);
+    }
+
+  for (guint i = 0; i < self->cached->len; i++)
+    {
+      guint32 needle = g_array_index (self->cached, guint32, i);
+      DwChance chance = { needle, dw_cached_word_get_chance (words->pdata[needle], self->n_tried) };
+
+      if (chance.fit != DW_FIT_NONE)
+        g_array_append_val (chances, chance);
+    }
+
+  self->n_tried++;
+  candidate.n_chances = chances->len - candidate.first_chance;
   if (candidate.n_chances > 0)
-    g_array_append_val (self->chunks, candidate);
+    g_array_append_val (self->candidates->chunks, candidate);
 }
 
 static gboolean
@@ -20,19 +79,19 @@ is_among (guint32 tier, guint tiers)
 }
 
 static void
-add_by_signature (DwCandidates *self, const DwProbes *probes, guint tiers)
+try_signatures (Pass *self, guint tiers)
 {
-  g_auto (DwSignatureCursor) cursor = dw_signature_cursor_init (self->index);
+  g_auto (DwSignatureCursor) cursor = dw_signature_cursor_init (self->candidates->index);
 
   while (dw_signature_cursor_next (&cursor))
     if (is_among (cursor.chunk.tier, tiers))
-      add_candidate (self, &cursor.chunk, &cursor, probes);
+      try_chunk (self, &cursor.chunk, &cursor);
 }
 
 static void
-add_all (DwCandidates *self, const DwProbes *probes, guint tiers)
+take_all (Pass *self, guint tiers)
 {
-  DwIndex *index = self->index;
+  DwIndex *index = self->candidates->index;
   sqlite3_stmt *rows = dw_database_query (index, "SELECT reading_id, number, tier FROM chunks", "");
 
   while (dw_database_next (index, rows))
@@ -42,7 +101,7 @@ add_all (DwCandidates *self, const DwProbes *probes, guint tiers)
                            (guint32) sqlite3_column_int (rows, 2) };
 
       if (is_among (chunk.tier, tiers))
-        add_candidate (self, &chunk, NULL, probes);
+        try_chunk (self, &chunk, NULL);
     }
 }
 
@@ -63,10 +122,10 @@ DwCandidates *
 dw_candidates_find (DwIndex *index, GPtrArray *needles, guint tiers, GCancellable *cancellable)
 {
   DwCandidates *self = g_new0 (DwCandidates, 1);
-  g_autoptr (DwProbes) probes = NULL;
+  Pass pass;
 
   self->needles = g_ptr_array_ref (needles);
-  self->tiers = tiers;
+  self->words = dw_word_cache_look_up (index, needles, tiers);
   self->cancellable = cancellable;
   self->index = index;
   self->chunks = g_array_new (FALSE, FALSE, sizeof (DwCandidate));
@@ -74,11 +133,12 @@ dw_candidates_find (DwIndex *index, GPtrArray *needles, guint tiers, GCancellabl
   if (needles->len == 0)
     return self;
 
-  probes = dw_probes_new (needles);
+  pass = pass_init (self);
   if (dw_signatures_are_current (index))
-    add_by_signature (self, probes, tiers);
+    try_signatures (&pass, tiers);
   else
-    add_all (self, probes, tiers);
+    take_all (&pass, tiers);
+  pass_finish (&pass);
   g_array_sort (self->chunks, compare_candidates);
   return self;
 }
@@ -87,6 +147,7 @@ void
 dw_candidates_free (DwCandidates *self)
 {
   g_ptr_array_unref (self->needles);
+  g_ptr_array_unref (self->words);
   g_array_unref (self->chunks);
   g_array_unref (self->chances);
   g_free (self);

@@ -15,12 +15,11 @@ typedef struct
 
 typedef struct DwProbes DwProbes;
 
+/* A needle may be NULL, and then never has a chance. */
 DwProbes *dw_probes_new (GPtrArray *needles);
 void dw_probes_free (DwProbes *self);
 
 /* Appends a DwChance for each needle that @signature does not rule out, or with NULL for all. */
 void dw_probes_try (const DwProbes *self, DwSignatureCursor *signature, GArray *chances);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DwProbes, dw_probes_free)
 
 G_END_DECLS

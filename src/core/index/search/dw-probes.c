@@ -146,7 +146,8 @@ dw_probes_new (GPtrArray *needles)
   self->nodes = g_array_new (FALSE, FALSE, sizeof (Node));
   g_array_set_clear_func (self->probes, probe_clear);
   for (guint i = 0; i < needles->len; i++)
-    add_needle (self, needles->pdata[i], i);
+    if (needles->pdata[i] != NULL)
+      add_needle (self, needles->pdata[i], i);
   sort_probes (self->probes);
   build_tree (self);
   return self;

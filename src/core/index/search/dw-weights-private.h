@@ -5,8 +5,7 @@
 
 G_BEGIN_DECLS
 
-/* One for each needle. They depend on the text alone, and not on how the index holds it. The index
- * remembers them until it changes, since the next query mostly has the same words. */
+/* One for each needle. They depend on the text alone, and not on how the index holds it. */
 guint *dw_weights_dup (const DwCandidates *candidates);
 
 G_END_DECLS

@@ -14,12 +14,9 @@
 #define MIN_WEIGHT 2
 #define WEIGHT_STEP 4
 
-#define MAX_REMEMBERED 256
-
 typedef struct
 {
   const DwCandidates *candidates;
-  gint64 revision;
   GArray *sample; /* Reading ids. */
   guint *weights;
 } Weigher;
@@ -53,41 +50,13 @@ measure (const Weigher *self, guint needle)
                          log2 ((n_sessions * MAX_FIELDS_PER_SESSION + 1) / (seen + 0.5)));
 }
 
-/* 0 if it is not known. */
-static guint
-recall (DwIndex *index, const char *key)
-{
-  DW_INDEX_MUTEX_BLOCK (index);
-
-  return GPOINTER_TO_UINT (g_hash_table_lookup (index->weights, key));
-}
-
-static void
-remember (const DwCandidates *candidates, const char *key, guint weight)
-{
-  DwIndex *index = candidates->index;
-  DW_INDEX_MUTEX_BLOCK (index);
-
-  if (g_hash_table_size (index->weights) == MAX_REMEMBERED)
-    g_hash_table_remove_all (index->weights);
-  if (index->failure == NULL && !g_cancellable_is_cancelled (candidates->cancellable))
-    g_hash_table_insert (index->weights, g_strdup (key), GUINT_TO_POINTER (weight));
-}
-
 static gboolean
 weigh_cb (guint position, gpointer data)
 {
   Weigher *self = data;
-  const DwNeedle *needle = self->candidates->needles->pdata[position];
-  g_autofree char *key = g_strdup_printf ("%" G_GINT64_FORMAT " %u %d %s", self->revision,
-                                          self->candidates->tiers, needle->mode, needle->text);
+  const DwCachedWord *word = self->candidates->words->pdata[position];
 
-  self->weights[position] = recall (self->candidates->index, key);
-  if (self->weights[position] == 0)
-    {
-      self->weights[position] = measure (self, position);
-      remember (self->candidates, key, self->weights[position]);
-    }
+  self->weights[position] = word->weight != 0 ? word->weight : measure (self, position);
   return TRUE;
 }
 
@@ -100,10 +69,13 @@ dw_weights_dup (const DwCandidates *candidates)
   if (n_needles <= 1)
     return g_memdup2 (&(guint){ MIN_WEIGHT }, sizeof (guint));
 
-  weigher.revision = dw_index_get_revision (candidates->index);
   weigher.sample = list_sample (candidates->index);
   weigher.weights = g_new (guint, n_needles);
   dw_threads_spread (n_needles, weigh_cb, &weigher);
   g_array_unref (weigher.sample);
+
+  if (candidates->index->failure == NULL && !g_cancellable_is_cancelled (candidates->cancellable))
+    for (guint i = 0; i < n_needles; i++)
+      ((DwCachedWord *) candidates->words->pdata[i])->weight = weigher.weights[i];
   return weigher.weights;
 }

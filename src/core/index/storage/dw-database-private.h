@@ -38,8 +38,8 @@ struct DwIndex
   /* While a search runs on several threads, each holds this to use any other member. */
   GRecMutex mutex;
 
-  /* Those of the words that were searched for lately; see dw-weights-private.h. */
-  GHashTable *weights;
+  /* NULL until the first search; see dw-word-cache-private.h. */
+  GHashTable *words;
 
   /* The library, loaded while the index lacks some of its changes; see dw-library-sync-private.h.
    */
