@@ -10,6 +10,8 @@
 
 #include <string.h>
 
+#define INDEX ".cache/driftwood/index.sqlite"
+
 /* The oldest first. A text that begins with ">" is a prompt, and with "$" a call's output. */
 static const struct
 {
@@ -407,6 +409,26 @@ test_rarity_follows_the_history (void)
   g_assert_cmpstr (dw_test_search (index, "alder birch"), ==, "first second");
 }
 
+/* What is remembered of a word holds only for the places, and the way, in which it was sought. */
+static void
+test_words_are_remembered (void)
+{
+  static const char *const cases[][2] = {
+    { "dump in:prompt", "core" }, { "dump in:tool", "backup" }, { "nightly -dump", "backup" },
+    { "dump", "core backup" },    { "nightly dump", "backup" }, { "parser dump dump", "core" },
+  };
+  g_autoptr (DwIndex) index = index_history ();
+
+  for (int round = 0; round < 2; round++)
+    {
+      for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+        g_assert_cmpstr (dw_test_search (index, cases[i][0]), ==, cases[i][1]);
+
+      /* The second round needs no signature. */
+      dw_test_run_sql (INDEX, "DELETE FROM stripes");
+    }
+}
+
 static void
 test_find_steps_through_passages (void)
 {
@@ -456,6 +478,7 @@ main (int argc, char **argv)
   dw_test_add ("/relevance/queries", test_queries);
   dw_test_add ("/relevance/rare-words-count-more", test_rare_words_count_more);
   dw_test_add ("/relevance/opens-at-first-of-equal-words", test_opens_at_first_of_equal_words);
+  dw_test_add ("/relevance/words-are-remembered", test_words_are_remembered);
   dw_test_add ("/relevance/rarity-follows-the-history", test_rarity_follows_the_history);
   dw_test_add ("/relevance/order-agrees-with-a-scan", test_order_agrees_with_a_scan);
   dw_test_add ("/relevance/page-is-part-of-the-whole", test_page_is_part_of_the_whole);
