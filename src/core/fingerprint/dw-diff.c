@@ -30,7 +30,8 @@ static gboolean
 is_open (const Comparison *diff, const DwFact *fact)
 {
   return fact->kind < DW_FACT_MISSING &&
-         dw_rules_find (diff->rules, "open", fact->bucket, NULL) != NULL;
+         dw_rules_is_open (diff->rules, fact->bucket,
+                           fact->kind == DW_FACT_VALUE ? fact->key : NULL);
 }
 
 static gboolean

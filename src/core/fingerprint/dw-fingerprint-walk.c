@@ -74,8 +74,14 @@ get_novelty (DwFingerprint *self, guint32 index)
   if (fact.kind == DW_FACT_VALUE &&
       dw_rules_classify_values (self->rules, fact.bucket, fact.key, FALSE) == DW_VALUES_VERSION)
     return DW_NODE_KNOWN;
-  return dw_rules_find (self->rules, "open", fact.bucket, NULL) != NULL ? DW_NODE_OPEN
-                                                                        : DW_NODE_NOVEL;
+
+  /* An open format may have any kind of record, but a record has some kind. */
+  if (self->trie.nodes[index].tag == DW_TAG_RECORD &&
+      g_str_has_suffix (fact.bucket, DW_MISSING_KIND))
+    return DW_NODE_NOVEL;
+  return dw_rules_is_open (self->rules, fact.bucket, fact.kind == DW_FACT_VALUE ? fact.key : NULL)
+             ? DW_NODE_OPEN
+             : DW_NODE_NOVEL;
 }
 
 static void

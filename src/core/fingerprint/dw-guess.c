@@ -61,6 +61,20 @@ add_holders (const Guesser *self, DwMapping *mapping)
       dw_mapping_add_holder (mapping, get_last_name (rule->key));
 }
 
+/* A reader hides a message whose origin it does not know, which is right for nearly every new
+ * origin. But if nothing is left that the model could have answered, one of them is the user. */
+static gboolean
+may_hide_all_prompts (const Guesser *self)
+{
+  const guint64 *counts = self->fingerprint->yield.counts;
+  guint32 key = dw_trie_find_key (self->trie, self->node);
+
+  return counts[DW_YIELD_PROMPTS] + counts[DW_YIELD_NOTES] == 0 &&
+         self->trie->nodes[self->node].tag == DW_TAG_VALUE &&
+         dw_rules_classify_values (self->fingerprint->rules, self->bucket,
+                                   dw_trie_get_name (self->trie, key), FALSE) == DW_VALUES_ORIGIN;
+}
+
 static void
 add_guess (Guesser *self, DwMappingKind kind, const char *key, const char *from, const char *to,
            DwGuessRank rank)
@@ -69,7 +83,8 @@ add_guess (Guesser *self, DwMappingKind kind, const char *key, const char *from,
   DwGuess *guess = NULL;
 
   /* An open bucket has many keys that the baseline lacks, and some would fit by chance. */
-  if (self->trie->nodes[self->node].novelty == DW_NODE_OPEN && rank != DW_GUESS_BY_NAME)
+  if (self->trie->nodes[self->node].novelty == DW_NODE_OPEN && rank != DW_GUESS_BY_NAME &&
+      !may_hide_all_prompts (self))
     return;
 
   for (guint i = 0; guess == NULL && i < self->guesses->len; i++)

@@ -111,9 +111,10 @@ is_plain_kind (const DwJson *kind)
 {
   const char *at = kind->string;
 
-  while (g_ascii_isalpha (*at) || (at > kind->string && (*at == '_' || *at == '-' || *at == '/')))
+  while (g_ascii_isalnum (*at) || *at == '_' || *at == '-' || *at == '/')
     at++;
-  return *at == '\0' && kind->length <= DW_MAX_NAME_LENGTH;
+  return g_ascii_isalpha (kind->string[0]) && *at == '\0' && kind->length <= DW_MAX_NAME_LENGTH &&
+         !dw_rules_has_uuid (kind->string, kind->length);
 }
 
 static const char *
@@ -179,7 +180,16 @@ dw_rules_classify_values (const DwJson *rules, const char *bucket, const char *k
     return DW_VALUES_CONTENT;
   if (dw_rules_find (rules, "kinds", bucket, key) != NULL)
     return DW_VALUES_KIND;
+  if (dw_rules_find (rules, "origins", bucket, key) != NULL)
+    return DW_VALUES_ORIGIN;
   return is_record && strcmp (key, "subtype") == 0 ? DW_VALUES_KIND : DW_VALUES_IGNORED;
+}
+
+gboolean
+dw_rules_is_open (const DwJson *rules, const char *bucket, const char *key)
+{
+  return dw_rules_find (rules, "open", bucket, NULL) != NULL ||
+         (key != NULL && dw_rules_classify_values (rules, bucket, key, FALSE) == DW_VALUES_ORIGIN);
 }
 
 /* Whether one of @streams, sorting by role or into parts, could have named @bucket. */

@@ -40,6 +40,7 @@ typedef enum
 {
   DW_VALUES_IGNORED,
   DW_VALUES_KIND,    /* A new one adds to the format. */
+  DW_VALUES_ORIGIN,  /* Says who sent a message. A new one matters only if it costs something. */
   DW_VALUES_CONTENT, /* A role, or a content block's type: a new one cannot be shown. */
   DW_VALUES_VERSION,
 } DwValues;
@@ -48,7 +49,10 @@ typedef enum
 DwValues dw_rules_classify_values (const DwJson *rules, const char *bucket, const char *key,
                                    gboolean is_record);
 
-/* Whether each bucket of this name is one role's turns, or one type of content block. */
+/* Whether something new in @bucket is a finding only if it costs something. For a value, @key is
+ * its key, and else NULL. */
+gboolean dw_rules_is_open (const DwJson *rules, const char *bucket, const char *key);
+
 /* Whether each bucket of this name is one role's turns, or one type of content block. */
 gboolean dw_rules_is_content (const DwJson *rules, const char *bucket);
 

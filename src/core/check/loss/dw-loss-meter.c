@@ -14,8 +14,9 @@
 #define MAX_FAILURES 3
 #define RECORD_BUDGET 200000
 
-/* The fingerprint does not see into a tool's own data, where a result may lie. So this many records
- * of the newest sessions that have calls are read again, whether or not anything looks new. */
+/* The fingerprint does not see into a tool's or a provider's own data, where a result or a count
+ * may lie. So this many records of the newest sessions are read again, even if nothing looks new.
+ */
 #define SPOT_CHECK_RECORDS 2000
 
 struct DwLossMeter
@@ -103,8 +104,6 @@ dw_loss_meter_suspects (DwLossMeter *self, DwFingerprint *fingerprint)
     if (is_worth_trying (self, guesses->pdata[i]))
       return TRUE;
 
-  if (yield->counts[DW_YIELD_CALLS] == 0)
-    return FALSE;
   if (self->has_found_hidden ||
       (yield->counts[DW_YIELD_CALLS] > 1 &&
        (dw_yield_get_shortfall (yield) & DW_YIELD_BIT (DW_YIELD_RESULTS)) != 0))
