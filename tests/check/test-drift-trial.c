@@ -42,9 +42,11 @@ typedef struct
 } View;
 
 static const char *const fixtures[] = {
-  "claude/recorded-2.1.358",  "codex/recorded-0.177.3",   "copilot/recorded-1.0.102",
-  "gemini/recorded-0.72.0",   "pi/recorded-1.10.0",       "qwen/recorded-0.24.4",
-  "opencode/recorded-1.19.5", "continue/recorded-1.5.47",
+  "claude/recorded-2.1.358",  "codebuddy/recorded-2.191.1", "codex/recorded-0.177.3",
+  "continue/recorded-1.5.47", "copilot/recorded-1.0.102",   "crush/recorded-0.46.1",
+  "droid/recorded-0.225.2",   "gemini/recorded-0.72.0",     "kilo/recorded-7.7.9",
+  "kimi/recorded-2.1.0",      "openclaw/recorded-2026.9.6", "opencode/recorded-1.19.5",
+  "opencode/recorded-2.2.5",  "pi/recorded-1.10.0",         "qwen/recorded-0.24.4",
 };
 
 /* Changing */
@@ -121,7 +123,7 @@ append_text (Walk *walk, GString *out, const char *text)
 {
   g_autoptr (DwJson) json = dw_json_parse (text, -1, NULL);
 
-  if (dw_json_is (json, DW_JSON_OBJECT))
+  if (json != NULL && json->type >= DW_JSON_ARRAY)
     append_changed (walk, out, json);
   else
     g_string_append (out, text);
@@ -140,13 +142,19 @@ static void
 walk_database (Walk *walk, const char *path)
 {
   g_autoptr (sqlite3) db = dw_sqlite_open (path, SQLITE_OPEN_READWRITE, 0, NULL);
+  g_autoptr (GString) sql = g_string_new ("PRAGMA synchronous = OFF;");
+  g_autoptr (sqlite3_stmt) columns = NULL;
 
+  sqlite3_prepare_v2 (db,
+                      "SELECT printf ('UPDATE \"%w\" SET \"%w\" = changed (\"%w\") WHERE"
+                      " \"%w\" GLOB ''[[{]*'';', t.name, c.name, c.name, c.name)"
+                      " FROM sqlite_schema AS t, pragma_table_info (t.name) AS c"
+                      " WHERE t.type = 'table'",
+                      -1, &columns, NULL);
+  while (sqlite3_step (columns) == SQLITE_ROW)
+    g_string_append (sql, dw_sqlite_text (columns, 0));
   sqlite3_create_function (db, "changed", 1, SQLITE_UTF8, walk, change_cell_cb, NULL, NULL);
-  g_assert_true (dw_sqlite_exec (db,
-                                 "PRAGMA synchronous = OFF;"
-                                 "UPDATE message SET data = changed (data);"
-                                 "UPDATE part SET data = changed (data)",
-                                 NULL));
+  g_assert_true (dw_sqlite_exec (db, sql->str, NULL));
 }
 
 static void
@@ -169,16 +177,15 @@ static void
 unpack (const char *fixture, Walk *walk)
 {
   g_autoptr (DwStore) store = dw_store_new_for_folder (g_getenv ("HOME"));
-  gboolean has_documents = g_str_has_prefix (fixture, "continue/");
   g_auto (GStrv) names = NULL;
 
   g_assert_true (dw_files_remove_tree (g_getenv ("HOME"), NULL));
   dw_test_use_fixture (fixture);
   names = store->find (store, "**/*", NULL);
   for (GStrv name = names; *name != NULL; name++)
-    if (g_str_has_suffix (*name, ".db"))
+    if (g_str_has_suffix (*name, ".db") || g_str_has_suffix (*name, ".sqlite"))
       walk_database (walk, dw_test_path (*name));
-    else if (g_str_has_suffix (*name, has_documents ? ".json" : ".jsonl"))
+    else if (g_str_has_suffix (*name, ".json") || g_str_has_suffix (*name, ".jsonl"))
       walk_file (walk, *name);
 }
 

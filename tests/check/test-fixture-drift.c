@@ -107,17 +107,29 @@ test_change (gconstpointer data)
 }
 
 #define VIBE_FILE ".vibe/logs/session/unified/u1/journal/0000000000000009.jsonl"
+#define DSH_FILE ".dsh/sessions/--work-tides--/d2/session.v4.jsonl"
+#define KIRO_FILE ".kiro/sessions/0123456789abcdef/sess_3/messages.jsonl"
 #define VSCODE_FILE ".config/Code - Insiders/User/workspaceStorage/w1/chatSessions/v1.jsonl"
 
-/* In an open bucket a new name is no finding, unless it stands for one that the reader needs. */
+/* In an open bucket, or as a message's origin, a new name is no finding unless it stands for one
+ * that the reader needs. */
 static const Change renames[] = {
   { "vibe/unified", "open-harmless", VIBE_FILE, "\"op\":", "\"wick\":\"trimmed\",\"op\":", "" },
   { "vibe/unified", "open-record", VIBE_FILE, "projection_delta", "projection_delta_v2",
     GAP ("unknown_type", "breaking") },
   { "vibe/unified", "open-change", VIBE_FILE,
-    "\"entry\":", "\"entry_v2\":", GAP ("unknown_key", "breaking") },
+    "\"entry\":", "\"entry_v2\":", GAP ("required_key_missing", "breaking") },
   { "vscode/chats", "open-key", VSCODE_FILE, "toolCallRounds", "toolCallRounds_v2",
     GAP ("unknown_key", "breaking") },
+  { "kiro/sparse", "open-kind", KIRO_FILE, "\"assistant\"", "\"assistant_v2\"",
+    GAP ("unknown_type", "breaking") },
+  { "kiro/sparse", "open-without-kind", KIRO_FILE, "\"payload\"", "\"body\"",
+    GAP ("unknown_type", "breaking") },
+  { "dsh/format-4", "kind-with-slash", DSH_FILE, "assistant/message", "assistant/message2",
+    GAP ("unknown_type", "breaking") },
+  { "kimi/current", "origin-of-prompts", KIMI_FILE, "\"kind\":\"user\"", "\"kind\":\"user_v2\"",
+    GAP ("unknown_value", "breaking") },
+  { "kimi/current", "origin-of-context", KIMI_FILE, "\"injection\"", "\"reminder\"", "" },
 };
 
 static void
@@ -136,6 +148,62 @@ test_rename (gconstpointer data)
     dw_test_assert_json (findings, "[]");
   else
     dw_test_assert_json (dw_json_first (findings), change->gaps);
+}
+
+static void
+test_open_text_is_found (void)
+{
+  static const Change change = { .file = VIBE_FILE, "\"entry\":", "\"entry_v2\":" };
+  g_autoptr (DwTestRun) run = NULL;
+
+  dw_test_use_fixture ("vibe/unified");
+  edit_file (&change);
+  run = dw_test_run ("search", "--json", "\"The build fails\"", NULL);
+  dw_test_assert_quoted (run->json, "[{'id':'u1','hits':[{'kind':'unread'}]}]");
+}
+
+static void
+assert_origin_costs (const char *origin_of_prompt, const char *lost)
+{
+  static const char format[] =
+      "{'type':'session','version':4,'id':'d2'}\n"
+      "{'type':'user/message','data':{'source':{'kind':'tide-plugin'},'role':'user',"
+      "'content':[{'type':'text','text':'The tide is low.'}]}}\n"
+      "{'type':'user/message','data':{'source':{'kind':'%s'},'role':'user',"
+      "'content':[{'type':'text','text':'Chart the tides'}]}}\n"
+      "{'type':'assistant/message','data':{'message':{'role':'assistant',"
+      "'content':[{'type':'text','text':'Which week?'}]}}}\n";
+  g_autofree char *log = g_strdup_printf (format, origin_of_prompt);
+  g_autoptr (DwJson) result = NULL;
+
+  dw_test_write_quoted (DSH_FILE, "%s", log);
+  result = dw_test_check ("dsh");
+  dw_test_assert_quoted (dw_json_get (result, "evidence.schema_diff.lost"), "%s", lost);
+}
+
+/* An unknown origin is no loss beside a prompt, or beside another agent's message. */
+static void
+test_unrelated_origin (void)
+{
+  assert_origin_costs ("user", "{'sessions':0}");
+  assert_origin_costs ("coordinator", "{'sessions':0}");
+  assert_origin_costs ("person", "{'sessions':1}");
+}
+
+/* A provider's own counts lie in an opaque value, which only a reading sees into. */
+static void
+test_opaque_count_without_calls (void)
+{
+  g_autoptr (DwJson) result = NULL;
+
+  dw_test_write_quoted (
+      ".codebuddy/projects/work/a.jsonl",
+      "{'type':'message','role':'user','id':'1','content':[{'type':'input_text','text':'Go'}]}\n"
+      "{'type':'message','role':'assistant','id':'2','parentId':'1',"
+      "'content':[{'type':'output_text','text':'Gone'}],"
+      "'providerData':{'rawUsage':{'promptTokens':70,'completion_tokens':4}}}\n");
+  result = dw_test_check ("codebuddy");
+  dw_test_assert_quoted (dw_json_get (result, "evidence.schema_diff.lost"), "{'tokens':70}");
 }
 
 static void
@@ -191,6 +259,9 @@ main (int argc, char **argv)
 
       dw_test_add_data (path, &renames[i], test_rename);
     }
+  dw_test_add ("/fixture-drift/open-text-is-found", test_open_text_is_found);
+  dw_test_add ("/fixture-drift/opaque-count-without-calls", test_opaque_count_without_calls);
+  dw_test_add ("/fixture-drift/unrelated-origin", test_unrelated_origin);
   dw_test_add ("/fixture-drift/counts", test_counts);
   dw_test_add ("/fixture-drift/reported-companion", test_reported_companion);
   return g_test_run ();

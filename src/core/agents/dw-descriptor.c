@@ -479,8 +479,8 @@ hash_json (const DwJson *json, guint64 hash)
 guint64
 dw_agent_spec_hash_rules (const DwAgentSpec *self)
 {
-  static const char *const used_later[] = { "read",          "open",   "skipped", "migrated",
-                                            "second_format", "counts", NULL };
+  static const char *const used_later[] = { "read",          "skipped", "migrated",
+                                            "second_format", "counts",  NULL };
   guint64 hash = 0;
 
   g_return_val_if_fail (self != NULL, 0);

@@ -64,9 +64,11 @@ typedef struct
   DwPrior prior;
   char *bucket; /* Of the object that has a new key, if such objects yield text; else NULL. */
   gboolean is_in_unknown_object; /* Such as one that has lost its "type". */
+  gboolean is_named_like_text;   /* A new name, all but the same as one that gives text. */
 } DwSetting;
 
 void dw_setting_free (DwSetting *self);
+const DwSetting *dw_fingerprint_get_setting (DwFingerprint *self, guint32 node);
 
 typedef struct
 {

@@ -11,6 +11,7 @@ enum
   CLOSED = 1 << 1, /* Its value is data. */
   KEEPS_VALUES = 1 << 2,
   SPLITS = 1 << 3,
+  MAY_HIDE_TEXT = 1 << 4,
 };
 
 static void walk_record (DwFingerprint *self, const DwJson *rule, guint tag, const DwJson *record,
@@ -100,6 +101,10 @@ resolve (DwFingerprint *self, guint32 index)
 
   node->flags = RESOLVED;
   node->novelty = (guint8) get_novelty (self, index);
+  if (node->novelty == DW_NODE_NOVEL ||
+      (node->novelty == DW_NODE_OPEN &&
+       dw_fingerprint_get_setting (self, index)->is_named_like_text))
+    node->flags |= MAY_HIDE_TEXT;
   if (node->tag == DW_TAG_VALUE)
     resolve_value (self, index);
   else if (node->tag < DW_TAG_ELEMENT && node->tag != DW_JSON_NULL && node->tag != DW_JSON_BOOL)
@@ -153,7 +158,7 @@ visit (DwFingerprint *self, guint32 parent, guint32 previous, guint tag, const c
 static inline void
 note_novelty (DwFingerprint *self, guint32 node, const DwJson *value, const DwJson *object)
 {
-  if (G_UNLIKELY (self->trie.nodes[node].novelty == DW_NODE_NOVEL))
+  if (G_UNLIKELY ((self->trie.nodes[node].flags & MAY_HIDE_TEXT) != 0))
     g_array_append_val (self->novelties, ((DwNovelty){ node, value, object }));
 }
 

@@ -310,7 +310,9 @@ static void
 guess_value (Guesser *self, const char *key, const char *value)
 {
   const DwFact *known = dw_shapes_find (self->known, DW_FACT_KEY, self->bucket, key, NULL);
-  gboolean may_lose = dw_profile_get_use (self->fingerprint->baseline->profile, self->bucket, NULL);
+  gboolean may_lose =
+      dw_profile_get_use (self->fingerprint->baseline->profile, self->bucket, NULL) != 0 ||
+      may_hide_all_prompts (self);
 
   for (guint i = 0; known != NULL && i < known->members->len; i++)
     {

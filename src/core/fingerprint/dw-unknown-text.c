@@ -73,6 +73,9 @@ judge_key (const DwFingerprint *self, const char *bucket, const char *key, DwSet
       if (dw_names_compare (key, known_key) != DW_NAMES_SAME)
         continue;
       setting->prior = yields_text (self, bucket, known_key) ? DW_PRIOR_LIKELY : DW_PRIOR_NEVER;
+      setting->is_named_like_text =
+          setting->prior == DW_PRIOR_LIKELY &&
+          dw_shapes_find (self->baseline->shapes, DW_FACT_KEY, bucket, key, NULL) == NULL;
       if (setting->prior == DW_PRIOR_LIKELY)
         return;
     }
@@ -95,8 +98,8 @@ judge_kind (const DwFingerprint *self, const char *bucket, gsize n_shared, DwSet
         continue;
       if (dw_names_compare (fact->bucket + n_shared, bucket + n_shared) == DW_NAMES_SAME)
         {
-          setting->prior =
-              holds_conversation (self, fact->bucket) ? DW_PRIOR_LIKELY : DW_PRIOR_NEVER;
+          setting->is_named_like_text = holds_conversation (self, fact->bucket);
+          setting->prior = setting->is_named_like_text ? DW_PRIOR_LIKELY : DW_PRIOR_NEVER;
           return;
         }
       if (strchr (fact->bucket + n_shared, '.') == NULL)
@@ -171,8 +174,8 @@ dw_setting_free (DwSetting *self)
   g_free (self);
 }
 
-static const DwSetting *
-get_setting (DwFingerprint *self, guint32 node)
+const DwSetting *
+dw_fingerprint_get_setting (DwFingerprint *self, guint32 node)
 {
   DwSetting *setting = g_hash_table_lookup (self->settings, GUINT_TO_POINTER (node));
 
@@ -346,6 +349,15 @@ breaks_object (const DwFingerprint *self, const DwSetting *setting, const DwNove
   return lacks_need (dw_profile_get_needs (profile, setting->bucket), novelty);
 }
 
+/* Too little is known of an open bucket to call its text lost, but it is kept for search. */
+static DwPrior
+get_prior (const DwFingerprint *self, const DwNovelty *novelty, const DwSetting *setting)
+{
+  if (self->trie.nodes[novelty->node].novelty == DW_NODE_OPEN)
+    return DW_PRIOR_NEVER;
+  return novelty->is_broken ? DW_PRIOR_LIKELY : setting->prior;
+}
+
 /* Outer values first. */
 static int
 compare_novelties (gconstpointer left, gconstpointer right)
@@ -367,7 +379,7 @@ dw_fingerprint_foreach_unknown_text (DwFingerprint *self, const DwJson *record,
   for (guint i = 0; i < self->novelties->len; i++)
     {
       DwNovelty *novelty = &g_array_index (self->novelties, DwNovelty, i);
-      const DwSetting *setting = get_setting (self, novelty->node);
+      const DwSetting *setting = dw_fingerprint_get_setting (self, novelty->node);
 
       novelty->is_broken = breaks_object (self, setting, novelty);
       if (novelty->is_broken || setting->is_in_unknown_object)
@@ -378,8 +390,8 @@ dw_fingerprint_foreach_unknown_text (DwFingerprint *self, const DwJson *record,
   for (guint i = 0; i < self->novelties->len; i++)
     {
       const DwNovelty *novelty = &g_array_index (self->novelties, DwNovelty, i);
-      const DwSetting *setting = get_setting (self, novelty->node);
-      DwPrior prior = novelty->is_broken ? DW_PRIOR_LIKELY : setting->prior;
+      const DwSetting *setting = dw_fingerprint_get_setting (self, novelty->node);
+      DwPrior prior = get_prior (self, novelty, setting);
       Search search = { self, func, data, record, .node = novelty->node, .setting = setting };
       Path path = { dw_trie_get_name (&self->trie, dw_trie_find_key (&self->trie, novelty->node)) };
 

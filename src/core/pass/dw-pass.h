@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 
 /* Increase it when a change to shared code (pass/, records/, readers/common/) alters the output of
  * many readers: the index then rereads every session. For one agent, see DwReader.version. */
-#define DW_PASS_VERSION 6
+#define DW_PASS_VERSION 7
 
 /* Receives events as they are read. Their kinds and flags are in the reading's outline. */
 typedef struct
