@@ -23,6 +23,7 @@ core_sources += files(
   'refresh/dw-watcher.c',
   'refresh/dw-worker-pool.c',
   'search/dw-candidates.c',
+  'search/dw-close-description.c',
   'search/dw-close.c',
   'search/dw-file-pattern.c',
   'search/dw-filter-hit.c',
