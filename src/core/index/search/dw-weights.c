@@ -56,8 +56,20 @@ weigh_cb (guint position, gpointer data)
   Weigher *self = data;
   const DwCachedWord *word = self->candidates->words->pdata[position];
 
-  self->weights[position] = word->weight != 0 ? word->weight : measure (self, position);
+  self->weights[position] =
+      word != NULL && word->weight != 0 ? word->weight : measure (self, position);
   return TRUE;
+}
+
+static void
+remember (const DwCandidates *candidates, const guint *weights)
+{
+  if (candidates->index->failure != NULL || g_cancellable_is_cancelled (candidates->cancellable))
+    return;
+
+  for (guint i = 0; i < candidates->words->len; i++)
+    if (candidates->words->pdata[i] != NULL)
+      ((DwCachedWord *) candidates->words->pdata[i])->weight = weights[i];
 }
 
 guint *
@@ -74,8 +86,6 @@ dw_weights_dup (const DwCandidates *candidates)
   dw_threads_spread (n_needles, weigh_cb, &weigher);
   g_array_unref (weigher.sample);
 
-  if (candidates->index->failure == NULL && !g_cancellable_is_cancelled (candidates->cancellable))
-    for (guint i = 0; i < n_needles; i++)
-      ((DwCachedWord *) candidates->words->pdata[i])->weight = weigher.weights[i];
+  remember (candidates, weigher.weights);
   return weigher.weights;
 }

@@ -15,8 +15,8 @@ typedef struct
   guint weight;    /* 0 until it has been measured. */
 } DwCachedWord;
 
-/* A DwCachedWord for each of @needles, as far as @tiers go. A pattern and a variant get NULL, since
- * they seldom come again. */
+/* A DwCachedWord for each of @needles, as far as @tiers go. A pattern gets NULL, and so does a
+ * whole word: those are variants, which come in hundreds and seldom again. */
 GPtrArray *dw_word_cache_look_up (DwIndex *index, GPtrArray *needles, guint tiers);
 
 static inline DwFit
