@@ -163,31 +163,34 @@ test_open_text_is_found (void)
 }
 
 static void
-assert_origin_costs (const char *origin_of_prompt, const char *lost)
+assert_origin_costs (const char *origin, gboolean has_reply, int n_sessions)
 {
-  static const char format[] =
+  g_autoptr (DwJson) result = NULL;
+
+  dw_test_write_quoted (
+      DSH_FILE,
       "{'type':'session','version':4,'id':'d2'}\n"
       "{'type':'user/message','data':{'source':{'kind':'tide-plugin'},'role':'user',"
       "'content':[{'type':'text','text':'The tide is low.'}]}}\n"
       "{'type':'user/message','data':{'source':{'kind':'%s'},'role':'user',"
-      "'content':[{'type':'text','text':'Chart the tides'}]}}\n"
-      "{'type':'assistant/message','data':{'message':{'role':'assistant',"
-      "'content':[{'type':'text','text':'Which week?'}]}}}\n";
-  g_autofree char *log = g_strdup_printf (format, origin_of_prompt);
-  g_autoptr (DwJson) result = NULL;
-
-  dw_test_write_quoted (DSH_FILE, "%s", log);
+      "'content':[{'type':'text','text':'Chart the tides'}]}}\n%s",
+      origin,
+      has_reply ? "{'type':'assistant/message','data':{'message':{'role':'assistant',"
+                  "'content':[{'type':'text','text':'Which week?'}]}}}\n"
+                : "");
   result = dw_test_check ("dsh");
-  dw_test_assert_quoted (dw_json_get (result, "evidence.schema_diff.lost"), "%s", lost);
+  dw_test_assert_quoted (dw_json_get (result, "evidence.schema_diff.lost"), "{'sessions':%d}",
+                         n_sessions);
 }
 
-/* An unknown origin is no loss beside a prompt, or beside another agent's message. */
+/* An unknown origin is no loss beside a prompt or another agent's message, or with no answer. */
 static void
 test_unrelated_origin (void)
 {
-  assert_origin_costs ("user", "{'sessions':0}");
-  assert_origin_costs ("coordinator", "{'sessions':0}");
-  assert_origin_costs ("person", "{'sessions':1}");
+  assert_origin_costs ("user", TRUE, 0);
+  assert_origin_costs ("coordinator", TRUE, 0);
+  assert_origin_costs ("person", FALSE, 0);
+  assert_origin_costs ("person", TRUE, 1);
 }
 
 /* A provider's own counts lie in an opaque value, which only a reading sees into. */

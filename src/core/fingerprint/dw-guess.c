@@ -62,7 +62,7 @@ add_holders (const Guesser *self, DwMapping *mapping)
 }
 
 /* A reader hides a message whose origin it does not know, which is right for nearly every new
- * origin. But if nothing is left that the model could have answered, one of them is the user. */
+ * origin. But if the model has answered and nothing is shown that it answered, one is the user. */
 static gboolean
 may_hide_all_prompts (const Guesser *self)
 {
@@ -70,6 +70,7 @@ may_hide_all_prompts (const Guesser *self)
   guint32 key = dw_trie_find_key (self->trie, self->node);
 
   return counts[DW_YIELD_PROMPTS] + counts[DW_YIELD_NOTES] == 0 &&
+         counts[DW_YIELD_REPLIES] + counts[DW_YIELD_CALLS] > 0 &&
          self->trie->nodes[self->node].tag == DW_TAG_VALUE &&
          dw_rules_classify_values (self->fingerprint->rules, self->bucket,
                                    dw_trie_get_name (self->trie, key), FALSE) == DW_VALUES_ORIGIN;

@@ -15,8 +15,7 @@
 #define RECORD_BUDGET 200000
 
 /* The fingerprint does not see into a tool's or a provider's own data, where a result or a count
- * may lie. So this many records of the newest sessions are read again, even if nothing looks new.
- */
+ * may lie. So this many records of the newest sessions are always read again. */
 #define SPOT_CHECK_RECORDS 2000
 
 struct DwLossMeter
