@@ -113,8 +113,7 @@ walk_object (Walk *walk, const char *bucket, gboolean is_record, const DwJson *o
         }
       else if (member->type >= DW_JSON_ARRAY &&
                !dw_rules_is_data (member->key, member->key_length) &&
-               (dw_rules_find (walk->rules, "inner", bucket, member->key) != NULL ||
-                dw_rules_find (walk->rules, "opaque", bucket, member->key) == NULL))
+               !dw_rules_is_opaque (walk->rules, bucket, member->key))
         walk_value (walk, bucket, member->key, is_record, member);
     }
 }

@@ -7,9 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define INDEX ".cache/driftwood/index.sqlite"
-
-static const char *const index_files[] = { INDEX, INDEX "-wal" };
+static const char *const index_files[] = { DW_TEST_INDEX, DW_TEST_INDEX "-wal" };
 
 typedef struct
 {
@@ -227,7 +225,7 @@ test_spoiled (gconstpointer sql)
 
   make_work (&unused);
   dw_index_free (dw_test_new_index ());
-  db = dw_sqlite_open (dw_test_path (INDEX), SQLITE_OPEN_READWRITE, 0, NULL);
+  db = dw_sqlite_open (dw_test_path (DW_TEST_INDEX), SQLITE_OPEN_READWRITE, 0, NULL);
   g_assert_true (dw_sqlite_exec (db, sql, NULL));
   assert_commands_work ();
 }
@@ -238,7 +236,7 @@ test_truncated (void)
   g_auto (Snapshot) unused = { 0 };
 
   make_work (&unused);
-  g_assert_cmpint (truncate (dw_test_path (INDEX), 40000), ==, 0);
+  g_assert_cmpint (truncate (dw_test_path (DW_TEST_INDEX), 40000), ==, 0);
   assert_commands_work ();
 }
 

@@ -8,8 +8,6 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#define INDEX ".cache/driftwood/index.sqlite"
-
 /* A digest of the stored format for each version, from the oldest. Never edit one. If the format
  * changes, increase the version, add its migration, and append the new digest. */
 static const char *const index_digests[] = { "1d66b50dbaa4c4c1c3ff24c8e63e6b663d2cf340" };
@@ -230,7 +228,7 @@ test_old_signatures (void)
   write_session ("one", "quokka");
   write_session ("two", "numbat");
   index = dw_test_new_index ();
-  dw_test_run_sql (INDEX,
+  dw_test_run_sql (DW_TEST_INDEX,
                    "UPDATE state SET signature_version = 0; UPDATE stripes SET bits = 'old'");
   g_assert_cmpstr (dw_test_search (index, "quokka"), ==, "one");
 
@@ -252,7 +250,7 @@ assert_left_alone (const char *sql, const char *undo, GIOErrorEnum code)
 
   write_session ("one", "quokka");
   index = dw_test_new_index ();
-  dw_test_run_sql (INDEX, sql);
+  dw_test_run_sql (DW_TEST_INDEX, sql);
 
   g_assert_null (dw_index_refresh (index, NULL, NULL, &error));
   g_assert_error (error, G_IO_ERROR, (int) code);
@@ -260,7 +258,7 @@ assert_left_alone (const char *sql, const char *undo, GIOErrorEnum code)
   g_assert_cmpint (run->status, !=, 0);
   g_assert_nonnull (strstr (run->err, error->message));
 
-  dw_test_run_sql (INDEX, undo);
+  dw_test_run_sql (DW_TEST_INDEX, undo);
   g_assert_cmpstr (dw_test_search (index, "quokka"), ==, "one");
   g_assert_cmpuint (dw_test_refresh (index), ==, 0);
 }
@@ -276,7 +274,7 @@ test_newer_index (void)
                      G_IO_ERROR_NOT_SUPPORTED);
 
   index = dw_test_new_index ();
-  dw_test_run_sql (INDEX, "PRAGMA user_version = 999");
+  dw_test_run_sql (DW_TEST_INDEX, "PRAGMA user_version = 999");
   g_assert_null (dw_index_list (index, NULL, &error));
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED);
   g_assert_null (dw_index_refresh (index, &(DwRefreshOptions){ .rebuild = TRUE }, NULL, NULL));
@@ -304,8 +302,8 @@ test_unversioned_index (void)
   g_autoptr (DwTestRun) run = NULL;
 
   write_session ("one", "quokka");
-  dw_test_write (INDEX, "");
-  dw_test_run_sql (INDEX, "CREATE TABLE state (digest); CREATE TABLE shelf (agent, id)");
+  dw_test_write (DW_TEST_INDEX, "");
+  dw_test_run_sql (DW_TEST_INDEX, "CREATE TABLE state (digest); CREATE TABLE shelf (agent, id)");
   run = dw_test_run ("search", "--no-refresh", "--json", "quokka", NULL);
   dw_test_assert_json (run->json, "[{\"id\": \"one\"}]");
 }

@@ -10,8 +10,6 @@
 
 #include <string.h>
 
-#define INDEX ".cache/driftwood/index.sqlite"
-
 /* The oldest first. A text that begins with ">" is a prompt, and with "$" a call's output. */
 static const struct
 {
@@ -425,7 +423,7 @@ test_words_are_remembered (void)
         g_assert_cmpstr (dw_test_search (index, cases[i][0]), ==, cases[i][1]);
 
       /* The second round needs no signature. */
-      dw_test_run_sql (INDEX, "DELETE FROM stripes");
+      dw_test_run_sql (DW_TEST_INDEX, "DELETE FROM stripes");
     }
 }
 

@@ -10,8 +10,6 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#define INDEX ".cache/driftwood/index.sqlite"
-
 static DwIndex *
 index_history (void)
 {
@@ -289,7 +287,7 @@ test_find (void)
 static guint
 count_files_with (gconstpointer bytes, gsize size)
 {
-  static const char *const paths[] = { INDEX, INDEX "-wal" };
+  static const char *const paths[] = { DW_TEST_INDEX, DW_TEST_INDEX "-wal" };
   guint count = 0;
 
   for (gsize i = 0; i < G_N_ELEMENTS (paths); i++)
@@ -662,7 +660,8 @@ test_order_of_indexing (void)
   grown = dump_rankings (index);
   refresh = dw_index_refresh (index, &(DwRefreshOptions){ .rebuild = TRUE }, NULL, NULL);
   rebuilt = dump_rankings (index);
-  dw_test_run_sql (INDEX, "UPDATE state SET signature_version = 0, revision = revision + 1");
+  dw_test_run_sql (DW_TEST_INDEX,
+                   "UPDATE state SET signature_version = 0, revision = revision + 1");
   scanned = dump_rankings (index);
   g_assert_cmpuint (strlen (grown), >, 1000);
   g_assert_cmpstr (grown, ==, rebuilt);

@@ -7,7 +7,6 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#define INDEX ".cache/driftwood/index.sqlite"
 #define TAGS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 static guint n_refreshes;
@@ -116,7 +115,7 @@ test_policies (void)
   g_autoptr (DwService) first = open_service (DW_REFRESH_FIRST);
 
   write_session ("ebb", 1, "Chart the reef");
-  g_assert_false (g_file_test (dw_test_path (INDEX), G_FILE_TEST_EXISTS));
+  g_assert_false (g_file_test (dw_test_path (DW_TEST_INDEX), G_FILE_TEST_EXISTS));
   g_assert_cmpuint (count_sessions (by_caller), ==, 0);
   g_assert_cmpuint (count_sessions (never), ==, 0);
   g_assert_cmpuint (count_sessions (first), ==, 1);
@@ -136,7 +135,7 @@ test_replaced_index (void)
   g_autoptr (DwService) service = NULL;
 
   dw_service_unref (open_with_history ());
-  dw_test_write (INDEX, "This is not a database.");
+  dw_test_write (DW_TEST_INDEX, "This is not a database.");
   service = open_service (DW_REFRESH_NEVER);
   g_assert_cmpuint (count_sessions (service), ==, 2);
 }
@@ -247,7 +246,7 @@ test_repair (gconstpointer data)
   g_autoptr (DwService) service = open_with_history ();
   g_autoptr (DwSession) session = resolve (service, "ebb");
 
-  dw_test_run_sql (INDEX, repair->damage);
+  dw_test_run_sql (DW_TEST_INDEX, repair->damage);
   repair->use (service, session);
   g_assert_cmpuint (n_refreshes, ==, 1);
 }

@@ -12,6 +12,7 @@
 G_BEGIN_DECLS
 
 #define DW_TEST_CONFIG ".config/driftwood/config.json"
+#define DW_TEST_INDEX ".cache/driftwood/index.sqlite"
 
 /* Ages are in seconds. */
 #define DW_TEST_HOUR (G_GINT64_CONSTANT (60) * 60)

@@ -6,7 +6,6 @@
 #define WIDE 1320
 #define FRAME 10 /* Around the content, as nothing composites here. */
 #define NARROW 360
-#define INDEX ".cache/driftwood/index.sqlite"
 
 static void
 add_session (void)
@@ -261,7 +260,7 @@ count_connections (void)
       g_autofree char *link = g_build_filename ("/proc/self/fd", name, NULL);
       g_autofree char *target = g_file_read_link (link, NULL);
 
-      count += target != NULL && g_str_has_suffix (target, INDEX "-wal");
+      count += target != NULL && g_str_has_suffix (target, DW_TEST_INDEX "-wal");
     }
   return count;
 }
@@ -297,7 +296,7 @@ test_repairs_the_index (void)
   dw_window_test_open (WIDE);
   dw_window_test_expect_list ("one two");
 
-  dw_test_run_sql (INDEX, "DROP TABLE sessions");
+  dw_test_run_sql (DW_TEST_INDEX, "DROP TABLE sessions");
   dw_window_test_search ("battery");
   g_assert_null (dw_ui_test_find (NULL, "Cannot List Sessions"));
   dw_window_test_expect_list ("two");

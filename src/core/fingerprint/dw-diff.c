@@ -27,14 +27,6 @@ is_data (const char *name)
 }
 
 static gboolean
-is_open (const Comparison *diff, const DwFact *fact)
-{
-  return fact->kind < DW_FACT_MISSING &&
-         dw_rules_is_open (diff->rules, fact->bucket,
-                           fact->kind == DW_FACT_VALUE ? fact->key : NULL);
-}
-
-static gboolean
 is_format_version (const Comparison *diff, const DwFact *fact)
 {
   return fact->kind == DW_FACT_VALUE &&
@@ -50,7 +42,7 @@ get_novelty (const Comparison *diff, const DwFact *fact)
   if (fact != NULL && fact->lost.sessions > 0)
     return NEW;
   if (fact == NULL || !dw_baseline_lacks (diff->baseline, fact) ||
-      (is_open (diff, fact) && !is_format_version (diff, fact)))
+      (dw_fact_is_open (fact, diff->rules) && !is_format_version (diff, fact)))
     return KNOWN;
   if (diff->old_below == 0 || (fact->old_build >= diff->old_below && !fact->is_old))
     return NEW;
@@ -182,7 +174,7 @@ add_missing (DwDiff *self, const Comparison *diff)
       const DwFact *fact = diff->baseline->shapes->facts->pdata[i];
       gboolean is_seen;
 
-      if (fact->kind > DW_FACT_KEY || is_rare (fact) || is_open (diff, fact) ||
+      if (fact->kind > DW_FACT_KEY || is_rare (fact) || dw_fact_is_open (fact, diff->rules) ||
           (get_format (diff, fact) & formats) == 0)
         continue;
 

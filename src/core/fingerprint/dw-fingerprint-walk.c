@@ -35,7 +35,7 @@ resolve_key (DwFingerprint *self, guint32 index)
     {
       node->flags |= is_record ? SPLITS : 0;
       node->rule = dw_rules_find (self->rules, "inner", bucket, key);
-      if (node->rule == NULL && dw_rules_find (self->rules, "opaque", bucket, key) != NULL)
+      if (dw_rules_is_opaque (self->rules, bucket, key))
         node->flags |= CLOSED;
     }
   else
@@ -80,9 +80,7 @@ get_novelty (DwFingerprint *self, guint32 index)
   if (self->trie.nodes[index].tag == DW_TAG_RECORD &&
       g_str_has_suffix (fact.bucket, DW_MISSING_KIND))
     return DW_NODE_NOVEL;
-  return dw_rules_is_open (self->rules, fact.bucket, fact.kind == DW_FACT_VALUE ? fact.key : NULL)
-             ? DW_NODE_OPEN
-             : DW_NODE_NOVEL;
+  return dw_fact_is_open (&fact, self->rules) ? DW_NODE_OPEN : DW_NODE_NOVEL;
 }
 
 static void

@@ -97,6 +97,13 @@ dw_rules_find (const DwJson *rules, const char *list, const char *bucket, const 
   return NULL;
 }
 
+gboolean
+dw_rules_is_opaque (const DwJson *rules, const char *bucket, const char *key)
+{
+  return dw_rules_find (rules, "opaque", bucket, key) != NULL &&
+         dw_rules_find (rules, "inner", bucket, key) == NULL;
+}
+
 static const DwJson *
 get_kind (const DwJson *record, const char *path)
 {
@@ -183,13 +190,6 @@ dw_rules_classify_values (const DwJson *rules, const char *bucket, const char *k
   if (dw_rules_find (rules, "origins", bucket, key) != NULL)
     return DW_VALUES_ORIGIN;
   return is_record && strcmp (key, "subtype") == 0 ? DW_VALUES_KIND : DW_VALUES_IGNORED;
-}
-
-gboolean
-dw_rules_is_open (const DwJson *rules, const char *bucket, const char *key)
-{
-  return dw_rules_find (rules, "open", bucket, NULL) != NULL ||
-         (key != NULL && dw_rules_classify_values (rules, bucket, key, FALSE) == DW_VALUES_ORIGIN);
 }
 
 /* Whether one of @streams, sorting by role or into parts, could have named @bucket. */

@@ -30,6 +30,9 @@ gboolean dw_rules_match (const char *pattern, const char *bucket, const char *ke
 const DwJson *dw_rules_find (const DwJson *rules, const char *list, const char *bucket,
                              const char *key);
 
+/* Whether the object or array at @key is data, and so is not entered. */
+gboolean dw_rules_is_opaque (const DwJson *rules, const char *bucket, const char *key);
+
 /* Writes the name of the bucket in which @stream, a rule of "streams" or "inner", puts @record. */
 void dw_rules_name_record (const DwJson *stream, const DwJson *record, GString *bucket);
 
@@ -48,10 +51,6 @@ typedef enum
 /* Whether the values of a key belong to the format. @is_record is for a record's own keys. */
 DwValues dw_rules_classify_values (const DwJson *rules, const char *bucket, const char *key,
                                    gboolean is_record);
-
-/* Whether something new in @bucket is a finding only if it costs something. For a value, @key is
- * its key, and else NULL. */
-gboolean dw_rules_is_open (const DwJson *rules, const char *bucket, const char *key);
 
 /* Whether each bucket of this name is one role's turns, or one type of content block. */
 gboolean dw_rules_is_content (const DwJson *rules, const char *bucket);

@@ -1,6 +1,7 @@
 #include "fingerprint/dw-shapes.h"
 
 #include "base/dw-text.h"
+#include "fingerprint/dw-rules.h"
 
 #include <string.h>
 
@@ -171,6 +172,15 @@ dw_fact_init_for_node (DwFact *fact, const DwTrie *trie, guint32 node, GString *
     fact->detail =
         tag < DW_TAG_ELEMENT ? dw_json_get_type_name (tag) : element_types[tag - DW_TAG_ELEMENT];
   return fact->detail != NULL;
+}
+
+gboolean
+dw_fact_is_open (const DwFact *fact, const DwJson *rules)
+{
+  return fact->kind < DW_FACT_MISSING &&
+         (dw_rules_find (rules, "open", fact->bucket, NULL) != NULL ||
+          (fact->kind == DW_FACT_VALUE &&
+           dw_rules_classify_values (rules, fact->bucket, fact->key, FALSE) == DW_VALUES_ORIGIN));
 }
 
 DwFact *

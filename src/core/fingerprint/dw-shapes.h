@@ -91,6 +91,9 @@ DwFact *dw_shapes_ensure (DwShapes *self, DwFactKind kind, const char *bucket, c
  * The names point into @trie and @bucket. */
 gboolean dw_fact_init_for_node (DwFact *fact, const DwTrie *trie, guint32 node, GString *bucket);
 
+/* Whether @fact, if it is new, is a finding only when it costs something. */
+gboolean dw_fact_is_open (const DwFact *fact, const DwJson *rules);
+
 /* Adds that fact. @bucket is scratch space. */
 DwFact *dw_shapes_add_node (DwShapes *self, const DwTrie *trie, guint32 node, GString *bucket);
 

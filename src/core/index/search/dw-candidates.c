@@ -1,18 +1,18 @@
 #include "index/search/dw-candidates-private.h"
 
-/* One pass over the chunks. */
+/* Tries each chunk in turn, and adds those in which some needle has a chance. */
 typedef struct
 {
   DwCandidates *candidates;
   GArray *cached;   /* The positions of the needles whose chances are known already. */
   DwProbes *probes; /* For the others. */
   guint n_tried;
-} Pass;
+} Selector;
 
-static Pass
-pass_init (DwCandidates *candidates)
+static Selector
+selector_init (DwCandidates *candidates)
 {
-  Pass self = { candidates, g_array_new (FALSE, FALSE, sizeof (guint32)) };
+  Selector self = { candidates, g_array_new (FALSE, FALSE, sizeof (guint32)) };
   g_autoptr (GPtrArray) others = g_ptr_array_new ();
 
   for (guint32 i = 0; i < candidates->needles->len; i++)
@@ -29,7 +29,7 @@ pass_init (DwCandidates *candidates)
 }
 
 static void
-pass_finish (Pass *self)
+selector_finish (Selector *self)
 {
   const GPtrArray *words = self->candidates->words;
 
@@ -42,7 +42,7 @@ pass_finish (Pass *self)
 
 /* With no @signature, every needle has a chance. */
 static void
-try_chunk (Pass *self, const DwChunkKey *chunk, DwSignatureCursor *signature)
+try_chunk (Selector *self, const DwChunkKey *chunk, DwSignatureCursor *signature)
 {
   const GPtrArray *words = self->candidates->words;
   GArray *chances = self->candidates->chances;
@@ -79,7 +79,7 @@ is_among (guint32 tier, guint tiers)
 }
 
 static void
-try_signatures (Pass *self, guint tiers)
+try_signatures (Selector *self, guint tiers)
 {
   g_auto (DwSignatureCursor) cursor = dw_signature_cursor_init (self->candidates->index);
 
@@ -89,7 +89,7 @@ try_signatures (Pass *self, guint tiers)
 }
 
 static void
-take_all (Pass *self, guint tiers)
+take_all (Selector *self, guint tiers)
 {
   DwIndex *index = self->candidates->index;
   sqlite3_stmt *rows = dw_database_query (index, "SELECT reading_id, number, tier FROM chunks", "");
@@ -122,7 +122,7 @@ DwCandidates *
 dw_candidates_find (DwIndex *index, GPtrArray *needles, guint tiers, GCancellable *cancellable)
 {
   DwCandidates *self = g_new0 (DwCandidates, 1);
-  Pass pass;
+  Selector selector;
 
   self->needles = g_ptr_array_ref (needles);
   self->words = dw_word_cache_look_up (index, needles, tiers);
@@ -133,12 +133,12 @@ dw_candidates_find (DwIndex *index, GPtrArray *needles, guint tiers, GCancellabl
   if (needles->len == 0)
     return self;
 
-  pass = pass_init (self);
+  selector = selector_init (self);
   if (dw_signatures_are_current (index))
-    try_signatures (&pass, tiers);
+    try_signatures (&selector, tiers);
   else
-    take_all (&pass, tiers);
-  pass_finish (&pass);
+    take_all (&selector, tiers);
+  selector_finish (&selector);
   g_array_sort (self->chunks, compare_candidates);
   return self;
 }
